@@ -1,0 +1,247 @@
+//! How a call to a free function finds its derivative.
+//!
+//! A `#[differentiable]` function has a *companion*: a macro of the same name, which every `use` of the
+//! function imports too, and which leads straight to the derivative. Any other call gets
+//! [`no_companion!`](crate::no_companion), which takes the first of these that applies:
+//!
+//! 1. a [`Rule`] registered under the function's name;
+//! 2. no derivative, if the result is discrete and no varying argument can be written;
+//! 3. for a Rust function, a refusal: at compile time if the macro can tell that an argument varies,
+//!    and otherwise when one turns out to;
+//! 4. for a C function, the link-time table.
+
+use crate::Differentiable;
+use crate::shadow::Dual;
+use crate::shadow::closure::{Arguments, Callable};
+use crate::shadow::tag::{Callee, Tag};
+use std::marker::PhantomData;
+
+/// The `#[differentiable]` function that `HASH` stands for.
+pub struct Key<const HASH: u64>;
+
+/// Leads from a [`Key`] to a value whose inherent method is the derivative, so that the call is checked
+/// and inferred against a signature like the original's.
+pub trait Companion<Handle> {
+    fn handle() -> Handle;
+}
+
+/// The free functions whose name has this key.
+pub struct Function<const NAME: u64>;
+
+/// The methods and associated functions of `Owner` whose name has this key.
+pub struct Method<const NAME: u64, Owner: ?Sized>(PhantomData<Owner>);
+
+/// The derivative of a [`Function`] or [`Method`] that takes the tuple `Args` and returns `Out`.
+///
+/// `Marker` is a type of the registering crate, which satisfies the orphan rule; callers infer it.
+#[diagnostic::on_unimplemented(
+    message = "this method is given a varying value, but has no derivative",
+    label = "no derivative for arguments `{Args}`",
+    note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the value in \
+            `without_derivative(..)`"
+)]
+pub trait Rule<Marker, Args, Out> {
+    /// A tuple with a [`Dual`] for each argument.
+    type Duals;
+    /// `Out`, unless that is an iterator.
+    type Output;
+    /// `callee` is what the call really names, if its syntax says. A rule must check it.
+    #[track_caller]
+    fn derivative(callee: Option<Callee>, duals: Self::Duals) -> Dual<Self::Output>;
+}
+
+/// A type that can hold no float.
+pub trait Discrete {}
+
+macro_rules! discrete {
+    ($($plain:ty),*; $($wrapper:ty),*) => {
+        $(impl Discrete for $plain {})*
+        $(impl<T: Discrete> Discrete for $wrapper {})*
+    };
+}
+discrete!(
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String, std::cmp::Ordering;
+    Option<T>, Vec<T>, [T], std::ops::Range<T>, std::ops::RangeInclusive<T>, std::collections::VecDeque<T>
+);
+impl<T: Discrete + ?Sized> Discrete for &T {}
+impl<T: Discrete, const N: usize> Discrete for [T; N] {}
+impl<T: Discrete, E: NoFloats> Discrete for Result<T, E> {}
+
+/// The errors that a discrete `Result` may have.
+pub trait NoFloats {}
+impl<T: Discrete> NoFloats for T {}
+impl NoFloats for std::fmt::Error {}
+impl NoFloats for std::io::Error {}
+
+macro_rules! discrete_tuples {
+    ($(($($name:ident $position:tt),*))*) => { $(impl<$($name: Discrete),*> Discrete for ($($name,)*) {})* };
+}
+crate::for_tuples!(discrete_tuples);
+
+/// Checks a value that the macro took to be discrete from the way it is used.
+#[inline(always)]
+pub fn discrete<T: AssumedDiscrete>(value: T) -> T {
+    value
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow a varying `{Self}` here",
+    note = "wrap the value in `without_derivative(..)` if it is meant to be a constant"
+)]
+pub trait AssumedDiscrete {}
+impl<T: Discrete> AssumedDiscrete for T {}
+
+/// An argument certainly varies.
+pub struct Certainly;
+/// The arguments only may vary: they come from a field, a cast or a call, whose types the macro cannot see.
+pub struct Possibly;
+
+/// A call of `F`, named `NAME`. `Varying` is a tuple of the types of the arguments that may vary.
+pub struct Site<const NAME: u64, F, Args, Out, Varying, Certainty>(
+    PhantomData<*const (F, Args, Out)>,
+    PhantomData<*const (Varying, Certainty)>,
+);
+
+#[inline(always)]
+pub fn site<const NAME: u64, F, Args, Out, Varying, Certainty>(
+    _: &F,
+    _: Tag<(Args, Varying)>,
+    _: Tag<Out>,
+    _: Certainty,
+) -> Site<NAME, F, Args, Out, Varying, Certainty> {
+    Site(PhantomData, PhantomData)
+}
+
+/// `(&&&&&site).plan()` takes the first of these impls that applies.
+pub mod tiers {
+    use super::*;
+
+    pub trait PlanRule<Plan> {
+        fn plan(self) -> Plan;
+    }
+
+    impl<const NAME: u64, Marker, F, A, O, V, C> PlanRule<ByRule<Function<NAME>, Marker, A, O>>
+        for &&&&&Site<NAME, F, A, O, V, C>
+    where
+        Function<NAME>: Rule<Marker, A, O>,
+    {
+        #[inline(always)]
+        fn plan(self) -> ByRule<Function<NAME>, Marker, A, O> {
+            ByRule(PhantomData)
+        }
+    }
+
+    pub trait PlanDiscrete: Sized {
+        #[inline(always)]
+        fn plan(self) -> AsWritten {
+            AsWritten
+        }
+    }
+
+    /// `Copy` rules out a `&mut`, however deep.
+    impl<const NAME: u64, F, A, O: Discrete, V: Copy, C> PlanDiscrete for &&&&Site<NAME, F, A, O, V, C> {}
+
+    pub trait PlanRefusal<F>: Sized {
+        #[inline(always)]
+        fn plan(self) -> Refused<F> {
+            Refused(PhantomData)
+        }
+    }
+
+    impl<const NAME: u64, F: Callable<A, O>, A, O: Differentiable, V> PlanRefusal<F>
+        for &&&Site<NAME, F, A, O, V, Certainly>
+    {
+    }
+
+    pub trait PlanCheck: Sized {
+        #[inline(always)]
+        fn plan(self) -> IfConstant {
+            IfConstant
+        }
+    }
+
+    impl<const NAME: u64, F: Callable<A, O>, A, O, V, C> PlanCheck for &&Site<NAME, F, A, O, V, C> {}
+
+    /// C functions and unsafe ones do not implement `Fn`.
+    pub trait PlanLink: Sized {
+        #[inline(always)]
+        fn plan(self) -> IfConstant {
+            IfConstant
+        }
+    }
+
+    impl<const NAME: u64, F, A, O, V, C> PlanLink for &Site<NAME, F, A, O, V, C> {}
+}
+
+pub struct ByRule<R, Marker, Args, Out>(PhantomData<*const (R, Marker, Args, Out)>);
+
+impl<R: Rule<Marker, Args, Out>, Marker, Args, Out> ByRule<R, Marker, Args, Out> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn call(self, callee: Callee, duals: R::Duals, _: impl FnOnce(Args) -> Out) -> Dual<R::Output> {
+        R::derivative(Some(callee), duals)
+    }
+}
+
+pub struct AsWritten;
+
+impl AsWritten {
+    #[inline(always)]
+    pub fn call<A: Arguments, O>(self, _: Callee, duals: A::Duals, plain: impl FnOnce(A) -> O) -> Dual<O> {
+        Dual::constant(plain(A::split(duals).0))
+    }
+}
+
+pub struct Refused<F>(PhantomData<F>);
+
+#[diagnostic::on_unimplemented(
+    message = "this function is given a varying value, but has no derivative",
+    label = "`{Self}` is not `#[differentiable]`",
+    note = "mark it `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the argument in \
+            `without_derivative(..)`"
+)]
+pub trait HasDerivative {}
+
+impl<F> Refused<F> {
+    pub fn call<A: Arguments, O>(self, _: Callee, _: A::Duals, _: impl FnOnce(A) -> O) -> Dual<O>
+    where
+        F: HasDerivative,
+    {
+        unreachable!("nothing implements `HasDerivative`")
+    }
+}
+
+pub struct IfConstant;
+
+impl IfConstant {
+    #[inline(always)]
+    #[track_caller]
+    pub fn call<A: Arguments, O>(
+        self,
+        callee: Callee,
+        duals: A::Duals,
+        plain: impl FnOnce(A) -> O,
+    ) -> Dual<O> {
+        let (values, shadows) = A::split(duals);
+        if !A::are_zero(&shadows) {
+            no_derivative(callee.name);
+        }
+        Dual::constant(plain(values))
+    }
+}
+
+#[cold]
+#[track_caller]
+pub fn no_derivative(function: &str) -> ! {
+    panic!(
+        "`{function}` was given a varying value, but has no derivative. Mark it `#[differentiable]`, give it a \
+         `#[derivative(of = ..)]`, or wrap the argument in `without_derivative(..)`"
+    )
+}
+
+/// What a call expands to if its callee has no companion: the second of the two forms that it offers.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! no_companion {
+    ($marked:tt { $($unmarked:tt)* }) => { $($unmarked)* };
+}

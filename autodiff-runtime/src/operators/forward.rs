@@ -1,0 +1,71 @@
+//! Forward mode: tangents travel with the values, and nothing is recorded.
+
+use crate::Differentiable;
+use crate::differentiable::traverse::{shadow_from_tangent, tangent_of};
+use crate::run::{Mode, Running};
+use crate::shadow::parameter::{Fixed, Scratch};
+use crate::shadow::{Dual, Shadow};
+use std::ops::DerefMut;
+
+/// A forward-mode run.
+pub struct Forward(#[allow(dead_code, reason = "held for its drop")] Running);
+
+impl Forward {
+    #[inline]
+    pub fn start() -> Self {
+        Self(Running::start(Mode::Forward))
+    }
+
+    pub fn jvp<R: Differentiable>(self, result: Dual<R>) -> (R, R::Tangent) {
+        let tangent = tangent_of(&result);
+        (result.value, tangent)
+    }
+}
+
+/// A form of shadow that can be given a direction.
+#[diagnostic::on_unimplemented(
+    message = "this argument is given a direction, but its parameter is outside the function's `wrt`",
+    note = "leave the direction out, or add the parameter to `wrt(..)`"
+)]
+pub trait Directed<T> {
+    fn from_direction(shadow: Shadow<T>) -> Self;
+}
+
+impl<T> Directed<T> for Shadow<T> {
+    fn from_direction(shadow: Self) -> Self {
+        shadow
+    }
+}
+
+/// `argument => direction`.
+#[track_caller]
+pub fn directed<T: Differentiable, S: Directed<T>>(value: T, direction: T::Tangent) -> Dual<T, S> {
+    Dual { shadow: S::from_direction(shadow_from_tangent(&value, &direction, "direction")), value }
+}
+
+/// A form of shadow for an argument that starts as a constant, and may be written.
+pub trait Undirected<T> {
+    fn undirected(value: &T) -> Self;
+}
+
+impl<T: Differentiable> Undirected<T> for Shadow<T> {
+    fn undirected(value: &T) -> Self {
+        shadow_from_tangent(value, &value.zero_tangent(), "direction")
+    }
+}
+
+impl<T> Undirected<T> for Fixed<T> {
+    fn undirected(_: &T) -> Self {
+        Self(Shadow::zero())
+    }
+}
+
+impl<P: DerefMut> Undirected<P> for Scratch<P> {
+    fn undirected(value: &P) -> Self {
+        Self::blank(value)
+    }
+}
+
+pub fn undirected<T, S: Undirected<T>>(value: T) -> Dual<T, S> {
+    Dual { shadow: S::undirected(&value), value }
+}

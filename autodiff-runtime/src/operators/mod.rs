@@ -1,0 +1,21 @@
+//! What `gradient!`, `value_and_gradient!`, `vjp!` and `jvp!` expand to.
+//!
+//! An operator starts a run, gives each argument a shadow of the form that the derivative's signature
+//! asks for, calls the derivative, and turns the result's shadow into a tangent.
+
+mod forward;
+mod reverse;
+
+pub use forward::*;
+pub use reverse::*;
+
+use crate::shadow::Place;
+use crate::shadow::parameter::Scratch;
+use std::ops::DerefMut;
+
+impl<P: DerefMut> Scratch<P> {
+    /// Room for whatever the function writes to a `&mut` argument that starts as a constant.
+    fn blank(argument: &P) -> Self {
+        Self(Place::allocate(&**argument).pointer())
+    }
+}

@@ -1,0 +1,25 @@
+//! What generated code needs. None of it is stable, and none of it is for hand-written code: it relies on
+//! invariants that only the macros keep.
+
+pub use crate::call::*;
+pub use crate::differentiable::traverse::*;
+pub use crate::no_companion;
+pub use crate::operators::*;
+pub use crate::rules::operators::*;
+pub use crate::shadow::adjust::*;
+pub use crate::shadow::closure::*;
+pub use crate::shadow::parameter::*;
+pub use crate::shadow::place::*;
+pub use crate::shadow::project::*;
+pub use crate::shadow::storage::*;
+pub use crate::shadow::tag::*;
+pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
+
+pub use crate::rules::float::partials;
+
+/// The traits that hold the rules for std's methods. Every derivative imports them all.
+pub mod methods {
+    pub use crate::call::tiers::*;
+    pub use crate::rules::methods::*;
+    pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+}

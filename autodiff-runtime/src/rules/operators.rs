@@ -1,0 +1,262 @@
+//! Operators and conversions. A marked impl of one of std's operator traits implements a trait from here.
+
+use super::float::{partials, primitive};
+use crate::Scalar;
+use crate::shadow::Dual;
+
+pub use super::float::cast;
+
+/// The operators, as types.
+pub mod op {
+    macro_rules! operators {
+        ($($name:ident)*) => { $(pub enum $name {})* };
+    }
+    operators!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not);
+}
+
+/// `self ∘ rhs`. `Marker` is `()`, except in a `#[derivative]`, where it satisfies the orphan rule.
+#[diagnostic::on_unimplemented(
+    message = "this operator has no derivative for `{Self}` and `{Rhs}`",
+    note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operands in \
+            `without_derivative(..)`"
+)]
+pub trait Binary<Op, Rhs, Out, Marker = ()>: Sized {
+    fn binary(this: Dual<Self>, rhs: Dual<Rhs>) -> Dual<Out>;
+}
+
+/// `self ∘= rhs`.
+#[diagnostic::on_unimplemented(
+    message = "this assigning operator has no derivative for `{Self}` and `{Rhs}`",
+    note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operands in \
+            `without_derivative(..)`"
+)]
+pub trait Assigning<Op, Rhs, Marker = ()> {
+    fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> Dual<()>;
+}
+
+/// `∘self`.
+#[diagnostic::on_unimplemented(
+    message = "this operator has no derivative for `{Self}`",
+    note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operand in \
+            `without_derivative(..)`"
+)]
+pub trait Unary<Op, Out, Marker = ()>: Sized {
+    fn unary(this: Dual<Self>) -> Dual<Out>;
+}
+
+// Each takes the operation as written, which is never called: it makes rustc infer the types of
+// literals and results exactly as it does in the original function.
+
+#[inline(always)]
+#[track_caller]
+pub fn binary<Op, A, B, Out, Marker>(a: Dual<A>, b: Dual<B>, _: impl FnOnce(A, B) -> Out) -> Dual<Out>
+where
+    A: Binary<Op, B, Out, Marker>,
+{
+    A::binary(a, b)
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn assigning<Op, A, B, Marker>(a: Dual<&mut A>, b: Dual<B>, _: impl FnOnce(&mut A, B))
+where
+    A: ?Sized + Assigning<Op, B, Marker>,
+{
+    A::assigning(a, b);
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn unary<Op, A, Out, Marker>(a: Dual<A>, _: impl FnOnce(A) -> Out) -> Dual<Out>
+where
+    A: Unary<Op, Out, Marker>,
+{
+    A::unary(a)
+}
+
+/// A binary operator on operands that the macro has proved to be floats, which is quicker to compile.
+#[inline(always)]
+pub fn real<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> Dual<F> {
+    F::binary(a, b)
+}
+
+impl<T: Copy> Dual<&T> {
+    #[inline(always)]
+    pub fn copied(self) -> Dual<T> {
+        Dual { value: *self.value, shadow: self.place().load() }
+    }
+}
+
+impl<T> Dual<&mut T> {
+    /// `*self = new`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(&mut self, new: Dual<T>) {
+        self.place().store(new.shadow);
+        *self.value = new.value;
+    }
+}
+
+macro_rules! float_operators {
+    ($($Op:ident $name:ident $symbol:tt),*) => {$(
+        impl<F: Scalar> Binary<op::$Op, F, F> for F {
+            #[inline(always)]
+            fn binary(this: Dual<F>, rhs: Dual<F>) -> Dual<F> {
+                primitive(this.value $symbol rhs.value, [this, rhs], partials::$name)
+            }
+        }
+
+        impl<F: Scalar> Assigning<op::$Op, F> for F {
+            #[inline(always)]
+            fn assigning(mut this: Dual<&mut F>, rhs: Dual<F>) -> Dual<()> {
+                let before = Dual { value: *this.value, shadow: this.place().load() };
+                this.set(real::<op::$Op, F>(before, rhs));
+                Dual::constant(())
+            }
+        }
+
+        float_operators!(@references $Op f32);
+        float_operators!(@references $Op f64);
+    )*};
+    (@references $Op:ident $F:ty) => {
+        impl Binary<op::$Op, &$F, $F> for $F {
+            #[inline(always)]
+            fn binary(this: Dual<$F>, rhs: Dual<&$F>) -> Dual<$F> {
+                real::<op::$Op, $F>(this, rhs.copied())
+            }
+        }
+
+        impl Binary<op::$Op, $F, $F> for &$F {
+            #[inline(always)]
+            fn binary(this: Dual<Self>, rhs: Dual<$F>) -> Dual<$F> {
+                real::<op::$Op, $F>(this.copied(), rhs)
+            }
+        }
+
+        impl Binary<op::$Op, &$F, $F> for &$F {
+            #[inline(always)]
+            fn binary(this: Dual<Self>, rhs: Dual<&$F>) -> Dual<$F> {
+                real::<op::$Op, $F>(this.copied(), rhs.copied())
+            }
+        }
+
+        impl Assigning<op::$Op, &$F> for $F {
+            #[inline(always)]
+            fn assigning(this: Dual<&mut $F>, rhs: Dual<&$F>) -> Dual<()> {
+                <$F as Assigning<op::$Op, $F>>::assigning(this, rhs.copied())
+            }
+        }
+    };
+}
+float_operators!(Add add +, Sub sub -, Mul mul *, Div div /, Rem rem %);
+
+impl<F: Scalar> Unary<op::Neg, F> for F {
+    #[inline(always)]
+    fn unary(this: Dual<F>) -> Dual<F> {
+        primitive(-this.value, [this], partials::neg)
+    }
+}
+
+macro_rules! negated_references {
+    ($($F:ty)*) => {$(
+        impl Unary<op::Neg, $F> for &$F {
+            #[inline(always)]
+            fn unary(this: Dual<Self>) -> Dual<$F> {
+                Unary::<op::Neg, $F>::unary(this.copied())
+            }
+        }
+    )*};
+}
+negated_references!(f32 f64);
+
+/// An integer that is a field of a varying value looks varying to the macro. Its operators run as written.
+macro_rules! discrete_operators {
+    ($($T:ty)*) => {$(
+        discrete_operators!(@each $T: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+            Mul mul MulAssign mul_assign, Div div DivAssign div_assign, Rem rem RemAssign rem_assign);
+        discrete_operators!(@bits $T);
+        discrete_operators!(@shift $T: Shl shl ShlAssign shl_assign, Shr shr ShrAssign shr_assign);
+    )*};
+    (@bits $T:ty) => {
+        discrete_operators!(@each $T: BitAnd bitand BitAndAssign bitand_assign,
+            BitOr bitor BitOrAssign bitor_assign, BitXor bitxor BitXorAssign bitxor_assign);
+        discrete_operators!(@unary Not not $T: $T, &$T);
+    };
+    (@each $T:ty: $($Op:ident $name:ident $Assign:ident $assign:ident),*) => {$(
+        discrete_operators!(@binary $Op $name $T: $T, $T; $T, &$T; &$T, $T; &$T, &$T);
+        discrete_operators!(@assigning $Op $Assign $assign $T: $T, &$T);
+    )*};
+    (@shift $T:ty: $($Op:ident $name:ident $Assign:ident $assign:ident),*) => {$(
+        discrete_operators!(@binary $Op $name $T: $T, u32; $T, i32; $T, u64; $T, usize);
+        discrete_operators!(@assigning $Op $Assign $assign $T: u32, i32, u64, usize);
+    )*};
+    (@binary $Op:ident $name:ident $T:ty: $($A:ty, $B:ty);*) => {$(
+        impl Binary<op::$Op, $B, $T> for $A {
+            #[inline(always)]
+            #[track_caller]
+            fn binary(this: Dual<Self>, rhs: Dual<$B>) -> Dual<$T> {
+                Dual::constant(std::ops::$Op::$name(this.value, rhs.value))
+            }
+        }
+    )*};
+    (@assigning $Op:ident $Assign:ident $assign:ident $T:ty: $($B:ty),*) => {$(
+        impl Assigning<op::$Op, $B> for $T {
+            #[inline(always)]
+            #[track_caller]
+            fn assigning(this: Dual<&mut Self>, rhs: Dual<$B>) -> Dual<()> {
+                Dual::constant(std::ops::$Assign::$assign(this.value, rhs.value))
+            }
+        }
+    )*};
+    (@unary $Op:ident $name:ident $T:ty: $($A:ty),*) => {$(
+        impl Unary<op::$Op, $T> for $A {
+            #[inline(always)]
+            #[track_caller]
+            fn unary(this: Dual<Self>) -> Dual<$T> {
+                Dual::constant(std::ops::$Op::$name(this.value))
+            }
+        }
+    )*};
+    (@signed $($T:ty)*) => { $(discrete_operators!(@unary Neg neg $T: $T, &$T);)* };
+}
+discrete_operators!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+discrete_operators!(@bits bool);
+discrete_operators!(@signed i8 i16 i32 i64 i128 isize);
+
+/// Operators called as methods, as in `a.mul(b)` or `.fold(0.0, f64::add)`.
+pub mod methods {
+    use super::{Assigning, Binary, Dual, Unary, op};
+    use autodiff_macros::rules;
+
+    macro_rules! operator_methods {
+        ($($Op:ident $Rules:ident $name:ident $AssignRules:ident $assign:ident,)*) => {$(
+            #[rules(Sized)]
+            impl<A: Binary<op::$Op, B, Out, Marker>, B, Out, Marker> $Rules<B, Out, Marker> for A {
+                fn $name(this: Dual<Self>, rhs: Dual<B>) -> Dual<Out> {
+                    A::binary(this, rhs)
+                }
+            }
+
+            #[rules]
+            impl<A: Assigning<op::$Op, B, Marker>, B, Marker> $AssignRules<B, Marker> for A {
+                fn $assign(this: Dual<&mut Self>, rhs: Dual<B>) -> Dual<()> {
+                    A::assigning(this, rhs)
+                }
+            }
+        )*};
+    }
+    operator_methods! {
+        Add AddRules add AddAssignRules add_assign,
+        Sub SubRules sub SubAssignRules sub_assign,
+        Mul MulRules mul MulAssignRules mul_assign,
+        Div DivRules div DivAssignRules div_assign,
+        Rem RemRules rem RemAssignRules rem_assign,
+    }
+
+    #[rules(Sized)]
+    impl<A: Unary<op::Neg, Out, Marker>, Out, Marker> NegRules<Out, Marker> for A {
+        fn neg(this: Dual<Self>) -> Dual<Out> {
+            A::unary(this)
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The state of the operator that is running on this thread.
+//!
+//! Derivatives find it here and not in a parameter, so that closures and iterators capture no lifetime
+//! that the user's did not.
+
+use crate::tape::Tape;
+use bumpalo::Bump;
+use std::cell::Cell;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The memory of one derivative.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    // Dropped first: its pullbacks live in the arena.
+    pub(crate) tape: Tape,
+    pub(crate) arena: Bump,
+    /// How many runs in a row have used only a small part of it.
+    idle_runs: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    Forward,
+    Reverse,
+}
+
+#[derive(Clone, Copy)]
+struct Current {
+    workspace: *const Workspace,
+    is_recording: bool,
+    id: usize,
+}
+
+thread_local! {
+    static CURRENT: Cell<Current> =
+        const { Cell::new(Current { workspace: std::ptr::null(), is_recording: false, id: 0 }) };
+    static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
+}
+
+/// Whether the running operator is in reverse mode.
+#[inline(always)]
+pub fn is_recording() -> bool {
+    CURRENT.with(|current| current.get().is_recording)
+}
+
+/// Tells the running operator from every other.
+#[inline(always)]
+pub(crate) fn id() -> usize {
+    CURRENT.with(|current| current.get().id)
+}
+
+#[inline(always)]
+pub(crate) fn with_workspace<R>(use_it: impl FnOnce(&Workspace) -> R) -> R {
+    // SAFETY: the `Running` that set this pointer holds the workspace until it unsets it.
+    let workspace = unsafe { CURRENT.with(|current| current.get().workspace).as_ref() };
+    use_it(workspace.expect("a derivative runs only inside an operator such as `gradient!`"))
+}
+
+/// The use of a workspace, which goes back to the thread for its next derivative.
+pub(crate) struct Lease(Rc<Workspace>);
+
+/// A workspace this large is given up once runs stop needing it.
+const LARGE_BYTES: usize = 16 << 20;
+const IDLE_RUNS: u32 = 8;
+
+impl Lease {
+    #[inline]
+    fn new() -> Self {
+        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default())
+    }
+}
+
+impl Deref for Lease {
+    type Target = Workspace;
+    fn deref(&self) -> &Workspace {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if Rc::get_mut(&mut self.0).is_some_and(Workspace::reset) {
+            // While the thread is ending there is nothing to keep it for.
+            let _ = SPARE.try_with(|spare| spare.set(Some(self.0.clone())));
+        }
+    }
+}
+
+impl Workspace {
+    /// Empties it, and says whether it is worth keeping.
+    fn reset(&mut self) -> bool {
+        let capacity = self.tape.capacity_bytes() + self.arena.allocated_bytes();
+        let used = self.tape.used_bytes() + self.arena.allocated_bytes() - self.arena.chunk_capacity();
+        let is_idle = capacity > LARGE_BYTES && used < capacity / 8;
+        self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
+        self.tape.clear();
+        self.arena.reset();
+        self.idle_runs < IDLE_RUNS
+    }
+}
+
+/// Makes an operator the running one, until it is dropped. Operators nest.
+pub(crate) struct Running {
+    lease: Lease,
+    outer: Current,
+}
+
+impl Running {
+    #[inline]
+    pub(crate) fn start(mode: Mode) -> Self {
+        static RUNS: AtomicUsize = AtomicUsize::new(1);
+        let lease = Lease::new();
+        let id = RUNS.fetch_add(1, Ordering::Relaxed);
+        let outer = CURRENT.replace(Current { workspace: &*lease, is_recording: mode == Mode::Reverse, id });
+        Self { lease, outer }
+    }
+
+    /// Ends the run, and keeps what it recorded.
+    #[inline]
+    pub(crate) fn finish(self) -> Lease {
+        Lease(self.lease.0.clone())
+    }
+}
+
+impl Drop for Running {
+    #[inline]
+    fn drop(&mut self) {
+        CURRENT.set(self.outer);
+    }
+}

@@ -1,0 +1,248 @@
+//! The steps that Rust takes without syntax: autoderef, coercion and default binding modes.
+//!
+//! The primal's types say where a step starts and ends. Each trait's `Via` parameter names the route,
+//! which rustc infers; there is only ever one, so a wrong route cannot compile.
+
+use super::place::Place;
+use super::project::{Pointer, Unknown, referent};
+use super::storage::{Dual, Shadow, Slot};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub struct Same;
+pub struct Constant;
+pub struct Step<Via>(PhantomData<Via>);
+pub struct Unsized;
+pub struct ByReference;
+pub struct ByMutableReference;
+
+/// A trait object that can hold a `T`. A marked trait implements this for its `dyn` types.
+pub trait Erases<T> {}
+
+/// Reaches a `To` by any number of dereferences, and at most one unsizing.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the implicit conversion of `{Self}` to `{To}`",
+    note = "if this is a trait object, mark the trait `#[differentiable]`; otherwise convert explicitly, or \
+            wrap the value in `without_derivative(..)`"
+)]
+pub trait Follow<To: ?Sized, Via> {
+    fn follow(place: Place<Self>) -> Place<To>;
+}
+
+/// [`Follow`], by at least one step.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the implicit conversion of `{Self}` to `{To}`",
+    note = "if this is a trait object, mark the trait `#[differentiable]`; otherwise convert explicitly, or \
+            wrap the value in `without_derivative(..)`"
+)]
+pub trait Beyond<To: ?Sized, Via> {
+    fn step(place: Place<Self>) -> Place<To>;
+}
+
+impl<T: ?Sized> Follow<T, Same> for T {
+    #[inline(always)]
+    fn follow(place: Place<T>) -> Place<T> {
+        place
+    }
+}
+
+impl<T: ?Sized + Beyond<To, Via>, To: ?Sized, Via> Follow<To, Step<Via>> for T {
+    #[inline(always)]
+    fn follow(place: Place<T>) -> Place<To> {
+        T::step(place)
+    }
+}
+
+impl<To: ?Sized> Beyond<To, Constant> for Unknown {
+    #[inline(always)]
+    fn step(place: Place<Self>) -> Place<To> {
+        place.cast()
+    }
+}
+
+macro_rules! dereferences {
+    ($(impl<$($parameter:ident $(: ?$sized:ident)?)?> $pointer:ty => $referent:ty),*) => {$(
+        impl<$($parameter $(: ?$sized)?,)? To: ?Sized, Via> Beyond<To, Step<Via>> for $pointer
+        where
+            $referent: Follow<To, Via>,
+        {
+            #[inline(always)]
+            fn step(place: Place<Self>) -> Place<To> {
+                Follow::follow(referent(place))
+            }
+        }
+    )*};
+}
+dereferences!(
+    impl<T: ?Sized> &T => T,
+    impl<T: ?Sized> &mut T => T,
+    impl<T: ?Sized> Box<T> => T,
+    impl<T: ?Sized> Rc<T> => T,
+    impl<T: ?Sized> Arc<T> => T,
+    impl<T> Vec<T> => [T],
+    impl<> String => str
+);
+
+impl<T, const N: usize> Erases<[T; N]> for [T] {}
+
+impl<T, To: ?Sized + Erases<T>> Beyond<To, Unsized> for T {
+    #[inline(always)]
+    fn step(place: Place<T>) -> Place<To> {
+        place.as_slice().cast()
+    }
+}
+
+/// A coercion of a value to a `To`.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the coercion of `{Self}` to `{To}`",
+    note = "if this is a trait object, mark the trait `#[differentiable]`; otherwise wrap the value in \
+            `without_derivative(..)`"
+)]
+pub trait Coerce<To, Via> {
+    fn coerce(place: Place<Self>, coerced: &To) -> Shadow<To>;
+}
+
+impl<T> Coerce<T, Same> for T {
+    #[inline(always)]
+    fn coerce(place: Place<T>, _: &T) -> Shadow<T> {
+        place.load()
+    }
+}
+
+impl<To> Coerce<To, Constant> for Unknown {
+    #[inline(always)]
+    fn coerce(_: Place<Self>, _: &To) -> Shadow<To> {
+        Shadow::zero()
+    }
+}
+
+macro_rules! coercions {
+    ($($from:ty => $to:ty, by $route:ident::$step:ident;)*) => {$(
+        impl<'a, T: ?Sized + $route<U, Via>, U: ?Sized, Via> Coerce<$to, Step<Via>> for $from {
+            #[inline(always)]
+            fn coerce(place: Place<Self>, coerced: &$to) -> Shadow<$to> {
+                T::$step(referent(place)).materialise(coerced).pointer()
+            }
+        }
+    )*};
+}
+coercions! {
+    &T => &'a U, by Beyond::step;
+    &mut T => &'a mut U, by Beyond::step;
+    &mut T => &'a U, by Follow::follow;
+}
+
+macro_rules! unsizings {
+    ($($pointer:ident)*) => {$(
+        impl<T, U: ?Sized + Erases<T>> Coerce<$pointer<U>, Unsized> for $pointer<T> {
+            #[inline(always)]
+            fn coerce(place: Place<Self>, _: &$pointer<U>) -> Shadow<$pointer<U>> {
+                Beyond::<U, Unsized>::step(<Self as Pointer>::referent(place)).pointer()
+            }
+        }
+    )*};
+}
+unsizings!(Box Rc Arc);
+
+/// A copy or move out of a place.
+#[inline(always)]
+pub fn load<T, A: ?Sized + Follow<T, Via>, Via>(value: T, place: Place<A>) -> Dual<T> {
+    Dual { value, shadow: A::follow(place).load() }
+}
+
+/// A copy, move or reborrow of a place, where Rust may coerce it.
+#[inline(always)]
+pub fn pass<T, A: ?Sized + Coerce<T, Via>, Via>(value: T, place: Place<A>) -> Dual<T> {
+    Dual { shadow: A::coerce(place, &value), value }
+}
+
+/// A temporary, where Rust may coerce it.
+#[inline(always)]
+pub fn coerce<T, A: Coerce<T, Via>, Via>(value: T, shadow: Shadow<A>) -> Dual<T> {
+    pass(value, Slot::new(shadow).place_mut())
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow a varying value into `{Self}`",
+    note = "use a reference, or wrap the value in `without_derivative(..)`"
+)]
+pub trait Reference: Deref {}
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
+
+/// A borrow of a place, coerced or not.
+#[inline(always)]
+pub fn borrow<R: Reference, A, Via>(reference: R, place: Place<A>) -> Dual<R>
+where
+    A: ?Sized + Follow<R::Target, Via>,
+{
+    A::follow(place).lend(reference)
+}
+
+/// The right side of an assignment to a place: stores its shadow, and passes its value on.
+#[inline(always)]
+#[track_caller]
+pub fn assign<T, A: ?Sized + Follow<T, Via>, Via>(place: Place<A>, dual: Dual<T>) -> T {
+    A::follow(place).store(dual.shadow);
+    dual.value
+}
+
+/// A variable of type `B` that a pattern binds to a place.
+pub trait Bind<B, Via> {
+    fn bind(place: Place<Self>, binding: &B) -> Shadow<B>;
+}
+
+impl<T> Bind<T, Same> for T {
+    #[inline(always)]
+    fn bind(place: Place<T>, _: &T) -> Shadow<T> {
+        place.load()
+    }
+}
+
+impl<'a, T: ?Sized> Bind<&'a T, ByReference> for T {
+    #[inline(always)]
+    fn bind(place: Place<T>, _: &&'a T) -> Shadow<&'a T> {
+        place.pointer()
+    }
+}
+
+impl<'a, T: ?Sized> Bind<&'a mut T, ByMutableReference> for T {
+    #[inline(always)]
+    fn bind(place: Place<T>, binding: &&'a mut T) -> Shadow<&'a mut T> {
+        place.materialise(binding).pointer()
+    }
+}
+
+/// The rest of an array pattern is an array.
+impl<T, const N: usize> Bind<[T; N], Unsized> for [T] {
+    #[inline(always)]
+    fn bind(place: Place<[T]>, _: &[T; N]) -> Shadow<[T; N]> {
+        place.as_array().load()
+    }
+}
+
+impl<R: Reference<Target = [T; N]>, T, const N: usize> Bind<R, Step<Unsized>> for [T] {
+    #[inline(always)]
+    fn bind(place: Place<[T]>, _: &R) -> Shadow<R> {
+        place.as_array().pointer()
+    }
+}
+
+macro_rules! constant_bindings {
+    ($($unknown:ty),*) => {$(
+        impl<B> Bind<B, Constant> for $unknown {
+            #[inline(always)]
+            fn bind(_: Place<Self>, _: &B) -> Shadow<B> {
+                Shadow::zero()
+            }
+        }
+    )*};
+}
+constant_bindings!(Unknown, [Unknown]);
+
+#[inline(always)]
+pub fn bind<B, A: ?Sized + Bind<B, Via>, Via>(binding: &B, place: Place<A>) -> Shadow<B> {
+    A::bind(place, binding)
+}

@@ -1,0 +1,135 @@
+//! Shadows of slices, and of the buffers of `Vec`s.
+
+use super::place::{Access, Holding, Place, has_shadow};
+use super::storage::Shadow;
+use crate::tape::Lane;
+use std::ops::Range;
+
+impl<T> Place<[T]> {
+    /// A new block of `len` constants.
+    #[inline]
+    pub fn block(len: usize) -> Self {
+        if has_shadow::<T>() {
+            Self::allocate_bytes(len * size_of::<T>(), Access::Write)
+        } else {
+            Self::discard()
+        }
+    }
+
+    /// The number of elements, which a null place does not know.
+    #[inline(always)]
+    pub fn known_len(self) -> Option<usize> {
+        (has_shadow::<T>() && !self.is_null()).then(|| self.extent / size_of::<T>())
+    }
+
+    /// The slots that these elements own, if they are floats on the heap in reverse mode.
+    #[inline(always)]
+    pub(crate) fn lane(self) -> Option<Lane> {
+        Lane::of(self.address)
+    }
+
+    #[inline(always)]
+    pub fn element(self, index: usize) -> Place<T> {
+        self.range(index..index + 1).cast()
+    }
+
+    #[inline(always)]
+    pub fn range(self, range: Range<usize>) -> Self {
+        if !has_shadow::<T>() {
+            return Self::discard();
+        }
+        let in_bounds = |len| range.start <= range.end && range.end <= len;
+        assert!(self.known_len().is_none_or(in_bounds), "a slice is longer than its shadow");
+        self.offset(range.start * size_of::<T>(), range.len() * size_of::<T>())
+    }
+
+    /// The same elements as an array, if there are `N` of them.
+    #[inline(always)]
+    pub fn as_array<const N: usize>(self) -> Place<[T; N]> {
+        self.range(0..N).cast()
+    }
+
+    /// Follows a bitwise copy of `len` elements from the start of `source`. The two may overlap.
+    #[track_caller]
+    pub fn copy_from(self, source: Self, len: usize) {
+        let (target, source) = (self.range(0..len), source.range(0..len));
+        if !has_shadow::<T>() || (target.is_null() && source.is_null()) {
+            return;
+        }
+        match (target.lane(), source.lane()) {
+            (Some(to), from) if from.is_some() || source.is_null() => to.copy_from(from, target.extent),
+            (None, None) if !target.is_null() && !source.is_null() => {
+                // SAFETY: `range` checked that both blocks are this long.
+                unsafe { target.address.copy_from(source.address, target.extent) }
+            }
+            _ => (0..len).for_each(|i| target.element(i).store(source.element(i).load())),
+        }
+    }
+
+    /// Gives each of `len` elements a bitwise copy of one shadow.
+    #[track_caller]
+    pub fn fill(self, shadow: &Shadow<T>, len: usize) {
+        match shadow.is_zero() {
+            true => self.copy_from(Self::null(), len),
+            false => (0..len).for_each(|i| self.element(i).store(shadow.duplicate())),
+        }
+    }
+
+    /// The shadow of a `Vec` whose buffer this is.
+    #[inline(always)]
+    pub fn into_vec(self) -> Shadow<Vec<T>> {
+        self.pointer()
+    }
+}
+
+impl<T> Place<T> {
+    /// This place as a slice of one element.
+    #[inline(always)]
+    pub fn as_slice(self) -> Place<[T]> {
+        self.materialise_bytes(size_of::<T>()).offset(0, size_of::<T>())
+    }
+}
+
+impl<T, const N: usize> Place<[T; N]> {
+    #[inline(always)]
+    pub fn unsize(self) -> Place<[T]> {
+        self.as_slice().cast()
+    }
+}
+
+/// A `Vec`'s shadow is a slice pointer, then the bytes that its buffer has room for beyond that.
+const SPARE: usize = 2;
+
+impl<T> Place<Vec<T>> {
+    /// The place of the elements.
+    #[inline(always)]
+    pub fn buffer(self) -> Place<[T]> {
+        if has_shadow::<T>() { self.referent(Holding::Owned) } else { Place::discard() }
+    }
+
+    /// Follows a change of length, in amortised O(1) for each element gained, and returns the buffer.
+    ///
+    /// The first `min(old, new)` elements are kept. The caller must store the shadow of every other one.
+    #[inline]
+    pub fn resize(self, old: usize, new: usize) -> Place<[T]> {
+        if !has_shadow::<T>() {
+            return Place::discard();
+        }
+        let this = self.materialise_bytes(size_of::<Vec<T>>());
+        if this.is_null() {
+            return Place::at(this.address, 0, this.access);
+        }
+        let (mut buffer, spare) = (this.buffer(), this.load().word::<usize>(SPARE));
+        let (mut room, extent) = (buffer.extent + spare, new * size_of::<T>());
+        if buffer.is_null() || room < extent {
+            let grown = Place::block(new.max(2 * old));
+            if !buffer.is_null() {
+                grown.copy_from(buffer, old);
+            }
+            (buffer, room) = (grown, grown.extent);
+        }
+        buffer.extent = extent;
+        this.store(buffer.into_vec().with_word(SPARE, room - extent));
+        buffer
+    }
+}

@@ -1,0 +1,258 @@
+//! Calls through closures and function values, whose types stay as the user wrote them.
+//!
+//! The shadow of a callable is null, or leads through any number of pointers to an [`Entry`].
+//!
+//! - A differentiated closure captures the shadows of its captures. Those of its arguments and result
+//!   pass through a [`Frame`] that the caller posts just before the call. Only `&`, `Box` and `dyn`
+//!   forwarding run between the posting and the closure's first statement, which collects it.
+//! - A function item cannot be changed, so its entry holds its derivative.
+
+use super::arena;
+use super::place::Place;
+use super::storage::{Dual, Shadow, Slot};
+use super::tag::Tag;
+use crate::run;
+use std::cell::Cell;
+use std::ops::Deref;
+use std::ptr::null_mut;
+
+/// An entry points to itself, so it is its own referent at any depth of `&`, `Box` or `dyn`.
+#[repr(C)]
+struct Entry {
+    this: *const Entry,
+    /// A [`Derivative`], for a function item.
+    derivative: Option<fn()>,
+    captures_vary: bool,
+}
+
+// SAFETY: an entry is never written after it is made.
+unsafe impl Sync for Entry {}
+
+static PURE_CLOSURE: Entry = Entry { this: &PURE_CLOSURE, derivative: None, captures_vary: false };
+static VARYING_CLOSURE: Entry = Entry { this: &VARYING_CLOSURE, derivative: None, captures_vary: true };
+
+type Derivative<A, R> = fn(<A as Arguments>::Duals) -> Dual<R>;
+
+impl Entry {
+    #[inline(always)]
+    fn of<F>(shadow: &Shadow<F>) -> Option<&Entry> {
+        let mut pointer = shadow.word::<*mut u8>(0).cast_const().cast::<Entry>();
+        while !pointer.is_null() {
+            // SAFETY: the first word of a callable's shadow is null, an entry, or the address of the
+            // shadow of another callable. Only an entry holds its own address.
+            let next = unsafe { pointer.cast::<*const Entry>().read_unaligned() };
+            if next == pointer {
+                // SAFETY: an entry is static, or in the arena.
+                return Some(unsafe { &*pointer });
+            }
+            pointer = next;
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn shadow<F>(&self) -> Shadow<F> {
+        Shadow::zero().with_word(0, self.this.cast_mut().cast::<u8>())
+    }
+}
+
+/// A tuple of argument types.
+pub trait Arguments: Sized {
+    type Shadows;
+    type Duals;
+    fn zeros() -> Self::Shadows;
+    fn are_zero(shadows: &Self::Shadows) -> bool;
+    fn split(duals: Self::Duals) -> (Self, Self::Shadows);
+}
+
+/// A function, called with a tuple. The tuple's type is inferred from the function's arity.
+pub trait Callable<A, R> {
+    fn call_with(&mut self, arguments: A) -> R;
+}
+
+macro_rules! arguments {
+    ($(($($name:ident $position:tt),*))*) => {$(
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($name),*> Arguments for ($($name,)*) {
+            type Shadows = ($(Shadow<$name>,)*);
+            type Duals = ($(Dual<$name>,)*);
+            #[inline(always)]
+            fn zeros() -> Self::Shadows {
+                ($(Shadow::<$name>::zero(),)*)
+            }
+            #[inline(always)]
+            fn are_zero(shadows: &Self::Shadows) -> bool {
+                true $(&& shadows.$position.is_zero())*
+            }
+            #[inline(always)]
+            fn split(duals: Self::Duals) -> (Self, Self::Shadows) {
+                (($(duals.$position.value,)*), ($(duals.$position.shadow,)*))
+            }
+        }
+
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<Function: FnMut($($name),*) -> R, R, $($name),*> Callable<($($name,)*), R> for Function {
+            #[inline(always)]
+            fn call_with(&mut self, arguments: ($($name,)*)) -> R {
+                self($(arguments.$position),*)
+            }
+        }
+    )*};
+}
+crate::for_tuples!(arguments);
+
+thread_local! {
+    /// The frame of the closure that is being called.
+    static POSTED: Cell<*mut u8> = const { Cell::new(null_mut()) };
+}
+
+struct Frame<A: Arguments, R> {
+    arguments: Option<A::Shadows>,
+    result: Shadow<R>,
+}
+
+/// What a differentiated closure captures beside its shadows: the run that they belong to.
+#[derive(Clone, Copy)]
+pub struct Ticket(usize);
+
+/// The callee's side of a [`Frame`]. It has none if it was called by code that is not differentiated.
+pub struct Visit<A: Arguments, R>(*mut Frame<A, R>);
+
+impl Ticket {
+    #[inline(always)]
+    pub fn issue() -> Self {
+        Self(run::id())
+    }
+
+    /// The first statement of a differentiated closure, whose parameters have the types `A`.
+    #[inline(always)]
+    pub fn enter<A: Arguments, R>(&self, _: Tag<A>) -> (Visit<A, R>, A::Shadows) {
+        assert!(
+            self.0 == run::id(),
+            "a differentiated closure was called outside the derivative that made it"
+        );
+        let frame = POSTED.replace(null_mut()).cast::<Frame<A, R>>();
+        // SAFETY: a posted frame is that of the call in progress, which has this closure's signature.
+        let posted = unsafe { frame.as_mut() }.and_then(|frame| frame.arguments.take());
+        (Visit(frame), posted.unwrap_or_else(A::zeros))
+    }
+}
+
+impl<A: Arguments, R> Visit<A, R> {
+    #[inline(always)]
+    pub fn leave(&self, result: Dual<R>) -> R {
+        // SAFETY: the caller keeps the frame until the closure returns.
+        if let Some(frame) = unsafe { self.0.as_mut() } {
+            frame.result = result.shadow;
+        }
+        result.value
+    }
+}
+
+/// A differentiated closure, with its shadow.
+#[inline(always)]
+pub fn closure<F>(value: F, captures_vary: bool) -> Dual<F> {
+    Dual { value, shadow: closure_shadow(captures_vary) }
+}
+
+#[inline(always)]
+pub fn closure_shadow<F>(captures_vary: bool) -> Shadow<F> {
+    if captures_vary { VARYING_CLOSURE.shadow() } else { PURE_CLOSURE.shadow() }
+}
+
+/// A function item, with a shadow that holds its derivative.
+#[inline]
+pub fn function<F: Callable<A, R>, A: Arguments, R>(value: F, derivative: Derivative<A, R>) -> Dual<F> {
+    let this = arena::allocate(size_of::<Entry>()).cast::<Entry>();
+    // SAFETY: `call` turns the pointer back into this signature, which is that of `F`; and the memory
+    // was just allocated for an entry.
+    let entry = unsafe {
+        let derivative = Some(std::mem::transmute::<Derivative<A, R>, fn()>(derivative));
+        this.write(Entry { this, derivative, captures_vary: false });
+        &*this
+    };
+    Dual { value, shadow: entry.shadow() }
+}
+
+/// A callable that Rust may have coerced, from `Box<F>` to `Box<dyn Fn(..)>` for one.
+#[inline(always)]
+pub fn pass_callable<F, G>(value: G, shadow: Shadow<F>) -> Dual<G> {
+    Dual { value, shadow: Shadow::zero().with_word(0, shadow.word::<*mut u8>(0)) }
+}
+
+/// A reference to or box of a callable that has this shadow, coerced or not.
+#[inline]
+pub fn point_to_callable<F, P: Deref>(pointer: P, shadow: Shadow<F>) -> Dual<P> {
+    let Some(entry) = Entry::of(&shadow) else { return Dual::constant(pointer) };
+    let place = Place::allocate(&*pointer);
+    place.cast::<&Entry>().store(entry.shadow());
+    place.lend(pointer)
+}
+
+/// Whether a callable's result can vary when its arguments do not.
+#[inline]
+pub fn captures_vary<F>(shadow: &Shadow<F>) -> bool {
+    Entry::of(shadow).is_some_and(|entry| entry.captures_vary)
+}
+
+/// Calls the callable that has this shadow; `invoke` does nothing but call it.
+#[inline(always)]
+#[track_caller]
+pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> Dual<R> {
+    let entry = Entry::of(shadow);
+    if let Some(derivative) = entry.and_then(|entry| entry.derivative) {
+        // SAFETY: see `function`.
+        return unsafe { std::mem::transmute::<fn(), Derivative<A, R>>(derivative) }(duals);
+    }
+    let (values, shadows) = A::split(duals);
+    if entry.is_none() {
+        if !A::are_zero(&shadows) {
+            not_differentiated(std::any::type_name::<F>());
+        }
+        return Dual::constant(invoke(values));
+    }
+    let mut frame = Frame::<A, R> { arguments: Some(shadows), result: Shadow::zero() };
+    POSTED.set((&raw mut frame).cast());
+    Dual { value: invoke(values), shadow: frame.result }
+}
+
+#[cold]
+#[track_caller]
+fn not_differentiated(callable: &str) -> ! {
+    panic!(
+        "a varying value was given to `{callable}`, a function value that was made outside differentiated \
+         code. Write the closure inside a `#[differentiable]` function or the operator's closure, or wrap \
+         the argument in `without_derivative(..)`"
+    )
+}
+
+/// A closure parameter of a rule.
+pub struct Callback<F> {
+    function: F,
+    shadow: Slot<F>,
+}
+
+impl<F> From<Dual<F>> for Callback<F> {
+    #[inline(always)]
+    fn from(dual: Dual<F>) -> Self {
+        Self { function: dual.value, shadow: Slot::new(dual.shadow) }
+    }
+}
+
+impl<F: Clone> Clone for Callback<F> {
+    fn clone(&self) -> Self {
+        Self { function: self.function.clone(), shadow: Slot::new(self.shadow.get()) }
+    }
+}
+
+impl<F> Callback<F> {
+    /// Calls it with a tuple of duals.
+    #[inline(always)]
+    #[track_caller]
+    pub fn call<A: Arguments, R>(&mut self, duals: A::Duals) -> Dual<R>
+    where
+        F: Callable<A, R>,
+    {
+        call(&self.shadow.get(), duals, |values| self.function.call_with(values))
+    }
+}

@@ -1,0 +1,246 @@
+//! How a derivative receives the shadows of its arguments.
+//!
+//! A call site cannot see its callee, so the callee's signature chooses the form:
+//!
+//! | Parameter | Shadow |
+//! |---|---|
+//! | in `wrt` | [`Shadow<T>`] |
+//! | outside `wrt` | [`Fixed<T>`], or [`Scratch<T>`] for a `&mut` |
+//! | an iterator, or what turns into one | [`crate::rules::iterator::Items<T>`] |
+//! | `self` | [`Shadow<Self>`] |
+//! | `&self`, `&mut self` | [`Place<Self>`], or [`Erased`] in a marked trait |
+
+use super::adjust::{ByMutableReference, ByReference, Follow, Same, Step};
+use super::place::Place;
+use super::project::{Pointer, Unknown};
+use super::storage::{Dual, Shadow};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A form that can stand for a constant.
+pub trait Zero {
+    fn zero() -> Self;
+}
+
+/// A form that a varying `T` can be passed in.
+pub trait FromShadow<T> {
+    fn from_shadow(value: &T, shadow: Shadow<T>) -> Self;
+}
+
+/// A form that carries a derivative into the callee.
+#[diagnostic::on_unimplemented(
+    message = "a varying value is passed for a parameter that is outside the callee's `wrt`",
+    label = "its derivative would be lost",
+    note = "add the parameter to `wrt(..)`, or wrap this argument in `without_derivative(..)`"
+)]
+pub trait Carries {}
+
+/// A constant argument.
+#[inline(always)]
+pub fn constant<T, S: Zero>(value: T) -> Dual<T, S> {
+    Dual { value, shadow: S::zero() }
+}
+
+/// An argument that may vary.
+#[inline(always)]
+pub fn argument<T, S: FromShadow<T>>(dual: Dual<T>) -> Dual<T, S> {
+    Dual { shadow: S::from_shadow(&dual.value, dual.shadow), value: dual.value }
+}
+
+/// An argument that certainly varies, so that a parameter outside `wrt` refuses it at compile time.
+#[inline(always)]
+pub fn varying_argument<T, S: FromShadow<T> + Carries>(dual: Dual<T>) -> Dual<T, S> {
+    argument(dual)
+}
+
+impl<T> Zero for Shadow<T> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::zero()
+    }
+}
+
+impl<T> FromShadow<T> for Shadow<T> {
+    #[inline(always)]
+    fn from_shadow(_: &T, shadow: Self) -> Self {
+        shadow
+    }
+}
+
+impl<T> Carries for Shadow<T> {}
+
+/// The shadow of a parameter outside `wrt`. The callee checks on entry that it is constant.
+pub struct Fixed<T>(pub Shadow<T>);
+
+/// The shadow of a `&mut` parameter outside `wrt`, which carries what the callee writes there.
+pub struct Scratch<T>(pub Shadow<T>);
+
+impl<T> Carries for Scratch<T> {}
+
+macro_rules! wrappers {
+    ($($form:ident)*) => {$(
+        impl<T> Zero for $form<T> {
+            #[inline(always)]
+            fn zero() -> Self {
+                Self(Shadow::zero())
+            }
+        }
+
+        impl<T> FromShadow<T> for $form<T> {
+            #[inline(always)]
+            fn from_shadow(_: &T, shadow: Shadow<T>) -> Self {
+                Self(shadow)
+            }
+        }
+
+        impl<T> Dual<T, $form<T>> {
+            #[inline(always)]
+            pub fn into_plain(self) -> Dual<T> {
+                Dual { value: self.value, shadow: self.shadow.0 }
+            }
+        }
+    )*};
+}
+wrappers!(Fixed Scratch);
+
+/// Refuses a varying argument for a parameter that the derivative takes to be constant.
+#[inline(always)]
+#[track_caller]
+pub fn expect_constant(is_constant: bool, parameter: &str, function: &str) {
+    if !is_constant {
+        outside_wrt(parameter, function);
+    }
+}
+
+#[cold]
+#[track_caller]
+fn outside_wrt(parameter: &str, function: &str) -> ! {
+    panic!(
+        "`{function}` has no derivative with respect to `{parameter}`, which was given a varying value. \
+         Make it a `wrt` parameter, or wrap the argument in `without_derivative(..)`"
+    )
+}
+
+/// A form that the receiver of a method call can be passed in, from its place before autoderef.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow `{A}` to the receiver of this method",
+    note = "reach the receiver explicitly, or wrap it in `without_derivative(..)`"
+)]
+pub trait Receive<A: ?Sized, Via> {
+    fn receive(place: Place<A>) -> Self;
+}
+
+#[inline(always)]
+pub fn receiver<R: Receive<A, Via>, A: ?Sized, Via>(place: Place<A>) -> R {
+    R::receive(place)
+}
+
+#[inline(always)]
+pub fn constant_receiver<R: Zero>() -> R {
+    R::zero()
+}
+
+impl<T: ?Sized> Zero for Place<T> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::null()
+    }
+}
+
+impl<A: ?Sized + Follow<T, Via>, T: ?Sized, Via> Receive<A, Via> for Place<T> {
+    #[inline(always)]
+    fn receive(place: Place<A>) -> Self {
+        A::follow(place)
+    }
+}
+
+impl<A: ?Sized + Follow<T, Via>, T, Via> Receive<A, Step<Via>> for Shadow<T> {
+    #[inline(always)]
+    fn receive(place: Place<A>) -> Self {
+        A::follow(place).load()
+    }
+}
+
+/// A method that takes `self` may be implemented for a reference, and reached by autoref.
+impl<A: ?Sized> Receive<A, ByReference> for Shadow<&A> {
+    #[inline(always)]
+    fn receive(place: Place<A>) -> Self {
+        place.pointer()
+    }
+}
+
+impl<A> Receive<A, ByMutableReference> for Shadow<&mut A> {
+    #[inline(always)]
+    fn receive(place: Place<A>) -> Self {
+        place.as_slice().cast::<A>().pointer()
+    }
+}
+
+/// The place of the receiver of the trait method `NAME`, without its type, so that the trait stays
+/// `dyn`-compatible.
+pub struct Erased<const NAME: u64>(Place<Unknown>);
+
+/// `T` has a method `NAME` from a marked trait, which `Marker` stands for.
+pub trait Dispatches<Marker, T: ?Sized> {}
+
+impl<const NAME: u64> Erased<NAME> {
+    #[inline(always)]
+    pub fn new<T: ?Sized>(place: Place<T>) -> Self {
+        Self(place.cast())
+    }
+
+    /// The receiver with its shadow. Autoderef and the vtable both stop at the type that has the method.
+    #[inline(always)]
+    pub fn lend<R: std::ops::Deref>(self, receiver: R) -> Dual<R> {
+        self.0.cast().lend(receiver)
+    }
+}
+
+impl<const NAME: u64> Zero for Erased<NAME> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self(Place::null())
+    }
+}
+
+impl<A: ?Sized, Marker, const NAME: u64> Receive<A, (Same, Marker)> for Erased<NAME>
+where
+    Self: Dispatches<Marker, A>,
+{
+    #[inline(always)]
+    fn receive(place: Place<A>) -> Self {
+        Self::new(place)
+    }
+}
+
+impl<const NAME: u64> Receive<Unknown, Same> for Erased<NAME> {
+    #[inline(always)]
+    fn receive(place: Place<Unknown>) -> Self {
+        Self(place)
+    }
+}
+
+macro_rules! through_pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: ?Sized, Via, const NAME: u64> Receive<$pointer, Step<Via>> for Erased<NAME>
+        where
+            Self: Receive<T, Via>,
+        {
+            #[inline(always)]
+            fn receive(place: Place<$pointer>) -> Self {
+                Self::receive(<$pointer as Pointer>::referent(place))
+            }
+        }
+    )*};
+}
+through_pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>);
+
+impl<T, Via, const NAME: u64> Receive<Vec<T>, Step<Via>> for Erased<NAME>
+where
+    Self: Receive<[T], Via>,
+{
+    #[inline(always)]
+    fn receive(place: Place<Vec<T>>) -> Self {
+        Self::receive(place.buffer())
+    }
+}

@@ -1,0 +1,280 @@
+//! Places: where the shadow of a variable, field, element or referent is.
+
+use super::arena;
+use super::storage::{Dual, Shadow};
+use super::tag::same_type;
+use crate::tape::{self, Lane};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr::null_mut;
+
+/// What may be done through a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// A constant `Box` or `Vec` on the way gets a heap shadow when one is first needed.
+    Write,
+    /// As `Write`, for every kind of pointer. `frozen` is set behind a shared one.
+    Seed {
+        frozen: bool,
+    },
+    /// Always constant: a `#[no_derivative]` field, or something too small to hold a float.
+    Discard,
+}
+
+/// How a pointer holds its referent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holding {
+    Shared,
+    Exclusive,
+    Owned,
+}
+
+/// The shadow pointer that is null for now, and will point to a place once that exists.
+#[derive(Clone, Copy)]
+struct Owner {
+    pointer: *mut u8,
+    is_wide: bool,
+}
+
+/// Where the shadow of a `T` is. A null place is a constant.
+///
+/// In reverse mode a heap slice of floats has no shadow memory: its address names a [`Lane`] instead.
+pub struct Place<T: ?Sized> {
+    pub(super) address: *mut u8,
+    /// The size in bytes, if `T` is a slice.
+    pub(super) extent: usize,
+    pub(super) access: Access,
+    owner: Option<Owner>,
+    primal: PhantomData<*const T>,
+}
+
+impl<T: ?Sized> Copy for Place<T> {}
+
+impl<T: ?Sized> Clone for Place<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+const fn is_wide<P>() -> bool {
+    size_of::<P>() > size_of::<usize>()
+}
+
+/// Whether a `T` is aligned and large enough to hold a float or a pointer.
+pub const fn has_shadow<T>() -> bool {
+    size_of::<T>() > 0 && align_of::<T>() >= 4
+}
+
+impl<T: ?Sized> Place<T> {
+    #[inline(always)]
+    pub(super) fn at(address: *mut u8, extent: usize, access: Access) -> Self {
+        Self { address, extent, access, owner: None, primal: PhantomData }
+    }
+
+    /// The place of a constant. Storing a varying value there panics.
+    #[inline(always)]
+    pub fn null() -> Self {
+        Self::at(null_mut(), 0, Access::Read)
+    }
+
+    /// A place that drops the derivative of whatever is stored there.
+    #[inline(always)]
+    pub fn discard() -> Self {
+        Self::at(null_mut(), 0, Access::Discard)
+    }
+
+    /// A new, constant place on the heap for the shadow of `value`.
+    #[inline]
+    pub fn allocate(value: &T) -> Self {
+        Self::allocate_bytes(size_of_val(value), Access::Write)
+    }
+
+    #[inline]
+    pub(super) fn allocate_bytes(extent: usize, access: Access) -> Self {
+        let frozen = access == Access::Seed { frozen: true };
+        let address = match tape::is_recording() {
+            true if same_type::<T, [f64]>() => Lane::allocate(extent, 8, frozen),
+            true if same_type::<T, [f32]>() => Lane::allocate(extent, 4, frozen),
+            _ => arena::allocate(extent),
+        };
+        Self::at(address, extent, access)
+    }
+
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        self.address.is_null()
+    }
+
+    /// The same place under another type, which must have the same shadow layout.
+    #[inline(always)]
+    pub(crate) fn cast<U: ?Sized>(self) -> Place<U> {
+        let Self { address, extent, access, owner, .. } = self;
+        Place { address, extent, access, owner, primal: PhantomData }
+    }
+
+    /// The same place, with its heap shadow made if it is about to be written and has none.
+    #[inline(always)]
+    pub fn materialise(self, value: &T) -> Self {
+        self.materialise_bytes(size_of_val(value))
+    }
+
+    #[inline(always)]
+    pub(super) fn materialise_bytes(self, extent: usize) -> Self {
+        match self.owner {
+            Some(owner) => Self::adopt(owner, extent, self.access),
+            None => self,
+        }
+    }
+
+    #[cold]
+    fn adopt(owner: Owner, extent: usize, access: Access) -> Self {
+        let words = owner.pointer.cast::<*mut u8>();
+        // SAFETY: `owner` is the shadow of a pointer, which has two words if it is wide.
+        unsafe {
+            // Another copy of this place may have been materialised already.
+            if words.read_unaligned().is_null() {
+                words.write_unaligned(Self::allocate_bytes(extent, access).address);
+                if owner.is_wide {
+                    words.add(1).cast::<usize>().write_unaligned(extent);
+                }
+            }
+            Self::at(words.read_unaligned(), extent, access)
+        }
+    }
+
+    /// The shadow of a `P` that points here.
+    #[inline(always)]
+    pub fn pointer<P: Deref<Target = T>>(self) -> Shadow<P> {
+        let pointer = Shadow::zero().with_word(0, self.address);
+        if is_wide::<P>() && !self.is_null() { pointer.with_word(1, self.extent) } else { pointer }
+    }
+
+    /// `reference`, which points to the primal of this place, with its shadow.
+    #[inline(always)]
+    pub fn lend<P: Deref<Target = T>>(self, reference: P) -> Dual<P> {
+        Dual { shadow: self.materialise(&reference).pointer(), value: reference }
+    }
+
+    /// Whether `value`, the primal of this place, holds no tangent and no pointer to one.
+    pub fn is_constant(self, value: &T) -> bool {
+        if self.is_null() || size_of_val(value) == 0 || align_of_val(value) < 4 {
+            return true;
+        }
+        // SAFETY: a place that is neither null nor a lane is as large as its primal.
+        let bytes = || unsafe { std::slice::from_raw_parts(self.address, size_of_val(value)) };
+        Lane::of(self.address).is_none() && bytes().iter().all(|&byte| byte == 0)
+    }
+}
+
+impl<T> Place<T> {
+    /// The place of the `F` that is `offset` bytes into this one.
+    #[inline(always)]
+    pub fn field<F>(self, offset: usize) -> Place<F> {
+        if !has_shadow::<F>() {
+            return Place::discard();
+        }
+        assert!(offset + size_of::<F>() <= size_of::<T>());
+        self.materialise_bytes(size_of::<T>()).offset(offset, 0)
+    }
+
+    /// The place of what this pointer points to. `U` is its target, or the slice of a `Vec`.
+    #[inline(always)]
+    pub(crate) fn referent<U: ?Sized>(self, holding: Holding) -> Place<U> {
+        let this = self.materialise_bytes(size_of::<T>());
+        let mut referent: Place<U> = this.load().referent();
+        referent.access = match (this.access, holding) {
+            (Access::Seed { .. }, Holding::Shared) => Access::Seed { frozen: true },
+            (Access::Write, Holding::Shared) => Access::Read,
+            (access, _) => access,
+        };
+        let may_allocate = match this.access {
+            Access::Seed { .. } => true,
+            Access::Write => holding == Holding::Owned,
+            Access::Read | Access::Discard => false,
+        };
+        if may_allocate && referent.is_null() && !this.is_null() {
+            referent.owner = Some(Owner { pointer: this.address, is_wide: is_wide::<T>() });
+        }
+        referent
+    }
+
+    /// The shadow of a copy or move of the primal.
+    #[inline(always)]
+    pub fn load(self) -> Shadow<T> {
+        if self.is_null() {
+            return Shadow::zero();
+        }
+        if let Some(lane) = Lane::of(self.address) {
+            return lane.load();
+        }
+        let mut shadow = Shadow::<T>::zero();
+        // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
+        unsafe { self.address.copy_to_nonoverlapping((&raw mut shadow).cast(), Shadow::<T>::SIZE) };
+        shadow
+    }
+
+    /// Follows an assignment to the primal.
+    #[inline(always)]
+    #[track_caller]
+    pub fn store(self, shadow: Shadow<T>) {
+        let this = self.materialise_bytes(size_of::<T>());
+        if this.is_null() {
+            return this.expect_constant(&shadow);
+        }
+        if let Some(lane) = Lane::of(this.address) {
+            return lane.store(shadow);
+        }
+        // SAFETY: as in `load`.
+        unsafe { this.address.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) };
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn expect_constant(self, shadow: &Shadow<T>) {
+        if self.access != Access::Discard && !shadow.is_zero() {
+            stored_in_constant(std::any::type_name::<T>());
+        }
+    }
+}
+
+impl<T: ?Sized> Place<T> {
+    #[inline(always)]
+    pub(super) fn offset<U: ?Sized>(self, bytes: usize, extent: usize) -> Place<U> {
+        let address = if self.is_null() { self.address } else { self.address.wrapping_add(bytes) };
+        Place::at(address, extent, self.access)
+    }
+}
+
+impl<P> Shadow<P> {
+    #[inline(always)]
+    fn referent<U: ?Sized>(&self) -> Place<U> {
+        Place::at(self.word(0), if is_wide::<P>() { self.word(1) } else { 0 }, Access::Write)
+    }
+}
+
+impl<T: ?Sized> Dual<&T> {
+    /// The place that this reference points to.
+    #[inline(always)]
+    pub fn place(&self) -> Place<T> {
+        Place { access: Access::Read, ..self.shadow.referent() }
+    }
+}
+
+impl<T: ?Sized> Dual<&mut T> {
+    /// The place that this reference points to.
+    #[inline(always)]
+    pub fn place(&self) -> Place<T> {
+        self.shadow.referent()
+    }
+}
+
+#[cold]
+#[track_caller]
+fn stored_in_constant(primal: &str) -> ! {
+    panic!(
+        "a varying `{primal}` was stored where its derivative cannot follow: in a captured variable, a global, \
+         or a type that does not derive `Differentiable`. Keep it in a local variable of a differentiable \
+         type, or wrap it in `without_derivative(..)` if it is meant to be a constant"
+    )
+}

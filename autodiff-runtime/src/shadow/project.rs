@@ -1,0 +1,391 @@
+//! From a place to its parts: referents, fields and elements.
+//!
+//! Each trait passes through pointers, as field access, indexing and patterns do.
+
+use super::adjust::Follow;
+use super::place::{Holding, Place};
+use super::storage::{Dual, Shadow, Slot};
+use crate::Differentiable;
+use std::mem::offset_of;
+use std::ops::{Bound, Range, RangeBounds};
+use std::rc::Rc;
+use std::slice::SliceIndex;
+use std::sync::Arc;
+
+/// Stands for any type, in a place known to be constant: a `#[no_derivative]` field, a field of a type
+/// that derives nothing, and all their parts.
+pub enum Unknown {}
+
+/// The key of a field or variant: FNV-1a of its name or position, as the macros compute it.
+pub const fn key(name: &str) -> u64 {
+    let (mut hash, mut i) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    while i < name.len() {
+        hash = (hash ^ name.as_bytes()[i] as u64).wrapping_mul(0x0100_0000_01b3);
+        i += 1;
+    }
+    hash
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the dereferencing of `{Self}`",
+    note = "reach the value by a field or a `#[differentiable]` method, or wrap it in `without_derivative(..)`"
+)]
+pub trait Pointer {
+    type Referent: ?Sized;
+    fn referent(place: Place<Self>) -> Place<Self::Referent>;
+}
+
+/// A type whose fields have shadows.
+pub trait Structured {}
+
+/// The field `NAME` of the variant `VARIANT`, which a struct or tuple ignores.
+///
+/// Its type is a parameter, so that a public struct may have a field of a private type.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow this field of `{Self}`",
+    note = "name the field on the type that declares it, or wrap the value in `without_derivative(..)`"
+)]
+pub trait Field<const VARIANT: u64, const NAME: u64, F> {
+    fn field(place: Place<Self>) -> Place<F>;
+}
+
+/// A slice, or something that holds one.
+pub trait Elements {
+    type Element;
+    fn elements(place: Place<Self>) -> Place<[Self::Element]>;
+}
+
+/// Indexing. `Primal` is `Self`, unless that is [`Unknown`].
+#[diagnostic::on_unimplemented(
+    message = "indexing `{Self}` has no derivative",
+    note = "mark its `Index` impl `#[differentiable]`, or wrap it in `without_derivative(..)`"
+)]
+pub trait Subscript<Primal: ?Sized, I> {
+    type Output: ?Sized;
+    #[track_caller]
+    fn subscript(place: Place<Self>, primal: &Primal, index: &I) -> Place<Self::Output>;
+}
+
+macro_rules! pointers {
+    ($($pointer:ty: $holding:ident),*) => {$(
+        impl<T: ?Sized> Pointer for $pointer {
+            type Referent = T;
+            #[inline(always)]
+            fn referent(place: Place<Self>) -> Place<T> {
+                place.referent(Holding::$holding)
+            }
+        }
+
+        impl<T: ?Sized + Structured> Structured for $pointer {}
+
+        impl<T: ?Sized + Field<V, N, F>, const V: u64, const N: u64, F> Field<V, N, F> for $pointer {
+            #[inline(always)]
+            fn field(place: Place<Self>) -> Place<F> {
+                T::field(referent(place))
+            }
+        }
+
+        impl<T: ?Sized + Elements> Elements for $pointer {
+            type Element = T::Element;
+            #[inline(always)]
+            fn elements(place: Place<Self>) -> Place<[T::Element]> {
+                T::elements(referent(place))
+            }
+        }
+
+        impl<T: ?Sized + Subscript<T, I>, I> Subscript<Self, I> for $pointer {
+            type Output = T::Output;
+            #[inline(always)]
+            fn subscript(place: Place<Self>, primal: &Self, index: &I) -> Place<T::Output> {
+                T::subscript(referent(place), primal, index)
+            }
+        }
+    )*};
+}
+pointers!(&T: Shared, &mut T: Exclusive, Box<T>: Owned, Rc<T>: Shared, Arc<T>: Shared);
+
+impl<T> Pointer for Vec<T> {
+    type Referent = [T];
+    #[inline(always)]
+    fn referent(place: Place<Self>) -> Place<[T]> {
+        place.buffer()
+    }
+}
+
+impl Pointer for String {
+    type Referent = str;
+    fn referent(_: Place<Self>) -> Place<str> {
+        Place::discard()
+    }
+}
+
+impl Pointer for Unknown {
+    type Referent = Unknown;
+    #[inline(always)]
+    fn referent(place: Place<Self>) -> Place<Self> {
+        place
+    }
+}
+
+#[inline(always)]
+pub fn referent<P: ?Sized + Pointer>(place: Place<P>) -> Place<P::Referent> {
+    P::referent(place)
+}
+
+/// A field access that has yet to find out whether its base has shadows.
+///
+/// `(&&&Member(place)).project()` takes the first of the three impls below that applies.
+pub struct Member<T: ?Sized, const VARIANT: u64, const NAME: u64>(pub Place<T>);
+
+pub trait ProjectStructured<T: ?Sized, const V: u64, const N: u64> {
+    fn project<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>;
+}
+
+impl<T: ?Sized + Structured, const V: u64, const N: u64> ProjectStructured<T, V, N> for &&&Member<T, V, N> {
+    #[inline(always)]
+    fn project<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        T::field(self.0)
+    }
+}
+
+/// A differentiable type without shadowed fields must be refused, and not taken for a constant.
+pub trait ProjectOpaque<T: ?Sized, const V: u64, const N: u64>: Sized {
+    fn project<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>;
+}
+
+impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V, N> for &&Member<T, V, N> {
+    fn project<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        T::field(self.0)
+    }
+}
+
+pub trait ProjectUnknown: Sized {
+    #[inline(always)]
+    fn project(self) -> Place<Unknown> {
+        Place::null()
+    }
+}
+
+impl<T: ?Sized, const V: u64, const N: u64> ProjectUnknown for &Member<T, V, N> {}
+
+impl Structured for Unknown {}
+
+impl<const V: u64, const N: u64> Field<V, N, Unknown> for Unknown {
+    #[inline(always)]
+    fn field(place: Place<Self>) -> Place<Self> {
+        place
+    }
+}
+
+macro_rules! tuples {
+    ($(($($name:ident $position:tt),*))*) => {$(
+        impl<$($name),*> Structured for ($($name,)*) {}
+        tuples!(@fields [$($name)*] $($name $position)*);
+    )*};
+    (@fields $all:tt $($name:ident $position:tt)*) => { $(tuples!(@field $all $name $position);)* };
+    (@field [$($all:ident)*] $name:ident $position:tt) => {
+        impl<$($all,)* const V: u64> Field<V, { key(stringify!($position)) }, $name> for ($($all,)*) {
+            #[inline(always)]
+            fn field(place: Place<Self>) -> Place<$name> {
+                place.field(offset_of!(Self, $position))
+            }
+        }
+    };
+}
+crate::for_tuples!(tuples);
+
+/// The variants of an enum overlap, each with its fields packed from offset 0.
+macro_rules! payloads {
+    ($(impl<$($parameter:ident),*> $enum:ty { $variant:ident($payload:ty) })*) => {$(
+        impl<$($parameter),*> Field<{ key(stringify!($variant)) }, { key("0") }, $payload> for $enum {
+            #[inline(always)]
+            fn field(place: Place<Self>) -> Place<$payload> {
+                place.field(0)
+            }
+        }
+    )*};
+}
+payloads! {
+    impl<T> Option<T> { Some(T) }
+    impl<T, E> Result<T, E> { Ok(T) }
+    impl<T, E> Result<T, E> { Err(E) }
+}
+impl<T> Structured for Option<T> {}
+impl<T, E> Structured for Result<T, E> {}
+
+/// The room that a field takes in the shadow of an enum's variant.
+pub const fn packed_size<F>() -> usize {
+    if super::place::has_shadow::<F>() { size_of::<F>() } else { 0 }
+}
+
+impl<T> Elements for [T] {
+    type Element = T;
+    #[inline(always)]
+    fn elements(place: Place<Self>) -> Place<[T]> {
+        place
+    }
+}
+
+impl<T, const N: usize> Elements for [T; N] {
+    type Element = T;
+    #[inline(always)]
+    fn elements(place: Place<Self>) -> Place<[T]> {
+        place.unsize()
+    }
+}
+
+impl<T> Elements for Vec<T> {
+    type Element = T;
+    #[inline(always)]
+    fn elements(place: Place<Self>) -> Place<[T]> {
+        place.buffer()
+    }
+}
+
+impl Elements for Unknown {
+    type Element = Unknown;
+    #[inline(always)]
+    fn elements(place: Place<Self>) -> Place<[Unknown]> {
+        place.cast()
+    }
+}
+
+/// In a slice pattern, the element that has `before` others in front of it.
+#[inline(always)]
+pub fn from_start<S: ?Sized + Elements>(place: Place<S>, before: usize) -> Place<S::Element> {
+    S::elements(place).element(before)
+}
+
+/// In a slice pattern, the element that has `after` others behind it.
+#[inline(always)]
+pub fn from_end<S: ?Sized + Elements>(place: Place<S>, after: usize) -> Place<S::Element> {
+    let elements = S::elements(place);
+    elements.element(elements.known_len().map_or(0, |len| len - after - 1))
+}
+
+/// In a slice pattern, what `..` stands for.
+#[inline(always)]
+pub fn between<S: ?Sized + Elements>(place: Place<S>, before: usize, after: usize) -> Place<[S::Element]> {
+    let elements = S::elements(place);
+    elements.range(before..elements.known_len().map_or(before, |len| len - after))
+}
+
+/// What indexes a slice: a position or a range.
+pub trait Selector<T>: SliceIndex<[T]> + Clone {
+    /// The selected part of a slice of `len` elements. It is in bounds.
+    fn select(&self, place: Place<[T]>, len: usize) -> Place<Self::Output>;
+}
+
+impl<T> Selector<T> for usize {
+    #[inline(always)]
+    fn select(&self, place: Place<[T]>, _: usize) -> Place<T> {
+        place.element(*self)
+    }
+}
+
+/// The positions that `bounds` selects from `len` elements.
+#[inline(always)]
+pub fn positions(bounds: &impl RangeBounds<usize>, len: usize) -> Range<usize> {
+    let start = match bounds.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match bounds.end_bound() {
+        Bound::Included(&end) => end + 1,
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    start..end
+}
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<T> Selector<T> for $range {
+            #[inline(always)]
+            fn select(&self, place: Place<[T]>, len: usize) -> Place<[T]> {
+                place.range(positions(self, len))
+            }
+        }
+    )*};
+}
+ranges!(
+    Range<usize>,
+    std::ops::RangeFrom<usize>,
+    std::ops::RangeFull,
+    std::ops::RangeInclusive<usize>,
+    std::ops::RangeTo<usize>,
+    std::ops::RangeToInclusive<usize>
+);
+
+macro_rules! sequences {
+    ($(impl<$(const $length:ident)?> $sequence:ty),*) => {$(
+        impl<T, I: Selector<T> $(, const $length: usize)?> Subscript<Self, I> for $sequence {
+            type Output = I::Output;
+            #[inline(always)]
+            fn subscript(place: Place<Self>, primal: &Self, index: &I) -> Place<I::Output> {
+                let primal: &[T] = primal;
+                // An index out of bounds panics here as it would in the function.
+                let _ = &primal[index.clone()];
+                index.select(Self::elements(place).materialise(primal), primal.len())
+            }
+        }
+    )*};
+}
+sequences!(impl<> [T], impl<> Vec<T>, impl<const N> [T; N]);
+
+impl<P: ?Sized, I> Subscript<P, I> for Unknown {
+    type Output = Unknown;
+    #[inline(always)]
+    fn subscript(place: Place<Self>, _: &P, _: &I) -> Place<Unknown> {
+        place
+    }
+}
+
+impl<I> Subscript<str, I> for str {
+    type Output = Unknown;
+    fn subscript(_: Place<Self>, _: &str, _: &I) -> Place<Unknown> {
+        Place::discard()
+    }
+}
+
+impl<I> Subscript<String, I> for String {
+    type Output = Unknown;
+    fn subscript(_: Place<Self>, _: &String, _: &I) -> Place<Unknown> {
+        Place::discard()
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn subscript<T, P: ?Sized, I>(place: Place<T>, primal: &P, index: &I) -> Place<T::Output>
+where
+    T: ?Sized + Subscript<P, I>,
+{
+    T::subscript(place, primal, index)
+}
+
+/// A struct, variant, tuple or array, with the shadow that `fill` stores part by part.
+#[inline(always)]
+pub fn assemble<T>(value: T, fill: impl FnOnce(Place<T>)) -> Dual<T> {
+    let slot = Slot::zero();
+    fill(slot.place_mut());
+    Dual { value, shadow: slot.get() }
+}
+
+/// Stores one part for [`assemble`].
+#[inline(always)]
+#[track_caller]
+pub fn put<A: ?Sized + Follow<T, Via>, T, Via>(place: Place<A>, shadow: Shadow<T>) {
+    A::follow(place).store(shadow);
+}

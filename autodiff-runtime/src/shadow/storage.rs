@@ -1,0 +1,200 @@
+//! Shadows held by value: in temporaries, arguments and local variables.
+
+use super::place::{Access, Place};
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+
+/// The shadow of a `T`. It never holds a `T`, and only borrows that type's size.
+///
+/// `repr(C)` makes rustc copy it as plain memory, the bytes that are padding in `T` included.
+#[repr(C)]
+pub union Shadow<T> {
+    extent: ManuallyDrop<T>,
+    /// A function item has no size, and its shadow still needs room for one pointer.
+    word: *mut u8,
+}
+
+impl<T: Copy> Copy for Shadow<T> {}
+
+impl<T: Copy> Clone for Shadow<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Default for Shadow<T> {
+    fn default() -> Self {
+        Self::zero()
+    }
+}
+
+impl<T> Shadow<T> {
+    /// The bytes that mean something.
+    pub(super) const SIZE: usize = if size_of::<T>() == 0 { size_of::<*mut u8>() } else { size_of::<T>() };
+
+    /// The shadow of a constant.
+    #[inline(always)]
+    pub fn zero() -> Self {
+        // SAFETY: a union is valid for any bytes.
+        unsafe { std::mem::zeroed() }
+    }
+
+    /// A second shadow with the same tangents and pointers, as for a bitwise copy of the primal.
+    #[inline(always)]
+    pub fn duplicate(&self) -> Self {
+        // SAFETY: a shadow owns nothing.
+        unsafe { std::ptr::read(self) }
+    }
+
+    /// Whether this holds no tangent and no pointer to one.
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        // SAFETY: a shadow starts as zeros, and is only ever overwritten with initialised bytes.
+        let bytes = unsafe { std::slice::from_raw_parts((&raw const *self).cast::<u8>(), Self::SIZE) };
+        bytes.iter().fold(0, |any, byte| any | byte) == 0
+    }
+
+    /// Reads the `index`th `W` of the shadow.
+    #[inline(always)]
+    pub(crate) fn word<W: Word>(&self, index: usize) -> W {
+        assert!((index + 1) * size_of::<W>() <= size_of::<Self>());
+        // SAFETY: in bounds by the assertion, and initialised as in `is_zero`; any bits are a `Word`.
+        unsafe { (&raw const *self).cast::<W>().add(index).read_unaligned() }
+    }
+
+    /// Replaces the `index`th `W` of the shadow.
+    #[inline(always)]
+    pub(crate) fn with_word<W: Word>(mut self, index: usize, word: W) -> Self {
+        assert!((index + 1) * size_of::<W>() <= size_of::<Self>());
+        // SAFETY: in bounds by the assertion.
+        unsafe { (&raw mut self).cast::<W>().add(index).write_unaligned(word) };
+        self
+    }
+
+    /// Forward mode: the tangent of a float.
+    #[inline(always)]
+    pub fn tangent(&self) -> f64 {
+        if size_of::<T>() == 4 { self.word::<f32>(0).into() } else { self.word(0) }
+    }
+
+    /// Forward mode: the shadow of a float with this tangent.
+    #[inline(always)]
+    pub fn from_tangent(tangent: f64) -> Self {
+        // Adding zero turns -0.0, whose bits would look varying, into 0.0.
+        match size_of::<T>() {
+            4 => Self::zero().with_word(0, tangent as f32 + 0.0),
+            _ => Self::zero().with_word(0, tangent + 0.0),
+        }
+    }
+
+    /// Reverse mode: the slot of a float, which is 0 for a constant.
+    #[inline(always)]
+    pub fn slot(&self) -> u32 {
+        if size_of::<T>() == 8 { self.word::<u64>(0) as u32 } else { self.word(0) }
+    }
+
+    /// Reverse mode: the shadow of a float with this slot.
+    #[inline(always)]
+    pub fn from_slot(slot: u32) -> Self {
+        match size_of::<T>() {
+            8 => Self::zero().with_word(0, u64::from(slot)),
+            _ => Self::zero().with_word(0, slot),
+        }
+    }
+}
+
+/// Plain data, valid for any bits.
+pub(crate) trait Word: Copy {}
+impl Word for u32 {}
+impl Word for u64 {}
+impl Word for usize {}
+impl Word for f32 {}
+impl Word for f64 {}
+impl Word for *mut u8 {}
+
+/// A value with its shadow: what a varying expression evaluates to, and a derivative takes and returns.
+///
+/// `S` is another kind of shadow only for the parameters described in [`super::parameter`].
+pub struct Dual<T, S = Shadow<T>> {
+    pub value: T,
+    pub shadow: S,
+}
+
+impl<T> Dual<T> {
+    /// `value`, with no derivative.
+    #[inline(always)]
+    pub fn constant(value: T) -> Self {
+        Self { value, shadow: Shadow::zero() }
+    }
+
+    /// A copy of the shadow that has an address, so that its parts can be reached.
+    #[inline(always)]
+    pub fn slot(&self) -> Slot<T> {
+        Slot::new(self.shadow.duplicate())
+    }
+}
+
+/// The shadow of a local variable. It is only ever shared, so it adds no borrow conflicts.
+pub struct Slot<T>(UnsafeCell<Shadow<T>>, PhantomData<*mut u8>);
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self::zero()
+    }
+}
+
+impl<T> Slot<T> {
+    #[inline(always)]
+    pub fn new(shadow: Shadow<T>) -> Self {
+        Self(UnsafeCell::new(shadow), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self::new(Shadow::zero())
+    }
+
+    /// The slot of a variable that starts as a constant.
+    #[inline(always)]
+    pub fn beside(_: &T) -> Self {
+        Self::zero()
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Shadow<T> {
+        // SAFETY: no reference to the contents is ever made, and a slot stays on its thread.
+        unsafe { self.0.get().read() }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, shadow: Shadow<T>) {
+        // SAFETY: as in `get`.
+        unsafe { self.0.get().write(shadow) }
+    }
+
+    /// Keeps the shadow, and passes the value on.
+    #[inline(always)]
+    pub fn hold(&self, dual: Dual<T>) -> T {
+        self.set(dual.shadow);
+        dual.value
+    }
+
+    /// The place of a variable that is being read.
+    #[inline(always)]
+    pub fn place(&self) -> Place<T> {
+        Place::at(self.0.get().cast(), 0, Access::Read)
+    }
+
+    /// The place of a variable that may be written, or written through.
+    #[inline(always)]
+    pub fn place_mut(&self) -> Place<T> {
+        Place::at(self.0.get().cast(), 0, Access::Write)
+    }
+
+    /// The place of a value that is getting its first shadow; see [`Access::Seed`].
+    #[inline(always)]
+    pub fn place_to_seed(&self) -> Place<T> {
+        Place::at(self.0.get().cast(), 0, Access::Seed { frozen: false })
+    }
+}

@@ -1,0 +1,110 @@
+//! Types as values, and questions about a type that need no bound on it.
+//!
+//! The answers are constants once a function is monomorphised, so the optimiser drops the other branch.
+
+use super::storage::Dual;
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+/// Carries a type from one expression to another, for inference.
+pub struct Tag<T: ?Sized>(PhantomData<*const T>);
+
+impl<T: ?Sized> Copy for Tag<T> {}
+
+impl<T: ?Sized> Clone for Tag<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+#[inline(always)]
+pub fn tag<T: ?Sized>() -> Tag<T> {
+    Tag(PhantomData)
+}
+
+#[inline(always)]
+pub fn tag_of<T: ?Sized>(_: &T) -> Tag<T> {
+    tag()
+}
+
+impl<T> Tag<T> {
+    /// A value of this type, in code that is type-checked and never run.
+    pub fn conjure(self) -> T {
+        unreachable!("only code that never runs conjures values")
+    }
+
+    /// Fixes this type to be that of `value`.
+    #[inline(always)]
+    pub fn note(self, _value: &T) {}
+
+    /// Makes this type the expected type of an expression, so that it is inferred and coerced to it.
+    #[inline(always)]
+    pub fn expect<S>(self, dual: Dual<T, S>) -> Dual<T, S> {
+        dual
+    }
+}
+
+/// Whether `A` and `B` are one type, lifetimes apart.
+#[inline(always)]
+pub fn same_type<A: ?Sized, B: ?Sized + 'static>() -> bool {
+    typeid::of::<A>() == TypeId::of::<B>()
+}
+
+#[inline(always)]
+pub fn is_float<T>() -> bool {
+    same_type::<T, f64>() || same_type::<T, f32>()
+}
+
+/// `value`, if it is a `B`.
+#[inline(always)]
+pub fn downcast<A, B: Primitive>(value: &A) -> Option<B> {
+    // SAFETY: `B` has no lifetimes, so equal ids mean that `A` is `B`, which is `Copy`.
+    same_type::<A, B>().then(|| unsafe { std::mem::transmute_copy(value) })
+}
+
+/// A number type.
+pub trait Primitive: Copy + 'static + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! primitives {
+    ($($number:ty)*) => {$(
+        impl sealed::Sealed for $number {}
+        impl Primitive for $number {}
+    )*};
+}
+primitives!(f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+
+/// The identity of a function item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Callee {
+    pub id: TypeId,
+    pub name: &'static str,
+}
+
+impl Callee {
+    #[inline(always)]
+    pub fn of<F>(_: &F) -> Self {
+        Self { id: typeid::of::<F>(), name: std::any::type_name::<F>() }
+    }
+
+    /// Names only find a derivative, and may lie: a local function can shadow a glob-imported one.
+    #[inline(always)]
+    #[track_caller]
+    pub fn must_be<F>(self, original: &F) {
+        if self.id != typeid::of::<F>() {
+            namesake(self.name, Self::of(original).name);
+        }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn namesake(called: &str, found: &str) -> ! {
+    panic!(
+        "`{called}` has no derivative; the one in scope is that of `{found}`. Mark it `#[differentiable]`, \
+         or wrap its arguments in `without_derivative(..)`"
+    )
+}

@@ -1,0 +1,46 @@
+//! The chain rule for one operation on floats, in whichever mode is running.
+
+use super::{is_recording, with_tape};
+use crate::shadow::Shadow;
+
+/// `derivative * partial`, except that a zero wins over an infinity or a NaN.
+///
+/// A value that is computed and then not used has a zero derivative, whatever its slope.
+#[inline(always)]
+pub fn scale(derivative: f64, partial: f64) -> f64 {
+    let product = derivative * partial;
+    if product.is_nan() && (derivative == 0.0 || partial == 0.0) { 0.0 } else { product }
+}
+
+/// The shadow of a float `R` computed from `N` floats `F`. `partials` is not called if all are constant.
+#[inline(always)]
+pub fn chain<F, R, const N: usize>(
+    operands: [Shadow<F>; N],
+    partials: impl FnOnce() -> [f64; N],
+) -> Shadow<R> {
+    if !is_recording() {
+        let tangents = operands.map(|operand| operand.tangent());
+        if tangents.iter().all(|&tangent| tangent == 0.0) {
+            return Shadow::zero();
+        }
+        let partials = partials();
+        return Shadow::from_tangent((0..N).fold(-0.0, |sum, i| sum + scale(tangents[i], partials[i])));
+    }
+    let slots = operands.map(|operand| operand.slot());
+    if slots.iter().all(|&slot| slot == 0) {
+        return Shadow::zero();
+    }
+    Shadow::from_slot(record(slots, partials()))
+}
+
+#[inline(always)]
+fn record<const N: usize>(slots: [u32; N], partials: [f64; N]) -> u32 {
+    let (mut sum, mut weight) = (slots[0], partials[0]);
+    if N == 1 {
+        return with_tape(|tape| tape.operation([sum, 0], [weight, 0.0]));
+    }
+    for i in 1..N {
+        (sum, weight) = (with_tape(|tape| tape.operation([sum, slots[i]], [weight, partials[i]])), 1.0);
+    }
+    sum
+}

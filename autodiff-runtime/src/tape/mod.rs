@@ -1,0 +1,166 @@
+//! What reverse mode records, and how it is run backwards.
+//!
+//! Every varying float has a *slot*, an index into one array of adjoints; slot 0 stands for constants.
+//! A float held by value keeps its slot for life. The floats of a heap slice own a [`Lane`] of
+//! consecutive slots, which stay with the memory as it is overwritten.
+//!
+//! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a whole loop nest,
+//! slice copy or custom rule, whose reverse is compiled code.
+
+mod chain;
+pub mod kernel;
+mod lane;
+mod sweep;
+
+pub use crate::run::is_recording;
+pub use chain::{chain, scale};
+pub(crate) use lane::Lane;
+pub use sweep::Sweep;
+
+use crate::run;
+use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
+
+/// `target = Σ partials[i] * sources[i]`, to first order. It replaces what the target held.
+#[derive(Clone, Copy)]
+struct Node {
+    target: u32,
+    sources: [u32; 2],
+    partials: [f64; 2],
+}
+
+/// Compiled reverse code, which runs once the nodes after it have.
+#[derive(Clone, Copy)]
+struct Step {
+    nodes_before: usize,
+    reverse: fn(&mut Sweep),
+}
+
+/// The steps, and what they saved. Each pops its words and reals in the reverse of the order pushed.
+#[derive(Default)]
+pub struct Log {
+    steps: Vec<Step>,
+    words: Vec<usize>,
+    reals: Vec<f64>,
+    /// Copies of slices, found by offset. It starts with the inputs, each at the index of its slot.
+    held: Vec<f64>,
+}
+
+/// A closure in the arena, which the tape drops.
+struct Deferred(NonNull<dyn Fn(&mut Sweep)>);
+
+impl Drop for Deferred {
+    fn drop(&mut self) {
+        // SAFETY: this is the only pointer to the closure, and the arena outlives the tape's contents.
+        unsafe { self.0.drop_in_place() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tape {
+    /// The last slot given out.
+    last_slot: Cell<u32>,
+    nodes: RefCell<Vec<Node>>,
+    log: RefCell<Log>,
+    deferred: RefCell<Vec<Deferred>>,
+    /// The first slot and length of a lane that absorbs the adjoints of constant slices.
+    sink: Cell<(u32, usize)>,
+    adjoints: Cell<Vec<f64>>,
+}
+
+#[inline(always)]
+pub(crate) fn with_tape<R>(use_it: impl FnOnce(&Tape) -> R) -> R {
+    run::with_workspace(|workspace| use_it(&workspace.tape))
+}
+
+/// The first of `count` new consecutive slots.
+#[inline(always)]
+pub fn new_slots(count: usize) -> u32 {
+    with_tape(|tape| tape.new_slots(count))
+}
+
+/// Records a closure to run at this point of every reverse sweep. It is dropped with the pullback.
+pub fn defer(reverse: impl Fn(&mut Sweep) + 'static) {
+    run::with_workspace(|workspace| {
+        let closure: &mut dyn Fn(&mut Sweep) = workspace.arena.alloc(reverse);
+        let mut deferred = workspace.tape.deferred.borrow_mut();
+        workspace.tape.step(&[deferred.len()], Sweep::run_deferred);
+        // SAFETY: only the lifetime of the arena's borrow is erased; `Deferred` says why that is safe.
+        deferred.push(Deferred(unsafe { std::mem::transmute(NonNull::from(closure)) }));
+    });
+}
+
+impl Tape {
+    #[inline(always)]
+    fn new_slots(&self, count: usize) -> u32 {
+        let before = self.last_slot.get();
+        let last = u32::try_from(count).ok().and_then(|count| before.checked_add(count));
+        self.last_slot.set(last.filter(|&last| last < u32::MAX).unwrap_or_else(|| too_many_slots()));
+        before + 1
+    }
+
+    /// The slot that the next varying float will get.
+    pub(crate) fn next_slot(&self) -> usize {
+        self.last_slot.get() as usize + 1
+    }
+
+    #[inline(always)]
+    fn push(&self, target: u32, sources: [u32; 2], partials: [f64; 2]) {
+        self.nodes.borrow_mut().push(Node { target, sources, partials });
+    }
+
+    /// Records an operation, and returns the slot of its result.
+    #[inline(always)]
+    fn operation(&self, sources: [u32; 2], partials: [f64; 2]) -> u32 {
+        let target = self.new_slots(1);
+        self.push(target, sources, partials);
+        target
+    }
+
+    /// Records a step that saves only `words`.
+    fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
+        let mut log = self.log.borrow_mut();
+        log.words.extend_from_slice(words);
+        log.steps.push(Step { nodes_before: self.nodes.borrow().len(), reverse });
+    }
+
+    /// Keeps the values of inputs that have just been given slots, from `first_slot` on.
+    pub(crate) fn hold_inputs(&self, first_slot: u32, values: impl Iterator<Item = f64>) {
+        let held = &mut self.log.borrow_mut().held;
+        held.resize(first_slot as usize, 0.0);
+        held.extend(values);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        let Log { steps, words, reals, held } = self.log.get_mut();
+        steps.clear();
+        words.clear();
+        reals.clear();
+        held.clear();
+        self.nodes.get_mut().clear();
+        self.deferred.get_mut().clear();
+        self.last_slot.set(0);
+        self.sink.take();
+    }
+
+    pub(crate) fn used_bytes(&mut self) -> usize {
+        let Log { steps, words, reals, held } = self.log.get_mut();
+        let logged =
+            size_of_val(&**steps) + size_of_val(&**words) + size_of_val(&**reals) + size_of_val(&**held);
+        logged + size_of_val(&**self.nodes.get_mut()) + self.next_slot() * size_of::<f64>()
+    }
+
+    pub(crate) fn capacity_bytes(&mut self) -> usize {
+        fn bytes<T>(vector: &Vec<T>) -> usize {
+            vector.capacity() * size_of::<T>()
+        }
+        let Log { steps, words, reals, held } = self.log.get_mut();
+        let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held);
+        logged + bytes(self.nodes.get_mut()) + bytes(self.adjoints.get_mut())
+    }
+}
+
+#[cold]
+fn too_many_slots() -> ! {
+    panic!("one reverse-mode derivative can track 2^32 values at most; split the computation, or use `jvp!`")
+}

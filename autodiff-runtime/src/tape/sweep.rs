@@ -1,0 +1,129 @@
+//! The reverse sweep. It only reads the tape, so a pullback can be called again.
+
+use super::{Deferred, Node, Tape, scale};
+use std::cell::Cell;
+
+/// What a step sees while it runs backwards.
+pub struct Sweep<'t> {
+    adjoints: &'t [Cell<f64>],
+    words: &'t [usize],
+    reals: &'t [f64],
+    held: &'t [f64],
+    deferred: &'t [Deferred],
+    is_careful: bool,
+}
+
+impl Tape {
+    /// Runs the tape backwards from the adjoints that `seed` adds, and shows `read` the first `inputs`.
+    ///
+    /// Loops first multiply plainly, which vectorises well. That differs from [`scale`] only by making a
+    /// NaN, so a sweep that ends in one is run again with care. Users' pullbacks must not run twice, so
+    /// a tape that has any is careful from the start.
+    pub(crate) fn pull_back<R>(
+        &self,
+        inputs: usize,
+        seed: impl Fn(&Sweep),
+        read: impl FnOnce(&[f64]) -> R,
+    ) -> R {
+        let mut adjoints = self.adjoints.take();
+        let is_careful = !self.deferred.borrow().is_empty();
+        self.sweep(&mut adjoints, is_careful, &seed);
+        if !is_careful && adjoints[1..inputs].iter().fold(false, |any, adjoint| any | adjoint.is_nan()) {
+            self.sweep(&mut adjoints, true, &seed);
+        }
+        let result = read(&adjoints[..inputs]);
+        self.adjoints.set(adjoints);
+        result
+    }
+
+    fn sweep(&self, adjoints: &mut Vec<f64>, is_careful: bool, seed: &dyn Fn(&Sweep)) {
+        adjoints.clear();
+        adjoints.resize(self.next_slot(), 0.0);
+        let (log, nodes, deferred) = (self.log.borrow(), self.nodes.borrow(), self.deferred.borrow());
+        let mut sweep = Sweep {
+            adjoints: Cell::from_mut(adjoints.as_mut_slice()).as_slice_of_cells(),
+            words: &log.words,
+            reals: &log.reals,
+            held: &log.held,
+            deferred: &deferred,
+            is_careful,
+        };
+        seed(&sweep);
+        let mut end = nodes.len();
+        for step in log.steps.iter().rev() {
+            sweep.run_nodes(&nodes[step.nodes_before..end]);
+            (step.reverse)(&mut sweep);
+            end = step.nodes_before;
+        }
+        sweep.run_nodes(&nodes[..end]);
+    }
+}
+
+impl<'t> Sweep<'t> {
+    #[inline(always)]
+    fn run_nodes(&self, nodes: &[Node]) {
+        for node in nodes.iter().rev() {
+            let adjoint = self.take(node.target as usize);
+            for (source, partial) in node.sources.into_iter().zip(node.partials) {
+                // Adding to slot 0 would chain every such node to the one before.
+                if source != 0 {
+                    self.add(source as usize, scale(adjoint, partial));
+                }
+            }
+        }
+    }
+
+    pub(super) fn run_deferred(sweep: &mut Sweep) {
+        let closure = &sweep.deferred[sweep.word()];
+        // SAFETY: the closure lives until the tape drops it.
+        (unsafe { closure.0.as_ref() })(sweep);
+    }
+
+    /// Whether products must go through [`scale`].
+    #[inline(always)]
+    pub fn is_careful(&self) -> bool {
+        self.is_careful
+    }
+
+    #[inline(always)]
+    pub fn add(&self, slot: usize, adjoint: f64) {
+        self.adjoints[slot].set(self.adjoints[slot].get() + adjoint);
+    }
+
+    /// The adjoint of the value in a slot. What the slot held before that value starts again from zero.
+    #[inline(always)]
+    pub fn take(&self, slot: usize) -> f64 {
+        self.adjoints[slot].take()
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, first_slot: usize, count: usize) -> &'t [Cell<f64>] {
+        &self.adjoints[first_slot..][..count]
+    }
+
+    /// Pops a word.
+    #[inline(always)]
+    pub fn word(&mut self) -> usize {
+        *self.words.split_off_last().expect("a step pops only what it pushed")
+    }
+
+    /// Pops a real.
+    #[inline(always)]
+    pub fn real(&mut self) -> f64 {
+        *self.reals.split_off_last().expect("a step pops only what it pushed")
+    }
+
+    /// Pops `count` reals, and returns them in the order pushed.
+    #[inline(always)]
+    pub fn reals(&mut self, count: usize) -> &'t [f64] {
+        let (rest, last) = self.reals.split_at(self.reals.len() - count);
+        self.reals = rest;
+        &last[..count]
+    }
+
+    /// Pops the offset of a held slice, and returns its values.
+    #[inline(always)]
+    pub fn held(&mut self, count: usize) -> &'t [f64] {
+        &self.held[self.word()..][..count]
+    }
+}
