@@ -4,10 +4,12 @@
 //! writes. So rustc finds the rule by the same autoref and autoderef that found the original.
 
 pub mod float;
+pub mod iterator;
 pub mod operators;
 
 /// Every trait of rules.
 pub mod methods {
     pub use super::float::FloatRules;
+    pub use super::iterator::methods::*;
     pub use super::operators::methods::*;
 }

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | in `wrt` | [`Shadow<T>`] |
 //! | outside `wrt` | [`Fixed<T>`], or [`Scratch<T>`] for a `&mut` |
-//! | an iterator, or what turns into one | [`crate::rules::iterator::Items<T>`] |
+//! | an iterator, or what turns into one | [`crate::rules::iterator::Items`] |
 //! | `self` | [`Shadow<Self>`] |
 //! | `&self`, `&mut self` | [`Place<Self>`], or [`Erased`] in a marked trait |
 

@@ -1,0 +1,133 @@
+//! Cursors, which find the shadow of each item that an iterator of the user's own type yields.
+
+use crate::shadow::{Place, Shadow, Slot};
+use std::ops::Range;
+
+/// The end that an item was taken from, and how many items were skipped to reach it.
+#[derive(Clone, Copy)]
+pub enum Advance {
+    Front(usize),
+    Back(usize),
+}
+
+impl Advance {
+    /// The position of the item, among the `remaining` ones, which it then leaves.
+    #[inline(always)]
+    pub fn take_from(self, remaining: &mut Range<usize>) -> usize {
+        let position = match self {
+            Self::Front(skipped) => remaining.nth(skipped),
+            Self::Back(skipped) => remaining.nth_back(skipped),
+        };
+        position.expect("an iterator is no longer than its collection")
+    }
+}
+
+/// Follows an `I` as it runs.
+pub trait Cursor<I: Iterator>: Clone {
+    /// The shadow of `item`, which `iterator` has just yielded.
+    fn shadow(&mut self, iterator: &I, item: &I::Item, advance: Advance) -> Shadow<I::Item>;
+}
+
+/// The cursor of an iterator whose items are all constants.
+#[derive(Clone, Copy)]
+pub struct Constants;
+
+impl<I: Iterator> Cursor<I> for Constants {
+    #[inline(always)]
+    fn shadow(&mut self, _: &I, _: &I::Item, _: Advance) -> Shadow<I::Item> {
+        Shadow::zero()
+    }
+}
+
+/// The cursor of a `&mut` to an iterator.
+#[derive(Clone)]
+pub struct Through<C>(pub(super) C);
+
+impl<I: Iterator, C: Cursor<I>> Cursor<&mut I> for Through<C> {
+    #[inline(always)]
+    fn shadow(&mut self, iterator: &&mut I, item: &I::Item, advance: Advance) -> Shadow<I::Item> {
+        self.0.shadow(iterator, item, advance)
+    }
+}
+
+/// The cursor of an iterator that moves the elements out of a block, in order.
+pub struct Moved<T> {
+    block: Place<[T]>,
+    remaining: Range<usize>,
+}
+
+impl<T> Moved<T> {
+    #[inline(always)]
+    pub fn new(block: Place<[T]>, len: usize) -> Self {
+        Self { block, remaining: 0..len }
+    }
+}
+
+impl<T> Clone for Moved<T> {
+    fn clone(&self) -> Self {
+        expect_shareable::<T>(self.block.is_null());
+        Self { block: self.block, remaining: self.remaining.clone() }
+    }
+}
+
+impl<I: Iterator> Cursor<I> for Moved<I::Item> {
+    #[inline(always)]
+    fn shadow(&mut self, _: &I, _: &I::Item, advance: Advance) -> Shadow<I::Item> {
+        self.block.element(advance.take_from(&mut self.remaining)).load()
+    }
+}
+
+/// As [`Moved`], for an array, whose shadow moves with the iterator.
+pub struct Inline<T, const N: usize> {
+    elements: Slot<[T; N]>,
+    remaining: Range<usize>,
+}
+
+impl<T, const N: usize> Inline<T, N> {
+    #[inline(always)]
+    pub(super) fn new(elements: Shadow<[T; N]>) -> Self {
+        Self { elements: Slot::new(elements), remaining: 0..N }
+    }
+}
+
+impl<T, const N: usize> Clone for Inline<T, N> {
+    fn clone(&self) -> Self {
+        expect_shareable::<T>(self.elements.get().is_zero());
+        Self { elements: Slot::new(self.elements.get()), remaining: self.remaining.clone() }
+    }
+}
+
+impl<I: Iterator, const N: usize> Cursor<I> for Inline<I::Item, N> {
+    #[inline(always)]
+    fn shadow(&mut self, _: &I, _: &I::Item, advance: Advance) -> Shadow<I::Item> {
+        self.elements.place().unsize().element(advance.take_from(&mut self.remaining)).load()
+    }
+}
+
+/// The cursor of an iterator with one item at most.
+pub struct Only<T>(pub(super) Shadow<T>);
+
+impl<T> Clone for Only<T> {
+    fn clone(&self) -> Self {
+        expect_shareable::<T>(self.0.is_zero());
+        Self(self.0.duplicate())
+    }
+}
+
+impl<I: Iterator> Cursor<I> for Only<I::Item> {
+    #[inline(always)]
+    fn shadow(&mut self, _: &I, _: &I::Item, _: Advance) -> Shadow<I::Item> {
+        self.0.duplicate()
+    }
+}
+
+/// A clone of an iterator clones the items that it owns, and two heap values must not share one shadow.
+#[inline(always)]
+pub(super) fn expect_shareable<T>(is_constant: bool) {
+    assert!(
+        is_constant || !std::mem::needs_drop::<T>(),
+        "a derivative cannot follow `clone` or `cycle` of an iterator that owns varying `{}` items. \
+         Iterate by reference and add `.cloned()`",
+        std::any::type_name::<T>()
+    );
+}

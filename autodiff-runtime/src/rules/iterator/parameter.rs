@@ -1,0 +1,161 @@
+//! How an iterator or a collection is passed to a derivative, and opened there.
+
+use super::cursor::{Advance, Constants, Cursor};
+use super::source::{IntoSource, Source};
+use super::tracked::{Tracked, track};
+use crate::shadow::adjust::{ByMutableReference, ByReference, Constant, Follow, Same, Step};
+use crate::shadow::parameter::{Carries, FromShadow, Receive, Zero};
+use crate::shadow::project::{Unknown, referent};
+use crate::shadow::{Dual, Place, Shadow};
+use std::marker::PhantomData;
+
+/// The shadow of an argument that will be iterated over: `Dual<J, Items<J, impl Variation<J>>>`.
+///
+/// The call site infers `V` from the way it passes the argument. So a constant may be of any type, a
+/// varying argument must be an [`IntoSource`], and the callee is compiled for the one that it gets.
+pub struct Items<J, V>(Shadow<J>, PhantomData<V>);
+
+/// Whether a `J` is passed as [`Constant`] or as [`Varying`].
+pub trait Variation<J: IntoIterator>: 'static {
+    type Cursor: Cursor<J::IntoIter>;
+    fn cursor(source: &J, shadow: Shadow<J>) -> Self::Cursor;
+}
+
+pub struct Varying;
+
+impl<J: IntoIterator> Variation<J> for Constant {
+    type Cursor = Constants;
+    #[inline(always)]
+    fn cursor(_: &J, _: Shadow<J>) -> Constants {
+        Constants
+    }
+}
+
+impl<J: IntoSource> Variation<J> for Varying {
+    type Cursor = J::Cursor;
+    #[inline(always)]
+    fn cursor(source: &J, shadow: Shadow<J>) -> J::Cursor {
+        source.cursor(shadow)
+    }
+}
+
+impl<J> Zero for Items<J, Constant> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self(Shadow::zero(), PhantomData)
+    }
+}
+
+impl<J> FromShadow<J> for Items<J, Varying> {
+    #[inline(always)]
+    fn from_shadow(_: &J, shadow: Shadow<J>) -> Self {
+        Self(shadow, PhantomData)
+    }
+}
+
+impl<J, V> Carries for Items<J, V> {}
+
+impl<J> Receive<Unknown, Constant> for Items<J, Constant> {
+    #[inline(always)]
+    fn receive(_: Place<Unknown>) -> Self {
+        Self::zero()
+    }
+}
+
+macro_rules! receivers {
+    ($(impl<$($parameter:ident),*> $from:ty => $to:ty, by $via:ty, where [$($bounds:tt)*] |$place:ident| $shadow:expr;)*) => {$(
+        impl<$($parameter),*> Receive<$from, $via> for Items<$to, Varying>
+        where
+            $($bounds)*
+        {
+            #[inline(always)]
+            fn receive($place: Place<$from>) -> Self {
+                Self($shadow, PhantomData)
+            }
+        }
+    )*};
+}
+receivers! {
+    impl<J> J => J, by Same, where [] |place| place.load();
+    impl<I> I => &mut I, by ByMutableReference, where [I: Source] |place| place.as_slice().cast::<I>().pointer();
+    impl<T> [T] => &[T], by ByReference, where [] |place| place.pointer();
+    impl<A, J, Via> &A => J, by Step<Via>, where [A: Follow<J, Via>] |place| A::follow(referent(place)).load();
+    impl<A, J, Via> &mut A => J, by Step<Via>, where [A: Follow<J, Via>] |place| A::follow(referent(place)).load();
+}
+
+/// The items of a `J`, each with its shadow.
+pub struct Duals<J: IntoIterator, V: Variation<J> = Varying> {
+    iterator: J::IntoIter,
+    cursor: V::Cursor,
+}
+
+/// What a `for` loop or a rule iterates over.
+#[inline(always)]
+pub fn items<J: IntoIterator, V: Variation<J>>(source: Dual<J, Items<J, V>>) -> Duals<J, V> {
+    Duals { cursor: V::cursor(&source.value, source.shadow.0), iterator: source.value.into_iter() }
+}
+
+/// A parameter that the user's function iterates over, as a variable of its derivative.
+#[inline(always)]
+pub fn tracked<J: IntoIterator, V: Variation<J>>(source: Dual<J, Items<J, V>>) -> Dual<Tracked<Duals<J, V>>> {
+    track(items(source))
+}
+
+impl<J: IntoSource> Dual<J> {
+    /// The items of a value that is known to be a source.
+    #[inline(always)]
+    pub(crate) fn into_items(self) -> Duals<J> {
+        items(Dual { value: self.value, shadow: Items(self.shadow, PhantomData) })
+    }
+}
+
+impl<J: IntoIterator, V: Variation<J>> Duals<J, V> {
+    #[inline(always)]
+    fn pair(&mut self, value: J::Item, advance: Advance) -> Option<Dual<J::Item>> {
+        Some(Dual { shadow: self.cursor.shadow(&self.iterator, &value, advance), value })
+    }
+}
+
+impl<J: IntoIterator, V: Variation<J>> Iterator for Duals<J, V> {
+    type Item = Dual<J::Item>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let value = self.iterator.next()?;
+        self.pair(value, Advance::Front(0))
+    }
+
+    #[inline(always)]
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        let value = self.iterator.nth(n)?;
+        self.pair(value, Advance::Front(n))
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.iterator.size_hint()
+    }
+}
+
+impl<J: IntoIterator<IntoIter: DoubleEndedIterator>, V: Variation<J>> DoubleEndedIterator for Duals<J, V> {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let value = self.iterator.next_back()?;
+        self.pair(value, Advance::Back(0))
+    }
+
+    #[inline(always)]
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        let value = self.iterator.nth_back(n)?;
+        self.pair(value, Advance::Back(n))
+    }
+}
+
+impl<J: IntoIterator<IntoIter: ExactSizeIterator>, V: Variation<J>> ExactSizeIterator for Duals<J, V> {}
+
+impl<J: IntoIterator<IntoIter: Clone>, V: Variation<J>> Clone for Duals<J, V> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { iterator: self.iterator.clone(), cursor: self.cursor.clone() }
+    }
+}

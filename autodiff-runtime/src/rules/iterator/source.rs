@@ -1,0 +1,150 @@
+//! The types that may be iterated over while they vary.
+
+use super::cursor::{Constants, Cursor, Inline, Moved, Only, Through};
+use crate::shadow::project::referent;
+use crate::shadow::{Shadow, Slot};
+use std::{iter, ops, str};
+
+/// An iterator whose shadow leads to the shadows of its items.
+///
+/// That shadow never changes as the iterator runs, so a cursor may be made from it at any time.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the items of `{Self}`",
+    note = "collect them into a `Vec` where the iterator is made, or wrap it in `without_derivative(..)`"
+)]
+pub trait Source: Iterator + Sized {
+    type Cursor: Cursor<Self>;
+    fn cursor(shadow: Shadow<Self>) -> Self::Cursor;
+}
+
+/// A [`Source`], or a collection whose shadow leads to the shadows of its items.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the items of `{Self}`",
+    note = "iterate over a slice or one of std's collections, or wrap it in `without_derivative(..)`"
+)]
+pub trait IntoSource: IntoIterator + Sized {
+    type Cursor: Cursor<Self::IntoIter>;
+    /// The cursor for `self.into_iter()`.
+    fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor;
+}
+
+impl<I: Source> IntoSource for I {
+    type Cursor = <I as Source>::Cursor;
+    #[inline(always)]
+    fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
+        <I as Source>::cursor(shadow)
+    }
+}
+
+impl<I: Source> Source for &mut I {
+    type Cursor = Through<I::Cursor>;
+    #[inline(always)]
+    fn cursor(shadow: Shadow<Self>) -> Self::Cursor {
+        Through(<I as Source>::cursor(referent(Slot::new(shadow).place()).load()))
+    }
+}
+
+impl<T> IntoSource for Vec<T> {
+    type Cursor = Moved<T>;
+    #[inline(always)]
+    fn cursor(&self, shadow: Shadow<Self>) -> Moved<T> {
+        Moved::new(Slot::new(shadow).place().buffer(), self.len())
+    }
+}
+
+impl<T> IntoSource for Box<[T]> {
+    type Cursor = Moved<T>;
+    #[inline(always)]
+    fn cursor(&self, shadow: Shadow<Self>) -> Moved<T> {
+        Moved::new(referent(Slot::new(shadow).place()), self.len())
+    }
+}
+
+impl<T, const N: usize> IntoSource for [T; N] {
+    type Cursor = Inline<T, N>;
+    #[inline(always)]
+    fn cursor(&self, shadow: Shadow<Self>) -> Inline<T, N> {
+        Inline::new(shadow)
+    }
+}
+
+macro_rules! optional {
+    ($(impl<$($parameter:ident),*> $optional:ty;)*) => {$(
+        impl<$($parameter),*> IntoSource for $optional {
+            type Cursor = Only<T>;
+            #[inline(always)]
+            fn cursor(&self, shadow: Shadow<Self>) -> Only<T> {
+                Only(Slot::new(shadow).place().field(0).load())
+            }
+        }
+
+        impl<'a, $($parameter),*> IntoSource for &'a $optional {
+            type Cursor = Only<&'a T>;
+            #[inline(always)]
+            fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
+                Only(referent(Slot::new(shadow).place()).field::<T>(0).pointer())
+            }
+        }
+
+        impl<'a, $($parameter),*> IntoSource for &'a mut $optional {
+            type Cursor = Only<&'a mut T>;
+            #[inline(always)]
+            fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
+                Only(referent(Slot::new(shadow).place_mut()).field::<T>(0).pointer())
+            }
+        }
+    )*};
+}
+optional! {
+    impl<T> Option<T>;
+    impl<T, E> Result<T, E>;
+}
+
+/// Iterators that only look varying to the macro. Ranges and text hold no floats, and an adaptor keeps
+/// std's type only where it was applied to a constant.
+macro_rules! constant_sources {
+    ($($module:ident { $($name:ident<$($parameter:tt),*>)* })*) => {$($(
+        impl<$($parameter),*> Source for $module::$name<$($parameter),*>
+        where
+            Self: Iterator,
+        {
+            type Cursor = Constants;
+            #[inline(always)]
+            fn cursor(_: Shadow<Self>) -> Constants {
+                Constants
+            }
+        }
+    )*)*};
+}
+constant_sources! {
+    ops { Range<T> RangeFrom<T> RangeInclusive<T> }
+    str { Bytes<'a> CharIndices<'a> Chars<'a> Lines<'a> SplitAsciiWhitespace<'a> SplitWhitespace<'a> }
+    iter {
+        Chain<A, B> Cloned<I> Copied<I> Cycle<I> Empty<T> Enumerate<I> Filter<I, P> FilterMap<I, F> FromFn<F>
+        Fuse<I> Inspect<I, F> Map<I, F> MapWhile<I, P> Once<T> Repeat<T> RepeatN<T> RepeatWith<F> Rev<I>
+        Scan<I, S, F> Skip<I> SkipWhile<I, P> StepBy<I> Successors<T, F> Take<I> TakeWhile<I, P> Zip<A, B>
+    }
+}
+
+/// As above, for types that put bounds on their parameters.
+macro_rules! bounded_constant_sources {
+    ($(impl<$($parameter:tt $(: $bound:path)?),*> $source:ty;)*) => {$(
+        impl<$($parameter $(: $bound)?),*> Source for $source
+        where
+            Self: Iterator,
+        {
+            type Cursor = Constants;
+            #[inline(always)]
+            fn cursor(_: Shadow<Self>) -> Constants {
+                Constants
+            }
+        }
+    )*};
+}
+bounded_constant_sources! {
+    impl<I, U: IntoIterator, F> iter::FlatMap<I, U, F>;
+    impl<I: Iterator<Item: IntoIterator>> iter::Flatten<I>;
+    impl<I: Iterator> iter::Peekable<I>;
+    impl<'a> str::Split<'a, char>;
+    impl<'a, 'b> str::Split<'a, &'b str>;
+}
