@@ -4,18 +4,20 @@
 //! #[rules(Supertraits)]
 //! impl<T> VecRules<T> for Vec<T> {
 //!     fn push(this: Dual<&mut Self>, value: Dual<T>) -> Dual<()> { .. }
+//!     fn reserve(&mut self, additional: usize);
 //! }
 //! ```
 //!
 //! This declares `pub trait VecRules<T>`, with each function under its path name, and under its method
-//! name too if its first parameter is called `this`.
+//! name too if its first parameter is called `this`. A method that moves no float has its original
+//! signature and no body: it runs as written, and its result is a constant.
 
 use crate::names::{self, private};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Error, FnArg, GenericArgument, GenericParam, ImplItem, ImplItemFn, ItemImpl, Pat, PathArguments, Result,
-    Signature, Type, parse_quote,
+    Error, FnArg, GenericArgument, GenericParam, ImplItem, ImplItemFn, ItemImpl, Pat, PathArguments,
+    ReceiverKind, Result, ReturnType, Signature, TraitItemFn, Type, parse_quote,
 };
 
 pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -25,7 +27,10 @@ pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream
     };
     let (mut declarations, mut definitions) = (Vec::new(), Vec::new());
     for item in &block.items {
-        let ImplItem::Fn(rule) = item else { return Err(Error::new_spanned(item, "expected a rule")) };
+        let rule = &match item {
+            ImplItem::Fn(rule) => rule.clone(),
+            _ => as_written(syn::parse2(item.to_token_stream())?),
+        };
         for (signature, body) in forms(rule, path) {
             let (declared, attributes) = (without_patterns(&signature), &rule.attrs);
             declarations.push(quote!(#[track_caller] #declared;));
@@ -51,6 +56,31 @@ pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream
         pub trait #name<#(#parameters),*>: #supertraits { #(#declarations)* }
         impl #generics #path for #target #bounds { #(#definitions)* }
     })
+}
+
+/// The rule that calls `original` on its arguments' values.
+fn as_written(original: TraitItemFn) -> ImplItemFn {
+    let (rt, attributes, mut signature) = (private(), original.attrs, original.sig);
+    let mut values = Vec::new();
+    for (i, input) in signature.inputs.iter_mut().enumerate() {
+        let (name, primal) = match &*input {
+            FnArg::Receiver(receiver) => match &receiver.kind {
+                ReceiverKind::Reference(_, lifetime, mutable) => {
+                    (format_ident!("this"), quote!(& #lifetime #mutable Self))
+                }
+                _ => (format_ident!("this"), quote!(Self)),
+            },
+            FnArg::Typed(parameter) => (format_ident!("argument_{i}"), parameter.ty.to_token_stream()),
+        };
+        *input = parse_quote!(#name: #rt::Dual<#primal>);
+        values.push(name);
+    }
+    signature.output = match &signature.output {
+        ReturnType::Default => parse_quote!(-> #rt::Dual<()>),
+        ReturnType::Type(_, result) => parse_quote!(-> #rt::Dual<#result>),
+    };
+    let name = &signature.ident;
+    parse_quote!(#(#attributes)* #signature { #rt::Dual::constant(Self::#name(#(#values.value),*)) })
 }
 
 fn forms(rule: &ImplItemFn, rules: &syn::Path) -> Vec<(Signature, TokenStream)> {
