@@ -17,7 +17,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
     Error, FnArg, GenericArgument, GenericParam, ImplItem, ImplItemFn, ItemImpl, Pat, PathArguments,
-    ReceiverKind, Result, ReturnType, Signature, TraitItemFn, Type, parse_quote,
+    ReceiverKind, Result, ReturnType, Signature, TraitItemFn, Type, TypeReference, parse_quote,
 };
 
 pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -93,15 +93,18 @@ fn forms(rule: &ImplItemFn, rules: &syn::Path) -> Vec<(Signature, TokenStream)> 
     let mut method = without_patterns(&rule.sig);
     method.ident = names::method_derivative(&rule.sig.ident);
     let others: Vec<_> = method.inputs.iter().skip(1).cloned().collect();
-    let this = if let Type::Reference(reference) = primal {
-        let (lifetime, mutability) = (&reference.lifetime, &reference.mutability);
-        method.inputs = parse_quote!(& #lifetime #mutability self, shadow: #rt::Place<Self>, #(#others),*);
-        quote!(shadow.lend(self))
-    } else {
-        let shadow = shadow.map_or(quote!(#rt::Shadow<Self>), ToTokens::to_token_stream);
-        method.inputs = parse_quote!(self, shadow: #shadow, #(#others),*);
-        quote!(#rt::Dual { value: self, shadow })
+    let (receiver, usual_shadow) = match primal {
+        Type::Reference(TypeReference { lifetime, mutability, .. }) => {
+            (quote!(& #lifetime #mutability self), quote!(#rt::Place<Self>))
+        }
+        _ => (quote!(self), quote!(#rt::Shadow<Self>)),
     };
+    let this = match (primal, shadow) {
+        (Type::Reference(_), None) => quote!(shadow.lend(self)),
+        _ => quote!(#rt::Dual { value: self, shadow }),
+    };
+    let shadow = shadow.map_or(usual_shadow, ToTokens::to_token_stream);
+    method.inputs = parse_quote!(#receiver, shadow: #shadow, #(#others),*);
     let arguments = (1..=others.len()).map(|i| format_ident!("argument_{i}"));
     let generics = rule.sig.generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Lifetime(_) => None,

@@ -6,8 +6,8 @@ pub use crate::differentiable::traverse::*;
 pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::iterator::{
-    Advance, Cursor, Duals, ExtendItems, FromItems, IntoSource, Items, Moved, Source, Tracked, Variation,
-    items, track, tracked,
+    Advance, Cursor, Duals, ExtendItems, FromItems, IntoSource, Items, Moved, Source, Total, Tracked,
+    Variation, items, track, tracked,
 };
 pub use crate::rules::operators::*;
 pub use crate::shadow::adjust::*;

@@ -255,4 +255,19 @@ impl<F> Callback<F> {
     {
         call(&self.shadow.get(), duals, |values| self.function.call_with(values))
     }
+
+    /// Calls a predicate, comparator or key function, whose result is used only as a primal.
+    ///
+    /// One that is differentiated still gets its arguments' shadows, since it may store them in a capture.
+    #[inline(always)]
+    #[track_caller]
+    pub fn decide<A: Arguments, R>(&mut self, duals: A::Duals) -> R
+    where
+        F: Callable<A, R>,
+    {
+        match Entry::of(&self.shadow.get()) {
+            Some(_) => self.call(duals).value,
+            None => self.function.call_with(A::split(duals).0),
+        }
+    }
 }

@@ -1,6 +1,19 @@
 //! The collections that varying items may be gathered into.
 
-use crate::shadow::{Dual, Slot};
+use super::adaptors::Adapted;
+use super::parameter::{Duals, Items, Variation, items};
+use super::parts::{unless_failed, unpair};
+use super::tracked::track;
+use crate::call::Discrete;
+use crate::shadow::project::positions;
+use crate::shadow::{Dual, Place, Slot};
+use autodiff_macros::rules;
+use std::collections::{BTreeSet, HashSet};
+use std::iter::once;
+use std::mem::offset_of;
+use std::ops::RangeBounds;
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// The derivative of [`FromIterator`].
 #[diagnostic::on_unimplemented(
@@ -67,5 +80,118 @@ impl<T> FromItems<T> for Vec<T> {
     #[inline]
     fn from_items(items: impl Iterator<Item = Dual<T>>) -> Dual<Self> {
         Self::extend_default(items)
+    }
+}
+
+macro_rules! boxed_slices {
+    ($($pointer:ident)*) => {$(
+        impl<T> FromItems<T> for $pointer<[T]> {
+            #[inline]
+            fn from_items(items: impl Iterator<Item = Dual<T>>) -> Dual<Self> {
+                let vector = Vec::from_items(items);
+                Dual { shadow: vector.slot().place().buffer().pointer(), value: vector.value.into() }
+            }
+        }
+    )*};
+}
+boxed_slices!(Box Rc Arc);
+
+impl<A, C: FromItems<A>> FromItems<Option<A>> for Option<C> {
+    #[inline]
+    fn from_items(items: impl Iterator<Item = Dual<Option<A>>>) -> Dual<Self> {
+        unless_failed(items, |successes| C::from_items(successes))
+    }
+}
+
+impl<A, E, C: FromItems<A>> FromItems<Result<A, E>> for Result<C, E> {
+    #[inline]
+    fn from_items(items: impl Iterator<Item = Dual<Result<A, E>>>) -> Dual<Self> {
+        unless_failed(items, |successes| C::from_items(successes))
+    }
+}
+
+impl<A, B, C: ExtendItems<A>, D: ExtendItems<B>> ExtendItems<(A, B)> for (C, D) {
+    #[inline]
+    fn extend_items(this: Dual<&mut Self>, items: impl Iterator<Item = Dual<(A, B)>>) {
+        let (place, (firsts, seconds)) = (this.place(), this.value);
+        for (first, second) in items.map(unpair) {
+            C::extend_items(place.field(offset_of!(Self, 0)).lend(&mut *firsts), once(first));
+            D::extend_items(place.field(offset_of!(Self, 1)).lend(&mut *seconds), once(second));
+        }
+    }
+}
+
+impl<A, B, C: Default + ExtendItems<A>, D: Default + ExtendItems<B>> FromItems<(A, B)> for (C, D) {
+    #[inline]
+    fn from_items(items: impl Iterator<Item = Dual<(A, B)>>) -> Dual<Self> {
+        Self::extend_default(items)
+    }
+}
+
+/// Collections that hold no floats, and take the primals of their items.
+macro_rules! discrete_collections {
+    ($(impl<$($parameter:ident $(: $bound:ident)?),*> $collection:ty;)*) => {$(
+        impl<A, $($parameter $(: $bound)?),*> FromItems<A> for $collection
+        where
+            Self: FromIterator<A>,
+        {
+            #[inline]
+            fn from_items(items: impl Iterator<Item = Dual<A>>) -> Dual<Self> {
+                Dual::constant(items.map(|item| item.value).collect())
+            }
+        }
+
+        impl<A, $($parameter $(: $bound)?),*> ExtendItems<A> for $collection
+        where
+            Self: Extend<A>,
+        {
+            #[inline]
+            fn extend_items(this: Dual<&mut Self>, items: impl Iterator<Item = Dual<A>>) {
+                this.value.extend(items.map(|item| item.value));
+            }
+        }
+    )*};
+}
+discrete_collections! {
+    impl<> ();
+    impl<> String;
+    impl<K: Discrete> BTreeSet<K>;
+    impl<K: Discrete, S> HashSet<K, S>;
+}
+
+#[rules(Sized)]
+impl<C: FromIterator<A> + FromItems<A>, A> FromIteratorRules<A> for C {
+    fn from_iter<J: IntoIterator<Item = A>>(source: Dual<J, Items<J, impl Variation<J>>>) -> Dual<Self> {
+        C::from_items(items(source))
+    }
+}
+
+#[rules]
+impl<C: Extend<A> + ExtendItems<A>, A> ExtendRules<A> for C {
+    fn extend<J>(this: Dual<&mut Self>, source: Dual<J, Items<J, impl Variation<J>>>) -> Dual<()>
+    where
+        J: IntoIterator<Item = A>,
+    {
+        C::extend_items(this, items(source));
+        Dual::constant(())
+    }
+}
+
+#[rules]
+impl<T> DrainRules<T> for Vec<T> {
+    /// The elements leave at once, since the `Vec`'s shadow cannot wait for the iterator to be dropped.
+    fn drain<R: RangeBounds<usize>>(this: Dual<&mut Self>, range: Dual<R>) -> Adapted<Duals<Vec<T>>> {
+        let (place, len) = (this.place(), this.value.len());
+        let bounds = (range.value.start_bound().cloned(), range.value.end_bound().cloned());
+        let mut drained = Dual::constant(this.value.drain(bounds).collect::<Vec<T>>());
+        let (buffer, gap) = (place.buffer(), positions(&bounds, len));
+        if !buffer.is_null() {
+            let block = Place::block(gap.len());
+            block.copy_from(buffer.range(gap.clone()), gap.len());
+            buffer.range(gap.start..len).copy_from(buffer.range(gap.end..len), len - gap.end);
+            place.resize(len, len - gap.len());
+            drained.shadow = block.into_vec();
+        }
+        track(drained.into_items())
     }
 }

@@ -10,21 +10,33 @@
 //! | iterate over a new collection | [`IntoSource`], with a [`Cursor`] such as [`Moved`] |
 //! | collect into one | [`FromItems`] and [`ExtendItems`] |
 
+mod adaptors;
 mod collect;
+mod consumers;
 mod cursor;
+mod functions;
 mod parameter;
+mod parts;
+mod peekable;
 mod slice;
 mod source;
+mod stage;
+mod total;
 mod tracked;
 
 pub use collect::{ExtendItems, FromItems};
 pub use cursor::{Advance, Cursor, Moved};
 pub use parameter::{Duals, Items, Variation, items, tracked};
 pub use source::{IntoSource, Source};
+pub use total::Total;
 pub use tracked::{Tracked, track};
 
 /// The traits of rules.
 pub mod methods {
+    pub use super::adaptors::{AdaptorRules, IntoIteratorRules};
+    pub use super::collect::{DrainRules, ExtendRules, FromIteratorRules};
+    pub use super::consumers::{AdvancingRules, ConsumerRules, DiscreteIteratorRules, ExactSizeRules};
+    pub use super::peekable::{ConstantPeekableRules, PeekableRules};
     pub use super::slice::{
         ChunksExactMutRules, ChunksExactRules, IterMutRules, IterRules, RChunksExactMutRules,
         RChunksExactRules, SliceIteratorRules,

@@ -3,7 +3,7 @@
 use super::cursor::{Constants, Cursor, Inline, Moved, Only, Through};
 use crate::shadow::project::referent;
 use crate::shadow::{Shadow, Slot};
-use std::{iter, ops, str};
+use std::{array, iter, ops, option, str, vec};
 
 /// An iterator whose shadow leads to the shadows of its items.
 ///
@@ -100,8 +100,8 @@ optional! {
     impl<T, E> Result<T, E>;
 }
 
-/// Iterators that only look varying to the macro. Ranges and text hold no floats, and an adaptor keeps
-/// std's type only where it was applied to a constant.
+/// Iterators that only look varying to the macro. Ranges and text hold no floats, and the rest keep
+/// std's types only where they were made from constants.
 macro_rules! constant_sources {
     ($($module:ident { $($name:ident<$($parameter:tt),*>)* })*) => {$($(
         impl<$($parameter),*> Source for $module::$name<$($parameter),*>
@@ -117,6 +117,8 @@ macro_rules! constant_sources {
     )*)*};
 }
 constant_sources! {
+    option { IntoIter<T> }
+    vec { IntoIter<T> }
     ops { Range<T> RangeFrom<T> RangeInclusive<T> }
     str { Bytes<'a> CharIndices<'a> Chars<'a> Lines<'a> SplitAsciiWhitespace<'a> SplitWhitespace<'a> }
     iter {
@@ -147,4 +149,12 @@ bounded_constant_sources! {
     impl<I: Iterator> iter::Peekable<I>;
     impl<'a> str::Split<'a, char>;
     impl<'a, 'b> str::Split<'a, &'b str>;
+}
+
+impl<T, const N: usize> Source for array::IntoIter<T, N> {
+    type Cursor = Constants;
+    #[inline(always)]
+    fn cursor(_: Shadow<Self>) -> Constants {
+        Constants
+    }
 }

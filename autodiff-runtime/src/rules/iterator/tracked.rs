@@ -100,3 +100,10 @@ impl<I: DualIterator> Source for Tracked<I> {
         Kept { varies: shadow.word::<usize>(0) != 0 }
     }
 }
+
+impl<I: DualIterator> Dual<&mut Tracked<I>> {
+    #[inline(always)]
+    pub(super) fn varies(&self) -> bool {
+        <Tracked<I> as Source>::cursor(self.place().load()).varies
+    }
+}

@@ -1,0 +1,108 @@
+//! The free functions of [`std::iter`].
+
+use super::adaptors::{Pair, Zipped};
+use super::parameter::{Duals, Items, Variation, items};
+use super::parts::{Held, optional, present};
+use super::stage::{Map, MapWhile, Stage};
+use super::tracked::{Tracked, track};
+use crate::call::{Function, Rule};
+use crate::shadow::Dual;
+use crate::shadow::closure::Callback;
+use crate::shadow::project::key;
+use crate::shadow::tag::Callee;
+use std::iter::{self, Repeat};
+
+/// Tells these rules from a user's for a function of the same name.
+pub struct Std;
+
+macro_rules! functions {
+    ($(
+        fn $name:ident<$($parameter:ident),*; $($variation:ident),*>($($argument:ident: $primal:ty as $dual:ty),*)
+            -> $original:ty as $output:ty where [$($bounds:tt)*] $body:block
+    )*) => {$(
+        impl<$($parameter,)* $($variation),*> Rule<(Std, $($variation),*), ($($primal,)*), $original>
+            for Function<{ key(stringify!($name)) }>
+        where
+            $($bounds)*
+        {
+            type Duals = ($($dual,)*);
+            type Output = Tracked<$output>;
+            #[inline]
+            fn derivative(callee: Option<Callee>, ($($argument,)*): Self::Duals) -> Dual<Self::Output> {
+                if let Some(callee) = callee {
+                    callee.must_be(&iter::$name::<$($parameter),*>);
+                }
+                track($body)
+            }
+        }
+    )*};
+}
+functions! {
+    fn zip<A, B; V, W>(a: A as Dual<A, Items<A, V>>, b: B as Dual<B, Items<B, W>>)
+        -> iter::Zip<A::IntoIter, B::IntoIter> as Zipped<Duals<A, V>, Duals<B, W>>
+        where [A: IntoIterator, B: IntoIterator, V: Variation<A>, W: Variation<B>]
+    {
+        Map(items(a).zip(items(b)), Pair)
+    }
+
+    fn once<T;>(item: T as Dual<T>) -> iter::Once<T> as Duals<Option<T>> where [] {
+        optional(Some(item)).into_items()
+    }
+
+    fn repeat_with<T, F;>(f: F as Dual<F>) -> iter::RepeatWith<F> as Map<Repeat<()>, Generate<F>>
+        where [F: FnMut() -> T]
+    {
+        Map(iter::repeat(()), Generate(f.into()))
+    }
+
+    fn from_fn<T, F;>(f: F as Dual<F>) -> iter::FromFn<F> as MapWhile<Repeat<()>, Produce<F>>
+        where [F: FnMut() -> Option<T>]
+    {
+        MapWhile(iter::repeat(()), Produce(f.into()))
+    }
+
+    fn successors<T, F;>(first: Option<T> as Dual<Option<T>>, f: F as Dual<F>)
+        -> iter::Successors<T, F> as MapWhile<Repeat<()>, Succeed<T, F>>
+        where [F: FnMut(&T) -> Option<T>]
+    {
+        MapWhile(iter::repeat(()), Succeed { next: present(first).map(Held::new), f: f.into() })
+    }
+}
+
+#[derive(Clone)]
+pub struct Generate<F>(Callback<F>);
+
+impl<T, F: FnMut() -> T> Stage<()> for Generate<F> {
+    type Output = Dual<T>;
+    #[inline(always)]
+    fn apply(&mut self, (): ()) -> Dual<T> {
+        self.0.call::<(), T>(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Produce<F>(Callback<F>);
+
+impl<T, F: FnMut() -> Option<T>> Stage<()> for Produce<F> {
+    type Output = Option<Dual<T>>;
+    #[inline(always)]
+    fn apply(&mut self, (): ()) -> Self::Output {
+        present(self.0.call::<(), _>(()))
+    }
+}
+
+#[derive(Clone)]
+pub struct Succeed<T, F> {
+    next: Option<Held<T>>,
+    f: Callback<F>,
+}
+
+impl<T, F: FnMut(&T) -> Option<T>> Stage<()> for Succeed<T, F> {
+    type Output = Option<Dual<T>>;
+    #[inline(always)]
+    fn apply(&mut self, (): ()) -> Self::Output {
+        let item = self.next.take()?;
+        self.next = present(self.f.call::<(&T,), _>((item.lend(),))).map(Held::new);
+        Some(item.release())
+    }
+}
