@@ -2,7 +2,9 @@
 //! invariants that only the macros keep.
 
 pub use crate::call::*;
+pub use crate::differentiable::dynamic::*;
 pub use crate::differentiable::traverse::*;
+pub use crate::differentiable_dyn;
 pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::iterator::{
@@ -17,6 +19,7 @@ pub use crate::shadow::place::*;
 pub use crate::shadow::project::*;
 pub use crate::shadow::storage::*;
 pub use crate::shadow::tag::*;
+pub use crate::tangent::shape::{Comparison, mismatch, within};
 pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
 
 pub use crate::rules::float::partials;

@@ -3,6 +3,7 @@
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use crate::tape::{self, Lane};
 use crate::{Differentiable, Scalar, Tangent};
+use std::cell::Cell;
 use std::ops::Range;
 
 /// Is shown runs of floats. The place of a run has been materialised.
@@ -26,10 +27,27 @@ impl<V: VisitFloats> Visitor for V {
     }
 }
 
+/// Lends an empty buffer. A small one is kept for the next use, so that small tangents allocate nothing.
+#[inline]
+fn with_scratch<R>(use_it: impl FnOnce(&mut Vec<f64>) -> R) -> R {
+    const KEPT_FLOATS: usize = 4096;
+    thread_local! {
+        static SCRATCH: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
+    }
+    let mut buffer = SCRATCH.try_with(Cell::take).unwrap_or_default();
+    let result = use_it(&mut buffer);
+    if buffer.capacity() <= KEPT_FLOATS {
+        buffer.clear();
+        // While the thread is ending there is nothing to keep it for.
+        let _ = SCRATCH.try_with(|scratch| scratch.set(buffer));
+    }
+    result
+}
+
 #[inline]
 fn seed<T: Differentiable>(value: &T, visitor: &mut dyn Visitor) -> Shadow<T> {
     let slot = Slot::zero();
-    value.visit(slot.place_to_seed(), visitor);
+    value.__visit(slot.place_to_seed(), visitor);
     slot.get()
 }
 
@@ -59,29 +77,34 @@ pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usiz
 /// Forward mode: the shadow of `value` that has this tangent. `role` names the tangent if its shape is wrong.
 #[track_caller]
 pub fn shadow_from_tangent<T: Differentiable>(value: &T, tangent: &T::Tangent, role: &str) -> Shadow<T> {
-    struct Tangents(std::vec::IntoIter<f64>);
-    impl VisitFloats for Tangents {
+    struct Tangents<'a>(std::slice::Iter<'a, f64>);
+    impl VisitFloats for Tangents<'_> {
         fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
-            for (i, tangent) in (0..values.len()).zip(&mut self.0) {
+            for (i, &tangent) in (0..values.len()).zip(&mut self.0) {
                 place.element(i).store(Shadow::from_tangent(tangent));
             }
         }
     }
     value.zero_tangent().expect_shape_of(tangent, role);
-    seed(value, &mut Tangents(tangent.to_flat().into_iter()))
+    with_scratch(|flat| {
+        tangent.__write(flat);
+        seed(value, &mut Tangents(flat.iter()))
+    })
 }
 
 /// Forward mode: the tangent that the shadow carries.
 pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
-    struct Tangents(Vec<f64>);
-    impl VisitFloats for Tangents {
+    struct Tangents<'a>(&'a mut Vec<f64>);
+    impl VisitFloats for Tangents<'_> {
         fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
             self.0.extend((0..values.len()).map(|i| place.element(i).load().tangent()));
         }
     }
-    let (mut flat, mut tangent) = (Tangents(Vec::new()), dual.value.zero_tangent());
-    dual.value.visit(dual.slot().place(), &mut flat);
-    tangent.copy_from_flat(&flat.0);
+    let mut tangent = dual.value.zero_tangent();
+    with_scratch(|flat| {
+        dual.value.__visit(dual.slot().place(), &mut Tangents(flat));
+        tangent.copy_from_flat(flat);
+    });
     tangent
 }
 
@@ -94,6 +117,6 @@ pub fn slots_of<T: Differentiable>(dual: &Dual<T>) -> Vec<u32> {
         }
     }
     let mut slots = Slots(Vec::new());
-    dual.value.visit(dual.slot().place(), &mut slots);
+    dual.value.__visit(dual.slot().place(), &mut slots);
     slots.0
 }

@@ -106,6 +106,12 @@ impl<T: ?Sized> Place<T> {
         self.address.is_null()
     }
 
+    /// Whether this place exists, and was reached in order to write it.
+    #[inline(always)]
+    pub(crate) fn is_writable(self) -> bool {
+        !self.is_null() && matches!(self.access, Access::Write | Access::Seed { .. })
+    }
+
     /// The same place under another type, which must have the same shadow layout.
     #[inline(always)]
     pub(crate) fn cast<U: ?Sized>(self) -> Place<U> {

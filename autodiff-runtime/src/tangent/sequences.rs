@@ -1,0 +1,53 @@
+//! The tangents of arrays, slices, `Vec` and `VecDeque`.
+
+use super::Tangent;
+use super::shape::{Comparison, mismatch, within};
+use std::collections::VecDeque;
+
+/// Each sequence is given with its contiguous runs, shared and exclusive.
+macro_rules! sequences {
+    ($(impl<$(const $length:ident)?> $sequence:ty { |$this:ident| $runs:expr, $runs_mut:expr })*) => {$(
+        impl<T: Tangent $(, const $length: usize)?> Tangent for $sequence {
+            fn scale_by(&mut self, factor: f64) {
+                self.iter_mut().for_each(|element| element.scale_by(factor));
+            }
+            #[inline]
+            fn __compare(&self, other: &Self) -> Comparison {
+                if self.len() != other.len() {
+                    return mismatch(format!("length {}", self.len()), format!("length {}", other.len()));
+                }
+                for (index, (element, other)) in self.iter().zip(other).enumerate() {
+                    if let difference @ Err(_) = element.__compare(other) {
+                        return within(format!("[{index}]"), difference);
+                    }
+                }
+                Ok(())
+            }
+            fn __add_scaled(&mut self, factor: f64, other: &Self) {
+                self.iter_mut().zip(other).for_each(|(element, other)| element.__add_scaled(factor, other));
+            }
+            fn __inner_product(&self, other: &Self) -> f64 {
+                self.iter().zip(other).fold(0.0, |sum, (element, other)| sum + element.__inner_product(other))
+            }
+            #[inline]
+            fn __dimension(&self) -> usize {
+                self.iter().map(T::__dimension).sum()
+            }
+            #[inline]
+            fn __write(&self, flat: &mut Vec<f64>) {
+                let $this = self;
+                $runs.into_iter().for_each(|run| T::__write_all(run, flat));
+            }
+            #[inline]
+            fn __read(&mut self, flat: &mut &[f64]) {
+                let $this = self;
+                $runs_mut.into_iter().for_each(|run| T::__read_all(run, flat));
+            }
+        }
+    )*};
+}
+sequences! {
+    impl<const N> [T; N] { |array| [array], [array] }
+    impl<> Vec<T> { |vector| [vector], [vector] }
+    impl<> VecDeque<T> { |deque| <[_; 2]>::from(deque.as_slices()), <[_; 2]>::from(deque.as_mut_slices()) }
+}
