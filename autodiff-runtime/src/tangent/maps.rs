@@ -24,7 +24,7 @@ macro_rules! maps {
                 self.values_mut().for_each(|value| value.scale_by(factor));
             }
             fn __compare(&self, other: &Self) -> Comparison {
-                let entries = |map: &Self, how: &str, key: &K| format!("{} entries {how} the key {key:?}", map.len());
+                let entries = |map: &Self, how: &str, key: &K| format!("a map of length {} {how} the key {key:?}", map.len());
                 if let Some(key) = self.keys().filter(|key| !other.contains_key(key)).min() {
                     return mismatch(entries(self, "with", key), entries(other, "without", key));
                 }

@@ -1,0 +1,63 @@
+//! Where the shadow of each field is. These impls have no bounds but the type's own, so that differentiated
+//! code can reach the fields of a generic type whatever its arguments.
+
+use super::model::{Field, Model, Variant};
+use crate::names::{hygienic, key, private};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::parse_quote;
+
+pub fn emit(model: &Model) -> TokenStream {
+    let (private, name) = (private(), &model.input.ident);
+    let (generics, arguments, bounds) = model.input.generics.split_for_impl();
+    let is_discrete = model.is_enum() && model.variants.iter().all(|variant| variant.fields.is_empty());
+    let discrete =
+        is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds {}));
+    let fields = (model.variants.iter())
+        .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
+    quote! {
+        #[allow(deprecated, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        const _: () = {
+            impl #generics #private::Structured for #name #arguments #bounds {}
+            #discrete
+            #(#fields)*
+        };
+    }
+}
+
+fn field_impl(model: &Model, variant: &Variant, field: &Field) -> TokenStream {
+    let (private, place, name) = (private(), hygienic("place"), &model.input.ident);
+    let mut generics = model.input.generics.clone();
+    let variant_key = if let Some(variant) = variant.name {
+        let key = key(&variant.to_string());
+        quote!(#key)
+    } else {
+        let any = format_ident!("__VARIANT");
+        generics.params.push(parse_quote!(const #any: ::core::primitive::u64));
+        quote!(#any)
+    };
+    let (field_key, ty) = (key(&field.name()), &field.ty);
+    let (ty, body) = match field.is_constant {
+        true => (quote!(#private::Unknown), quote!(#private::Place::discard())),
+        false => (quote!(#ty), place_of(variant, field, &place)),
+    };
+    let ((generics, _, bounds), (_, arguments, _)) =
+        (generics.split_for_impl(), model.input.generics.split_for_impl());
+    quote! {
+        impl #generics #private::Field<#variant_key, #field_key, #ty> for #name #arguments #bounds {
+            #[inline(always)]
+            fn field(#place: #private::Place<Self>) -> #private::Place<#ty> { #body }
+        }
+    }
+}
+
+/// A struct's shadow has the struct's layout. An enum's is not known, so each variant packs its own.
+pub fn place_of(variant: &Variant, field: &Field, whole: &Ident) -> TokenStream {
+    let (private, member) = (private(), &field.member);
+    if variant.name.is_none() {
+        return quote!(#whole.field(::core::mem::offset_of!(Self, #member)));
+    }
+    let before =
+        variant.fields.iter().take_while(|other| !std::ptr::eq(*other, field)).map(|other| &other.ty);
+    quote!(#whole.field(0 #(+ #private::packed_size::<#before>())*))
+}
