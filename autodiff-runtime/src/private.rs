@@ -7,11 +7,14 @@ pub use crate::differentiable::traverse::*;
 pub use crate::differentiable_dyn;
 pub use crate::no_companion;
 pub use crate::operators::*;
+pub use crate::rules::convert::{FromRule, TryFromRule};
 pub use crate::rules::iterator::{
     Advance, Cursor, Duals, ExtendItems, FromItems, IntoSource, Items, Moved, Source, Total, Tracked,
     Variation, items, track, tracked,
 };
 pub use crate::rules::operators::*;
+pub use crate::rules::question_mark::{branch, from_residual};
+pub use crate::rules::vec::{vec_from_array, vec_repeat};
 pub use crate::shadow::adjust::*;
 pub use crate::shadow::closure::*;
 pub use crate::shadow::parameter::*;

@@ -3,6 +3,7 @@
 //! Derivatives find it here and not in a parameter, so that closures and iterators capture no lifetime
 //! that the user's did not.
 
+use crate::shadow::table::Tables;
 use crate::tape::Tape;
 use bumpalo::Bump;
 use std::cell::Cell;
@@ -16,6 +17,7 @@ pub(crate) struct Workspace {
     // Dropped first: its pullbacks live in the arena.
     pub(crate) tape: Tape,
     pub(crate) arena: Bump,
+    pub(crate) tables: Tables,
     /// How many runs in a row have used only a small part of it.
     idle_runs: u32,
 }
@@ -96,6 +98,7 @@ impl Workspace {
         let is_idle = capacity > LARGE_BYTES && used < capacity / 8;
         self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
         self.tape.clear();
+        self.tables.clear();
         self.arena.reset();
         self.idle_runs < IDLE_RUNS
     }

@@ -1,5 +1,6 @@
 //! The types that a derivative can be taken with respect to.
 
+mod collections;
 mod discrete;
 pub mod dynamic;
 mod opaque;

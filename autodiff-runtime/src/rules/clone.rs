@@ -17,7 +17,6 @@ pub(crate) fn cloned<T: Clone + Differentiable>(original: Dual<&T>) -> Dual<T> {
 /// Gives `copy`, whose elements are clones of those of `original`, its shadows. They replace those at `to`.
 #[inline]
 #[track_caller]
-#[allow(dead_code)]
 pub(crate) fn cloned_slice<T: Clone + Differentiable>(
     original: &[T],
     from: Place<[T]>,

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | a float | its tangent (forward mode) or its slot on the tape (reverse mode) |
 //! | a reference, `Box`, `Rc` or `Vec` | a pointer to the shadow of what it points to |
+//! | a `VecDeque` or a map | see [`deque`] and [`table`] |
 //! | a closure or function | a pointer to its entry (see [`closure`]) |
 //! | anything else | zeros |
 //!
@@ -26,10 +27,12 @@ pub mod adjust;
 pub mod arena;
 pub mod block;
 pub mod closure;
+pub mod deque;
 pub mod parameter;
 pub mod place;
 pub mod project;
 pub mod storage;
+pub mod table;
 pub mod tag;
 
 pub use place::Place;

@@ -25,7 +25,7 @@ mod total;
 mod tracked;
 
 pub use collect::{ExtendItems, FromItems};
-pub use cursor::{Advance, Cursor, Moved};
+pub use cursor::{Advance, Constants, Cursor, Moved};
 pub use parameter::{Duals, Items, Variation, items, tracked};
 pub use source::{IntoSource, Source};
 pub use total::Total;

@@ -1,0 +1,125 @@
+//! `Box`, `Rc` and `Arc`.
+//!
+//! `get_mut` and `make_mut` have no rule. What an operator's argument shares is recorded as never written,
+//! and whether it is cannot be told in O(1).
+
+use super::clone::cloned;
+use super::parts::{join_option, join_result, split_result};
+use crate::Differentiable;
+use crate::shadow::project::{Pointer, referent};
+use crate::shadow::{Dual, Place, Shadow};
+use autodiff_macros::rules;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Moves a value to the heap, behind the pointer that `new` makes.
+#[inline]
+pub fn boxed<T, P: Deref<Target = T>>(content: Dual<T>, new: impl FnOnce(T) -> P) -> Dual<P> {
+    let pointer = new(content.value);
+    if content.shadow.is_zero() {
+        return Dual::constant(pointer);
+    }
+    let place = Place::allocate(&*pointer);
+    place.store(content.shadow);
+    place.lend(pointer)
+}
+
+/// Gives what one pointer owns to another. Its shadow stays where it is.
+#[inline]
+pub fn rehouse<P, Q>(owner: Dual<P>) -> Dual<Q>
+where
+    P: Pointer,
+    Q: From<P> + Deref<Target = P::Referent>,
+{
+    Dual { shadow: referent(owner.slot().place()).pointer(), value: owner.value.into() }
+}
+
+/// The shadow of a clone of what `pointer` shares, which its new owner is free to write.
+fn unshared<T: Clone + Differentiable, P>(pointer: &Dual<P>) -> Dual<T>
+where
+    P: Pointer<Referent = T> + Deref<Target = T>,
+{
+    cloned(referent(pointer.slot().place()).lend(&*pointer.value))
+}
+
+#[rules(Sized)]
+impl<T> BoxRules<T> for Box<T> {
+    fn new(content: Dual<T>) -> Dual<Self> {
+        boxed(content, Self::new)
+    }
+}
+
+#[rules(Sized)]
+impl<T> BoxedSliceRules<T> for Box<[T]> {
+    fn into_vec(this: Dual<Self>) -> Dual<Vec<T>> {
+        super::vec::vec_from_box(this)
+    }
+}
+
+macro_rules! shared_pointers {
+    ($($Pointer:ident $Rules:ident $CountRules:ident,)*) => {$(
+        #[rules(Sized)]
+        impl<T> $Rules<T> for $Pointer<T> {
+            fn new(content: Dual<T>) -> Dual<Self> {
+                boxed(content, Self::new)
+            }
+
+            fn unwrap_or_clone(pointer: Dual<Self>) -> Dual<T>
+            where
+                T: Clone + Differentiable,
+            {
+                Dual { shadow: unshared(&pointer).shadow, value: Self::unwrap_or_clone(pointer.value) }
+            }
+
+            fn try_unwrap(pointer: Dual<Self>) -> Dual<Result<T, Self>>
+            where
+                T: Clone + Differentiable,
+            {
+                let is_unique = Self::strong_count(&pointer.value) == 1;
+                let shadow = if is_unique { unshared(&pointer).shadow } else { Shadow::zero() };
+                join_result(match Self::try_unwrap(pointer.value) {
+                    Ok(value) => Ok(Dual { value, shadow }),
+                    Err(value) => Err(Dual { value, shadow: pointer.shadow }),
+                })
+            }
+
+            fn into_inner(pointer: Dual<Self>) -> Dual<Option<T>>
+            where
+                T: Clone + Differentiable,
+            {
+                join_option(split_result(Self::__path_derivative_of_try_unwrap(pointer)).ok())
+            }
+        }
+
+        #[rules]
+        impl<T: ?Sized> $CountRules for $Pointer<T> {
+            fn ptr_eq(a: &Self, b: &Self) -> bool;
+            fn strong_count(pointer: &Self) -> usize;
+        }
+    )*};
+}
+shared_pointers! {
+    Rc RcRules RcCountRules,
+    Arc ArcRules ArcCountRules,
+}
+
+#[rules(Deref)]
+impl<P: Deref> DerefRules for P {
+    fn deref(this: Dual<&Self>) -> Dual<&Self::Target>
+    where
+        Self: Pointer<Referent = Self::Target>,
+    {
+        referent(this.place()).lend(&**this.value)
+    }
+}
+
+#[rules(DerefMut)]
+impl<P: DerefMut> DerefMutRules for P {
+    fn deref_mut(this: Dual<&mut Self>) -> Dual<&mut Self::Target>
+    where
+        Self: Pointer<Referent = Self::Target>,
+    {
+        referent(this.place()).lend(&mut **this.value)
+    }
+}
