@@ -1,7 +1,8 @@
 //! `clone`, which is taken to copy every field. Comparing the floats of the copy checks that.
 
+use super::iterator::Source;
 use crate::Differentiable;
-use crate::shadow::adjust::{Constant, Follow, Step};
+use crate::shadow::adjust::{Constant, Follow, Same, Step};
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::Unknown;
 use crate::shadow::{Dual, Place, Shadow, Slot};
@@ -77,6 +78,14 @@ impl<A: ?Sized + Differentiable + Follow<T, Via>, T: Differentiable, Via> Receiv
     #[inline(always)]
     fn receive(place: Place<A>) -> Self {
         Self { place: A::follow(place), follow: shadow_of_clone }
+    }
+}
+
+/// An iterator's shadow says where its items' shadows are, which is the same for its clone.
+impl<I: Source> Receive<I, Same> for Original<I> {
+    #[inline(always)]
+    fn receive(place: Place<I>) -> Self {
+        Self { place, follow: |_, place, _| place.load() }
     }
 }
 

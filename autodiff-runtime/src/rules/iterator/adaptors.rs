@@ -1,11 +1,14 @@
 //! The methods that turn one iterator into another.
 
+use super::held::Held;
 use super::parameter::{Duals, Items, Variation, items};
-use super::parts::{Held, pair, present};
 use super::peekable::Peekable;
 use super::source::IntoSource;
 use super::stage::{FilterMap, Map, MapWhile, Stage};
 use super::tracked::{Tracked, track};
+use crate::Differentiable;
+use crate::rules::clone::cloned;
+use crate::rules::parts::{join_pair, split_option};
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
 use autodiff_macros::rules;
@@ -89,6 +92,14 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
         track(Map(items(this), Load))
     }
 
+    fn cloned<'a, T>(this: Dual<Self, Items<Self, V>>) -> Adapted<Map<Duals<Self, V>, Duplicate>>
+    where
+        Self: Iterator<Item = &'a T>,
+        T: Clone + Differentiable + 'a,
+    {
+        track(Map(items(this), Duplicate))
+    }
+
     fn filter<P>(
         this: Dual<Self, Items<Self, V>>,
         predicate: Dual<P>,
@@ -122,7 +133,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     fn take_while<P>(
         this: Dual<Self, Items<Self, V>>,
         predicate: Dual<P>,
-    ) -> Adapted<Fuse<MapWhile<Duals<Self, V>, Keep<P>>>>
+    ) -> Adapted<TakeWhile<Duals<Self, V>, P>>
     where
         P: FnMut(&Self::Item) -> bool,
     {
@@ -167,7 +178,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     fn flat_map<U: IntoSource, F>(
         this: Dual<Self, Items<Self, V>>,
         f: Dual<F>,
-    ) -> Adapted<Flattened<Map<Duals<Self, V>, Callback<F>>>>
+    ) -> Adapted<FlatMap<Duals<Self, V>, F>>
     where
         F: FnMut(Self::Item) -> U,
     {
@@ -177,6 +188,8 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
 
 pub(super) type Zipped<A, B> = Map<Zip<A, B>, Pair>;
 type Flattened<I> = Flatten<Map<I, Open>>;
+type FlatMap<I, F> = Flattened<Map<I, Callback<F>>>;
+type TakeWhile<I, P> = Fuse<MapWhile<I, Keep<P>>>;
 
 /// The stages that only rearrange an item.
 macro_rules! pure_stages {
@@ -193,10 +206,22 @@ macro_rules! pure_stages {
     )*};
 }
 pure_stages! {
-    impl<A, B> Pair((first, second) = (Dual<A>, Dual<B>)) -> Dual<(A, B)> { pair(first, second) }
-    impl<A> Number((index, item) = (usize, Dual<A>)) -> Dual<(usize, A)> { pair(Dual::constant(index), item) }
+    impl<A, B> Pair((first, second) = (Dual<A>, Dual<B>)) -> Dual<(A, B)> { join_pair(first, second) }
+    impl<A> Number((index, item) = (usize, Dual<A>)) -> Dual<(usize, A)> { join_pair(Dual::constant(index), item) }
     impl<'a, A: Copy> Load(item = Dual<&'a A>) -> Dual<A> { item.copied() }
     impl<A: IntoSource> Open(item = Dual<A>) -> Duals<A> { item.into_items() }
+}
+
+#[derive(Clone)]
+pub struct Duplicate;
+
+impl<A: Clone + Differentiable> Stage<Dual<&A>> for Duplicate {
+    type Output = Dual<A>;
+    const IS_PURE: bool = !std::mem::needs_drop::<A>();
+    #[inline(always)]
+    fn apply(&mut self, item: Dual<&A>) -> Dual<A> {
+        cloned(item)
+    }
 }
 
 impl<A, B, F: FnMut(A) -> B> Stage<Dual<A>> for Callback<F> {
@@ -214,7 +239,7 @@ impl<A, B, F: FnMut(A) -> Option<B>> Stage<Dual<A>> for Select<F> {
     type Output = Option<Dual<B>>;
     #[inline(always)]
     fn apply(&mut self, item: Dual<A>) -> Self::Output {
-        present(self.0.apply(item))
+        split_option(self.0.apply(item))
     }
 }
 
@@ -273,6 +298,6 @@ impl<St, A, B, F: FnMut(&mut St, A) -> Option<B>> Stage<Dual<A>> for Scan<St, F>
     type Output = Option<Dual<B>>;
     #[inline(always)]
     fn apply(&mut self, item: Dual<A>) -> Self::Output {
-        present(self.f.call::<(&mut St, A), _>((self.state.lend_mut(), item)))
+        split_option(self.f.call::<(&mut St, A), _>((self.state.lend_mut(), item)))
     }
 }

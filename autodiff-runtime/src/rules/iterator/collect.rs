@@ -1,10 +1,11 @@
 //! The collections that varying items may be gathered into.
 
 use super::adaptors::Adapted;
+use super::fallible::unless_failed;
 use super::parameter::{Duals, Items, Variation, items};
-use super::parts::{unless_failed, unpair};
 use super::tracked::track;
 use crate::call::Discrete;
+use crate::rules::parts::split_pair;
 use crate::shadow::project::positions;
 use crate::shadow::{Dual, Place, Slot};
 use autodiff_macros::rules;
@@ -114,7 +115,7 @@ impl<A, B, C: ExtendItems<A>, D: ExtendItems<B>> ExtendItems<(A, B)> for (C, D) 
     #[inline]
     fn extend_items(this: Dual<&mut Self>, items: impl Iterator<Item = Dual<(A, B)>>) {
         let (place, (firsts, seconds)) = (this.place(), this.value);
-        for (first, second) in items.map(unpair) {
+        for (first, second) in items.map(split_pair) {
             C::extend_items(place.field(offset_of!(Self, 0)).lend(&mut *firsts), once(first));
             D::extend_items(place.field(offset_of!(Self, 1)).lend(&mut *seconds), once(second));
         }

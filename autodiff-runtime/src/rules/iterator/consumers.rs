@@ -2,10 +2,12 @@
 
 use super::adaptors::ask;
 use super::collect::{ExtendItems, FromItems};
+use super::fallible::Fallible;
+use super::held::Held;
 use super::parameter::{Items, Variation, items};
-use super::parts::{Fallible, Held, optional, pair, present};
 use super::total::Total;
 use crate::rules::operators::op;
+use crate::rules::parts::{join_option, join_pair, split_option};
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
 use autodiff_macros::rules;
@@ -47,7 +49,7 @@ impl<I: Iterator, V: Variation<Self>> ConsumerRules<V> for I {
     where
         F: FnMut(Self::Item, Self::Item) -> Self::Item,
     {
-        optional(items(this).reduce(binary(f)))
+        join_option(items(this).reduce(binary(f)))
     }
 
     fn for_each<F: FnMut(Self::Item)>(this: Dual<Self, Items<Self, V>>, f: Dual<F>) -> Dual<()> {
@@ -83,56 +85,56 @@ impl<I: Iterator, V: Variation<Self>> ConsumerRules<V> for I {
             let side = if ask(&mut f, &item) { &mut accepted } else { &mut refused };
             B::extend_items(side.lend_mut(), once(item));
         }
-        pair(accepted.release(), refused.release())
+        join_pair(accepted.release(), refused.release())
     }
 
     fn last(this: Dual<Self, Items<Self, V>>) -> Dual<Option<Self::Item>> {
         // Jumping over what is promised keeps this O(1) on a slice.
         let mut items = items(this);
         let promised = items.size_hint().0.checked_sub(1).and_then(|n| items.nth(n));
-        optional(items.last().or(promised))
+        join_option(items.last().or(promised))
     }
 
     fn max(this: Dual<Self, Items<Self, V>>) -> Dual<Option<Self::Item>>
     where
         Self::Item: Ord,
     {
-        optional(items(this).max_by(|a, b| a.value.cmp(&b.value)))
+        join_option(items(this).max_by(|a, b| a.value.cmp(&b.value)))
     }
 
     fn min(this: Dual<Self, Items<Self, V>>) -> Dual<Option<Self::Item>>
     where
         Self::Item: Ord,
     {
-        optional(items(this).min_by(|a, b| a.value.cmp(&b.value)))
+        join_option(items(this).min_by(|a, b| a.value.cmp(&b.value)))
     }
 
     fn max_by<F>(this: Dual<Self, Items<Self, V>>, compare: Dual<F>) -> Dual<Option<Self::Item>>
     where
         F: FnMut(&Self::Item, &Self::Item) -> Ordering,
     {
-        optional(items(this).max_by(comparison(compare)))
+        join_option(items(this).max_by(comparison(compare)))
     }
 
     fn min_by<F>(this: Dual<Self, Items<Self, V>>, compare: Dual<F>) -> Dual<Option<Self::Item>>
     where
         F: FnMut(&Self::Item, &Self::Item) -> Ordering,
     {
-        optional(items(this).min_by(comparison(compare)))
+        join_option(items(this).min_by(comparison(compare)))
     }
 
     fn max_by_key<B: Ord, F>(this: Dual<Self, Items<Self, V>>, key: Dual<F>) -> Dual<Option<Self::Item>>
     where
         F: FnMut(&Self::Item) -> B,
     {
-        optional(items(this).max_by_key(question(key)))
+        join_option(items(this).max_by_key(question(key)))
     }
 
     fn min_by_key<B: Ord, F>(this: Dual<Self, Items<Self, V>>, key: Dual<F>) -> Dual<Option<Self::Item>>
     where
         F: FnMut(&Self::Item) -> B,
     {
-        optional(items(this).min_by_key(question(key)))
+        join_option(items(this).min_by_key(question(key)))
     }
 
     fn is_sorted_by<F>(this: Dual<Self, Items<Self, V>>, compare: Dual<F>) -> Dual<bool>
@@ -153,14 +155,14 @@ impl<I: Iterator, V: Variation<Self>> ConsumerRules<V> for I {
 /// The methods that take `&mut self`, and leave the rest of the iterator to be used.
 #[rules(Iterator + Sized)]
 impl<I: Iterator> AdvancingRules for I {
-    fn by_ref<'a>(this: Dual<&'a mut Self>) -> Dual<&'a mut Self> {
+    fn by_ref(this: Dual<&mut Self>) -> Dual<&mut Self> {
         this
     }
 
     fn next<'a>(
         this: Dual<&'a mut Self, Items<&'a mut Self, impl Variation<&'a mut Self>>>,
     ) -> Dual<Option<Self::Item>> {
-        optional(items(this).next())
+        join_option(items(this).next())
     }
 
     fn next_back<'a>(
@@ -169,14 +171,14 @@ impl<I: Iterator> AdvancingRules for I {
     where
         Self: DoubleEndedIterator,
     {
-        optional(items(this).next_back())
+        join_option(items(this).next_back())
     }
 
     fn nth<'a>(
         this: Dual<&'a mut Self, Items<&'a mut Self, impl Variation<&'a mut Self>>>,
         n: Dual<usize>,
     ) -> Dual<Option<Self::Item>> {
-        optional(items(this).nth(n.value))
+        join_option(items(this).nth(n.value))
     }
 
     fn nth_back<'a>(
@@ -186,7 +188,7 @@ impl<I: Iterator> AdvancingRules for I {
     where
         Self: DoubleEndedIterator,
     {
-        optional(items(this).nth_back(n.value))
+        join_option(items(this).nth_back(n.value))
     }
 
     fn find<'a, P>(
@@ -196,7 +198,7 @@ impl<I: Iterator> AdvancingRules for I {
     where
         P: FnMut(&Self::Item) -> bool,
     {
-        optional(items(this).find(question(predicate)))
+        join_option(items(this).find(question(predicate)))
     }
 
     fn rfind<'a, P>(
@@ -207,7 +209,7 @@ impl<I: Iterator> AdvancingRules for I {
         Self: DoubleEndedIterator,
         P: FnMut(&Self::Item) -> bool,
     {
-        optional(items(this).rfind(question(predicate)))
+        join_option(items(this).rfind(question(predicate)))
     }
 
     fn find_map<'a, B, F>(
@@ -218,7 +220,7 @@ impl<I: Iterator> AdvancingRules for I {
         F: FnMut(Self::Item) -> Option<B>,
     {
         let mut f = Callback::from(f);
-        optional(items(this).find_map(|item| present(f.call::<(Self::Item,), _>((item,)))))
+        join_option(items(this).find_map(|item| split_option(f.call::<(Self::Item,), _>((item,)))))
     }
 
     fn any<'a, F: FnMut(Self::Item) -> bool>(

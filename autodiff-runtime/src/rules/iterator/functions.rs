@@ -1,16 +1,19 @@
 //! The free functions of [`std::iter`].
 
 use super::adaptors::{Pair, Zipped};
+use super::held::Held;
 use super::parameter::{Duals, Items, Variation, items};
-use super::parts::{Held, optional, present};
 use super::stage::{Map, MapWhile, Stage};
 use super::tracked::{Tracked, track};
+use crate::Differentiable;
 use crate::call::{Function, Rule};
+use crate::rules::clone::cloned;
+use crate::rules::parts::{join_option, produce, split_option};
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
-use std::iter::{self, Repeat};
+use std::iter::{self, Once, Repeat, RepeatN};
 
 /// Tells these rules from a user's for a function of the same name.
 pub struct Std;
@@ -46,7 +49,25 @@ functions! {
     }
 
     fn once<T;>(item: T as Dual<T>) -> iter::Once<T> as Duals<Option<T>> where [] {
-        optional(Some(item)).into_items()
+        join_option(Some(item)).into_items()
+    }
+
+    fn once_with<T, F;>(f: F as Dual<F>) -> iter::OnceWith<F> as Map<Once<Dual<F>>, Evaluate>
+        where [F: FnOnce() -> T]
+    {
+        Map(iter::once(f), Evaluate)
+    }
+
+    fn repeat<T;>(item: T as Dual<T>) -> Repeat<T> as Map<Repeat<()>, Held<T>>
+        where [T: Clone + Differentiable]
+    {
+        Map(iter::repeat(()), Held::new(item))
+    }
+
+    fn repeat_n<T;>(item: T as Dual<T>, n: usize as Dual<usize>) -> RepeatN<T> as Map<RepeatN<()>, Held<T>>
+        where [T: Clone + Differentiable]
+    {
+        Map(iter::repeat_n((), n.value), Held::new(item))
     }
 
     fn repeat_with<T, F;>(f: F as Dual<F>) -> iter::RepeatWith<F> as Map<Repeat<()>, Generate<F>>
@@ -65,7 +86,26 @@ functions! {
         -> iter::Successors<T, F> as MapWhile<Repeat<()>, Succeed<T, F>>
         where [F: FnMut(&T) -> Option<T>]
     {
-        MapWhile(iter::repeat(()), Succeed { next: present(first).map(Held::new), f: f.into() })
+        MapWhile(iter::repeat(()), Succeed { next: split_option(first).map(Held::new), f: f.into() })
+    }
+}
+
+pub struct Evaluate;
+
+impl<T, F: FnOnce() -> T> Stage<Dual<F>> for Evaluate {
+    type Output = Dual<T>;
+    #[inline(always)]
+    fn apply(&mut self, f: Dual<F>) -> Dual<T> {
+        produce(f)
+    }
+}
+
+impl<T: Clone + Differentiable> Stage<()> for Held<T> {
+    type Output = Dual<T>;
+    const IS_PURE: bool = true;
+    #[inline(always)]
+    fn apply(&mut self, (): ()) -> Dual<T> {
+        cloned(self.lend())
     }
 }
 
@@ -87,7 +127,7 @@ impl<T, F: FnMut() -> Option<T>> Stage<()> for Produce<F> {
     type Output = Option<Dual<T>>;
     #[inline(always)]
     fn apply(&mut self, (): ()) -> Self::Output {
-        present(self.0.call::<(), _>(()))
+        split_option(self.0.call::<(), _>(()))
     }
 }
 
@@ -102,7 +142,7 @@ impl<T, F: FnMut(&T) -> Option<T>> Stage<()> for Succeed<T, F> {
     #[inline(always)]
     fn apply(&mut self, (): ()) -> Self::Output {
         let item = self.next.take()?;
-        self.next = present(self.f.call::<(&T,), _>((item.lend(),))).map(Held::new);
+        self.next = split_option(self.f.call::<(&T,), _>((item.lend(),))).map(Held::new);
         Some(item.release())
     }
 }

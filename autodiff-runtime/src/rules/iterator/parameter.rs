@@ -1,7 +1,7 @@
 //! How an iterator or a collection is passed to a derivative, and opened there.
 
 use super::cursor::{Advance, Constants, Cursor};
-use super::source::{IntoSource, Source};
+use super::source::IntoSource;
 use super::tracked::{Tracked, track};
 use crate::shadow::adjust::{ByMutableReference, ByReference, Constant, Follow, Same, Step};
 use crate::shadow::parameter::{Carries, FromShadow, Receive, Zero};
@@ -77,7 +77,7 @@ macro_rules! receivers {
 }
 receivers! {
     impl<J> J => J, by Same, where [] |place| place.load();
-    impl<I> I => &mut I, by ByMutableReference, where [I: Source] |place| place.as_slice().cast::<I>().pointer();
+    impl<I> I => &mut I, by ByMutableReference, where [I: Iterator] |place| place.as_slice().cast::<I>().pointer();
     impl<T> [T] => &[T], by ByReference, where [] |place| place.pointer();
     impl<A, J, Via> &A => J, by Step<Via>, where [A: Follow<J, Via>] |place| A::follow(referent(place)).load();
     impl<A, J, Via> &mut A => J, by Step<Via>, where [A: Follow<J, Via>] |place| A::follow(referent(place)).load();

@@ -1,10 +1,9 @@
 //! `peekable`, whose iterator lends out the item that it holds.
 
-use super::adaptors::ask;
-use super::parts::{Held, optional};
+use super::held::Held;
 use super::tracked::{DualIterator, Tracked};
+use crate::rules::parts::{ask, join_option};
 use crate::shadow::Dual;
-use crate::shadow::closure::pass_callable;
 use autodiff_macros::rules;
 
 /// As [`std::iter::Peekable`].
@@ -26,12 +25,8 @@ impl<I: DualIterator> Peekable<I> {
     }
 
     #[inline(always)]
-    fn next_if(&mut self, accept: impl FnOnce(&Dual<I::Primal>) -> bool) -> Option<Dual<I::Primal>> {
-        match self.next() {
-            Some(item) if accept(&item) => return Some(item),
-            refused => self.peeked = Some(refused.map(Held::new)),
-        }
-        None
+    fn next_if(&mut self, accept: impl FnOnce(Dual<&I::Primal>) -> bool) -> Option<Dual<I::Primal>> {
+        if accept(self.peek()?.lend()) { self.next() } else { None }
     }
 }
 
@@ -85,7 +80,7 @@ impl<I: DualIterator<Primal = T>, T> Tracked<Peekable<I>> {
 
     #[inline]
     pub fn next_if(&mut self, accept: impl FnOnce(&T) -> bool) -> Option<T> {
-        Some(self.duals.next_if(|item| accept(&item.value))?.value)
+        Some(self.duals.next_if(|item| accept(item.value))?.value)
     }
 
     #[inline]
@@ -99,45 +94,38 @@ impl<I: DualIterator<Primal = T>, T> Tracked<Peekable<I>> {
 
 #[rules]
 impl<I: DualIterator<Primal = T>, T> PeekableRules<T> for Tracked<Peekable<I>> {
-    fn peek<'a>(this: Dual<&'a mut Self>) -> Dual<Option<&'a T>> {
+    fn peek(this: Dual<&mut Self>) -> Dual<Option<&T>> {
         let varies = this.varies();
         kept(varies, this.value.duals.peek().map(|held| held.lend()))
     }
 
-    fn peek_mut<'a>(this: Dual<&'a mut Self>) -> Dual<Option<&'a mut T>> {
+    fn peek_mut(this: Dual<&mut Self>) -> Dual<Option<&mut T>> {
         let varies = this.varies();
         kept(varies, this.value.duals.peek().map(Held::lend_mut))
     }
 
     fn next_if(this: Dual<&mut Self>, accept: Dual<impl FnOnce(&T) -> bool>) -> Dual<Option<T>> {
-        kept(this.varies(), this.value.duals.next_if(|item| ask_once(accept, item)))
+        kept(this.varies(), this.value.duals.next_if(|item| ask(accept, item)))
     }
 
     fn next_if_eq<U: ?Sized>(this: Dual<&mut Self>, expected: Dual<&U>) -> Dual<Option<T>>
     where
         T: PartialEq<U>,
     {
-        kept(this.varies(), this.value.duals.next_if(|item| item.value == *expected.value))
+        kept(this.varies(), this.value.duals.next_if(|item| item.value == expected.value))
     }
 }
 
 #[inline(always)]
 fn kept<T>(varies: bool, item: Option<Dual<T>>) -> Dual<Option<T>> {
-    let item = optional(item);
+    let item = join_option(item);
     if varies { item } else { Dual::constant(item.value) }
-}
-
-#[inline(always)]
-fn ask_once<T>(accept: Dual<impl FnOnce(&T) -> bool>, item: &Dual<T>) -> bool {
-    let mut once = Some(accept.value);
-    let accept = pass_callable(|item: &T| once.take().is_some_and(|accept| accept(item)), accept.shadow);
-    ask(&mut accept.into(), item)
 }
 
 /// std's own type holds only constants, and looks varying as a parameter.
 #[rules]
 impl<I: Iterator<Item = T>, T> ConstantPeekableRules<T> for std::iter::Peekable<I> {
-    fn peek<'a>(this: Dual<&'a mut Self>) -> Dual<Option<&'a T>> {
+    fn peek(this: Dual<&mut Self>) -> Dual<Option<&T>> {
         Dual::constant(this.value.peek())
     }
 

@@ -7,7 +7,8 @@ use std::{array, iter, ops, option, str, vec};
 
 /// An iterator whose shadow leads to the shadows of its items.
 ///
-/// That shadow never changes as the iterator runs, so a cursor may be made from it at any time.
+/// That shadow never changes as the iterator runs, so a cursor may be made from it at any time, and a
+/// clone of the iterator has the same one.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the items of `{Self}`",
     note = "collect them into a `Vec` where the iterator is made, or wrap it in `without_derivative(..)`"
@@ -100,7 +101,28 @@ optional! {
     impl<T, E> Result<T, E>;
 }
 
-/// Iterators that only look varying to the macro. Ranges and text hold no floats, and the rest keep
+/// Ranges hold no floats. They are not [`Source`]s, so that `clone` has only one rule for them.
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        ranges!(@one $range);
+        ranges!(@one &mut $range);
+    )*};
+    (@one $range:ty) => {
+        impl<T> IntoSource for $range
+        where
+            Self: IntoIterator,
+        {
+            type Cursor = Constants;
+            #[inline(always)]
+            fn cursor(&self, _: Shadow<Self>) -> Constants {
+                Constants
+            }
+        }
+    };
+}
+ranges!(ops::Range<T>, ops::RangeFrom<T>, ops::RangeInclusive<T>);
+
+/// Iterators that only look varying to the macro. Text holds no floats, and the rest keep
 /// std's types only where they were made from constants.
 macro_rules! constant_sources {
     ($($module:ident { $($name:ident<$($parameter:tt),*>)* })*) => {$($(
@@ -119,7 +141,6 @@ macro_rules! constant_sources {
 constant_sources! {
     option { IntoIter<T> }
     vec { IntoIter<T> }
-    ops { Range<T> RangeFrom<T> RangeInclusive<T> }
     str { Bytes<'a> CharIndices<'a> Chars<'a> Lines<'a> SplitAsciiWhitespace<'a> SplitWhitespace<'a> }
     iter {
         Chain<A, B> Cloned<I> Copied<I> Cycle<I> Empty<T> Enumerate<I> Filter<I, P> FilterMap<I, F> FromFn<F>

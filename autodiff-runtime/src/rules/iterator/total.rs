@@ -1,6 +1,6 @@
 //! Sums and products.
 
-use super::parts::unless_failed;
+use super::fallible::unless_failed;
 use crate::Scalar;
 use crate::rules::operators::{op, real};
 use crate::shadow::Dual;
