@@ -6,14 +6,16 @@
 //!
 //! 1. a [`Rule`] registered under the function's name;
 //! 2. no derivative, if the result is discrete and no varying argument can be written;
-//! 3. for a Rust function, a refusal: at compile time if the macro can tell that an argument varies,
+//! 3. the link-time table, if a math library has a function of this name and signature;
+//! 4. for a Rust function, a refusal: at compile time if the macro can tell that an argument varies,
 //!    and otherwise when one turns out to;
-//! 4. for a C function, the link-time table.
+//! 5. for a C function, the link-time table.
 
 use crate::Differentiable;
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
 use crate::shadow::tag::{Callee, Tag};
+use crate::witness::link::ByLink;
 use std::marker::PhantomData;
 
 /// The `#[differentiable]` function that `HASH` stands for.
@@ -48,7 +50,17 @@ pub trait Rule<Marker, Args, Out> {
     /// `callee` is what the call really names, if its syntax says. A rule must check it.
     #[track_caller]
     fn derivative(callee: Option<Callee>, duals: Self::Duals) -> Dual<Self::Output>;
+
+    /// A call of a free function. `plain` makes it as written.
+    #[inline(always)]
+    #[track_caller]
+    fn call(callee: Callee, duals: Self::Duals, _plain: impl FnOnce(Args) -> Out) -> Dual<Self::Output> {
+        Self::derivative(Some(callee), duals)
+    }
 }
+
+/// A [`Function`] of `Args` that has a built-in rule in the link-time table.
+pub trait InLibrary<Args> {}
 
 /// A type that can hold no float.
 pub trait Discrete {}
@@ -102,6 +114,14 @@ pub struct Site<const NAME: u64, F, Args, Out, Varying, Certainty>(
     PhantomData<*const (Varying, Certainty)>,
 );
 
+impl<const NAME: u64, F, A, O, V, C> Copy for Site<NAME, F, A, O, V, C> {}
+
+impl<const NAME: u64, F, A, O, V, C> Clone for Site<NAME, F, A, O, V, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 #[inline(always)]
 pub fn site<const NAME: u64, F, Args, Out, Varying, Certainty>(
     _: &F,
@@ -141,6 +161,18 @@ pub mod tiers {
     /// `Copy` rules out a `&mut`, however deep.
     impl<const NAME: u64, F, A, O: Discrete, V: Copy, C> PlanDiscrete for &&&&Site<NAME, F, A, O, V, C> {}
 
+    pub trait PlanLibrary: Sized {
+        #[inline(always)]
+        fn plan(self) -> ByLink {
+            ByLink
+        }
+    }
+
+    impl<const NAME: u64, F, A, O, V, C> PlanLibrary for &&&Site<NAME, F, A, O, V, C> where
+        Function<NAME>: InLibrary<A>
+    {
+    }
+
     pub trait PlanRefusal<F>: Sized {
         #[inline(always)]
         fn plan(self) -> Refused<F> {
@@ -149,7 +181,7 @@ pub mod tiers {
     }
 
     impl<const NAME: u64, F: Callable<A, O>, A, O: Differentiable, V> PlanRefusal<F>
-        for &&&Site<NAME, F, A, O, V, Certainly>
+        for &&Site<NAME, F, A, O, V, Certainly>
     {
     }
 
@@ -160,17 +192,17 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F: Callable<A, O>, A, O, V, C> PlanCheck for &&Site<NAME, F, A, O, V, C> {}
+    impl<const NAME: u64, F: Callable<A, O>, A, O, V, C> PlanCheck for &Site<NAME, F, A, O, V, C> {}
 
     /// C functions and unsafe ones do not implement `Fn`.
     pub trait PlanLink: Sized {
         #[inline(always)]
-        fn plan(self) -> IfConstant {
-            IfConstant
+        fn plan(self) -> ByLink {
+            ByLink
         }
     }
 
-    impl<const NAME: u64, F, A, O, V, C> PlanLink for &Site<NAME, F, A, O, V, C> {}
+    impl<const NAME: u64, F, A, O, V, C> PlanLink for Site<NAME, F, A, O, V, C> {}
 }
 
 pub struct ByRule<R, Marker, Args, Out>(PhantomData<*const (R, Marker, Args, Out)>);
@@ -178,8 +210,8 @@ pub struct ByRule<R, Marker, Args, Out>(PhantomData<*const (R, Marker, Args, Out
 impl<R: Rule<Marker, Args, Out>, Marker, Args, Out> ByRule<R, Marker, Args, Out> {
     #[inline(always)]
     #[track_caller]
-    pub fn call(self, callee: Callee, duals: R::Duals, _: impl FnOnce(Args) -> Out) -> Dual<R::Output> {
-        R::derivative(Some(callee), duals)
+    pub fn call(self, callee: Callee, duals: R::Duals, plain: impl FnOnce(Args) -> Out) -> Dual<R::Output> {
+        R::call(callee, duals, plain)
     }
 }
 

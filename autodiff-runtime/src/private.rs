@@ -2,6 +2,7 @@
 //! invariants that only the macros keep.
 
 pub use crate::call::*;
+pub use crate::custom::*;
 pub use crate::differentiable::dynamic::*;
 pub use crate::differentiable::traverse::*;
 pub use crate::differentiable_dyn;
@@ -24,6 +25,10 @@ pub use crate::shadow::storage::*;
 pub use crate::shadow::tag::*;
 pub use crate::tangent::shape::{Comparison, mismatch, within};
 pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
+pub use crate::witness::link::*;
+pub use crate::witness::submit::*;
+pub use crate::witness::table::may_have_rule;
+pub use crate::witness::{Mode, Origin, Witness};
 
 pub use crate::rules::float::partials;
 

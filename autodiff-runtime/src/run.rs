@@ -22,9 +22,18 @@ pub(crate) struct Workspace {
     idle_runs: u32,
 }
 
+/// The direction in which derivatives are propagated.
+///
+/// ```
+/// use autodiff_runtime::witness::{self, Mode};
+///
+/// assert!(witness::all()[0].modes().contains(&Mode::Forward));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Mode {
+    /// From arguments to results: a JVP.
     Forward,
+    /// From results to arguments: a VJP.
     Reverse,
 }
 
@@ -114,6 +123,7 @@ impl Running {
     #[inline]
     pub(crate) fn start(mode: Mode) -> Self {
         static RUNS: AtomicUsize = AtomicUsize::new(1);
+        crate::witness::table::expect_consistent();
         let lease = Lease::new();
         let id = RUNS.fetch_add(1, Ordering::Relaxed);
         let outer = CURRENT.replace(Current { workspace: &*lease, is_recording: mode == Mode::Reverse, id });

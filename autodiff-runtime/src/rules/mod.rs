@@ -4,6 +4,7 @@
 //! writes. So rustc finds the rule by the same autoref and autoderef that found the original.
 
 pub mod array;
+pub mod c_math;
 pub mod clone;
 pub mod convert;
 pub mod deque;
@@ -21,6 +22,7 @@ pub mod result;
 pub mod shared;
 pub mod slice;
 pub mod vec;
+pub mod special;
 
 /// Every trait of rules. They have no names here, so that importing them hides none of the user's.
 pub mod methods {

@@ -62,6 +62,7 @@ pub trait Arguments: Sized {
     type Duals;
     fn zeros() -> Self::Shadows;
     fn are_zero(shadows: &Self::Shadows) -> bool;
+    fn are_constant(duals: &Self::Duals) -> bool;
     fn split(duals: Self::Duals) -> (Self, Self::Shadows);
 }
 
@@ -83,6 +84,10 @@ macro_rules! arguments {
             #[inline(always)]
             fn are_zero(shadows: &Self::Shadows) -> bool {
                 true $(&& shadows.$position.is_zero())*
+            }
+            #[inline(always)]
+            fn are_constant(duals: &Self::Duals) -> bool {
+                true $(&& duals.$position.shadow.is_zero())*
             }
             #[inline(always)]
             fn split(duals: Self::Duals) -> (Self, Self::Shadows) {

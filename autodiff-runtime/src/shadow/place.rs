@@ -18,6 +18,10 @@ pub enum Access {
     Seed {
         frozen: bool,
     },
+    /// As `Read`, for what a custom rule is given. It could write through a `&mut` in there unseen.
+    RuleArgument,
+    /// As `Seed`, for what a custom rule has made. Nothing is frozen, and nothing may be a `&mut`.
+    RuleResult,
     /// Always constant: a `#[no_derivative]` field, or something too small to hold a float.
     Discard,
 }
@@ -109,7 +113,12 @@ impl<T: ?Sized> Place<T> {
     /// Whether this place exists, and was reached in order to write it.
     #[inline(always)]
     pub(crate) fn is_writable(self) -> bool {
-        !self.is_null() && matches!(self.access, Access::Write | Access::Seed { .. })
+        !self.is_null() && matches!(self.access, Access::Write | Access::Seed { .. } | Access::RuleResult)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_access(self, access: Access) -> Self {
+        Self { access, ..self }
     }
 
     /// The same place under another type, which must have the same shadow layout.
@@ -191,13 +200,16 @@ impl<T> Place<T> {
         let mut referent: Place<U> = this.load().referent();
         referent.access = match (this.access, holding) {
             (Access::Seed { .. }, Holding::Shared) => Access::Seed { frozen: true },
-            (Access::Write, Holding::Shared) => Access::Read,
+            (Access::Write | Access::RuleArgument, Holding::Shared) => Access::Read,
+            (Access::RuleArgument | Access::RuleResult, Holding::Exclusive) => {
+                hidden_from_rule(std::any::type_name::<T>())
+            }
             (access, _) => access,
         };
         let may_allocate = match this.access {
-            Access::Seed { .. } => true,
+            Access::Seed { .. } | Access::RuleResult => true,
             Access::Write => holding == Holding::Owned,
-            Access::Read | Access::Discard => false,
+            Access::Read | Access::RuleArgument | Access::Discard => false,
         };
         if may_allocate && referent.is_null() && !this.is_null() {
             referent.owner = Some(Owner { pointer: this.address, is_wide: is_wide::<T>() });
@@ -273,6 +285,14 @@ impl<T: ?Sized> Dual<&mut T> {
     pub fn place(&self) -> Place<T> {
         self.shadow.referent()
     }
+}
+
+#[cold]
+fn hidden_from_rule(reference: &str) -> ! {
+    panic!(
+        "a `#[derivative]` rule takes or returns a value that holds a `{reference}`, and a derivative cannot \
+         follow what is written there. Make it a `&mut` parameter of its own"
+    )
 }
 
 #[cold]

@@ -82,12 +82,19 @@ primitives!(f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 pub struct Callee {
     pub id: TypeId,
     pub name: &'static str,
+    /// What a C function is known by, or 0.
+    pub address: usize,
 }
 
 impl Callee {
     #[inline(always)]
     pub fn of<F>(_: &F) -> Self {
-        Self { id: typeid::of::<F>(), name: std::any::type_name::<F>() }
+        Self { id: typeid::of::<F>(), name: std::any::type_name::<F>(), address: 0 }
+    }
+
+    #[inline(always)]
+    pub fn at(self, address: *const ()) -> Self {
+        Self { address: address.addr(), ..self }
     }
 
     /// Names only find a derivative, and may lie: a local function can shadow a glob-imported one.

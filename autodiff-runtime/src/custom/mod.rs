@@ -1,0 +1,14 @@
+//! What `#[derivative]` expands to: an adapter from a user's VJP or JVP to a derivative on duals.
+//!
+//! [`ports`] connects the rule's tangents to shadows, [`linear`] runs its closure in either mode, and
+//! [`dispatch`] decides whether a call is this rule's to take.
+
+mod dispatch;
+mod flat;
+mod linear;
+mod ports;
+pub mod probes;
+
+pub use dispatch::*;
+pub use linear::{with_differential, with_pullback};
+pub use ports::{Port, Returned, Written};

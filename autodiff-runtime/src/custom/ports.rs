@@ -1,0 +1,316 @@
+//! Ports: where the tangents of a rule meet the shadows of its arguments and results.
+
+use super::flat::{self, Tangents};
+use crate::differentiable::traverse::Visitor;
+use crate::shadow::place::Access;
+use crate::shadow::tag::is_float;
+use crate::shadow::{Dual, Place, Shadow, Slot};
+use crate::tape::{self, Sweep, is_recording};
+use crate::{Differentiable, Tangent};
+use std::ops::Range;
+
+/// What a value had when the rule met it.
+pub struct Port<T> {
+    /// Its tangent in forward mode, and otherwise a zero of its shape.
+    tangent: T,
+    slots: Slots,
+}
+
+/// Reverse mode: the slot of each float, in flat order.
+enum Slots {
+    Scalar(u32),
+    Runs(Vec<Range<u32>>),
+}
+
+impl<T: Tangent> Port<T> {
+    /// An argument that the rule reads.
+    #[inline(always)]
+    pub fn of<V: Differentiable<Tangent = T>>(argument: &Dual<V>) -> Self {
+        if is_float::<V>() {
+            return Self::scalar(&argument.value, &argument.shadow);
+        }
+        Self::read(&argument.value, argument.slot().place())
+    }
+
+    /// What a `&mut` argument points to on entry.
+    #[inline]
+    pub fn behind<V: ?Sized + Differentiable<Tangent = T>>(argument: &Dual<&mut V>) -> Self {
+        Self::read(argument.value, argument.place())
+    }
+
+    #[inline(always)]
+    fn scalar<V: Differentiable<Tangent = T>>(value: &V, shadow: &Shadow<V>) -> Self {
+        let mut tangent = value.zero_tangent();
+        if !is_recording() {
+            flat::fill(&mut tangent, || shadow.tangent());
+        }
+        Self { tangent, slots: Slots::Scalar(shadow.slot()) }
+    }
+
+    fn read<V: ?Sized + Differentiable<Tangent = T>>(value: &V, place: Place<V>) -> Self {
+        let (mut tangent, mut reader) = (value.zero_tangent(), Reader::default());
+        value.__visit(place.with_access(Access::RuleArgument), &mut Floats(&mut reader));
+        if !is_recording() {
+            tangent.copy_from_flat(&reader.tangents);
+        }
+        Self { tangent, slots: Slots::Runs(reader.runs) }
+    }
+
+    /// Reverse mode: gives each float of `value` a new slot, at `place`.
+    fn seed<V: ?Sized + Differentiable<Tangent = T>>(value: &V, place: Place<V>) -> Self {
+        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut NewSlots));
+        Self::read(value, place)
+    }
+
+    #[inline(always)]
+    fn take(&self, sweep: &Sweep) -> T {
+        let mut adjoint = self.tangent.clone();
+        match &self.slots {
+            Slots::Scalar(slot) => flat::fill(&mut adjoint, || sweep.take(*slot as usize)),
+            Slots::Runs(runs) => {
+                let slots = runs.iter().cloned().flatten();
+                adjoint.copy_from_flat(&slots.map(|slot| sweep.take(slot as usize)).collect::<Vec<_>>());
+            }
+        }
+        adjoint
+    }
+
+    #[inline(always)]
+    fn add(&self, sweep: &Sweep, adjoint: &T) {
+        match &self.slots {
+            Slots::Scalar(slot) => flat::for_each(adjoint, |float| sweep.add(*slot as usize, float)),
+            Slots::Runs(runs) => std::iter::zip(runs.iter().cloned().flatten(), adjoint.to_flat())
+                .for_each(|(slot, float)| sweep.add(slot as usize, float)),
+        }
+    }
+}
+
+/// Something done to runs of floats, whatever their precision.
+pub(super) trait VisitRuns {
+    fn visit<F>(&mut self, len: usize, place: Place<[F]>);
+}
+
+pub(super) struct Floats<'v, V>(pub(super) &'v mut V);
+
+impl<V: VisitRuns> Visitor for Floats<'_, V> {
+    fn visit_f64(&mut self, values: &[f64], place: Place<[f64]>) {
+        self.0.visit(values.len(), place);
+    }
+
+    fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>) {
+        self.0.visit(values.len(), place);
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    tangents: Vec<f64>,
+    runs: Vec<Range<u32>>,
+}
+
+impl VisitRuns for Reader {
+    fn visit<F>(&mut self, len: usize, place: Place<[F]>) {
+        let shadows = (0..len).map(|i| place.element(i).load());
+        if !is_recording() {
+            self.tangents.extend(shadows.map(|shadow| shadow.tangent()));
+        } else if let Some(lane) = place.lane() {
+            // The rule's step runs when the lane's slots are again those of its present values.
+            self.runs.push(lane.slot..lane.slot + len as u32);
+        } else {
+            self.runs.extend(shadows.map(|shadow| shadow.slot()..shadow.slot() + 1));
+        }
+    }
+}
+
+struct NewSlots;
+
+impl VisitRuns for NewSlots {
+    fn visit<F>(&mut self, len: usize, place: Place<[F]>) {
+        if place.lane().is_none() {
+            (0..len).for_each(|i| place.element(i).store(Shadow::from_slot(tape::new_slots(1))));
+        }
+    }
+}
+
+/// Forward mode: gives `value` this tangent, at `place`.
+fn direct<V: ?Sized + Differentiable>(value: &V, place: Place<V>, tangent: &V::Tangent) {
+    struct Writer(std::vec::IntoIter<f64>);
+    impl VisitRuns for Writer {
+        fn visit<F>(&mut self, len: usize, place: Place<[F]>) {
+            for (i, tangent) in (0..len).zip(&mut self.0) {
+                place.element(i).store(Shadow::from_tangent(tangent));
+            }
+        }
+    }
+    value.__visit(
+        place.with_access(Access::RuleResult),
+        &mut Floats(&mut Writer(tangent.to_flat().into_iter())),
+    );
+}
+
+/// A value that a rule has made or changed, and that needs a new shadow.
+pub trait Output {
+    type Tangent: Tangent;
+    fn zero(&self) -> Self::Tangent;
+    fn seed(&mut self) -> Port<Self::Tangent>;
+    fn direct(&mut self, tangent: &Self::Tangent);
+    /// Puts the new shadow in place. That may record, so it comes after the rule's own step.
+    fn commit(self);
+}
+
+/// The result of a rule.
+pub struct Returned<'d, V>(pub &'d mut Dual<V>);
+
+impl<V: Differentiable> Output for Returned<'_, V> {
+    type Tangent = V::Tangent;
+
+    #[inline(always)]
+    fn zero(&self) -> V::Tangent {
+        self.0.value.zero_tangent()
+    }
+
+    #[inline(always)]
+    fn seed(&mut self) -> Port<V::Tangent> {
+        let Dual { value, shadow } = self.0;
+        if is_float::<V>() {
+            *shadow = Shadow::from_slot(tape::new_slots(1));
+            return Port::scalar(value, shadow);
+        }
+        let slot = Slot::zero();
+        let port = Port::seed(value, slot.place_mut());
+        *shadow = slot.get();
+        port
+    }
+
+    #[inline(always)]
+    fn direct(&mut self, tangent: &V::Tangent) {
+        let Dual { value, shadow } = self.0;
+        if is_float::<V>() {
+            return flat::for_each(tangent, |float| *shadow = Shadow::from_tangent(float));
+        }
+        let slot = Slot::zero();
+        direct(value, slot.place_mut(), tangent);
+        *shadow = slot.get();
+    }
+
+    #[inline(always)]
+    fn commit(self) {}
+}
+
+/// What a `&mut` argument points to on exit. The rule may have changed its shape, so its shadow is made anew.
+pub struct Written<'a, V: ?Sized> {
+    argument: Dual<&'a mut V>,
+    fresh: Place<V>,
+}
+
+impl<'a, V: ?Sized> Written<'a, V> {
+    pub fn new(argument: Dual<&'a mut V>) -> Self {
+        Self { fresh: Place::allocate(argument.value), argument }
+    }
+}
+
+impl<V: ?Sized + Differentiable + Overwrite> Output for Written<'_, V> {
+    type Tangent = V::Tangent;
+
+    fn zero(&self) -> V::Tangent {
+        V::zero_tangent(self.argument.value)
+    }
+
+    fn seed(&mut self) -> Port<V::Tangent> {
+        Port::seed(self.argument.value, self.fresh)
+    }
+
+    fn direct(&mut self, tangent: &V::Tangent) {
+        direct(self.argument.value, self.fresh, tangent);
+    }
+
+    fn commit(self) {
+        V::overwrite(self.argument.value, self.argument.place(), self.fresh);
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a rule cannot write to `{Self}`: its `&mut` needs a sized type or a slice"
+)]
+pub trait Overwrite {
+    fn overwrite(&self, target: Place<Self>, source: Place<Self>);
+}
+
+impl<V> Overwrite for V {
+    fn overwrite(&self, target: Place<V>, source: Place<V>) {
+        target.store(source.load());
+    }
+}
+
+impl<V> Overwrite for [V] {
+    fn overwrite(&self, target: Place<[V]>, source: Place<[V]>) {
+        target.copy_from(source, self.len());
+    }
+}
+
+/// A tuple of [`Port`]s.
+pub trait Ports: 'static {
+    type Tangents: Tangents;
+    fn tangents(&self) -> Self::Tangents;
+    fn expect_shape_of(&self, tangents: &Self::Tangents, role: &str);
+    fn take(&self, sweep: &Sweep) -> Self::Tangents;
+    fn add(&self, sweep: &Sweep, adjoints: &Self::Tangents);
+}
+
+/// A tuple of [`Output`]s.
+pub trait Outputs {
+    type Tangents: Tangents;
+    type Ports: Ports<Tangents = Self::Tangents>;
+    fn zero(&self) -> Self::Tangents;
+    fn seed(&mut self) -> Self::Ports;
+    fn direct(&mut self, tangents: &Self::Tangents);
+    fn commit(self);
+}
+
+macro_rules! tuples {
+    ($(($($name:ident $position:tt),*))*) => {$(
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($name: Tangent),*> Ports for ($(Port<$name>,)*) {
+            type Tangents = ($($name,)*);
+            #[inline(always)]
+            fn tangents(&self) -> Self::Tangents {
+                ($(self.$position.tangent.clone(),)*)
+            }
+            #[inline(always)]
+            fn expect_shape_of(&self, tangents: &Self::Tangents, role: &str) {
+                $(Tangent::expect_shape_of(&self.$position.tangent, &tangents.$position, role);)*
+            }
+            #[inline(always)]
+            fn take(&self, sweep: &Sweep) -> Self::Tangents {
+                ($(self.$position.take(sweep),)*)
+            }
+            #[inline(always)]
+            fn add(&self, sweep: &Sweep, adjoints: &Self::Tangents) {
+                $(self.$position.add(sweep, &adjoints.$position);)*
+            }
+        }
+
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($name: Output),*> Outputs for ($($name,)*) {
+            type Tangents = ($($name::Tangent,)*);
+            type Ports = ($(Port<$name::Tangent>,)*);
+            #[inline(always)]
+            fn zero(&self) -> Self::Tangents {
+                ($(self.$position.zero(),)*)
+            }
+            #[inline(always)]
+            fn seed(&mut self) -> Self::Ports {
+                ($(self.$position.seed(),)*)
+            }
+            #[inline(always)]
+            fn direct(&mut self, tangents: &Self::Tangents) {
+                $(self.$position.direct(&tangents.$position);)*
+            }
+            #[inline(always)]
+            fn commit(self) {
+                $(self.$position.commit();)*
+            }
+        }
+    )*};
+}
+crate::for_tuples!(tuples);

@@ -1,0 +1,148 @@
+//! Calls that find their derivative in the table. Each callee is resolved once, and then remembered.
+
+use super::submit::{GenericRule, Reach};
+use super::table::TABLE;
+use super::verify::{self, Problem};
+use super::{Origin, Witness};
+use crate::run::is_recording;
+use crate::shadow::Dual;
+use crate::shadow::closure::Arguments;
+use crate::shadow::tag::Callee;
+use std::any::TypeId;
+use std::hash::{Hash, Hasher};
+use std::panic::Location;
+use std::sync::OnceLock;
+
+/// A derivative, which serves both modes.
+pub type Entry<A, R> = fn(<A as Arguments>::Duals) -> Dual<R>;
+
+/// What the table has for one callee, called with one signature.
+struct Resolved {
+    callee: TypeId,
+    address: usize,
+    signature: TypeId,
+    /// For forward mode, then for reverse mode.
+    entries: Option<[fn(); 2]>,
+    is_custom: bool,
+    next: Chain,
+}
+
+type Chain = OnceLock<Box<Resolved>>;
+
+/// A callee's chain is picked by its type, and so at compile time. A static at the call site would be shared by
+/// every instance of a generic caller.
+static CHAINS: [Chain; 256] = [const { OnceLock::new() }; 256];
+
+#[inline(always)]
+fn chain_of(callee: TypeId) -> &'static Chain {
+    /// A type's id is a hash already.
+    struct Bits(u64);
+    impl Hasher for Bits {
+        #[inline(always)]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = bytes.iter().fold(self.0, |bits, &byte| bits ^ u64::from(byte));
+        }
+        #[inline(always)]
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+    let mut bits = Bits(0);
+    callee.hash(&mut bits);
+    &CHAINS[bits.finish() as usize % CHAINS.len()]
+}
+
+#[inline(always)]
+fn resolved(callee: Callee, signature: TypeId) -> &'static Resolved {
+    let mut chain = chain_of(callee.id);
+    loop {
+        let link = chain.get_or_init(|| resolve(callee, signature));
+        if link.callee == callee.id && link.address == callee.address && link.signature == signature {
+            return link;
+        }
+        chain = &link.next;
+    }
+}
+
+#[cold]
+fn resolve(callee: Callee, signature: TypeId) -> Box<Resolved> {
+    let fits =
+        |witness: &&Witness| witness.entry.signature.id == signature && witness.entry.reach != Reach::Nobody;
+    let chosen = TABLE.choose(callee).map(|choice| [choice.forward, choice.reverse]);
+    let chosen = chosen.filter(|witnesses| witnesses.iter().all(fits));
+    Box::new(Resolved {
+        callee: callee.id,
+        address: callee.address,
+        signature,
+        entries: chosen.map(|witnesses| witnesses.map(|witness| witness.entry.function)),
+        is_custom: chosen.is_some_and(|[witness, _]| witness.origin == Origin::Custom),
+        next: OnceLock::new(),
+    })
+}
+
+#[inline(always)]
+fn find<A: Arguments, R>(callee: Callee, wanted: impl FnOnce(&Resolved) -> bool) -> Option<Entry<A, R>> {
+    let resolved = resolved(callee, typeid::of::<(A, R)>());
+    let function = resolved.entries.as_ref().filter(|_| wanted(resolved))?[usize::from(is_recording())];
+    // SAFETY: the entry has these types. Its lifetimes are those of the callee, which the call has met.
+    Some(unsafe { std::mem::transmute::<fn(), Entry<A, R>>(function) })
+}
+
+pub fn resolves(callee: Callee, signature: TypeId) -> bool {
+    resolved(callee, signature).entries.is_some()
+}
+
+/// The user's rule for `callee` that best serves the running mode.
+#[inline(always)]
+pub fn users_rule<A: Arguments, R>(callee: Callee) -> Option<Entry<A, R>> {
+    find::<A, R>(callee, |resolved| resolved.is_custom)
+}
+
+/// The derivative of a callee that is given a varying value.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn expect<A: Arguments, R>(callee: Callee) -> Entry<A, R> {
+    match find::<A, R>(callee, |_| true) {
+        Some(entry) => entry,
+        None => unresolved(callee),
+    }
+}
+
+#[cold]
+#[track_caller]
+fn unresolved(callee: Callee) -> ! {
+    verify::fail(&[Problem::unresolved(None, callee, Location::caller())])
+}
+
+/// The plan of a call to a C function or a `linked(..)` callee.
+pub struct ByLink;
+
+impl ByLink {
+    #[inline(always)]
+    #[track_caller]
+    pub fn call<A: Arguments, R>(
+        self,
+        callee: Callee,
+        duals: A::Duals,
+        plain: impl FnOnce(A) -> R,
+    ) -> Dual<R> {
+        if A::are_constant(&duals) {
+            return Dual::constant(plain(A::split(duals).0));
+        }
+        expect::<A, R>(callee)(duals)
+    }
+}
+
+/// Refuses to run the generated derivative of a function that a rule was meant for, and does not reach.
+///
+/// `owners` are the names of its type and trait.
+#[cold]
+pub fn expect_no_rule(callee: Callee, function: &str, owners: &[&str]) {
+    let is_meant = |rule: &&&GenericRule| rule.function == function && owners.contains(&rule.owner);
+    if let Some(rule) = TABLE.generic_rules.iter().find(is_meant) {
+        verify::fail(&[Problem::out_of_reach(rule.rule, callee)]);
+    }
+    if let Some(choice) = TABLE.choose(callee).filter(|choice| choice.reverse.origin == Origin::Custom) {
+        verify::fail(&[Problem::out_of_reach(&choice.reverse.location.to_string(), callee)]);
+    }
+}

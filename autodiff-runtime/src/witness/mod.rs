@@ -1,0 +1,143 @@
+//! The table of every derivative in the program, which is assembled at link time.
+//!
+//! Each non-generic `#[differentiable]` function, `#[derivative]` rule and built-in rule for a math library
+//! has a [`Witness`]. [`all`] lists them, [`named`], [`of`] and [`at`] find one function's, and
+//! [`Derivative`]s compose by the chain rule.
+//!
+//! ```
+//! use autodiff_runtime::prelude::*;
+//! use autodiff_runtime::witness::{self, Derivative};
+//!
+//! #[differentiable]
+//! fn square(x: f64) -> f64 {
+//!     x * x
+//! }
+//!
+//! let mut pipeline = Derivative::<(f64,), f64>::identity();
+//! for stage in "square | log".split('|') {
+//!     pipeline = pipeline.then(&witness::named(stage.trim())?.derivative()?);
+//! }
+//! let (value, pullback) = pipeline.vjp((4.0,));
+//! assert_eq!((value, pullback(1.0)), (16_f64.ln(), 0.5));
+//! # Ok::<(), witness::LookupError>(())
+//! ```
+
+mod argument;
+mod compose;
+pub(crate) mod link;
+mod listing;
+mod lookup;
+pub(crate) mod submit;
+pub(crate) mod table;
+pub(crate) mod verify;
+
+pub use crate::run::Mode;
+pub use compose::Derivative;
+pub use listing::{Witnesses, all};
+pub use lookup::{Found, LookupError, at, named, of};
+pub use verify::{Problem, VerifyError};
+
+use crate::shadow::tag::Callee;
+use std::fmt;
+use std::panic::Location;
+use submit::{Erased, Parameter};
+
+/// The record of one derivative.
+///
+/// ```
+/// use autodiff_runtime::witness::{self, Mode, Origin};
+///
+/// let witness = witness::named("atan2")?.witness(Mode::Reverse);
+/// assert_eq!((witness.name(), witness.origin()), ("cmath::atan2", Origin::BuiltIn));
+/// assert_eq!(witness.wrt().collect::<Vec<_>>(), ["y", "x"]);
+/// assert_eq!(witness.modes(), [Mode::Reverse, Mode::Forward]);
+/// assert_eq!(witness.signature(), "fn(f64, f64) -> f64");
+/// println!("defined at {}", witness.location());
+/// # Ok::<(), witness::LookupError>(())
+/// ```
+pub struct Witness {
+    callee: Callee,
+    origin: Origin,
+    modes: &'static [Mode],
+    parameters: &'static [Parameter],
+    /// The module that submitted it.
+    module: &'static str,
+    location: &'static Location<'static>,
+    entry: Erased,
+}
+
+/// Where a derivative comes from. One that is earlier in this order wins over a later one.
+///
+/// ```
+/// use autodiff_runtime::witness::{self, Origin};
+///
+/// assert!(witness::all().iter().any(|witness| witness.origin() == Origin::BuiltIn));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    /// A `#[derivative]` rule.
+    Custom,
+    /// A `#[differentiable]` function.
+    Generated,
+    /// A rule of this crate's.
+    BuiltIn,
+}
+
+impl Witness {
+    /// The path of the function that this is a derivative of. The C math library's begin with `cmath::`.
+    pub fn name(&self) -> &'static str {
+        self.callee.name
+    }
+
+    /// The parameters that it has a derivative with respect to.
+    pub fn wrt(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.parameters.iter().filter(|parameter| parameter.is_wrt).map(|parameter| parameter.name)
+    }
+
+    /// The modes that it was written for. A rule for one mode also serves the other, at a higher cost.
+    pub fn modes(&self) -> &'static [Mode] {
+        self.modes
+    }
+
+    /// Whether it was generated, written by a user, or built in.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// Where it is defined.
+    pub fn location(&self) -> &'static Location<'static> {
+        self.location
+    }
+
+    /// The function's type, for people to read.
+    pub fn signature(&self) -> String {
+        self.entry.signature.to_string()
+    }
+
+    fn crate_name(&self) -> &'static str {
+        self.module.split_once("::").map_or(self.module, |(name, _)| name)
+    }
+}
+
+impl fmt::Debug for Witness {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Witness")
+            .field("name", &self.name())
+            .field("wrt", &self.wrt().collect::<Vec<_>>())
+            .field("modes", &self.modes)
+            .field("origin", &self.origin)
+            .field("location", &format_args!("{}", self.location))
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Custom => "custom",
+            Self::Generated => "generated",
+            Self::BuiltIn => "built-in",
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The index of the submissions, built on first use. Nothing in it depends on the order of linking.
+
+use super::submit::{GenericRule, Submission};
+use super::verify::Problem;
+use super::{Mode, Origin, Witness};
+use crate::shadow::project::key;
+use crate::shadow::tag::Callee;
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(super) static TABLE: LazyLock<Table> = LazyLock::new(Table::build);
+
+/// Set for the name of every function that has a user's rule, and by chance for a few others.
+static RULED: [AtomicBool; 1024] = [const { AtomicBool::new(false) }; 1024];
+
+/// Whether a function whose name has this key may have a user's rule. An operator must be running.
+#[inline(always)]
+pub fn may_have_rule(name: u64) -> bool {
+    flag(name).load(Ordering::Relaxed)
+}
+
+#[inline(always)]
+fn flag(name: u64) -> &'static AtomicBool {
+    &RULED[(name % RULED.len() as u64) as usize]
+}
+
+/// Builds the table if this is the first derivative, and refuses to go on if it contradicts itself.
+#[inline]
+pub(crate) fn expect_consistent() {
+    if !TABLE.conflicts.is_empty() {
+        super::verify::fail(&TABLE.conflicts);
+    }
+}
+
+/// A C function is its address, since each declaration of it has a type of its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity {
+    Item(TypeId),
+    Address(usize),
+}
+
+/// The witnesses of one function, as positions in the table, best first.
+type Group = Vec<usize>;
+
+pub(super) struct Table {
+    /// By name, then origin, then location.
+    pub(super) witnesses: Vec<Witness>,
+    pub(super) generic_rules: Vec<&'static GenericRule>,
+    pub(super) conflicts: Vec<Problem>,
+    groups: HashMap<Identity, Group>,
+    /// What each declaration that has a witness stands for.
+    identities: HashMap<TypeId, Identity>,
+}
+
+/// The witnesses that a function's calls use.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    pub(super) forward: &'static Witness,
+    pub(super) reverse: &'static Witness,
+}
+
+impl Table {
+    fn build() -> Self {
+        let (mut witnesses, mut generic_rules) = (crate::rules::c_math::witnesses(), Vec::new());
+        #[cfg(feature = "libm")]
+        witnesses.extend(crate::interop::libm::witnesses());
+        for submission in inventory::iter::<Submission> {
+            match submission {
+                Submission::Witness(describe) => witnesses.push(describe()),
+                Submission::GenericRule(rule) => generic_rules.push(rule),
+                Submission::Survey(_) => {}
+            }
+        }
+        witnesses.sort_by_key(|witness| (witness.name(), witness.origin, witness.location));
+        generic_rules.sort_by_key(|rule| rule.rule);
+
+        let customs = witnesses.iter().filter(|witness| witness.origin == Origin::Custom);
+        let names = customs.map(|witness| last_name(witness.name()));
+        for name in names.chain(generic_rules.iter().map(|rule| rule.function)) {
+            flag(key(name)).store(true, Ordering::Relaxed);
+        }
+
+        let addressed = witnesses.iter().filter(|witness| witness.callee.address != 0);
+        let mut identities: HashMap<_, _> =
+            addressed.map(|witness| (witness.callee.id, Identity::Address(witness.callee.address))).collect();
+        let mut groups = HashMap::<_, Group>::new();
+        for (position, witness) in witnesses.iter().enumerate() {
+            let identity = identities.entry(witness.callee.id).or_insert(Identity::Item(witness.callee.id));
+            groups.entry(*identity).or_default().push(position);
+        }
+        let mut conflicts = Vec::new();
+        for group in groups.values_mut() {
+            group.sort_by_key(|&position| witnesses[position].origin);
+            conflicts.extend(conflicts_in(
+                &group.iter().map(|&position| &witnesses[position]).collect::<Vec<_>>(),
+            ));
+        }
+        conflicts.sort();
+        Self { witnesses, generic_rules, conflicts, groups, identities }
+    }
+
+    /// A rule of either mode wins over any derivative of a later origin.
+    pub(super) fn choose(&'static self, callee: Callee) -> Option<Choice> {
+        let identity = self.identities.get(&callee.id).copied().unwrap_or(Identity::Address(callee.address));
+        let group = self.groups.get(&identity)?.iter().map(|&position| &self.witnesses[position]);
+        let best = group.clone().next()?;
+        let for_mode = |mode| {
+            let mut peers = group.clone().filter(|witness| witness.origin == best.origin);
+            peers.find(|witness| witness.modes.contains(&mode)).unwrap_or(best)
+        };
+        Some(Choice { forward: for_mode(Mode::Forward), reverse: for_mode(Mode::Reverse) })
+    }
+}
+
+fn conflicts_in(group: &[&Witness]) -> Vec<Problem> {
+    let of_origin = |origin| group.iter().copied().filter(move |witness| witness.origin == origin);
+    let mut conflicts = Vec::new();
+    for mode in [Mode::Reverse, Mode::Forward] {
+        let rules: Vec<_> = of_origin(Origin::Custom).filter(|rule| rule.modes == [mode]).collect();
+        if rules.len() > 1 {
+            conflicts.push(Problem::duplicate(&rules, mode));
+        }
+    }
+    for rule in of_origin(Origin::Custom) {
+        if let Some(marked) =
+            of_origin(Origin::Generated).find(|marked| marked.crate_name() != rule.crate_name())
+        {
+            conflicts.push(Problem::marked_elsewhere(rule, marked));
+        } else if is_float_primitive(rule) {
+            conflicts.push(Problem::primitive(rule));
+        }
+    }
+    conflicts
+}
+
+/// Whether this is for one of std's methods or operators on floats, whose derivatives are compiled in.
+fn is_float_primitive(rule: &Witness) -> bool {
+    let is_float =
+        |name: &str| matches!(name.trim_start_matches("&mut ").trim_start_matches('&'), "f32" | "f64");
+    let name = rule.name();
+    let is_method = ["core::f32::", "core::f64::", "std::f32::", "std::f64::"]
+        .iter()
+        .any(|module| name.starts_with(module));
+    let parameters = &rule.entry.signature.parameters;
+    is_method
+        || (name.contains(" as core::ops::") && parameters.iter().all(|parameter| is_float(parameter.name)))
+}
+
+/// The last name in the path of a function item, without its generic arguments.
+fn last_name(path: &str) -> &str {
+    let (mut depth, mut start, mut end) = (0, 0, path.len());
+    let bytes = path.as_bytes();
+    for (i, byte) in bytes.iter().enumerate() {
+        match byte {
+            b'<' if depth == 0 => (depth, end) = (1, i),
+            b'<' => depth += 1,
+            b'>' if i > 0 && bytes[i - 1] != b'-' => depth -= 1,
+            b':' if depth == 0 => (start, end) = (i + 1, path.len()),
+            _ => {}
+        }
+    }
+    &path[start..end]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::last_name;
+
+    #[test]
+    fn the_last_name_skips_generic_arguments() {
+        assert_eq!(last_name("model::loss"), "loss");
+        assert_eq!(last_name("model::apply<fn(a::B) -> a::C>"), "apply");
+        assert_eq!(last_name("<a::Dense<f64> as a::Layer>::forward"), "forward");
+        assert_eq!(last_name("a::<impl b::Layer for c::Dense>::forward<f32>"), "forward");
+    }
+}
