@@ -3,7 +3,7 @@
 use crate::shadow::Dual;
 use autodiff_macros::rules;
 use std::borrow::Borrow;
-use std::str::FromStr;
+use std::str::{Bytes, CharIndices, Chars, FromStr, Lines, Split, SplitAsciiWhitespace, SplitWhitespace};
 
 #[rules(Sized)]
 impl CharRules for char {
@@ -16,6 +16,8 @@ impl CharRules for char {
     fn is_digit(self, radix: u32) -> bool;
     fn to_digit(self, radix: u32) -> Option<u32>;
     fn len_utf8(self) -> usize;
+    fn from_u32(code: u32) -> Option<Self>;
+    fn from_digit(digit: u32, radix: u32) -> Option<Self>;
 }
 
 macro_rules! ascii_rules {
@@ -77,8 +79,38 @@ pattern_rules! {
     }
 }
 
+/// What a string can be split at.
+pub trait Separator {
+    type Split<'a>;
+    fn split(text: &str, separator: Self) -> Self::Split<'_>;
+}
+
+impl Separator for char {
+    type Split<'a> = Split<'a, Self>;
+    fn split(text: &str, separator: Self) -> Split<'_, Self> {
+        text.split(separator)
+    }
+}
+
+impl Separator for &str {
+    type Split<'a> = Split<'a, Self>;
+    fn split(text: &str, separator: Self) -> Split<'_, Self> {
+        text.split(separator)
+    }
+}
+
 #[rules]
 impl StrRules for str {
+    fn split<P: Separator>(this: Dual<&Self>, separator: Dual<P>) -> Dual<P::Split<'_>> {
+        Dual::constant(P::split(this.value, separator.value))
+    }
+
+    fn split_whitespace(&self) -> SplitWhitespace<'_>;
+    fn split_ascii_whitespace(&self) -> SplitAsciiWhitespace<'_>;
+    fn lines(&self) -> Lines<'_>;
+    fn bytes(&self) -> Bytes<'_>;
+    fn chars(&self) -> Chars<'_>;
+    fn char_indices(&self) -> CharIndices<'_>;
     fn len(&self) -> usize;
     fn is_empty(&self) -> bool;
     fn is_ascii(&self) -> bool;

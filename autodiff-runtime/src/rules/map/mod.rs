@@ -18,10 +18,7 @@ use std::ops::Deref;
 
 /// A key that the map holds and its value, each with its shadow.
 #[inline]
-fn lend_pair<'a, K, V, R: Deref<Target = V>>(
-    record: Record<K, V>,
-    (key, value): (&'a K, R),
-) -> Dual<(&'a K, R)> {
+fn lend_pair<K, V, R: Deref<Target = V>>(record: Record<K, V>, (key, value): (&K, R)) -> Dual<(&K, R)> {
     join_pair(record.key().lend(key), record.value().lend(value))
 }
 
