@@ -3,6 +3,7 @@
 
 pub use crate::call::*;
 pub use crate::custom::*;
+pub use crate::differentiable::derived::*;
 pub use crate::differentiable::dynamic::*;
 pub use crate::differentiable::traverse::*;
 pub use crate::differentiable_dyn;
@@ -37,4 +38,10 @@ pub mod methods {
     pub use crate::call::tiers::*;
     pub use crate::rules::methods::*;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+}
+
+/// What `check::derivatives!` expands to.
+pub mod check {
+    pub use crate::check::compare::*;
+    pub use crate::check::point::*;
 }

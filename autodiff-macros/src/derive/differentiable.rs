@@ -2,10 +2,11 @@
 
 use super::fields::place_of;
 use super::model::{Field, Model, Variant};
+use super::spelling::checked;
 use super::tangent_type::{Storage, TangentType};
-use crate::names::{Runtime, hygienic, private, runtime};
+use crate::names::{hygienic, private, runtime};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::Member;
 
 pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
@@ -16,7 +17,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let moves = model.match_both(&tangent.name, moves, |_| quote!());
     let visits = model.match_self(|variant| {
         let visits = variant.varying().map(|field| {
-            let (visit, this) = (method(field, "__visit"), field.binding("this"));
+            let (visit, this) = (method(model, field, "__visit"), field.binding("this"));
             let place = place_of(variant, field, &place);
             quote!(#visit(#this, #place, #visitor))
         });
@@ -25,7 +26,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let clones = |variant: &Variant| {
         let clones = variant.varying().map(|field| {
             let (follow, this, copy) =
-                (method(field, "__follow_clone"), field.binding("this"), field.binding("other"));
+                (method(model, field, "__follow_clone"), field.binding("this"), field.binding("other"));
             let (from, to) = (place_of(variant, field, &from), place_of(variant, field, &to));
             quote!(#follow(#this, #from, #copy, #to))
         });
@@ -61,9 +62,9 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
 
 fn zero(model: &Model, tangent: &TangentType, variant: &Variant) -> TokenStream {
     let zeros = variant.varying().map(|field| {
-        let (zero, this) = (method(field, "zero_tangent"), field.binding("this"));
+        let (zero, this) = (method(model, field, "zero_tangent"), field.binding("this"));
         match Storage::of(field, model.input) {
-            Storage::Inline => quote_spanned!(field.span()=> #zero(#this)),
+            Storage::Inline => quote!(#zero(#this)),
             Storage::Boxed => quote!(::std::boxed::Box::new(#zero(#this))),
             Storage::BoxedInOption => quote!(#zero(#this).map(::std::boxed::Box::new)),
         }
@@ -97,12 +98,11 @@ fn move_along(model: &Model, field: &Field) -> TokenStream {
             }
         };
     }
-    let move_along = method(field, "move_along");
+    let move_along = method(model, field, "move_along");
     quote!(#move_along(#this, #step);)
 }
 
-fn method(field: &Field, name: &str) -> TokenStream {
-    let (ty, runtime, name) =
-        (&field.ty, Runtime(field.span()), format_ident!("{name}", span = field.span()));
-    quote_spanned!(field.span()=> <#ty as #runtime::Differentiable>::#name)
+fn method(model: &Model, field: &Field, name: &str) -> TokenStream {
+    let (ty, runtime, name) = (checked(&field.ty, model.input), runtime(), format_ident!("{name}"));
+    quote!(<#ty as #runtime::Differentiable>::#name)
 }

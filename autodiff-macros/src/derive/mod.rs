@@ -7,6 +7,7 @@ mod algebra;
 mod differentiable;
 mod fields;
 mod model;
+mod spelling;
 mod tangent_type;
 
 use crate::names::runtime;

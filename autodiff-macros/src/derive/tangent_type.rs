@@ -6,16 +6,11 @@
 //! type that depends on one (`Inner<T>`, `T::Output`) gets a further parameter to itself.
 
 use super::model::{Field, Model, Variant};
-use crate::names::{Runtime, runtime};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::visit_mut::VisitMut;
-use syn::{
-    DeriveInput, Error, Fields, GenericArgument, GenericParam, Generics, Lifetime, PathArguments, Result,
-    Type, Visibility, parse_quote,
-};
+use super::spelling::{Form, Mentions, checked, contains_inline, without_lifetimes};
+use crate::names::runtime;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{DeriveInput, Error, Fields, GenericParam, Generics, Result, Type, Visibility, parse_quote};
 
 pub struct TangentType {
     pub name: Ident,
@@ -168,127 +163,6 @@ impl Storage {
     }
 }
 
-/// Whether the tangent of `ty` might hold that of `owner` with no heap allocation between them.
-fn contains_inline(ty: &Type, owner: &DeriveInput) -> bool {
-    match Form::of(ty, owner) {
-        Form::Owner => true,
-        Form::Sequence(..) | Form::Map(..) => false,
-        Form::Other => Mentions::of(ty, owner).owner,
-        form => form.parts().iter().any(|part| contains_inline(part, owner)),
-    }
-}
-
-/// What the spelling of a type says about its tangent.
-enum Form<'a> {
-    /// The type that derives.
-    Owner,
-    Parameter(&'a Ident),
-    Marker,
-    Pointer(&'a Type),
-    /// The path of the container, and the element.
-    Sequence(TokenStream, &'a Type),
-    /// The name of the container, the key and the value.
-    Map(&'a Ident, &'a Type, &'a Type),
-    Array(&'a Type, &'a syn::Expr),
-    Tuple(Vec<&'a Type>),
-    Option(&'a Type),
-    Result(&'a Type, &'a Type),
-    Other,
-}
-
-impl<'a> Form<'a> {
-    fn of(ty: &'a Type, owner: &DeriveInput) -> Self {
-        match ty {
-            Type::Group(group) => Self::of(&group.elem, owner),
-            Type::Paren(parenthesised) => Self::of(&parenthesised.elem, owner),
-            Type::Reference(reference) => Self::pointer(&reference.elem),
-            Type::Slice(slice) => Self::Sequence(quote!(::std::vec::Vec), &slice.elem),
-            Type::Array(array) => Self::Array(&array.elem, &array.len),
-            Type::Tuple(tuple) if !tuple.elems.is_empty() => Self::Tuple(tuple.elems.iter().collect()),
-            Type::Path(path) if path.qself.is_none() => Self::named(&path.path, owner),
-            _ => Self::Other,
-        }
-    }
-
-    fn named(path: &'a syn::Path, owner: &DeriveInput) -> Self {
-        let Some(last) = path.segments.last() else { return Self::Other };
-        let name = &last.ident;
-        if path.segments.len() == 1 && *name == owner.ident {
-            return Self::Owner;
-        }
-        if path.segments.len() == 1 && owner.generics.type_params().any(|parameter| parameter.ident == *name)
-        {
-            return Self::Parameter(name);
-        }
-        let PathArguments::AngleBracketed(arguments) = &last.arguments else { return Self::Other };
-        let types = arguments.args.iter().map(|argument| match argument {
-            GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        });
-        match (name.to_string().as_str(), types.collect::<Option<Vec<_>>>().as_deref()) {
-            ("PhantomData", Some([_])) => Self::Marker,
-            ("Box" | "Rc" | "Arc", Some([referent])) => Self::pointer(referent),
-            ("Vec", Some([element])) => Self::Sequence(quote!(::std::vec::Vec), element),
-            ("VecDeque", Some([element])) => Self::Sequence(quote!(::std::collections::VecDeque), element),
-            ("HashMap" | "BTreeMap", Some([key, value])) if !Mentions::of(key, owner).parameter => {
-                Self::Map(name, key, value)
-            }
-            ("Option", Some([payload])) => Self::Option(payload),
-            ("Result", Some([value, error])) => Self::Result(value, error),
-            _ => Self::Other,
-        }
-    }
-
-    /// A trait object takes its lifetime from the pointer, so the two stay together.
-    fn pointer(referent: &'a Type) -> Self {
-        match referent {
-            Type::TraitObject(_) | Type::Paren(_) => Self::Other,
-            _ => Self::Pointer(referent),
-        }
-    }
-
-    fn parts(&self) -> Vec<&'a Type> {
-        match *self {
-            Self::Owner | Self::Parameter(_) | Self::Marker | Self::Other => Vec::new(),
-            Self::Pointer(part)
-            | Self::Sequence(_, part)
-            | Self::Map(_, _, part)
-            | Self::Array(part, _)
-            | Self::Option(part) => {
-                vec![part]
-            }
-            Self::Result(value, error) => vec![value, error],
-            Self::Tuple(ref parts) => parts.clone(),
-        }
-    }
-}
-
-/// Whether a type mentions the type that derives, and whether it mentions one of its type parameters.
-struct Mentions<'a> {
-    input: &'a DeriveInput,
-    owner: bool,
-    parameter: bool,
-}
-
-impl<'a> Mentions<'a> {
-    fn of(ty: &Type, input: &'a DeriveInput) -> Self {
-        let mut mentions = Self { input, owner: false, parameter: false };
-        mentions.visit_type(ty);
-        mentions
-    }
-}
-
-impl Visit<'_> for Mentions<'_> {
-    fn visit_path(&mut self, path: &syn::Path) {
-        if let Some(first) = path.segments.first().filter(|_| path.leading_colon.is_none()) {
-            self.owner |= path.segments.len() == 1 && first.ident == self.input.ident;
-            self.parameter |=
-                self.input.generics.type_params().any(|parameter| parameter.ident == first.ident);
-        }
-        visit::visit_path(self, path);
-    }
-}
-
 /// The types whose tangents are the parameters of the tangent type.
 #[derive(Default)]
 struct Leaves {
@@ -365,7 +239,7 @@ impl Rewriter<'_> {
             Form::Pointer(_) => quote!(#(#parts)*),
             Form::Sequence(container, _) => quote!(#container<#(#parts)*>),
             Form::Map(container, key, _) => {
-                let key = self.without_lifetimes(key);
+                let key = without_lifetimes(key, self.input);
                 quote!(::std::collections::#container<#key, #(#parts)*>)
             }
             Form::Array(_, length) => quote!([#(#parts)*; #length]),
@@ -379,24 +253,9 @@ impl Rewriter<'_> {
         }
     }
 
+    /// The tangent of a type that mentions no type parameter.
     fn projection(&self, ty: &Type) -> TokenStream {
-        let span = Span::call_site().located_at(ty.span());
-        let (ty, runtime) = (self.without_lifetimes(ty), Runtime(span));
-        quote_spanned!(span=> <#ty as #runtime::Differentiable>::Tangent)
-    }
-
-    /// No tangent depends on a lifetime, so `'static` can stand for each.
-    fn without_lifetimes(&self, ty: &Type) -> Type {
-        struct Static<'a>(&'a Generics);
-        impl VisitMut for Static<'_> {
-            fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-                if self.0.lifetimes().any(|parameter| parameter.lifetime.ident == lifetime.ident) {
-                    *lifetime = Lifetime::new("'static", lifetime.span());
-                }
-            }
-        }
-        let mut ty = ty.clone();
-        Static(&self.input.generics).visit_type_mut(&mut ty);
-        ty
+        let (runtime, ty) = (runtime(), checked(&without_lifetimes(ty, self.input), self.input));
+        quote!(<#ty as #runtime::Differentiable>::Tangent)
     }
 }

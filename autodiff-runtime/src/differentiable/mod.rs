@@ -1,6 +1,7 @@
 //! The types that a derivative can be taken with respect to.
 
 mod collections;
+pub mod derived;
 mod discrete;
 pub mod dynamic;
 mod opaque;
