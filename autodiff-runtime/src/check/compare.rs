@@ -1,0 +1,99 @@
+//! Compares three Jacobians: from forward mode, from reverse mode and from finite differences.
+
+use super::differences::{Estimate, MARGIN, Precision, slopes};
+use super::point::Floats;
+use super::report::{Entry, Finding, Report};
+use crate::{Differentiable, Tangent};
+
+/// The size of each direction and cotangent. With 1, a rule that forgot to multiply by it would pass.
+const SEED: f64 = -2.0;
+
+/// The value and the flat tangent that `jvp!` returned.
+pub type Pushed = (Floats, Vec<f64>);
+
+/// The value that `vjp!` returned, and the flat gradient of each of its floats.
+pub type Pulled = (Floats, Vec<Vec<f64>>);
+
+pub fn pushed_forward<R: Differentiable>((value, tangent): (R, R::Tangent)) -> Pushed {
+    (Floats::of(&value), tangent.to_flat())
+}
+
+pub fn pulled_back<R: Differentiable, G: Tangent>(
+    (value, pullback): (R, impl Fn(R::Tangent) -> G),
+) -> Pulled {
+    let floats = Floats::of(&value);
+    let row = |output| {
+        let mut cotangent = value.zero_tangent();
+        cotangent.copy_from_flat(&along(output, floats.values.len(), SEED));
+        pullback(cotangent).to_flat()
+    };
+    let rows = (0..floats.values.len()).map(row).collect();
+    (floats, rows)
+}
+
+/// `plain` is given a step from the point, and `forward` a direction, each flat over all the arguments.
+pub fn compare(
+    arguments: &[(&'static str, Floats)],
+    plain: &mut dyn FnMut(&[f64]) -> Floats,
+    forward: &mut dyn FnMut(&[f64]) -> Pushed,
+    reverse: &mut dyn FnMut() -> Pulled,
+) -> Result<(), Report> {
+    let inputs = arguments.iter().map(|(_, floats)| floats.values.len()).sum();
+    let value = plain(&vec![0.0; inputs]);
+    if let Some(output) = value.values.iter().position(|float| !float.is_finite()) {
+        return Report::of(vec![Finding::NotFinite { output, value: value.values[output] }]);
+    }
+    let (reverse_value, rows) = reverse();
+    let values = [("reverse", reverse_value), ("forward", forward(&vec![0.0; inputs]).0)];
+    Report::of(values.iter().filter_map(|(mode, found)| compare_values(mode, found, &value)).collect())?;
+
+    let precision =
+        Precision { is_single: value.is_single || arguments.iter().any(|(_, floats)| floats.is_single) };
+    let floats = arguments.iter().enumerate().flat_map(|(argument, (text, floats))| {
+        floats.values.iter().enumerate().map(move |(float, &x)| (argument, *text, float, x))
+    });
+    let mut findings = Vec::new();
+    for (input, (argument, text, float, x)) in floats.enumerate() {
+        let column = forward(&along(input, inputs, SEED)).1;
+        let estimates = slopes(x, rows.len(), precision, |step| plain(&along(input, inputs, step)).values);
+        for (output, estimate) in estimates.into_iter().enumerate() {
+            // Adding zero keeps a sign off the zeros in a report.
+            let [forward, reverse] = [column[output], rows[output][input]].map(|slope| slope / SEED + 0.0);
+            let entry = Entry { argument, text, float, output, forward, reverse };
+            findings.extend(judge(entry, estimate, precision));
+        }
+    }
+    Report::of(findings)
+}
+
+fn compare_values(mode: &'static str, found: &Floats, plain: &Floats) -> Option<Finding> {
+    let bits = |floats: &Floats| floats.values.iter().map(|float| float.to_bits()).collect::<Vec<_>>();
+    (bits(found) != bits(plain)).then(|| Finding::Value {
+        mode,
+        found: found.values.clone(),
+        plain: plain.values.clone(),
+    })
+}
+
+fn judge(entry: Entry, estimate: Estimate, precision: Precision) -> Option<Finding> {
+    let Estimate { slope, error, is_settled } = estimate;
+    let agree = |a: f64, b: f64, slack: f64| {
+        (a - b).is_finite() && (a - b).abs() <= precision.tolerance() * a.abs().max(b.abs()) + slack
+    };
+    if !is_settled {
+        Some(Finding::Unsettled(entry))
+    } else if ![entry.forward, entry.reverse].iter().all(|&found| agree(found, slope, MARGIN * error)) {
+        Some(Finding::Slope { entry, expected: slope })
+    } else if !agree(entry.forward, entry.reverse, error) {
+        Some(Finding::Modes(entry))
+    } else {
+        None
+    }
+}
+
+/// A multiple of one basis vector.
+fn along(axis: usize, dimension: usize, length: f64) -> Vec<f64> {
+    let mut vector = vec![0.0; dimension];
+    vector[axis] = length;
+    vector
+}

@@ -1,0 +1,82 @@
+//! Checks derivatives against finite differences. It is for tests, above all of `#[derivative]` rules.
+//!
+//! See [`derivatives!`].
+
+pub(crate) mod compare;
+mod differences;
+pub(crate) mod point;
+mod report;
+
+pub use report::Report;
+
+/// Checks a function's derivatives at one point, and returns `Result<(), Report>`.
+///
+/// It takes a path or a closure and then the arguments, as `vjp!` does, and checks that
+///
+/// - both modes return the value of the plain call, bit for bit;
+/// - every partial derivative, in each mode, agrees with finite differences of the plain function;
+/// - the two modes agree with each other.
+///
+/// Every argument varies, so let a closure capture the constants. Each is cloned and moved with
+/// [`move_by`](crate::MoveBy::move_by), through one reference if it is given as `&` or `&mut`. The function is
+/// called about 35 times for each float of its arguments, and must give the same result each time.
+///
+/// The tolerance is a relative 1e-6 (2e-3 if an argument or the result has an `f32`), plus ten times the
+/// estimated error of the differences. Where those do not settle, as at a jump, the check fails and says so.
+///
+/// ```
+/// use autodiff_runtime::{check, prelude::*};
+///
+/// fn area(width: f64, height: f64) -> f64 {
+///     width * height
+/// }
+///
+/// #[derivative(of = area)]
+/// fn area_vjp(width: f64, height: f64) -> (f64, impl Fn(f64) -> (f64, f64)) {
+///     (area(width, height), move |v| (v * height, v * height)) // The second should be `v * width`.
+/// }
+///
+/// let report = check::derivatives!(|w: f64, h: f64| area(w, h), 2.0, 3.0).unwrap_err();
+/// assert_eq!(report.arguments(), [1]);
+///
+/// check::derivatives!(|x: &[f64]| x[0] * x[1].sin(), &[2.0, 3.0][..]).unwrap();
+/// ```
+#[doc(inline)]
+pub use crate::__check_derivatives as derivatives;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __check_derivatives {
+    // Each step of the recursion makes two names that hygiene keeps apart from the others.
+    (@name $function:expr; [$($named:tt)*] $next:expr, $($rest:expr,)*) => {
+        $crate::__check_derivatives!(@name $function; [$($named)* (held copy $next)] $($rest,)*)
+    };
+    (@name $function:expr; [$(($held:ident $copy:ident $argument:expr))*]) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::check::HoldValue as _;
+        use $crate::__private::check::{Floats, Given, compare, pulled_back, pushed_forward};
+        $(let $held = Given($argument).hold();)*
+        compare(
+            &[$((::core::stringify!($argument), $held.floats())),*],
+            &mut |mut step| {
+                $(let mut $copy = $held.moved(&mut step);)*
+                #[allow(clippy::redundant_closure_call)]
+                let value = ($function)($($copy.pass()),*);
+                Floats::of(&value)
+            },
+            &mut |mut direction| {
+                $(let mut $copy = $held.copied();)*
+                let results = $crate::jvp!($function, $($copy.pass() => $held.tangent(&mut direction)),*);
+                pushed_forward(results)
+            },
+            &mut || {
+                $(let mut $copy = $held.copied();)*
+                let results = $crate::vjp!($function, $($copy.pass()),*);
+                pulled_back(results)
+            },
+        )
+    }};
+    ($function:expr, $($argument:expr),+ $(,)?) => {
+        $crate::__check_derivatives!(@name $function; [] $($argument,)+)
+    };
+}
