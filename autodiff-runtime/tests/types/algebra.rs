@@ -125,3 +125,10 @@ fn shared_floats_do_not_move() {
     named.move_by(&(NoTangent, 1.0));
     assert_eq!(named.1, 2.0);
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn no_tangent_is_a_unit_to_serde() {
+    use serde::de::{Deserialize, value};
+    assert_eq!(NoTangent::deserialize(value::UnitDeserializer::<value::Error>::new()), Ok(NoTangent));
+}
