@@ -50,3 +50,35 @@ fn refused(input: &DeriveInput, error: &syn::Error) -> TokenStream {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    /// Checks that `item` is refused with one error, which contains `message`.
+    #[track_caller]
+    fn refuses(item: &str, message: &str) {
+        let input = syn::parse_str(item).expect("the item is valid Rust");
+        let errors = Vec::from_iter(super::derive(&input).expect_err("it is refused"));
+        assert!(matches!(&errors[..], [error] if error.to_string().contains(message)), "{errors:?}");
+    }
+
+    #[test]
+    fn layouts_that_have_no_shadow() {
+        refuses("union Bits { float: f64, word: u64 }", "use an enum");
+        refuses("#[repr(C, packed(2))] struct Packed(u8, f64);", "remove `packed`");
+    }
+
+    #[test]
+    fn misplaced_and_malformed_attributes() {
+        refuses("#[no_derivative] struct A(f64);", "goes on a field");
+        refuses("enum A { #[no_derivative] B(f64) }", "each field of the variant");
+        refuses("struct A(#[no_derivative(always)] f64);", "takes no arguments");
+        refuses("struct A(#[tangent(Self)] f64);", "expected `boxed`");
+        refuses("#[tangent(rename = B)] struct A(f64);", "expected `derive(..)`, `name = ..` or `Self`");
+        refuses("#[tangent(name = B)] #[tangent(Self)] struct A(f64);", "makes no new type");
+    }
+
+    #[test]
+    fn generic_recursion_through_an_unknown_container() {
+        refuses("struct Tree<T>(T, Children<Self>);", "only through std's pointers and containers");
+    }
+}

@@ -4,7 +4,13 @@
 #![forbid(unsafe_code)]
 
 mod algebra;
+mod by_hand;
+mod checker;
+mod cloning;
 mod derived_tangents;
+mod faulty_rules;
+mod inputs;
+mod objects;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
