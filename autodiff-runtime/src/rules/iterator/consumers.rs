@@ -153,8 +153,8 @@ impl<I: Iterator, V: Variation<Self>> ConsumerRules<V> for I {
 }
 
 /// The methods that take `&mut self`, and leave the rest of the iterator to be used.
-#[rules(Iterator + Sized)]
-impl<I: Iterator> AdvancingRules for I {
+#[rules(Iterator)]
+impl<I: Iterator + ?Sized> AdvancingRules for I {
     fn by_ref(this: Dual<&mut Self>) -> Dual<&mut Self> {
         this
     }

@@ -14,6 +14,7 @@ mod adaptors;
 mod collect;
 mod consumers;
 mod cursor;
+mod dynamic;
 mod fallible;
 mod functions;
 mod held;
