@@ -1,7 +1,7 @@
 //! A rule's closure is a linear map. One mode applies it, and the other applies its transpose.
 
 use super::flat::Tangents;
-use super::ports::{Outputs, Ports};
+use super::ports::{Inputs, Outputs, Ports};
 use crate::tape::{defer, is_recording};
 
 /// The `i`th float of the result is the inner product of `vector` and the image of the `i`th basis vector.
@@ -40,12 +40,13 @@ fn record<I: Ports, O: Outputs>(
 
 /// Gives the outputs of a VJP their shadows. `role` names the closure's result, should its shape be wrong.
 #[inline(always)]
-pub fn with_pullback<I: Ports, O: Outputs>(
+pub fn with_pullback<I: Inputs, O: Outputs>(
     inputs: I,
     mut outputs: O,
     role: &'static str,
     pullback: impl Linear<O::Tangents, I::Tangents> + 'static,
 ) {
+    let inputs = inputs.ports();
     if is_recording() {
         record(inputs, &mut outputs, move |inputs, cotangents| {
             let adjoints = pullback.apply(cotangents);
@@ -60,12 +61,13 @@ pub fn with_pullback<I: Ports, O: Outputs>(
 
 /// Gives the outputs of a JVP their shadows.
 #[inline(always)]
-pub fn with_differential<I: Ports, O: Outputs>(
+pub fn with_differential<I: Inputs, O: Outputs>(
     inputs: I,
     mut outputs: O,
     role: &'static str,
     differential: impl Linear<I::Tangents, O::Tangents> + 'static,
 ) {
+    let inputs = inputs.ports();
     if is_recording() {
         record(inputs, &mut outputs, move |inputs, cotangents| {
             transpose(|basis| differential.apply(basis), &inputs.tangents(), &cotangents, role)

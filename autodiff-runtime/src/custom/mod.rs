@@ -11,4 +11,4 @@ pub mod probes;
 
 pub use dispatch::*;
 pub use linear::{with_differential, with_pullback};
-pub use ports::{Port, Returned, Written};
+pub use ports::{Read, Returned, Written};

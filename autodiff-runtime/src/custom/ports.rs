@@ -23,21 +23,6 @@ enum Slots {
 }
 
 impl<T: Tangent> Port<T> {
-    /// An argument that the rule reads.
-    #[inline(always)]
-    pub fn of<V: Differentiable<Tangent = T>>(argument: &Dual<V>) -> Self {
-        if is_float::<V>() {
-            return Self::scalar(&argument.value, &argument.shadow);
-        }
-        Self::read(&argument.value, argument.slot().place())
-    }
-
-    /// What a `&mut` argument points to on entry.
-    #[inline]
-    pub fn behind<V: ?Sized + Differentiable<Tangent = T>>(argument: &Dual<&mut V>) -> Self {
-        Self::read(argument.value, argument.place())
-    }
-
     #[inline(always)]
     fn scalar<V: Differentiable<Tangent = T>>(value: &V, shadow: &Shadow<V>) -> Self {
         let mut tangent = value.zero_tangent();
@@ -146,6 +131,28 @@ fn direct<V: ?Sized + Differentiable>(value: &V, place: Place<V>, tangent: &V::T
         place.with_access(Access::RuleResult),
         &mut Floats(&mut Writer(tangent.to_flat().into_iter())),
     );
+}
+
+/// An argument that a rule reads. It names the primal's type, since `V: Differentiable<Tangent = V>` does not let
+/// a generic rule prove `V: Tangent`.
+pub struct Read<V: ?Sized + Differentiable>(Port<V::Tangent>);
+
+impl<V: Differentiable> Read<V> {
+    #[inline(always)]
+    pub fn of(argument: &Dual<V>) -> Self {
+        match is_float::<V>() {
+            true => Self(Port::scalar(&argument.value, &argument.shadow)),
+            false => Self(Port::read(&argument.value, argument.slot().place())),
+        }
+    }
+}
+
+impl<V: ?Sized + Differentiable> Read<V> {
+    /// What a `&mut` argument points to on entry.
+    #[inline]
+    pub fn behind(argument: &Dual<&mut V>) -> Self {
+        Self(Port::read::<V>(argument.value, argument.place()))
+    }
 }
 
 /// A value that a rule has made or changed, and that needs a new shadow.
@@ -257,6 +264,13 @@ pub trait Ports: 'static {
     fn add(&self, sweep: &Sweep, adjoints: &Self::Tangents);
 }
 
+/// A tuple of [`Read`]s.
+pub trait Inputs {
+    type Tangents: Tangents;
+    type Ports: Ports<Tangents = Self::Tangents>;
+    fn ports(self) -> Self::Ports;
+}
+
 /// A tuple of [`Output`]s.
 pub trait Outputs {
     type Tangents: Tangents;
@@ -287,6 +301,16 @@ macro_rules! tuples {
             #[inline(always)]
             fn add(&self, sweep: &Sweep, adjoints: &Self::Tangents) {
                 $(self.$position.add(sweep, &adjoints.$position);)*
+            }
+        }
+
+        #[allow(clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($name: ?Sized + Differentiable),*> Inputs for ($(Read<$name>,)*) {
+            type Tangents = ($($name::Tangent,)*);
+            type Ports = ($(Port<$name::Tangent>,)*);
+            #[inline(always)]
+            fn ports(self) -> Self::Ports {
+                ($(self.$position.0,)*)
             }
         }
 

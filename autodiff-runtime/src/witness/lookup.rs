@@ -33,9 +33,7 @@ use std::sync::Arc;
 /// ```
 pub fn named(name: &str) -> Result<Found, LookupError> {
     let rank = |witness: &Witness| (witness.origin == Origin::BuiltIn, witness.name().starts_with("libm::"));
-    let has_name = |witness: &&Witness| {
-        witness.name().strip_suffix(name).is_some_and(|before| before.is_empty() || before.ends_with("::"))
-    };
+    let has_name = |witness: &&Witness| is_named(witness.name(), name);
     let matches = TABLE.witnesses.iter().filter(has_name);
     let best = matches.clone().map(rank).min();
     let mut choices: Vec<Choice> = Vec::new();
@@ -55,6 +53,17 @@ pub fn named(name: &str) -> Result<Found, LookupError> {
             Err(LookupError(format!("`{name}` may be any of {}; give more of its path", names.join(", "))))
         }
     }
+}
+
+/// Whether `name` is the end of `path`. `<a::Type as a::Trait>::method` also answers to `Type::method`.
+fn is_named(path: &str, name: &str) -> bool {
+    let ends =
+        |path: &str| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"));
+    let by_type = || {
+        let (owner, rest) = path.strip_prefix('<')?.split_once(" as ")?;
+        Some(format!("{owner}::{}", rest.rsplit_once(">::")?.1))
+    };
+    ends(path) || by_type().is_some_and(|path| ends(&path))
 }
 
 /// Finds a Rust function by the function itself. For a C function, use [`at`].

@@ -57,6 +57,7 @@ use submit::{Erased, Parameter};
 /// ```
 pub struct Witness {
     callee: Callee,
+    name: String,
     origin: Origin,
     modes: &'static [Mode],
     parameters: &'static [Parameter],
@@ -85,8 +86,8 @@ pub enum Origin {
 
 impl Witness {
     /// The path of the function that this is a derivative of. The C math library's begin with `cmath::`.
-    pub fn name(&self) -> &'static str {
-        self.callee.name
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The parameters that it has a derivative with respect to.
@@ -117,6 +118,11 @@ impl Witness {
     fn crate_name(&self) -> &'static str {
         self.module.split_once("::").map_or(self.module, |(name, _)| name)
     }
+}
+
+/// The path of a function as it would be written, without the segment that rustc gives an `extern` block.
+fn path_of(callee: Callee) -> String {
+    callee.name.replace("{{extern}}::", "")
 }
 
 impl fmt::Debug for Witness {

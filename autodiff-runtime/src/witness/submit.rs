@@ -2,7 +2,7 @@
 
 use super::link::Entry;
 use super::verify::Problem;
-use super::{Mode, Origin, Witness};
+use super::{Mode, Origin, Witness, path_of};
 use crate::shadow::Dual;
 use crate::shadow::closure::Arguments;
 use crate::shadow::tag::Callee;
@@ -162,5 +162,14 @@ pub fn witness<A: Parameters, R>(
         Some(Mode::Forward) => &[Mode::Forward],
         None => &[Mode::Reverse, Mode::Forward],
     };
-    Witness { callee, origin, modes, parameters, module, location: Location::caller(), entry }
+    Witness {
+        callee,
+        name: path_of(callee),
+        origin,
+        modes,
+        parameters,
+        module,
+        location: Location::caller(),
+        entry,
+    }
 }

@@ -73,7 +73,7 @@ impl Table {
                 Submission::Survey(_) => {}
             }
         }
-        witnesses.sort_by_key(|witness| (witness.name(), witness.origin, witness.location));
+        witnesses.sort_by(|a, b| (&a.name, a.origin, a.location).cmp(&(&b.name, b.origin, b.location)));
         generic_rules.sort_by_key(|rule| rule.rule);
 
         let customs = witnesses.iter().filter(|witness| witness.origin == Origin::Custom);

@@ -2,7 +2,7 @@
 
 use super::submit::{Reach, Submission};
 use super::table::TABLE;
-use super::{Mode, Witness};
+use super::{Mode, Witness, path_of};
 use crate::shadow::tag::Callee;
 use std::fmt;
 use std::panic::Location;
@@ -83,18 +83,18 @@ impl std::error::Error for VerifyError {}
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
-    function: &'static str,
+    function: String,
     message: String,
 }
 
 impl Problem {
     /// The path of the function whose derivative is missing or in dispute.
-    pub fn function(&self) -> &'static str {
-        self.function
+    pub fn function(&self) -> &str {
+        &self.function
     }
 
     pub(super) fn unresolved(caller: Option<&str>, callee: Callee, site: &Location) -> Self {
-        let function = callee.name;
+        let function = path_of(callee);
         let call = match caller {
             Some(caller) => format!("`{caller}` passes a varying value to `{function}` at {site}"),
             None => format!("a varying value is passed to `{function}` at {site}"),
@@ -120,7 +120,7 @@ impl Problem {
     }
 
     pub(super) fn duplicate(rules: &[&Witness], mode: Mode) -> Self {
-        let (function, kind) = (rules[0].name(), if mode == Mode::Reverse { "VJP" } else { "JVP" });
+        let (function, kind) = (rules[0].name.clone(), if mode == Mode::Reverse { "VJP" } else { "JVP" });
         let places: Vec<_> =
             rules.iter().map(|rule| format!("in `{}` at {}", rule.module, rule.location)).collect();
         let message = format!(
@@ -139,7 +139,7 @@ impl Problem {
             rule.name(),
             marked.crate_name()
         );
-        Self { function: rule.name(), message }
+        Self { function: rule.name.clone(), message }
     }
 
     pub(super) fn primitive(rule: &Witness) -> Self {
@@ -149,7 +149,7 @@ impl Problem {
             rule.location,
             rule.name()
         );
-        Self { function: rule.name(), message }
+        Self { function: rule.name.clone(), message }
     }
 
     pub(super) fn out_of_reach(rule: &str, callee: Callee) -> Self {
@@ -159,7 +159,7 @@ impl Problem {
              `#[differentiable]`, so that the rule is the only derivative",
             callee.name
         );
-        Self { function: callee.name, message }
+        Self { function: path_of(callee), message }
     }
 }
 
