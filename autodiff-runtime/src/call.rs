@@ -27,6 +27,14 @@ pub trait Companion<Handle> {
     fn handle() -> Handle;
 }
 
+#[inline(always)]
+pub fn handle<const HASH: u64, Handle>() -> Handle
+where
+    Key<HASH>: Companion<Handle>,
+{
+    Key::<HASH>::handle()
+}
+
 /// The free functions whose name has this key.
 pub struct Function<const NAME: u64>;
 

@@ -2,6 +2,7 @@
 //! invariants that only the macros keep.
 
 pub use crate::call::*;
+pub use crate::checks::*;
 pub use crate::custom::*;
 pub use crate::differentiable::derived::*;
 pub use crate::differentiable::dynamic::*;
@@ -30,14 +31,18 @@ pub use crate::witness::link::*;
 pub use crate::witness::submit::*;
 pub use crate::witness::table::may_have_rule;
 pub use crate::witness::{Mode, Origin, Witness};
+pub use crate::{Differentiable, Scalar};
 
 pub use crate::rules::float::partials;
 
 /// The traits that hold the rules for std's methods. Every derivative imports them all.
 pub mod methods {
     pub use crate::call::tiers::*;
+    pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::rules::methods::*;
-    pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+    pub use crate::shadow::project::{
+        Exclusive, MarkedIndexMut, ProjectOpaque, ProjectStructured, ProjectUnknown, UnmarkedIndexMut,
+    };
 }
 
 /// What `check::derivatives!` expands to.

@@ -7,6 +7,7 @@ use super::Differentiable;
 use super::traverse::Visitor;
 use crate::shadow::Place;
 use crate::shadow::project::Unknown;
+use crate::shadow::tag::Tag;
 use crate::{AnyTangent, NoTangent};
 use std::any::TypeId;
 
@@ -60,6 +61,31 @@ impl<T: Differentiable> DynDifferentiable for T {
         }
     }
 }
+
+/// `(&&tag).contents(self)`, in a marked impl, finds out whether the implementor is `Differentiable`.
+pub trait KnownContents<T: Differentiable>: Sized {
+    fn contents(self, value: &T) -> Option<&dyn DynDifferentiable> {
+        Some(value)
+    }
+
+    fn contents_mut(self, value: &mut T) -> Option<&mut dyn DynDifferentiable> {
+        Some(value)
+    }
+}
+
+impl<T: Differentiable> KnownContents<T> for &&Tag<T> {}
+
+pub trait UnknownContents<T: ?Sized>: Sized {
+    fn contents(self, _: &T) -> Option<&dyn DynDifferentiable> {
+        None
+    }
+
+    fn contents_mut(self, _: &mut T) -> Option<&mut dyn DynDifferentiable> {
+        None
+    }
+}
+
+impl<T: ?Sized> UnknownContents<T> for &Tag<T> {}
 
 /// A trait object, and the value behind it if that is `Differentiable`.
 pub struct Object<'a, D: ?Sized>(pub &'a D, pub Option<&'a dyn DynDifferentiable>);

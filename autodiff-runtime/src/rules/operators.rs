@@ -80,6 +80,12 @@ pub fn real<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> Dual<F> {
     F::binary(a, b)
 }
 
+/// [`real`], for an assigning operator.
+#[inline(always)]
+pub fn real_assigning<Op, F: Assigning<Op, F>>(a: Dual<&mut F>, b: Dual<F>) {
+    F::assigning(a, b);
+}
+
 impl<T: Copy> Dual<&T> {
     #[inline(always)]
     pub fn copied(self) -> Dual<T> {

@@ -181,6 +181,15 @@ where
     A::follow(place).lend(reference)
 }
 
+/// The left side of an assigning operator.
+#[inline(always)]
+pub fn borrow_exactly<T, A: ?Sized + Follow<T, Via>, Via>(
+    reference: &mut T,
+    place: Place<A>,
+) -> Dual<&mut T> {
+    A::follow(place).lend(reference)
+}
+
 /// The right side of an assignment to a place: stores its shadow, and passes its value on.
 #[inline(always)]
 #[track_caller]

@@ -10,7 +10,7 @@
 use super::arena;
 use super::place::Place;
 use super::storage::{Dual, Shadow, Slot};
-use super::tag::Tag;
+use super::tag::{Tag, tag};
 use crate::run;
 use std::cell::Cell;
 use std::ops::Deref;
@@ -31,7 +31,8 @@ unsafe impl Sync for Entry {}
 static PURE_CLOSURE: Entry = Entry { this: &PURE_CLOSURE, derivative: None, captures_vary: false };
 static VARYING_CLOSURE: Entry = Entry { this: &VARYING_CLOSURE, derivative: None, captures_vary: true };
 
-type Derivative<A, R> = fn(<A as Arguments>::Duals) -> Dual<R>;
+/// The tags only let a closure that is coerced to this name the types.
+type Derivative<A, R> = fn((Tag<A>, Tag<R>), <A as Arguments>::Duals) -> Dual<R>;
 
 impl Entry {
     #[inline(always)]
@@ -154,12 +155,7 @@ impl<A: Arguments, R> Visit<A, R> {
     }
 }
 
-/// A differentiated closure, with its shadow.
-#[inline(always)]
-pub fn closure<F>(value: F, captures_vary: bool) -> Dual<F> {
-    Dual { value, shadow: closure_shadow(captures_vary) }
-}
-
+/// The shadow of a differentiated closure.
 #[inline(always)]
 pub fn closure_shadow<F>(captures_vary: bool) -> Shadow<F> {
     if captures_vary { VARYING_CLOSURE.shadow() } else { PURE_CLOSURE.shadow() }
@@ -177,6 +173,12 @@ pub fn function<F: Callable<A, R>, A: Arguments, R>(value: F, derivative: Deriva
         &*this
     };
     Dual { value, shadow: entry.shadow() }
+}
+
+/// All that matters of the shadow of the callable in a place, whether or not that is sized.
+#[inline(always)]
+pub fn callable_shadow<F: ?Sized>(place: Place<F>) -> Shadow<*const F> {
+    Shadow::zero().with_word(0, place.cast::<*mut u8>().load().word::<*mut u8>(0))
 }
 
 /// A callable that Rust may have coerced, from `Box<F>` to `Box<dyn Fn(..)>` for one.
@@ -207,7 +209,7 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
     let entry = Entry::of(shadow);
     if let Some(derivative) = entry.and_then(|entry| entry.derivative) {
         // SAFETY: see `function`.
-        return unsafe { std::mem::transmute::<fn(), Derivative<A, R>>(derivative) }(duals);
+        return unsafe { std::mem::transmute::<fn(), Derivative<A, R>>(derivative) }((tag(), tag()), duals);
     }
     let (values, shadows) = A::split(duals);
     if entry.is_none() {
@@ -219,6 +221,24 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
     let mut frame = Frame::<A, R> { arguments: Some(shadows), result: Shadow::zero() };
     POSTED.set((&raw mut frame).cast());
     Dual { value: invoke(values), shadow: frame.result }
+}
+
+/// [`call`], with the types of the parameters told in advance.
+#[inline(always)]
+#[track_caller]
+pub fn call_as<F, A: Arguments, R>(
+    _: Tag<A>,
+    shadow: &Shadow<F>,
+    duals: A::Duals,
+    invoke: impl FnOnce(A) -> R,
+) -> Dual<R> {
+    call(shadow, duals, invoke)
+}
+
+/// Calls a closure at once. Its parameters' types are inferred from the arguments, which come first.
+#[inline(always)]
+pub fn apply<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
+    closure(arguments)
 }
 
 #[cold]

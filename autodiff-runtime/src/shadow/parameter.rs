@@ -77,6 +77,53 @@ pub struct Scratch<T>(pub Shadow<T>);
 
 impl<T> Carries for Scratch<T> {}
 
+// These name `T` once, so that it may be an `impl Trait` or have an elided lifetime.
+pub type FixedDual<T> = Dual<T, Fixed<T>>;
+pub type ScratchDual<T> = Dual<T, Scratch<T>>;
+
+/// A tuple of arguments, as the tuple `Forms` that a callee asks for.
+pub trait Adapt<Forms> {
+    fn adapt(self) -> Forms;
+}
+
+#[inline(always)]
+pub fn adapt<Duals: Adapt<Forms>, Forms>(duals: Duals) -> Forms {
+    duals.adapt()
+}
+
+/// One of the arguments of [`adapt`].
+pub trait Adapted<Plain> {
+    fn adapted(plain: Plain) -> Self;
+}
+
+impl<T, S: FromShadow<T>> Adapted<Dual<T>> for Dual<T, S> {
+    #[inline(always)]
+    fn adapted(plain: Dual<T>) -> Self {
+        argument(plain)
+    }
+}
+
+macro_rules! adaptations {
+    ($(($($plain:ident $form:ident $position:tt),*))*) => {$(
+        #[allow(clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($plain, $form: Adapted<$plain>),*> Adapt<($($form,)*)> for ($($plain,)*) {
+            #[inline(always)]
+            fn adapt(self) -> ($($form,)*) {
+                ($($form::adapted(self.$position),)*)
+            }
+        }
+    )*};
+}
+adaptations! {
+    ()
+    (A0 F0 0)
+    (A0 F0 0, A1 F1 1)
+    (A0 F0 0, A1 F1 1, A2 F2 2)
+    (A0 F0 0, A1 F1 1, A2 F2 2, A3 F3 3)
+    (A0 F0 0, A1 F1 1, A2 F2 2, A3 F3 3, A4 F4 4)
+    (A0 F0 0, A1 F1 1, A2 F2 2, A3 F3 3, A4 F4 4, A5 F5 5)
+}
+
 macro_rules! wrappers {
     ($($form:ident)*) => {$(
         impl<T> Zero for $form<T> {
@@ -189,10 +236,10 @@ impl<const NAME: u64> Erased<NAME> {
         Self(place.cast())
     }
 
-    /// The receiver with its shadow. Autoderef and the vtable both stop at the type that has the method.
+    /// The shadow of the receiver. Autoderef and the vtable both stop at the type that has the method.
     #[inline(always)]
-    pub fn lend<R: std::ops::Deref>(self, receiver: R) -> Dual<R> {
-        self.0.cast().lend(receiver)
+    pub fn pointer_to<P: std::ops::Deref>(self, receiver: &P::Target) -> Shadow<P> {
+        self.0.cast().pointer_to(receiver)
     }
 }
 

@@ -165,10 +165,16 @@ impl<T: ?Sized> Place<T> {
         if is_wide::<P>() && !self.is_null() { pointer.with_word(1, self.extent) } else { pointer }
     }
 
+    /// The shadow of a `P` that points to `primal`, the primal of this place.
+    #[inline(always)]
+    pub fn pointer_to<P: Deref<Target = T>>(self, primal: &T) -> Shadow<P> {
+        self.materialise(primal).pointer()
+    }
+
     /// `reference`, which points to the primal of this place, with its shadow.
     #[inline(always)]
     pub fn lend<P: Deref<Target = T>>(self, reference: P) -> Dual<P> {
-        Dual { shadow: self.materialise(&reference).pointer(), value: reference }
+        Dual { shadow: self.pointer_to(&reference), value: reference }
     }
 
     /// Whether `value`, the primal of this place, holds no tangent and no pointer to one.

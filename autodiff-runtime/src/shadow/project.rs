@@ -2,12 +2,13 @@
 //!
 //! Each trait passes through pointers, as field access, indexing and patterns do.
 
-use super::adjust::Follow;
+use super::adjust::{ByMutableReference, Constant, Follow, Same};
 use super::place::{Holding, Place};
 use super::storage::{Dual, Shadow, Slot};
+use super::tag::Tag;
 use crate::Differentiable;
 use std::mem::offset_of;
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Bound, Index, Range, RangeBounds};
 use std::rc::Rc;
 use std::slice::SliceIndex;
 use std::sync::Arc;
@@ -64,10 +65,17 @@ pub trait Subscript<Primal: ?Sized, I> {
     type Output: ?Sized;
     #[track_caller]
     fn subscript(place: Place<Self>, primal: &Primal, index: &I) -> Place<Self::Output>;
+
+    /// The same place, where `IndexMut` is what reaches the primal.
+    #[inline(always)]
+    #[track_caller]
+    fn subscript_mut(place: Place<Self>, primal: &mut Primal, index: &I) -> Place<Self::Output> {
+        Self::subscript(place, primal, index)
+    }
 }
 
 macro_rules! pointers {
-    ($($pointer:ty: $holding:ident),*) => {$(
+    ($($pointer:ty: $holding:ident $($subscript_mut:ident)?),*) => {$(
         impl<T: ?Sized> Pointer for $pointer {
             type Referent = T;
             #[inline(always)]
@@ -99,10 +107,16 @@ macro_rules! pointers {
             fn subscript(place: Place<Self>, primal: &Self, index: &I) -> Place<T::Output> {
                 T::subscript(referent(place), primal, index)
             }
+            $(
+                #[inline(always)]
+                fn $subscript_mut(place: Place<Self>, primal: &mut Self, index: &I) -> Place<T::Output> {
+                    T::$subscript_mut(referent(place), primal, index)
+                }
+            )?
         }
     )*};
 }
-pointers!(&T: Shared, &mut T: Exclusive, Box<T>: Owned, Rc<T>: Shared, Arc<T>: Shared);
+pointers!(&T: Shared, &mut T: Exclusive subscript_mut, Box<T>: Owned subscript_mut, Rc<T>: Shared, Arc<T>: Shared);
 
 impl<T> Pointer for Vec<T> {
     type Referent = [T];
@@ -373,6 +387,111 @@ where
     T: ?Sized + Subscript<P, I>,
 {
     T::subscript(place, primal, index)
+}
+
+/// `base.__exclusive()` borrows a value mutably, or reborrows a `&mut` whose binding is not `mut`.
+pub trait Exclusive {
+    #[inline(always)]
+    fn __exclusive(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Exclusive for T {}
+
+/// Reaches the place of what [`Exclusive`] borrowed.
+pub trait Lends<Primal: ?Sized, Via> {
+    type Base: ?Sized;
+    fn base(place: Place<Self>) -> Place<Self::Base>;
+}
+
+impl<T: ?Sized> Lends<T, Same> for T {
+    type Base = T;
+    #[inline(always)]
+    fn base(place: Place<T>) -> Place<T> {
+        place
+    }
+}
+
+impl<T: ?Sized> Lends<T, ByMutableReference> for &mut T {
+    type Base = T;
+    #[inline(always)]
+    fn base(place: Place<Self>) -> Place<T> {
+        referent(place)
+    }
+}
+
+impl<T: ?Sized> Lends<T, Constant> for Unknown {
+    type Base = Self;
+    #[inline(always)]
+    fn base(place: Place<Self>) -> Place<Self> {
+        place
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn subscript_mut<T, P: ?Sized, I, Via>(
+    place: Place<T>,
+    primal: &mut P,
+    index: &I,
+) -> Place<<T::Base as Subscript<P, I>>::Output>
+where
+    T: ?Sized + Lends<P, Via, Base: Subscript<P, I>>,
+{
+    Subscript::subscript_mut(T::base(place), primal, index)
+}
+
+/// A marked `IndexMut` impl.
+pub trait IndexMutRule<I>: Index<I> {
+    fn index_mut(this: Dual<&mut Self>, index: Dual<I>) -> Dual<&mut Self::Output>;
+}
+
+/// `(&&tag).index_place(..)`, in a marked `Index` impl, finds out whether `IndexMut` is marked too.
+pub trait MarkedIndexMut<T: Index<I>, I>: Sized {
+    fn index_place(self, place: Place<T>, primal: &mut T, index: I) -> Place<T::Output>;
+}
+
+impl<T: IndexMutRule<I>, I> MarkedIndexMut<T, I> for &&Tag<(*const T, I)> {
+    #[inline(always)]
+    fn index_place(self, place: Place<T>, primal: &mut T, index: I) -> Place<T::Output> {
+        T::index_mut(place.lend(primal), Dual::constant(index)).place()
+    }
+}
+
+pub trait UnmarkedIndexMut<T: Index<I>, I>: Sized {
+    fn index_place(self, _: Place<T>, _: &mut T, _: I) -> Place<T::Output> {
+        crate::call::no_derivative(&format!("{}::index_mut", std::any::type_name::<T>()))
+    }
+}
+
+impl<T: Index<I>, I> UnmarkedIndexMut<T, I> for &Tag<(*const T, I)> {}
+
+/// A field of a type that is known to have shadowed fields.
+#[inline(always)]
+pub fn field<const VARIANT: u64, const NAME: u64, T, F>(place: Place<T>) -> Place<F>
+where
+    T: ?Sized + Field<VARIANT, NAME, F>,
+{
+    T::field(place)
+}
+
+/// The place of any constant.
+#[inline(always)]
+pub fn constant_place() -> Place<Unknown> {
+    Place::null()
+}
+
+/// `[element; N]`, which `repeat` makes.
+#[inline(always)]
+pub fn array_repeat<T, const N: usize>(element: Dual<T>, repeat: impl FnOnce(T) -> [T; N]) -> Dual<[T; N]> {
+    assemble(repeat(element.value), |array| array.unsize().fill(&element.shadow, N))
+}
+
+/// The `..base` of a struct, for [`assemble`].
+#[inline(always)]
+pub fn put_from<T, A: ?Sized + Follow<T, Via>, Via>(whole: Place<T>, base: Place<A>) {
+    whole.store(A::follow(base).load());
 }
 
 /// A struct, variant, tuple or array, with the shadow that `fill` stores part by part.

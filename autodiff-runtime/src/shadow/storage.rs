@@ -40,6 +40,12 @@ impl<T> Shadow<T> {
         unsafe { std::mem::zeroed() }
     }
 
+    /// The shadow of a constant of the same type as `_primal`.
+    #[inline(always)]
+    pub fn beside(_primal: &T) -> Self {
+        Self::zero()
+    }
+
     /// A second shadow with the same tangents and pointers, as for a bitwise copy of the primal.
     #[inline(always)]
     pub fn duplicate(&self) -> Self {
@@ -128,11 +134,27 @@ impl<T> Dual<T> {
         Self { value, shadow: Shadow::zero() }
     }
 
+    /// The value and shadow of a new variable.
+    #[inline(always)]
+    pub fn split(self) -> (T, Slot<T>) {
+        (self.value, Slot::new(self.shadow))
+    }
+
+    #[inline(always)]
+    pub fn into_value(self) -> T {
+        self.value
+    }
+
     /// A copy of the shadow that has an address, so that its parts can be reached.
     #[inline(always)]
     pub fn slot(&self) -> Slot<T> {
         Slot::new(self.shadow.duplicate())
     }
+}
+
+#[inline(always)]
+pub fn with_shadow<T>(value: T, shadow: Shadow<T>) -> Dual<T> {
+    Dual { value, shadow }
 }
 
 /// The shadow of a local variable. It is only ever shared, so it adds no borrow conflicts.
@@ -171,6 +193,12 @@ impl<T> Slot<T> {
     pub fn set(&self, shadow: Shadow<T>) {
         // SAFETY: as in `get`.
         unsafe { self.0.get().write(shadow) }
+    }
+
+    /// A copy or move of the whole variable.
+    #[inline(always)]
+    pub fn with(&self, value: T) -> Dual<T> {
+        Dual { value, shadow: self.get() }
     }
 
     /// Keeps the shadow, and passes the value on.

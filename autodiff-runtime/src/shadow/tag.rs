@@ -44,6 +44,26 @@ impl<T> Tag<T> {
     }
 }
 
+/// A tuple of tags.
+pub trait Tags {
+    type Tuple;
+}
+
+/// The tag of the tuple of these types.
+#[inline(always)]
+pub fn tags<T: Tags>(_: T) -> Tag<T::Tuple> {
+    tag()
+}
+
+macro_rules! tuples {
+    ($(($($name:ident $position:tt),*))*) => {$(
+        impl<$($name),*> Tags for ($(Tag<$name>,)*) {
+            type Tuple = ($($name,)*);
+        }
+    )*};
+}
+crate::for_tuples!(tuples);
+
 /// Whether `A` and `B` are one type, lifetimes apart.
 #[inline(always)]
 pub fn same_type<A: ?Sized, B: ?Sized + 'static>() -> bool {

@@ -1,0 +1,230 @@
+//! Which values vary: they depend on a `wrt` parameter, and their derivative is of use.
+//!
+//! It is a fixed point that ignores the order of statements, so a variable varies throughout or not at all.
+
+use super::Table;
+use super::aliases::{Loans, written_receiver};
+use super::types::Type;
+use super::usefulness::{Useful, is_pure_predicate, may_smuggle};
+use crate::hints;
+use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, Form, LocalId, Matching, Step};
+
+pub struct Activity {
+    pub varies: Table<bool>,
+    /// For a call or assignment: it must run as a derivative even where only its primal is wanted,
+    /// because it may change something that varies.
+    pub writes: Table<bool>,
+    /// For a variable: it is given a varying value in plain sight, and not just lent to a call that might.
+    pub is_assigned: Table<bool>,
+}
+
+pub fn solve(body: &Body, types: &Table<Type>, loans: &Table<Loans>, useful: &Useful) -> Activity {
+    let activity =
+        Activity { varies: Table::new(body), writes: Table::new(body), is_assigned: Table::new(body) };
+    let mut solver = Solver { body, types, loans, useful, activity, changed: true };
+    for parameter in body.parameters.iter().filter(|parameter| parameter.is_wrt) {
+        parameter.pattern.locals().for_each(|local| solver.assign(local));
+    }
+    // Whoever gets a closure as a result may call it with anything.
+    for &returned in loans[&body.value].callables.iter().chain(&loans[body.result].callables) {
+        solver.feed(returned);
+    }
+    while std::mem::take(&mut solver.changed) {
+        solver.expr(&body.value);
+    }
+    solver.activity
+}
+
+struct Solver<'a> {
+    body: &'a Body,
+    types: &'a Table<Type>,
+    loans: &'a Table<Loans>,
+    useful: &'a Useful,
+    activity: Activity,
+    changed: bool,
+}
+
+impl Solver<'_> {
+    fn varies(&self, expr: &Expr) -> bool {
+        self.activity.varies[expr]
+    }
+
+    fn mark(&mut self, local: LocalId) {
+        if self.useful[local] {
+            self.changed |= !std::mem::replace(&mut self.activity.varies[local], true);
+        }
+    }
+
+    fn assign(&mut self, local: LocalId) {
+        self.mark(local);
+        self.changed |= !std::mem::replace(&mut self.activity.is_assigned[local], true);
+    }
+
+    /// Notes that a closure or function value may be called with varying arguments.
+    fn feed(&mut self, callable: LocalId) {
+        self.assign(callable);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        let mut matchings = expr.matchings().into_iter().peekable();
+        for child in expr.children() {
+            self.expr(child);
+            while let Some(matching) = matchings.next_if(|matching| matching.scrutinee.id == child.id) {
+                self.bind(&matching);
+            }
+        }
+        if let Some((result, _)) = expr.delivers().filter(|(_, value)| self.varies(value)) {
+            self.mark(result);
+        }
+        match &expr.kind {
+            ExprKind::Assign { place, value, .. } => self.assignment(expr, place, value),
+            ExprKind::Call(call) => self.call(expr, call),
+            ExprKind::Closure(closure) => self.closure(closure),
+            _ => {}
+        }
+        let reads = expr.reads().is_some_and(|local| self.activity.varies[local]);
+        let varies = reads || expr.sources().into_iter().any(|source| self.varies(source));
+        self.activity.varies[expr] = varies && self.types[expr] != Type::Discrete;
+    }
+
+    fn bind(&mut self, matching: &Matching) {
+        for binding in &matching.pattern.bindings {
+            let path = binding.path.as_deref().unwrap_or_default();
+            let varies = match matching.is_iterated {
+                true => self.item_varies(matching.scrutinee, path),
+                false => self.part_varies(matching.scrutinee, path),
+            };
+            if varies {
+                self.assign(binding.local);
+            }
+        }
+    }
+
+    /// Whether the part of `value` at `path` varies.
+    fn part_varies(&self, value: &Expr, path: &[Step]) -> bool {
+        match (&value.kind, position(path)) {
+            (ExprKind::Construct(tuple), Some(i))
+                if matches!(tuple.form, Form::Tuple) && i < tuple.fields.len() =>
+            {
+                self.part_varies(&tuple.fields[i].1, &path[1..])
+            }
+            _ => self.varies(value),
+        }
+    }
+
+    /// Whether the part of each of `source`'s items at `path` varies.
+    fn item_varies(&self, source: &Expr, path: &[Step]) -> bool {
+        let ExprKind::Call(call) = &source.kind else { return self.varies(source) };
+        let Some((receiver, name)) = call.as_method() else { return self.varies(source) };
+        match (name.as_str(), position(path), call.arguments.as_slice()) {
+            ("zip", Some(0), _) | ("enumerate", Some(1), _) => self.item_varies(receiver, &path[1..]),
+            ("zip", Some(1), [other]) => self.item_varies(other, &path[1..]),
+            ("enumerate", Some(0), _) => false,
+            (name, ..) if hints::selects_items(name) => self.item_varies(receiver, path),
+            _ => self.varies(source),
+        }
+    }
+
+    fn assignment(&mut self, expr: &Expr, place: &Expr, value: &Expr) {
+        if self.types[place] == Type::Discrete {
+            return;
+        }
+        let root = place.root();
+        if self.varies(value) {
+            root.as_local().into_iter().for_each(|local| self.assign(local));
+            if place.base().is_some() {
+                self.loans[root].possible.iter().for_each(|&lender| self.mark(lender));
+            }
+        }
+        self.activity.writes[expr] = self.varies(place) || (self.varies(value) && self.useful[value]);
+    }
+
+    fn call(&mut self, expr: &Expr, call: &Call) {
+        let method = call.as_method();
+        let receiver = written_receiver(call, self.body, self.types, self.loans);
+        if call.operands().any(|operand| self.varies(operand)) {
+            for argument in &call.arguments {
+                self.loans[argument].evident.iter().for_each(|&lender| self.mark(lender));
+            }
+        }
+        if call.arguments.iter().any(|argument| self.varies(argument)) {
+            if let Some((object, name)) = &method {
+                let root = object
+                    .root()
+                    .as_local()
+                    .filter(|root| receiver.contains(root) && !hints::seldom_stores(name));
+                let lenders = self.loans[object.root()].evident.intersection(&receiver).copied();
+                let lenders = lenders.filter(|_| !object.is_place() || !hints::seldom_stores(name));
+                root.into_iter().chain(lenders).for_each(|local| self.mark(local));
+            }
+            if let Callee::Value(callee) = &call.callee {
+                self.loans[&**callee].callables.iter().for_each(|&callable| self.feed(callable));
+            }
+        }
+        self.feed_arguments(call, method);
+
+        let lent = call.arguments.iter().flat_map(|argument| &self.loans[argument].possible);
+        let writes = lent.chain(&receiver).any(|&local| self.activity.varies[local]);
+        let is_given_varying = call.operands().any(|operand| self.varies(operand));
+        let runs_writer = |operand: &Expr| self.types[operand] == Type::Callable && !self.is_inert(operand);
+        self.activity.writes[expr] =
+            writes || (is_given_varying && (may_smuggle(call) || call.operands().any(runs_writer)));
+    }
+
+    /// Whether a callable is a closure in plain sight that changes nothing outside itself.
+    fn is_inert(&self, callable: &Expr) -> bool {
+        let ExprKind::Closure(closure) = &callable.kind else { return false };
+        let is_writable =
+            |&local: &LocalId| self.body.local(local).is_mutable || !self.loans[local].possible.is_empty();
+        is_pure_predicate(closure) || !closure.captures.iter().any(is_writable)
+    }
+
+    /// Works out which parameters of the closures among a call's arguments vary.
+    fn feed_arguments(&mut self, call: &Call, method: Option<(&Expr, String)>) {
+        if !call.operands().any(|operand| self.varies(operand)) {
+            return;
+        }
+        let adaptor = method.and_then(|(receiver, name)| Some((receiver, hints::item_parameter(&name)?)));
+        for argument in &call.arguments {
+            match (&argument.kind, adaptor) {
+                (ExprKind::Closure(closure), Some((receiver, item))) => {
+                    self.mark(closure.this);
+                    for (position, (pattern, _)) in closure.parameters.iter().enumerate() {
+                        for binding in &pattern.bindings {
+                            let path = binding.path.as_deref().unwrap_or_default();
+                            if position != item || self.item_varies(receiver, path) {
+                                self.assign(binding.local);
+                            }
+                        }
+                    }
+                }
+                _ => self.loans[argument].callables.iter().for_each(|&callable| self.feed(callable)),
+            }
+        }
+    }
+
+    fn closure(&mut self, closure: &Closure) {
+        if is_pure_predicate(closure) {
+            return;
+        }
+        if self.activity.is_assigned[closure.this] {
+            closure
+                .parameters
+                .iter()
+                .flat_map(|(pattern, _)| pattern.locals())
+                .for_each(|local| self.assign(local));
+            self.loans[closure.result].callables.iter().for_each(|&returned| self.feed(returned));
+        }
+        if closure.captures.iter().any(|&captured| self.activity.varies[captured]) {
+            self.mark(closure.this);
+        }
+    }
+}
+
+/// The tuple position that a path starts with.
+fn position(path: &[Step]) -> Option<usize> {
+    match path.first()? {
+        Step::Field { variant, name } if variant.is_empty() => name.parse().ok(),
+        _ => None,
+    }
+}

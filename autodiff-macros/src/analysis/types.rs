@@ -1,0 +1,371 @@
+//! The types that syntax proves: signatures, annotations, literals, casts and what follows from them.
+//!
+//! Anything else is `Unknown`, and is left to rustc and the runtime's traits.
+
+use super::Table;
+use crate::hints;
+use crate::ir::{
+    Block, Body, Call, Callee, Expr, ExprKind, Form, LocalId, Pattern, Statement, Step, member_name,
+};
+use crate::syntax::bounds::Bounds;
+use crate::syntax::spelling::{self, bare, last_name};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Default, PartialEq, Debug)]
+pub enum Type {
+    #[default]
+    Unknown,
+    Float,
+    /// Anything that holds no float.
+    Discrete,
+    /// A closure or function, behind any number of pointers.
+    Callable,
+    Reference {
+        is_mutable: bool,
+        referent: Box<Type>,
+    },
+    /// A slice, array or `Vec`.
+    Sequence(Box<Type>),
+    Tuple(Vec<Type>),
+}
+
+impl Type {
+    fn reference(is_mutable: bool, referent: Self) -> Self {
+        match referent {
+            Self::Discrete | Self::Callable => referent,
+            _ => Self::Reference { is_mutable, referent: Box::new(referent) },
+        }
+    }
+
+    fn sequence(element: Self) -> Self {
+        if element == Self::Discrete { element } else { Self::Sequence(Box::new(element)) }
+    }
+
+    fn tuple(fields: Vec<Self>) -> Self {
+        if fields.iter().all(|field| *field == Self::Discrete) { Self::Discrete } else { Self::Tuple(fields) }
+    }
+
+    pub fn spelled(ty: &syn::Type, bounds: &Bounds) -> Self {
+        let inner = |ty| Self::spelled(ty, bounds);
+        match (bare(ty), spelling::named(ty)) {
+            _ if spelling::is_float(ty) => Self::Float,
+            _ if spelling::is_plainly_discrete(ty) => Self::Discrete,
+            _ if bounds.is_callable(ty) => Self::Callable,
+            (syn::Type::Reference(to), _) => Self::reference(to.mutability.is_some(), inner(&to.elem)),
+            (syn::Type::Slice(of), _) => Self::sequence(inner(&of.elem)),
+            (syn::Type::Array(of), _) => Self::sequence(inner(&of.elem)),
+            (syn::Type::Tuple(of), _) => Self::tuple(of.elems.iter().map(inner).collect()),
+            (_, Some((name, of))) if name == "Vec" && of.len() == 1 => Self::sequence(inner(of[0])),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The type behind any references.
+    pub fn peeled(&self) -> &Self {
+        if let Self::Reference { referent, .. } = self { referent.peeled() } else { self }
+    }
+
+    pub fn is_shared_reference(&self) -> bool {
+        matches!(self, Self::Reference { is_mutable: false, .. })
+    }
+
+    /// Whether it is known in full, and so holds no mutable reference or closure that is not visible here.
+    pub fn is_plain_data(&self) -> bool {
+        match self {
+            Self::Float | Self::Discrete => true,
+            Self::Sequence(element) => element.is_plain_data(),
+            Self::Tuple(fields) => fields.iter().all(Self::is_plain_data),
+            Self::Unknown | Self::Callable | Self::Reference { .. } => false,
+        }
+    }
+
+    fn element(&self) -> Self {
+        match self.peeled() {
+            Self::Sequence(element) => (**element).clone(),
+            Self::Discrete => Self::Discrete,
+            _ => Self::Unknown,
+        }
+    }
+
+    fn field(&self, name: &str) -> Self {
+        match (self.peeled(), name.parse::<usize>()) {
+            (Self::Tuple(fields), Ok(position)) => fields.get(position).cloned().unwrap_or_default(),
+            (Self::Discrete, _) => Self::Discrete,
+            _ => Self::Unknown,
+        }
+    }
+
+    fn referent(&self) -> Self {
+        match self {
+            Self::Reference { referent, .. } => (**referent).clone(),
+            Self::Discrete | Self::Callable | Self::Sequence(_) => self.clone(),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// `part`, as a pattern or a `for` sees it when it looks through the references around `self`.
+    fn seen_through(&self, part: Self) -> Self {
+        match self {
+            Self::Reference { is_mutable, referent } if !matches!(**referent, Self::Reference { .. }) => {
+                if part == Self::Unknown && !matches!(**referent, Self::Sequence(_)) {
+                    part
+                } else {
+                    Self::reference(*is_mutable, part)
+                }
+            }
+            Self::Reference { .. } => Self::Unknown,
+            _ => part,
+        }
+    }
+
+    fn step(&self, step: &Step) -> Self {
+        match step {
+            Step::Deref => self.referent(),
+            Step::Field { name, .. } => self.seen_through(self.field(name)),
+            Step::FromStart(_) | Step::FromEnd(_) => self.seen_through(self.element()),
+            Step::Between(..) => self.seen_through(Self::sequence(self.element())),
+        }
+    }
+}
+
+pub fn infer(body: &Body, bounds: &Bounds) -> Table<Type> {
+    let mut inference = Inference { types: Table::new(body), bounds, integers: BTreeSet::new() };
+    // Only integers and `char` can bound a range that a `for` steps through.
+    body.value.walk(&mut |expr| {
+        if let ExprKind::For(each) = &expr.kind
+            && let ExprKind::Range(..) = each.source.kind
+        {
+            let locals = each.source.children().into_iter().filter_map(Expr::as_local);
+            locals.for_each(|local| inference.types[local] = Type::Discrete);
+        }
+    });
+    for parameter in &body.parameters {
+        inference.bind(&parameter.pattern, &inference.annotated(parameter.ty.as_ref(), Type::Unknown));
+        if parameter.ty.as_ref().and_then(spelling::named).is_some_and(|(name, _)| name == "usize") {
+            inference.integers.extend(parameter.pattern.as_variable());
+        }
+    }
+    inference.expr(&body.value);
+    inference.types
+}
+
+struct Inference<'b> {
+    types: Table<Type>,
+    bounds: &'b Bounds,
+    /// The discrete variables that are known not to be ranges.
+    integers: BTreeSet<LocalId>,
+}
+
+impl Inference<'_> {
+    fn annotated(&self, annotation: Option<&syn::Type>, inferred: Type) -> Type {
+        annotation.map_or(inferred, |ty| Type::spelled(ty, self.bounds))
+    }
+
+    fn bind(&mut self, pattern: &Pattern, scrutinee: &Type) {
+        for binding in &pattern.bindings {
+            let follow = |path: &Vec<Step>| path.iter().fold(scrutinee.clone(), |ty, step| ty.step(step));
+            let ty = binding.path.as_ref().map(follow).unwrap_or_default();
+            if self.types[binding.local] != Type::Discrete {
+                self.types[binding.local] =
+                    binding.by_reference.map_or(ty.clone(), |it| Type::reference(it, ty));
+            }
+        }
+    }
+
+    fn block(&mut self, block: &Block) -> Type {
+        for statement in &block.statements {
+            match statement {
+                Statement::Let(binding) => {
+                    let value = binding.value.as_ref().map(|value| self.expr(value)).unwrap_or_default();
+                    binding.otherwise.iter().for_each(|otherwise| drop(self.block(otherwise)));
+                    self.bind(&binding.pattern, &self.annotated(binding.ty.as_ref(), value));
+                    if binding.value.as_ref().is_some_and(|value| self.is_position(value) == Some(true)) {
+                        self.integers.extend(binding.pattern.as_variable());
+                    }
+                }
+                Statement::Expr(_, expr) => drop(self.expr(expr)),
+                Statement::Item(_) => {}
+            }
+        }
+        // A block without a tail may diverge, and then has any type.
+        block.tail.as_ref().map(|tail| self.expr(tail)).unwrap_or_default()
+    }
+
+    /// A range that is iterated or used as an index is over integers.
+    fn selector(&mut self, expr: &Expr) -> Type {
+        let ty = self.expr(expr);
+        if let ExprKind::Range(..) = expr.kind {
+            self.types[expr] = Type::Discrete;
+            return Type::Discrete;
+        }
+        ty
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Type {
+        let ty = match &expr.kind {
+            ExprKind::Block(target, block) => {
+                Some(self.block(block)).filter(|_| target.is_none()).unwrap_or_default()
+            }
+            ExprKind::If { condition, then, otherwise } => {
+                self.expr(condition);
+                let then = self.block(then);
+                otherwise.as_ref().map_or(Type::Discrete, |otherwise| join([then, self.expr(otherwise)]))
+            }
+            ExprKind::Let(pattern, scrutinee) => {
+                let scrutinee = self.expr(scrutinee);
+                self.bind(pattern, &scrutinee);
+                Type::Discrete
+            }
+            ExprKind::Match(scrutinee, arms) => {
+                let (scrutinee, mut results) = (self.expr(scrutinee), Vec::new());
+                for arm in arms {
+                    self.bind(&arm.pattern, &scrutinee);
+                    arm.guard.iter().for_each(|guard| drop(self.expr(guard)));
+                    results.push(self.expr(&arm.body));
+                }
+                join(results)
+            }
+            ExprKind::Loop(_, body) => {
+                self.block(body);
+                Type::Unknown
+            }
+            ExprKind::For(each) => {
+                let source = self.selector(&each.source);
+                self.bind(&each.pattern, &source.seen_through(source.element()));
+                if is_over_range(&each.source) {
+                    self.integers.extend(each.pattern.as_variable());
+                }
+                self.block(&each.body);
+                Type::Discrete
+            }
+            ExprKind::Closure(closure) => {
+                for (pattern, ty) in &closure.parameters {
+                    self.bind(pattern, &self.annotated(ty.as_ref(), Type::Unknown));
+                }
+                self.expr(&closure.body);
+                Type::Callable
+            }
+            ExprKind::Index(base, index) => {
+                let (base, _) = (self.expr(base), self.selector(index));
+                match self.is_position(index) {
+                    Some(true) => base.element(),
+                    Some(false) if base.element() != Type::Unknown => Type::sequence(base.element()),
+                    _ if base == Type::Discrete => base,
+                    _ => Type::Unknown,
+                }
+            }
+            ExprKind::Call(call) => self.call(call),
+            _ => {
+                let parts: Vec<_> = expr.children().into_iter().map(|child| self.expr(child)).collect();
+                self.combine(expr, parts)
+            }
+        };
+        self.types[expr] = ty.clone();
+        ty
+    }
+
+    /// Whether an index is a position and not a range, if that shows.
+    fn is_position(&self, index: &Expr) -> Option<bool> {
+        match index.kind {
+            ExprKind::Range(..) => Some(false),
+            ExprKind::Literal(_) | ExprKind::Binary(..) | ExprKind::Cast(..) => Some(true),
+            ExprKind::Local(local) => self.integers.contains(&local).then_some(true),
+            _ => None,
+        }
+    }
+
+    /// The type of an expression that binds nothing, from those of its children.
+    fn combine(&self, expr: &Expr, parts: Vec<Type>) -> Type {
+        let all = |ty: Type| parts.iter().all(|part| *part.peeled() == ty).then_some(ty);
+        match &expr.kind {
+            ExprKind::Literal(syn::Lit::Float(_)) => Type::Float,
+            ExprKind::Literal(literal) if literal.suffix().starts_with('f') => Type::Float,
+            ExprKind::Literal(_) | ExprKind::Test(..) | ExprKind::Assign { .. } => Type::Discrete,
+            ExprKind::Item(path) if is_float_constant(&path.path) => Type::Float,
+            ExprKind::Function(..) => Type::Callable,
+            ExprKind::Local(local) => self.types[*local].clone(),
+            ExprKind::Field(_, member) => parts[0].field(&member_name(member)),
+            ExprKind::Deref(_) => parts[0].referent(),
+            ExprKind::Borrow { is_mutable, .. } => Type::reference(*is_mutable, parts[0].clone()),
+            ExprKind::Unary(..) | ExprKind::Binary(..) => {
+                all(Type::Float).or(all(Type::Discrete)).unwrap_or_default()
+            }
+            ExprKind::Range(..) if parts.is_empty() || parts.contains(&Type::Discrete) => Type::Discrete,
+            ExprKind::Cast(_, ty) => Type::spelled(ty, self.bounds),
+            ExprKind::Detach(..) => parts[0].clone(),
+            ExprKind::Repeat { .. } => Type::sequence(parts[0].clone()),
+            ExprKind::Construct(construct) => match construct.form {
+                Form::Tuple => Type::tuple(parts),
+                Form::Array | Form::Vec => Type::sequence(join(parts)),
+                Form::Named { .. } => Type::Unknown,
+            },
+            _ => Type::Unknown,
+        }
+    }
+
+    fn call(&mut self, call: &Call) -> Type {
+        let method = call.as_method();
+        let keeps_bounds = |name: &str| ["clone", "start", "end", "into_inner"].contains(&name);
+        let receiver = match (&method, &call.callee) {
+            (Some((receiver, name)), _) if !keeps_bounds(name) => self.selector(receiver),
+            (Some((value, _)), _) => self.expr(value),
+            (_, Callee::Value(value)) => self.expr(value),
+            _ => Type::Unknown,
+        };
+        let arguments: Vec<_> = call.arguments.iter().map(|argument| self.expr(argument)).collect();
+        match (&call.callee, method) {
+            (_, Some((_, name))) => method_result(receiver.peeled(), &name),
+            (Callee::Associated(path), _) => {
+                match (owner(&path.path).as_deref(), last_name(&path.path).to_string()) {
+                    (Some("f32" | "f64"), name) if name == "from" => Type::Float,
+                    (Some("f32" | "f64"), name) => method_result(&Type::Float, &name),
+                    (Some("Box" | "Rc" | "Arc"), name) if name == "new" && arguments == [Type::Callable] => {
+                        Type::Callable
+                    }
+                    (Some("Vec"), name) if name == "new" || name == "with_capacity" => {
+                        Type::sequence(Type::Unknown)
+                    }
+                    _ => Type::Unknown,
+                }
+            }
+            _ => Type::Unknown,
+        }
+    }
+}
+
+fn method_result(receiver: &Type, name: &str) -> Type {
+    match receiver {
+        Type::Float if name == "powi" || hints::real_method_arity(name).is_some() => Type::Float,
+        Type::Float if name == "sin_cos" => Type::Tuple(vec![Type::Float; 2]),
+        Type::Float | Type::Sequence(_) | Type::Discrete if hints::is_query(name) => Type::Discrete,
+        Type::Sequence(_) if name == "to_vec" => receiver.clone(),
+        Type::Discrete if hints::keeps_items(name) => Type::Discrete,
+        _ => Type::Unknown,
+    }
+}
+
+/// The type of alternatives, which agree wherever they are known, but for coercions between pointers.
+fn join(alternatives: impl IntoIterator<Item = Type>) -> Type {
+    alternatives.into_iter().find(|ty| *ty != Type::Unknown).unwrap_or_default()
+}
+
+fn is_over_range(source: &Expr) -> bool {
+    match &source.kind {
+        ExprKind::Call(call) => {
+            call.as_method().is_some_and(|(inner, name)| hints::keeps_items(&name) && is_over_range(inner))
+        }
+        kind => matches!(kind, ExprKind::Range(..)),
+    }
+}
+
+fn owner(path: &syn::Path) -> Option<String> {
+    path.segments.iter().rev().nth(1).map(|segment| segment.ident.to_string())
+}
+
+fn is_float_constant(path: &syn::Path) -> bool {
+    let name = last_name(path).to_string();
+    let is_limit =
+        ["INFINITY", "NEG_INFINITY", "NAN", "EPSILON", "MAX", "MIN", "MIN_POSITIVE"].contains(&name.as_str());
+    path.segments.iter().any(|segment| segment.ident == "f64" || segment.ident == "f32")
+        && (is_limit || owner(path).is_some_and(|owner| owner == "consts"))
+}

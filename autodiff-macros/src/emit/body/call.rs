@@ -1,0 +1,127 @@
+//! Calls that are given a varying value. rustc finds each derivative as it found the original.
+
+use super::place::{Access, Located};
+use super::plain::{is_atom, parenthesised};
+use super::{Emitter, after, at, never_run, runtime_at};
+use crate::analysis::aliases::written_receiver;
+use crate::analysis::certainty::holds_floats;
+use crate::analysis::types::Type;
+use crate::emit::bridge::Bridge;
+use crate::emit::dispatch::{FreeCall, path_derivative};
+use crate::ir::{Call, Callee, Expr};
+use crate::syntax::spelling::{is_associated, last_name};
+use crate::{hints, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
+        match &call.callee {
+            Callee::Function(path) => {
+                let is_certain = call.arguments.iter().any(|argument| self.facts.certain[argument]);
+                let arguments =
+                    call.arguments.iter().map(|it| (self.argument(it), self.varies(it))).collect();
+                FreeCall { path, arguments, is_certain, alias: self.temporary("companion") }.emit()
+            }
+            Callee::Associated(path) => {
+                self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
+                let (derivative, arguments) = (path_derivative(path), self.arguments(call));
+                quote_spanned!(at(expr.span)=> #derivative(#(#arguments),*))
+            }
+            Callee::Method { receiver, name, turbofish } => {
+                self.method_call(call, receiver, name, quote!(#turbofish))
+            }
+            Callee::Value(callee) => self.value_call(expr, callee, &call.arguments),
+        }
+    }
+
+    fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
+        call.arguments.iter().map(|argument| self.argument(argument)).collect()
+    }
+
+    /// A `Dual` whose shadow has whatever form the callee's signature asks for.
+    fn argument(&mut self, argument: &Expr) -> TokenStream {
+        let (rt, span) = (runtime_at(argument.span), at(argument.span));
+        if !self.varies(argument) {
+            let primal = self.plain(argument);
+            return quote_spanned!(span=> #rt::constant(#primal));
+        }
+        let dual = self.coerced(argument);
+        match self.facts.certain[argument] && holds_floats(self.type_of(argument)) {
+            true => quote_spanned!(span=> #rt::varying_argument(#dual)),
+            false => quote_spanned!(span=> #rt::argument(#dual)),
+        }
+    }
+
+    fn method_call(
+        &mut self,
+        call: &Call,
+        receiver: &Expr,
+        name: &Ident,
+        turbofish: TokenStream,
+    ) -> TokenStream {
+        let (rt, span, derivative) =
+            (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
+        let is_std = *self.type_of(receiver).peeled() == Type::Float
+            && hints::real_method_arity(&name.to_string()).is_some();
+        if !is_std {
+            self.bridges.insert(Bridge::method(name, call.arguments.len()));
+        }
+        let is_written =
+            !written_receiver(call, self.body, &self.facts.types, &self.facts.aliases).is_empty();
+        let (prelude, primal, shadow) = if !self.varies(receiver) {
+            (quote!(), self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()))
+        } else if receiver.is_place() {
+            let Located { prelude, primal, shadow } =
+                self.locate(receiver, if is_written { Access::MayWrite } else { Access::Read });
+            (prelude, primal, quote_spanned!(span=> #rt::receiver(#shadow)))
+        } else {
+            let (value, slot) = (self.dual(receiver), self.hoisted_slot());
+            (quote!(), quote!(#slot.hold(#value)), quote_spanned!(span=> #rt::receiver(#slot.place_mut())))
+        };
+        let primal = if is_atom(receiver) { primal } else { parenthesised(primal, span) };
+        let arguments = self.arguments(call);
+        after(prelude, quote_spanned!(span=> #primal.#derivative #turbofish(#shadow, #(#arguments),*)))
+    }
+
+    /// A call of a closure or function value.
+    fn value_call(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let Located { mut prelude, mut primal, shadow } = self.locate(callee, Access::Read);
+        if !self.varies(callee) && callee.as_local().is_none() && !callee.root().is_place() {
+            let variable = self.hoisted_variable("callee");
+            prelude.extend(quote!(#variable = #primal;));
+            primal = quote!(#variable);
+        }
+        let tags: Vec<_> = arguments.iter().map(|_| self.temporary("parameter")).collect();
+        let values: Vec<_> = arguments.iter().map(|_| self.temporary("value")).collect();
+        let duals: Vec<_> = arguments.iter().map(|argument| self.coerced(argument)).collect();
+        let witness = never_run(quote_spanned!(span=> (#primal)(#(#tags.conjure()),*);));
+        quote_spanned!(span=> {
+            #prelude
+            #(let #tags = #rt::tag();)*
+            #witness
+            #rt::call_as(
+                #rt::tags((#(#tags,)*)),
+                &#rt::callable_shadow(#shadow),
+                (#(#tags.expect(#duals),)*),
+                |(#(#values,)*)| (#primal)(#(#values),*),
+            )
+        })
+    }
+
+    /// A function named as a value, with its derivative in its shadow.
+    pub(super) fn function_value(&mut self, path: &syn::ExprPath) -> TokenStream {
+        let span = last_name(&path.path).span();
+        let (rt, duals) = (runtime_at(span), names::hygienic("duals"));
+        let derivative = if is_associated(path) {
+            let derivative = path_derivative(path);
+            quote_spanned!(at(span)=> #rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals)))
+        } else {
+            let alias = self.temporary("companion");
+            FreeCall { path, arguments: Vec::new(), is_certain: false, alias }.emit_for_tuple(&duals)
+        };
+        let types = names::hygienic("types");
+        quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))
+    }
+}

@@ -1,0 +1,108 @@
+//! Closures. A differentiated one keeps its signature: it captures the shadows of its captures, and gets
+//! those of its arguments from the runtime.
+
+use super::place::{Access, Located};
+use super::{Emitter, Want, after, at, runtime_at};
+use crate::analysis::types::Type;
+use crate::analysis::usefulness::is_pure_predicate;
+use crate::ir::{Closure, Expr, ExprKind, LocalId};
+use crate::names;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    /// The closure, and its shadow.
+    pub(super) fn closure(&mut self, closure: &Closure) -> (TokenStream, TokenStream) {
+        let rt = names::private();
+        let varying: Vec<_> =
+            closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
+        let is_differentiated = self.local_varies(closure.this) && !is_pure_predicate(closure);
+        // With nothing to borrow, a closure may outlive this function, and so must own its ticket.
+        let is_move = closure.is_move || (is_differentiated && closure.captures.is_empty());
+        let (outside, inside) =
+            if closure.is_move { self.moved_shadows(closure, &varying) } else { Default::default() };
+
+        let (parameters, body, shadow) = if is_differentiated {
+            let ticket = self.temporary("ticket");
+            self.hoisted.extend(quote!(let #ticket = #rt::Ticket::issue();));
+            let (parameters, body) = self.differentiated(closure, &ticket);
+            let captures_vary = !varying.is_empty();
+            (parameters, body, quote!(#rt::closure_shadow(#captures_vary)))
+        } else {
+            let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
+            let parameters = parameters.map(|written| quote!(#written)).collect();
+            let bindings: TokenStream =
+                closure.parameters.iter().map(|(pattern, _)| self.bindings(pattern, None)).collect();
+            let mut value = self.statement_scope(|this| this.plain(&closure.body));
+            if is_pure_predicate(closure) {
+                value = quote_spanned!(at(closure.body.span)=> #rt::discrete({ #value }));
+            }
+            (parameters, quote!(#bindings #value), quote!(#rt::Shadow::zero()))
+        };
+        let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
+        let (capture, output) = (is_move.then(|| quote!(move)), closure.output.iter());
+        (after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body })), shadow)
+    }
+
+    /// The statements outside and inside a `move` closure that give it shadows of its own.
+    ///
+    /// A slot is not `Copy`, so only a closure that may change a capture holds that as a slot.
+    fn moved_shadows(&mut self, closure: &Closure, varying: &[LocalId]) -> (TokenStream, TokenStream) {
+        let (rt, mut outside, mut inside) = (names::private(), quote!(), quote!());
+        for &local in varying {
+            let (slot, is_in) = (self.slot(local), |place: &Expr| place.root().as_local() == Some(local));
+            let is_changed = |expr: &Expr| match &expr.kind {
+                ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
+                ExprKind::Call(call) => self.facts.activity.writes[expr] && call.operands().any(is_in),
+                _ => expr.matchings().iter().any(|it| {
+                    is_in(it.scrutinee)
+                        && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
+                }),
+            };
+            if closure.body.any(&is_changed) {
+                outside.extend(quote!(let #slot = #rt::Slot::new(#slot.get());));
+            } else {
+                outside.extend(quote!(let #slot = #slot.get();));
+                inside.extend(quote!(let #slot = #rt::Slot::new(#slot.duplicate());));
+            }
+        }
+        (outside, inside)
+    }
+
+    fn differentiated(&mut self, closure: &Closure, ticket: &syn::Ident) -> (Vec<TokenStream>, TokenStream) {
+        let (rt, visit) = (names::private(), self.temporary("visit"));
+        let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
+        let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
+        let mut body = quote! {
+            let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
+        };
+        for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows)) {
+            body.extend(self.bind_dual(pattern, quote!(#rt::with_shadow(#value, #shadow)), true));
+        }
+        let want = Want::Visit(visit);
+        self.results.insert(closure.result, want.clone());
+        body.extend(self.statement_scope(|this| this.emit(&closure.body, &want)));
+        (values.iter().map(|value| quote!(#value)).collect(), body)
+    }
+
+    /// `&callable` or `Box::new(callable)`, which is left as written so that it can become a `dyn Fn`.
+    pub(super) fn point_to_callable(&mut self, pointer: &Expr, callable: &Expr) -> Option<TokenStream> {
+        if [pointer, callable].iter().any(|expr| *self.type_of(expr) != Type::Callable) {
+            return None;
+        }
+        let rt = runtime_at(pointer.span);
+        let (prelude, primal, shadow) = match &callable.kind {
+            ExprKind::Closure(closure) => {
+                let (primal, _) = self.closure(closure);
+                let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
+                (quote!(), primal, quote!(#rt::closure_shadow::<usize>(#captures_vary)))
+            }
+            _ => {
+                let Located { prelude, primal, shadow } = self.locate(callable, Access::Read);
+                (prelude, primal, quote!(#rt::callable_shadow(#shadow)))
+            }
+        };
+        let value = self.as_written(pointer, vec![primal]);
+        Some(after(prelude, quote_spanned!(at(pointer.span)=> #rt::point_to_callable(#value, #shadow))))
+    }
+}

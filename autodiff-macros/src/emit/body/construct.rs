@@ -1,0 +1,73 @@
+//! Tuples, arrays, structs and variants: the primal is built as written, and its shadow part by part.
+
+use super::place::{Access, Located, field_place};
+use super::plain::constructor;
+use super::{Emitter, at, runtime_at};
+use crate::analysis::certainty::holds_floats;
+use crate::ir::{Construct, Expr, Form, member_name};
+use crate::names;
+use crate::syntax::spelling::last_name;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct) -> TokenStream {
+        let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
+        let (mut parts, mut stores) = (Vec::new(), Vec::new());
+        for (position, (member, field)) in construct.fields.iter().enumerate() {
+            // A constant still replaces the field of a varying `..base`.
+            if !self.varies(field) && !construct.base.as_ref().is_some_and(|base| self.varies(base)) {
+                parts.push(self.plain(field));
+                continue;
+            }
+            let (value, slot) = (self.coerced(field), self.hoisted_slot());
+            let place = match &construct.form {
+                Form::Array | Form::Vec => quote!(#rt::from_start(#whole, #position)),
+                Form::Tuple => field_place(quote!(#whole), "", &member_name(member), true, field.span),
+                Form::Named { path, .. } => {
+                    // With a float that certainly varies, a type without the derive is refused at once.
+                    let is_certain = self.facts.certain[field] && holds_floats(self.type_of(field));
+                    let variant = last_name(&path.path).to_string();
+                    field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
+                }
+            };
+            parts.push(quote!(#slot.hold(#value)));
+            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
+        }
+        if let Some(base) = &construct.base {
+            parts.push(self.base(base, &mut stores));
+        }
+
+        let value = match &construct.form {
+            Form::Vec => quote_spanned!(span=> [#(#parts),*]),
+            // A capitalised function is not a constructor, and this form refuses it.
+            Form::Named { path, is_call: true } => {
+                let members = construct.fields.iter().map(|(member, _)| member);
+                quote_spanned!(span=> #path { #(#members: #parts),* })
+            }
+            _ => constructor(construct, &parts, expr.span),
+        };
+        let assembled = quote_spanned!(span=> #rt::assemble(#value, |#whole| { #(#stores)* }));
+        if let Form::Vec = construct.form {
+            quote_spanned!(span=> #rt::vec_from_array(#assembled))
+        } else {
+            assembled
+        }
+    }
+
+    /// The `..base` of a struct, whose whole shadow is stored before any field's.
+    fn base(&mut self, base: &Expr, stores: &mut Vec<TokenStream>) -> TokenStream {
+        if !self.varies(base) {
+            return self.plain(base);
+        }
+        let (rt, whole) = (runtime_at(base.span), names::hygienic("whole"));
+        if !base.is_place() {
+            let (value, slot) = (self.dual(base), self.hoisted_slot());
+            stores.insert(0, quote!(#whole.store(#slot.get());));
+            return quote!(#slot.hold(#value));
+        }
+        let Located { prelude, primal, shadow } = self.locate(base, Access::Read);
+        stores.insert(0, quote!(#rt::put_from(#whole, #shadow);));
+        if prelude.is_empty() { primal } else { quote!(*{ #prelude &(#primal) }) }
+    }
+}

@@ -1,0 +1,168 @@
+//! The body of a derivative.
+//!
+//! Every expression can be emitted in two ways: [`Emitter::plain`] gives its primal alone, and
+//! [`Emitter::dual`] gives it with its shadow. Both keep the source's nesting, so that rustc infers types,
+//! coerces, orders effects and drops temporaries as it does in the original.
+
+mod call;
+mod closure;
+mod construct;
+mod dual;
+mod flow;
+mod pattern;
+mod place;
+mod plain;
+
+use super::bridge::Bridge;
+use crate::analysis::Facts;
+use crate::analysis::types::Type;
+use crate::ir::{Body, Expr, LocalId, LocalKind};
+use crate::names::{self, Private};
+use crate::syntax::Errors;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::ext::IdentExt;
+
+pub struct Emitter<'a> {
+    body: &'a Body,
+    facts: &'a Facts,
+    errors: &'a mut Errors,
+    /// Declarations that must come before the statement being emitted, so that they outlive its temporaries.
+    hoisted: TokenStream,
+    /// What each loop, block and closure around this point is to evaluate to.
+    results: BTreeMap<LocalId, Want>,
+    bridges: BTreeSet<Bridge>,
+    temporaries: usize,
+}
+
+/// What an expression is to evaluate to.
+#[derive(Clone)]
+enum Want {
+    Plain,
+    Dual,
+    /// The result of a differentiated closure, whose shadow leaves through this visit.
+    Visit(Ident),
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(body: &'a Body, facts: &'a Facts, errors: &'a mut Errors) -> Self {
+        let results = BTreeMap::from([(body.result, Want::Dual)]);
+        Self { body, facts, errors, hoisted: quote!(), results, bridges: BTreeSet::new(), temporaries: 0 }
+    }
+
+    /// The statements that take the parameters apart and evaluate the body to a `Dual`.
+    ///
+    /// Each argument is a `Dual`, except for a receiver, of which it is only the shadow.
+    pub fn function(mut self, arguments: &[TokenStream]) -> TokenStream {
+        let (body, rt) = (self.body, names::private());
+        let mut prologue = TokenStream::new();
+        for (parameter, argument) in body.parameters.iter().zip(arguments) {
+            prologue.extend(match parameter.pattern.as_variable() {
+                Some(receiver) if body.local(receiver).name == "self" => {
+                    let slot = self.slot(receiver);
+                    if self.local_varies(receiver) {
+                        quote!(let #slot = #rt::Slot::new(#argument);)
+                    } else {
+                        quote!()
+                    }
+                }
+                _ => self.bind_dual(&parameter.pattern, argument.clone(), false),
+            });
+        }
+        for (id, local) in body.locals.iter().enumerate().map(|(i, local)| (LocalId(i), local)) {
+            if local.kind == LocalKind::Capture && self.local_varies(id) {
+                let (slot, name) = (self.slot(id), &local.name);
+                prologue.extend(quote!(let #slot = #rt::Slot::beside(&#name);));
+            }
+        }
+        let value = self.statement_scope(|this| this.coerced(&body.value));
+        let bridges = self.bridges.iter().map(Bridge::declare);
+        quote! {
+            use #rt::methods::*;
+            #(#bridges)*
+            #prologue
+            #value
+        }
+    }
+
+    fn varies(&self, expr: &Expr) -> bool {
+        self.facts.activity.varies[expr]
+    }
+
+    fn local_varies(&self, local: LocalId) -> bool {
+        self.facts.activity.varies[local]
+    }
+
+    fn type_of(&self, expr: &Expr) -> &'a Type {
+        &self.facts.types[expr]
+    }
+
+    fn slot(&self, local: LocalId) -> Ident {
+        format_ident!(
+            "__shadow_{}_{}",
+            local.0,
+            self.body.local(local).name.unraw(),
+            span = Span::mixed_site()
+        )
+    }
+
+    fn temporary(&mut self, role: &str) -> Ident {
+        self.temporaries += 1;
+        names::hygienic(&format!("{role}_{}", self.temporaries))
+    }
+
+    /// A slot that outlives every temporary of the current statement.
+    fn hoisted_slot(&mut self) -> Ident {
+        let (slot, rt) = (self.temporary("slot"), names::private());
+        self.hoisted.extend(quote!(let #slot = #rt::Slot::zero();));
+        slot
+    }
+
+    /// A variable, assigned later, that outlives every temporary of the current statement.
+    fn hoisted_variable(&mut self, role: &str) -> Ident {
+        let variable = self.temporary(role);
+        self.hoisted.extend(quote!(let mut #variable;));
+        variable
+    }
+
+    /// Emits code, with whatever it hoists in front of it.
+    fn statement_scope(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.hoisted);
+        let code = emit(self);
+        let hoisted = std::mem::replace(&mut self.hoisted, outer);
+        quote!(#hoisted #code)
+    }
+
+    fn emit(&mut self, expr: &Expr, want: &Want) -> TokenStream {
+        match want {
+            Want::Plain => self.plain(expr),
+            Want::Dual => self.coerced(expr),
+            Want::Visit(visit) => {
+                let result = self.coerced(expr);
+                quote!(#visit.leave(#result))
+            }
+        }
+    }
+}
+
+/// Where generated code stands for the source at `span`: errors point there, but it is not the user's code
+/// for hygiene, lints or editions.
+pub(super) fn at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// The runtime's hidden module, named at `span`.
+pub(super) fn runtime_at(span: Span) -> Private {
+    Private(at(span))
+}
+
+/// Statements that are type-checked, for what they tell inference, but never run or borrow-checked.
+pub(super) fn never_run(statements: TokenStream) -> TokenStream {
+    quote!(if false { loop {} #statements })
+}
+
+/// `value`, after the statements of `prelude`.
+fn after(prelude: TokenStream, value: TokenStream) -> TokenStream {
+    if prelude.is_empty() { value } else { quote!({ #prelude #value }) }
+}

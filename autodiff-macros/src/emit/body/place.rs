@@ -1,0 +1,197 @@
+//! Places, and what is done to them: loads, borrows and assignments.
+
+use super::plain::{parenthesised, symbol};
+use super::{Emitter, after, at, never_run, runtime_at};
+use crate::analysis::types::Type;
+use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
+use crate::names;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+/// A place whose indices have been evaluated, so that it can be named again without effects.
+pub(super) struct Located {
+    pub prelude: TokenStream,
+    pub primal: TokenStream,
+    /// A `Place`.
+    pub shadow: TokenStream,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Read,
+    /// The types decide: a receiver, a scrutinee, or a value that may be a `&mut`.
+    MayWrite,
+    Write,
+}
+
+impl Emitter<'_> {
+    pub(super) fn locate(&mut self, expr: &Expr, access: Access) -> Located {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let place = if access == Access::Read { quote!(place) } else { quote!(place_mut) };
+        if !self.varies(expr.root()) {
+            return Located {
+                prelude: quote!(),
+                primal: self.plain(expr),
+                shadow: quote!(#rt::constant_place()),
+            };
+        }
+        let Some(base) = expr.base() else {
+            if let Some(local) = expr.as_local() {
+                let slot = self.slot(local);
+                return Located {
+                    prelude: quote!(),
+                    primal: self.plain(expr),
+                    shadow: quote_spanned!(span=> #slot.#place()),
+                };
+            }
+            let value = self.dual(expr);
+            let (slot, variable) = (self.hoisted_slot(), self.hoisted_variable("temporary"));
+            let prelude = quote!(#variable = #slot.hold(#value););
+            return Located {
+                prelude,
+                primal: quote!(#variable),
+                shadow: quote_spanned!(span=> #slot.#place()),
+            };
+        };
+
+        let Located { mut prelude, primal, shadow } = self.locate(base, access);
+        let (parts, shadow) = match &expr.kind {
+            ExprKind::Field(_, member) => {
+                let is_tuple = matches!(self.type_of(base).peeled(), Type::Tuple(_));
+                (vec![primal], field_place(shadow, "", &member_name(member), is_tuple, expr.span))
+            }
+            ExprKind::Index(_, index) => {
+                let (value, variable, element) =
+                    (self.plain(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
+                let base = parenthesised(primal.clone(), span);
+                prelude.extend(quote!(#variable = #value;));
+                prelude.extend(match access {
+                    Access::Write => quote_spanned!(span=> #element = #rt::subscript_mut(#shadow, #base.__exclusive(), &#variable);),
+                    _ => quote_spanned!(span=> #element = #rt::subscript(#shadow, &#base, &#variable);),
+                });
+                (
+                    vec![primal, quote_spanned!(span=> ::core::clone::Clone::clone(&#variable))],
+                    quote!(#element),
+                )
+            }
+            _ => (vec![primal], quote_spanned!(span=> #rt::referent(#shadow))),
+        };
+        Located { prelude, primal: self.as_written(expr, parts), shadow }
+    }
+
+    /// How a place is reached when its value may be a `&mut`, or may be borrowed by a pattern.
+    pub(super) fn access_through(&self, place: &Expr) -> Access {
+        let is_indexed = place.bases().any(|base| matches!(base.kind, ExprKind::Index(..)));
+        if is_indexed && self.facts.aliases[place].possible.is_empty() {
+            Access::Read
+        } else {
+            Access::MayWrite
+        }
+    }
+
+    pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if let Some(local) = expr.as_local().filter(|_| !may_coerce || *self.type_of(expr) == Type::Callable)
+        {
+            let (primal, slot) = (self.plain(expr), self.slot(local));
+            return match may_coerce {
+                true => quote_spanned!(span=> #rt::pass_callable(#primal, #slot.get())),
+                false => quote_spanned!(span=> #slot.with(#primal)),
+            };
+        }
+        let access = if may_coerce { self.access_through(expr) } else { Access::Read };
+        let Located { prelude, primal, shadow } = self.locate(expr, access);
+        let load = if may_coerce { quote_spanned!(span=> pass) } else { quote_spanned!(span=> load) };
+        after(prelude, quote_spanned!(span=> #rt::#load(#primal, #shadow)))
+    }
+
+    pub(super) fn borrow(&mut self, expr: &Expr, is_mutable: bool, place: &Expr) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if let Some(pointer) = self.point_to_callable(expr, place) {
+            return pointer;
+        }
+        let Located { prelude, primal, shadow } =
+            self.locate(place, if is_mutable { Access::Write } else { Access::Read });
+        let reference = self.as_written(expr, vec![primal]);
+        after(prelude, quote_spanned!(span=> #rt::borrow(#reference, #shadow)))
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        expr: &Expr,
+        op: Option<BinaryOp>,
+        place: &Expr,
+        value: &Expr,
+    ) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if !self.varies(place.root()) {
+            let message = "a derivative cannot follow a varying value into a global, cell, lock or raw pointer; keep it \
+                           in a local variable, or wrap it in `without_derivative(..)`";
+            self.errors.at(expr.span, message);
+        }
+        let right = self.temporary("right");
+        let Some(op) = op else { return self.store(expr, place, value, &right) };
+
+        let (operand, is_real) =
+            (self.dual(value), [place, value].iter().all(|it| *self.type_of(it) == Type::Float));
+        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        let (name, symbol) = (format_ident!("{op:?}"), symbol(op, true, expr.span));
+        let left = quote_spanned!(span=> #rt::borrow_exactly(&mut (#primal), #shadow));
+        let operation = match is_real {
+            true => quote_spanned!(span=> #rt::real_assigning::<#rt::op::#name, _>(#left, #right)),
+            false => {
+                quote_spanned!(span=> #rt::assigning::<#rt::op::#name, _, _, _>(#left, #right, |a, b| *a #symbol b))
+            }
+        };
+        quote_spanned!(span=> match #operand { #right => { #prelude #operation } })
+    }
+
+    /// `place = value`. The value comes first, and is expected to have the type of the place.
+    fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, right: &Ident) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let dual = self.coerced(value);
+        if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
+            let (primal, slot) = (self.plain(place), self.slot(local));
+            return quote_spanned!(span=> #primal = #slot.hold(#dual));
+        }
+        let expected = self.temporary("expected");
+        let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
+            true => quote!(),
+            false => {
+                let primal = self.plain(place);
+                never_run(quote!(#expected.note(&(#primal));))
+            }
+        };
+        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        quote_spanned!(span=> {
+            let #expected = #rt::tag();
+            #witness
+            match #expected.expect(#dual) { #right => { #prelude #primal = #rt::assign(#shadow, #right); } }
+        })
+    }
+
+    pub(super) fn lends_varying(&self, value: &Expr) -> bool {
+        self.facts.aliases[value].evident.iter().any(|&lender| self.local_varies(lender))
+    }
+
+    /// `without_derivative(&mut x)`. Whoever gets it could change `x` behind its shadow's back.
+    pub(super) fn detach_loan(&mut self, expr: &Expr, value: &Expr) -> TokenStream {
+        let (rt, loan) = (runtime_at(expr.span), self.dual(value));
+        self.as_written(expr, vec![quote_spanned!(at(expr.span)=> #rt::lend_constant(#loan))])
+    }
+}
+
+/// The place of a field. Unless the base is known to have shadowed fields, it may turn out to be constant.
+pub(super) fn field_place(
+    base: TokenStream,
+    variant: &str,
+    name: &str,
+    is_known: bool,
+    span: Span,
+) -> TokenStream {
+    let (rt, variant, name) = (runtime_at(span), names::key(variant), names::key(name));
+    match is_known {
+        true => quote_spanned!(at(span)=> #rt::field::<#variant, #name, _, _>(#base)),
+        false => quote_spanned!(at(span)=> (&&&#rt::Member::<_, #variant, #name>(#base)).project()),
+    }
+}

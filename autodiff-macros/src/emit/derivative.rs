@@ -1,0 +1,105 @@
+//! The passes, in order.
+
+use super::body::{Emitter, at, runtime_at};
+use super::dump;
+use super::signature::{Form, Signature};
+use crate::analysis::types::Type;
+use crate::analysis::{self, Facts};
+use crate::ir::Body;
+use crate::syntax::Errors;
+use crate::syntax::function::{Function, Parameter};
+use crate::syntax::spelling::{self, is_plainly_discrete, referent};
+use crate::{lower, names};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+/// The statements of a function's derivative.
+///
+/// They expect each of `signature.names` to be a `Dual` that does not show `wrt`, except for a receiver,
+/// of which it is only the shadow. If there are errors they only type-check, so that callers stay quiet.
+pub fn statements(
+    function: &Function,
+    signature: &Signature,
+    block: &syn::Block,
+    errors: &mut Errors,
+) -> TokenStream {
+    let (rt, errors_before) = (names::private(), errors.count());
+    let body = lower::function(function, block, errors);
+    let facts = analysis::analyse(&body, &function.bounds);
+    let checks = entry_checks(function, signature, &body, &facts);
+    let argument = |(name, form): (&syn::Ident, &Form)| match form {
+        Form::Items => quote!(#rt::tracked(#name)),
+        _ => quote!(#name),
+    };
+    let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
+    let code = Emitter::new(&body, &facts, errors).function(&arguments);
+    if errors.count() > errors_before || function.signature.asyncness.is_some() {
+        return quote!(::core::unreachable!("this derivative did not compile"));
+    }
+    let statements = quote!(#checks #code);
+    dump::show_if_asked(function.name(), &statements);
+    statements
+}
+
+/// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.
+fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: &Facts) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for (position, parameter) in function.parameters.iter().enumerate() {
+        let locals = || body.parameters[position].pattern.locals();
+        if parameter.is_wrt {
+            checks.extend(expect_differentiable(function, &parameter.ty));
+        } else if locals().any(|local| facts.useful[local])
+            && !locals().all(|local| facts.activity.varies[local])
+        {
+            checks.extend(expect_constant(function, parameter, &signature.names[position]));
+        }
+    }
+    let output = function.output();
+    let success =
+        spelling::named(&output).filter(|(name, _)| name == "Result").and_then(|(_, of)| of.first().copied());
+    checks.extend(
+        expect_differentiable(function, success.unwrap_or(&output))
+            .filter(|_| facts.activity.varies[&body.value]),
+    );
+    checks
+}
+
+fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStream> {
+    let is_open = |word: &syn::Ident| {
+        let is_keyword =
+            ["Self", "impl", "dyn", "fn", "Iter", "IterMut", "IntoIter"].iter().any(|it| word == it);
+        is_keyword || function.bounds.type_parameters.contains(word)
+    };
+    if spelling::mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
+        return None;
+    }
+    let (rt, ty) = (runtime_at(ty.span()), referent(ty).map_or(ty, |(referent, _)| referent));
+    Some(quote_spanned!(at(ty.span())=> #rt::expect_differentiable::<#ty>();))
+}
+
+/// A statement that panics if the argument in `name` varies.
+pub fn expect_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    let (rt, pattern, is_constant) =
+        (names::private(), &parameter.pattern, is_constant(function, parameter, name));
+    let parameter = parameter.name().map_or_else(|| quote!(#pattern).to_string(), ToString::to_string);
+    let function = function.name().to_string();
+    quote!(#rt::expect_constant(#is_constant, #parameter, #function);)
+}
+
+pub fn is_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    let rt = names::private();
+    let (value, shadow) = match parameter.is_receiver {
+        true => (parameter.name().to_token_stream(), quote!(#name)),
+        false => (quote!(#name.value), quote!(#name.shadow)),
+    };
+    if is_plainly_discrete(&parameter.ty) {
+        quote!(true)
+    } else if function.bounds.is_callable(&parameter.ty) {
+        quote!(!#rt::captures_vary(&#shadow))
+    } else if referent(&parameter.ty).is_some() {
+        quote!(#rt::referent(#rt::Slot::new(#shadow.duplicate()).place()).is_constant(&*#value))
+    } else {
+        quote!(#shadow.is_zero())
+    }
+}

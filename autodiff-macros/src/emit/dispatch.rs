@@ -1,0 +1,103 @@
+//! Calls by path, in a body or in an operator. The runtime's `call` module describes the search.
+
+use super::body::{at, never_run, runtime_at};
+use crate::syntax::spelling::last_name;
+use crate::{hints, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+/// `Type::f`, with the name of `f`'s derivative.
+pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
+    let mut derivative = path.clone();
+    if let Some(last) = derivative.path.segments.last_mut() {
+        last.ident = names::path_derivative(&last.ident);
+    }
+    derivative
+}
+
+pub struct FreeCall<'a> {
+    pub path: &'a syn::ExprPath,
+    /// Each argument's `Dual`, and whether it may vary.
+    pub arguments: Vec<(TokenStream, bool)>,
+    /// Some argument certainly varies.
+    pub is_certain: bool,
+    /// The name under which the companion is imported here.
+    pub alias: Ident,
+}
+
+impl FreeCall<'_> {
+    pub fn emit(&self) -> TokenStream {
+        let (path, span) = (self.path, at(self.name().span()));
+        let rt = runtime_at(span);
+        let [callee, output, duals] = ["callee", "output", "duals"].map(names::hygienic);
+        let numbered =
+            |role: &str| (0..self.arguments.len()).map(|i| names::hygienic(&format!("{role}{i}"))).collect();
+        let (tags, values): (Vec<_>, Vec<_>) = (numbered("parameter"), numbered("value"));
+        let varying = tags.iter().zip(&self.arguments).filter(|(_, (_, varies))| *varies).map(|(tag, _)| tag);
+        let arguments = self.arguments.iter().map(|(dual, _)| dual);
+
+        // The original call gives the arguments their expected types, and a generic callee its parameters.
+        let witness = never_run(quote_spanned!(span=> #output.note(&#callee(#(#tags.conjure()),*));));
+        let search = self.search(
+            quote!(#rt::tags((#rt::tags((#(#tags,)*)), #rt::tags((#(#varying,)*))))),
+            quote!(#duals),
+            quote_spanned!(span=> |(#(#values,)*)| #callee(#(#values),*)),
+        );
+        quote_spanned!(span=> {
+            let (#callee, #output) = (#path, #rt::tag());
+            #(let #tags = #rt::tag();)*
+            #witness
+            match (#(#tags.expect(#arguments),)*) { #duals => #search }
+        })
+    }
+
+    /// The body of the derivative of a function value, whose `duals` are a tuple of unknown length.
+    pub fn emit_for_tuple(&self, duals: &Ident) -> TokenStream {
+        let (path, rt) = (self.path, runtime_at(self.name().span()));
+        let [callee, output, types] = ["callee", "output", "types"].map(names::hygienic);
+        let search = self.search(
+            quote!(#rt::tags((#types.0, #types.0))),
+            quote!(#rt::adapt(#duals)),
+            quote!(|values| #rt::Callable::call_with(&mut { #callee }, values)),
+        );
+        let witness =
+            never_run(quote!(#output.note(&#rt::Callable::call_with(&mut { #callee }, #types.0.conjure()));));
+        quote!({
+            let (#callee, #output) = (#path, #types.1);
+            #witness
+            #search
+        })
+    }
+
+    fn name(&self) -> &Ident {
+        last_name(&self.path.path)
+    }
+
+    /// Offers the callee's companion, or failing that the runtime's macro, the two forms of the call.
+    fn search(&self, types: TokenStream, duals: TokenStream, plain: TokenStream) -> TokenStream {
+        let (span, alias) = (at(self.name().span()), &self.alias);
+        let (rt, key) = (runtime_at(span), names::key(&self.name().to_string()));
+        let [callee, output] = ["callee", "output"].map(names::hygienic);
+        let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
+        let unmarked = quote_spanned! {span=>
+            (&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty))
+                .plan()
+                .call(#rt::Callee::of(&#callee), #duals, #plain)
+        };
+        if hints::is_reserved(&self.name().to_string()) {
+            return unmarked;
+        }
+        let mut import = self.path.path.clone();
+        let turbofish =
+            import.segments.last_mut().map(|last| std::mem::take(&mut last.arguments).into_token_stream());
+        let marked = quote_spanned!(span=> #output [#rt::handle] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
+        // The inner import brings a macro only if the function has one, and otherwise leaves the outer in view.
+        quote_spanned!(span=> {
+            use #rt::no_companion as #alias;
+            {
+                use #import as #alias;
+                #alias! { { #marked } { #unmarked } }
+            }
+        })
+    }
+}

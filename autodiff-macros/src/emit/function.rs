@@ -1,0 +1,156 @@
+//! `#[differentiable]` on a free function: its derivative, and the companion macro that leads callers to it.
+
+use super::body::never_run;
+use super::signature::{Bounding, Signature, turbofish};
+use super::{derivative, methods, quiet};
+use crate::syntax::Errors;
+use crate::syntax::bounds::Bounds;
+use crate::syntax::function::Function;
+use crate::syntax::options::Options;
+use crate::syntax::spelling::mentions;
+use crate::{hints, names};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use std::sync::atomic::{AtomicU64, Ordering};
+use syn::visit_mut::VisitMut;
+use syn::{ItemFn, Visibility, parse_quote};
+
+pub fn expand(options: Options, mut item: ItemFn, errors: &mut Errors) -> TokenStream {
+    let function = Function::parse(&mut item.sig, options, &Bounds::default(), errors);
+    function.expect_wrt(errors);
+    if function.receiver().is_some() || mentions(&item.sig, |word| word == "Self") {
+        let siblings = methods::inherent(&function, &item.vis, Some(&item.block), errors);
+        return quote!(#item #siblings);
+    }
+    let signature = Signature::new(&function, Bounding::Free);
+    let statements = derivative::statements(&function, &signature, &item.block, errors);
+    let statements = entered(&function, &signature, &statements);
+    let derivative = match hints::is_reserved(&function.name().to_string()) {
+        true => by_name(&function, signature, &statements),
+        false => with_companion(&function, &signature, &item.vis, &statements),
+    };
+    quote!(#item #derivative)
+}
+
+/// The statements, for arguments in the tuple `__duals` that are meant for the function `__callee`.
+fn entered(function: &Function, signature: &Signature, statements: &TokenStream) -> TokenStream {
+    let (name, names, turbofish) =
+        (function.name(), &signature.names, turbofish(&function.signature.generics));
+    let [callee, duals, original] = ["callee", "duals", "original"].map(names::hygienic);
+    let plain = (0..names.len()).map(|position| signature.without_wrt(position));
+    let safety = &function.signature.safety;
+    let witness = never_run(quote!(#safety { #original(#(#names.value),*); }));
+    quote! {
+        let (#original, (#(#names,)*)) = (#name #turbofish, #duals);
+        #witness
+        #callee.must_be(&#original);
+        #(let #names = #plain;)*
+        #statements
+    }
+}
+
+fn with_companion(
+    function: &Function,
+    signature: &Signature,
+    visibility: &Visibility,
+    statements: &TokenStream,
+) -> TokenStream {
+    let (rt, quiet, name, key) = (names::private(), quiet(), function.name(), identity(function));
+    let [callee, duals] = ["callee", "duals"].map(names::hygienic);
+    let (generics, bounds, output) =
+        (&signature.generics, &signature.generics.where_clause, &signature.output);
+    let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
+    let (safety, companion) = (&function.signature.safety, format_ident!("__companion_{key:016x}"));
+    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    // The derivative of a function that returns `impl Trait` returns another type.
+    let call = quote!($($handle)*::<#key, _>() $($call)*);
+    let call =
+        if mentions(function.output(), |word| word == "impl") { call } else { quote!($output.expect(#call)) };
+    quote! {
+        #quiet
+        const _: () = {
+            pub struct __Handle;
+            impl #rt::Companion<__Handle> for #rt::Key<#key> {
+                #[inline(always)]
+                fn handle() -> __Handle { __Handle }
+            }
+            impl __Handle {
+                #[inline]
+                #visibility #safety fn derivative #generics(self, #callee: #rt::Callee, #duals: (#(#types,)*)) -> #output
+                #bounds
+                {
+                    #statements
+                }
+            }
+        };
+
+        #[doc(hidden)]
+        #export
+        #quiet
+        macro_rules! #companion {
+            ({ $output:ident [$($handle:tt)*] $($call:tt)* } $unmarked:tt) => { #call };
+        }
+        #[doc(hidden)]
+        #quiet
+        #visibility use #companion as #name;
+    }
+}
+
+/// A function whose name a macro must not have registers a rule under that name instead.
+fn by_name(function: &Function, mut signature: Signature, statements: &TokenStream) -> TokenStream {
+    let (rt, quiet, key) = (names::private(), quiet(), names::key(&function.name().to_string()));
+    let [callee, duals] = ["callee", "duals"].map(names::hygienic);
+    let (mut namer, mut output) = (NameElided(&mut signature.generics), function.output());
+    signature.primals.iter_mut().chain([&mut output]).for_each(|ty| namer.visit_type_mut(ty));
+    let (generics, _, bounds) = signature.generics.split_for_impl();
+    let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
+    let primals = &signature.primals;
+    quote! {
+        #quiet
+        const _: () = {
+            pub struct __Marker;
+            impl #generics #rt::Rule<__Marker, (#(#primals,)*), #output> for #rt::Function<#key> #bounds {
+                type Duals = (#(#types,)*);
+                type Output = #output;
+                #[inline]
+                fn derivative(#callee: ::core::option::Option<#rt::Callee>, #duals: Self::Duals) -> #rt::Dual<#output> {
+                    let #callee = #callee.expect("a free function is called by its path");
+                    #statements
+                }
+            }
+        };
+    }
+}
+
+/// Turns elided lifetimes and `impl Trait` into parameters, as an impl's header needs.
+struct NameElided<'g>(&'g mut syn::Generics);
+
+impl VisitMut for NameElided<'_> {
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        match ty {
+            syn::Type::ImplTrait(opaque) => {
+                let (name, bounds) = (format_ident!("__Opaque{}", self.0.params.len()), &opaque.bounds);
+                self.0.params.push(parse_quote!(#name: #bounds));
+                *ty = parse_quote!(#name);
+            }
+            syn::Type::TraitObject(_) => {}
+            syn::Type::Reference(reference) if reference.lifetime.is_none() => {
+                if !self.0.lifetimes().any(|known| known.lifetime.ident == "__elided") {
+                    self.0.params.insert(0, parse_quote!('__elided));
+                }
+                reference.lifetime = Some(parse_quote!('__elided));
+                self.visit_type_mut(&mut reference.elem);
+            }
+            _ => syn::visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}
+
+/// A key that no other function in the program has. The count tells apart the outputs of one `macro_rules!`.
+fn identity(function: &Function) -> u64 {
+    static EXPANSIONS: AtomicU64 = AtomicU64::new(0);
+    let package = ["CARGO_CRATE_NAME", "CARGO_PKG_NAME", "CARGO_PKG_VERSION"]
+        .map(|it| std::env::var(it).unwrap_or_default());
+    let (name, count) = (function.name(), EXPANSIONS.fetch_add(1, Ordering::Relaxed));
+    names::key(&format!("{package:?} {name} {count}"))
+}

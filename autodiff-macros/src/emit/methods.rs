@@ -1,0 +1,293 @@
+//! `#[differentiable]` on an impl. Each method gets two hidden siblings: one with the same receiver, which
+//! holds the derivative, and one that is called by path.
+
+use super::signature::{Bounding, Form, Signature, turbofish};
+use super::{derivative, quiet, std_traits, traits};
+use crate::names;
+use crate::syntax::Errors;
+use crate::syntax::bounds::Bounds;
+use crate::syntax::function::Function;
+use crate::syntax::options::{Options, take_attribute};
+use crate::syntax::spelling::referent;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, ImplItem, ItemImpl, Visibility, parse_quote};
+
+/// A method of a marked impl or trait.
+pub struct Method {
+    pub function: Function,
+    /// It is `#[no_derivative]`.
+    pub is_constant: bool,
+    /// Its `#[cfg]` attributes.
+    pub conditions: TokenStream,
+}
+
+impl Method {
+    /// Takes this macro's attributes off the method. `outer` is what its impl or trait declares.
+    pub fn parse(
+        attributes: &mut Vec<Attribute>,
+        signature: &mut syn::Signature,
+        outer: (&Options, &Bounds),
+        errors: &mut Errors,
+    ) -> Self {
+        let is_constant = take_attribute(attributes, "no_derivative").is_some();
+        let mut options = match take_attribute(attributes, "differentiable").map(|attribute| attribute.meta) {
+            Some(syn::Meta::List(list)) => list.parse_args().unwrap_or_else(|error| {
+                errors.push(error);
+                Options::default()
+            }),
+            _ => Options::default(),
+        };
+        options.linked.extend(outer.0.linked.iter().cloned());
+        options.bounds.extend(outer.0.bounds.iter().cloned());
+        let mut unreported = Errors::default();
+        let function =
+            Function::parse(signature, options, outer.1, if is_constant { &mut unreported } else { errors });
+        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        Self { function, is_constant, conditions: quote!(#(#conditions)*) }
+    }
+}
+
+pub fn expect_no_wrt(options: &Options, errors: &mut Errors) {
+    if let Some((word, _)) = &options.wrt {
+        errors.on(word, "`wrt` belongs on a method: `#[differentiable(wrt(..))] fn ..`");
+    }
+}
+
+pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
+    expect_no_wrt(&options, errors);
+    let is_of_marked_trait = item.trait_.as_ref().is_some_and(|(path, _)| !std_traits::is_known(path));
+    if is_of_marked_trait && let Some(bound) = std::mem::take(&mut options.bounds).first() {
+        errors
+            .on(bound, "a trait's derivatives cannot have bounds of their own; put this on the impl itself");
+    }
+    let (bounds, mut methods) = (Bounds::default().with(&item.generics), Vec::new());
+    for member in &mut item.items {
+        if let ImplItem::Fn(member) = member {
+            let method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+            methods.push((method, member.vis.clone(), member.block.clone()));
+        }
+    }
+    if is_of_marked_trait {
+        item.items.push(ImplItem::Verbatim(traits::marks_of_impl()));
+        for (method, _, block) in &methods {
+            let siblings = Siblings::new(&method.function, Owner::Trait);
+            let body = siblings.body((!method.is_constant).then_some(block), errors);
+            let (conditions, sibling) =
+                (&method.conditions, siblings.method_form(&Visibility::Inherited, &body));
+            item.items.push(ImplItem::Verbatim(quote!(#conditions #sibling)));
+        }
+        return quote!(#item);
+    }
+    let derivatives = methods.iter().map(|(method, visibility, block)| {
+        if item.trait_.is_some() {
+            return std_traits::implement(&item, method, block, errors);
+        }
+        let siblings = inherent(&method.function, visibility, (!method.is_constant).then_some(block), errors);
+        let ((generics, _, bounds), target, conditions) =
+            (item.generics.split_for_impl(), &item.self_ty, &method.conditions);
+        let quiet = quiet();
+        quote!(#conditions #quiet impl #generics #target #bounds { #siblings })
+    });
+    quote!(#item #(#derivatives)*)
+}
+
+/// Both siblings of an inherent method. Without a `block`, its result is a constant.
+pub fn inherent(
+    function: &Function,
+    visibility: &Visibility,
+    block: Option<&Block>,
+    errors: &mut Errors,
+) -> TokenStream {
+    let siblings = Siblings::new(function, Owner::Type);
+    let (method, path) = (
+        siblings.method_form(visibility, &siblings.body(block, errors)),
+        siblings.path_form(visibility, &quote!(Self)),
+    );
+    quote!(#method #path)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Type,
+    /// A marked trait, which must stay `dyn`-compatible.
+    Trait,
+}
+
+pub struct Siblings<'f> {
+    function: &'f Function,
+    signature: Signature,
+    owner: Owner,
+}
+
+impl<'f> Siblings<'f> {
+    pub fn new(function: &'f Function, owner: Owner) -> Self {
+        let bounding = if owner == Owner::Type { Bounding::Free } else { Bounding::OwnOnly };
+        Self { function, signature: Signature::new(function, bounding), owner }
+    }
+
+    /// Whether the receiver is `&self` or `&mut self`.
+    pub fn borrows_receiver(&self) -> bool {
+        let is_self = |ty: &syn::Type| quote!(#ty).to_string() == "Self";
+        self.function
+            .receiver()
+            .and_then(|receiver| referent(&receiver.ty))
+            .is_some_and(|(ty, _)| is_self(ty))
+    }
+
+    /// `fn __derivative_of_m(&self, shadow of self, duals..)`.
+    pub fn method_form(&self, visibility: &Visibility, body: &TokenStream) -> TokenStream {
+        let (rt, function, signature) = (names::private(), self.function, &self.signature);
+        let (mut generics, mut inputs, mut prologue) = (signature.generics.clone(), Vec::new(), quote!());
+        if let Some(receiver) = function.receiver() {
+            let (written, shadow, ty) =
+                (function.signature.inputs.first(), &signature.names[0], &receiver.ty);
+            let (this, key) = (receiver.name(), names::key(&function.name().to_string()));
+            let form = match (self.borrows_receiver(), self.owner) {
+                (true, Owner::Type) => quote!(#rt::Place<Self>),
+                (true, Owner::Trait) => quote!(#rt::Erased<#key>),
+                (false, _) => quote!(#rt::Shadow<#ty>),
+            };
+            if self.borrows_receiver() {
+                prologue = quote!(let #shadow: #rt::Shadow<#ty> = #shadow.pointer_to(&*#this););
+            }
+            inputs.push(quote!(#written, #shadow: #form));
+        }
+        if self.owner == Owner::Trait && !self.borrows_receiver() {
+            generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
+        }
+        for (position, name) in signature.names.iter().enumerate().skip(inputs.len()) {
+            let ty = signature.parameter_type(position, false);
+            inputs.push(quote!(#name: #ty));
+        }
+        let (name, safety) = (names::method_derivative(function.name()), &function.signature.safety);
+        let (quiet, output, bounds) = (quiet(), &signature.output, &generics.where_clause);
+        quote! {
+            #[doc(hidden)]
+            #[inline]
+            #quiet
+            #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #prologue #body }
+        }
+    }
+
+    /// `fn __path_derivative_of_m(duals..)`, whose signature shows `wrt`.
+    pub fn path_form(&self, visibility: &Visibility, owner: &TokenStream) -> TokenStream {
+        let (rt, function, mut signature) = (names::private(), self.function, self.signature.clone());
+        let mut arguments: Vec<_> =
+            (0..signature.names.len()).map(|position| signature.without_wrt(position)).collect();
+        let mut prologue = quote!();
+        if function.receiver().is_some() {
+            let (this, dual) = (&signature.names[0], &arguments[0]);
+            let shadow = match (self.borrows_receiver(), self.owner) {
+                (true, Owner::Type) => quote!(#this.place()),
+                (true, Owner::Trait) => quote!(#rt::Erased::new(#this.place())),
+                (false, _) => quote!(#this.shadow),
+            };
+            prologue = quote!(let #this = #dual; let __shadow = #shadow;);
+            arguments[0] = quote!(#this.value, __shadow);
+        }
+        // Without `&self`, elision no longer ties the result to the receiver.
+        if let Some(syn::Type::Reference(receiver)) =
+            signature.primals.first_mut().filter(|_| self.borrows_receiver())
+        {
+            if receiver.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident == "_") {
+                signature.generics.params.insert(0, parse_quote!('__self));
+                receiver.lifetime = Some(parse_quote!('__self));
+            }
+            receiver
+                .lifetime
+                .iter()
+                .for_each(|lifetime| Elided(lifetime).visit_type_mut(&mut signature.output));
+        }
+        if self.owner == Owner::Trait {
+            signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
+        }
+        let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
+        let (name, method) =
+            (names::path_derivative(function.name()), names::method_derivative(function.name()));
+        let (quiet, safety, names, output) =
+            (quiet(), &function.signature.safety, &signature.names, &signature.output);
+        let (generics, bounds, turbofish) =
+            (&signature.generics, &signature.generics.where_clause, turbofish(&signature.generics));
+        quote! {
+            #[doc(hidden)]
+            #[inline]
+            #quiet
+            #visibility #safety fn #name #generics(#(#names: #types),*) -> #output #bounds {
+                #prologue
+                #safety { #owner::#method #turbofish(#(#arguments),*) }
+            }
+        }
+    }
+
+    /// The derivative of `block`, or without one, a constant.
+    pub fn body(&self, block: Option<&Block>, errors: &mut Errors) -> TokenStream {
+        match block {
+            Some(block) => derivative::statements(self.function, &self.signature, block, errors),
+            None => self.constant_body(&quote!(Self)),
+        }
+    }
+
+    /// Runs the original. What it may write must be constant, since no shadow would follow the writing.
+    pub fn constant_body(&self, owner: &TokenStream) -> TokenStream {
+        let parameters = self.function.parameters.iter().zip(&self.signature.names);
+        let written = parameters.filter(|(parameter, _)| matches!(referent(&parameter.ty), Some((_, true))));
+        let checks =
+            written.map(|(parameter, name)| derivative::expect_constant(self.function, parameter, name));
+        let call = self.original_call(owner);
+        quote!(#(#checks)* #call)
+    }
+
+    /// Runs the original if nothing varies, and otherwise says that the impl is not marked.
+    pub fn unmarked_body(&self, owner: &TokenStream) -> TokenStream {
+        let (rt, name) = (names::private(), self.function.name().to_string());
+        let parameters =
+            self.function.parameters.iter().zip(&self.signature.names).zip(&self.signature.forms);
+        let constant = parameters.map(|((parameter, name), form)| match form {
+            Form::Items => quote!(false),
+            _ => derivative::is_constant(self.function, parameter, name),
+        });
+        let call = self.original_call(owner);
+        quote! {
+            #rt::expect_marked::<Self>(true #(&& #constant)*, #name);
+            #call
+        }
+    }
+
+    fn original_call(&self, owner: &TokenStream) -> TokenStream {
+        let (rt, function) = (names::private(), self.function);
+        let (name, safety, turbofish) =
+            (function.name(), &function.signature.safety, turbofish(&function.signature.generics));
+        let values = function.parameters.iter().zip(&self.signature.names).map(|(parameter, name)| {
+            match parameter.name() {
+                Some(receiver) if parameter.is_receiver => quote!(#receiver),
+                _ => quote!(#name.value),
+            }
+        });
+        let call = quote!(#safety { #owner::#name #turbofish(#(#values),*) });
+        match function.bounds.is_iterable(&function.output()) {
+            true => quote!(#rt::tracked(#rt::constant(#call))),
+            false => quote!(#rt::Dual::constant(#call)),
+        }
+    }
+}
+
+/// Gives the elided lifetimes of a type this name.
+struct Elided<'l>(&'l syn::Lifetime);
+
+impl VisitMut for Elided<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert_with(|| self.0.clone());
+        syn::visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = self.0.clone();
+        }
+    }
+
+    /// `Fn(&T)` has lifetimes of its own.
+    fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
+}

@@ -1,0 +1,27 @@
+//! From the IR and its facts to Rust.
+
+mod body;
+mod bridge;
+mod derivative;
+mod dispatch;
+mod dump;
+pub mod function;
+pub mod methods;
+pub mod operator;
+mod signature;
+mod std_traits;
+pub mod traits;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Users' lints are for users' code. What they would say about a body, they say about the original.
+fn quiet() -> TokenStream {
+    quote! {
+        #[allow(
+            warnings, unused, unreachable_code, unreachable_pub, unnameable_types, unused_qualifications,
+            unused_results, missing_docs, missing_debug_implementations, missing_copy_implementations,
+            nonstandard_style, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
+}

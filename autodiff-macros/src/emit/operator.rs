@@ -1,0 +1,92 @@
+//! `gradient!`, `value_and_gradient!`, `vjp!` and `jvp!`.
+
+use super::body::{Emitter, at, runtime_at};
+use super::bridge::Bridge;
+use super::dispatch::{FreeCall, path_derivative};
+use super::quiet;
+use crate::syntax::Errors;
+use crate::syntax::bounds::Bounds;
+use crate::syntax::operator::{Argument, Invocation, Subject};
+use crate::syntax::spelling::{is_associated, last_name};
+use crate::{analysis, lower, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Gradient,
+    ValueAndGradient,
+    Vjp,
+    Jvp,
+}
+
+pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> TokenStream {
+    let (rt, quiet) = (names::private(), quiet());
+    let [run, result] = ["run", "result"].map(names::hygienic);
+    let inputs: Vec<_> =
+        (0..invocation.arguments.len()).map(|i| names::hygienic(&format!("operand_{i}"))).collect();
+    let arguments =
+        invocation.arguments.iter().zip(&inputs).map(|(it, input)| argument(operator, it, input, errors));
+    let arguments = arguments.collect();
+    let call = match &invocation.subject {
+        Subject::Path(path) => by_path(path, arguments),
+        Subject::Closure(closure) => by_closure(closure, &arguments, errors),
+    };
+    let records = inputs.iter().rev().fold(quote!(()), |rest, input| quote!((#input.record(), #rest)));
+    let (start, finish) = match operator {
+        Operator::Gradient => (quote!(Reverse), quote!(gradient(#result, #records))),
+        Operator::ValueAndGradient => (quote!(Reverse), quote!(value_and_gradient(#result, #records))),
+        Operator::Vjp => (quote!(Reverse), quote!(vjp(#result, #records))),
+        Operator::Jvp => (quote!(Forward), quote!(jvp(#result))),
+    };
+    let inputs = inputs.iter().filter(|_| operator != Operator::Jvp);
+    quote!({
+        #quiet
+        {
+            use #rt::methods::*;
+            let #run = #rt::#start::start();
+            #(let #inputs = #rt::Input::default();)*
+            match #call { #result => #run.#finish }
+        }
+    })
+}
+
+fn argument(operator: Operator, argument: &Argument, input: &Ident, errors: &mut Errors) -> TokenStream {
+    let (value, span) = (&argument.value, argument.value.span());
+    let rt = runtime_at(span);
+    match (&argument.direction, operator) {
+        (Some(direction), Operator::Jvp) => quote_spanned!(at(span)=> #rt::directed(#value, #direction)),
+        (None, Operator::Jvp) => quote_spanned!(at(span)=> #rt::undirected(#value)),
+        (direction, _) => {
+            direction.iter().for_each(|direction| errors.on(direction, "only `jvp!` takes directions"));
+            quote_spanned!(at(span)=> #input.seed(#value))
+        }
+    }
+}
+
+fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
+    if is_associated(path) {
+        let (bridge, derivative) =
+            (Bridge::path(last_name(&path.path), arguments.len()).declare(), path_derivative(path));
+        return quote!(({ #bridge #derivative(#(#arguments),*) }));
+    }
+    let arguments = arguments.into_iter().map(|argument| (argument, true)).collect();
+    FreeCall { path, arguments, is_certain: true, alias: names::hygienic("subject") }.emit()
+}
+
+fn by_closure(closure: &syn::ExprClosure, arguments: &[TokenStream], errors: &mut Errors) -> TokenStream {
+    let rt = names::private();
+    let body = lower::closure(closure, errors);
+    let facts = analysis::analyse(&body, &Bounds::default());
+    let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
+    let statements = Emitter::new(&body, &facts, errors)
+        .function(&names.iter().map(|name| quote!(#name)).collect::<Vec<_>>());
+    let typed = |ty: Option<&syn::Type>| ty.map_or(quote!(#rt::Dual<_>), |ty| quote!(#rt::Dual<#ty>));
+    let types = body.parameters.iter().map(|parameter| typed(parameter.ty.as_ref()));
+    let output = typed(if let syn::ReturnType::Type(_, ty) = &closure.output { Some(ty) } else { None });
+    // The closure gives `return` and `?` something to leave.
+    quote! {
+        #rt::apply((#(::core::convert::identity::<#types>(#arguments),)*), |(#(#names,)*)| -> #output { #statements })
+    }
+}

@@ -1,0 +1,155 @@
+//! The signature of a derivative: the original's, with each type `T` as a `Dual<T>`.
+
+use crate::names::{self, private};
+use crate::syntax::bounds::{Bounds, traits};
+use crate::syntax::function::{Function, Parameter};
+use crate::syntax::spelling::{bare, last_name, mentions, referent, type_arguments};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Generics, Type, WherePredicate, parse_quote};
+
+#[derive(Clone)]
+pub struct Signature {
+    pub generics: Generics,
+    /// One name for each parameter, the receiver included.
+    pub names: Vec<Ident>,
+    /// The types of the primals, with any `impl Iterator` named.
+    pub primals: Vec<Type>,
+    pub forms: Vec<Form>,
+    pub output: Type,
+}
+
+/// How a shadow is passed; see the runtime's `parameter` module.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Shadow,
+    Fixed,
+    Scratch,
+    Items,
+}
+
+/// Whether a derivative may ask more of its type parameters than the original does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bounding {
+    Free,
+    /// It belongs to a trait, and can only bound the method's own parameters.
+    OwnOnly,
+}
+
+impl Signature {
+    pub fn new(function: &Function, bounding: Bounding) -> Self {
+        let rt = private();
+        let mut generics = function.signature.generics.clone();
+        let mut predicates = derived_bounds(function, bounding);
+        let (mut primals, mut forms) = (Vec::new(), Vec::new());
+        for (i, parameter) in function.parameters.iter().enumerate() {
+            let (mut primal, form) = (parameter.ty.clone(), form(function, parameter));
+            if function.bounds.is_iterable(&primal) && parameter.is_wrt {
+                let iterable =
+                    if let Type::Reference(to) = &mut primal { &mut *to.elem } else { &mut primal };
+                if let Type::ImplTrait(opaque) = bare(iterable) {
+                    let (name, bounds) = (format_ident!("__Iterable{i}"), &opaque.bounds);
+                    generics.params.push(parse_quote!(#name: #bounds));
+                    *iterable = parse_quote!(#name);
+                }
+                if form != Form::Items {
+                    predicates.push(parse_quote!(#iterable: #rt::Source));
+                }
+            }
+            primals.push(primal);
+            forms.push(form);
+        }
+        generics.make_where_clause().predicates.extend(predicates);
+
+        let mut output = function.output();
+        if let Type::ImplTrait(opaque) = &mut output
+            && traits(&opaque.bounds).any(|bound| last_name(&bound.path).to_string().ends_with("Iterator"))
+        {
+            opaque.bounds.push(parse_quote!(#rt::Source));
+        }
+        let names = (0..forms.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
+        Self { generics, names, primals, forms, output: parse_quote!(#rt::Dual<#output>) }
+    }
+
+    /// The type of a parameter. With `shows_wrt`, its form tells a caller whether it is in `wrt`.
+    pub fn parameter_type(&self, position: usize, shows_wrt: bool) -> TokenStream {
+        let (rt, primal) = (private(), &self.primals[position]);
+        match self.forms[position] {
+            Form::Items => quote!(#rt::Dual<#primal, #rt::Items<#primal, impl #rt::Variation<#primal>>>),
+            Form::Fixed if shows_wrt => quote!(#rt::FixedDual<#primal>),
+            Form::Scratch if shows_wrt => quote!(#rt::ScratchDual<#primal>),
+            _ => quote!(#rt::Dual<#primal>),
+        }
+    }
+
+    /// The parameter, as the type that [`Self::parameter_type`] gives without `shows_wrt`.
+    pub fn without_wrt(&self, position: usize) -> TokenStream {
+        let name = &self.names[position];
+        if let Form::Fixed | Form::Scratch = self.forms[position] {
+            quote!(#name.into_plain())
+        } else {
+            quote!(#name)
+        }
+    }
+}
+
+fn form(function: &Function, parameter: &Parameter) -> Form {
+    match parameter.is_wrt {
+        true if function.bounds.is_iterable(&parameter.ty) && referent(&parameter.ty).is_none() => {
+            Form::Items
+        }
+        true => Form::Shadow,
+        false if parameter.is_scratch() => Form::Scratch,
+        false => Form::Fixed,
+    }
+}
+
+/// `::<T, N>`, for the type and const parameters.
+pub fn turbofish(generics: &Generics) -> TokenStream {
+    let names = generics.params.iter().filter_map(|parameter| match parameter {
+        syn::GenericParam::Lifetime(_) => None,
+        syn::GenericParam::Type(parameter) => Some(&parameter.ident),
+        syn::GenericParam::Const(parameter) => Some(&parameter.ident),
+    });
+    quote!(::<#(#names),*>)
+}
+
+/// What the derivative needs of the type parameters, given what the original uses them for.
+pub fn derived_bounds(function: &Function, bounding: Bounding) -> Vec<WherePredicate> {
+    let (rt, own) = (private(), Bounds::default().with(&function.signature.generics));
+    let bounds = if bounding == Bounding::Free { &function.bounds } else { &own };
+    let mut predicates = function.options.bounds.clone();
+    for (lifetimes, ty, bound) in &bounds.all {
+        let (name, path) = (last_name(&bound.path).to_string(), &bound.path);
+        let right =
+            path.segments.last().map(type_arguments).unwrap_or_default().first().copied().unwrap_or(ty);
+        let operator =
+            format_ident!("{}", name.strip_suffix("Assign").filter(|it| !it.is_empty()).unwrap_or(&name));
+        let is_data_in_wrt = || {
+            let is_it = |word: &Ident| *word == quote!(#ty).to_string();
+            let is_data = !function.bounds.is_callable(ty) && !function.bounds.is_iterable(ty);
+            is_data
+                && function
+                    .parameters
+                    .iter()
+                    .any(|it| it.is_wrt && (it.is_receiver || mentions(&it.ty, is_it)))
+        };
+        let needed = match name.as_str() {
+            "Add" | "Sub" | "Mul" | "Div" | "Rem" => {
+                quote!(#rt::Binary<#rt::op::#operator, #right, <#ty as ::core::ops::#operator<#right>>::Output>)
+            }
+            "AddAssign" | "SubAssign" | "MulAssign" | "DivAssign" | "RemAssign" => {
+                quote!(#rt::Assigning<#rt::op::#operator, #right>)
+            }
+            "Neg" => quote!(#rt::Unary<#rt::op::Neg, <#ty as ::core::ops::Neg>::Output>),
+            "Sum" => quote!(#rt::Total<#rt::op::Add, #right>),
+            "Product" => quote!(#rt::Total<#rt::op::Mul, #right>),
+            "Float" | "FloatCore" => quote!(#rt::Scalar),
+            "Clone" | "Copy" if is_data_in_wrt() => quote!(#rt::Differentiable),
+            _ => continue,
+        };
+        let binder = lifetimes.as_ref().or(bound.lifetimes.as_ref());
+        predicates.push(parse_quote!(#binder #ty: #needed));
+    }
+    predicates
+}

@@ -1,0 +1,167 @@
+//! `#[differentiable]` on a trait. It gains hidden provided methods and nothing else, so every impl of it
+//! still compiles, and it stays `dyn`-compatible if it was.
+
+use super::methods::{Method, Owner, Siblings, expect_no_wrt};
+use super::quiet;
+use crate::names;
+use crate::syntax::Errors;
+use crate::syntax::bounds::{Bounds, traits};
+use crate::syntax::function::Function;
+use crate::syntax::options::Options;
+use crate::syntax::spelling::{last_name, mentions};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Generics, ItemTrait, TraitItem, Visibility, parse_quote};
+
+pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
+    expect_no_wrt(&options, errors);
+    let (rt, bounds) = (names::private(), Bounds::default().with(&item.generics));
+    let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let this = quote!(<Self as #name #arguments>);
+    let (mut hidden, mut functions) = (marks_of_trait(), Vec::new());
+    for member in &mut item.items {
+        let TraitItem::Fn(member) = member else { continue };
+        let method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+        let siblings = Siblings::new(&method.function, Owner::Trait);
+        let unmarked = siblings.unmarked_body(&this);
+        let body = match &member.default {
+            _ if method.is_constant => siblings.constant_body(&this),
+            None => unmarked,
+            // An impl without the attribute may have replaced the provided method.
+            Some(block) => {
+                let is_marked = match method.function.receiver().filter(|_| siblings.borrows_receiver()) {
+                    Some(receiver) => receiver.name().map(|receiver| quote!(#this::__is_marked(#receiver))),
+                    None => Some(quote!(#this::__is_marked_type())),
+                };
+                let (derivative, name) =
+                    (siblings.body(Some(block), errors), method.function.name().to_string());
+                match mentions(method.function.output(), |word| word == "impl") {
+                    true => quote!(#rt::expect_marked::<Self>(#is_marked, #name); #derivative),
+                    false => quote!(if !#is_marked { return { #unmarked }; } #derivative),
+                }
+            }
+        };
+        let (conditions, visibility) = (&method.conditions, Visibility::Inherited);
+        let (method_form, path_form) =
+            (siblings.method_form(&visibility, &body), siblings.path_form(&visibility, &this));
+        hidden.extend(quote!(#conditions #method_form #conditions #path_form));
+        functions.push(method.function);
+    }
+    let dispatch = dispatch(&item, &functions);
+    let objects = (options.is_dyn || is_evidently_dyn(&item, &functions)).then(|| objects(&item));
+    item.items.push(TraitItem::Verbatim(hidden));
+    let quiet = quiet();
+    quote!(#item #quiet const _: () = { #dispatch #objects };)
+}
+
+fn marks(is_marked: bool, shared: &TokenStream, exclusive: &TokenStream) -> TokenStream {
+    let (rt, quiet) = (names::private(), quiet());
+    let attributes = quote!(#[doc(hidden)] #[inline] #quiet);
+    quote! {
+        #attributes fn __is_marked(&self) -> bool { #is_marked }
+        #attributes fn __is_marked_type() -> bool where Self: ::core::marker::Sized { #is_marked }
+        #attributes fn __contents(&self) -> ::core::option::Option<&dyn #rt::DynDifferentiable> { #shared }
+        #attributes fn __contents_mut(&mut self) -> ::core::option::Option<&mut dyn #rt::DynDifferentiable> { #exclusive }
+    }
+}
+
+fn marks_of_trait() -> TokenStream {
+    marks(false, &quote!(::core::option::Option::None), &quote!(::core::option::Option::None))
+}
+
+/// The hidden methods by which an impl says that it is marked, and whether its type is differentiable.
+pub fn marks_of_impl() -> TokenStream {
+    let rt = names::private();
+    let probe = quote!(use #rt::methods::*; (&&#rt::tag::<Self>()));
+    marks(true, &quote!(#probe.contents(self)), &quote!(#probe.contents_mut(self)))
+}
+
+/// A trait's parameters, with one more for an implementor.
+fn with_implementor(generics: &Generics, bound: &TokenStream) -> Generics {
+    let mut generics = generics.clone();
+    generics.params.push(parse_quote!(__Implementor: #bound));
+    generics.where_clause = generics.where_clause.filter(|clause| !mentions(clause, |word| word == "Self"));
+    generics
+}
+
+/// Tells call sites at which type autoderef finds each method.
+fn dispatch(item: &ItemTrait, functions: &[Function]) -> TokenStream {
+    let (rt, name, (_, arguments, _)) = (names::private(), &item.ident, item.generics.split_for_impl());
+    let generics = with_implementor(&item.generics, &quote!(?Sized + #name #arguments));
+    let (generics, _, bounds) = generics.split_for_impl();
+    let types = item.generics.type_params().map(|parameter| &parameter.ident);
+    let constants = item.generics.const_params().map(|parameter| &parameter.ident);
+    let declared =
+        item.generics.const_params().map(|syn::ConstParam { ident, ty, .. }| quote!(const #ident: #ty));
+    let marker = quote!(__Marker<(#(*const #types,)*), #(#constants),*>);
+    let mut keys: Vec<_> =
+        functions.iter().map(|function| names::key(&function.name().to_string())).collect();
+    keys.dedup();
+    quote! {
+        pub struct __Marker<__Types, #(#declared),*>(__Types);
+        #(impl #generics #rt::Dispatches<#marker, __Implementor> for #rt::Erased<#keys> #bounds {})*
+    }
+}
+
+/// Naming `dyn Trait` is an error if the trait is not `dyn`-compatible, so this must be sure.
+fn is_evidently_dyn(item: &ItemTrait, functions: &[Function]) -> bool {
+    let is_harmless = |bound: &syn::TraitBound| {
+        ["Send", "Sync", "Debug", "Display", "Any", "Unpin"].iter().any(|name| last_name(&bound.path) == name)
+    };
+    let is_dispatchable = |function: &Function| {
+        let generics = &function.signature.generics;
+        let mut types = function.parameters.iter().skip(1).map(|it| it.ty.clone()).chain([function.output()]);
+        let names_self = |ty: syn::Type| {
+            ty.to_token_stream().to_string().replace("Self ::", "").contains("Self")
+                || mentions(ty, |word| word == "impl")
+        };
+        function.receiver().is_some()
+            && generics.params.len() == generics.lifetimes().count()
+            && generics.where_clause.is_none()
+            && function.signature.asyncness.is_none()
+            && !types.any(names_self)
+    };
+    let is_opted_out = |function: &Function| function.bounds.has_any(&parse_quote!(Self), &["Sized"]);
+    let has_plain_members = item.items.iter().all(|member| match member {
+        TraitItem::Fn(_) => true,
+        TraitItem::Type(associated) => {
+            associated.generics.params.is_empty() && associated.generics.where_clause.is_none()
+        }
+        _ => false,
+    });
+    traits(&item.supertraits).all(is_harmless)
+        && item.generics.where_clause.as_ref().is_none_or(|clause| !mentions(clause, |word| word == "Self"))
+        && has_plain_members
+        && functions.iter().all(|function| is_dispatchable(function) || is_opted_out(function))
+}
+
+/// The coercions to the trait's objects, and their tangents.
+fn objects(item: &ItemTrait) -> TokenStream {
+    let (rt, name, mut generics) = (names::private(), &item.ident, item.generics.clone());
+    let argument = |parameter: &syn::GenericParam| match parameter {
+        syn::GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
+        syn::GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+        syn::GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
+    };
+    let mut arguments: Vec<_> = item.generics.params.iter().map(argument).collect();
+    for member in &item.items {
+        if let TraitItem::Type(syn::TraitItemType { ident, bounds, .. }) = member {
+            let (parameter, bounds) =
+                (format_ident!("__{ident}"), bounds.iter().filter(|it| !mentions(it, |word| word == "Self")));
+            generics.params.push(parse_quote!(#parameter: #(#bounds)+*));
+            arguments.push(quote!(#ident = #parameter));
+        }
+    }
+    generics.type_params_mut().for_each(|parameter| parameter.default = None);
+    let bound = quote!(#name<#(#arguments),*>);
+    let coercion = with_implementor(&generics, &bound);
+    let ((coercion, _, bounds), parameters) = (coercion.split_for_impl(), &generics.params);
+    let predicates = bounds.map(|clause| &clause.predicates);
+    let with_markers = |markers: TokenStream| {
+        quote! {
+            impl #coercion #rt::Erases<__Implementor> for dyn #bound #markers + '_ #bounds {}
+            #rt::differentiable_dyn!([#parameters] [dyn #bound #markers + '_] [#predicates] __contents __contents_mut);
+        }
+    };
+    [quote!(), quote!(+ Send), quote!(+ Sync), quote!(+ Send + Sync)].into_iter().map(with_markers).collect()
+}

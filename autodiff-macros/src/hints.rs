@@ -1,0 +1,124 @@
+//! The little that the compiler knows about std's names.
+//!
+//! Derivatives are the runtime's business, and are found by type. These lists only let the passes save
+//! work, or infer a type where the receiver's is already proved. Each says what a wrong guess costs.
+
+/// Methods of a float that take floats and return one. The runtime has `partials` under the same names.
+pub fn real_method_arity(name: &str) -> Option<usize> {
+    const UNARY: &str = "abs acos acosh asin asinh atan atanh cbrt ceil cos cosh exp exp2 exp_m1 floor fract ln \
+                         ln_1p log10 log2 recip round round_ties_even signum sin sinh sqrt tan tanh to_degrees \
+                         to_radians trunc";
+    const BINARY: &str = "atan2 copysign div_euclid hypot log max midpoint min powf rem_euclid";
+    [UNARY, BINARY, "clamp mul_add"].iter().position(|names| among(names, name)).map(|position| position + 1)
+}
+
+/// Methods of a float or a slice whose result is discrete.
+pub fn is_query(name: &str) -> bool {
+    among(
+        "len is_empty contains is_nan is_finite is_infinite is_normal is_sign_positive is_sign_negative \
+         total_cmp partial_cmp to_string",
+        name,
+    )
+}
+
+/// Adaptors that keep an iterator's item type, and conversions that keep a sequence's.
+pub fn keeps_items(name: &str) -> bool {
+    among("rev step_by skip take to_vec clone", name)
+}
+
+/// Methods taken never to change their receiver, whatever its type.
+pub fn never_mutates(name: &str) -> bool {
+    is_query(name) || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
+}
+
+/// Methods that seldom store an argument in their receiver. If one does, the store panics.
+pub fn seldom_stores(name: &str) -> bool {
+    never_mutates(name)
+        || among("get powi zip map fold chain into_iter", name)
+        || real_method_arity(name).is_some()
+}
+
+/// Methods whose result can be written through to the receiver. A write through one that is missed panics.
+pub fn lends_mutably(name: &str) -> bool {
+    name.contains("mut") || among("entry by_ref get_or_insert get_or_insert_with", name)
+}
+
+/// Methods that put their arguments in a collection. A write through one that is missed panics.
+pub fn inserts(name: &str) -> bool {
+    among("push push_back push_front insert extend", name)
+}
+
+/// Calls through which a value may come back although their result and their `&mut` arguments do not say so.
+/// They must have a derivative if they are given a varying value, and the runtime refuses std's.
+pub fn may_smuggle(name: &str) -> bool {
+    among(
+        "set replace replace_with store send try_send get_or_init compare_exchange to_bits to_be_bytes to_le_bytes \
+         to_ne_bytes transmute transmute_copy as_ptr as_mut_ptr",
+        name,
+    )
+}
+
+/// Methods that give mutable access through a shared reference, to a cell or a lock.
+pub fn unlocks(name: &str) -> bool {
+    among("borrow_mut try_borrow_mut lock try_lock write", name)
+}
+
+/// Adaptors that yield some of their receiver's items, unchanged. The derivative checks that at run time.
+pub fn selects_items(name: &str) -> bool {
+    among("rev step_by skip take filter take_while skip_while cycle peekable into_iter", name)
+}
+
+/// The position of the closure parameter that gets the receiver's items, after any accumulator.
+/// The derivative checks at run time that it is constant where the receiver is.
+pub fn item_parameter(name: &str) -> Option<usize> {
+    const MAPS: &str = "map filter_map flat_map find_map map_while for_each try_for_each and_then";
+    [MAPS, "fold rfold try_fold scan"].iter().position(|names| among(names, name))
+}
+
+/// Methods that want only a discrete answer from their closure. The compiler checks that it gives one.
+pub fn takes_predicate(name: &str) -> bool {
+    among(
+        "filter find rfind position rposition any all take_while skip_while partition retain partition_point \
+         is_some_and is_none_or is_ok_and next_if sort_by sort_unstable_by max_by min_by binary_search_by \
+         select_nth_unstable_by",
+        name,
+    )
+}
+
+/// How many arguments std's method gives to the function that is its last argument.
+pub fn callback_arity(name: &str) -> Option<usize> {
+    const UNARY: &str =
+        "map map_or map_or_else and_then flat_map filter_map find_map map_while for_each mapv";
+    [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
+}
+
+/// Macros that only read their arguments.
+pub fn is_format_macro(name: &str) -> bool {
+    among(
+        "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne eprint eprintln format \
+         format_args panic print println todo unimplemented unreachable write writeln",
+        name,
+    )
+}
+
+/// The macros of `log` and `tracing`, as statements.
+pub fn is_log_macro(name: &str) -> bool {
+    among("trace debug info warn error", name)
+}
+
+/// A function with one of these names cannot have a companion macro: it would clash with a prelude's.
+pub fn is_reserved(name: &str) -> bool {
+    is_format_macro(name)
+        || among(
+            "differentiable derivative gradient value_and_gradient vjp jvp jacobian hessian hvp \
+             cfg cfg_select column compile_error concat dbg env file include include_bytes include_str line matches \
+             module_path option_env stringify thread_local vec drop \
+             allow bench cold deny deprecated derive doc expect feature forbid ignore inline link must_use optimize \
+             path repr test used warn",
+            name,
+        )
+}
+
+fn among(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|known| known == name)
+}

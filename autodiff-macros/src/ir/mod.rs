@@ -1,0 +1,361 @@
+//! The small language that every pass speaks.
+//!
+//! It is a tree with the source's own control flow, because the derivative runs the primal exactly as
+//! written. Names are resolved, sugar is gone, and the passes keep what they learn in tables indexed by
+//! [`ExprId`] and [`LocalId`].
+
+mod flows;
+mod walk;
+
+pub use flows::Matching;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Member;
+
+/// A function, or the closure given to an operator.
+pub struct Body {
+    pub locals: Vec<Local>,
+    pub parameters: Vec<Parameter>,
+    /// Receives the function's result.
+    pub result: LocalId,
+    pub value: Expr,
+    pub expression_count: usize,
+}
+
+pub struct Parameter {
+    pub pattern: Pattern,
+    pub ty: Option<syn::Type>,
+    pub is_wrt: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct LocalId(pub usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct ExprId(pub usize);
+
+pub struct Local {
+    pub name: Ident,
+    pub kind: LocalKind,
+    pub is_mutable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LocalKind {
+    Variable,
+    /// A name that an operator's closure takes from the code around it.
+    Capture,
+    /// Not a variable: it stands for the value of a loop or labelled block, or a function's result.
+    Result,
+    /// Not a variable: it stands for a closure or function value, which varies if it must be differentiated.
+    Callable,
+}
+
+pub struct Expr {
+    pub id: ExprId,
+    pub kind: ExprKind,
+    /// Where errors point: the operator, the callee's name, or else the start.
+    pub span: Span,
+}
+
+pub enum ExprKind {
+    Literal(syn::Lit),
+    /// A constant, static or unit variant.
+    Item(syn::ExprPath),
+    /// A function named as a value.
+    Function(syn::ExprPath, LocalId),
+    Local(LocalId),
+
+    Field(Box<Expr>, Member),
+    Index(Box<Expr>, Box<Expr>),
+    Deref(Box<Expr>),
+    Borrow {
+        is_mutable: bool,
+        place: Box<Expr>,
+    },
+
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// A comparison, `&&` or `||`.
+    Test(syn::BinOp, Box<Expr>, Box<Expr>),
+    Cast(Box<Expr>, Box<syn::Type>),
+    Range(Option<Box<Expr>>, syn::RangeLimits, Option<Box<Expr>>),
+    /// `place = value`, or with an operator, `place += value`.
+    Assign {
+        op: Option<BinaryOp>,
+        place: Box<Expr>,
+        value: Box<Expr>,
+    },
+
+    Call(Call),
+    /// `without_derivative(value)`.
+    Detach(syn::ExprPath, Box<Expr>),
+    Construct(Construct),
+    /// `[element; count]` or `vec![element; count]`.
+    Repeat {
+        is_vec: bool,
+        element: Box<Expr>,
+        count: Box<Expr>,
+    },
+    Closure(Closure),
+
+    Block(Option<Target>, Block),
+    If {
+        condition: Box<Expr>,
+        then: Block,
+        otherwise: Option<Box<Expr>>,
+    },
+    /// `let pattern = scrutinee`, in a condition.
+    Let(Pattern, Box<Expr>),
+    Match(Box<Expr>, Vec<Arm>),
+    /// `while` is a loop over an `if`.
+    Loop(Target, Block),
+    For(For),
+    Exit(Exit),
+    /// `operand?`, which leaves for `result`.
+    Try {
+        result: LocalId,
+        operand: Box<Expr>,
+    },
+
+    /// A macro that only reads its arguments, such as `println!` or `assert!`.
+    Format {
+        path: syn::Path,
+        arguments: Vec<(Option<Ident>, Expr)>,
+    },
+    /// Code that is not understood. It runs as written, provided that nothing it mentions varies.
+    Opaque {
+        tokens: TokenStream,
+        mentions: Vec<LocalId>,
+        what: String,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum UnaryOp {
+    Neg,
+    Not,
+}
+
+/// Named as the traits of `std::ops` are.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+}
+
+pub struct Call {
+    pub callee: Callee,
+    pub arguments: Vec<Expr>,
+}
+
+pub enum Callee {
+    Function(syn::ExprPath),
+    /// `Type::function`, `Trait::method` and the like.
+    Associated(syn::ExprPath),
+    Method {
+        receiver: Box<Expr>,
+        name: Ident,
+        turbofish: Option<syn::AngleBracketedGenericArguments>,
+    },
+    /// A closure or function value.
+    Value(Box<Expr>),
+}
+
+pub struct Construct {
+    pub form: Form,
+    pub fields: Vec<(Member, Expr)>,
+    /// The `..base` of a struct.
+    pub base: Option<Box<Expr>>,
+}
+
+pub enum Form {
+    Tuple,
+    Array,
+    Vec,
+    /// A struct or variant; `is_call` if it is written as `Path(a, b)`.
+    Named {
+        path: syn::ExprPath,
+        is_call: bool,
+    },
+}
+
+pub struct Closure {
+    pub this: LocalId,
+    pub result: LocalId,
+    pub is_move: bool,
+    pub parameters: Vec<(Pattern, Option<syn::Type>)>,
+    pub output: Option<syn::Type>,
+    pub captures: Vec<LocalId>,
+    /// It is given to a method that, in std, only wants a discrete answer from it.
+    pub is_predicate: bool,
+    pub body: Box<Expr>,
+}
+
+/// What `break` and `continue` leave.
+pub struct Target {
+    pub label: Option<syn::Lifetime>,
+    pub result: LocalId,
+}
+
+pub struct For {
+    pub target: Target,
+    pub pattern: Pattern,
+    pub source: Box<Expr>,
+    pub body: Block,
+}
+
+pub struct Exit {
+    pub kind: ExitKind,
+    pub label: Option<syn::Lifetime>,
+    pub result: LocalId,
+    pub value: Option<Box<Expr>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ExitKind {
+    Break,
+    Continue,
+    Return,
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub tail: Option<Box<Expr>>,
+    pub is_unsafe: bool,
+    /// The braces, whose edition decides when the tail's temporaries are dropped.
+    pub span: Span,
+}
+
+pub enum Statement {
+    Let(Box<Let>),
+    /// An expression, under its `#[cfg]` attributes.
+    Expr(Vec<syn::Attribute>, Expr),
+    Item(TokenStream),
+}
+
+pub struct Let {
+    pub pattern: Pattern,
+    pub ty: Option<syn::Type>,
+    pub value: Option<Expr>,
+    pub otherwise: Option<Block>,
+}
+
+/// A pattern runs on the primal as written. The shadow follows each binding's path.
+pub struct Pattern {
+    pub written: syn::Pat,
+    pub bindings: Vec<Binding>,
+    /// Capitalised names that were taken for constants or variants.
+    pub constants: Vec<Ident>,
+}
+
+pub struct Binding {
+    pub local: LocalId,
+    /// From the scrutinee to what is bound; `None` if the alternatives of an or-pattern disagree.
+    pub path: Option<Vec<Step>>,
+    /// `ref` or `ref mut`, with whether it is mutable.
+    pub by_reference: Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Step {
+    Deref,
+    /// `variant` is the last segment of the pattern's path, or empty for a tuple.
+    Field {
+        variant: String,
+        name: String,
+    },
+    FromStart(usize),
+    FromEnd(usize),
+    Between(usize, usize),
+}
+
+impl Body {
+    pub fn local(&self, id: LocalId) -> &Local {
+        &self.locals[id.0]
+    }
+}
+
+impl Pattern {
+    /// The variable, if this is just `x` or `mut x`.
+    pub fn as_variable(&self) -> Option<LocalId> {
+        match (&self.written, self.bindings.as_slice()) {
+            (syn::Pat::Ident(name), [only]) if name.by_ref.is_none() && name.subpat.is_none() => {
+                Some(only.local)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn locals(&self) -> impl Iterator<Item = LocalId> {
+        self.bindings.iter().map(|binding| binding.local)
+    }
+}
+
+impl Expr {
+    pub fn as_local(&self) -> Option<LocalId> {
+        if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
+    }
+
+    /// What this field, element or referent is a part of.
+    pub fn base(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Deref(base) => Some(base),
+            _ => None,
+        }
+    }
+
+    /// This place, and then each place that it is a part of.
+    pub fn bases(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::successors(Some(self), |place| place.base())
+    }
+
+    /// The variable or temporary that this place is in.
+    pub fn root(&self) -> &Expr {
+        self.bases().last().unwrap_or(self)
+    }
+
+    pub fn is_place(&self) -> bool {
+        self.as_local().is_some() || self.base().is_some()
+    }
+}
+
+impl Call {
+    /// The receiver or the called value, if there is one, and then the arguments.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let first = match &self.callee {
+            Callee::Method { receiver: first, .. } | Callee::Value(first) => Some(&**first),
+            Callee::Function(_) | Callee::Associated(_) => None,
+        };
+        first.into_iter().chain(&self.arguments)
+    }
+
+    /// The receiver and name, if this is a method call.
+    pub fn as_method(&self) -> Option<(&Expr, String)> {
+        match &self.callee {
+            Callee::Method { receiver, name, .. } => Some((receiver, name.to_string())),
+            _ => None,
+        }
+    }
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
+}

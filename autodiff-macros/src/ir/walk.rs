@@ -1,0 +1,72 @@
+//! Traversal of the tree.
+
+use super::{Block, Expr, ExprKind, Statement};
+
+impl Expr {
+    /// The expressions directly inside this one, in source order.
+    pub fn children(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Literal(_) | Item(_) | Function(..) | Local(_) | Opaque { .. } => Vec::new(),
+            Field(only, _)
+            | Deref(only)
+            | Borrow { place: only, .. }
+            | Unary(_, only)
+            | Cast(only, _)
+            | Detach(_, only)
+            | Let(_, only)
+            | Try { operand: only, .. } => vec![only],
+            Index(first, second)
+            | Binary(_, first, second)
+            | Test(_, first, second)
+            | Assign { place: first, value: second, .. }
+            | Repeat { element: first, count: second, .. } => vec![first, second],
+            Range(start, _, end) => start.iter().chain(end).map(Box::as_ref).collect(),
+            Call(call) => call.operands().collect(),
+            Construct(construct) => {
+                construct.fields.iter().map(|(_, field)| field).chain(construct.base.as_deref()).collect()
+            }
+            Closure(closure) => vec![&closure.body],
+            Block(_, block) | Loop(_, block) => block.children(),
+            If { condition, then, otherwise } => {
+                [&**condition].into_iter().chain(then.children()).chain(otherwise.as_deref()).collect()
+            }
+            Match(scrutinee, arms) => {
+                let arms = arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.body]));
+                [&**scrutinee].into_iter().chain(arms).collect()
+            }
+            For(each) => [&*each.source].into_iter().chain(each.body.children()).collect(),
+            Exit(exit) => exit.value.as_deref().into_iter().collect(),
+            Format { arguments, .. } => arguments.iter().map(|(_, argument)| argument).collect(),
+        }
+    }
+
+    /// Shows `visit` this expression and all that it contains, outermost first.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
+    }
+
+    /// Whether this expression, or any that it contains, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.any(test))
+    }
+}
+
+impl Block {
+    pub fn children(&self) -> Vec<&Expr> {
+        let mut children = Vec::new();
+        for statement in &self.statements {
+            match statement {
+                Statement::Let(binding) => {
+                    children.extend(&binding.value);
+                    children.extend(binding.otherwise.iter().flat_map(Block::children));
+                }
+                Statement::Expr(_, expr) => children.push(expr),
+                Statement::Item(_) => {}
+            }
+        }
+        children.extend(self.tail.as_deref());
+        children
+    }
+}

@@ -1,0 +1,130 @@
+//! Macro calls in a body: std's are understood, local ones are expanded, and the rest are opaque.
+
+use super::{DEEPEST, Lowerer};
+use crate::hints;
+use crate::ir::{Expr, ExprKind, Form, LocalId};
+use crate::syntax::spelling::last_name;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Token, parse_quote_spanned};
+
+type Arguments = Punctuated<syn::Expr, Token![,]>;
+
+impl Lowerer<'_> {
+    pub(super) fn macro_call(&mut self, call: &syn::Macro, is_statement: bool) -> Expr {
+        let name = last_name(&call.path);
+        if let Some(expanded) = self.expand_statements(call) {
+            return self.expr(&parse_quote_spanned!(name.span()=> { #(#expanded)* }));
+        }
+        let understood = match name.to_string().as_str() {
+            "vec" => self.vec_macro(call),
+            "matches" => self.matches_macro(call),
+            "dbg" => self.dbg_macro(call),
+            name if hints::is_format_macro(name) || (is_statement && hints::is_log_macro(name)) => {
+                self.format_macro(call)
+            }
+            _ => None,
+        };
+        understood.unwrap_or_else(|| self.opaque(call, format!("the macro `{name}!`")))
+    }
+
+    /// The expansion, if this calls a `macro_rules!` that the body defines.
+    pub(super) fn expand_statements(&mut self, call: &syn::Macro) -> Option<Vec<syn::Stmt>> {
+        let name = call.path.get_ident()?;
+        let suffix = self.fresh_name("expansion");
+        let definition = self.macros.iter().rev().find(|definition| definition.name == *name)?;
+        let expanded = match self.depth < DEEPEST {
+            true => definition.expand(call.tokens.clone(), &suffix, &self.scope, &self.locals),
+            false => Err(format!("`{name}!` expands more than {DEEPEST} deep")),
+        };
+        let statements =
+            expanded.and_then(|tokens| syn::Block::parse_within.parse2(tokens).map_err(|e| e.to_string()));
+        Some(statements.unwrap_or_else(|reason| {
+            self.errors.on(name, format!("cannot expand this macro in a differentiable function: {reason}"));
+            Vec::new()
+        }))
+    }
+
+    fn vec_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let (span, tokens) = (last_name(&call.path).span(), &call.tokens);
+        match syn::parse2(quote::quote!([#tokens])).ok()? {
+            syn::Expr::Array(array) => Some(self.construct(span, Form::Vec, &array.elems)),
+            syn::Expr::Repeat(repeat) => {
+                let (element, count) = (self.boxed(&repeat.expr), self.boxed(&repeat.len));
+                Some(self.make(span, ExprKind::Repeat { is_vec: true, element, count }))
+            }
+            _ => None,
+        }
+    }
+
+    fn matches_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let span = last_name(&call.path).span();
+        let parse = |input: ParseStream| {
+            let (scrutinee, _): (syn::Expr, Token![,]) = (input.parse()?, input.parse()?);
+            let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard =
+                input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            input.parse::<Option<Token![,]>>()?;
+            let guard = guard.iter();
+            syn::parse2(
+                quote::quote_spanned!(span=> match (#scrutinee) { #pattern #(if #guard)* => true, _ => false }),
+            )
+        };
+        Some(self.expr(&call.parse_body_with(parse).ok()?))
+    }
+
+    fn dbg_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let (value, span): (syn::Expr, _) = (call.parse_body().ok()?, last_name(&call.path).span());
+        let (name, text) = (self.fresh_name("shown"), call.tokens.to_string());
+        Some(self.expr(&parse_quote_spanned!(span=> match (#value) {
+            #name => {
+                ::std::eprintln!("[{}:{}:{}] {} = {:#?}", file!(), line!(), column!(), #text, &#name);
+                #name
+            }
+        })))
+    }
+
+    fn format_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let written = call.parse_body_with(Arguments::parse_terminated).ok()?;
+        // A name in a format string is a use, which a `move` closure captures.
+        self.mentioned(call.tokens.clone());
+        let argument = |argument: &syn::Expr| match argument {
+            syn::Expr::Assign(named) => {
+                (syn::parse2(named.left.to_token_stream()).ok(), self.expr(&named.right))
+            }
+            positional => (None, self.expr(positional)),
+        };
+        let arguments = written.iter().map(argument).collect();
+        Some(self.make(last_name(&call.path).span(), ExprKind::Format { path: call.path.clone(), arguments }))
+    }
+
+    /// The variables whose names occur in `tokens`.
+    pub(super) fn mentioned(&mut self, tokens: TokenStream) -> Vec<LocalId> {
+        let (mut locals, mut is_member) = (Vec::new(), false);
+        for token in tokens {
+            match &token {
+                TokenTree::Ident(name) if !is_member => locals.extend(self.resolve(name)),
+                TokenTree::Group(group) => locals.extend(self.mentioned(group.stream())),
+                TokenTree::Literal(literal) => {
+                    for name in placeholders(&literal.to_string()) {
+                        self.resolve(&Ident::new(name, literal.span()));
+                    }
+                }
+                _ => {}
+            }
+            // One dot comes before a member; a second makes it a range.
+            is_member = !is_member && matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.');
+        }
+        locals
+    }
+}
+
+/// The names in the `{name}` placeholders of a format string.
+fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+    names.filter(|name| {
+        syn::parse_str::<Ident>(name).is_ok_and(|parsed| parsed == name) && !name.contains('#')
+    })
+}

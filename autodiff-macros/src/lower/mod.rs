@@ -1,0 +1,161 @@
+//! From `syn` to the IR: names are resolved, and sugar is removed.
+
+mod expression;
+mod flow;
+mod local_macro;
+mod macros;
+mod pattern;
+
+use crate::ir::{Body, Expr, ExprId, ExprKind, Local, LocalId, LocalKind, Parameter};
+use crate::syntax::Errors;
+use crate::syntax::function::Function;
+use local_macro::LocalMacro;
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
+
+/// The passes recurse over the tree, and must not overflow the compiler's stack.
+const DEEPEST: usize = 256;
+
+pub fn function(function: &Function, block: &syn::Block, errors: &mut Errors) -> Body {
+    let mut lowerer = Lowerer::new(errors, false);
+    let parameters = function.parameters.iter().map(|parameter| Parameter {
+        pattern: lowerer.irrefutable(&parameter.pattern),
+        ty: Some(parameter.ty.clone()),
+        is_wrt: parameter.is_wrt,
+    });
+    let parameters = parameters.collect();
+    let block = lowerer.block(block);
+    let value = lowerer.make(block.span, ExprKind::Block(None, block));
+    lowerer.finish(parameters, value)
+}
+
+/// The closure given to an operator: its parameters vary, and its captures start as constants.
+pub fn closure(closure: &syn::ExprClosure, errors: &mut Errors) -> Body {
+    let mut lowerer = Lowerer::new(errors, true);
+    let parameters = closure.inputs.iter().map(|input| {
+        let (pattern, ty) = lowerer.typed(input, false);
+        Parameter { pattern, ty, is_wrt: true }
+    });
+    let parameters = parameters.collect();
+    let value = lowerer.expr(&closure.body);
+    lowerer.finish(parameters, value)
+}
+
+struct Lowerer<'e> {
+    errors: &'e mut Errors,
+    locals: Vec<Local>,
+    /// The variables in scope, innermost last.
+    scope: Vec<LocalId>,
+    macros: Vec<LocalMacro>,
+    /// The loops and labelled blocks around this point, within the innermost closure.
+    targets: Vec<OpenTarget>,
+    /// The closures around this point; the first is the function itself.
+    frames: Vec<Frame>,
+    may_capture: bool,
+    expression_count: usize,
+    depth: usize,
+}
+
+struct OpenTarget {
+    label: Option<syn::Lifetime>,
+    result: LocalId,
+    is_loop: bool,
+}
+
+struct Frame {
+    /// Also the first local that belongs to it.
+    result: LocalId,
+    captures: Vec<LocalId>,
+}
+
+impl<'e> Lowerer<'e> {
+    fn new(errors: &'e mut Errors, may_capture: bool) -> Self {
+        let mut lowerer = Self {
+            errors,
+            locals: Vec::new(),
+            scope: Vec::new(),
+            macros: Vec::new(),
+            targets: Vec::new(),
+            frames: Vec::new(),
+            may_capture,
+            expression_count: 0,
+            depth: 0,
+        };
+        let result = lowerer.stand_in(LocalKind::Result);
+        lowerer.frames.push(Frame { result, captures: Vec::new() });
+        lowerer
+    }
+
+    fn finish(self, parameters: Vec<Parameter>, value: Expr) -> Body {
+        let (result, expression_count) = (self.frames[0].result, self.expression_count);
+        Body { locals: self.locals, parameters, result, value, expression_count }
+    }
+
+    fn make(&mut self, span: Span, kind: ExprKind) -> Expr {
+        self.expression_count += 1;
+        Expr { id: ExprId(self.expression_count - 1), kind, span }
+    }
+
+    fn new_local(&mut self, name: Ident, kind: LocalKind, is_mutable: bool) -> LocalId {
+        self.locals.push(Local { name, kind, is_mutable });
+        LocalId(self.locals.len() - 1)
+    }
+
+    fn stand_in(&mut self, kind: LocalKind) -> LocalId {
+        self.new_local(Ident::new("_", Span::call_site()), kind, false)
+    }
+
+    /// A variable name that is not the user's.
+    fn fresh_name(&mut self, role: &str) -> Ident {
+        self.expression_count += 1;
+        crate::names::hygienic(&format!("{role}_{}", self.expression_count))
+    }
+
+    /// The result of the innermost closure or function.
+    fn result(&self) -> LocalId {
+        self.frames.last().expect("the function's frame stays").result
+    }
+
+    fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let (variables, macros) = (self.scope.len(), self.macros.len());
+        let lowered = lower(self);
+        self.scope.truncate(variables);
+        self.macros.truncate(macros);
+        lowered
+    }
+
+    /// The variable that a name means here.
+    fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
+        let text = name.unraw();
+        let namesakes =
+            || self.scope.iter().rev().copied().filter(|local| self.locals[local.0].name.unraw() == text);
+        // In the output of a `macro_rules!`, one spelling may be several variables.
+        let same_context = |local: &LocalId| context(&self.locals[local.0].name) == context(name);
+        let local = namesakes().find(same_context).or_else(|| namesakes().next())?;
+        self.note_use(local);
+        Some(local)
+    }
+
+    /// In an operator's closure, the variable of the surrounding code that has this name.
+    fn capture(&mut self, name: &Ident) -> LocalId {
+        let is_it = |local: &Local| local.kind == LocalKind::Capture && local.name == *name;
+        let known = self.locals.iter().position(is_it).map(LocalId);
+        let local = known.unwrap_or_else(|| self.new_local(name.clone(), LocalKind::Capture, false));
+        self.note_use(local);
+        local
+    }
+
+    fn note_use(&mut self, local: LocalId) {
+        let is_capture = self.locals[local.0].kind == LocalKind::Capture;
+        for frame in &mut self.frames[1..] {
+            if (is_capture || local < frame.result) && !frame.captures.contains(&local) {
+                frame.captures.push(local);
+            }
+        }
+    }
+}
+
+/// The hygiene context of a name. Stable Rust shows it only as the `#N` that starts a span's debug form.
+fn context(name: &Ident) -> String {
+    format!("{:?}", name.span()).split(' ').next().unwrap_or_default().to_owned()
+}

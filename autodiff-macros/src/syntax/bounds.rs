@@ -1,0 +1,72 @@
+//! The trait bounds that are in scope for a function.
+
+use super::spelling::{bare, last_name, named};
+use quote::ToTokens;
+use syn::{Generics, TraitBound, Type, TypeParamBound, WherePredicate, parse_quote};
+
+#[derive(Default, Clone)]
+pub struct Bounds {
+    pub type_parameters: Vec<syn::Ident>,
+    /// Each bound, with its type and the `for<..>` in front of it.
+    pub all: Vec<(Option<syn::BoundLifetimes>, Type, TraitBound)>,
+}
+
+impl Bounds {
+    pub fn with(mut self, generics: &Generics) -> Self {
+        for parameter in generics.type_params() {
+            let name = &parameter.ident;
+            self.type_parameters.push(name.clone());
+            self.all
+                .extend(traits(&parameter.bounds).map(|bound| (None, parse_quote!(#name), bound.clone())));
+        }
+        for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+            if let WherePredicate::Type(on) = predicate {
+                let entry = |bound: &TraitBound| (on.lifetimes.clone(), on.bounded_ty.clone(), bound.clone());
+                self.all.extend(traits(&on.bounds).map(entry));
+            }
+        }
+        self
+    }
+
+    /// Whether `ty` is an `impl`, a `dyn` or a type parameter with one of these traits as a bound.
+    pub fn has_any(&self, ty: &Type, names: &[&str]) -> bool {
+        let is_one = |bound: &TraitBound| names.iter().any(|name| last_name(&bound.path) == name);
+        let spelled = |ty: &Type| ty.to_token_stream().to_string();
+        match bare(ty) {
+            Type::ImplTrait(opaque) => traits(&opaque.bounds).any(is_one),
+            Type::TraitObject(object) => traits(&object.bounds).any(is_one),
+            ty => self.all.iter().any(|(_, bounded, bound)| is_one(bound) && spelled(bounded) == spelled(ty)),
+        }
+    }
+
+    /// Whether `ty` is a closure, behind any number of pointers.
+    pub fn is_callable(&self, ty: &Type) -> bool {
+        match (bare(ty), named(ty)) {
+            (Type::FnPtr(_), _) => true,
+            (Type::Reference(reference), _) => self.is_callable(&reference.elem),
+            (_, Some((name, arguments))) if ["Box", "Rc", "Arc"].contains(&name.as_str()) => {
+                arguments.first().is_some_and(|inner| self.is_callable(inner))
+            }
+            _ => self.has_any(ty, &["Fn", "FnMut", "FnOnce"]),
+        }
+    }
+
+    /// Whether all that is known of `ty` is that it can be iterated.
+    pub fn is_iterable(&self, ty: &Type) -> bool {
+        const ITERATORS: [&str; 3] = ["Iterator", "DoubleEndedIterator", "ExactSizeIterator"];
+        match bare(ty) {
+            Type::Reference(reference) => {
+                reference.mutability.is_some() && self.has_any(&reference.elem, &ITERATORS)
+            }
+            _ => self.has_any(ty, &ITERATORS) || self.has_any(ty, &["IntoIterator"]),
+        }
+    }
+}
+
+pub fn traits<'b>(
+    bounds: impl IntoIterator<Item = &'b TypeParamBound>,
+) -> impl Iterator<Item = &'b TraitBound> {
+    bounds
+        .into_iter()
+        .filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
+}

@@ -1,0 +1,103 @@
+//! What the spelling of a type or path says about it.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, PathArguments, Type};
+
+/// The type without its parentheses, or the invisible ones of a `macro_rules!` fragment.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        _ => ty,
+    }
+}
+
+/// The last name of a path type, and its type arguments.
+pub fn named(ty: &Type) -> Option<(String, Vec<&Type>)> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
+    Some((last.ident.to_string(), type_arguments(last)))
+}
+
+pub fn type_arguments(segment: &syn::PathSegment) -> Vec<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return Vec::new() };
+    let types = arguments.args.iter();
+    types
+        .filter_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+        .collect()
+}
+
+pub fn is_float(ty: &Type) -> bool {
+    named(ty).is_some_and(|(name, _)| name == "f32" || name == "f64")
+}
+
+/// Integers, `bool`, `char`, strings, and references, tuples, options and collections of only those.
+pub fn is_plainly_discrete(ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(reference) => is_plainly_discrete(&reference.elem),
+        Type::Slice(slice) => is_plainly_discrete(&slice.elem),
+        Type::Array(array) => is_plainly_discrete(&array.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_plainly_discrete),
+        Type::Never(_) => true,
+        _ => named(ty).is_some_and(|(name, arguments)| match name.as_str() {
+            "u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "i8" | "i16" | "i32" | "i64" | "i128"
+            | "isize" | "bool" | "char" | "str" | "String" => true,
+            "Option" | "Vec" | "VecDeque" | "Box" | "Rc" | "Arc" | "HashMap" | "BTreeMap" | "HashSet"
+            | "BTreeSet" | "Range" | "RangeInclusive" => {
+                !arguments.is_empty() && arguments.into_iter().all(is_plainly_discrete)
+            }
+            _ => false,
+        }),
+    }
+}
+
+/// What a `&T` or `&mut T` points to, and whether it is mutable.
+pub fn referent(ty: &Type) -> Option<(&Type, bool)> {
+    let Type::Reference(reference) = bare(ty) else { return None };
+    Some((&reference.elem, reference.mutability.is_some()))
+}
+
+/// Whether a value of this type may let its holder write to something else.
+pub fn may_lend_mutably(ty: &Type) -> bool {
+    match referent(ty) {
+        Some((_, is_mutable)) => is_mutable,
+        None => any_token(ty.to_token_stream(), &|token| match token {
+            TokenTree::Ident(word) => word == "mut" || word.to_string().contains("Mut") || word == "FnOnce",
+            TokenTree::Punct(mark) => mark.as_char() == '\'',
+            _ => false,
+        }),
+    }
+}
+
+pub fn mentions(tokens: impl ToTokens, test: impl Fn(&Ident) -> bool) -> bool {
+    any_token(tokens.to_token_stream(), &|token| matches!(token, TokenTree::Ident(word) if test(word)))
+}
+
+fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => any_token(group.stream(), test),
+        token => test(&token),
+    })
+}
+
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+/// Whether the function is in a type or trait, and not in a module. Types are told by their case.
+pub fn is_associated(path: &syn::ExprPath) -> bool {
+    let is_type = |name: &Ident| {
+        let text = name.to_string();
+        let lanes =
+            text.strip_prefix(['f', 'i', 'u']).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        is_capitalised(name)
+            || ["usize", "isize", "bool", "char"].contains(&text.as_str())
+            || lanes.is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || c == 'x'))
+    };
+    path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
+}
+
+pub fn last_name(path: &syn::Path) -> &Ident {
+    &path.segments.last().expect("a path has a segment").ident
+}

@@ -1,0 +1,43 @@
+//! What generated code checks where the macro had to assume.
+
+use crate::Differentiable;
+use crate::shadow::{Dual, Shadow};
+
+/// Fails to compile for a `wrt` parameter or a result that cannot have a derivative.
+#[inline(always)]
+pub fn expect_differentiable<T: ?Sized + Differentiable>() {}
+
+/// Refuses a varying part of an item that the names of std's adaptors said was constant.
+#[inline(always)]
+#[track_caller]
+pub fn expect_constant_item<T>(shadow: &Shadow<T>, name: &str) {
+    assert!(
+        shadow.is_zero(),
+        "`{name}` varies, but was taken to be constant because it comes from a method named like one of std's \
+         iterator adaptors. Rename that method, or wrap the value in `without_derivative(..)`"
+    );
+}
+
+/// Refuses a varying value for a method of an impl that has no derivatives.
+#[inline(always)]
+#[track_caller]
+pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
+    assert!(
+        has_no_need,
+        "`{method}` of `{}` was given a varying value, but its impl is not marked. Put `#[differentiable]` on the \
+         impl, or wrap the value in `without_derivative(..)`",
+        std::any::type_name::<Implementor>()
+    );
+}
+
+/// `without_derivative(&mut x)`: code that no shadow follows may only change what is constant.
+#[inline(always)]
+#[track_caller]
+pub fn lend_constant<T: ?Sized>(loan: Dual<&mut T>) -> &mut T {
+    assert!(
+        loan.place().is_constant(loan.value),
+        "`without_derivative` was given a mutable borrow of a varying value, which could then change unseen. \
+         Give it a copy, and assign the result back"
+    );
+    loan.value
+}
