@@ -92,11 +92,12 @@ impl FreeCall<'_> {
             import.segments.last_mut().map(|last| std::mem::take(&mut last.arguments).into_token_stream());
         let marked = quote_spanned!(span=> #output [#rt::handle] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
         // The inner import brings a macro only if the function has one, and otherwise leaves the outer in view.
+        // In parentheses the call cannot declare items, which would leave that import undecided.
         quote_spanned!(span=> {
             use #rt::no_companion as #alias;
             {
                 use #import as #alias;
-                #alias! { { #marked } { #unmarked } }
+                (#alias!({ #marked } { #unmarked }))
             }
         })
     }
