@@ -157,10 +157,13 @@ fn objects(item: &ItemTrait) -> TokenStream {
     let coercion = with_implementor(&generics, &bound);
     let ((coercion, _, bounds), parameters) = (coercion.split_for_impl(), &generics.params);
     let predicates = bounds.map(|clause| &clause.predicates);
+    // A marked supertrait has methods of the same names.
+    let (_, own_arguments, _) = item.generics.split_for_impl();
+    let this = quote!(<Self as #name #own_arguments>);
     let with_markers = |markers: TokenStream| {
         quote! {
             impl #coercion #rt::Erases<__Implementor> for dyn #bound #markers + '_ #bounds {}
-            #rt::differentiable_dyn!([#parameters] [dyn #bound #markers + '_] [#predicates] __contents __contents_mut);
+            #rt::differentiable_dyn!([#parameters] [dyn #bound #markers + '_] [#predicates] #this::__contents, #this::__contents_mut);
         }
     };
     [quote!(), quote!(+ Send), quote!(+ Sync), quote!(+ Send + Sync)].into_iter().map(with_markers).collect()

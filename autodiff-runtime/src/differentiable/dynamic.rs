@@ -125,28 +125,28 @@ impl<'a, D: ?Sized> Object<'a, D> {
 
 /// Implements `Differentiable` for a trait object.
 ///
-/// `differentiable_dyn!([T] [dyn Shape<T> + '_] [T: Copy] shared exclusive)`, where the last two name the
+/// `differentiable_dyn!([T] [dyn Shape<T> + '_] [T: Copy] shared, exclusive)`. The last two are paths to the
 /// trait's hidden methods, which return `Option<&dyn DynDifferentiable>` and `Option<&mut dyn ..>`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! differentiable_dyn {
-    ([$($generics:tt)*] [$object:ty] [$($predicates:tt)*] $shared:ident $exclusive:ident) => {
+    ([$($generics:tt)*] [$object:ty] [$($predicates:tt)*] $shared:expr, $exclusive:expr) => {
         impl<$($generics)*> $crate::Differentiable for $object where $($predicates)* {
             type Tangent = $crate::AnyTangent;
 
             fn zero_tangent(&self) -> $crate::AnyTangent {
-                $crate::__private::Object(self, self.$shared()).zero_tangent()
+                $crate::__private::Object(self, $shared(self)).zero_tangent()
             }
 
             fn move_along(&mut self, step: &$crate::AnyTangent) {
                 // If there is nothing behind it, the check of the step's shape found nothing to move.
-                if let ::core::option::Option::Some(contents) = self.$exclusive() {
+                if let ::core::option::Option::Some(contents) = $exclusive(self) {
                     contents.erased_move_along(step);
                 }
             }
 
             fn __visit(&self, place: $crate::__private::Place<Self>, visitor: &mut dyn $crate::__private::Visitor) {
-                $crate::__private::Object(self, self.$shared()).visit(place, visitor);
+                $crate::__private::Object(self, $shared(self)).visit(place, visitor);
             }
 
             fn __follow_clone(
@@ -155,8 +155,8 @@ macro_rules! differentiable_dyn {
                 copy: &Self,
                 to: $crate::__private::Place<Self>,
             ) -> bool {
-                let copy = $crate::__private::Object(copy, copy.$shared());
-                $crate::__private::Object(self, self.$shared()).follow_clone(from, copy, to)
+                let copy = $crate::__private::Object(copy, $shared(copy));
+                $crate::__private::Object(self, $shared(self)).follow_clone(from, copy, to)
             }
         }
     };

@@ -104,3 +104,22 @@ fn contents_that_are_not_differentiable_are_refused() {
     let message = panic_message(|| gradient!(run, &Stack(vec![Box::new(Underived(2.0))]), 3.0));
     assert!(message.contains("Layer") && message.contains("not known to be `Differentiable`"), "{message}");
 }
+
+#[test]
+fn an_object_of_a_marked_subtrait_has_a_tangent() {
+    #[differentiable(dyn)]
+    trait Weighted: Layer {
+        fn weight(&self) -> f64;
+    }
+    #[differentiable]
+    impl Weighted for Affine {
+        fn weight(&self) -> f64 {
+            self.0[0]
+        }
+    }
+    let layer: &dyn Weighted = &Affine(vec![2.0, 1.0]);
+    assert_eq!(
+        gradient!(|layer: &dyn Weighted| layer.weight() * layer.apply(3.0), layer).to_flat(),
+        [13.0, 2.0]
+    );
+}
