@@ -2,10 +2,9 @@
 
 use super::iterator::Source;
 use crate::Differentiable;
-use crate::shadow::adjust::{Constant, Follow, Same, Step};
-use crate::shadow::parameter::{Receive, Zero};
-use crate::shadow::project::Unknown;
 use crate::shadow::{Dual, Place, Shadow, Slot};
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// `original.clone()`.
 #[inline]
@@ -51,50 +50,91 @@ fn unfaithful(name: &str) -> ! {
     )
 }
 
-/// The receiver of `clone`. Its type need be `Differentiable` only if its place may vary, so that a
-/// `#[no_derivative]` field of any type can be cloned.
-pub struct Original<T> {
-    place: Place<T>,
-    follow: fn(&T, Place<T>, &T) -> Shadow<T>,
-}
+/// A call of `clone` that has yet to find out what it can know of its type.
+///
+/// A macro cannot see that a value is a constant of a type that derives nothing, so `clone` has no bound but
+/// `Clone`. `__finish_clone` then takes the first of these that applies: the inherent method, [`ShareShadow`],
+/// and [`CloneConstant`].
+pub struct Cloning<'a, T>(&'a T, Place<T>);
 
-impl<T> Zero for Original<T> {
-    #[inline(always)]
-    fn zero() -> Self {
-        Self { place: Place::null(), follow: |_, _, _| Shadow::zero() }
+impl<T: Clone + Differentiable> Cloning<'_, T> {
+    #[inline]
+    #[track_caller]
+    pub fn __finish_clone(self) -> Dual<T> {
+        let value = self.0.clone();
+        Dual { shadow: shadow_of_clone(self.0, self.1, &value), value }
     }
 }
 
-impl<T> Receive<Unknown, Constant> for Original<T> {
+/// A user's own method named `clone` has nothing left to do.
+impl<T> Dual<T> {
     #[inline(always)]
-    fn receive(_: Place<Unknown>) -> Self {
-        Self::zero()
+    pub fn __finish_clone(self) -> Self {
+        self
     }
 }
 
-impl<A: ?Sized + Differentiable + Follow<T, Via>, T: Differentiable, Via> Receive<A, Step<Via>>
-    for Original<T>
-{
+/// Shared pointers and iterators, whose clones refer to the same values and so to the same shadows.
+pub trait ShareShadow<T, Kind> {
+    fn __finish_clone(self) -> Dual<T>;
+}
+
+pub struct OfPointer;
+pub struct OfIterator;
+
+macro_rules! shared {
+    ($(impl<$parameter:ident: [$($bounds:tt)*]> $shared:ty as $kind:ty;)*) => {$(
+        impl<'a, $parameter: $($bounds)*> ShareShadow<$shared, $kind> for Cloning<'a, $shared> {
+            #[inline(always)]
+            fn __finish_clone(self) -> Dual<$shared> {
+                Dual { value: Clone::clone(self.0), shadow: self.1.load() }
+            }
+        }
+    )*};
+}
+shared! {
+    impl<T: [?Sized]> Rc<T> as OfPointer;
+    impl<T: [?Sized]> Arc<T> as OfPointer;
+    impl<I: [Source + Clone]> I as OfIterator;
+}
+
+impl<'a, T: ?Sized> ShareShadow<&'a T, OfPointer> for Cloning<'_, &'a T> {
     #[inline(always)]
-    fn receive(place: Place<A>) -> Self {
-        Self { place: A::follow(place), follow: shadow_of_clone }
+    fn __finish_clone(self) -> Dual<&'a T> {
+        Dual { value: self.0, shadow: self.1.load() }
     }
 }
 
-/// An iterator's shadow says where its items' shadows are, which is the same for its clone.
-impl<I: Source> Receive<I, Same> for Original<I> {
-    #[inline(always)]
-    fn receive(place: Place<I>) -> Self {
-        Self { place, follow: |_, place, _| place.load() }
+/// Any other type, which can be cloned if it holds nothing that varies.
+pub trait CloneConstant<T> {
+    #[track_caller]
+    fn __finish_clone(&self) -> Dual<T>;
+}
+
+impl<T: Clone> CloneConstant<T> for Cloning<'_, T> {
+    #[inline]
+    fn __finish_clone(&self) -> Dual<T> {
+        assert!(
+            self.1.is_constant(self.0),
+            "a varying `{}` was cloned, but is not known to be `Differentiable`. Derive that for its parts (in \
+             generic code, bound the parameters by it), or clone `without_derivative(..)` of the value",
+            std::any::type_name::<T>()
+        );
+        Dual::constant(self.0.clone())
     }
 }
 
 /// It has the bound of `Clone` itself, so that autoref stops at the same receiver.
 pub trait CloneRules: Clone {
     #[inline(always)]
-    fn __derivative_of_clone(&self, original: Original<Self>) -> Dual<Self> {
-        let value = self.clone();
-        Dual { shadow: (original.follow)(self, original.place, &value), value }
+    fn __derivative_of_clone(&self, place: Place<Self>) -> Cloning<'_, Self> {
+        Cloning(self, place)
+    }
+
+    /// `Rc::clone(&x)`, where it is called and not passed as a value.
+    #[inline(always)]
+    fn __begin_clone(this: Dual<&Self>) -> Cloning<'_, Self> {
+        Cloning(this.value, this.place())
     }
 
     #[inline]

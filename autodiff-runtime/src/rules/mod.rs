@@ -27,7 +27,7 @@ pub mod vec;
 /// Every trait of rules. They have no names here, so that importing them hides none of the user's.
 pub mod methods {
     pub use super::array::ArrayRules as _;
-    pub use super::clone::CloneRules;
+    pub use super::clone::{CloneConstant, CloneRules, ShareShadow};
     pub use super::convert::{AsMutRules as _, AsRefRules as _, FromRules as _, ToOwnedRules as _};
     pub use super::deque::DequeRules as _;
     pub use super::discrete::integer::{IntegerRules as _, SignedRules as _, UnsignedRules as _};

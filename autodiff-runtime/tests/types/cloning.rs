@@ -133,3 +133,35 @@ fn a_clone_that_changes_a_float_or_a_shape_is_refused() {
         assert!(message.contains("Filter") && message.contains("without_derivative"), "{message}");
     }
 }
+
+#[test]
+fn a_constant_beside_a_varying_value_can_be_cloned() {
+    #[differentiable]
+    fn weighted(x: f64) -> f64 {
+        let (state, pair) = (state(x), (Label(5.0), x));
+        let (State { label, .. }, (other, y)) = (&state, &pair);
+        label.clone().0 * other.clone().0 * y
+    }
+    assert_slope!(weighted, 30.0, 10.0);
+}
+
+#[test]
+fn a_counted_pointer_to_anything_can_be_cloned() {
+    #[differentiable]
+    fn twice(x: f64) -> f64 {
+        let scale: Rc<dyn Fn(f64) -> f64> = Rc::new(move |y| x * y);
+        let (first, second) = (scale.clone(), Rc::clone(&scale));
+        first(second(x))
+    }
+    assert_slope!(twice, 27.0, 27.0);
+}
+
+#[test]
+fn a_varying_value_that_is_not_differentiable_is_refused() {
+    #[differentiable]
+    fn mixed(x: f64) -> f64 {
+        let pair = (Label(1.0), x);
+        pair.clone().1
+    }
+    assert!(panic_message(|| gradient!(mixed, 3.0)).contains("not known to be `Differentiable`"));
+}

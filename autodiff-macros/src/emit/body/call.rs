@@ -23,6 +23,13 @@ impl Emitter<'_> {
                     call.arguments.iter().map(|it| (self.argument(it), self.varies(it))).collect();
                 FreeCall { path, arguments, is_certain, alias: self.temporary("companion") }.emit()
             }
+            Callee::Associated(path) if clones_pointer(path) => {
+                let (mut begin, arguments) = (path.clone(), self.arguments(call));
+                if let Some(last) = begin.path.segments.last_mut() {
+                    last.ident = Ident::new("__begin_clone", last.ident.span());
+                }
+                quote_spanned!(at(expr.span)=> #begin(#(#arguments),*).__finish_clone())
+            }
             Callee::Associated(path) => {
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call));
@@ -81,7 +88,12 @@ impl Emitter<'_> {
         };
         let primal = if is_atom(receiver) { primal } else { parenthesised(primal, span) };
         let arguments = self.arguments(call);
-        after(prelude, quote_spanned!(span=> #primal.#derivative #turbofish(#shadow, #(#arguments),*)))
+        let finish =
+            (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
+        after(
+            prelude,
+            quote_spanned!(span=> #primal.#derivative #turbofish(#shadow, #(#arguments),*) #finish),
+        )
     }
 
     /// A call of a closure or function value.
@@ -124,4 +136,11 @@ impl Emitter<'_> {
         let types = names::hygienic("types");
         quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))
     }
+}
+
+/// `Rc::clone` or `Arc::clone`, which need nothing of the type pointed to.
+fn clones_pointer(path: &syn::ExprPath) -> bool {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    names.next().is_some_and(|name| name == "clone")
+        && names.next().is_some_and(|name| name == "Rc" || name == "Arc")
 }
