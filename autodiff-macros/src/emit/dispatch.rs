@@ -15,12 +15,19 @@ pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
     derivative
 }
 
+/// The variable that holds the type of a parameter, in scope for the arguments of a [`FreeCall`].
+pub fn parameter_tag(position: usize) -> Ident {
+    names::hygienic(&format!("parameter{position}"))
+}
+
 pub struct FreeCall<'a> {
     pub path: &'a syn::ExprPath,
     /// Each argument's `Dual`, and whether it may vary.
     pub arguments: Vec<(TokenStream, bool)>,
     /// Some argument certainly varies.
     pub is_certain: bool,
+    /// Some argument is a closure, whose signature comes from the callee's bounds.
+    pub has_closure: bool,
     /// The name under which the companion is imported here.
     pub alias: Ident,
 }
@@ -30,14 +37,16 @@ impl FreeCall<'_> {
         let (path, span) = (self.path, at(self.name().span()));
         let rt = runtime_at(span);
         let [callee, output, duals] = ["callee", "output", "duals"].map(names::hygienic);
-        let numbered =
-            |role: &str| (0..self.arguments.len()).map(|i| names::hygienic(&format!("{role}{i}"))).collect();
-        let (tags, values): (Vec<_>, Vec<_>) = (numbered("parameter"), numbered("value"));
+        let tags: Vec<_> = (0..self.arguments.len()).map(parameter_tag).collect();
+        let values: Vec<_> = (0..tags.len()).map(|i| names::hygienic(&format!("value_{i}"))).collect();
         let varying = tags.iter().zip(&self.arguments).filter(|(_, (_, varies))| *varies).map(|(tag, _)| tag);
         let arguments = self.arguments.iter().map(|(dual, _)| dual);
 
         // The original call gives the arguments their expected types, and a generic callee its parameters.
-        let witness = never_run(quote_spanned!(span=> #output.note(&#callee(#(#tags.conjure()),*));));
+        let exactly =
+            self.has_closure.then(|| quote!(#rt::parameters_of(&#callee, #rt::tags((#(#tags,)*)));));
+        let witness =
+            never_run(quote_spanned!(span=> #exactly #output.note(&#callee(#(#tags.conjure()),*));));
         let search = self.search(
             quote!(#rt::tags((#rt::tags((#(#tags,)*)), #rt::tags((#(#varying,)*))))),
             quote!(#duals),

@@ -235,6 +235,10 @@ pub fn call_as<F, A: Arguments, R>(
     call(shadow, duals, invoke)
 }
 
+/// Fixes the tag to be exactly the types of a function's parameters, from which a closure that is passed
+/// for one gets its signature.
+pub fn parameters_of<F: Callable<A, R>, A, R>(_: &F, _: Tag<A>) {}
+
 /// Calls a closure at once. Its parameters' types are inferred from the arguments, which come first.
 #[inline(always)]
 pub fn apply<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {

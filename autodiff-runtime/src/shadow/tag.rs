@@ -2,6 +2,7 @@
 //!
 //! The answers are constants once a function is monomorphised, so the optimiser drops the other branch.
 
+use super::parameter::FromShadow;
 use super::storage::Dual;
 use std::any::TypeId;
 use std::marker::PhantomData;
@@ -31,6 +32,18 @@ impl<T> Tag<T> {
     /// A value of this type, in code that is type-checked and never run.
     pub fn conjure(self) -> T {
         unreachable!("only code that never runs conjures values")
+    }
+
+    /// As [`Self::conjure`]. Where a `Dual` is expected, the bound makes the tag exactly its primal's type,
+    /// which a coercion alone would leave open.
+    pub fn conjure_dual<S: FromShadow<T>>(self) -> Dual<T, S> {
+        unreachable!("only code that never runs conjures values")
+    }
+
+    /// `value`, written where this type is expected.
+    #[inline(always)]
+    pub fn given(self, value: T) -> T {
+        value
     }
 
     /// Fixes this type to be that of `value`.

@@ -1,5 +1,6 @@
 //! Calls that are given a varying value. rustc finds each derivative as it found the original.
 
+use super::closure::as_closure_literal;
 use super::place::{Access, Located};
 use super::plain::{is_atom, parenthesised};
 use super::{Emitter, after, at, never_run, runtime_at};
@@ -7,7 +8,7 @@ use crate::analysis::aliases::written_receiver;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::emit::bridge::Bridge;
-use crate::emit::dispatch::{FreeCall, path_derivative};
+use crate::emit::dispatch::{FreeCall, parameter_tag, path_derivative};
 use crate::ir::{Call, Callee, Expr};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::{hints, names};
@@ -19,9 +20,12 @@ impl Emitter<'_> {
         match &call.callee {
             Callee::Function(path) => {
                 let is_certain = call.arguments.iter().any(|argument| self.facts.certain[argument]);
-                let arguments =
-                    call.arguments.iter().map(|it| (self.argument(it), self.varies(it))).collect();
-                FreeCall { path, arguments, is_certain, alias: self.temporary("companion") }.emit()
+                let argument = |(i, it)| (self.argument(it, Some(parameter_tag(i))), self.varies(it));
+                let arguments = call.arguments.iter().enumerate().map(argument).collect();
+                let has_closure =
+                    call.arguments.iter().any(|it| as_closure_literal(it, self.facts).is_some());
+                FreeCall { path, arguments, is_certain, has_closure, alias: self.temporary("companion") }
+                    .emit()
             }
             Callee::Associated(path) if clones_pointer(path) => {
                 let (mut begin, arguments) = (path.clone(), self.arguments(call));
@@ -43,12 +47,15 @@ impl Emitter<'_> {
     }
 
     fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
-        call.arguments.iter().map(|argument| self.argument(argument)).collect()
+        call.arguments.iter().map(|argument| self.argument(argument, None)).collect()
     }
 
     /// A `Dual` whose shadow has whatever form the callee's signature asks for.
-    fn argument(&mut self, argument: &Expr) -> TokenStream {
+    fn argument(&mut self, argument: &Expr, expected: Option<Ident>) -> TokenStream {
         let (rt, span) = (runtime_at(argument.span), at(argument.span));
+        if let Some(closure) = self.closure_literal(argument, &quote!(#rt::argument), expected) {
+            return closure;
+        }
         if !self.varies(argument) {
             let primal = self.plain(argument);
             return quote_spanned!(span=> #rt::constant(#primal));
@@ -131,7 +138,8 @@ impl Emitter<'_> {
             quote_spanned!(at(span)=> #rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals)))
         } else {
             let alias = self.temporary("companion");
-            FreeCall { path, arguments: Vec::new(), is_certain: false, alias }.emit_for_tuple(&duals)
+            FreeCall { path, arguments: Vec::new(), is_certain: false, has_closure: false, alias }
+                .emit_for_tuple(&duals)
         };
         let types = names::hygienic("types");
         quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))

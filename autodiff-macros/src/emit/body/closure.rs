@@ -3,31 +3,33 @@
 
 use super::place::{Access, Located};
 use super::{Emitter, Want, after, at, runtime_at};
+use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::is_pure_predicate;
 use crate::ir::{Closure, Expr, ExprKind, LocalId};
 use crate::names;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
-    /// The closure, and its shadow.
-    pub(super) fn closure(&mut self, closure: &Closure) -> (TokenStream, TokenStream) {
+    fn is_differentiated(&self, closure: &Closure) -> bool {
+        self.local_varies(closure.this) && !is_pure_predicate(closure)
+    }
+
+    pub(super) fn closure(&mut self, closure: &Closure) -> TokenStream {
         let rt = names::private();
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
-        let is_differentiated = self.local_varies(closure.this) && !is_pure_predicate(closure);
+        let is_differentiated = self.is_differentiated(closure);
         // With nothing to borrow, a closure may outlive this function, and so must own its ticket.
         let is_move = closure.is_move || (is_differentiated && closure.captures.is_empty());
         let (outside, inside) =
             if closure.is_move { self.moved_shadows(closure, &varying) } else { Default::default() };
 
-        let (parameters, body, shadow) = if is_differentiated {
+        let (parameters, body) = if is_differentiated {
             let ticket = self.temporary("ticket");
             self.hoisted.extend(quote!(let #ticket = #rt::Ticket::issue();));
-            let (parameters, body) = self.differentiated(closure, &ticket);
-            let captures_vary = !varying.is_empty();
-            (parameters, body, quote!(#rt::closure_shadow(#captures_vary)))
+            self.differentiated(closure, &ticket)
         } else {
             let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
             let parameters = parameters.map(|written| quote!(#written)).collect();
@@ -37,11 +39,11 @@ impl Emitter<'_> {
             if is_pure_predicate(closure) {
                 value = quote_spanned!(at(closure.body.span)=> #rt::discrete({ #value }));
             }
-            (parameters, quote!(#bindings #value), quote!(#rt::Shadow::zero()))
+            (parameters, quote!(#bindings #value))
         };
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
         let (capture, output) = (is_move.then(|| quote!(move)), closure.output.iter());
-        (after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body })), shadow)
+        after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }))
     }
 
     /// The statements outside and inside a `move` closure that give it shadows of its own.
@@ -69,7 +71,7 @@ impl Emitter<'_> {
         (outside, inside)
     }
 
-    fn differentiated(&mut self, closure: &Closure, ticket: &syn::Ident) -> (Vec<TokenStream>, TokenStream) {
+    fn differentiated(&mut self, closure: &Closure, ticket: &Ident) -> (Vec<TokenStream>, TokenStream) {
         let (rt, visit) = (names::private(), self.temporary("visit"));
         let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
         let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
@@ -85,24 +87,61 @@ impl Emitter<'_> {
         (values.iter().map(|value| quote!(#value)).collect(), body)
     }
 
+    /// A closure or a pointer to one, in the form that `form` makes of its `Dual`.
+    ///
+    /// The closure must get its signature from what is expected of it, which rustc does not pass through the
+    /// call that makes the `Dual`. It comes from the tag `expected`, or else from a branch that is not taken.
+    pub(super) fn closure_literal(
+        &mut self,
+        expr: &Expr,
+        form: &TokenStream,
+        expected: Option<Ident>,
+    ) -> Option<TokenStream> {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let (closure, is_pointer) = as_closure_literal(expr, self.facts)?;
+        let mut value = self.closure(closure);
+        if is_pointer {
+            value = self.as_written(expr, vec![value]);
+        }
+        // A branch would drop the closure that a `&` borrows.
+        let branch = (expected.is_none() && !matches!(expr.kind, ExprKind::Borrow { .. }))
+            .then(|| self.temporary("expected"));
+        if let Some(tag) = expected.as_ref().or(branch.as_ref()) {
+            value = quote!(#tag.given(#value));
+        }
+        let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
+        let dual = match (self.is_differentiated(closure), is_pointer) {
+            (false, _) => quote!(#rt::Dual::constant(#value)),
+            (true, false) => quote!(#rt::with_shadow(#value, #rt::closure_shadow(#captures_vary))),
+            (true, true) => {
+                quote!(#rt::point_to_callable(#value, #rt::closure_shadow::<usize>(#captures_vary)))
+            }
+        };
+        Some(match branch {
+            Some(tag) => {
+                quote_spanned!(span=> match #rt::tag() { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
+            }
+            None => quote_spanned!(span=> #form(#dual)),
+        })
+    }
+
     /// `&callable` or `Box::new(callable)`, which is left as written so that it can become a `dyn Fn`.
     pub(super) fn point_to_callable(&mut self, pointer: &Expr, callable: &Expr) -> Option<TokenStream> {
         if [pointer, callable].iter().any(|expr| *self.type_of(expr) != Type::Callable) {
             return None;
         }
         let rt = runtime_at(pointer.span);
-        let (prelude, primal, shadow) = match &callable.kind {
-            ExprKind::Closure(closure) => {
-                let (primal, _) = self.closure(closure);
-                let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
-                (quote!(), primal, quote!(#rt::closure_shadow::<usize>(#captures_vary)))
-            }
-            _ => {
-                let Located { prelude, primal, shadow } = self.locate(callable, Access::Read);
-                (prelude, primal, quote!(#rt::callable_shadow(#shadow)))
-            }
-        };
+        let Located { prelude, primal, shadow } = self.locate(callable, Access::Read);
+        let shadow = quote!(#rt::callable_shadow(#shadow));
         let value = self.as_written(pointer, vec![primal]);
         Some(after(prelude, quote_spanned!(at(pointer.span)=> #rt::point_to_callable(#value, #shadow))))
     }
+}
+
+/// The closure, if `expr` is one or a pointer to one, and whether it is a pointer.
+pub(super) fn as_closure_literal<'e>(expr: &'e Expr, facts: &Facts) -> Option<(&'e Closure, bool)> {
+    let is_pointer = matches!(expr.kind, ExprKind::Borrow { .. } | ExprKind::Call(_))
+        && facts.types[expr] == Type::Callable;
+    let inner = if is_pointer { expr.children().pop()? } else { expr };
+    if let ExprKind::Closure(closure) = &inner.kind { Some((closure, is_pointer)) } else { None }
 }

@@ -21,6 +21,9 @@ impl Emitter<'_> {
 
     fn dual_at(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if let Some(closure) = self.closure_literal(expr, &quote!(), None) {
+            return closure;
+        }
         if !self.varies(expr) {
             let primal = self.plain(expr);
             return quote_spanned!(span=> #rt::Dual::constant(#primal));
@@ -56,10 +59,6 @@ impl Emitter<'_> {
                     true => quote_spanned!(span=> #rt::vec_repeat(#element, #count)),
                     false => quote_spanned!(span=> #rt::array_repeat(#element, |element| [element; #count])),
                 }
-            }
-            ExprKind::Closure(closure) => {
-                let (value, shadow) = self.closure(closure);
-                quote_spanned!(span=> #rt::with_shadow(#value, #shadow))
             }
             ExprKind::Function(path, _) => self.function_value(path),
             ExprKind::Call(call) => {
