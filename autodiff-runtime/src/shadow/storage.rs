@@ -13,6 +13,8 @@ pub union Shadow<T> {
     extent: ManuallyDrop<T>,
     /// A function item has no size, and its shadow still needs room for one pointer.
     word: *mut u8,
+    /// Only invariant types hand a closure's expected signature on, from a callee's parameter.
+    invariant: PhantomData<*mut T>,
 }
 
 impl<T: Copy> Copy for Shadow<T> {}

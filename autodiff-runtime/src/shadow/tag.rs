@@ -7,8 +7,8 @@ use super::storage::Dual;
 use std::any::TypeId;
 use std::marker::PhantomData;
 
-/// Carries a type from one expression to another, for inference.
-pub struct Tag<T: ?Sized>(PhantomData<*const T>);
+/// Carries a type from one expression to another, for inference. It is invariant, so the type is exact.
+pub struct Tag<T: ?Sized>(PhantomData<*mut T>);
 
 impl<T: ?Sized> Copy for Tag<T> {}
 
