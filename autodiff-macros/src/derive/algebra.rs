@@ -37,7 +37,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let (name, (generics, arguments, bounds)) = (&tangent.name, tangent.generics.split_for_impl());
     quote! {
         #[automatically_derived]
-        #[allow(deprecated, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         impl #generics #runtime::Tangent for #name #arguments #bounds {
             #[inline]
             fn scale_by(&mut self, #factor: ::core::primitive::f64) { #scale }

@@ -38,7 +38,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let (applied, (generics, _, bounds)) = (&tangent.applied, tangent.primal_generics.split_for_impl());
     quote! {
         #[automatically_derived]
-        #[allow(deprecated, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         impl #generics #runtime::Differentiable for #name #arguments #bounds {
             type Tangent = #applied;
             #[inline]

@@ -16,7 +16,7 @@ pub fn emit(model: &Model) -> TokenStream {
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
     quote! {
-        #[allow(deprecated, private_bounds, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
             impl #generics #private::Structured for #name #arguments #bounds {}
             #discrete

@@ -66,6 +66,18 @@ use traverse::Visitor;
 ///
 /// assert_eq!(gradient!(|r: &Rotation| 2.0 * height(r), &Rotation { cos: 0.6, sin: 0.8 }), 1.2);
 /// ```
+///
+/// Reaching for a field is refused, and not taken for a constant:
+///
+/// ```compile_fail,E0277
+/// # use autodiff_runtime::prelude::*;
+/// # struct Rotation { cos: f64, sin: f64 }
+/// # impl Differentiable for Rotation {
+/// #     type Tangent = f64;
+/// #     fn zero_tangent(&self) -> f64 { 0.0 }
+/// # }
+/// gradient!(|r: &Rotation| r.sin, &Rotation { cos: 0.6, sin: 0.8 });
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Differentiable`",
     note = "add `#[derive(Differentiable)]` to the type; or, if it is a constant, mark the field or parameter \
@@ -176,3 +188,7 @@ impl<T: Differentiable + ?Sized> MoveBy for T {
 fn expect_no_step<T: Differentiable + ?Sized>(step: &T::Tangent, reason: &str) {
     assert!(step.__dimension() == 0, "`move_by` cannot move a `{}`: {reason}", std::any::type_name::<T>());
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/types.md")]
+struct Guide;
