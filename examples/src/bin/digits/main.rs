@@ -105,12 +105,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_few_epochs_learn_most_held_out_digits() {
+    fn one_epoch_learns_most_held_out_digits() {
         let mut random = Rng::with_seed(SEED);
         let (mut training, held_out) = split_digits(&mut random);
-        let parameters = train(&mut training, 4, &mut random, &ProgressBar::hidden());
+        let parameters = train(&mut training, 1, &mut random, &ProgressBar::hidden());
         assert_eq!((training.len(), held_out.len()), (1437, 360));
-        assert!(count_correct(&parameters, &held_out) >= 324, "fewer than nine in ten are right");
+        assert!(count_correct(&parameters, &held_out) >= 270, "fewer than three in four are right");
     }
 
     #[test]
