@@ -7,6 +7,7 @@ pub mod cholesky;
 pub mod det;
 pub mod dot;
 pub mod gmm;
+mod iterators;
 pub mod llsq;
 pub mod lse;
 pub mod lstm;
@@ -34,10 +35,10 @@ const fn large(name: &'static str, build: fn() -> Case) -> Benchmark {
 
 /// Every benchmark, in the order of the report. Most large ones are ten times the work of a standard one.
 pub const BENCHMARKS: &[Benchmark] = &[
-    standard("llsq n=8196", || Builder::new(llsq::Llsq { m: 128, n: 8196 }).taped().build()),
+    standard("llsq n=8196", || Builder::new(llsq::Llsq { m: 128, n: 8196 }).taped().iterated().build()),
     standard("lse n=640000", || Builder::new(lse::Lse { n: 640_000 }).taped().build()),
     standard("gmm d=10 k=25", || Builder::new(gmm::Gmm::new(10, 25, 1000)).taped().build()),
-    standard("gmm d=20 k=25", || Builder::new(gmm::Gmm::new(20, 25, 1000)).taped().build()),
+    standard("gmm d=20 k=25", || Builder::new(gmm::Gmm::new(20, 25, 1000)).taped().iterated().build()),
     standard("gmm d=32 k=25", || Builder::new(gmm::Gmm::new(32, 25, 1000)).build()),
     standard("det 9", || Builder::new(det::Det { ell: 9 }).build()),
     standard("ode n=10000 s=100", || ode::case(10_000, 100)),
@@ -47,7 +48,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     standard("cholesky 200", || Builder::new(cholesky::Cholesky { order: 200 }).build()),
     standard("stencil 128x128 s=50", || Builder::new(stencil::Stencil { side: 128, steps: 50 }).build()),
     standard("pendulum", || Builder::new(pendulum::Pendulum).build()),
-    standard("dot n=10000", || Builder::new(dot::Dot { n: 10_000 }).build()),
+    standard("dot n=10000", || Builder::new(dot::Dot { n: 10_000 }).iterated().build()),
     large("gmm d=64 k=100", || Builder::new(gmm::Gmm::new(64, 100, 1000)).build()),
     large("llsq n=81960", || Builder::new(llsq::Llsq { m: 128, n: 81_960 }).build()),
     large("lse n=6400000", || Builder::new(lse::Lse { n: 6_400_000 }).build()),
