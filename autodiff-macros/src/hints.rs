@@ -40,7 +40,7 @@ pub fn seldom_stores(name: &str) -> bool {
 
 /// Methods whose result can be written through to the receiver. A write through one that is missed panics.
 pub fn lends_mutably(name: &str) -> bool {
-    name.contains("mut") || among("entry by_ref get_or_insert get_or_insert_with", name)
+    name.contains("mut") || among("entry by_ref get_or_insert get_or_insert_with get_or_insert_default", name)
 }
 
 /// Methods that put their arguments in a collection. A write through one that is missed panics.

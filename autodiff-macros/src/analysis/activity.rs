@@ -161,10 +161,14 @@ impl Solver<'_> {
                 self.loans[&**callee].callables.iter().for_each(|&callable| self.feed(callable));
             }
         }
+        // A receiver that looks constant may be a borrow that an accessor lent. Storing there must panic.
+        let may_store = !receiver.is_empty()
+            && method.as_ref().is_some_and(|(_, name)| !hints::seldom_stores(name))
+            && call.arguments.iter().any(|argument| self.varies(argument));
         self.feed_arguments(call, method);
 
         let lent = call.arguments.iter().flat_map(|argument| &self.loans[argument].possible);
-        let writes = lent.chain(&receiver).any(|&local| self.activity.varies[local]);
+        let writes = may_store || lent.chain(&receiver).any(|&local| self.activity.varies[local]);
         let is_given_varying = call.operands().any(|operand| self.varies(operand));
         let runs_writer = |operand: &Expr| self.types[operand] == Type::Callable && !self.is_inert(operand);
         self.activity.writes[expr] =
