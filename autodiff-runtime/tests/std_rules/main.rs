@@ -1,0 +1,17 @@
+//! The rules for std, in both modes, against finite differences of the plain function.
+
+#![allow(clippy::all, reason = "each case uses the method that it tests, however roundabout")]
+
+#[macro_use]
+mod harness;
+
+mod conversions;
+mod deque;
+mod discrete;
+mod functions;
+mod maps;
+mod option;
+mod pointers;
+mod shared;
+mod slice;
+mod vec;
