@@ -202,7 +202,9 @@ impl Lowerer<'_> {
                 None => self.expr(argument),
             };
             if let ExprKind::Closure(closure) = &mut lowered.kind {
-                closure.is_predicate = hints::takes_predicate(&name);
+                // A map's `retain` lends each value mutably, as its second argument.
+                let is_lent_values = name == "retain" && closure.parameters.len() == 2;
+                closure.is_predicate = hints::takes_predicate(&name) && !is_lent_values;
             }
             arguments.push(lowered);
         }
