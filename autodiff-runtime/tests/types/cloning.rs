@@ -54,6 +54,7 @@ fn writing_to_a_clone_leaves_the_original() {
 }
 
 #[test]
+#[allow(clippy::ptr_arg, reason = "it is the clone of a `Vec` that is tested")]
 fn a_clone_of_a_shared_argument_can_be_written() {
     #[differentiable]
     fn squared(values: &Vec<f64>) -> f64 {
