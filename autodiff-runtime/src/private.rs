@@ -29,7 +29,8 @@ pub use crate::tangent::shape::{Comparison, mismatch, within};
 pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
 pub use crate::witness::link::*;
 pub use crate::witness::submit::*;
-pub use crate::witness::table::may_have_rule;
+pub use crate::witness::survey::*;
+pub use crate::witness::table::is_flagged;
 pub use crate::witness::{Mode, Origin, Witness};
 pub use crate::{Differentiable, Scalar};
 

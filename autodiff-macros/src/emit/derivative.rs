@@ -1,8 +1,8 @@
 //! The passes, in order.
 
 use super::body::{Emitter, at, runtime_at};
-use super::dump;
 use super::signature::{Form, Signature};
+use super::{dump, overriding, witness};
 use crate::analysis::types::Type;
 use crate::analysis::{self, Facts};
 use crate::ir::Body;
@@ -33,13 +33,15 @@ pub fn statements(
         _ => quote!(#name),
     };
     let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
-    let code = Emitter::new(&body, &facts, errors).function(&arguments);
+    let code = Emitter::new(&body, &facts, errors).linking(&function.options.linked).function(&arguments);
     if errors.count() > errors_before || function.signature.asyncness.is_some() {
         return quote!(::core::unreachable!("this derivative did not compile"));
     }
     let statements = quote!(#checks #code);
     dump::show_if_asked(function.name(), &statements);
-    statements
+    let submissions = witness::submissions(function, signature, block, &body, &facts);
+    let rule = overriding::prologue(function, signature);
+    quote!(#submissions #rule #statements)
 }
 
 /// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.

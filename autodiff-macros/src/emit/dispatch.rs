@@ -20,10 +20,21 @@ pub fn parameter_tag(position: usize) -> Ident {
     names::hygienic(&format!("parameter{position}"))
 }
 
+/// Whether `linked(..)` names this callee. Either may spell more of the path than the other.
+pub fn is_linked(linked: &[syn::Path], callee: &syn::ExprPath) -> bool {
+    let names_it = |path: &syn::Path| {
+        std::iter::zip(path.segments.iter().rev(), callee.path.segments.iter().rev())
+            .all(|(a, b)| a.ident == b.ident)
+    };
+    linked.iter().any(names_it)
+}
+
 pub struct FreeCall<'a> {
     pub path: &'a syn::ExprPath,
     /// Each argument's `Dual`, and whether it may vary.
     pub arguments: Vec<(TokenStream, bool)>,
+    /// It is named in `linked(..)`.
+    pub is_linked: bool,
     /// Some argument certainly varies.
     pub is_certain: bool,
     /// Some argument is a closure, whose signature comes from the callee's bounds.
@@ -88,10 +99,14 @@ impl FreeCall<'_> {
         let (rt, key) = (runtime_at(span), names::key(&self.name().to_string()));
         let [callee, output] = ["callee", "output"].map(names::hygienic);
         let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
+        let identity = quote_spanned!(span=> #rt::Callee::of(&#callee).at(#callee as *const ()));
+        if self.is_linked {
+            return quote_spanned!(span=> #rt::ByLink.call(#identity, #duals, #plain));
+        }
         let unmarked = quote_spanned! {span=>
             (&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty))
                 .plan()
-                .call(#rt::Callee::of(&#callee), #duals, #plain)
+                .call(#identity, #duals, #plain)
         };
         if hints::is_reserved(&self.name().to_string()) {
             return unmarked;

@@ -2,11 +2,11 @@
 //! holds the derivative, and one that is called by path.
 
 use super::signature::{Bounding, Form, Signature, turbofish};
-use super::{derivative, quiet, std_traits, traits};
+use super::{derivative, overriding, quiet, std_traits, traits};
 use crate::names;
 use crate::syntax::Errors;
 use crate::syntax::bounds::Bounds;
-use crate::syntax::function::Function;
+use crate::syntax::function::{Function, Home};
 use crate::syntax::options::{Options, take_attribute};
 use crate::syntax::spelling::referent;
 use proc_macro2::TokenStream;
@@ -63,9 +63,16 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
             .on(bound, "a trait's derivatives cannot have bounds of their own; put this on the impl itself");
     }
     let (bounds, mut methods) = (Bounds::default().with(&item.generics), Vec::new());
+    let output = item.items.iter().find_map(|member| match member {
+        ImplItem::Type(associated) if associated.ident == "Output" => Some(associated.ty.clone()),
+        _ => None,
+    });
+    let of_trait = item.trait_.as_ref().map(|(path, _)| path.clone());
+    let home = Home { ty: (*item.self_ty).clone(), of_trait, generics: item.generics.clone(), output };
     for member in &mut item.items {
         if let ImplItem::Fn(member) = member {
-            let method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+            let mut method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+            method.function.home = Some(home.clone());
             methods.push((method, member.vis.clone(), member.block.clone()));
         }
     }
@@ -236,7 +243,8 @@ impl<'f> Siblings<'f> {
         let checks =
             written.map(|(parameter, name)| derivative::expect_constant(self.function, parameter, name));
         let call = self.original_call(owner);
-        quote!(#(#checks)* #call)
+        let rule = overriding::prologue(self.function, &self.signature);
+        quote!(#rule #(#checks)* #call)
     }
 
     /// Runs the original if nothing varies, and otherwise says that the impl is not marked.

@@ -8,15 +8,18 @@ mod dump;
 pub mod function;
 pub mod methods;
 pub mod operator;
+pub mod overriding;
 mod signature;
 mod std_traits;
+mod survey;
 pub mod traits;
+pub mod witness;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 /// Users' lints are for users' code. What they would say about a body, they say about the original.
-fn quiet() -> TokenStream {
+pub fn quiet() -> TokenStream {
     quote! {
         #[allow(
             warnings, unused, unreachable_code, unreachable_pub, unnameable_types, unused_qualifications,

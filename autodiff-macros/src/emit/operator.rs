@@ -72,8 +72,15 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
         return quote!(({ #bridge #derivative(#(#arguments),*) }));
     }
     let arguments = arguments.into_iter().map(|argument| (argument, true)).collect();
-    FreeCall { path, arguments, is_certain: true, has_closure: false, alias: names::hygienic("subject") }
-        .emit()
+    FreeCall {
+        path,
+        arguments,
+        is_linked: false,
+        is_certain: true,
+        has_closure: false,
+        alias: names::hygienic("subject"),
+    }
+    .emit()
 }
 
 fn by_closure(closure: &syn::ExprClosure, arguments: &[TokenStream], errors: &mut Errors) -> TokenStream {

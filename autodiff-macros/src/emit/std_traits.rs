@@ -10,7 +10,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Block, ImplItem, ItemImpl};
 
-const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
 const OTHERS: [&str; 8] = ["Neg", "Not", "Index", "IndexMut", "From", "Sum", "Product", "Deref"];
 /// Nothing varying goes into these and comes out again, or they follow another rule.
 const WITHOUT_DERIVATIVE: [&str; 12] = [
@@ -140,7 +140,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
 }
 
 /// Renames the receiver to `this`, and spells out `Self::Output`, which the runtime's trait does not have.
-fn replace_self(tokens: TokenStream, this: &Ident, output: &TokenStream) -> TokenStream {
+pub fn replace_self(tokens: TokenStream, this: &Ident, output: &TokenStream) -> TokenStream {
     let continues_path = |rest: &[TokenTree]| matches!(rest, [TokenTree::Punct(a), TokenTree::Punct(b), ..] if a.as_char() == ':' && b.as_char() == ':');
     let tokens: Vec<_> = tokens.into_iter().collect();
     let (mut replaced, mut rest) = (TokenStream::new(), tokens.as_slice());

@@ -6,7 +6,7 @@ use super::quiet;
 use crate::names;
 use crate::syntax::Errors;
 use crate::syntax::bounds::{Bounds, traits};
-use crate::syntax::function::Function;
+use crate::syntax::function::{Function, Home};
 use crate::syntax::options::Options;
 use crate::syntax::spelling::{last_name, mentions};
 use proc_macro2::TokenStream;
@@ -18,10 +18,13 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     let (rt, bounds) = (names::private(), Bounds::default().with(&item.generics));
     let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
     let this = quote!(<Self as #name #arguments>);
+    let of_trait = Some(parse_quote!(#name #arguments));
+    let home = Home { ty: parse_quote!(Self), of_trait, generics: item.generics.clone(), output: None };
     let (mut hidden, mut functions) = (marks_of_trait(), Vec::new());
     for member in &mut item.items {
         let TraitItem::Fn(member) = member else { continue };
-        let method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+        let mut method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
+        method.function.home = Some(home.clone());
         let siblings = Siblings::new(&method.function, Owner::Trait);
         let unmarked = siblings.unmarked_body(&this);
         let body = match &member.default {

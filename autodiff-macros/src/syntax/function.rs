@@ -15,6 +15,18 @@ pub struct Function {
     pub options: Options,
     /// The function's own, and those of its impl or trait.
     pub bounds: Bounds,
+    /// The marked impl or trait that it is in.
+    pub home: Option<Home>,
+}
+
+#[derive(Clone)]
+pub struct Home {
+    /// `Self`, in a trait.
+    pub ty: Type,
+    pub of_trait: Option<syn::Path>,
+    pub generics: syn::Generics,
+    /// An impl's `type Output`.
+    pub output: Option<Type>,
 }
 
 pub struct Parameter {
@@ -64,7 +76,7 @@ impl Function {
             select(&mut parameters, names, errors);
         }
         let bounds = outer.clone().with(&signature.generics);
-        Self { signature: signature.clone(), parameters, options, bounds }
+        Self { signature: signature.clone(), parameters, options, bounds, home: None }
     }
 
     pub fn name(&self) -> &Ident {

@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod function;
+pub mod lifetimes;
 pub mod operator;
 pub mod options;
 pub mod spelling;

@@ -1,5 +1,6 @@
 //! How a call reaches a user's rule without the table, and when it must go to the table after all.
 
+use super::forms::Forms;
 use super::probes::Plain;
 use crate::call::Rule;
 use crate::rules::operators::{Assigning, Binary, Unary, op};
@@ -18,6 +19,9 @@ use std::marker::PhantomData;
 pub trait Custom<Marker, A: Arguments, R> {
     /// The mode that the rule was written for.
     const MODE: Mode;
+
+    /// The arguments as a call passes them.
+    type Forms: Forms<A>;
 
     fn original() -> (Callee, impl Plain<A, R>);
 
@@ -49,11 +53,12 @@ pub struct ByUser<Marker>(PhantomData<Marker>);
 
 #[diagnostic::do_not_recommend]
 impl<Key: Custom<Marker, A, R>, Marker, A: Arguments, R> Rule<ByUser<Marker>, A, R> for Key {
-    type Duals = A::Duals;
+    type Duals = Key::Forms;
     type Output = R;
 
     #[inline(always)]
-    fn derivative(callee: Option<Callee>, duals: A::Duals) -> Dual<R> {
+    fn derivative(callee: Option<Callee>, duals: Key::Forms) -> Dual<R> {
+        let duals = duals.into_plain();
         match callee {
             Some(callee) if callee.id != Key::original().0.id => link::expect::<A, R>(callee)(duals),
             _ => Key::run(duals),
@@ -62,7 +67,8 @@ impl<Key: Custom<Marker, A, R>, Marker, A: Arguments, R> Rule<ByUser<Marker>, A,
 
     /// A namesake may be another declaration of the same C function, or have a rule of its own.
     #[inline(always)]
-    fn call(callee: Callee, duals: A::Duals, plain: impl FnOnce(A) -> R) -> Dual<R> {
+    fn call(callee: Callee, duals: Key::Forms, plain: impl FnOnce(A) -> R) -> Dual<R> {
+        let duals = duals.into_plain();
         if callee.id == Key::original().0.id { Key::run(duals) } else { ByLink.call(callee, duals, plain) }
     }
 }

@@ -5,10 +5,14 @@
 
 mod dispatch;
 mod flat;
+mod forms;
 mod linear;
+mod overriding;
 mod ports;
 pub mod probes;
 
 pub use dispatch::*;
+pub use forms::Behind;
 pub use linear::{with_differential, with_pullback};
+pub use overriding::*;
 pub use ports::{Read, Returned, Written};

@@ -1,7 +1,7 @@
 //! Calls that find their derivative in the table. Each callee is resolved once, and then remembered.
 
-use super::submit::{GenericRule, Reach};
-use super::table::TABLE;
+use super::submit::Reach;
+use super::table::{TABLE, UNRESOLVED};
 use super::verify::{self, Problem};
 use super::{Origin, Witness};
 use crate::run::is_recording;
@@ -88,10 +88,6 @@ fn find<A: Arguments, R>(callee: Callee, wanted: impl FnOnce(&Resolved) -> bool)
     Some(unsafe { std::mem::transmute::<fn(), Entry<A, R>>(function) })
 }
 
-pub fn resolves(callee: Callee, signature: TypeId) -> bool {
-    resolved(callee, signature).entries.is_some()
-}
-
 /// The user's rule for `callee` that best serves the running mode.
 #[inline(always)]
 pub fn users_rule<A: Arguments, R>(callee: Callee) -> Option<Entry<A, R>> {
@@ -133,16 +129,36 @@ impl ByLink {
     }
 }
 
-/// Refuses to run the generated derivative of a function that a rule was meant for, and does not reach.
+/// What a marked function runs in place of its generated derivative, if anything. `generic` is the rule that it
+/// found for itself, and `owners` are the names of its type and trait.
 ///
-/// `owners` are the names of its type and trait.
+/// # Panics
+///
+/// If a rule is meant for it and does not reach it, or if its own derivative would meet an unresolved call.
 #[cold]
-pub fn expect_no_rule(callee: Callee, function: &str, owners: &[&str]) {
-    let is_meant = |rule: &&&GenericRule| rule.function == function && owners.contains(&rule.owner);
-    if let Some(rule) = TABLE.generic_rules.iter().find(is_meant) {
+pub fn replacement<A: Arguments, R>(
+    callee: Callee,
+    generic: Option<Entry<A, R>>,
+    function: &str,
+    owners: &[&str],
+) -> Option<Entry<A, R>> {
+    let rule = generic.or_else(|| users_rule::<A, R>(callee));
+    if rule.is_none() {
+        expect_runnable(callee, function, owners);
+    }
+    rule
+}
+
+fn expect_runnable(callee: Callee, function: &str, owners: &[&str]) {
+    if let Some(rule) = TABLE.generic_rules.iter().find(|rule| rule.is_for(callee, function, owners)) {
         verify::fail(&[Problem::out_of_reach(rule.rule, callee)]);
     }
     if let Some(choice) = TABLE.choose(callee).filter(|choice| choice.reverse.origin == Origin::Custom) {
         verify::fail(&[Problem::out_of_reach(&choice.reverse.location.to_string(), callee)]);
+    }
+    let certain = UNRESOLVED.iter().filter(|call| call.caller.id == callee.id && !call.is_possible_only);
+    let problems: Vec<_> = certain.map(|call| call.problem.clone()).collect();
+    if !problems.is_empty() {
+        verify::fail(&problems);
     }
 }

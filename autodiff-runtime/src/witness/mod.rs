@@ -28,6 +28,7 @@ pub(crate) mod link;
 mod listing;
 mod lookup;
 pub(crate) mod submit;
+pub(crate) mod survey;
 pub(crate) mod table;
 pub(crate) mod verify;
 
@@ -114,10 +115,10 @@ impl Witness {
     pub fn signature(&self) -> String {
         self.entry.signature.to_string()
     }
+}
 
-    fn crate_name(&self) -> &'static str {
-        self.module.split_once("::").map_or(self.module, |(name, _)| name)
-    }
+fn crate_of(module: &str) -> &str {
+    module.split_once("::").map_or(module, |(name, _)| name)
 }
 
 /// The path of a function as it would be written, without the segment that rustc gives an `extern` block.

@@ -1,8 +1,9 @@
 //! What a crate submits to the table. A submission is a function, because a type's name is not a constant.
 
 use super::link::Entry;
-use super::verify::Problem;
+use super::survey::Unresolved;
 use super::{Mode, Origin, Witness, path_of};
+use crate::call::{Companion, Key};
 use crate::shadow::Dual;
 use crate::shadow::closure::Arguments;
 use crate::shadow::tag::Callee;
@@ -17,7 +18,7 @@ pub enum Submission {
     /// A generic rule has no witness. This lets a marked function tell that one was meant for it.
     GenericRule(GenericRule),
     /// Lists a function's calls that need the table and find nothing in it.
-    Survey(fn(&mut Vec<Problem>)),
+    Survey(fn(&mut Vec<Unresolved>)),
 }
 
 inventory::collect!(Submission);
@@ -27,7 +28,27 @@ pub struct GenericRule {
     pub function: &'static str,
     /// The type or trait before that name, if any.
     pub owner: &'static str,
+    pub module: &'static str,
+    /// Where the rule is.
     pub rule: &'static str,
+    /// The module of the original, if that is a free function with a companion.
+    pub marked_in: fn() -> Option<&'static str>,
+}
+
+impl GenericRule {
+    /// Whether this is meant for `callee`, which is marked, and whose type and trait are called `owners`.
+    pub(super) fn is_for(&self, callee: Callee, function: &str, owners: &[&str]) -> bool {
+        let is_in = |module| callee.name.starts_with(&format!("{module}::{function}<"));
+        self.function == function && (owners.contains(&self.owner) || (self.marked_in)().is_some_and(is_in))
+    }
+}
+
+/// What a companion is given in place of a call: it yields the module that declares the companion's handle.
+pub fn module_of_companion<const HASH: u64, Handle>() -> Dual<Option<&'static str>>
+where
+    Key<HASH>: Companion<Handle>,
+{
+    Dual::constant(type_name::<Handle>().strip_suffix("::_::__Handle"))
 }
 
 #[derive(Clone, Copy)]

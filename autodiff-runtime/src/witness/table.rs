@@ -1,8 +1,9 @@
 //! The index of the submissions, built on first use. Nothing in it depends on the order of linking.
 
 use super::submit::{GenericRule, Submission};
+use super::survey::Unresolved;
 use super::verify::Problem;
-use super::{Mode, Origin, Witness};
+use super::{Mode, Origin, Witness, crate_of};
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
 use std::any::TypeId;
@@ -12,23 +13,38 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(super) static TABLE: LazyLock<Table> = LazyLock::new(Table::build);
 
-/// Set for the name of every function that has a user's rule, and by chance for a few others.
-static RULED: [AtomicBool; 1024] = [const { AtomicBool::new(false) }; 1024];
+/// The calls that find nothing in the table.
+pub(super) static UNRESOLVED: LazyLock<Vec<Unresolved>> = LazyLock::new(|| {
+    let mut unresolved = Vec::new();
+    for submission in inventory::iter::<Submission> {
+        if let Submission::Survey(survey) = submission {
+            survey(&mut unresolved);
+        }
+    }
+    unresolved.sort_by(|a, b| a.problem.cmp(&b.problem));
+    unresolved.iter().for_each(|call| flag(key(last_name(call.caller.name))).store(true, Ordering::Relaxed));
+    unresolved
+});
 
-/// Whether a function whose name has this key may have a user's rule. An operator must be running.
+/// Set for the name of every function that has a user's rule or an unresolved call, and by chance for a few others.
+static FLAGS: [AtomicBool; 1024] = [const { AtomicBool::new(false) }; 1024];
+
+/// Whether a function whose name has this key must consult the table before its generated derivative runs.
+/// An operator must be running.
 #[inline(always)]
-pub fn may_have_rule(name: u64) -> bool {
+pub fn is_flagged(name: u64) -> bool {
     flag(name).load(Ordering::Relaxed)
 }
 
 #[inline(always)]
 fn flag(name: u64) -> &'static AtomicBool {
-    &RULED[(name % RULED.len() as u64) as usize]
+    &FLAGS[(name % FLAGS.len() as u64) as usize]
 }
 
 /// Builds the table if this is the first derivative, and refuses to go on if it contradicts itself.
 #[inline]
 pub(crate) fn expect_consistent() {
+    LazyLock::force(&UNRESOLVED);
     if !TABLE.conflicts.is_empty() {
         super::verify::fail(&TABLE.conflicts);
     }
@@ -97,6 +113,17 @@ impl Table {
                 &group.iter().map(|&position| &witnesses[position]).collect::<Vec<_>>(),
             ));
         }
+        for rule in &generic_rules {
+            if let Some(module) =
+                (rule.marked_in)().filter(|module| crate_of(module) != crate_of(rule.module))
+            {
+                conflicts.push(Problem::marked_elsewhere(
+                    rule.rule,
+                    &format!("{module}::{}", rule.function),
+                    module,
+                ));
+            }
+        }
         conflicts.sort();
         Self { witnesses, generic_rules, conflicts, groups, identities }
     }
@@ -125,9 +152,9 @@ fn conflicts_in(group: &[&Witness]) -> Vec<Problem> {
     }
     for rule in of_origin(Origin::Custom) {
         if let Some(marked) =
-            of_origin(Origin::Generated).find(|marked| marked.crate_name() != rule.crate_name())
+            of_origin(Origin::Generated).find(|marked| crate_of(marked.module) != crate_of(rule.module))
         {
-            conflicts.push(Problem::marked_elsewhere(rule, marked));
+            conflicts.push(Problem::marked_elsewhere(rule.location, rule.name(), marked.module));
         } else if is_float_primitive(rule) {
             conflicts.push(Problem::primitive(rule));
         }

@@ -1,8 +1,8 @@
 //! What can be wrong with the table, and the words for it.
 
-use super::submit::{Reach, Submission};
-use super::table::TABLE;
-use super::{Mode, Witness, path_of};
+use super::submit::Reach;
+use super::table::{TABLE, UNRESOLVED};
+use super::{Mode, Witness, crate_of, path_of};
 use crate::shadow::tag::Callee;
 use std::fmt;
 use std::panic::Location;
@@ -31,11 +31,7 @@ use std::panic::Location;
 /// ```
 pub fn verify() -> Result<(), VerifyError> {
     let mut problems = TABLE.conflicts.clone();
-    for submission in inventory::iter::<Submission> {
-        if let Submission::Survey(survey) = submission {
-            survey(&mut problems);
-        }
-    }
+    problems.extend(UNRESOLVED.iter().map(|call| call.problem.clone()));
     problems.sort();
     problems.dedup();
     if problems.is_empty() { Ok(()) } else { Err(VerifyError(problems)) }
@@ -131,15 +127,13 @@ impl Problem {
         Self { function, message }
     }
 
-    pub(super) fn marked_elsewhere(rule: &Witness, marked: &Witness) -> Self {
+    pub(super) fn marked_elsewhere(rule: impl fmt::Display, function: &str, module: &str) -> Self {
         let message = format!(
-            "the rule at {} cannot reach every call of `{}`, which is `#[differentiable]` in another crate, \
-             `{}`. Move the rule there, or give it to a wrapper of your own",
-            rule.location,
-            rule.name(),
-            marked.crate_name()
+            "the rule at {rule} cannot reach every call of `{function}`, which is `#[differentiable]` in another \
+             crate, `{}`. Move the rule there, or give it to a wrapper of your own",
+            crate_of(module)
         );
-        Self { function: rule.name.clone(), message }
+        Self { function: function.to_owned(), message }
     }
 
     pub(super) fn primitive(rule: &Witness) -> Self {

@@ -8,7 +8,7 @@ use crate::analysis::aliases::written_receiver;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::emit::bridge::Bridge;
-use crate::emit::dispatch::{FreeCall, parameter_tag, path_derivative};
+use crate::emit::dispatch::{FreeCall, is_linked, parameter_tag, path_derivative};
 use crate::ir::{Call, Callee, Expr};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::{hints, names};
@@ -18,15 +18,8 @@ use quote::{quote, quote_spanned};
 impl Emitter<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
         match &call.callee {
-            Callee::Function(path) => {
-                let is_certain = call.arguments.iter().any(|argument| self.facts.certain[argument]);
-                let argument = |(i, it)| (self.argument(it, Some(parameter_tag(i))), self.varies(it));
-                let arguments = call.arguments.iter().enumerate().map(argument).collect();
-                let has_closure =
-                    call.arguments.iter().any(|it| as_closure_literal(it, self.facts).is_some());
-                FreeCall { path, arguments, is_certain, has_closure, alias: self.temporary("companion") }
-                    .emit()
-            }
+            Callee::Function(path) => self.free_call(path, call),
+            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(path, call),
             Callee::Associated(path) if clones_pointer(path) => {
                 let (mut begin, arguments) = (path.clone(), self.arguments(call));
                 if let Some(last) = begin.path.segments.last_mut() {
@@ -44,6 +37,22 @@ impl Emitter<'_> {
             }
             Callee::Value(callee) => self.value_call(expr, callee, &call.arguments),
         }
+    }
+
+    fn free_call(&mut self, path: &syn::ExprPath, call: &Call) -> TokenStream {
+        let is_certain = call.arguments.iter().any(|argument| self.facts.certain[argument]);
+        let argument = |(i, it)| (self.argument(it, Some(parameter_tag(i))), self.varies(it));
+        let arguments = call.arguments.iter().enumerate().map(argument).collect();
+        let has_closure = call.arguments.iter().any(|it| as_closure_literal(it, self.facts).is_some());
+        FreeCall {
+            path,
+            arguments,
+            is_linked: is_linked(self.linked, path),
+            is_certain,
+            has_closure,
+            alias: self.temporary("companion"),
+        }
+        .emit()
     }
 
     fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
@@ -138,8 +147,15 @@ impl Emitter<'_> {
             quote_spanned!(at(span)=> #rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals)))
         } else {
             let alias = self.temporary("companion");
-            FreeCall { path, arguments: Vec::new(), is_certain: false, has_closure: false, alias }
-                .emit_for_tuple(&duals)
+            FreeCall {
+                path,
+                arguments: Vec::new(),
+                is_linked: is_linked(self.linked, path),
+                is_certain: false,
+                has_closure: false,
+                alias,
+            }
+            .emit_for_tuple(&duals)
         };
         let types = names::hygienic("types");
         quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))

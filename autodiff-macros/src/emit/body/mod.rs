@@ -34,6 +34,8 @@ pub struct Emitter<'a> {
     results: BTreeMap<LocalId, Want>,
     bridges: BTreeSet<Bridge>,
     temporaries: usize,
+    /// The callees that are resolved at link time.
+    linked: &'a [syn::Path],
 }
 
 /// What an expression is to evaluate to.
@@ -48,7 +50,20 @@ enum Want {
 impl<'a> Emitter<'a> {
     pub fn new(body: &'a Body, facts: &'a Facts, errors: &'a mut Errors) -> Self {
         let results = BTreeMap::from([(body.result, Want::Dual)]);
-        Self { body, facts, errors, hoisted: quote!(), results, bridges: BTreeSet::new(), temporaries: 0 }
+        Self {
+            body,
+            facts,
+            errors,
+            hoisted: quote!(),
+            results,
+            bridges: BTreeSet::new(),
+            temporaries: 0,
+            linked: &[],
+        }
+    }
+
+    pub fn linking(self, linked: &'a [syn::Path]) -> Self {
+        Self { linked, ..self }
     }
 
     /// The statements that take the parameters apart and evaluate the body to a `Dual`.
