@@ -67,11 +67,16 @@ fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: 
     checks
 }
 
+/// std's iterators that a derivative can take or return under their own names. They have no tangents.
+const ITERATORS: &str = "Iter IterMut IntoIter Windows Chunks ChunksMut ChunksExact ChunksExactMut RChunks \
+    RChunksMut RChunksExact RChunksExactMut Peekable Chars";
+
 fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStream> {
     let is_open = |word: &syn::Ident| {
-        let is_keyword =
-            ["Self", "impl", "dyn", "fn", "Iter", "IterMut", "IntoIter"].iter().any(|it| word == it);
-        is_keyword || function.bounds.type_parameters.contains(word)
+        let is_keyword = ["Self", "impl", "dyn", "fn"].iter().any(|it| word == it);
+        is_keyword
+            || ITERATORS.split(' ').any(|it| word == it)
+            || function.bounds.type_parameters.contains(word)
     };
     if spelling::mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
         return None;

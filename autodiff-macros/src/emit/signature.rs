@@ -52,7 +52,7 @@ impl Signature {
                     generics.params.push(parse_quote!(#name: #bounds));
                     *iterable = parse_quote!(#name);
                 }
-                if form != Form::Items {
+                if form != Form::Items && !matches!(bare(iterable), Type::TraitObject(_)) {
                     predicates.push(parse_quote!(#iterable: #rt::Source));
                 }
             }
