@@ -12,8 +12,8 @@ pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::convert::{FromRule, TryFromRule};
 pub use crate::rules::iterator::{
-    Advance, Cursor, Duals, ExtendItems, FromItems, IntoSource, Items, Moved, Source, Total, Tracked,
-    Variation, items, track, tracked,
+    Advance, BorrowedState, Cursor, Duals, ExtendItems, FromItems, Generator, IntoSource, Items, Moved,
+    OwnedState, Source, Total, Tracked, Variation, items, track, tracked,
 };
 pub use crate::rules::operators::*;
 pub use crate::rules::question_mark::{branch, from_residual};

@@ -6,12 +6,13 @@ use super::{derivative, quiet};
 use crate::names;
 use crate::syntax::Errors;
 use crate::syntax::spelling::{last_name, mentions, type_arguments};
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Block, ImplItem, ItemImpl};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 8] = ["Neg", "Not", "Index", "IndexMut", "From", "Sum", "Product", "Deref"];
+const OTHERS: [&str; 10] =
+    ["Iterator", "FromIterator", "Neg", "Not", "Index", "IndexMut", "From", "Sum", "Product", "Deref"];
 /// Nothing varying goes into these and comes out again, or they follow another rule.
 const WITHOUT_DERIVATIVE: [&str; 12] = [
     "Default",
@@ -39,6 +40,10 @@ pub fn is_known(path: &syn::Path) -> bool {
 pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut Errors) -> TokenStream {
     let Some((path, _)) = &item.trait_ else { return quote!() };
     let (rt, name, function) = (names::private(), last_name(path).to_string(), &method.function);
+    // An iterator's other methods only restate what `next` does.
+    if name == "Iterator" && function.name() != "next" {
+        return quote!();
+    }
     let signature = Signature::new(function, Bounding::Free);
     let Some(first) = signature
         .names
@@ -91,6 +96,20 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
             };
             (quote!(Total<#rt::op::#op, #argument>), members)
         }
+        "FromIterator" => {
+            let members = quote! {
+                #[inline]
+                fn from_items(#first: impl Iterator<Item = #dual<#argument>>) -> #dual<Self> {
+                    let #first = #rt::argument(#rt::track(#first));
+                    #body
+                }
+            };
+            (quote!(FromItems<#argument>), members)
+        }
+        "Iterator" => (
+            quote!(Generator),
+            quote!(#[inline] fn generate(#first: #dual<&mut Self>) -> #dual<Option<#output>> { #body }),
+        ),
         "Index" => {
             let members = quote! {
                 type Output = #output;
@@ -136,7 +155,23 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .extend(derived_bounds(function, Bounding::Free).into_iter().filter(is_of_impl));
     let ((generics, _, bounds), quiet, conditions) = (generics.split_for_impl(), quiet(), &method.conditions);
     let members = replace_self(members, &names::hygienic("this"), &output);
-    quote!(#conditions #quiet impl #generics #rt::#rule for #own #bounds { #members })
+    let header = quote!(#conditions #quiet impl #generics);
+    let source = |source: TokenStream, state: TokenStream| {
+        quote! {
+            #header #rt::IntoSource for #source #bounds {
+                type Cursor = #rt::#state<#own>;
+                #[inline]
+                fn cursor(&self, shadow: #rt::Shadow<Self>) -> Self::Cursor {
+                    shadow.into()
+                }
+            }
+        }
+    };
+    let sources = (name == "Iterator").then(|| {
+        [source(quote!(#own), quote!(OwnedState)), source(quote!(&mut #own), quote!(BorrowedState))]
+    });
+    let sources = sources.iter().flatten();
+    quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)*)
 }
 
 /// Renames the receiver to `this`, and spells out `Self::Output`, which the runtime's trait does not have.
@@ -146,6 +181,16 @@ pub fn replace_self(tokens: TokenStream, this: &Ident, output: &TokenStream) -> 
     let (mut replaced, mut rest) = (TokenStream::new(), tokens.as_slice());
     while let [token, after @ ..] = rest {
         rest = after;
+        let is_braced =
+            |it: &TokenTree| matches!(it, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
+        if matches!(token, TokenTree::Ident(word) if word == "trait" || word == "impl")
+            && let Some(body) = after.iter().position(is_braced)
+        {
+            // A nested item has a `self` of its own.
+            replaced.extend([token].into_iter().chain(&after[..=body]).cloned());
+            rest = &after[body + 1..];
+            continue;
+        }
         match token {
             TokenTree::Ident(word) if word == "self" && !continues_path(after) => {
                 this.to_tokens(&mut replaced)

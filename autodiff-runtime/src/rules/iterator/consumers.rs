@@ -4,7 +4,7 @@ use super::adaptors::ask;
 use super::collect::{ExtendItems, FromItems};
 use super::fallible::Fallible;
 use super::held::Held;
-use super::parameter::{Items, Variation, items};
+use super::parameter::{Items, Variation, items, tracked};
 use super::total::Total;
 use crate::rules::operators::op;
 use crate::rules::parts::{join_option, join_pair, split_option};
@@ -155,6 +155,8 @@ impl<I: Iterator, V: Variation<Self>> ConsumerRules<V> for I {
 /// The methods that take `&mut self`, and leave the rest of the iterator to be used.
 #[rules(Iterator)]
 impl<I: Iterator + ?Sized> AdvancingRules for I {
+    fn size_hint(&self) -> (usize, Option<usize>);
+
     fn by_ref(this: Dual<&mut Self>) -> Dual<&mut Self> {
         this
     }
@@ -296,38 +298,53 @@ impl<I: Iterator + ?Sized> AdvancingRules for I {
     }
 }
 
-/// The methods that give no item to the user's code, and so run on the primal alone.
-#[rules(Iterator + Sized)]
-impl<I: Iterator> DiscreteIteratorRules for I {
-    fn count(self) -> usize;
-    fn size_hint(&self) -> (usize, Option<usize>);
-    fn is_sorted(self) -> bool
-    where
-        Self::Item: PartialOrd;
-    fn cmp<J: IntoIterator<Item = Self::Item>>(self, other: J) -> Ordering
-    where
-        Self::Item: Ord;
-    fn partial_cmp<J: IntoIterator>(self, other: J) -> Option<Ordering>
-    where
-        Self::Item: PartialOrd<J::Item>;
-    fn eq<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialEq<J::Item>;
-    fn ne<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialEq<J::Item>;
-    fn lt<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialOrd<J::Item>;
-    fn le<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialOrd<J::Item>;
-    fn gt<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialOrd<J::Item>;
-    fn ge<J: IntoIterator>(self, other: J) -> bool
-    where
-        Self::Item: PartialOrd<J::Item>;
+/// The methods with discrete results. They too take their items as duals, since taking one from a
+/// [`Generator`](super::Generator) changes its shadow.
+macro_rules! discrete_rules {
+    ($($comparison:ident: $bound:ident -> $result:ty,)*) => {
+        #[rules(Iterator + Sized)]
+        impl<I: Iterator, V: Variation<Self>> DiscreteIteratorRules<V> for I {
+            fn count(this: Dual<Self, Items<Self, V>>) -> Dual<usize> {
+                Dual::constant(items(this).count())
+            }
+
+            fn is_sorted(this: Dual<Self, Items<Self, V>>) -> Dual<bool>
+            where
+                Self::Item: PartialOrd,
+            {
+                Dual::constant(tracked(this).value.is_sorted())
+            }
+
+            fn cmp<J: IntoIterator<Item = Self::Item>>(
+                this: Dual<Self, Items<Self, V>>,
+                other: Dual<J, Items<J, impl Variation<J>>>,
+            ) -> Dual<Ordering>
+            where
+                Self::Item: Ord,
+            {
+                Dual::constant(tracked(this).value.cmp(tracked(other).value))
+            }
+
+            $(fn $comparison<J: IntoIterator>(
+                this: Dual<Self, Items<Self, V>>,
+                other: Dual<J, Items<J, impl Variation<J>>>,
+            ) -> Dual<$result>
+            where
+                Self::Item: $bound<J::Item>,
+            {
+                Dual::constant(tracked(this).value.$comparison(tracked(other).value))
+            })*
+        }
+    };
+}
+discrete_rules! {
+    eq: PartialEq -> bool,
+    ne: PartialEq -> bool,
+    lt: PartialOrd -> bool,
+    le: PartialOrd -> bool,
+    gt: PartialOrd -> bool,
+    ge: PartialOrd -> bool,
+    partial_cmp: PartialOrd -> Option<Ordering>,
 }
 
 #[rules]

@@ -1,6 +1,6 @@
 //! Cursors, which find the shadow of each item that an iterator of the user's own type yields.
 
-use crate::shadow::{Place, Shadow, Slot};
+use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::ops::Range;
 
 /// The end that an item was taken from, and how many items were skipped to reach it.
@@ -26,6 +26,18 @@ impl Advance {
 pub trait Cursor<I: Iterator>: Clone {
     /// The shadow of `item`, which `iterator` has just yielded.
     fn shadow(&mut self, iterator: &I, item: &I::Item, advance: Advance) -> Shadow<I::Item>;
+
+    /// Takes an item, as `plain` does.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        iterator: &mut I,
+        advance: Advance,
+        plain: impl FnOnce(&mut I) -> Option<I::Item>,
+    ) -> Option<Dual<I::Item>> {
+        let value = plain(iterator)?;
+        Some(Dual { shadow: self.shadow(iterator, &value, advance), value })
+    }
 }
 
 /// The cursor of an iterator whose items are all constants.

@@ -17,6 +17,7 @@ mod cursor;
 mod dynamic;
 mod fallible;
 mod functions;
+mod generator;
 mod held;
 mod parameter;
 mod peekable;
@@ -28,6 +29,7 @@ mod tracked;
 
 pub use collect::{ExtendItems, FromItems};
 pub use cursor::{Advance, Constants, Cursor, Moved};
+pub use generator::{BorrowedState, Generator, OwnedState};
 pub use parameter::{Duals, Items, Variation, items, tracked};
 pub use source::{IntoSource, Source};
 pub use total::Total;

@@ -109,26 +109,17 @@ impl<J: IntoSource> Dual<J> {
     }
 }
 
-impl<J: IntoIterator, V: Variation<J>> Duals<J, V> {
-    #[inline(always)]
-    fn pair(&mut self, value: J::Item, advance: Advance) -> Option<Dual<J::Item>> {
-        Some(Dual { shadow: self.cursor.shadow(&self.iterator, &value, advance), value })
-    }
-}
-
 impl<J: IntoIterator, V: Variation<J>> Iterator for Duals<J, V> {
     type Item = Dual<J::Item>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let value = self.iterator.next()?;
-        self.pair(value, Advance::Front(0))
+        self.cursor.take(&mut self.iterator, Advance::Front(0), |iterator| iterator.next())
     }
 
     #[inline(always)]
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
-        let value = self.iterator.nth(n)?;
-        self.pair(value, Advance::Front(n))
+        self.cursor.take(&mut self.iterator, Advance::Front(n), |iterator| iterator.nth(n))
     }
 
     #[inline(always)]
@@ -140,14 +131,12 @@ impl<J: IntoIterator, V: Variation<J>> Iterator for Duals<J, V> {
 impl<J: IntoIterator<IntoIter: DoubleEndedIterator>, V: Variation<J>> DoubleEndedIterator for Duals<J, V> {
     #[inline(always)]
     fn next_back(&mut self) -> Option<Self::Item> {
-        let value = self.iterator.next_back()?;
-        self.pair(value, Advance::Back(0))
+        self.cursor.take(&mut self.iterator, Advance::Back(0), |iterator| iterator.next_back())
     }
 
     #[inline(always)]
     fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
-        let value = self.iterator.nth_back(n)?;
-        self.pair(value, Advance::Back(n))
+        self.cursor.take(&mut self.iterator, Advance::Back(n), |iterator| iterator.nth_back(n))
     }
 }
 

@@ -101,28 +101,7 @@ optional! {
     impl<T, E> Result<T, E>;
 }
 
-/// Ranges hold no floats. They are not [`Source`]s, so that `clone` has only one rule for them.
-macro_rules! ranges {
-    ($($range:ty),*) => {$(
-        ranges!(@one $range);
-        ranges!(@one &mut $range);
-    )*};
-    (@one $range:ty) => {
-        impl<T> IntoSource for $range
-        where
-            Self: IntoIterator,
-        {
-            type Cursor = Constants;
-            #[inline(always)]
-            fn cursor(&self, _: Shadow<Self>) -> Constants {
-                Constants
-            }
-        }
-    };
-}
-ranges!(ops::Range<T>, ops::RangeFrom<T>, ops::RangeInclusive<T>);
-
-/// Iterators that only look varying to the macro. Text holds no floats, and the rest keep
+/// Iterators that only look varying to the macro. Ranges and text hold no floats, and the rest keep
 /// std's types only where they were made from constants.
 macro_rules! constant_sources {
     ($($module:ident { $($name:ident<$($parameter:tt),*>)* })*) => {$($(
@@ -139,6 +118,7 @@ macro_rules! constant_sources {
     )*)*};
 }
 constant_sources! {
+    ops { Range<T> RangeFrom<T> RangeInclusive<T> }
     option { IntoIter<T> }
     vec { IntoIter<T> }
     str { Bytes<'a> CharIndices<'a> Chars<'a> Lines<'a> SplitAsciiWhitespace<'a> SplitWhitespace<'a> }
