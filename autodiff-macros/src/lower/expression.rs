@@ -222,7 +222,7 @@ impl Lowerer<'_> {
         if is_constant || is_variable {
             return None;
         }
-        let parameters: Vec<_> = (0..arity).map(|_| self.fresh_name("argument")).collect();
+        let parameters: Vec<_> = (0..arity).map(|_| self.fresh_name("forwarded")).collect();
         Some(parse_quote_spanned!(name.span()=> |#(#parameters),*| #path(#(#parameters),*)))
     }
 
