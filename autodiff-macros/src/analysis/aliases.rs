@@ -5,6 +5,7 @@
 
 use super::Table;
 use super::types::Type;
+use super::usefulness::is_pure_predicate;
 use crate::hints;
 use crate::ir::{Body, Call, Expr, ExprKind, LocalId, Pattern};
 use crate::syntax::spelling::may_lend_mutably;
@@ -185,7 +186,8 @@ impl Tracer<'_> {
                     Some((receiver, item)) if item == position => {
                         pattern.locals().for_each(|local| self.give(local, &self.loans[receiver].clone()));
                     }
-                    _ if closure.is_predicate || ty.as_ref().is_some_and(|ty| !may_lend_mutably(ty)) => {}
+                    _ if is_pure_predicate(closure)
+                        || ty.as_ref().is_some_and(|ty| !may_lend_mutably(ty)) => {}
                     _ => self.lend_from_outside(pattern, ty.is_some()),
                 }
             }
