@@ -52,6 +52,7 @@ cases! {
     ok_or(p) -> [[Result<f64, f64>; 2]; 2] { [p[0], p[1]].map(|e| [positive(e).ok_or(p[2]), positive(e).ok_or_else(|| p[3])]) }
     and(p) -> [[Option<f64>; 2]; 2] { [p[0], p[1]].map(|e| [positive(e).and(Some(p[2])), positive(e).and_then(positive)]) }
     or(p) -> [[Option<f64>; 3]; 2] { [p[0], p[1]].map(|e| [positive(e).or(Some(p[2])), positive(e).or_else(|| Some(p[3])), positive(e).xor(Some(p[4]))]) }
+    predicate_that_writes(p) -> Option<f64> { let mut o = Some(p[0]); let _ = o.as_mut().is_some_and(|x| { *x = p[1]; true }); o }
     take_if(p) -> [Option<f64>; 2] { let mut o = Some(p[0]); [o.take_if(|x| { *x *= p[1]; false }), o.take_if(|x| *x < 0.0)] }
     copied(p) -> [Option<f64>; 2] { let mut v = p.to_vec(); [p.get(2).copied(), v.last_mut().copied()] }
     flatten(p) -> Option<f64> { Some(positive(p[0])).flatten() }
