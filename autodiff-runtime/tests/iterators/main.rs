@@ -38,6 +38,7 @@ mod consumers;
 mod functions;
 mod own_types;
 mod parameters;
+mod programs;
 mod sources;
 
 type Operator = fn(&[f64], Vec<f64>) -> (Vec<f64>, Vec<f64>);
