@@ -43,6 +43,11 @@ pub fn lends_mutably(name: &str) -> bool {
     name.contains("mut") || among("entry by_ref get_or_insert get_or_insert_with get_or_insert_default", name)
 }
 
+/// Methods of a slice that can write its elements, but not change its length.
+pub fn iterates_mutably(name: &str) -> bool {
+    among("iter_mut chunks_mut chunks_exact_mut", name)
+}
+
 /// Methods that put their arguments in a collection. A write through one that is missed panics.
 pub fn inserts(name: &str) -> bool {
     among("push push_back push_front insert extend", name)

@@ -44,6 +44,7 @@ pub mod methods {
     pub use crate::shadow::project::{
         Exclusive, MarkedIndexMut, ProjectOpaque, ProjectStructured, ProjectUnknown, UnmarkedIndexMut,
     };
+    pub use crate::tape::kernel::{KnownBase, UnknownBase};
 }
 
 /// What `check::derivatives!` expands to.

@@ -9,7 +9,7 @@ pub mod certainty;
 pub mod types;
 pub mod usefulness;
 
-use crate::ir::{Body, Expr, LocalId};
+use crate::ir::{Body, Expr, ExprKind, LocalId, Matching};
 use crate::syntax::bounds::Bounds;
 use std::ops::{Index, IndexMut};
 
@@ -19,6 +19,8 @@ pub struct Facts {
     pub useful: usefulness::Useful,
     pub activity: activity::Activity,
     pub certain: Table<bool>,
+    /// A type parameter has a trait whose `sin` or `max` may be anything, even where the type is `f64`.
+    pub has_foreign_bounds: bool,
 }
 
 pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
@@ -27,7 +29,20 @@ pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
     let useful = usefulness::find(body, &types, &aliases);
     let activity = activity::solve(body, &types, &aliases, &useful);
     let certain = certainty::prove(body, &types, &activity);
-    Facts { types, aliases, useful, activity, certain }
+    Facts { types, aliases, useful, activity, certain, has_foreign_bounds: bounds.has_foreign_traits() }
+}
+
+impl Facts {
+    /// Whether this expression itself handles shadows, even where only its primal is wanted.
+    pub fn touches_shadows(&self, expr: &Expr) -> bool {
+        let varies = &self.activity.varies;
+        let binds_shadows = |it: &Matching| {
+            it.pattern.locals().any(|local| varies[local] || (varies[it.scrutinee] && self.useful[local]))
+        };
+        self.activity.writes[expr]
+            || (matches!(expr.kind, ExprKind::Closure(_)) && varies[expr])
+            || expr.matchings().iter().any(binds_shadows)
+    }
 }
 
 /// One fact for each local and each expression.

@@ -39,6 +39,11 @@ impl Bounds {
         }
     }
 
+    pub fn has_foreign_traits(&self) -> bool {
+        let known = "Copy Clone Sized Send Sync Debug Fn FnMut FnOnce Iterator IntoIterator Scalar Float Differentiable";
+        self.all.iter().any(|(.., bound)| !known.split(' ').any(|name| last_name(&bound.path) == name))
+    }
+
     /// Whether `ty` is a closure, behind any number of pointers.
     pub fn is_callable(&self, ty: &Type) -> bool {
         match (bare(ty), named(ty)) {

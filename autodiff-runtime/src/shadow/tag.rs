@@ -95,6 +95,14 @@ pub fn downcast<A, B: Primitive>(value: &A) -> Option<B> {
     same_type::<A, B>().then(|| unsafe { std::mem::transmute_copy(value) })
 }
 
+/// What `value` points to, if it is a `&B` or a `&mut B`.
+#[inline(always)]
+pub fn downcast_reference<A, B: Primitive>(value: &A) -> Option<B> {
+    // SAFETY: equal ids mean that `A` is a reference to a `B`, which is live while `value` is borrowed.
+    (same_type::<A, &B>() || same_type::<A, &mut B>())
+        .then(|| unsafe { *std::mem::transmute_copy::<A, &B>(value) })
+}
+
 /// A number type.
 pub trait Primitive: Copy + 'static + sealed::Sealed {}
 

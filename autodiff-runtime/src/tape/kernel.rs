@@ -1,1 +1,344 @@
-//! What compiled loops stand on.
+//! What compiled loop nests stand on.
+//!
+//! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
+//! assumed. So these functions take any type, and the tests on it are constants once it is known.
+
+use super::{Lane, Log, Step, Sweep, scale, with_tape};
+use crate::shadow::adjust::Follow;
+use crate::shadow::project::referent;
+use crate::shadow::tag::{Tag, downcast, downcast_reference, is_float, same_type};
+use crate::shadow::{Dual, Place, Shadow};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[inline(always)]
+fn is_float_reference<T>() -> bool {
+    same_type::<T, &f64>()
+        || same_type::<T, &f32>()
+        || same_type::<T, &mut f64>()
+        || same_type::<T, &mut f32>()
+}
+
+/// Whether `T` is a float or a reference to one.
+#[inline(always)]
+pub fn is_real<T>(_: Tag<T>) -> bool {
+    is_float::<T>() || is_float_reference::<T>()
+}
+
+#[inline(always)]
+pub fn is_real_vec<T>(_: Tag<T>) -> bool {
+    same_type::<T, Vec<f64>>() || same_type::<T, Vec<f32>>()
+}
+
+#[inline(always)]
+pub fn real<T>(value: &T) -> f64 {
+    let wide = downcast(value).or_else(|| downcast_reference(value));
+    let narrow = || downcast::<T, f32>(value).or_else(|| downcast_reference(value)).map(f64::from);
+    wide.or_else(narrow).expect("the kernel checked that this is a float")
+}
+
+macro_rules! integers {
+    ($($integer:ty)*) => {
+        #[inline(always)]
+        pub fn is_integer<T>(_: Tag<T>) -> bool {
+            $(same_type::<T, $integer>())||*
+        }
+
+        /// Wrapping arithmetic on these gives the primal's indices, as those did not overflow.
+        #[inline(always)]
+        pub fn whole<T>(value: &T) -> isize {
+            $(if let Some(value) = downcast::<T, $integer>(value) {
+                return value as isize;
+            })*
+            unreachable!("the kernel checked that this is an integer")
+        }
+    };
+}
+integers!(usize i32 u32 isize);
+
+/// Whether a variable from outside a kernel is one that it can follow.
+#[inline(always)]
+pub fn is_scalar<T>(value: &T, is_written: bool, is_only_cast: bool) -> bool {
+    let tag = crate::shadow::tag::tag_of(value);
+    is_float::<T>() || (!is_written && (is_real(tag) || (is_only_cast && is_integer(tag))))
+}
+
+/// The slot of a variable as a kernel starts.
+#[inline(always)]
+pub fn input<T, A: ?Sized + Follow<T, Via>, Via>(_: &T, place: Place<A>) -> usize {
+    let place = A::follow(place);
+    let slot = if same_type::<T, &f64>() || same_type::<T, &mut f64>() {
+        referent(place.cast::<&f64>()).load().slot()
+    } else if is_float_reference::<T>() {
+        referent(place.cast::<&f32>()).load().slot()
+    } else {
+        place.load().slot()
+    };
+    slot as usize
+}
+
+/// Gives a float that a kernel wrote the slot of its final value.
+#[inline(always)]
+#[track_caller]
+pub fn output<T, A: ?Sized + Follow<T, Via>, Via>(_: &T, place: Place<A>, slot: usize) {
+    A::follow(place).store(Shadow::from_slot(slot as u32));
+}
+
+#[inline(always)]
+pub fn result<T>(value: T, slot: usize) -> Dual<T> {
+    Dual { value, shadow: Shadow::from_slot(slot as u32) }
+}
+
+/// A `Vec` of `count` floats, whose lane starts at this slot.
+#[inline(always)]
+pub fn collected<T>(value: T, first_slot: usize, count: usize) -> Dual<T> {
+    let width = if same_type::<T, Vec<f64>>() { 8 } else { 4 };
+    let shadow = Shadow::zero()
+        .with_word(0, Lane::address(first_slot, count, width, false))
+        .with_word(1, count * width);
+    Dual { value, shadow }
+}
+
+/// A sequence of floats in a kernel.
+#[derive(Clone, Copy)]
+pub struct Array {
+    first_slot: usize,
+    is_frozen: bool,
+    varies: bool,
+    /// The first index, length and offset of the run that was held last.
+    held: (isize, isize, usize),
+}
+
+impl Array {
+    #[inline(always)]
+    pub fn varies(&self) -> bool {
+        self.varies
+    }
+}
+
+#[inline(always)]
+pub fn all<const N: usize>(arrays: [Option<Array>; N]) -> Option<[Array; N]> {
+    let missing = Array { first_slot: 0, is_frozen: false, varies: false, held: (0, 0, 0) };
+    arrays.iter().all(Option::is_some).then(|| std::array::from_fn(|i| arrays[i].unwrap_or(missing)))
+}
+
+/// One of std's sequences, behind any number of pointers.
+pub trait Sequence {
+    type Element;
+    fn as_elements(&self) -> &[Self::Element];
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $sequence:ty => $element:ty, |$this:ident| $elements:expr;)*) => {$(
+        impl<$($generics)*> Sequence for $sequence {
+            type Element = $element;
+            #[inline(always)]
+            fn as_elements(&self) -> &[$element] {
+                let $this = self;
+                $elements
+            }
+        }
+    )*};
+}
+sequences! {
+    [T] [T] => T, |this| this;
+    [T] Vec<T> => T, |this| this;
+    [T, const N: usize] [T; N] => T, |this| this;
+    [S: ?Sized + Sequence] &S => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] &mut S => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Box<S> => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Rc<S> => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Arc<S> => S::Element, |this| S::as_elements(this);
+}
+
+/// `(&&Base(&value)).array(..)` finds out whether something that is indexed or iterated is a [`Sequence`].
+pub struct Base<'a, B: ?Sized>(pub &'a B);
+
+pub trait KnownBase<'a, T: 'a>: Sized {
+    fn elements(self) -> &'a [T];
+
+    /// Its lane, if it has floats and they are constant or on the heap.
+    #[inline(always)]
+    fn array<A: ?Sized + Follow<[T], Via>, Via>(
+        self,
+        place: Place<A>,
+        may_vary: bool,
+        is_written: bool,
+    ) -> Option<Array> {
+        let elements = self.elements();
+        let place = A::follow(place).materialise(elements);
+        let (first_slot, is_frozen, varies) = match place.lane() {
+            _ if !is_float::<T>() => return None,
+            Some(lane) => (lane.slot as usize, lane.frozen, true),
+            None if !place.is_null() || is_written => return None,
+            None => (if may_vary { sink(elements.len()) } else { 0 }, false, false),
+        };
+        Some(Array { first_slot, is_frozen, varies, held: (0, 0, 0) })
+    }
+}
+
+impl<'a, B: ?Sized + Sequence> KnownBase<'a, B::Element> for &&Base<'a, B> {
+    #[inline(always)]
+    fn elements(self) -> &'a [B::Element] {
+        self.0.as_elements()
+    }
+}
+
+pub trait UnknownBase: Sized {
+    fn elements(self) -> &'static [()] {
+        &[]
+    }
+
+    #[inline(always)]
+    fn array<A: ?Sized>(self, _: Place<A>, _: bool, _: bool) -> Option<Array> {
+        None
+    }
+}
+
+impl<B: ?Sized> UnknownBase for &Base<'_, B> {}
+
+/// The first of `count` slots that absorb the adjoints of a constant slice, so that no loop tests for one.
+#[inline]
+fn sink(count: usize) -> usize {
+    with_tape(|tape| {
+        if tape.sink.get().1 < count {
+            let count = count.max(2 * tape.sink.get().1);
+            tape.sink.set((tape.new_slots(count), count));
+        }
+        tape.sink.get().0 as usize
+    })
+}
+
+/// The log, taken off the tape while a forward loop runs.
+pub struct Recorder(Log);
+
+impl Recorder {
+    #[inline(always)]
+    pub fn start() -> Self {
+        Self(with_tape(|tape| tape.log.take()))
+    }
+
+    #[inline(always)]
+    pub fn save<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
+        push_all(&mut self.0.reals, reals);
+        push_all(&mut self.0.words, words.map(isize::cast_unsigned));
+    }
+
+    /// Keeps `count` values of an array, unless they are kept already or no adjoint will need them.
+    #[inline(always)]
+    pub fn hold<T>(
+        &mut self,
+        is_wanted: bool,
+        array: &mut Array,
+        values: &[T],
+        first: isize,
+        count: isize,
+        may_change: bool,
+    ) {
+        if array.is_frozen {
+            return;
+        }
+        let (held, values) = (&mut self.0.held, &values[first as usize..][..count as usize]);
+        let (known_first, known_count, known_offset) = array.held;
+        let offset = if !is_wanted {
+            // The reverse loop still reads something, and adds it to a constant.
+            held.resize(held.len().max(values.len()), 0.0);
+            0
+        } else if !may_change && known_first <= first && first + count <= known_first + known_count {
+            known_offset + (first - known_first) as usize
+        } else {
+            array.held = (first, count, held.len());
+            held.extend(values.iter().map(real));
+            array.held.2
+        };
+        self.0.words.push(offset);
+    }
+
+    /// Records the kernel as a step, and returns the first of `outputs` new slots for what it computed.
+    #[inline(always)]
+    pub fn finish<const I: usize, const A: usize>(
+        mut self,
+        input_slots: [usize; I],
+        arrays: [Array; A],
+        outputs: usize,
+        reverse: fn(&mut Sweep),
+    ) -> usize {
+        with_tape(|tape| {
+            let first_output = tape.new_slots(outputs) as usize;
+            push_all(
+                &mut self.0.words,
+                arrays.map(|array| 2 * array.first_slot + usize::from(array.is_frozen)),
+            );
+            push_all(&mut self.0.words, input_slots);
+            self.0.words.push(first_output);
+            self.0.steps.push(Step { nodes_before: tape.nodes.borrow().len(), reverse });
+            let placeholder = tape.log.replace(self.0);
+            assert!(placeholder.steps.capacity() == 0, "a kernel runs no other derivative");
+            // It owns nothing.
+            std::mem::forget(placeholder);
+            first_output
+        })
+    }
+}
+
+#[inline(always)]
+fn push_all<T: Copy, const N: usize>(stack: &mut Vec<T>, values: [T; N]) {
+    match N {
+        0 => {}
+        1 => stack.push(values[0]),
+        _ => stack.extend_from_slice(&values),
+    }
+}
+
+/// An [`Array`], as the reverse loop sees it.
+#[derive(Clone, Copy)]
+pub struct Slots(usize);
+
+impl Slots {
+    #[inline(always)]
+    pub fn slot(self, index: isize) -> usize {
+        (self.0 / 2).wrapping_add_signed(index)
+    }
+}
+
+impl<'t> Sweep<'t> {
+    /// Pops the first output slot of a kernel, and the slots of its inputs.
+    #[inline(always)]
+    pub fn kernel_slots<const I: usize>(&mut self) -> (usize, [usize; I]) {
+        (self.word(), self.words())
+    }
+
+    #[inline(always)]
+    pub fn arrays<const A: usize>(&mut self) -> [Slots; A] {
+        self.words().map(Slots)
+    }
+
+    /// Pops what [`Recorder::save`] pushed.
+    #[inline(always)]
+    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([f64; R], [isize; W]) {
+        (self.reals(), self.words().map(usize::cast_signed))
+    }
+
+    /// Pops what [`Recorder::hold`] pushed, and returns the values.
+    #[inline(always)]
+    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> &'t [f64] {
+        let offset = if array.0 % 2 == 1 { array.slot(first) } else { self.word() };
+        self.held(offset, count)
+    }
+}
+
+#[inline(always)]
+pub fn backwards(count: usize) -> std::iter::Rev<std::ops::Range<usize>> {
+    (0..count).rev()
+}
+
+#[inline(always)]
+pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
+    if CAREFUL { scale(adjoint, slope) } else { adjoint * slope }
+}
+
+#[inline(always)]
+pub fn add(adjoint: &Cell<f64>, share: f64) {
+    adjoint.set(adjoint.get() + share);
+}

@@ -25,7 +25,12 @@ impl Lane {
     #[inline]
     pub(crate) fn allocate(bytes: usize, width: usize, frozen: bool) -> *mut u8 {
         let count = bytes / width;
-        let slot = new_slots(count) as usize;
+        Self::address(new_slots(count) as usize, count, width, frozen)
+    }
+
+    /// The address of the lane of `count` slots from `slot` on.
+    #[inline]
+    pub(crate) fn address(slot: usize, count: usize, width: usize, frozen: bool) -> *mut u8 {
         assert!(slot + count < FROZEN / width, "too many varying values for this address space");
         let tag = if width == 8 { WIDE } else { NARROW } | if frozen { FROZEN } else { 0 };
         std::ptr::without_provenance_mut((slot * width) | tag)

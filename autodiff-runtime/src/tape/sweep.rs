@@ -4,6 +4,7 @@ use super::{Deferred, Node, Tape, scale};
 use std::cell::Cell;
 
 /// What a step sees while it runs backwards.
+#[derive(Clone, Copy)]
 pub struct Sweep<'t> {
     adjoints: &'t [Cell<f64>],
     words: &'t [usize],
@@ -97,6 +98,11 @@ impl<'t> Sweep<'t> {
     }
 
     #[inline(always)]
+    pub fn cell(&self, slot: usize) -> &'t Cell<f64> {
+        &self.adjoints[slot]
+    }
+
+    #[inline(always)]
     pub fn lane(&self, first_slot: usize, count: usize) -> &'t [Cell<f64>] {
         &self.adjoints[first_slot..][..count]
     }
@@ -104,26 +110,29 @@ impl<'t> Sweep<'t> {
     /// Pops a word.
     #[inline(always)]
     pub fn word(&mut self) -> usize {
-        *self.words.split_off_last().expect("a step pops only what it pushed")
+        self.words::<1>()[0]
     }
 
-    /// Pops a real.
+    /// Pops `N` words, and returns them in the order pushed.
     #[inline(always)]
-    pub fn real(&mut self) -> f64 {
-        *self.reals.split_off_last().expect("a step pops only what it pushed")
+    pub(super) fn words<const N: usize>(&mut self) -> [usize; N] {
+        pop(&mut self.words)
     }
 
-    /// Pops `count` reals, and returns them in the order pushed.
     #[inline(always)]
-    pub fn reals(&mut self, count: usize) -> &'t [f64] {
-        let (rest, last) = self.reals.split_at(self.reals.len() - count);
-        self.reals = rest;
-        &last[..count]
+    pub(super) fn reals<const N: usize>(&mut self) -> [f64; N] {
+        pop(&mut self.reals)
     }
 
-    /// Pops the offset of a held slice, and returns its values.
     #[inline(always)]
-    pub fn held(&mut self, count: usize) -> &'t [f64] {
-        &self.held[self.word()..][..count]
+    pub(super) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
+        &self.held[offset..][..count]
     }
+}
+
+#[inline(always)]
+fn pop<T: Copy, const N: usize>(stack: &mut &[T]) -> [T; N] {
+    let (rest, last) = stack.split_last_chunk().expect("a step pops only what it pushed");
+    *stack = rest;
+    *last
 }

@@ -17,6 +17,10 @@ use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
+        self.with_kernel(expr, |this| this.general_call(expr, call))
+    }
+
+    fn general_call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
         match &call.callee {
             Callee::Function(path) => self.free_call(path, call),
             Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(path, call),

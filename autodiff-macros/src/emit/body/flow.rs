@@ -24,7 +24,7 @@ impl Emitter<'_> {
                 let (label, body) = (self.open(target, want), self.loop_body(body, quote!()));
                 quote_spanned!(span=> #label loop #body)
             }
-            ExprKind::For(each) => self.for_loop(expr, each),
+            ExprKind::For(each) => self.with_kernel(expr, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
             ExprKind::Try { result, operand } => self.try_operator(expr, *result, operand, want),
             _ => quote_spanned!(span=> ::core::compile_error!("`let` is only expected in a condition")),
@@ -122,21 +122,16 @@ impl Emitter<'_> {
             let (written, bindings) = (&pattern.written, self.bindings(pattern, place.as_ref()));
             // A guard that runs as a derivative needs the shadows before the arm is chosen.
             let guard = guard.as_ref().map(|guard| {
-                let (test, shadows) =
-                    (self.plain(guard), guard.any(&|part| self.uses_shadows(part)).then_some(&bindings));
+                let (test, shadows) = (
+                    self.plain(guard),
+                    guard.any(&|part| self.facts.touches_shadows(part)).then_some(&bindings),
+                );
                 quote!(if { #shadows #test })
             });
             let body = self.emit(body, want);
             code.extend(quote!(#written #guard => { #bindings #body }));
         }
         after(prelude, quote_spanned!(expr.span=> match (#primal) { #code }))
-    }
-
-    /// Whether this expression itself handles shadows even where only its primal is wanted.
-    pub(super) fn uses_shadows(&self, expr: &Expr) -> bool {
-        self.facts.activity.writes[expr]
-            || (matches!(expr.kind, ExprKind::Closure(_)) && self.varies(expr))
-            || expr.matchings().iter().any(|it| self.varies(it.scrutinee) && self.needs_shadow(it.pattern))
     }
 
     fn for_loop(&mut self, expr: &Expr, each: &For) -> TokenStream {

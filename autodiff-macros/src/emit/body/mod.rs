@@ -9,6 +9,7 @@ mod closure;
 mod construct;
 mod dual;
 mod flow;
+mod kernel;
 mod pattern;
 mod place;
 mod plain;
@@ -34,6 +35,8 @@ pub struct Emitter<'a> {
     results: BTreeMap<LocalId, Want>,
     bridges: BTreeSet<Bridge>,
     temporaries: usize,
+    /// This is the general path beside a kernel, whose inner loops need none of their own.
+    is_fallback: bool,
     /// The callees that are resolved at link time.
     linked: &'a [syn::Path],
 }
@@ -58,6 +61,7 @@ impl<'a> Emitter<'a> {
             results,
             bridges: BTreeSet::new(),
             temporaries: 0,
+            is_fallback: false,
             linked: &[],
         }
     }

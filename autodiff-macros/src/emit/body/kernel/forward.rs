@@ -1,0 +1,276 @@
+//! The forward loop of a kernel.
+
+use super::super::Emitter;
+use super::{numbered, runs, saved_each_time, saved_once, whole};
+use crate::analysis::types::Type;
+use crate::ir::{Closure, Expr, ExprKind, Statement};
+use crate::names;
+use crate::optimise::kernel::{
+    Code, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, WholeSource,
+};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+pub struct Forward<'f, 'a, 'e> {
+    emitter: &'f mut Emitter<'a>,
+    kernel: &'f Kernel<'e>,
+    /// The types that the kernel assumes something of, and those assumptions.
+    tags: Vec<Ident>,
+    conditions: Vec<TokenStream>,
+}
+
+impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
+    pub fn new(emitter: &'f mut Emitter<'a>, kernel: &'f Kernel<'e>) -> Self {
+        Self { emitter, kernel, tags: Vec::new(), conditions: Vec::new() }
+    }
+
+    pub fn finish(self) -> (Vec<Ident>, Vec<TokenStream>) {
+        (self.tags, self.conditions)
+    }
+
+    /// A statement by which the kernel only runs if the type of `value` passes the runtime's `test`.
+    fn assume(&mut self, test: &str, value: &TokenStream) -> TokenStream {
+        let (rt, test, tag) = (names::private(), format_ident!("{test}"), self.emitter.temporary("type"));
+        self.conditions.push(quote!(#rt::kernel::#test(#tag)));
+        self.tags.push(tag.clone());
+        super::super::never_run(quote!(#tag.note(&#value);))
+    }
+
+    /// The statements of a loop, which leave its result in `__kernel_value`.
+    pub fn repeat(&mut self, repeat: &Loop<'e>) -> TokenStream {
+        let (rt, [log, value]) = (names::private(), ["log", "kernel_value"].map(names::hygienic));
+        let (iteration, [reals, words]) =
+            (numbered("iteration", repeat.id), saved_once(repeat.id, self.kernel));
+        let (before, body) = (self.operations(&repeat.before), self.operations(&repeat.body));
+        let iterate = |result: TokenStream| quote!({ #body #iteration += 1; #result });
+        let mut assumed = quote!();
+        let code = match &repeat.form {
+            LoopForm::For(each) => {
+                let (pattern, source, body) =
+                    (&each.pattern.written, self.source(&each.source), iterate(quote!()));
+                quote_spanned!(repeat.expr.span=> for #pattern in (#source) #body)
+            }
+            LoopForm::ForEach(closure) => self.adaptor(repeat.expr, closure, None, &iterate(quote!())),
+            LoopForm::Map { map, closure, item, is_collected } => {
+                let (check, item) = self.checked(item);
+                assumed = self.assume(if *is_collected { "is_real_vec" } else { "is_real" }, &quote!(#value));
+                let mapped = self.adaptor(map, closure, None, &iterate(quote!(#check #item)));
+                self.emitter.as_written(repeat.expr, vec![mapped])
+            }
+            LoopForm::Fold { initial, closure, next, .. } => {
+                let ((check, next), initial) = (self.checked(next), self.code(initial));
+                assumed = self.assume("is_real", &quote!(#value));
+                self.adaptor(repeat.expr, closure, Some(initial), &iterate(quote!(#check #next)))
+            }
+        };
+        let holds = self.kernel.accesses.iter().filter(|access| access.owner == repeat.id).filter_map(|access| {
+            let is_wanted = match access.held_for? {
+                Sink::Element(other) => {
+                    let array = numbered("array", self.kernel.accesses[other].array);
+                    quote!(#array.varies())
+                }
+                Sink::Variable(id) if matches!(self.kernel.variables[id], crate::optimise::kernel::Variable { origin: Origin::Outside(_), is_written: false, .. }) => {
+                    let slot = numbered("input_slot", id);
+                    quote!(#slot != 0)
+                }
+                _ => quote!(true),
+            };
+            let source = &self.kernel.arrays[access.array];
+            let (array, base, may_change) = (numbered("array", access.array), self.emitter.plain(source.base), source.is_written);
+            let first = whole(&access.index, Some(repeat.id));
+            Some(quote!(#log.hold(#is_wanted, &mut #array, (&&#rt::kernel::Base(&#base)).elements(), #first, #iteration, #may_change);))
+        });
+        let holds: Vec<_> = holds.collect();
+        let count = matches!(repeat.count, Count::Saved).then_some(&iteration).into_iter();
+        quote! {
+            #(let mut #reals = 0.0_f64;)*
+            #(let mut #words = 0_isize;)*
+            let mut #iteration = 0_isize;
+            #before
+            let #value = #code;
+            #assumed
+            if #iteration > 0 { #(#holds)* }
+            #log.save([#(#reals),*], [#(#words,)* #(#count)*]);
+        }
+    }
+
+    /// An iterator as written. Its shadow is not needed, whatever it borrows.
+    fn source(&mut self, source: &Expr) -> TokenStream {
+        match &source.kind {
+            ExprKind::Call(_) if self.emitter.varies(source) => {
+                let parts = source.children().into_iter().map(|part| self.source(part)).collect();
+                self.emitter.as_written(source, parts)
+            }
+            _ => self.emitter.plain(source),
+        }
+    }
+
+    /// `source.method(initial, |parameters| body)`.
+    fn adaptor(
+        &mut self,
+        call: &Expr,
+        closure: &Closure,
+        initial: Option<TokenStream>,
+        body: &TokenStream,
+    ) -> TokenStream {
+        let parameters = closure.parameters.iter().map(|(pattern, ty)| {
+            let (pattern, ty) = (&pattern.written, ty.iter());
+            quote!(#pattern #(: #ty)*)
+        });
+        let (source, output) = (self.source(call.children()[0]), closure.output.iter());
+        let parts = [Some(source), initial, Some(quote!(|#(#parameters),*| #(-> #output)* #body))];
+        self.emitter.as_written(call, parts.into_iter().flatten().collect())
+    }
+
+    fn operations(&mut self, operations: &[Operation<'e>]) -> TokenStream {
+        let (log, mut code) = (names::hygienic("log"), TokenStream::new());
+        for run in runs(operations) {
+            let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
+            let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
+            let [reals, words] = saved_each_time(straight, self.kernel);
+            code.extend(quote!(#(let #reals;)* #(let #words;)*));
+            straight.iter().for_each(|operation| code.extend(self.operation(operation)));
+            if !reals.is_empty() || !words.is_empty() {
+                code.extend(quote!(#log.save([#(#reals),*], [#(#words),*]);));
+            }
+            control.iter().for_each(|operation| code.extend(self.operation(operation)));
+        }
+        code
+    }
+
+    fn operation(&mut self, operation: &Operation<'e>) -> TokenStream {
+        let (rt, log) = (names::private(), names::hygienic("log"));
+        match operation {
+            Operation::Plain(Statement::Let(binding)) => {
+                let (pattern, ty) = (&binding.pattern.written, binding.ty.iter());
+                let value = binding.value.as_ref().map(|value| self.emitter.plain(value));
+                quote!(let #pattern #(: #ty)* = #value;)
+            }
+            Operation::Plain(_) => quote!(),
+            Operation::PlainTail(expr) => {
+                let code = self.emitter.plain(expr);
+                quote!({ #code; };)
+            }
+            Operation::Constant { temporary, expr } => {
+                let (temporary, value) = (numbered("term", *temporary), self.emitter.plain(expr));
+                quote!(let #temporary = #value;)
+            }
+            Operation::SaveWhole { save, .. } if !self.kernel.saves[*save].is_used => quote!(),
+            Operation::SaveWhole { save, source } => {
+                let value = match source {
+                    WholeSource::Value(expr) => self.emitter.plain(expr),
+                    WholeSource::Temporary(temporary) => {
+                        quote::ToTokens::into_token_stream(numbered("term", *temporary))
+                    }
+                    WholeSource::Length(sequence) => {
+                        let sequence = self.emitter.plain(sequence);
+                        quote!((&&#rt::kernel::Base(&#sequence)).elements().len())
+                    }
+                };
+                let (check, save) = (self.assume("is_integer", &quote!((#value))), numbered("saved", *save));
+                quote!(#check #save = #rt::kernel::whole(&(#value));)
+            }
+            Operation::Apply { temporary, expr, operands, rule } => {
+                let temporary = numbered("term", *temporary);
+                self.apply(expr, operands, rule, |value| {
+                    (quote!(let #temporary = #value;), quote!(#temporary))
+                })
+            }
+            Operation::Define { binding, value, .. } => {
+                let (pattern, ty, (check, value)) =
+                    (&binding.pattern.written, binding.ty.iter(), self.checked(value));
+                quote!(#check let #pattern #(: #ty)* = #value;)
+            }
+            Operation::Store { expr, place, value, rule: Some(rule) } => {
+                let result = self.code(place);
+                self.apply(expr, &[place.clone(), value.clone()], rule, |statement| {
+                    (quote!(#statement;), result)
+                })
+            }
+            Operation::Store { expr, place, value, rule: None } => {
+                let (place, (check, value)) = (self.code(place), self.checked(value));
+                let statement = self.emitter.as_written(expr, vec![place, value]);
+                quote!(#check #statement;)
+            }
+            Operation::If { condition, temporary, branches } => {
+                let condition = self.emitter.plain(condition);
+                let [then, otherwise] = [1_isize, 0].map(|is_then| {
+                    let branch = &branches[usize::from(is_then == 0)];
+                    let body = self.operations(&branch.body);
+                    let (check, value) =
+                        branch.value.as_ref().map(|value| self.checked(value)).unwrap_or_default();
+                    quote!({ #body #log.save([], [#is_then]); #check #value })
+                });
+                let binding = temporary.map(|temporary| numbered("term", temporary)).into_iter();
+                quote!(#(let #binding =)* if (#condition) #then else #otherwise;)
+            }
+            Operation::Loop(temporary, repeat) => {
+                let (temporary, statements, value) =
+                    (numbered("term", *temporary), self.repeat(repeat), names::hygienic("kernel_value"));
+                quote!(let #temporary = { #statements #value };)
+            }
+        }
+    }
+
+    /// One operation, with its saves. `run` makes its statement, and names its result.
+    fn apply(
+        &mut self,
+        expr: &Expr,
+        operands: &[Operand<'e>],
+        rule: &Rule,
+        run: impl FnOnce(TokenStream) -> (TokenStream, TokenStream),
+    ) -> TokenStream {
+        let (rt, partials) = (names::private(), names::hygienic("partials"));
+        let (mut code, mut parts) = (quote!(), Vec::new());
+        for (position, operand) in operands.iter().enumerate() {
+            let is_exponent = rule.name == "powi" && position == 1;
+            let (check, part) =
+                if is_exponent { (quote!(), self.code(operand)) } else { self.checked(operand) };
+            let number = numbered("number", position);
+            code.extend(check);
+            if is_exponent {
+                code.extend(quote!(let #number = #rt::kernel::whole(&(#part)) as i32;));
+            } else if !rule.saved_partials.is_empty() {
+                code.extend(quote!(let #number = #rt::kernel::real(&(#part));));
+            }
+            parts.push(part);
+        }
+        for (position, save) in &rule.saved_operands {
+            let (part, save) = (&parts[*position], numbered("saved", *save));
+            code.extend(quote!(#save = #rt::kernel::real(&(#part));));
+        }
+        let numbers: Vec<_> = (0..parts.len()).map(|position| numbered("number", position)).collect();
+        let (statement, result) = run(self.emitter.as_written(expr, parts));
+        code.extend(statement);
+        if !rule.saved_partials.is_empty() {
+            let (name, result) = (format_ident!("{}", rule.name), quote!(#rt::kernel::real(&(#result))));
+            code.extend(match rule.name.as_str() {
+                "powi" => quote!(let #partials = [#rt::partials::powi(#(#numbers,)* #result)];),
+                _ => quote!(let #partials = #rt::partials::#name([#(#numbers),*], #result);),
+            });
+            let (positions, saves): (Vec<_>, Vec<_>) =
+                rule.saved_partials.iter().map(|&(i, save)| (i, numbered("saved", save))).unzip();
+            code.extend(quote!(#(#saves = #partials[#positions];)*));
+        }
+        code
+    }
+
+    fn code(&mut self, operand: &Operand<'e>) -> TokenStream {
+        match operand.code {
+            Code::Inline(expr) => self.emitter.plain(expr),
+            Code::Indexed(element, index) => {
+                let (base, index) = (self.emitter.plain(element.children()[0]), numbered("term", index));
+                self.emitter.as_written(element, vec![base, quote!(::core::clone::Clone::clone(&#index))])
+            }
+            Code::Temporary(temporary) => quote::ToTokens::into_token_stream(numbered("term", temporary)),
+        }
+    }
+
+    /// An operand, after the statement that checks its type. What varies is a float if the constants are.
+    fn checked(&mut self, operand: &Operand<'e>) -> (TokenStream, TokenStream) {
+        let code = self.code(operand);
+        let is_proved = *self.emitter.type_of(operand.expr).peeled() == Type::Float;
+        let is_checked = matches!(operand.sink, Sink::Temporary(_) | Sink::Variable(_));
+        (if is_proved || is_checked { quote!() } else { self.assume("is_real", &quote!((#code))) }, code)
+    }
+}

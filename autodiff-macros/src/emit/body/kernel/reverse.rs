@@ -1,0 +1,311 @@
+//! The reverse loop of a kernel.
+
+use super::{numbered, runs, saved_each_time, saved_once, whole};
+use crate::names;
+use crate::optimise::kernel::{
+    AccessPattern, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, Slope,
+};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+/// `fn __reverse(&mut Sweep)`, which pops what the forward loop saved.
+///
+/// It has three versions. `CAREFUL` lets a zero win over an infinity. Without `INPUTS`, every variable came
+/// in as a constant, and the optimiser drops whatever only serves their adjoints.
+pub fn function(kernel: &Kernel) -> TokenStream {
+    let (rt, [sweep, first, slots, result]) =
+        (names::private(), ["sweep", "first_output", "input_slots", "result"].map(names::hygienic));
+    let (mut declarations, mut inputs, mut outputs) = (quote!(), Vec::new(), 0_usize);
+    for (id, variable) in kernel.variables.iter().enumerate() {
+        let (adjoint, is_outside) = (numbered("adjoint", id), matches!(variable.origin, Origin::Outside(_)));
+        // `-0.0 + x` is `x`, which lets the first addition fold away.
+        let initial = if is_outside && variable.is_written {
+            quote!(#sweep.take(#first + #outputs))
+        } else {
+            quote!(-0.0_f64)
+        };
+        declarations.extend(quote!(let mut #adjoint = #initial;));
+        outputs += usize::from(is_outside && variable.is_written);
+        inputs.extend(is_outside.then_some(adjoint));
+    }
+    let (arrays, positions) = ((0..kernel.arrays.len()).map(|id| numbered("array", id)), 0..inputs.len());
+    let seed = match kernel.nest.form {
+        LoopForm::Map { is_collected: true, .. } => quote!(let #result = #first + #outputs;),
+        LoopForm::Map { .. } | LoopForm::Fold { .. } => quote!(let #result = #sweep.take(#first + #outputs);),
+        LoopForm::For(_) | LoopForm::ForEach(_) => quote!(),
+    };
+    let (nest, count) = (Reverse { kernel }.repeat(&kernel.nest, &quote!(#result)), inputs.len());
+    let shared = names::hygienic("shared");
+    let lean = (count > 0)
+        .then(|| quote!(else if #slots == [0; #count] { __run::<false, false>(#sweep, #first, #slots) }));
+    quote! {
+        fn __reverse(#sweep: &mut #rt::Sweep) {
+            #[inline(always)]
+            fn __run<const CAREFUL: bool, const INPUTS: bool>(#shared: &mut #rt::Sweep, #first: usize, #slots: [usize; #count]) {
+                // A copy stays in registers, whatever the loops write.
+                let mut #sweep = *#shared;
+                let [#(#arrays),*] = #sweep.arrays();
+                #declarations
+                #seed
+                #nest
+                if INPUTS { #(#sweep.add(#slots[#positions], #inputs);)* }
+                *#shared = #sweep;
+            }
+            let (#first, #slots) = #sweep.kernel_slots();
+            if #sweep.is_careful() { __run::<true, true>(#sweep, #first, #slots) } #lean else { __run::<false, true>(#sweep, #first, #slots) }
+        }
+    }
+}
+
+struct Reverse<'k, 'e> {
+    kernel: &'k Kernel<'e>,
+}
+
+impl Reverse<'_, '_> {
+    /// `result` is the adjoint of the loop's value, or the first slot of what it collected.
+    fn repeat(&self, repeat: &Loop, result: &TokenStream) -> TokenStream {
+        let (rt, sweep) = (names::private(), names::hygienic("sweep"));
+        let [count, position, iteration] =
+            ["count", "position", "iteration"].map(|role| numbered(role, repeat.id));
+        let [reals, words] = saved_once(repeat.id, self.kernel);
+        let restore = match &repeat.count {
+            Count::Saved => quote!(let ([#(#reals),*], [#(#words,)* #count]) = #sweep.restore();),
+            Count::Replayed(replayed) => {
+                let replayed = whole(replayed, None);
+                quote!(let ([#(#reals),*], [#(#words),*]) = #sweep.restore(); let #count = #replayed;)
+            }
+        };
+        let (mut before, mut after) = (quote!(), quote!());
+        for (id, access) in
+            self.kernel.accesses.iter().enumerate().rev().filter(|(_, access)| access.owner == repeat.id)
+        {
+            let (name, array, first) = (
+                numbered("element", id),
+                numbered("array", access.array),
+                whole(&access.index, Some(repeat.id)),
+            );
+            match access.pattern {
+                _ if !access.has_adjoint => {
+                    before.extend(quote!(let #name = #sweep.held_values(#array, #first, #count);))
+                }
+                AccessPattern::Consecutive => {
+                    before.extend(quote!(let #name = #sweep.lane(#array.slot(#first), #count);))
+                }
+                AccessPattern::Repeated => {
+                    before.extend(quote!(let mut #name = -0.0_f64;));
+                    after.extend(quote!(#sweep.add(#array.slot(#first), #name);));
+                }
+                AccessPattern::Scattered => {}
+            }
+        }
+        let last = match &repeat.form {
+            LoopForm::For(_) | LoopForm::ForEach(_) => quote!(),
+            LoopForm::Map { item, is_collected: false, .. } => self.send(item.sink, result),
+            LoopForm::Map { item, is_collected: true, .. } => {
+                let collected = numbered("collected", repeat.id);
+                before.extend(quote!(let #collected = #sweep.lane(#result, #count);));
+                let (adjoint, send) = (
+                    names::hygienic("adjoint"),
+                    self.send(item.sink, &quote::ToTokens::into_token_stream(names::hygienic("adjoint"))),
+                );
+                quote!(let #adjoint = #collected[#position].take(); #send)
+            }
+            LoopForm::Fold { accumulator, next, .. } => {
+                let accumulator = numbered("adjoint", *accumulator);
+                before.extend(quote!(#accumulator = #result;));
+                self.assignment(&quote!(::core::mem::replace(&mut #accumulator, -0.0)), next)
+            }
+        };
+        let body = self.operations(&repeat.body);
+        quote!({
+            #restore
+            if #count > 0 {
+                let #count = #count as usize;
+                #before
+                for #position in #rt::kernel::backwards(#count) {
+                    let #iteration = #position as isize;
+                    #last
+                    #body
+                }
+                #after
+            }
+        })
+    }
+
+    fn operations(&self, operations: &[Operation]) -> TokenStream {
+        let (sweep, mut code) = (names::hygienic("sweep"), TokenStream::new());
+        for run in runs(operations).rev() {
+            let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
+            let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
+            code.extend(control.iter().map(|operation| self.operation(operation)));
+            let [reals, words] = saved_each_time(straight, self.kernel);
+            if !reals.is_empty() || !words.is_empty() {
+                code.extend(quote!(let ([#(#reals),*], [#(#words),*]) = #sweep.restore();));
+            }
+            code.extend(straight.iter().rev().map(|operation| self.operation(operation)));
+        }
+        code
+    }
+
+    fn operation(&self, operation: &Operation) -> TokenStream {
+        let sweep = names::hygienic("sweep");
+        let adjoint_of =
+            |temporary: usize| quote::ToTokens::into_token_stream(numbered("term_adjoint", temporary));
+        match operation {
+            Operation::Plain(_)
+            | Operation::PlainTail(_)
+            | Operation::Constant { .. }
+            | Operation::SaveWhole { .. } => quote!(),
+            Operation::Apply { temporary, operands, rule, .. } => {
+                self.distribute(&adjoint_of(*temporary), operands.iter(), rule)
+            }
+            Operation::Define { variable, value, .. } => {
+                self.assignment(&self.take(Sink::Variable(*variable)), value)
+            }
+            Operation::Store { place, value, rule: None, .. } => {
+                self.assignment(&self.take(place.sink), value)
+            }
+            Operation::Store { place, value, rule: Some(rule), .. } => {
+                let adjoint = names::hygienic("adjoint");
+                // `place += value` leaves the adjoint of the place as it is.
+                let is_kept = matches!(rule.slopes[0], Some(Slope::Literal(1.0)));
+                let current = if is_kept { self.read(place.sink) } else { self.take(place.sink) };
+                let operands = [
+                    &Operand { sink: if is_kept { Sink::Constant } else { place.sink }, ..place.clone() },
+                    value,
+                ];
+                let distribute = self.distribute(&quote!(#adjoint), operands.into_iter(), rule);
+                quote!(let #adjoint = #current; #distribute)
+            }
+            Operation::If { temporary, branches, .. } => {
+                let [then, otherwise] = branches.each_ref().map(|branch| {
+                    let value = branch
+                        .value
+                        .as_ref()
+                        .zip(*temporary)
+                        .map(|(value, it)| self.send(value.sink, &adjoint_of(it)));
+                    let body = self.operations(&branch.body);
+                    quote!({ #value #body })
+                });
+                quote!(if #sweep.word() != 0 #then else #otherwise;)
+            }
+            Operation::Loop(temporary, repeat) => {
+                let (repeat, reset) =
+                    (self.repeat(repeat, &adjoint_of(*temporary)), self.forget_accumulator(repeat));
+                quote!(#repeat; #reset)
+            }
+        }
+    }
+
+    /// What reaches the constant that a fold starts from must not reach the fold before it.
+    fn forget_accumulator(&self, repeat: &Loop) -> Option<TokenStream> {
+        let LoopForm::Fold { accumulator, .. } = repeat.form else { return None };
+        let accumulator = numbered("adjoint", accumulator);
+        Some(quote!(#accumulator = -0.0;))
+    }
+
+    fn assignment(&self, taken: &TokenStream, value: &Operand) -> TokenStream {
+        let adjoint = names::hygienic("adjoint");
+        let send = self.send(value.sink, &quote!(#adjoint));
+        quote!(let #adjoint = #taken; #send)
+    }
+
+    fn distribute<'o>(
+        &self,
+        adjoint: &TokenStream,
+        operands: impl Iterator<Item = &'o Operand<'o>>,
+        rule: &Rule,
+    ) -> TokenStream {
+        let rt = names::private();
+        let each = operands.zip(&rule.slopes).filter_map(|(operand, slope)| {
+            let share = match slope.as_ref()? {
+                Slope::Literal(1.0) => adjoint.clone(),
+                Slope::Literal(-1.0) => quote!(-#adjoint),
+                slope => {
+                    let slope = self.slope(slope);
+                    quote!(#rt::kernel::times::<CAREFUL>(#adjoint, #slope))
+                }
+            };
+            Some(self.send(operand.sink, &share))
+        });
+        each.collect()
+    }
+
+    fn slope(&self, slope: &Slope) -> TokenStream {
+        match slope {
+            Slope::Literal(value) => quote::ToTokens::into_token_stream(Literal::f64_suffixed(*value)),
+            Slope::Saved(save) => quote::ToTokens::into_token_stream(numbered("saved", *save)),
+            Slope::Held(access) => self.sliced(*access),
+            Slope::Reciprocal(slope) => {
+                let slope = self.slope(slope);
+                quote!(1.0 / #slope)
+            }
+        }
+    }
+
+    /// This iteration's entry in the slice of a consecutive access.
+    fn sliced(&self, access: usize) -> TokenStream {
+        let (name, position) =
+            (numbered("element", access), numbered("position", self.kernel.accesses[access].owner));
+        quote!(#name[#position])
+    }
+
+    /// The `Cell` that holds an element's adjoint.
+    fn cell(&self, id: usize) -> TokenStream {
+        let (access, sweep) = (&self.kernel.accesses[id], names::hygienic("sweep"));
+        let (array, index) = (numbered("array", access.array), whole(&access.index, None));
+        if access.pattern == AccessPattern::Consecutive {
+            self.sliced(id)
+        } else {
+            quote!(#sweep.cell(#array.slot(#index)))
+        }
+    }
+
+    /// Adds to an adjoint. A temporary has one use, so its adjoint is declared here.
+    fn send(&self, sink: Sink, share: &TokenStream) -> TokenStream {
+        let (rt, name) = (names::private(), |role, id| numbered(role, id));
+        let add_to = |variable: proc_macro2::Ident| quote!(#variable += #share;);
+        match sink {
+            Sink::Constant => quote!(),
+            Sink::Temporary(id) => {
+                let adjoint = name("term_adjoint", id);
+                quote!(let #adjoint = #share;)
+            }
+            Sink::Variable(id) => add_to(name("adjoint", id)),
+            Sink::Element(id) if self.kernel.accesses[id].pattern == AccessPattern::Repeated => {
+                add_to(name("element", id))
+            }
+            Sink::Element(id) => {
+                let cell = self.cell(id);
+                quote!(#rt::kernel::add(&#cell, #share);)
+            }
+        }
+    }
+
+    fn read(&self, place: Sink) -> TokenStream {
+        match place {
+            Sink::Element(id) => {
+                let cell = self.cell(id);
+                quote!(#cell.get())
+            }
+            Sink::Variable(id) | Sink::Temporary(id) => {
+                quote::ToTokens::into_token_stream(numbered("adjoint", id))
+            }
+            Sink::Constant => quote!(0.0),
+        }
+    }
+
+    /// The adjoint of a place that is overwritten here, which the value before starts without.
+    fn take(&self, place: Sink) -> TokenStream {
+        match place {
+            Sink::Element(id) => {
+                let cell = self.cell(id);
+                quote!(#cell.take())
+            }
+            _ => {
+                let adjoint = self.read(place);
+                quote!(::core::mem::replace(&mut #adjoint, -0.0))
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! A loop nest as a linear program: each operation sends its adjoint to its operands, times a slope.
+
+use crate::ir::{BinaryOp, Closure, Expr, For, Let, LocalId, Statement};
+
+pub struct Kernel<'e> {
+    pub nest: Loop<'e>,
+    pub variables: Vec<Variable<'e>>,
+    pub arrays: Vec<Array<'e>>,
+    pub accesses: Vec<Access>,
+    pub saves: Vec<Save>,
+    /// The range that must not be empty, because an array is found by an index that only its loop checks.
+    pub needs_iterations: Option<&'e Expr>,
+}
+
+/// A varying float that is not in an array.
+pub struct Variable<'e> {
+    pub origin: Origin<'e>,
+    pub is_written: bool,
+    /// It is only cast, so it may be an integer that merely looks varying.
+    pub is_only_cast: bool,
+}
+
+pub enum Origin<'e> {
+    Inside(LocalId),
+    Outside(&'e Expr),
+}
+
+/// A sequence of floats that stays where it is throughout the kernel.
+pub struct Array<'e> {
+    pub base: &'e Expr,
+    pub varies: bool,
+    pub is_written: bool,
+}
+
+/// One mention of an element.
+pub struct Access {
+    pub array: usize,
+    pub index: Whole,
+    /// The loop that it is directly in.
+    pub owner: usize,
+    pub pattern: AccessPattern,
+    pub has_adjoint: bool,
+    /// Its values are a slope, and are kept for the whole loop at once, if this would receive anything.
+    pub held_for: Option<Sink>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum AccessPattern {
+    /// Each iteration has the next element, so the reverse loop runs over a slice.
+    Consecutive,
+    /// Each iteration reads the same element, so its adjoint is summed in a register.
+    Repeated,
+    Scattered,
+}
+
+/// An integer, as the reverse loop computes it.
+#[derive(Clone, PartialEq)]
+pub enum Whole {
+    Literal(isize),
+    Saved(usize),
+    /// How many iterations of this loop came before.
+    Iteration(usize),
+    Binary(BinaryOp, Box<Whole>, Box<Whole>),
+    Least(Box<Whole>, Box<Whole>),
+}
+
+/// A number that the forward loop saves for the reverse.
+pub struct Save {
+    pub is_real: bool,
+    /// The loop that saves it once each time that it runs; otherwise it is saved every time it is computed.
+    pub once_for: Option<usize>,
+    pub is_used: bool,
+}
+
+pub struct Loop<'e> {
+    pub id: usize,
+    /// The `for`, or the call that consumes an iterator.
+    pub expr: &'e Expr,
+    pub form: LoopForm<'e>,
+    pub before: Vec<Operation<'e>>,
+    pub count: Count,
+    pub body: Vec<Operation<'e>>,
+}
+
+pub enum Count {
+    /// Negative if there are no iterations.
+    Replayed(Whole),
+    Saved,
+}
+
+pub enum LoopForm<'e> {
+    For(&'e For),
+    ForEach(&'e Closure),
+    /// `.map(closure)` and then `.sum()`, or `.collect()` if the loop is the whole kernel.
+    Map {
+        map: &'e Expr,
+        closure: &'e Closure,
+        item: Operand<'e>,
+        is_collected: bool,
+    },
+    Fold {
+        initial: Operand<'e>,
+        closure: &'e Closure,
+        accumulator: usize,
+        next: Operand<'e>,
+    },
+}
+
+pub enum Operation<'e> {
+    /// Nothing in it varies.
+    Plain(&'e Statement),
+    PlainTail(&'e Expr),
+    /// Evaluates a constant into a temporary.
+    Constant {
+        temporary: usize,
+        expr: &'e Expr,
+    },
+    SaveWhole {
+        save: usize,
+        source: WholeSource<'e>,
+    },
+    Apply {
+        temporary: usize,
+        expr: &'e Expr,
+        operands: Vec<Operand<'e>>,
+        rule: Rule,
+    },
+    Define {
+        binding: &'e Let,
+        variable: usize,
+        value: Operand<'e>,
+    },
+    /// `place = value`, or with a rule over those two, `place += value` and the like.
+    Store {
+        expr: &'e Expr,
+        place: Operand<'e>,
+        value: Operand<'e>,
+        rule: Option<Rule>,
+    },
+    /// With a `temporary`, each branch has a value.
+    If {
+        condition: &'e Expr,
+        temporary: Option<usize>,
+        branches: [Branch<'e>; 2],
+    },
+    /// Its result, if it has one, goes to the temporary.
+    Loop(usize, Loop<'e>),
+}
+
+pub struct Branch<'e> {
+    pub body: Vec<Operation<'e>>,
+    pub value: Option<Operand<'e>>,
+}
+
+pub enum WholeSource<'e> {
+    Value(&'e Expr),
+    Temporary(usize),
+    Length(&'e Expr),
+}
+
+#[derive(Clone)]
+pub struct Operand<'e> {
+    pub code: Code<'e>,
+    pub sink: Sink,
+    /// The element that it is, even if that is constant.
+    pub element: Option<(&'e Expr, Whole)>,
+    /// The source, whose invariance is that of the value.
+    pub expr: &'e Expr,
+}
+
+#[derive(Clone)]
+pub enum Code<'e> {
+    /// A place or literal, which can be named twice.
+    Inline(&'e Expr),
+    /// An element whose index is in a temporary.
+    Indexed(&'e Expr, usize),
+    Temporary(usize),
+}
+
+/// Where an adjoint goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sink {
+    Constant,
+    Temporary(usize),
+    Variable(usize),
+    Element(usize),
+}
+
+/// The derivative of one operation.
+pub struct Rule {
+    /// Its name among the runtime's `partials`.
+    pub name: String,
+    /// One for each operand that varies.
+    pub slopes: Vec<Option<Slope>>,
+    /// The saves that take the value of an operand, and those that take a partial, by position.
+    pub saved_operands: Vec<(usize, usize)>,
+    pub saved_partials: Vec<(usize, usize)>,
+}
+
+#[derive(Clone)]
+pub enum Slope {
+    Literal(f64),
+    Saved(usize),
+    Held(usize),
+    Reciprocal(Box<Slope>),
+}
