@@ -5,7 +5,7 @@ use crate::emit::witness::parameter_name;
 use crate::names::{Private, hygienic, private};
 use crate::syntax::function::Parameter;
 use crate::syntax::spelling::{is_plainly_discrete, named, referent};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::GenericParam;
 use syn::spanned::Spanned;
@@ -14,20 +14,23 @@ fn numbered(role: &str, count: usize) -> Vec<Ident> {
     (0..count).map(|i| hygienic(&format!("{role}_{i}"))).collect()
 }
 
+/// The same variable, which errors report at `span`.
+fn located(name: &Ident, span: Span) -> Ident {
+    Ident::new(&name.to_string(), name.span().located_at(span))
+}
+
 /// Names the original. A call that never runs infers its types, which must be exactly the rule's.
 pub fn original(rule: &Rule, header: &Header) -> TokenStream {
     let (rt, path, Header { parameters, result, .. }) = (private(), &rule.original, header);
     let (function, output, tags) =
         (hygienic("original"), hygienic("output"), numbered("tag", parameters.len()));
-    let fits = |spelled: &syn::Type, ty: &syn::Type, tag: &Ident| {
-        let rt = Private(spelled.span());
-        quote_spanned!(spelled.span()=> #rt::probes::fits::<#ty, _>(#rt::tag(), #tag);)
-    };
+    let fits = |spelled: &syn::Type, ty: &syn::Type, tag: &Ident| quote_spanned!(spelled.span()=> #tag.fits::<#ty>(););
     let spelled = rule.function.parameters.iter().map(|parameter| &parameter.ty);
     let parameters_fit =
         spelled.zip(parameters).zip(&tags).map(|((spelled, ty), tag)| fits(spelled, ty, tag));
     let result_fits = fits(&rule.result, result, &output);
-    let call = quote_spanned!(path.span()=> #function(#(#tags.conjure()),*));
+    let called = located(&function, path.span());
+    let call = quote_spanned!(path.span()=> #called(#(#tags.conjure()),*));
     quote! {
         #[inline(always)]
         fn original() -> (#rt::Callee, impl #rt::probes::Plain<(#(#parameters,)*), #result>) {
@@ -60,7 +63,7 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
     let ports =
         parameters.iter().zip(&duals).filter(|(parameter, _)| parameter.is_wrt).map(|(parameter, dual)| {
             let (span, rt) = (parameter.ty.span(), Private(parameter.ty.span()));
-            let dual = Ident::new(&dual.to_string(), dual.span().located_at(span));
+            let dual = located(dual, span);
             if is_mutable(parameter) {
                 quote_spanned!(span=> #rt::Read::behind(&#dual))
             } else {
@@ -88,7 +91,7 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
     let role = format!("tangent from the closure of `{}`", rule.function.name());
     let (span, at_closure) = (rule.closure_span, Private(rule.closure_span));
     let linearise = Ident::new(if rule.is_jvp { "with_differential" } else { "with_pullback" }, span);
-    let closure = Ident::new(&closure.to_string(), closure.span().located_at(span));
+    let [inputs, closure] = [inputs, closure].map(|name| located(&name, span));
     let linearise =
         quote_spanned!(span=> #at_closure::#linearise(#inputs, (#(#outputs,)*), #role, #closure););
     quote! {

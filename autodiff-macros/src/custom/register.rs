@@ -3,6 +3,7 @@
 use super::adapter;
 use super::rule::{Header, Rule};
 use super::target::{Target, qualifier};
+use crate::emit::overriding::marked_key;
 use crate::emit::quiet;
 use crate::emit::witness::{Reach, spelling};
 use crate::hints;
@@ -10,7 +11,7 @@ use crate::names::{key, private};
 use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::spelling::{is_associated, last_name, referent};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Type, parse_quote};
 
@@ -36,20 +37,28 @@ pub fn registration(rule: &Rule) -> TokenStream {
     let (rt, quiet, header) = (private(), quiet(), rule.header());
     let name = key(&last_name(&rule.original.path).to_string());
     let (own, other) = (pair_key(rule, rule.is_jvp), pair_key(rule, !rule.is_jvp));
-    let key_if = |is_called: TokenStream| match rule.is_jvp {
+    // An impl that calls must not find is kept under the rule's own key.
+    let key_if = |is_called: TokenStream, name: TokenStream| match rule.is_jvp {
         true => quote!(if #is_called && !__IS_PAIRED { #name } else { #own }),
         false => quote!(if #is_called { #name } else { #own }),
     };
     let (mut probe, mut check) = (quote!(), quote!());
     let homes = match Target::of(rule, &header) {
-        Target::Function => vec![(Home::Function, key_if(quote!(true)))],
-        Target::Method { owner } => vec![(Home::Method(owner), key_if(quote!(true)))],
-        Target::Operator => vec![(Home::Operator, key_if(quote!(true)))],
+        Target::Function => vec![(Home::Function, key_if(quote!(true), quote!(#name)))],
+        Target::Method { owner } => {
+            let marked = marked_key(&qualifier(&rule.original), last_name(&rule.original.path));
+            let name = quote!(if #rt::IsDeclared::<#marked, _>::ANSWER { #marked } else { #name });
+            vec![(Home::Method(owner), key_if(quote!(true), name))]
+        }
+        Target::Operator(operator) => {
+            vec![(Home::Operator, key_if(is_unmarked(rule, &header, &operator), quote!(#name)))]
+        }
         Target::OperatorOrMethod { owner, operator } => {
             (probe, check) = operator_probe(rule, &header, &operator);
+            let is_unmarked = is_unmarked(rule, &header, &operator);
             vec![
-                (Home::Operator, key_if(quote!(__IS_OPERATOR))),
-                (Home::Method(owner), key_if(quote!(!__IS_OPERATOR))),
+                (Home::Operator, key_if(quote!(__IS_OPERATOR && #is_unmarked), quote!(#name))),
+                (Home::Method(owner), key_if(quote!(!__IS_OPERATOR), quote!(#name))),
             ]
         }
     };
@@ -61,17 +70,12 @@ pub fn registration(rule: &Rule) -> TokenStream {
     };
     let declaration = (!rule.is_jvp || rule.is_generic())
         .then(|| quote!(impl #rt::Declares<__Marker> for #rt::Declared<#own> {}));
-    let is_paired = (rule.is_jvp || rule.is_generic()).then(|| {
-        quote! {
-            const __IS_PAIRED: bool = {
-                use #rt::Undeclared as _;
-                #rt::IsDeclared::<#other, _>::ANSWER
-            };
-        }
-    });
+    let is_paired = (rule.is_jvp || rule.is_generic())
+        .then(|| quote!(const __IS_PAIRED: bool = #rt::IsDeclared::<#other, _>::ANSWER;));
     quote! {
         #quiet
         const _: () = {
+            use #rt::Undeclared as _;
             pub struct __Marker;
             #declaration
             #is_paired
@@ -131,6 +135,19 @@ fn implementation(rule: &Rule, header: &Header, home: &Home, name: &TokenStream,
             #apply
             #counterpart
         }
+    }
+}
+
+/// A constant: whether the operator lacks a generated derivative. It cannot be asked of a generic one.
+fn is_unmarked(rule: &Rule, header: &Header, operator: &Ident) -> TokenStream {
+    let (rt, name, Header { parameters, result, .. }) = (private(), operator.to_string(), header);
+    let (op, assigns) = (format_ident!("{}", name.trim_end_matches("Assign")), name.ends_with("Assign"));
+    let [operands, result] =
+        [&parse_quote!((#(#parameters,)*)), result].map(|ty| with_lifetime(ty, "'static"));
+    if rule.is_generic() {
+        quote!(true)
+    } else {
+        quote!(!#rt::IsMarked::<#rt::op::#op, #assigns, #operands, #result>::ANSWER)
     }
 }
 

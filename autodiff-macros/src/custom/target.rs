@@ -37,7 +37,8 @@ pub enum Target {
     Method {
         owner: Box<Type>,
     },
-    Operator,
+    /// With the name of its trait.
+    Operator(Ident),
     /// `Type::add` is the operator if the type has this trait, and otherwise an inherent method.
     OperatorOrMethod {
         owner: Box<Type>,
@@ -75,15 +76,16 @@ impl Target {
             .iter()
             .find(|&&(method, _, operands)| name == method && operands == header.parameters.len());
         let Some(&(method, operator, _)) = operator else { return Self::Method { owner } };
-        if qualifier == operator {
-            return Self::Operator;
+        let operator = Ident::new(operator, Span::call_site());
+        if operator == qualifier {
+            return Self::Operator(operator);
         }
         // An operator takes its left operand by value, unless it assigns to it.
         let fits =
             referent(first).map(|(_, is_mutable)| is_mutable) == method.ends_with("_assign").then_some(true);
         match fits && original.qself.is_none() {
-            true if rule.is_generic() => Self::Operator,
-            true => Self::OperatorOrMethod { owner, operator: Ident::new(operator, Span::call_site()) },
+            true if rule.is_generic() => Self::Operator(operator),
+            true => Self::OperatorOrMethod { owner, operator },
             false => Self::Method { owner },
         }
     }

@@ -100,13 +100,15 @@ impl FreeCall<'_> {
         let [callee, output] = ["callee", "output"].map(names::hygienic);
         let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
         let identity = quote_spanned!(span=> #rt::Callee::of(&#callee).at(#callee as *const ()));
+        // With the callee's own span, a panic reports this call and not the attribute.
+        let call = quote_spanned!(self.name().span()=> .call(#identity, #duals, #plain));
         if self.is_linked {
-            return quote_spanned!(span=> #rt::ByLink.call(#identity, #duals, #plain));
+            return quote_spanned!(span=> #rt::ByLink #call);
         }
         let unmarked = quote_spanned! {span=>
             (&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty))
                 .plan()
-                .call(#identity, #duals, #plain)
+                #call
         };
         if hints::is_reserved(&self.name().to_string()) {
             return unmarked;

@@ -257,7 +257,9 @@ impl<'f> Siblings<'f> {
             _ => derivative::is_constant(self.function, parameter, name),
         });
         let call = self.original_call(owner);
+        let rule = overriding::prologue(self.function, &self.signature);
         quote! {
+            #rule
             #rt::expect_marked::<Self>(true #(&& #constant)*, #name);
             #call
         }

@@ -5,8 +5,9 @@ use super::signature::{Form, Signature, turbofish};
 use crate::names::{self, private};
 use crate::syntax::function::Function;
 use crate::syntax::spelling::{last_name, mentions, named};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
+use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::{Generics, Type, parse_quote};
 
@@ -32,6 +33,20 @@ pub fn original(function: &Function, owner: Option<&Type>) -> Type {
         (Some(owner), None) => parse_quote!(<#owner>::#name),
         (None, _) => parse_quote!(#name),
     }
+}
+
+/// The key of a marked trait's method. A rule for one registers under this and not under the method's name, where
+/// calls would find it beside the trait's own derivative.
+pub fn marked_key(of_trait: &str, method: &Ident) -> u64 {
+    names::key(&format!("{of_trait}::{}", method.unraw()))
+}
+
+/// Lets rules tell that this trait is marked.
+pub fn declarations(of_trait: &Ident, functions: &[Function]) -> TokenStream {
+    let rt = private();
+    let keys: BTreeSet<_> =
+        functions.iter().map(|function| marked_key(&of_trait.to_string(), function.name())).collect();
+    quote!(pub struct __Trait; #(impl #rt::Declares<__Trait> for #rt::Declared<#keys> {})*)
 }
 
 /// Costs one load, unless some function of this name has a rule or an unresolved call.
@@ -66,7 +81,12 @@ pub fn prologue(function: &Function, signature: &Signature) -> TokenStream {
     let inferred = values.iter().map(|_| quote!(_));
     // A generic rule is in no table, and only a generic function or a trait's method can have one.
     let (typed, generic) = if is_generic(function) || is_of_trait {
-        let key = if is_method { quote!(#rt::Method<#key, Self>) } else { quote!(#rt::Function<#key>) };
+        let of_trait = function.home.as_ref().and_then(|home| home.of_trait.as_ref());
+        let key = match of_trait.map(|path| marked_key(&last_name(path).to_string(), function.name())) {
+            Some(key) => quote!(#rt::Method<#key, Self>),
+            None if is_method => quote!(#rt::Method<#key, Self>),
+            None => quote!(#rt::Function<#key>),
+        };
         let typed = never_run(quote!(#output.note(&#safety { #original(#(#values),*) });));
         let types = quote!(#rt::tags((#(#rt::tag_of(&#values),)*)));
         (

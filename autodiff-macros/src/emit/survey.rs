@@ -11,7 +11,7 @@ use crate::names::{self, private};
 use crate::syntax::function::Function;
 use crate::syntax::lifetimes::with_lifetime;
 use crate::syntax::spelling::{last_name, mentions};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprPath};
@@ -63,6 +63,18 @@ impl VisitMut for Probes {
             mentions(&*item, |word| word == "impl" || word == "no_mangle" || word == "derivative");
     }
 
+    fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
+        let elements = &invocation.tokens;
+        if last_name(&invocation.path) == "vec"
+            && let Ok(mut array) = syn::parse2::<Expr>(quote!([#elements]))
+        {
+            self.visit_expr_mut(&mut array);
+            if let Some(TokenTree::Group(brackets)) = array.into_token_stream().into_iter().next() {
+                invocation.tokens = brackets.stream();
+            }
+        }
+    }
+
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         visit_mut::visit_expr_call_mut(self, call);
         let Expr::Path(path) = &*call.func else { return };
@@ -81,8 +93,9 @@ impl VisitMut for Probes {
             #typed
             #probe.note(#callee, |#callee| #callee as *const (), #rt::tags((#(#varying,)*)), #output)
         })});
-        let report = Ident::new("report", name);
-        self.reports.extend(quote!(#probe.#report(#caller, #rt::Spelled { is_linked: #is_linked, is_certain: #is_certain }, #unresolved);));
+
+        // The call has the callee's own span, which makes that the reported location.
+        self.reports.extend(quote_spanned!(name=> #probe.report(#caller, #rt::Spelled { is_linked: #is_linked, is_certain: #is_certain }, #unresolved);));
         self.probes.push(probe);
     }
 }

@@ -2,7 +2,7 @@
 //! still compiles, and it stays `dyn`-compatible if it was.
 
 use super::methods::{Method, Owner, Siblings, expect_no_wrt};
-use super::quiet;
+use super::{overriding, quiet};
 use crate::names;
 use crate::syntax::Errors;
 use crate::syntax::bounds::{Bounds, traits};
@@ -100,7 +100,9 @@ fn dispatch(item: &ItemTrait, functions: &[Function]) -> TokenStream {
     let mut keys: Vec<_> =
         functions.iter().map(|function| names::key(&function.name().to_string())).collect();
     keys.dedup();
+    let declarations = overriding::declarations(name, functions);
     quote! {
+        #declarations
         pub struct __Marker<__Types, #(#declared),*>(__Types);
         #(impl #generics #rt::Dispatches<#marker, __Implementor> for #rt::Erased<#keys> #bounds {})*
     }

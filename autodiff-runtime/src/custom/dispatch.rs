@@ -162,6 +162,24 @@ pub trait Undeclared {
 
 impl<const KEY: u64> Undeclared for IsDeclared<KEY, ()> {}
 
+/// Whether an operator has a generated derivative, asked as of [`IsDeclared`]. Calls must find only one impl, so a
+/// rule then leaves it to that derivative to hand over.
+pub struct IsMarked<Op, const ASSIGNS: bool, A, R>(PhantomData<(Op, A, R)>);
+
+impl<Op, A: Unary<Op, R>, R> IsMarked<Op, false, (A,), R> {
+    pub const ANSWER: bool = true;
+}
+
+impl<Op, A: Binary<Op, B, R>, B, R> IsMarked<Op, false, (A, B), R> {
+    pub const ANSWER: bool = true;
+}
+
+impl<Op, A: Assigning<Op, B>, B> IsMarked<Op, true, (&mut A, B), ()> {
+    pub const ANSWER: bool = true;
+}
+
+impl<Op, const ASSIGNS: bool, A, R> Undeclared for IsMarked<Op, ASSIGNS, A, R> {}
+
 /// The rule under `Key`, if it `EXISTS`.
 pub struct Paired<const EXISTS: bool, Key>(PhantomData<Key>);
 

@@ -10,9 +10,10 @@ use crate::shadow::tag::{Callee, Tag};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, Tangent};
 
-/// Checks the types that a rule spells against those that were inferred from a call of its original.
-#[inline(always)]
-pub fn fits<Rule: Fits<Original>, Original>(_: Tag<Rule>, _: Tag<Original>) {}
+impl<Original> Tag<Original> {
+    /// Checks a type that a rule spells against this one, which was inferred from a call of its original.
+    pub fn fits<Spelled: Fits<Original>>(self) {}
+}
 
 #[diagnostic::on_unimplemented(
     message = "this rule does not have the signature of its original",

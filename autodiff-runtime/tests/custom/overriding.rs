@@ -148,3 +148,65 @@ fn for_marked_methods() {
     assert_eq!(gradient!(grown_area, Meters(1.0), 2.0), (Meters(101.0), 707.0));
     assert_eq!(gradient!(|side: Meters| measured(&side), Meters(1.0)), Meters(1000.0));
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Differentiable)]
+#[tangent(Self)]
+struct Feet(f64);
+
+impl Measure for Feet {
+    fn measure(&self) -> f64 {
+        self.0
+    }
+}
+
+#[derivative(of = Measure::measure)]
+fn feet_vjp(this: &Feet) -> (f64, impl Fn(f64) -> Feet) {
+    (this.measure(), |v| Feet(5.0 * v))
+}
+
+#[differentiable]
+trait Halve: Sized {
+    fn halve(self) -> Self;
+}
+
+#[differentiable]
+impl Halve for f64 {
+    fn halve(self) -> f64 {
+        self / 2.0
+    }
+}
+
+#[derivative(of = Halve::halve)]
+fn halve_vjp<T: Halve + Differentiable>(x: T) -> (T, impl Fn(T::Tangent) -> T::Tangent) {
+    (x.halve(), |v| v)
+}
+
+#[test]
+fn for_a_marked_trait_whether_or_not_the_impl_is() {
+    assert_eq!(gradient!(|side: Meters| side.measure(), Meters(1.0)), Meters(1000.0));
+    assert_eq!(gradient!(|side: Feet| side.measure() + measured(&side), Feet(1.0)), Feet(10.0));
+    assert_eq!(value_and_gradient!(|x: f64| x.halve(), 1.0), (0.5, 1.0));
+}
+
+#[differentiable]
+impl std::ops::SubAssign<f64> for Meters {
+    fn sub_assign(&mut self, length: f64) {
+        self.0 -= length;
+    }
+}
+
+#[derivative(of = std::ops::SubAssign::sub_assign)]
+fn sub_assign_vjp(this: &mut Meters, length: f64) -> ((), impl Fn(Meters) -> (Meters, f64)) {
+    (*this -= length, |v| (v, -9.0 * v.0))
+}
+
+#[differentiable]
+fn shortened(mut side: Meters, by: f64) -> f64 {
+    side -= by;
+    side.0
+}
+
+#[test]
+fn for_a_marked_operator() {
+    assert_eq!(value_and_gradient!(shortened, Meters(3.0), 1.0), (2.0, (Meters(1.0), -9.0)));
+}

@@ -25,6 +25,11 @@ fn foreign_vjp(location: f64, log_scale: f64, shape: f64, sample: &[f64]) -> (f6
     (skew_model::log_likelihood(location, log_scale, shape, sample), |v| v)
 }
 
+#[derivative(of = skew_model::score, wrt(x))]
+fn generic_vjp<T: Scalar>(x: T, location: T, scale: T) -> (T, impl Fn(T) -> T) {
+    (skew_model::score(x, location, scale), move |v| v / scale)
+}
+
 #[derivative(of = f64::round)]
 fn method_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
     (x.round(), |v| v)
@@ -37,7 +42,7 @@ fn operator_vjp(x: f32, y: f32) -> (f32, impl Fn(f32) -> (f32, f32)) {
 
 fn problem_with(function: &str) -> String {
     let error = autodiff_runtime::verify().unwrap_err();
-    assert_eq!(error.problems().len(), 4, "{error}");
+    assert_eq!(error.problems().len(), 5, "{error}");
     error
         .problems()
         .iter()
@@ -57,6 +62,7 @@ fn a_duplicate_names_both_rules() {
 fn a_rule_for_another_crates_marked_function_is_refused() {
     let problem = problem_with("log_likelihood");
     assert!(problem.contains("`#[differentiable]` in another crate, `skew_model`"), "{problem}");
+    assert!(problem_with("skew_model::score").contains("in another crate"));
 }
 
 #[test]

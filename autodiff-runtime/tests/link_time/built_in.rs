@@ -1,6 +1,4 @@
-//! A user's rule wins over a built-in one. That holds for the whole program, so this is a program of its own.
-
-#![cfg(unix)]
+//! A user's rule wins over a built-in one.
 
 use autodiff_runtime::prelude::*;
 
