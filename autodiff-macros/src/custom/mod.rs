@@ -22,7 +22,8 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     match rule::Rule::parse(arguments, &mut function, &mut errors) {
         Some(rule) if errors.count() == 0 => {
             let registration = register::registration(&rule);
-            quote!(#function #registration)
+            // The type of the result is this macro's choice, and not the user's.
+            quote!(#[allow(clippy::type_complexity)] #function #registration)
         }
         _ => {
             let errors = errors.into_tokens();

@@ -26,7 +26,7 @@ pub struct Spelled {
 }
 
 /// A call of `F`, whose address `Cast` takes, and whose arguments of the types `Varying` may vary.
-pub struct Probe<F, Cast, Varying, R>(PhantomData<fn(F, Cast, Varying, R) -> (F, Cast, Varying, R)>);
+pub struct Probe<F, Cast, Varying, R>(PhantomData<*mut (F, Cast, Varying, R)>);
 
 impl<F, Cast, Varying, R> Default for Probe<F, Cast, Varying, R> {
     fn default() -> Self {
