@@ -58,6 +58,12 @@ impl<T> Shadow<T> {
     /// Whether this holds no tangent and no pointer to one.
     #[inline]
     pub fn is_zero(&self) -> bool {
+        // The optimiser does not merge the bytes of a shadow that is in a register.
+        match Self::SIZE {
+            4 => return self.word::<u32>(0) == 0,
+            8 => return self.word::<u64>(0) == 0,
+            _ => {}
+        }
         // SAFETY: a shadow starts as zeros, and is only ever overwritten with initialised bytes.
         let bytes = unsafe { std::slice::from_raw_parts((&raw const *self).cast::<u8>(), Self::SIZE) };
         bytes.iter().fold(0, |any, byte| any | byte) == 0

@@ -43,6 +43,10 @@ fn chain_of(callee: TypeId) -> &'static Chain {
             self.0 = bytes.iter().fold(self.0, |bits, &byte| bits ^ u64::from(byte));
         }
         #[inline(always)]
+        fn write_u64(&mut self, bits: u64) {
+            self.0 ^= bits;
+        }
+        #[inline(always)]
         fn finish(&self) -> u64 {
             self.0
         }
@@ -52,19 +56,42 @@ fn chain_of(callee: TypeId) -> &'static Chain {
     &CHAINS[bits.finish() as usize % CHAINS.len()]
 }
 
+impl Resolved {
+    #[inline(always)]
+    fn is_for(&self, callee: &Callee, signature: TypeId) -> bool {
+        self.callee == callee.id && self.address == callee.address && self.signature == signature
+    }
+}
+
 #[inline(always)]
 fn resolved(callee: Callee, signature: TypeId) -> &'static Resolved {
-    let mut chain = chain_of(callee.id);
+    let chain = chain_of(callee.id);
+    match chain.get() {
+        Some(first) if first.is_for(&callee, signature) => first,
+        _ => search(chain, callee.id, callee.name, callee.address, signature),
+    }
+}
+
+/// The callee comes in parts, so that the fast path need not put it in memory.
+#[cold]
+#[inline(never)]
+fn search(
+    mut chain: &'static Chain,
+    id: TypeId,
+    name: &'static str,
+    address: usize,
+    signature: TypeId,
+) -> &'static Resolved {
+    let callee = Callee { id, name, address };
     loop {
         let link = chain.get_or_init(|| resolve(callee, signature));
-        if link.callee == callee.id && link.address == callee.address && link.signature == signature {
+        if link.is_for(&callee, signature) {
             return link;
         }
         chain = &link.next;
     }
 }
 
-#[cold]
 fn resolve(callee: Callee, signature: TypeId) -> Box<Resolved> {
     let fits =
         |witness: &&Witness| witness.entry.signature.id == signature && witness.entry.reach != Reach::Nobody;
@@ -100,14 +127,14 @@ pub fn users_rule<A: Arguments, R>(callee: Callee) -> Option<Entry<A, R>> {
 pub(crate) fn expect<A: Arguments, R>(callee: Callee) -> Entry<A, R> {
     match find::<A, R>(callee, |_| true) {
         Some(entry) => entry,
-        None => unresolved(callee),
+        None => unresolved(callee.id, callee.name, callee.address),
     }
 }
 
 #[cold]
 #[track_caller]
-fn unresolved(callee: Callee) -> ! {
-    verify::fail(&[Problem::unresolved(None, callee, Location::caller())])
+fn unresolved(id: TypeId, name: &'static str, address: usize) -> ! {
+    verify::fail(&[Problem::unresolved(None, Callee { id, name, address }, Location::caller())])
 }
 
 /// The plan of a call to a C function or a `linked(..)` callee.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 const CALLS: usize = 1000;
-const RUNS: usize = 3000;
+const RUNS: usize = 10_000;
 
 struct Counting;
 
@@ -69,23 +69,21 @@ iterated!(linked_rule, parabola, linked(parabola));
 iterated!(static_built_in, marked_abs);
 iterated!(linked_built_in, fabs);
 
-/// Nanoseconds for each call, in the best of many short runs, and the allocations in all of them.
-fn measure(derivative: impl Fn(f64) -> f64) -> (f64, usize) {
-    // The first runs size the workspace.
-    (0..8).for_each(|_| _ = black_box(derivative(0.3)));
-    let before = ALLOCATIONS.load(Ordering::Relaxed);
-    let time = |_| {
-        let start = Instant::now();
-        black_box(derivative(black_box(0.3)));
-        start.elapsed()
-    };
-    let best = (0..RUNS).map(time).min().expect("there are runs");
-    (best.as_secs_f64() * 1e9 / CALLS as f64, ALLOCATIONS.load(Ordering::Relaxed) - before)
+/// Nanoseconds for each call in one run.
+fn time(derivative: &dyn Fn(f64) -> f64) -> f64 {
+    let start = Instant::now();
+    black_box(derivative(black_box(0.3)));
+    start.elapsed().as_secs_f64() * 1e9 / CALLS as f64
 }
 
+/// Prints the best of many short runs, which alternate so that both routes meet the same noise.
 fn compare(name: &str, direct: impl Fn(f64) -> f64, linked: impl Fn(f64) -> f64) {
-    assert_eq!(direct(0.3), linked(0.3), "the two routes disagree");
-    let ((direct, _), (linked, allocations)) = (measure(direct), measure(linked));
+    // These runs also size the workspace.
+    (0..8).for_each(|_| assert_eq!(direct(0.3), linked(0.3), "the two routes disagree"));
+    let before = ALLOCATIONS.load(Ordering::Relaxed);
+    let better = |(a, b): (f64, f64), _| (a.min(time(&direct)), b.min(time(&linked)));
+    let (direct, linked) = (0..RUNS).fold((f64::INFINITY, f64::INFINITY), better);
+    let allocations = ALLOCATIONS.load(Ordering::Relaxed) - before;
     println!("{name:<24}{direct:>10.1}{linked:>10.1}{:>10.1}{allocations:>13}", linked - direct);
 }
 
