@@ -1,0 +1,98 @@
+//! Runs one program at many points, and compares its value and both modes with the oracle's.
+
+use crate::dual::{Dual, OutOfRange, constant};
+use crate::random::Random;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The floats that a program is given: `[x, y]`, `a`, `b`, `w`, `out`, `c` and then the rows of `m`.
+pub type Rows<T = f64> = Vec<Vec<T>>;
+
+/// The discrete arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub program: usize,
+    pub n: usize,
+    pub k: usize,
+    /// One bit for each argument that is passed as a constant.
+    pub constants: usize,
+    /// 1 if `b` is `a`, and 2 if `b` is a part of `w`.
+    pub sharing: usize,
+}
+
+type Output = Vec<f64>;
+
+/// The ways to run a batch's programs.
+pub struct Modes {
+    pub oracle: fn(Case, &Rows<Dual>, &Rows<Dual>) -> Vec<Dual>,
+    pub plain: fn(Case, &Rows) -> Output,
+    pub forward: fn(Case, &Rows, Rows) -> (Output, Output),
+    /// Calls one pullback with each cotangent.
+    pub reverse: fn(Case, &Rows, &[Output]) -> (Output, Vec<Rows>),
+}
+
+/// The `main` of a batch. It prints the number of points compared, or fails.
+pub fn main(modes: &Modes) {
+    let program = std::env::args().nth(1).and_then(|it| it.parse().ok()).expect("a program's number");
+    let (mut random, mut compared) = (Random(1), 0);
+    for (round, n) in [2, 3, 4, 1, 0, 5, 9, 3, 2, 4, 3, 5, 3, 4, 2, 3].into_iter().enumerate() {
+        let (constants, sharing) =
+            if round < 7 { (0, 0) } else { (random.below(128) * (round % 3).min(1), round / 2 % 3) };
+        let case = Case { program, n, k: random.below(n.max(1)), constants, sharing };
+        eprintln!("{case:?}");
+        compared += usize::from(compare(modes, case, &mut random));
+    }
+    println!("{compared}");
+}
+
+/// Whether the point was of use: it is not if the program overflows or panics.
+fn compare(modes: &Modes, case: Case, random: &mut Random) -> bool {
+    let n = case.n;
+    let lengths = [2, n, n, 3 * n * n + 4, n, n].into_iter().chain(vec![n; n]);
+    let mut draw =
+        || -> Rows { lengths.clone().map(|len| (0..len).map(|_| random.real()).collect()).collect() };
+    let (point, direction) = (draw(), draw());
+    let seeded = pair(&point, &direction, |value, tangent| Dual { value, tangent, scale: tangent.abs() });
+    let fixed = pair(&point, &point, |value, _| constant(value));
+    let expected = match catch_unwind(|| (modes.oracle)(case, &seeded, &fixed)) {
+        Ok(expected) => expected,
+        Err(payload) if payload.is::<OutOfRange>() => return false,
+        Err(_) => {
+            let panics = |run: &dyn Fn()| catch_unwind(AssertUnwindSafe(run)).is_err();
+            assert!(panics(&|| drop((modes.forward)(case, &point, direction.clone()))), "forward: no panic");
+            assert!(panics(&|| drop((modes.reverse)(case, &point, &[]))), "reverse: no panic");
+            return false;
+        }
+    };
+    let value = (modes.plain)(case, &point);
+    assert_eq!(value, expected.iter().map(|it| it.value).collect::<Output>(), "the oracle's value");
+    let bits = |output: &Output| output.iter().map(|it| it.to_bits()).collect::<Vec<_>>();
+
+    let (forward_value, tangents) = (modes.forward)(case, &point, direction.clone());
+    assert_eq!((bits(&forward_value), tangents.len()), (bits(&value), value.len()), "forward: value");
+    tangents.iter().zip(&expected).for_each(|(&found, &expected)| assert_close("forward", found, expected));
+
+    // Each output is weighted down by its scale, so that a large one cannot hide a small one's error.
+    let dense: Output = expected.iter().map(|it| random.real() / (1.0 + it.scale)).collect();
+    let mut sparse = vec![0.0; dense.len()];
+    sparse[random.below(dense.len())] = 1.0;
+    let cotangents = [dense.clone(), sparse, dense];
+    let (reverse_value, gradients) = (modes.reverse)(case, &point, &cotangents);
+    assert_eq!(bits(&reverse_value), bits(&value), "reverse: value");
+    assert_eq!(gradients[0], gradients[2], "reverse: the pullback does not repeat itself");
+    for (cotangent, gradient) in cotangents.iter().zip(&gradients) {
+        // ⟨Jᵀ c, d⟩ = ⟨c, J d⟩, and no entry of d is near zero.
+        let found = pair(gradient, &direction, |a, b| a * b).iter().flatten().sum();
+        assert_close("reverse", found, expected.iter().zip(cotangent).map(|(it, &c)| it * constant(c)).sum());
+    }
+    true
+}
+
+fn assert_close(mode: &str, found: f64, Dual { tangent, scale, .. }: Dual) {
+    assert!((found - tangent).abs() <= 1e-11 * scale + 1e-100, "{mode}: {found}, but expected {tangent}");
+}
+
+fn pair<T>(left: &Rows, right: &Rows, join: impl Fn(f64, f64) -> T) -> Rows<T> {
+    let row =
+        |(left, right): (&Vec<f64>, &Vec<f64>)| left.iter().zip(right).map(|(&a, &b)| join(a, b)).collect();
+    left.iter().zip(right).map(row).collect()
+}

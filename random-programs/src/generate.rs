@@ -1,0 +1,184 @@
+//! Expands the grammar's templates, keeping track of what may be read and written at each point.
+
+use crate::grammar::{self, Rule};
+use crate::random::Random;
+use crate::tree::{Node, Piece};
+use std::collections::BTreeMap;
+
+/// After this many nodes, a program is finished with the simplest rules.
+const BUDGET: usize = 70;
+
+/// The program of a seed. Those of even seeds are loop nests without exits or calls.
+pub fn program(seed: u64) -> Node {
+    let scope = Scope { is_plain: seed.is_multiple_of(2), ..Scope::default() };
+    let mut generator = Generator { random: Random(seed), scope, nodes: 0, names: 0 };
+    generator.node("program").expect("a program needs nothing in scope")
+}
+
+/// Something that a template can pick: a place, an index, or a way out of a loop.
+#[derive(Clone)]
+struct Entry {
+    kind: &'static str,
+    text: String,
+    /// The variable that it is a part of.
+    root: String,
+    is_mutable: bool,
+}
+
+#[derive(Clone, Default)]
+struct Scope {
+    entries: Vec<Entry>,
+    is_plain: bool,
+    /// How many expressions, and how many blocks, are around this point.
+    depth: usize,
+    nesting: usize,
+}
+
+/// What each `$x` of one template stands for: its text and its root.
+type Names = BTreeMap<char, (String, String)>;
+
+struct Generator {
+    random: Random,
+    scope: Scope,
+    nodes: usize,
+    names: usize,
+}
+
+impl Generator {
+    /// Tries rules until one finds what it needs in scope.
+    fn node(&mut self, sort: &'static str) -> Option<Node> {
+        let is_spent = self.nodes > BUDGET;
+        let is_allowed = |(_, template): &&Rule| match sort {
+            "real" => !(is_spent || self.scope.depth >= 2) || !template.contains("`real`"),
+            "block" => !is_spent || template.matches('`').count() == 2,
+            "statement" => {
+                !(is_spent || self.scope.nesting >= 3)
+                    || !(template.contains("`block`") || template.contains("`loop`"))
+            }
+            _ => true,
+        };
+        let mut rules: Vec<_> = grammar::rules(sort, self.scope.is_plain).filter(is_allowed).collect();
+        while !rules.is_empty() {
+            let tickets: Vec<_> = (0..rules.len()).flat_map(|i| vec![i; rules[i].0]).collect();
+            let (_, template) = rules.swap_remove(tickets[self.random.below(tickets.len())]);
+            let (before, nodes) = (self.scope.clone(), self.nodes);
+            self.scope.depth += usize::from(sort == "real");
+            self.scope.nesting += usize::from(sort == "block");
+            if let Some(node) = self.expand(sort, template, &mut Names::new()) {
+                (self.scope.depth, self.scope.nesting) = (before.depth, before.nesting);
+                if sort == "real" || sort == "test" {
+                    self.scope = before;
+                }
+                return Some(node);
+            }
+            (self.scope, self.nodes) = (before, nodes);
+        }
+        None
+    }
+
+    fn expand(&mut self, sort: &'static str, template: &'static str, names: &mut Names) -> Option<Node> {
+        let (template, item) = template.split_once("`item`").unwrap_or((template, ""));
+        let (mut pieces, mut outer) = (Vec::new(), Vec::new());
+        for (position, part) in template.split('`').enumerate() {
+            match part {
+                "(" if position % 2 == 1 => outer.push(self.scope.clone()),
+                ")" if position % 2 == 1 => self.scope = outer.pop()?,
+                _ if position % 2 == 1 => pieces.extend(self.command(part, names)?),
+                _ => {
+                    for character in part.chars() {
+                        match character {
+                            '{' => outer.push(self.scope.clone()),
+                            '}' => self.scope = outer.pop()?,
+                            _ => {}
+                        }
+                    }
+                    pieces.push(Piece::Text(self.substitute(part, names)));
+                }
+            }
+        }
+        if !item.is_empty() {
+            let inner = Scope { nesting: 1, is_plain: self.random.below(2) == 0, ..Scope::default() };
+            let caller = std::mem::replace(&mut self.scope, inner);
+            pieces.push(Piece::Node(self.expand("item", item, names)?));
+            self.scope = caller;
+        }
+        self.nodes += usize::from(["real", "statement", "item", "loop", "update"].contains(&sort)) * 2;
+        self.names += 1;
+        Some(Node { id: self.names, sort, pieces })
+    }
+
+    /// Carries out one of the commands that [`grammar`] lists.
+    fn command(&mut self, command: &'static str, names: &mut Names) -> Option<Vec<Piece>> {
+        let (verb, rest) = command.split_once(' ').unwrap_or((command, ""));
+        let subject = self.substitute(rest, names);
+        let root = rest.split_once('$').and_then(|(_, name)| names.get(&name.chars().next()?));
+        let root = root.map_or(subject.split('.').next()?, |name| &name.1).to_string();
+        let is_meant = |entry: &Entry| rest.is_empty() || entry.root == root;
+        let entries = &mut self.scope.entries;
+        match verb {
+            "hide" => entries.retain(|entry| !is_meant(entry)),
+            "freeze" => entries.iter_mut().for_each(|entry| entry.is_mutable &= !is_meant(entry)),
+            "sealed" => entries.retain(|entry| entry.kind != "exit" && entry.kind != "return"),
+            "plain" => self.scope.is_plain = true,
+            "summands" => return self.summands(),
+            _ if verb.starts_with('+') && !rest.is_empty() => {
+                let (kind, is_mutable) = (verb.trim_matches(['+', '!']), verb.ends_with('!'));
+                entries.push(Entry { kind, text: subject, root, is_mutable });
+            }
+            _ if verb.contains('?') => {
+                let (name, kind) = verb.split_once('?')?;
+                let Entry { text, root, .. } = self.pick(kind)?;
+                let Some(name) = name.chars().next() else { return Some(vec![Piece::Text(text)]) };
+                names.insert(name, (text, root));
+            }
+            _ if verb.contains('|') => {
+                let choices: Vec<_> = verb.split('|').collect();
+                return Some(vec![Piece::Text(choices[self.random.below(choices.len())].to_string())]);
+            }
+            sort => return Some(vec![Piece::Node(self.node(sort)?)]),
+        }
+        Some(Vec::new())
+    }
+
+    /// An entry of a kind, more often a recent one.
+    fn pick(&mut self, kind: &str) -> Option<Entry> {
+        let fits = |entry: &&Entry| {
+            grammar::is_a(entry.kind, kind.trim_end_matches('!'))
+                && (entry.is_mutable || !kind.ends_with('!'))
+        };
+        let fitting: Vec<_> = self.scope.entries.iter().filter(fits).collect();
+        let mut draw = || self.random.below(fitting.len().max(1));
+        fitting.get(draw().max(draw())).copied().cloned()
+    }
+
+    /// Adds most of what is mutable to the result, so that an error in it shows.
+    fn summands(&mut self) -> Option<Vec<Piece>> {
+        let mut pieces = Vec::new();
+        for Entry { kind, text, root, is_mutable } in self.scope.entries.clone() {
+            let is_local = root != "out" && (is_mutable || root.len() > 1);
+            if let Some(template) = grammar::summand(kind).filter(|_| is_local && self.random.below(8) > 0) {
+                pieces.push(Piece::Node(self.expand(
+                    "summand",
+                    template,
+                    &mut [('v', (text, root))].into(),
+                )?));
+            }
+        }
+        Some(pieces)
+    }
+
+    /// Replaces each `$x`, with a new name if it has none yet.
+    fn substitute(&mut self, text: &str, names: &mut Names) -> String {
+        let mut parts = text.split('$');
+        let mut result = parts.next().unwrap_or_default().to_string();
+        for part in parts {
+            let letter = part.chars().next().expect("a letter follows `$`");
+            let (name, _) = names.entry(letter).or_insert_with(|| {
+                self.names += 1;
+                (format!("{letter}{}", self.names), format!("{letter}{}", self.names))
+            });
+            result = result + name + &part[1..];
+        }
+        result
+    }
+}

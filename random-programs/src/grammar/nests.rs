@@ -1,0 +1,196 @@
+//! Arithmetic and loop nests, without exits or calls: what the compiler turns into dedicated reverse loops.
+
+use super::Rule;
+
+pub fn rules(sort: &str) -> &'static [Rule] {
+    match sort {
+        "main" => &[(3, "`loop`"), (2, "`loop``loop`"), (1, "`loop``statement``loop`")],
+        "block" => &[
+            (3, "`update`"),
+            (5, "`statement``update`"),
+            (2, "`update``statement`"),
+            (2, "`statement``statement``update`"),
+            (2, "`loop`"),
+        ],
+        "literal" => &[(1, "`0.5|0.25|1.5|2.0|0.75|1.0|0.3`")],
+        "range" => RANGE,
+        "index" => INDEX,
+        "offset" => OFFSET,
+        "test" => TEST,
+        "place" => PLACE,
+        "real" => REAL,
+        "declaration" => DECLARATION,
+        "update" => UPDATE,
+        "statement" => STATEMENT,
+        "loop" => LOOP,
+        _ => &[],
+    }
+}
+
+const RANGE: &[Rule] = &[
+    (8, "0..n"),
+    (3, "0..`?slice`.len()"),
+    (2, "(0..n).rev()"),
+    (2, "0..`index`"),
+    (2, "0..=`index`"),
+    (2, "`index`..n"),
+    (1, "`index` + 1..n"),
+    (1, "`index`..`index`"),
+    (1, "`index`..=`index`"),
+    (1, "(`index`..=`index`).rev()"),
+    (1, "(`index`..n).step_by(2)"),
+];
+
+const INDEX: &[Rule] = &[
+    (24, "`?index`"),
+    (1, "k"),
+    (1, "0"),
+    (2, "(n - 1 - `?index`)"),
+    (1, "((`?index` + `1|k`) % n)"),
+    (1, "(`?index` / 2)"),
+    (1, "((`?index` * `?index`) % n)"),
+    (2, "(`?counter` % n)"),
+];
+
+/// A position in a `long` slice.
+const OFFSET: &[Rule] =
+    &[(4, "`index` * n + `index`"), (1, "`index` + `index`"), (1, "2 * `index` + 1"), (12, "`?counter`")];
+
+const TEST: &[Rule] = &[
+    (4, "`freeze``sealed``real` `<|>|<=` `real`"),
+    (3, "`place` > `0.0|0.5`"),
+    (3, "`index` `==|!=|<|>=` `index`"),
+    (2, "`?index` % 2 == 0"),
+    (1, "`place` < 0.4 && `index` != k"),
+    (1, "!(`place` < 0.4) || `index` == k"),
+];
+
+const PLACE: &[Rule] = &[
+    (8, "`?real`"),
+    (10, "`?slice`[`index`]"),
+    (3, "`?matrix`[`index`][`index`]"),
+    (3, "`?long`[`offset`]"),
+    (3, "`?array`[`index` % 3]"),
+];
+
+const REAL: &[Rule] = &[
+    (30, "`place`"),
+    (1, "(`index` as f64)"),
+    (1, "`0.5|1.25`_f64"),
+    (14, "(`real` * `real`)"),
+    (10, "(`real` `+|-` `real`)"),
+    (3, "(`real` `*|+|-|/` `literal`)"),
+    (2, "(`literal` `*|+|-` `real`)"),
+    (2, "(`real` / (1.5 + `real`.`sin|cos`()))"),
+    (1, "(`real` / `place`)"),
+    (1, "(-`real`)"),
+    (6, "`real`.`sin|cos|tanh|atan|abs`()"),
+    (1, "`place`.`exp|recip|floor`()"),
+    (1, "(`real`.abs() + 0.5).`sqrt|ln|recip`()"),
+    (1, "`real`.powi(`2|3`)"),
+    (1, "(`real`.abs() + 0.5).powf(`place`)"),
+    (2, "`real`.`max|min`(`real`)"),
+    (1, "`real`.`max(0.0)|clamp(-0.5,0.5)`"),
+    (1, "`real`.mul_add(`real`, `place`)"),
+    (1, "f64::`sin|tanh`(`real`)"),
+    (1, "without_derivative(`real`)"),
+    (2, "(if `test` { `real` } else { `real` })"),
+    (1, "`?slice`.iter().`sum|product`::<f64>()"),
+    (
+        1,
+        "`freeze``sealed``?slice`.iter().zip(`?slice`.iter()).map(|($t, $u)| `+real (*$t)`$t * $u * `real`).sum::<f64>()",
+    ),
+    (
+        1,
+        "`freeze``sealed``?slice`.iter().enumerate().map(|($i, &$t)| `+index $i``+real $t`$t * `real`).sum::<f64>()",
+    ),
+    (1, "`freeze``sealed`(`range`).map(|$i| `+index $i``real`).sum::<f64>()"),
+];
+
+const DECLARATION: &[Rule] = &[
+    (3, "let mut $s = `real`; `+variable! $s`"),
+    (2, "let mut $s: f64 = `0.0|1.0`; `+variable! $s`"),
+    (3, "let mut $v = `?slice`.to_vec(); `+vec! $v`"),
+    (2, "let mut $v = vec![`0.0|1.0`_f64;n]; `+vec! $v`"),
+    (1, "let mut $v: Vec<f64> = vec![`real`;n]; `+vec! $v`"),
+    (1, "let mut $v = `?long`.to_vec(); `+long! $v`"),
+    (1, "let mut $v = vec![0.5_f64;2 * n * n + 2]; `+long! $v`"),
+    (1, "let mut $g = `?matrix`.to_vec(); `+matrix! $g`"),
+    (1, "let mut $g = vec![vec![0.5_f64;n];n]; `+matrix! $g`"),
+    (1, "let mut $r = [`real`, `place`, 1.0]; `+array! $r`"),
+    (1, "let mut $r = [0.5_f64;3]; `+array! $r`"),
+    (1, "let mut $t = (`real`, `place`); `+real! $t.0``+real! $t.1`"),
+    (2, "let mut $p: usize = `0|0|k`; `+counter! $p`"),
+];
+
+const UPDATE: &[Rule] = &[
+    (6, "`?real!` `+=|+=|-=|=|*=` `real`; "),
+    (2, "`s?real!`$s = $s * `real` + `place`; "),
+    (1, "`s?real!`$s = $s `+|-` `real`; "),
+    (1, "`s?real!`$s = $s.`max|min`(`real`); "),
+    (8, "`?slice!`[`index`] `+=|+=|-=|=|=|*=` `real`; "),
+    (3, "`v?slice!`$v[`index`] `=|=|+=|*=` $v[`index`] `*|+` `real`; "),
+    (1, "`?slice!`[`index`] /= 1.5 + `real`.sin(); "),
+    (1, "`?slice!`[`index`] = `literal`; "),
+    (1, "`?real!` = `literal`; "),
+    (6, "`?matrix!`[`index`][`index`] `+=|-=|=|*=` `real`; "),
+    (3, "`g?matrix!`$g[`index`][`index`] `-=|=` $g[`index`][`index`] * `real`; "),
+    (8, "`?long!`[`offset`] `+=|=|*=` `real`; "),
+    (6, "`?array!`[`index` % 3] `+=|=|*=` `real`; "),
+    (1, "let mut $s = `real`; `+variable! $s`"),
+];
+
+const STATEMENT: &[Rule] = &[
+    (8, "`update`"),
+    (8, "`loop`"),
+    (2, "`declaration`"),
+    (5, "let $t = `real`; `+variable $t`"),
+    (2, "let mut $s = `real`; `+variable! $s`"),
+    (2, "`s?variable`let $s = `real`; `hide $s``+variable $s`"),
+    (2, "let $j = `index`; `+index $j`"),
+    (1, "let $j: usize = if `test` { `index` } else { `index` }; `+index $j`"),
+    (1, "let ($t, $u) = `real`.sin_cos(); `+variable $t``+variable $u`"),
+    (8, "`?counter!` += `1|1|2|k`; "),
+    (1, "`?counter!` = `index`; "),
+    (3, "if `test` { `block`} "),
+    (2, "if `test` { `block`} else { `block`} "),
+    (1, "`i?index`if $i > 0 { `+index ($i - 1)``block`} "),
+    (1, "`i?index`if $i + 1 < n { `+index ($i + 1)``block`} "),
+    (1, "`s?real!``v?slice!``i?index`let $t = $v[$i]; $v[$i] = $s; $s = $t; "),
+    (3, "let mut $s = 0.0; for $i in `range` { `+index $i`$s += `real`; } `+variable! $s``update`"),
+    (2, "`g?matrix`let $r = &$g[`index`]; `freeze $g``+slice $r`"),
+    (2, "`g?matrix!`{ let $r = &mut $g[`index`]; `hide $g``+slice! $r``block`} "),
+    (1, "`v?long``i?index`let $r = &$v[$i * n..($i + 1) * n]; `freeze $v``+slice $r`"),
+    (2, "`v?long!`{ let $r = &mut $v[`index`..][..n]; `hide $v``+slice! $r``block`} "),
+    (1, "`v?slice!`{ let $r = &mut $v[`index`]; `hide $v``+real! (*$r)``block`} "),
+];
+
+const LOOP: &[Rule] = &[
+    (16, "for $i in `range` { `+index $i``block`} "),
+    (6, "for $i in `range` { `+index $i`for $j in `range` { `+index $j``block`} `update`} "),
+    (3, "for $i in 1..n { `+index ($i - 1)``+index $i``block`} "),
+    (
+        2,
+        "`v?slice!`for $i in `1..n|(1..n).rev()` { `+index $i`$v[$i] `=|+=` $v[$i - 1] * `real`; `statement`} ",
+    ),
+    (1, "for $i in 1..n.max(1) - 1 { `+index ($i - 1)``+index $i``+index ($i + 1)``block`} "),
+    (1, "for $i in 1..=n { `+index ($i - 1)``block`} "),
+    (2, "for _ in 0..`2|3|k` { `block`} "),
+    (3, "let mut $p = 0; for $i in `range` { `+index $i``+counter $p``block`$p += 1; } `+counter! $p`"),
+    (
+        2,
+        "let mut $p = 0; for $i in 0..n { `+index $i`for $j in `range` { `+index $j``+counter $p``block`$p += 1; } } ",
+    ),
+    (1, "`p?counter!`for $i in 0..$p % (n + 1) { `+index $i`$p += 1; `block`} "),
+    (1, "`v?slice`for &$t in $v.iter() { `freeze $v``+variable $t``block`} "),
+    (1, "`v?slice`for ($i, $t) in $v.iter().enumerate() { `freeze $v``+index $i``+real (*$t)``block`} "),
+    (
+        1,
+        "`v?slice``u?slice`for ($s, $t) in $v.iter().zip(&$u[..]) { `freeze $v``freeze $u``+real (*$s)``+real (*$t)``block`} ",
+    ),
+    (
+        1,
+        "`v?slice!``(``hide $v``u?slice`for ($s, &$t) in $v.iter_mut().zip($u.iter()) { `freeze $u``+real! (*$s)``+real $t``block`} `)`",
+    ),
+    (1, "`g?matrix`for ($i, $r) in $g.iter().enumerate() { `freeze $g``+index $i``+slice $r``block`} "),
+];

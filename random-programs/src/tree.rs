@@ -1,0 +1,55 @@
+//! A program as text that remembers how it was derived, so that parts can be cut out.
+
+use crate::grammar::BODY_TYPE;
+use std::collections::BTreeMap;
+
+pub struct Node {
+    pub id: usize,
+    /// The grammar's name for it, such as `real` or `statement`.
+    pub sort: &'static str,
+    pub pieces: Vec<Piece>,
+}
+
+pub enum Piece {
+    Text(String),
+    Node(Node),
+}
+
+/// What stands in for some nodes, by their ids.
+pub type Edits<'t> = BTreeMap<usize, Replacement<'t>>;
+
+#[derive(Clone, Copy)]
+pub enum Replacement<'t> {
+    Text(&'static str),
+    Node(&'t Node),
+}
+
+impl Node {
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.pieces.iter().filter_map(|piece| if let Piece::Node(node) = piece { Some(node) } else { None })
+    }
+
+    pub fn source(&self, edits: &Edits) -> String {
+        let mut items = String::new();
+        let text = self.render(edits, &mut items) + &items;
+        let text = text.replace("; ", ";\n").replace("{ ", "{\n");
+        if text.contains("Body") { text + BODY_TYPE } else { text }
+    }
+
+    fn render(&self, edits: &Edits, items: &mut String) -> String {
+        let render = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Node(node) => node.render(edits, items),
+        };
+        let text = match edits.get(&self.id) {
+            Some(Replacement::Text(text)) => text.to_string(),
+            Some(Replacement::Node(node)) => node.render(edits, items),
+            None => self.pieces.iter().map(render).collect(),
+        };
+        if self.sort != "item" {
+            return text;
+        }
+        *items += &format!("\n{text}\n");
+        String::new()
+    }
+}
