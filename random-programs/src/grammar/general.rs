@@ -175,6 +175,13 @@ const STATEMENT: &[Rule] = &[
         "`b?body!`{ let Body { mass: $s, state: $v, .. } = &mut $b; `hide $b``+real! (*$s)``+slice! $v``block`} ",
     ),
     (6, "{ `plain``loop`} "),
+    // The callee's argument is gone before the pullback runs.
+    (
+        4,
+        "`s?real!`{ let mut $v = `?slice`.to_vec(); $s += $h(&$v, `(``freeze`&`?slice``)`, n, k); $v.fill(2.0); } `item`#[differentiable] \
+         fn $h(a: &[f64], b: &[f64], n: usize, k: usize) -> f64 { let mut s = 0.0_f64; `plain``+variable! s``+slice a``+slice b`\
+         for i in `range` { `+index i`s += a[`index`] * b[i]; `statement`} s }",
+    ),
 ];
 
 const LOOP: &[Rule] = &[

@@ -13,6 +13,10 @@ pub fn rules(sort: &str) -> &'static [Rule] {
             (2, "`loop`"),
         ],
         "literal" => &[(1, "`0.5|0.25|1.5|2.0|0.75|1.0|0.3`")],
+        "adaptors" => &[(5, ""), (3, "`adaptor`"), (2, "`adaptor``adaptor`")],
+        "adaptor" => {
+            &[(2, ".rev()"), (2, ".`skip|take`(`index`)"), (1, ".skip(1)"), (1, ".step_by(`2|k+1`)")]
+        }
         "range" => RANGE,
         "index" => INDEX,
         "offset" => OFFSET,
@@ -28,7 +32,7 @@ pub fn rules(sort: &str) -> &'static [Rule] {
 }
 
 const RANGE: &[Rule] = &[
-    (8, "0..n"),
+    (12, "0..n"),
     (3, "0..`?slice`.len()"),
     (2, "(0..n).rev()"),
     (2, "0..`index`"),
@@ -38,7 +42,7 @@ const RANGE: &[Rule] = &[
     (1, "`index`..`index`"),
     (1, "`index`..=`index`"),
     (1, "(`index`..=`index`).rev()"),
-    (1, "(`index`..n).step_by(2)"),
+    (2, "(`index`..n)`adaptor``adaptors`"),
 ];
 
 const INDEX: &[Rule] = &[
@@ -53,8 +57,13 @@ const INDEX: &[Rule] = &[
 ];
 
 /// A position in a `long` slice.
-const OFFSET: &[Rule] =
-    &[(4, "`index` * n + `index`"), (1, "`index` + `index`"), (1, "2 * `index` + 1"), (12, "`?counter`")];
+const OFFSET: &[Rule] = &[
+    (4, "`index` * n + `index`"),
+    (1, "`index` + `index`"),
+    (1, "2 * `index` + 1"),
+    (12, "`?counter`"),
+    (2, "`?counter` + `index`"),
+];
 
 const TEST: &[Rule] = &[
     (4, "`freeze``sealed``real` `<|>|<=` `real`"),
@@ -98,13 +107,18 @@ const REAL: &[Rule] = &[
     (1, "`?slice`.iter().`sum|product`::<f64>()"),
     (
         1,
-        "`freeze``sealed``?slice`.iter().zip(`?slice`.iter()).map(|($t, $u)| `+real (*$t)`$t * $u * `real`).sum::<f64>()",
+        "`freeze``sealed``?slice`.iter()`adaptors`.zip(`?slice`.iter()`adaptors`)`adaptors`.map(|($t, $u)| `+real (*$t)`$t * $u * `real`).sum::<f64>()",
     ),
     (
         1,
-        "`freeze``sealed``?slice`.iter().enumerate().map(|($i, &$t)| `+index $i``+real $t`$t * `real`).sum::<f64>()",
+        "`freeze``sealed``?slice`.iter()`adaptors`.enumerate()`adaptors`.map(|($i, &$t)| `+index $i``+real $t`$t * `real`).sum::<f64>()",
     ),
     (1, "`freeze``sealed`(`range`).map(|$i| `+index $i``real`).sum::<f64>()"),
+    (2, "`s?real`($s `*|+|-|/` $s)"),
+    (
+        1,
+        "`freeze``sealed``?slice`.iter()`adaptors`.fold(0.5_f64, |$s, &$t| `+real $s``+real $t`$s * `real` + $t)",
+    ),
 ];
 
 const DECLARATION: &[Rule] = &[
@@ -121,6 +135,10 @@ const DECLARATION: &[Rule] = &[
     (1, "let mut $r = [0.5_f64;3]; `+array! $r`"),
     (1, "let mut $t = (`real`, `place`); `+real! $t.0``+real! $t.1`"),
     (2, "let mut $p: usize = `0|0|k`; `+counter! $p`"),
+    (
+        1,
+        "let mut $v: Vec<f64> = `(``freeze``sealed``?slice`.iter().zip(0..n).map(|($t, $i)| `+index $i``+real (*$t)`$t * `real`).collect(); `)``+vec! $v`",
+    ),
 ];
 
 const UPDATE: &[Rule] = &[
@@ -163,6 +181,8 @@ const STATEMENT: &[Rule] = &[
     (1, "`v?long``i?index`let $r = &$v[$i * n..($i + 1) * n]; `freeze $v``+slice $r`"),
     (2, "`v?long!`{ let $r = &mut $v[`index`..][..n]; `hide $v``+slice! $r``block`} "),
     (1, "`v?slice!`{ let $r = &mut $v[`index`]; `hide $v``+real! (*$r)``block`} "),
+    (2, "let $j = `index` * n + `index`; `+counter $j`"),
+    (2, "let $j = `?counter` + 1; `+counter $j`"),
 ];
 
 const LOOP: &[Rule] = &[
@@ -182,15 +202,54 @@ const LOOP: &[Rule] = &[
         "let mut $p = 0; for $i in 0..n { `+index $i`for $j in `range` { `+index $j``+counter $p``block`$p += 1; } } ",
     ),
     (1, "`p?counter!`for $i in 0..$p % (n + 1) { `+index $i`$p += 1; `block`} "),
-    (1, "`v?slice`for &$t in $v.iter() { `freeze $v``+variable $t``block`} "),
-    (1, "`v?slice`for ($i, $t) in $v.iter().enumerate() { `freeze $v``+index $i``+real (*$t)``block`} "),
+    (1, "`v?slice`for &$t in $v.iter()`adaptors` { `freeze $v``+variable $t``block`} "),
+    (
+        1,
+        "`v?slice`for ($i, $t) in $v.iter()`adaptors`.enumerate()`adaptors` { `freeze $v``+index $i``+real (*$t)``block`} ",
+    ),
     (
         1,
         "`v?slice``u?slice`for ($s, $t) in $v.iter().zip(&$u[..]) { `freeze $v``freeze $u``+real (*$s)``+real (*$t)``block`} ",
     ),
     (
         1,
-        "`v?slice!``(``hide $v``u?slice`for ($s, &$t) in $v.iter_mut().zip($u.iter()) { `freeze $u``+real! (*$s)``+real $t``block`} `)`",
+        "`v?slice!``(``hide $v``u?slice`for ($s, &$t) in $v.iter_mut()`adaptors`.zip($u.iter()`adaptors`)`adaptors` { `freeze $u``+real! (*$s)``+real $t``block`} `)`",
     ),
     (1, "`g?matrix`for ($i, $r) in $g.iter().enumerate() { `freeze $g``+index $i``+slice $r``block`} "),
+    (
+        2,
+        "let mut $p = k; for $i in `range` { `+index $i``+counter $p``statement`$p += `1|2`; `?slice!`[$i] += `?long`[$p] * `real`; `update`} ",
+    ),
+    (
+        1,
+        "let mut $p = 0; for $i in 0..n { `+index $i`for $j in $p..$p + $i { `+counter $j``block`} $p += `1|k`; } ",
+    ),
+    (
+        1,
+        "`i?index`for $d in -1..=1_isize { let $j = $i as isize + $d; if $j >= 0 && $j < n as isize { `+index ($j as usize)``block`} } ",
+    ),
+    // Constants that change while the loop runs, and after it.
+    (
+        2,
+        "let mut $h = 0.5_f64; for $i in `range` { `+index $i``+real $h``?real!` += $h * `real`; $h `*=|+=` 0.75; `block`} ",
+    ),
+    (
+        2,
+        "let mut $v = vec![0.5_f64;n]; for $i in 0..n { $v[$i] += ($i as f64); } for $i in `range` { `+index $i``+slice $v`\
+         `?slice!`[`index`] += $v[`index`] * `real`; if `test` { $v[`index`] *= 0.75; } } for $i in 0..n { $v[$i] = 2.0; } ",
+    ),
+    (1, "`v?slice`for $r in $v.windows(2)`adaptors` { `freeze $v``+real $r[0]``+real $r[1]``block`} "),
+    (
+        1,
+        "`v?long`for ($r, $i) in $v.`chunks|chunks_exact`(n + 1).zip(0..n) { `freeze $v``+index $i``+real $r[$i]``+real $r[n]``block`} ",
+    ),
+    (1, "`v?long!`for $r in $v.chunks_exact_mut(n)`adaptors`.take(3) { `hide $v``+slice! $r``block`} "),
+    (
+        1,
+        "`v?slice!`for $t in &mut $v[`index`..] { `hide $v``+real! (*$t)`*$t `*=|+=|=` `real`; `statement`} ",
+    ),
+    (
+        1,
+        "`v?slice!`$v.iter_mut()`adaptors`.enumerate().for_each(|($i, $t)| { `hide $v``sealed``+index $i``+real! (*$t)`*$t `*=|-=` `real`; `update`}); ",
+    ),
 ];
