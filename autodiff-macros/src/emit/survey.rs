@@ -6,6 +6,7 @@ use super::dispatch::is_linked;
 use super::overriding::MOST_PARAMETERS;
 use super::std_traits::replace_self;
 use crate::analysis::Facts;
+use crate::analysis::types::Type;
 use crate::ir::{Body, Callee, ExprKind};
 use crate::names::{self, private};
 use crate::syntax::function::Function;
@@ -40,6 +41,8 @@ fn sites(function: &Function, body: &Body, facts: &Facts) -> Vec<Site> {
             && facts.activity.varies[expr]
             && varies.contains(&true)
             && varies.len() <= MOST_PARAMETERS
+            // A probe would hide the signature that a closure gets from its callee, which is not a C function.
+            && call.arguments.iter().all(|argument| facts.types[argument] != Type::Callable)
         {
             let is_certain = call.arguments.iter().any(|argument| facts.certain[argument]);
             sites.push(Site { place: place(path), varies, is_linked, is_certain });
@@ -61,6 +64,13 @@ impl VisitMut for Probes {
     fn visit_item_mut(&mut self, item: &mut syn::Item) {
         self.declares_items |=
             mentions(&*item, |word| word == "impl" || word == "no_mangle" || word == "derivative");
+    }
+
+    /// A probe outlives a closure's variables, so closures too must be unreachable to the borrow checker.
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        visit_mut::visit_expr_closure_mut(self, closure);
+        let body = &closure.body;
+        *closure.body = Expr::Verbatim(quote!({ loop {}; #body }));
     }
 
     fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
