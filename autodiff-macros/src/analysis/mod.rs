@@ -9,7 +9,7 @@ pub mod certainty;
 pub mod types;
 pub mod usefulness;
 
-use crate::ir::{Body, Expr, ExprKind, LocalId, Matching};
+use crate::ir::{Body, Closure, Expr, ExprKind, LocalId, Matching};
 use crate::syntax::bounds::Bounds;
 use std::ops::{Index, IndexMut};
 
@@ -39,8 +39,9 @@ impl Facts {
         let binds_shadows = |it: &Matching| {
             it.pattern.locals().any(|local| varies[local] || (varies[it.scrutinee] && self.useful[local]))
         };
+        let moves_shadows = |it: &Closure| it.is_move && it.captures.iter().any(|&local| varies[local]);
         self.activity.writes[expr]
-            || (matches!(expr.kind, ExprKind::Closure(_)) && varies[expr])
+            || matches!(&expr.kind, ExprKind::Closure(closure) if varies[expr] || moves_shadows(closure))
             || expr.matchings().iter().any(binds_shadows)
     }
 }

@@ -22,6 +22,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         items: BTreeMap::new(),
         saved_locals: BTreeMap::new(),
         lent: Vec::new(),
+        consumed: Vec::new(),
         variables: Vec::new(),
         arrays: Vec::new(),
         accesses: Vec::new(),
@@ -41,7 +42,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
 
 pub(super) struct Builder<'e> {
     pub body: &'e Body,
-    facts: &'e Facts,
+    pub facts: &'e Facts,
     root: &'e Expr,
     pub loops: Vec<OpenLoop<'e>>,
     /// Those of the block being built.
@@ -51,6 +52,8 @@ pub(super) struct Builder<'e> {
     pub saved_locals: BTreeMap<LocalId, usize>,
     /// The variables that are borrowed mutably by an iterator or a sub-slice.
     lent: Vec<LocalId>,
+    /// The sequences that may be moved into an iterator, and so be gone after the loop.
+    pub consumed: Vec<ExprId>,
     variables: Vec<Variable<'e>>,
     arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
@@ -218,13 +221,34 @@ impl<'e> Builder<'e> {
         if name == "powi" && self.varies(parts[1]) {
             return None;
         }
+        if (1..parts.len()).any(|i| parts[..i].iter().any(|earlier| self.disturbs(parts[i], earlier))) {
+            return None;
+        }
         let known = self.variables.len();
         let operands = parts.into_iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
         if name == "cast" && matches!(operands[0].sink, Sink::Variable(variable) if variable == known) {
             self.variables[known].is_only_cast = true;
         }
+        operands.iter().for_each(|operand| self.save_index_here(operand));
         let (temporary, rule) = (self.fresh(), self.rule(&name, &operands));
         Some(self.push_result(Operation::Apply { temporary, expr, operands, rule }, temporary, expr))
+    }
+
+    /// Whether `later` may change a place that comes before it, but that a kernel would read after it.
+    fn disturbs(&self, later: &'e Expr, earlier: &Expr) -> bool {
+        earlier.is_place() && {
+            let changes = Changes::of(later, LocalId(usize::MAX), self.body, self.facts);
+            earlier.any(&|part| changes.writers(part).iter().any(|writer| !self.is_real_method(writer)))
+        }
+    }
+
+    /// Moves the save of an element's index past any branch or loop, to where the reverse loop needs it.
+    fn save_index_here(&mut self, operand: &Operand) {
+        let Code::Indexed(_, index) = operand.code else { return };
+        let saves_it = |it: &Operation| matches!(it, Operation::SaveWhole { source: WholeSource::Temporary(it), .. } if *it == index);
+        if let Some(position) = self.operations.iter().rposition(saves_it) {
+            self.operations[position..].rotate_left(1);
+        }
     }
 
     fn push_result(&mut self, operation: Operation<'e>, temporary: usize, expr: &'e Expr) -> Operand<'e> {
@@ -407,6 +431,7 @@ impl<'e> Builder<'e> {
     fn effect(&mut self, expr: &'e Expr) -> Option<()> {
         let operation = match &expr.kind {
             _ if self.is_plain(expr) => Operation::PlainTail(expr),
+            ExprKind::Assign { place, value, .. } if self.disturbs(place, value) => return None,
             ExprKind::Assign { op, place, value } => {
                 let (value, place) = (self.operand(value)?, self.varies(place).then(|| self.place(place))??);
                 let name = op.map_or(Some(None), |op| arithmetic(op).map(Some))?;
@@ -518,7 +543,7 @@ impl<'e> Builder<'e> {
                 || this.is_plain(source) && (block.is_some() && matches!(expr.kind, ExprKind::For(_))))
             .then_some(())?;
             this.bind(items.0, &item)?;
-            let count = this.length(source, id).filter(|_| !this.varies(source));
+            let count = this.count(source, id).filter(|_| !this.varies(source));
             count.iter().for_each(|count| this.use_whole(count));
             Some(count.map_or(Count::Saved, Count::Replayed))
         })?;

@@ -61,6 +61,7 @@ pub enum Whole {
     /// How many iterations of this loop came before.
     Iteration(usize),
     Binary(BinaryOp, Box<Whole>, Box<Whole>),
+    /// The lesser of two counts, which are compared without sign.
     Least(Box<Whole>, Box<Whole>),
 }
 

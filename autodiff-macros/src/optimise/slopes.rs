@@ -71,6 +71,9 @@ impl<'e> Builder<'e> {
         if self.access_pattern(base, &index) != AccessPattern::Consecutive || self.writes_array(base) {
             return None;
         }
+        if self.consumed.contains(&base.id) {
+            return None;
+        }
         let (array, owner) = (self.array(base), self.loops.last()?.id);
         let is_it = |it: &super::kernel::Access| {
             it.array == array && it.owner == owner && it.index == index && it.held_for.is_some()

@@ -59,6 +59,9 @@ impl<'e> Builder<'e> {
             ExprKind::Call(call) => call,
             _ => {
                 self.note_lending(source);
+                if source.is_place() && !self.facts.types[source].is_shared_reference() {
+                    self.consumed.push(source.id);
+                }
                 return self
                     .view(source, Some(id))
                     .map(|(base, offset)| Item::Element(base, offset.with(Add, k)));
@@ -98,8 +101,21 @@ impl<'e> Builder<'e> {
         }
     }
 
-    /// How many items an iterator has. It is not positive if there are none.
-    pub(super) fn length(&mut self, source: &'e Expr, id: usize) -> Option<Whole> {
+    /// The trip count of a range, which is not positive if it is empty.
+    ///
+    /// A saved start or an adaptor's limit may be as large as `usize::MAX`, so such a count is not replayed.
+    pub(super) fn count(&mut self, source: &'e Expr, id: usize) -> Option<Whole> {
+        match &source.kind {
+            ExprKind::Range(Some(start), ..) if self.replay(start, Some(id))?.saves().is_empty() => {
+                self.length(source, id)
+            }
+            ExprKind::Call(call) => self.count(call.as_method().filter(|(_, name)| name == "rev")?.0, id),
+            _ => None,
+        }
+    }
+
+    /// How many items an iterator has, given that it has any.
+    fn length(&mut self, source: &'e Expr, id: usize) -> Option<Whole> {
         if let ExprKind::Range(start, limits, end) = &source.kind {
             let span =
                 self.replay(end.as_ref()?, Some(id))?.with(Sub, self.replay(start.as_ref()?, Some(id))?);
@@ -121,6 +137,7 @@ impl<'e> Builder<'e> {
             ("step_by", [step]) => {
                 // A step of zero has panicked before this is divided by it.
                 let (length, step) = (self.length(receiver, id)?, self.replay(step, Some(id))?);
+                let step = least(length.clone(), step)?;
                 Some(length.with(Add, step.clone()).with(Sub, Whole::Literal(1)).with(Div, step))
             }
             _ => None,

@@ -119,7 +119,7 @@ fn whole(value: &Whole, at_start: Option<usize>) -> TokenStream {
         }
         Whole::Least(left, right) => {
             let (left, right) = (whole(left, at_start), whole(right, at_start));
-            quote!(isize::min(#left, #right))
+            quote!((usize::min(#left as usize, #right as usize) as isize))
         }
         Whole::Binary(op, left, right) => {
             let method = quote::format_ident!("wrapping_{}", format!("{op:?}").to_lowercase());

@@ -116,7 +116,7 @@ impl Reverse<'_, '_> {
                 self.assignment(&quote!(::core::mem::replace(&mut #accumulator, -0.0)), next)
             }
         };
-        let body = self.operations(&repeat.body);
+        let body = self.operations(&repeat.body, last);
         quote!({
             #restore
             if #count > 0 {
@@ -124,7 +124,6 @@ impl Reverse<'_, '_> {
                 #before
                 for #position in #rt::kernel::backwards(#count) {
                     let #iteration = #position as isize;
-                    #last
                     #body
                 }
                 #after
@@ -132,18 +131,22 @@ impl Reverse<'_, '_> {
         })
     }
 
-    fn operations(&self, operations: &[Operation]) -> TokenStream {
-        let (sweep, mut code) = (names::hygienic("sweep"), TokenStream::new());
+    /// `result` sends on the adjoint of the block's value, whose index may be among the last saves.
+    fn operations(&self, operations: &[Operation], result: TokenStream) -> TokenStream {
+        let (sweep, mut code, mut result) = (names::hygienic("sweep"), TokenStream::new(), Some(result));
         for run in runs(operations).rev() {
             let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
             let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
+            code.extend(result.take_if(|_| ends_in_control));
             code.extend(control.iter().map(|operation| self.operation(operation)));
             let [reals, words] = saved_each_time(straight, self.kernel);
             if !reals.is_empty() || !words.is_empty() {
                 code.extend(quote!(let ([#(#reals),*], [#(#words),*]) = #sweep.restore();));
             }
+            code.extend(result.take());
             code.extend(straight.iter().rev().map(|operation| self.operation(operation)));
         }
+        code.extend(result);
         code
     }
 
@@ -184,8 +187,8 @@ impl Reverse<'_, '_> {
                         .as_ref()
                         .zip(*temporary)
                         .map(|(value, it)| self.send(value.sink, &adjoint_of(it)));
-                    let body = self.operations(&branch.body);
-                    quote!({ #value #body })
+                    let body = self.operations(&branch.body, value.unwrap_or_default());
+                    quote!({ #body })
                 });
                 quote!(if #sweep.word() != 0 #then else #otherwise;)
             }
