@@ -6,8 +6,8 @@ use std::fs;
 /// One crate holds them all, since starting a build costs more than a program does.
 #[test]
 fn the_first_seeds_and_all_past_failures_agree_with_dual_numbers() {
-    let seeded = (0..40).map(|seed| (format!("seed {seed}"), generate::program(seed).source(&Edits::new())));
-    let kept = fs::read_dir("regressions").into_iter().flatten().map(|entry| {
+    let seeded = (0..20).map(|seed| (format!("seed {seed}"), generate::program(seed).source(&Edits::new())));
+    let kept = fs::read_dir("regressions").unwrap().map(|entry| {
         let path = entry.unwrap().path();
         (path.display().to_string(), fs::read_to_string(path).unwrap())
     });

@@ -14,9 +14,12 @@ pub fn rules(sort: &str) -> &'static [Rule] {
         ],
         "literal" => &[(1, "`0.5|0.25|1.5|2.0|0.75|1.0|0.3`")],
         "adaptors" => &[(5, ""), (3, "`adaptor`"), (2, "`adaptor``adaptor`")],
-        "adaptor" => {
-            &[(2, ".rev()"), (2, ".`skip|take`(`index`)"), (1, ".skip(1)"), (1, ".step_by(`2|k+1`)")]
-        }
+        "adaptor" => &[
+            (2, ".rev()"),
+            (2, ".`skip|take`(`index`)"),
+            (1, ".`skip(1)|take(usize::MAX)`"),
+            (1, ".step_by(`2|k+1`)"),
+        ],
         "range" => RANGE,
         "index" => INDEX,
         "offset" => OFFSET,
@@ -114,6 +117,8 @@ const REAL: &[Rule] = &[
         "`freeze``sealed``?slice`.iter()`adaptors`.enumerate()`adaptors`.map(|($i, &$t)| `+index $i``+real $t`$t * `real`).sum::<f64>()",
     ),
     (1, "`freeze``sealed`(`range`).map(|$i| `+index $i``real`).sum::<f64>()"),
+    (1, "`s?real!`($s * (0..k).map(|_| { `sealed`$s *= 0.5; `real` }).sum::<f64>())"),
+    (1, "`p?counter!`(`place` * ({ $p += 1; 0.5_f64 }))"),
     (2, "`s?real`($s `*|+|-|/` $s)"),
     (
         1,
@@ -228,6 +233,8 @@ const LOOP: &[Rule] = &[
         1,
         "`i?index`for $d in -1..=1_isize { let $j = $i as isize + $d; if $j >= 0 && $j < n as isize { `+index ($j as usize)``block`} } ",
     ),
+    (1, "let $v = `?slice`.to_vec(); for $t in $v { `+variable $t``block`} "),
+    (1, "let $v = `?slice`.to_vec(); for ($i, $t) in (0..n).zip($v) { `+index $i``+variable $t``block`} "),
     // Constants that change while the loop runs, and after it.
     (
         2,
