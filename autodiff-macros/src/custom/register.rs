@@ -11,7 +11,7 @@ use crate::names::{key, private};
 use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::spelling::{is_associated, last_name, referent};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Type, parse_quote};
 
@@ -192,7 +192,7 @@ fn witness(rule: &Rule, header: &Header, target: &Type, check: &TokenStream) -> 
         [target, &parse_quote!((#(#parameters,)*)), result].map(|ty| with_lifetime(ty, "'static"));
     let check = (!check.is_empty())
         .then(|| quote!(#check(<#target as #rt::Custom<__Marker, #arguments, #result>>::original().0);));
-    let describe = quote_spanned!(rule.function.name().span()=> rule_witness::<#target, __Marker, #arguments, #result>(#spelling));
+    let describe = quote!(rule_witness::<#target, __Marker, #arguments, #result>(#spelling));
     quote!(#rt::submit!(#rt::Submission::Witness(|| { #check #rt::#describe }));)
 }
 
@@ -209,7 +209,8 @@ fn generic_submission(rule: &Rule) -> TokenStream {
             {
                 use #import as __companion;
                 let output = #rt::tag::<::core::option::Option<&str>>();
-                (__companion!({ output [#rt::module_of_companion] } { #rt::Dual::constant(::core::option::Option::None) })).value
+                let unmarked = output.expect(#rt::Dual::constant(::core::option::Option::None));
+                (__companion!({ output [#rt::module_of_companion] } { unmarked })).value
             }
         }),
     };

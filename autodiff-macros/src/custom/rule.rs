@@ -103,7 +103,9 @@ impl Rule {
             errors.on(&result, "name the type of the result: it needs a tangent");
         }
         if matches!(referent(&result), Some((_, true))) {
-            errors.on(&result, "a derivative cannot follow what is written through the `&mut` that a rule returns; mark the original `#[differentiable]` instead");
+            let message = "a derivative cannot follow what is written through the `&mut` that a rule returns; \
+                           mark the original `#[differentiable]` instead";
+            errors.on(&result, message);
         }
         let is_written = written(&function.parameters, &result, &closure, is_jvp);
         super::target::check(&original, errors);

@@ -48,8 +48,16 @@ pub enum Target {
 
 pub fn check(original: &ExprPath, errors: &mut Errors) {
     let is_place = ["Index", "IndexMut", "Deref", "DerefMut"].contains(&qualifier(original).as_str());
+    if is_associated(original) && last_name(&original.path) == "clone" {
+        errors.on(
+            original,
+            "a clone's derivative is always that of a copy; give the rule to a method of another name",
+        );
+    }
     if is_place {
-        errors.on(original, "indexing and dereferencing give a place, which a rule cannot; mark the impl `#[differentiable]`, or give the rule to a method that returns the value");
+        let message = "indexing and dereferencing give a place, which a rule cannot; mark the impl \
+                       `#[differentiable]`, or give the rule to a method that returns the value";
+        errors.on(original, message);
     }
 }
 

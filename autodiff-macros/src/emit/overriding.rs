@@ -101,7 +101,8 @@ pub fn prologue(function: &Function, signature: &Signature) -> TokenStream {
             let #original = #path #turbofish;
             #typed
             let #callee = #rt::Callee::of(&#original);
-            if let ::core::option::Option::Some(#rule) = #rt::replacement::<(#(#inferred,)*), _>(#callee, #generic, #name, &[#(#owners),*]) {
+            let #rule = #rt::replacement::<(#(#inferred,)*), _>(#callee, #generic, #name, &[#(#owners),*]);
+            if let ::core::option::Option::Some(#rule) = #rule {
                 return #rule((#(#duals,)*));
             }
         }

@@ -104,8 +104,9 @@ impl VisitMut for Probes {
             #probe.note(#callee, |#callee| #callee as *const (), #rt::tags((#(#varying,)*)), #output)
         })});
 
+        let spelled = quote!(#rt::Spelled { is_linked: #is_linked, is_certain: #is_certain });
         // The call has the callee's own span, which makes that the reported location.
-        self.reports.extend(quote_spanned!(name=> #probe.report(#caller, #rt::Spelled { is_linked: #is_linked, is_certain: #is_certain }, #unresolved);));
+        self.reports.extend(quote_spanned!(name=> #probe.report(#caller, #spelled, #unresolved);));
         self.probes.push(probe);
     }
 }

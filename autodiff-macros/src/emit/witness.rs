@@ -47,7 +47,10 @@ pub fn spelling(function: &Function, result: &Type, reach: Reach) -> TokenStream
     let rt = private();
     let parameters = function.parameters.iter().map(|parameter| {
         let (name, is_wrt) = (parameter_name(parameter), parameter.is_wrt);
-        let is_borrowed = matches!(bare(&parameter.ty), Type::Reference(shared) if shared.lifetime.is_none() && shared.mutability.is_none());
+        let is_borrowed = matches!(
+            bare(&parameter.ty),
+            Type::Reference(syn::TypeReference { lifetime: None, mutability: None, .. })
+        );
         quote!(#rt::Parameter { name: #name, is_wrt: #is_wrt, is_borrowed: #is_borrowed })
     });
     let result = with_lifetime(result, "'_");
@@ -127,7 +130,7 @@ fn derivative_call(
         let key = names::key(&function.name().to_string());
         return Some(match hints::is_reserved(&function.name().to_string()) {
             true => {
-                quote!(<#rt::Function<#key> as #rt::Rule<__Marker, _, _>>::derivative(::core::option::Option::Some(#callee), (#arguments)))
+                quote!(<#rt::Function<#key> as #rt::Rule<__Marker, _, _>>::derivative(#callee.into(), (#arguments)))
             }
             false => quote!(__Handle.derivative(#callee, (#arguments))),
         });
