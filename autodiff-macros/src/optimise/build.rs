@@ -141,6 +141,16 @@ impl<'e> Builder<'e> {
         is_unconditional && is_range
     }
 
+    /// Whether a name in an array's path may mean something else here, as after `let v = &v[start..]`.
+    pub fn is_hidden(&self, base: &Expr) -> bool {
+        let [root, .., innermost] = self.loops.as_slice() else { return false };
+        let around = (0..self.body.locals.len())
+            .map(LocalId)
+            .filter(|&local| root.changes.declares(local) && !innermost.changes.declares(local));
+        let names: Vec<_> = around.map(|local| &self.body.local(local).name).collect();
+        base.any(&|part| part.as_local().is_some_and(|local| names.contains(&&self.body.local(local).name)))
+    }
+
     pub fn note_lending(&mut self, borrow: &Expr) {
         self.lent.extend(&self.facts.aliases[borrow].evident);
     }

@@ -71,7 +71,7 @@ impl<'e> Builder<'e> {
         if self.access_pattern(base, &index) != AccessPattern::Consecutive || self.writes_array(base) {
             return None;
         }
-        if self.consumed.contains(&base.id) {
+        if self.consumed.contains(&base.id) || self.is_hidden(base) {
             return None;
         }
         let (array, owner) = (self.array(base), self.loops.last()?.id);
