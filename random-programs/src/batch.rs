@@ -20,6 +20,8 @@ pub struct Batch {
     /// Batches that run at the same time need different names.
     pub name: String,
     pub is_release: bool,
+    /// Every `f64` in the programs becomes an `f32`.
+    pub is_single: bool,
 }
 
 impl Batch {
@@ -48,20 +50,23 @@ impl Batch {
 
     fn write(&self, programs: &[String], chosen: &[usize]) -> io::Result<()> {
         let directory = scratch().join(&self.name);
+        let (float, features) = if self.is_single { ("f32", "'f32'") } else { ("f64", "") };
         let modules: String = chosen.iter().map(|i| format!("mod program_{i};\n")).collect();
         let arm = |i| format!("{i} => program_{i}::f(x, y, a, b, w, m, out, c, n, k),\n");
         let arms: String = chosen.iter().map(arm).collect();
         let driver = include_str!("../template/driver.rs").replace("// One arm for each program.", &arms);
         let files = chosen.iter().map(|&i| (format!("program_{i}.rs"), programs[i].clone()));
         for (file, text) in files.chain([("mod.rs".to_string(), modules + &driver)]) {
-            let subject = format!("use autodiff_runtime::prelude::*;\n{text}");
+            let subject = format!("use autodiff_runtime::prelude::*;\n{}", text.replace("f64", float));
             let oracle = format!("use random_programs::dual::*;\n{}", to_dual_numbers(&text));
             for (side, text) in [("src/subject", subject), ("src/oracle", oracle)] {
                 fs::create_dir_all(directory.join(side))?;
                 fs::write(directory.join(side).join(&file), text)?;
             }
         }
-        let manifest = include_str!("../template/Cargo.toml.in").replace("NAME", &self.name);
+        let manifest = include_str!("../template/Cargo.toml.in")
+            .replace("NAME", &self.name)
+            .replace("FEATURES", features);
         fs::write(directory.join("Cargo.toml"), manifest.replace("ROOT", &root().to_string_lossy()))?;
         fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock"))?;
         fs::write(directory.join("src/main.rs"), include_str!("../template/main.rs"))

@@ -1,11 +1,12 @@
 //! Runs one program at many points, and compares its value and both modes with the oracle's.
 
+use crate::Real;
 use crate::dual::{Dual, OutOfRange, constant};
 use crate::random::Random;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The floats that a program is given: `[x, y]`, `a`, `b`, `w`, `out`, `c` and then the rows of `m`.
-pub type Rows<T = f64> = Vec<Vec<T>>;
+pub type Rows<T = Real> = Vec<Vec<T>>;
 
 /// The discrete arguments.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +20,7 @@ pub struct Case {
     pub sharing: usize,
 }
 
-type Output = Vec<f64>;
+type Output = Vec<Real>;
 
 /// The ways to run a batch's programs.
 pub struct Modes {
@@ -49,7 +50,7 @@ fn compare(modes: &Modes, case: Case, random: &mut Random) -> bool {
     let n = case.n;
     let lengths = [2, n, n, 3 * n * n + 4, n, n].into_iter().chain(vec![n; n]);
     let mut draw =
-        || -> Rows { lengths.clone().map(|len| (0..len).map(|_| random.real()).collect()).collect() };
+        || -> Rows { lengths.clone().map(|len| (0..len).map(|_| random.real() as Real).collect()).collect() };
     let (point, direction) = (draw(), draw());
     let seeded = pair(&point, &direction, |value, tangent| Dual { value, tangent, scale: tangent.abs() });
     let fixed = pair(&point, &point, |value, _| constant(value));
@@ -72,7 +73,7 @@ fn compare(modes: &Modes, case: Case, random: &mut Random) -> bool {
     tangents.iter().zip(&expected).for_each(|(&found, &expected)| assert_close("forward", found, expected));
 
     // Each output is weighted down by its scale, so that a large one cannot hide a small one's error.
-    let dense: Output = expected.iter().map(|it| random.real() / (1.0 + it.scale)).collect();
+    let dense: Output = expected.iter().map(|it| random.real() as Real / (1.0 + it.scale)).collect();
     let mut sparse = vec![0.0; dense.len()];
     sparse[random.below(dense.len())] = 1.0;
     let cotangents = [dense.clone(), sparse, dense];
@@ -87,12 +88,15 @@ fn compare(modes: &Modes, case: Case, random: &mut Random) -> bool {
     true
 }
 
-fn assert_close(mode: &str, found: f64, Dual { tangent, scale, .. }: Dual) {
-    assert!((found - tangent).abs() <= 1e-11 * scale + 1e-100, "{mode}: {found}, but expected {tangent}");
+fn assert_close(mode: &str, found: Real, Dual { tangent, scale, .. }: Dual) {
+    assert!(
+        (found - tangent).abs() <= 1e3 * Real::EPSILON * scale + 1e-20,
+        "{mode}: {found}, but expected {tangent}"
+    );
 }
 
-fn pair<T>(left: &Rows, right: &Rows, join: impl Fn(f64, f64) -> T) -> Rows<T> {
+fn pair<T>(left: &Rows, right: &Rows, join: impl Fn(Real, Real) -> T) -> Rows<T> {
     let row =
-        |(left, right): (&Vec<f64>, &Vec<f64>)| left.iter().zip(right).map(|(&a, &b)| join(a, b)).collect();
+        |(left, right): (&Vec<Real>, &Vec<Real>)| left.iter().zip(right).map(|(&a, &b)| join(a, b)).collect();
     left.iter().zip(right).map(row).collect()
 }

@@ -1,18 +1,19 @@
 //! The oracle's number: forward mode by operator overloading, with the textbook's partial derivatives.
 
+use crate::Real;
 use std::cmp::Ordering;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dual {
-    pub value: f64,
-    pub tangent: f64,
+    pub value: Real,
+    pub tangent: Real,
     /// What the tangent would be if no terms cancelled. Its rounding error is proportional to this.
-    pub scale: f64,
+    pub scale: Real,
 }
 
-pub fn constant(value: f64) -> Dual {
+pub fn constant(value: Real) -> Dual {
     Dual { value, ..Dual::default() }
 }
 
@@ -22,17 +23,17 @@ pub fn without_derivative(x: Dual) -> Dual {
 
 /// Stands for `as f64`.
 pub fn from_integer(integer: usize) -> Dual {
-    constant(integer as f64)
+    constant(integer as Real)
 }
 
 /// The chain rule. It panics far from 1, where overflow would make a comparison meaningless.
-fn chain<const N: usize>(value: f64, partials: [(f64, Dual); N]) -> Dual {
+fn chain<const N: usize>(value: Real, partials: [(Real, Dual); N]) -> Dual {
     let mut result = constant(value);
     for (partial, operand) in partials {
         result.tangent += partial * operand.tangent;
         result.scale += partial.abs() * operand.scale;
     }
-    if !(value.abs() < 1e30 && result.scale < 1e30) {
+    if !(value.abs() < 1e15 && result.scale < 1e15) {
         std::panic::panic_any(OutOfRange);
     }
     result
@@ -65,7 +66,7 @@ impl Dual {
     }
 
     pub fn powi(self, power: i32) -> Self {
-        chain(self.value.powi(power), [(f64::from(power) * self.value.powi(power - 1), self)])
+        chain(self.value.powi(power), [(power as Real * self.value.powi(power - 1), self)])
     }
 
     pub fn powf(self, power: Self) -> Self {
@@ -83,7 +84,7 @@ impl Dual {
     }
 
     pub fn max(self, other: Self) -> Self {
-        let share = if self == other { 0.5 } else { f64::from(self > other) };
+        let share = if self == other { 0.5 } else { Real::from(self > other) };
         chain(self.value.max(other.value), [(share, self), (1.0 - share, other)])
     }
 

@@ -175,6 +175,11 @@ const STATEMENT: &[Rule] = &[
         "`b?body!`{ let Body { mass: $s, state: $v, .. } = &mut $b; `hide $b``+real! (*$s)``+slice! $v``block`} ",
     ),
     (6, "{ `plain``loop`} "),
+    (
+        3,
+        "`v?slice!`{ let $r = $h(&mut $v[..], k); `hide $v`for $t in $r { `+real! (*$t)`*$t *= `real`; } } `item`\
+         #[differentiable] fn $h(v: &mut [f64], k: usize) -> &mut [f64] { &mut v[k..] }",
+    ),
     // The callee's argument is gone before the pullback runs.
     (
         4,

@@ -235,6 +235,8 @@ const LOOP: &[Rule] = &[
     ),
     (1, "let $v = `?slice`.to_vec(); for $t in $v { `+variable $t``block`} "),
     (1, "let $v = `?slice`.to_vec(); for ($i, $t) in (0..n).zip($v) { `+index $i``+variable $t``block`} "),
+    (2, "`v?long`for $i in 0..n { `+index $i`let $v = &$v[$i * n..][..n]; `hide $v``+slice $v``loop`} "),
+    (1, "`v?long`for $v in $v.chunks_exact(n).take(3) { `hide $v``+slice $v``loop`} "),
     // Constants that change while the loop runs, and after it.
     (
         2,

@@ -11,19 +11,17 @@ pub fn f(
     n: usize,
     k: usize,
 ) -> f64 {
-    let mut p: usize = 0;
+    let v = w.to_vec();
     for i in 0..n {
-        out[p % n] += a[i]
-            * ({
-                p += 1;
-                2.0
-            });
-        let q = p;
-        y += w[q]
-            * w[({
-                p += 1;
-                p
-            })];
+        let v = &v[i * n..];
+        for j in 0..n {
+            y += v[j] * a[j];
+        }
+    }
+    for v in v.chunks_exact(n + 1) {
+        for j in 0..n {
+            y += v[j] * b[j];
+        }
     }
     y
 }
