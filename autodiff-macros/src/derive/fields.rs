@@ -3,8 +3,9 @@
 
 use super::model::{Field, Model, Variant};
 use crate::names::{hygienic, key, private};
+use crate::syntax::spelling::{is_plainly_discrete, mentions};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse_quote;
 
 pub fn emit(model: &Model) -> TokenStream {
@@ -15,14 +16,31 @@ pub fn emit(model: &Model) -> TokenStream {
         is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds {}));
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
+    let undropped = expect_no_drop(model);
     quote! {
         #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
             impl #generics #private::Structured for #name #arguments #bounds {}
             #discrete
+            #undropped
             #(#fields)*
         };
     }
+}
+
+/// No shadow follows what `drop` writes, so a type that holds a `&mut` to varying data must not have one.
+/// The two impls overlap if it does, and the trait's name is all that rustc says about that.
+fn expect_no_drop(model: &Model) -> Option<TokenStream> {
+    let mut fields = model.variants.iter().flat_map(Variant::varying);
+    let field = fields.find(|it| mentions(&it.ty, |word| word == "mut") && !is_plainly_discrete(&it.ty))?;
+    let (name, (generics, arguments, bounds)) = (&model.input.ident, model.input.generics.split_for_impl());
+    Some(quote_spanned! {field.span()=>
+        #[allow(dead_code)]
+        trait ADerivativeCannotFollowDropThroughAMutableField {}
+        #[allow(drop_bounds)]
+        impl<T: ?Sized + ::core::ops::Drop> ADerivativeCannotFollowDropThroughAMutableField for T {}
+        impl #generics ADerivativeCannotFollowDropThroughAMutableField for #name #arguments #bounds {}
+    })
 }
 
 fn field_impl(model: &Model, variant: &Variant, field: &Field) -> TokenStream {
