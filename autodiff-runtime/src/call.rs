@@ -67,6 +67,30 @@ pub trait Rule<Marker, Args, Out> {
     }
 }
 
+/// A [`Rule`] for a [`Method`], as a bound on the type that it is called on. Only for such a bound does rustc
+/// put a missing method in our words.
+#[diagnostic::on_unimplemented(
+    message = "this method of `{Self}` is given a varying value, but has no derivative",
+    label = "not `#[differentiable]`",
+    note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the value in \
+            `without_derivative(..)`"
+)]
+pub trait HasRule<Of, Marker, Args, Duals, Out> {
+    #[track_caller]
+    fn by_rule(duals: Duals) -> Dual<Out>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized, Of, Marker, Args, Duals, Out> HasRule<Of, Marker, Args, Duals, Out> for T
+where
+    Of: Rule<Marker, Args, Out, Duals = Duals, Output = Out>,
+{
+    #[inline(always)]
+    fn by_rule(duals: Duals) -> Dual<Out> {
+        Of::derivative(None, duals)
+    }
+}
+
 /// A [`Function`] of `Args` that has a built-in rule in the link-time table.
 pub trait InLibrary<Args> {}
 

@@ -41,6 +41,7 @@ pub mod methods {
     pub use crate::call::tiers::*;
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::rules::methods::*;
+    pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{
         Exclusive, MarkedIndexMut, ProjectOpaque, ProjectStructured, ProjectUnknown, UnmarkedIndexMut,
     };

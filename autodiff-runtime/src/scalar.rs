@@ -18,6 +18,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssi
 /// assert_eq!(gradient!(cube, 2.0_f32), 12.0);
 /// assert_eq!(gradient!(cube, 2.0_f64), 12.0);
 /// ```
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a `Scalar`", label = "expected `f32` or `f64`")]
 pub trait Scalar:
     Differentiable<Tangent = Self>
     + crate::Tangent
@@ -48,6 +49,7 @@ pub trait Scalar:
 
 macro_rules! scalars {
     ($($float:ty)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Scalar for $float {
             #[inline(always)]
             fn widen(self) -> f64 {

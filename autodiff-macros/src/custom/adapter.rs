@@ -89,7 +89,8 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
     }
 
     let role = format!("tangent from the closure of `{}`", rule.function.name());
-    let (span, at_closure) = (rule.closure_span, Private(rule.closure_span));
+    let span = proc_macro2::Span::mixed_site().located_at(rule.closure_span);
+    let at_closure = Private(span);
     let linearise = Ident::new(if rule.is_jvp { "with_differential" } else { "with_pullback" }, span);
     let [inputs, closure] = [inputs, closure].map(|name| located(&name, span));
     let linearise =

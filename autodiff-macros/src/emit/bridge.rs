@@ -51,16 +51,26 @@ impl Bridge {
         parameters.extend(for_method(quote!(__Form, __Owner)));
 
         let signature = quote!(fn #derivative(#receiver #(#values: #duals),*) -> #rt::Dual<__Output>);
-        let rule = quote!(#rt::Rule<__Marker, (#this #(#types,)*), __Output);
+        let rule = quote! {
+            #rt::HasRule<#rt::Method<#key, #owner>, __Marker, (#this #(#types,)*), (#this_dual #(#duals,)*), __Output>
+        };
+        // rustc uses the words of `HasRule` only if a bound failed for exactly the receiver's type, lifetimes
+        // and all, which takes a `&mut self`. This one always fails.
+        let exact = format_ident!("{bridge}_exactly");
+        let wording = for_method(quote! {
+            trait #exact { fn #derivative(&mut self) {} }
+            impl<__Self: ?Sized + #rt::HasRule<(), (), (), (), ()>> #exact for __Self {}
+        });
         quote! {
+            #wording
             trait #bridge<#(#declared)*> { #[track_caller] #signature; }
             impl<__Self #size, #(#declared)*> #bridge<#parameters> for __Self
             where
-                #rt::Method<#key, #owner>: #rule, Duals = (#this_dual #(#duals,)*), Output = __Output>,
+                __Self: #rule,
             {
                 #[inline(always)]
                 #signature {
-                    <#rt::Method<#key, #owner> as #rule>>::derivative(::core::option::Option::None, (#this_value #(#values,)*))
+                    <__Self as #rule>::by_rule((#this_value #(#values,)*))
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Calls by path, in a body or in an operator. The runtime's `call` module describes the search.
 
-use super::body::{at, never_run, runtime_at};
+use super::body::{at, never_run, runtime_at, standing_for};
 use crate::syntax::spelling::last_name;
 use crate::{hints, names};
 use proc_macro2::{Ident, TokenStream};
@@ -47,7 +47,8 @@ impl FreeCall<'_> {
     pub fn emit(&self) -> TokenStream {
         let (path, span) = (self.path, at(self.name().span()));
         let rt = runtime_at(span);
-        let [callee, output, duals] = ["callee", "output", "duals"].map(names::hygienic);
+        let [callee, output, duals] =
+            ["callee", "output", "duals"].map(|name| Ident::new(&format!("__{name}"), span));
         let tags: Vec<_> = (0..self.arguments.len()).map(parameter_tag).collect();
         let values: Vec<_> = (0..tags.len()).map(|i| names::hygienic(&format!("value_{i}"))).collect();
         let varying = tags.iter().zip(&self.arguments).filter(|(_, (_, varies))| *varies).map(|(tag, _)| tag);
@@ -95,7 +96,8 @@ impl FreeCall<'_> {
 
     /// Offers the callee's companion, or failing that the runtime's macro, the two forms of the call.
     fn search(&self, types: TokenStream, duals: TokenStream, plain: TokenStream) -> TokenStream {
-        let (span, alias) = (at(self.name().span()), &self.alias);
+        let (span, mut alias) = (at(self.name().span()), self.alias.clone());
+        alias.set_span(span);
         let (rt, key) = (runtime_at(span), names::key(&self.name().to_string()));
         let [callee, output] = ["callee", "output"].map(names::hygienic);
         let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
@@ -105,11 +107,9 @@ impl FreeCall<'_> {
         if self.is_linked {
             return quote_spanned!(span=> #rt::ByLink #call);
         }
-        let unmarked = quote_spanned! {span=>
-            (&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty))
-                .plan()
-                #call
-        };
+        let site = quote_spanned!(span=> (&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty)));
+        let plan = standing_for(quote_spanned!(span=> #site.plan()), self.name().span());
+        let unmarked = quote!(#plan #call);
         if hints::is_reserved(&self.name().to_string()) {
             return unmarked;
         }

@@ -88,7 +88,8 @@ impl VisitMut for Probes {
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         visit_mut::visit_expr_call_mut(self, call);
         let Expr::Path(path) = &*call.func else { return };
-        let Some(site) = self.sites.iter().find(|site| site.place == place(path)) else { return };
+        let here = place(path);
+        let Some(site) = self.sites.iter().find(|site| site.place == here) else { return };
         let Site { varies, is_linked, is_certain, .. } = site;
         let (name, span) = (last_name(&path.path).span(), at(last_name(&path.path).span()));
         let (rt, probe) = (runtime_at(span), names::hygienic(&format!("probe_{}", self.probes.len())));

@@ -33,7 +33,9 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
             // An impl without the attribute may have replaced the provided method.
             Some(block) => {
                 let is_marked = match method.function.receiver().filter(|_| siblings.borrows_receiver()) {
-                    Some(receiver) => receiver.name().map(|receiver| quote!(#this::__is_marked(#receiver))),
+                    Some(receiver) => receiver
+                        .name()
+                        .map(|receiver| quote!(#this::__needs_differentiable_on_the_trait(#receiver))),
                     None => Some(quote!(#this::__is_marked_type())),
                 };
                 let (derivative, name) =
@@ -61,7 +63,7 @@ fn marks(is_marked: bool, shared: &TokenStream, exclusive: &TokenStream) -> Toke
     let (rt, quiet) = (names::private(), quiet());
     let attributes = quote!(#[doc(hidden)] #[inline] #quiet);
     quote! {
-        #attributes fn __is_marked(&self) -> bool { #is_marked }
+        #attributes fn __needs_differentiable_on_the_trait(&self) -> bool { #is_marked }
         #attributes fn __is_marked_type() -> bool where Self: ::core::marker::Sized { #is_marked }
         #attributes fn __contents(&self) -> ::core::option::Option<&dyn #rt::DynDifferentiable> { #shared }
         #attributes fn __contents_mut(&mut self) -> ::core::option::Option<&mut dyn #rt::DynDifferentiable> { #exclusive }
@@ -73,6 +75,8 @@ fn marks_of_trait() -> TokenStream {
 }
 
 /// The hidden methods by which an impl says that it is marked, and whether its type is differentiable.
+///
+/// If the trait is not marked, all that rustc shows of them is their names, so the first says what to do.
 pub fn marks_of_impl() -> TokenStream {
     let rt = names::private();
     let probe = quote!(use #rt::methods::*; (&&#rt::tag::<Self>()));

@@ -108,14 +108,15 @@ impl Function {
 }
 
 fn select(parameters: &mut [Parameter], names: &[Ident], errors: &mut Errors) {
-    parameters.iter_mut().for_each(|parameter| parameter.is_wrt = false);
-    let mut latest = None;
+    let by_default: Vec<_> = parameters.iter_mut().map(|it| std::mem::take(&mut it.is_wrt)).collect();
+    let (mut latest, mut has_unknown) = (None, false);
     for name in names {
         let Some(position) = parameters.iter().position(|parameter| parameter.name() == Some(name)) else {
             let known: Vec<_> =
                 parameters.iter().filter_map(Parameter::name).map(|name| format!("`{name}`")).collect();
             errors
                 .on(name, format!("no parameter is named `{name}`; the parameters are {}", known.join(", ")));
+            has_unknown = true;
             continue;
         };
         if parameters[position].is_wrt {
@@ -127,6 +128,10 @@ fn select(parameters: &mut [Parameter], names: &[Ident], errors: &mut Errors) {
         }
         parameters[position].is_wrt = true;
         latest = Some((position, name));
+    }
+    // Any parameter may have been meant, and callers must not be blamed for it.
+    if has_unknown {
+        parameters.iter_mut().zip(by_default).for_each(|(parameter, is_wrt)| parameter.is_wrt = is_wrt);
     }
 }
 

@@ -31,7 +31,12 @@ impl Parse for Options {
             }
             let word = Ident::parse_any(input)?;
             let list;
-            if word == "wrt" && options.wrt.is_none() {
+            if (word == "wrt" || word == "linked") && !input.peek(syn::token::Paren) {
+                return Err(Error::new(
+                    word.span(),
+                    format!("list the names in parentheses: `{word}(a, b)`"),
+                ));
+            } else if word == "wrt" && options.wrt.is_none() {
                 parenthesized!(list in input);
                 let names = Punctuated::<_, Token![,]>::parse_terminated_with(&list, Ident::parse_any)?;
                 options.wrt = Some((word, names.into_iter().collect()));

@@ -79,6 +79,7 @@ impl<P: Deref<Target = T>, T: ?Sized, S> FromShadow<P> for Behind<T, S> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized, S: Carries> Carries for Behind<T, S> {}
 
 impl<P: Deref<Target = T>, T: ?Sized, S: Seed<P> + Form<P>> Seed<P> for Behind<T, S> {

@@ -80,6 +80,7 @@ use traverse::Visitor;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Differentiable`",
+    label = "this has no tangent",
     note = "add `#[derive(Differentiable)]` to the type; or, if it is a constant, mark the field or parameter \
             `#[no_derivative]`"
 )]

@@ -15,9 +15,11 @@ pub struct Reverse(Running);
 /// A result that has a gradient.
 #[diagnostic::on_unimplemented(
     message = "a gradient needs a function that returns `f64` or `f32`, not `{Self}`",
+    label = "the result is not one float",
     note = "use `vjp!` or `jvp!` for other results"
 )]
 pub trait Objective: Scalar {}
+#[diagnostic::do_not_recommend]
 impl<F: Scalar> Objective for F {}
 
 impl Reverse {

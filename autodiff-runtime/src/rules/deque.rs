@@ -297,6 +297,7 @@ impl<T> DequeRules<T> for VecDeque<T> {
 /// An iterator over some of the elements.
 type Part<D> = Dual<Tracked<Skip<Take<Duals<D>>>>>;
 
+#[diagnostic::do_not_recommend]
 impl<T> Subscript<Self, usize> for VecDeque<T> {
     type Output = T;
     #[inline(always)]

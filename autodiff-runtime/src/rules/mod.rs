@@ -65,10 +65,11 @@ pub mod methods {
     pub use super::result::{ResultOfOptionRules as _, ResultOfReferenceRules as _, ResultRules as _};
     pub use super::shared::{
         AtomicBoolRules as _, AtomicI32Rules as _, AtomicI64Rules as _, AtomicU32Rules as _,
-        AtomicU64Rules as _, AtomicUsizeRules as _, CellRules as _, CellStoreRules as _, MutexRules as _,
-        MutexStoreRules as _, OnceCellRules as _, OnceCellStoreRules as _, OnceLockRules as _,
-        OnceLockStoreRules as _, RawSliceRules as _, RefCellRules as _, RefCellStoreRules as _,
-        RwLockRules as _, RwLockStoreRules as _, SenderRules as _, SyncSenderRules as _,
+        AtomicU64Rules as _, AtomicUsizeRules as _, CellRules as _, CellStoreRules as _, F32BitRules as _,
+        F64BitRules as _, JoinHandleRules as _, MutexRules as _, MutexStoreRules as _, OnceCellRules as _,
+        OnceCellStoreRules as _, OnceLockRules as _, OnceLockStoreRules as _, RawSliceRules as _,
+        RefCellRules as _, RefCellStoreRules as _, RwLockRules as _, RwLockStoreRules as _, SenderRules as _,
+        SyncSenderRules as _,
     };
     pub use super::slice::order::SliceOrderRules as _;
     pub use super::slice::{ConcatRules as _, SliceOfArraysRules as _, SlicePartRules as _, SliceRules as _};

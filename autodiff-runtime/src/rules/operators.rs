@@ -16,7 +16,8 @@ pub mod op {
 
 /// `self ∘ rhs`. `Marker` is `()`, except in a `#[derivative]`, where it satisfies the orphan rule.
 #[diagnostic::on_unimplemented(
-    message = "this operator has no derivative for `{Self}` and `{Rhs}`",
+    message = "this operator has no derivative for `{Self}`",
+    label = "not `#[differentiable]`",
     note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operands in \
             `without_derivative(..)`"
 )]
@@ -26,7 +27,8 @@ pub trait Binary<Op, Rhs, Out, Marker = ()>: Sized {
 
 /// `self ∘= rhs`.
 #[diagnostic::on_unimplemented(
-    message = "this assigning operator has no derivative for `{Self}` and `{Rhs}`",
+    message = "this assigning operator has no derivative for `{Self}`",
+    label = "not `#[differentiable]`",
     note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operands in \
             `without_derivative(..)`"
 )]
@@ -37,6 +39,7 @@ pub trait Assigning<Op, Rhs, Marker = ()> {
 /// `∘self`.
 #[diagnostic::on_unimplemented(
     message = "this operator has no derivative for `{Self}`",
+    label = "not `#[differentiable]`",
     note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the operand in \
             `without_derivative(..)`"
 )]
@@ -105,6 +108,7 @@ impl<T> Dual<&mut T> {
 
 macro_rules! float_operators {
     ($($Op:ident $name:ident $symbol:tt),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<F: Scalar> Binary<op::$Op, F, F> for F {
             #[inline(always)]
             fn binary(this: Dual<F>, rhs: Dual<F>) -> Dual<F> {
@@ -112,6 +116,7 @@ macro_rules! float_operators {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<F: Scalar> Assigning<op::$Op, F> for F {
             #[inline(always)]
             fn assigning(mut this: Dual<&mut F>, rhs: Dual<F>) -> Dual<()> {
@@ -125,6 +130,7 @@ macro_rules! float_operators {
         float_operators!(@references $Op f64);
     )*};
     (@references $Op:ident $F:ty) => {
+        #[diagnostic::do_not_recommend]
         impl Binary<op::$Op, &$F, $F> for $F {
             #[inline(always)]
             fn binary(this: Dual<$F>, rhs: Dual<&$F>) -> Dual<$F> {
@@ -132,6 +138,7 @@ macro_rules! float_operators {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Binary<op::$Op, $F, $F> for &$F {
             #[inline(always)]
             fn binary(this: Dual<Self>, rhs: Dual<$F>) -> Dual<$F> {
@@ -139,6 +146,7 @@ macro_rules! float_operators {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Binary<op::$Op, &$F, $F> for &$F {
             #[inline(always)]
             fn binary(this: Dual<Self>, rhs: Dual<&$F>) -> Dual<$F> {
@@ -146,6 +154,7 @@ macro_rules! float_operators {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Assigning<op::$Op, &$F> for $F {
             #[inline(always)]
             fn assigning(this: Dual<&mut $F>, rhs: Dual<&$F>) -> Dual<()> {
@@ -156,6 +165,7 @@ macro_rules! float_operators {
 }
 float_operators!(Add add +, Sub sub -, Mul mul *, Div div /, Rem rem %);
 
+#[diagnostic::do_not_recommend]
 impl<F: Scalar> Unary<op::Neg, F> for F {
     #[inline(always)]
     fn unary(this: Dual<F>) -> Dual<F> {
@@ -165,6 +175,7 @@ impl<F: Scalar> Unary<op::Neg, F> for F {
 
 macro_rules! negated_references {
     ($($F:ty)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Unary<op::Neg, $F> for &$F {
             #[inline(always)]
             fn unary(this: Dual<Self>) -> Dual<$F> {
@@ -197,6 +208,7 @@ macro_rules! discrete_operators {
         discrete_operators!(@assigning $Op $Assign $assign $T: u32, i32, u64, usize);
     )*};
     (@binary $Op:ident $name:ident $T:ty: $($A:ty, $B:ty);*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Binary<op::$Op, $B, $T> for $A {
             #[inline(always)]
             #[track_caller]
@@ -206,6 +218,7 @@ macro_rules! discrete_operators {
         }
     )*};
     (@assigning $Op:ident $Assign:ident $assign:ident $T:ty: $($B:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Assigning<op::$Op, $B> for $T {
             #[inline(always)]
             #[track_caller]
@@ -215,6 +228,7 @@ macro_rules! discrete_operators {
         }
     )*};
     (@unary $Op:ident $name:ident $T:ty: $($A:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Unary<op::$Op, $T> for $A {
             #[inline(always)]
             #[track_caller]

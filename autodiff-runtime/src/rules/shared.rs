@@ -44,6 +44,7 @@ impl<T: Shareable> FromShadow<T> for Shared {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Carries for Shared {}
 
 /// Declares rules whose one argument goes in, and whose result is a constant.
@@ -137,6 +138,7 @@ impl<T> RwLockRules<T> for RwLock<T> {
 /// What a guard leads to is a constant, and storing a varying value there panics.
 macro_rules! guards {
     ($($Guard:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized> Pointer for $Guard<'_, T> {
             type Referent = T;
             fn referent(_: Place<Self>) -> Place<T> {
@@ -150,6 +152,7 @@ macro_rules! guards {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized, I> Subscript<Self, I> for $Guard<'_, T> {
             type Output = Unknown;
             fn subscript(_: Place<Self>, _: &Self, _: &I) -> Place<Unknown> {
@@ -159,6 +162,39 @@ macro_rules! guards {
     )*};
 }
 guards!(Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard);
+
+/// No varying value gets behind a raw pointer, so the same holds there.
+macro_rules! raw_pointers {
+    ($($pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: ?Sized> Pointer for $pointer {
+            type Referent = T;
+            fn referent(_: Place<Self>) -> Place<T> {
+                Place::null()
+            }
+        }
+    )*};
+}
+raw_pointers!(*const T, *mut T);
+
+#[rules(Sized)]
+impl<T> JoinHandleRules<T> for JoinHandle<T> {
+    fn join(self) -> std::thread::Result<T>;
+}
+
+/// Bits are discrete, so a float that is made of them is a constant.
+macro_rules! bit_rules {
+    ($($Rules:ident for $float:ident($bits:ty, $bytes:literal)),*) => {$(
+        #[rules(Sized)]
+        impl $Rules for $float {
+            fn from_bits(bits: $bits) -> Self;
+            fn from_be_bytes(bytes: [u8; $bytes]) -> Self;
+            fn from_le_bytes(bytes: [u8; $bytes]) -> Self;
+            fn from_ne_bytes(bytes: [u8; $bytes]) -> Self;
+        }
+    )*};
+}
+bit_rules!(F32BitRules for f32(u32, 4), F64BitRules for f64(u64, 8));
 
 /// A float reaches an atomic only by `to_bits`, which is refused.
 macro_rules! atomic_rules {
@@ -199,6 +235,7 @@ impl<T: Raw> FromShadow<T> for Reinterpreted {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Carries for Reinterpreted {}
 
 #[rules]

@@ -166,10 +166,13 @@ pub fn coerce<T, A: Coerce<T, Via>, Via>(value: T, shadow: Shadow<A>) -> Dual<T>
 
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow a varying value into `{Self}`",
+    label = "its derivative would be lost",
     note = "use a reference, or wrap the value in `without_derivative(..)`"
 )]
 pub trait Reference: Deref {}
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized> Reference for &T {}
+#[diagnostic::do_not_recommend]
 impl<T: ?Sized> Reference for &mut T {}
 
 /// A borrow of a place, coerced or not.

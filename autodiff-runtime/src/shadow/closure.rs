@@ -9,9 +9,10 @@
 
 use super::arena;
 use super::place::Place;
+use super::project::Structured;
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::{Tag, tag};
-use crate::run;
+use crate::{Differentiable, run};
 use std::cell::Cell;
 use std::ops::Deref;
 use std::ptr::null_mut;
@@ -133,11 +134,12 @@ impl Ticket {
     /// The first statement of a differentiated closure, whose parameters have the types `A`.
     #[inline(always)]
     pub fn enter<A: Arguments, R>(&self, _: Tag<A>) -> (Visit<A, R>, A::Shadows) {
+        // Taken first, so that a panic leaves no frame posted.
+        let frame = POSTED.replace(null_mut()).cast::<Frame<A, R>>();
         assert!(
             self.0 == run::id(),
             "a differentiated closure was called outside the derivative that made it"
         );
-        let frame = POSTED.replace(null_mut()).cast::<Frame<A, R>>();
         // SAFETY: a posted frame is that of the call in progress, which has this closure's signature.
         let posted = unsafe { frame.as_mut() }.and_then(|frame| frame.arguments.take());
         (Visit(frame), posted.unwrap_or_else(A::zeros))
@@ -179,6 +181,34 @@ pub fn function<F: Callable<A, R>, A: Arguments, R>(value: F, derivative: Deriva
 #[inline(always)]
 pub fn callable_shadow<F: ?Sized>(place: Place<F>) -> Shadow<*const F> {
     Shadow::zero().with_word(0, place.cast::<*mut u8>().load().word::<*mut u8>(0))
+}
+
+/// The place of what is called. `(&&Called(place)).called_shadow()` takes the first impl that applies.
+pub struct Called<F: ?Sized>(pub Place<F>);
+
+/// A derived type can be called only through its `Deref`. Its shadow holds tangents, and leads to no entry.
+pub trait CallData<F: ?Sized>: Sized {
+    #[track_caller]
+    fn called_shadow(self) -> Shadow<*const F> {
+        panic!(
+            "a derivative cannot follow a call through the `Deref` of `{}`; call the field that holds the \
+             function, or wrap the value in `without_derivative(..)`",
+            std::any::type_name::<F>()
+        )
+    }
+}
+
+impl<F: ?Sized + Structured + Differentiable> CallData<F> for &&Called<F> {}
+
+pub trait CallFunction<F: ?Sized> {
+    fn called_shadow(self) -> Shadow<*const F>;
+}
+
+impl<F: ?Sized> CallFunction<F> for &Called<F> {
+    #[inline(always)]
+    fn called_shadow(self) -> Shadow<*const F> {
+        callable_shadow(self.0)
+    }
 }
 
 /// A callable that Rust may have coerced, from `Box<F>` to `Box<dyn Fn(..)>` for one.

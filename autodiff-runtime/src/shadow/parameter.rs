@@ -67,6 +67,7 @@ impl<T> FromShadow<T> for Shadow<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T> Carries for Shadow<T> {}
 
 /// The shadow of a parameter outside `wrt`. The callee checks on entry that it is constant.
@@ -75,6 +76,7 @@ pub struct Fixed<T>(pub Shadow<T>);
 /// The shadow of a `&mut` parameter outside `wrt`, which carries what the callee writes there.
 pub struct Scratch<T>(pub Shadow<T>);
 
+#[diagnostic::do_not_recommend]
 impl<T> Carries for Scratch<T> {}
 
 // These name `T` once, so that it may be an `impl Trait` or have an elided lifetime.

@@ -44,7 +44,9 @@ pub trait Structured {}
 /// Its type is a parameter, so that a public struct may have a field of a private type.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow this field of `{Self}`",
-    note = "name the field on the type that declares it, or wrap the value in `without_derivative(..)`"
+    label = "this field has no tangent",
+    note = "add `#[derive(Differentiable)]` to the type, name the field on the type that declares it, or wrap \
+            the value in `without_derivative(..)`"
 )]
 pub trait Field<const VARIANT: u64, const NAME: u64, F> {
     fn field(place: Place<Self>) -> Place<F>;
@@ -59,6 +61,7 @@ pub trait Elements {
 /// Indexing. `Primal` is `Self`, unless that is [`Unknown`].
 #[diagnostic::on_unimplemented(
     message = "indexing `{Self}` has no derivative",
+    label = "not `#[differentiable]`",
     note = "mark its `Index` impl `#[differentiable]`, or wrap it in `without_derivative(..)`"
 )]
 pub trait Subscript<Primal: ?Sized, I> {
@@ -76,6 +79,7 @@ pub trait Subscript<Primal: ?Sized, I> {
 
 macro_rules! pointers {
     ($($pointer:ty: $holding:ident $($subscript_mut:ident)?),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized> Pointer for $pointer {
             type Referent = T;
             #[inline(always)]
@@ -86,6 +90,7 @@ macro_rules! pointers {
 
         impl<T: ?Sized + Structured> Structured for $pointer {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized + Field<V, N, F>, const V: u64, const N: u64, F> Field<V, N, F> for $pointer {
             #[inline(always)]
             fn field(place: Place<Self>) -> Place<F> {
@@ -101,6 +106,7 @@ macro_rules! pointers {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized + Subscript<T, I>, I> Subscript<Self, I> for $pointer {
             type Output = T::Output;
             #[inline(always)]
@@ -118,6 +124,7 @@ macro_rules! pointers {
 }
 pointers!(&T: Shared, &mut T: Exclusive subscript_mut, Box<T>: Owned subscript_mut, Rc<T>: Shared, Arc<T>: Shared);
 
+#[diagnostic::do_not_recommend]
 impl<T> Pointer for Vec<T> {
     type Referent = [T];
     #[inline(always)]
@@ -126,6 +133,7 @@ impl<T> Pointer for Vec<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Pointer for String {
     type Referent = str;
     fn referent(_: Place<Self>) -> Place<str> {
@@ -133,6 +141,7 @@ impl Pointer for String {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Pointer for Unknown {
     type Referent = Unknown;
     #[inline(always)]
@@ -194,6 +203,7 @@ impl<T: ?Sized, const V: u64, const N: u64> ProjectUnknown for &Member<T, V, N> 
 
 impl Structured for Unknown {}
 
+#[diagnostic::do_not_recommend]
 impl<const V: u64, const N: u64> Field<V, N, Unknown> for Unknown {
     #[inline(always)]
     fn field(place: Place<Self>) -> Place<Self> {
@@ -208,6 +218,7 @@ macro_rules! tuples {
     )*};
     (@fields $all:tt $($name:ident $position:tt)*) => { $(tuples!(@field $all $name $position);)* };
     (@field [$($all:ident)*] $name:ident $position:tt) => {
+        #[diagnostic::do_not_recommend]
         impl<$($all,)* const V: u64> Field<V, { key(stringify!($position)) }, $name> for ($($all,)*) {
             #[inline(always)]
             fn field(place: Place<Self>) -> Place<$name> {
@@ -221,6 +232,7 @@ crate::for_tuples!(tuples);
 /// The variants of an enum overlap, each with its fields packed from offset 0.
 macro_rules! payloads {
     ($(impl<$($parameter:ident),*> $enum:ty { $variant:ident($payload:ty) })*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($parameter),*> Field<{ key(stringify!($variant)) }, { key("0") }, $payload> for $enum {
             #[inline(always)]
             fn field(place: Place<Self>) -> Place<$payload> {
@@ -344,6 +356,7 @@ ranges!(
 
 macro_rules! sequences {
     ($(impl<$(const $length:ident)?> $sequence:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T, I: Selector<T> $(, const $length: usize)?> Subscript<Self, I> for $sequence {
             type Output = I::Output;
             #[inline(always)]
@@ -358,6 +371,7 @@ macro_rules! sequences {
 }
 sequences!(impl<> [T], impl<> Vec<T>, impl<const N> [T; N]);
 
+#[diagnostic::do_not_recommend]
 impl<P: ?Sized, I> Subscript<P, I> for Unknown {
     type Output = Unknown;
     #[inline(always)]
@@ -366,6 +380,7 @@ impl<P: ?Sized, I> Subscript<P, I> for Unknown {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<I> Subscript<str, I> for str {
     type Output = Unknown;
     fn subscript(_: Place<Self>, _: &str, _: &I) -> Place<Unknown> {
@@ -373,6 +388,7 @@ impl<I> Subscript<str, I> for str {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<I> Subscript<String, I> for String {
     type Output = Unknown;
     fn subscript(_: Place<Self>, _: &String, _: &I) -> Place<Unknown> {

@@ -34,7 +34,7 @@ impl Emitter<'_> {
             Callee::Associated(path) => {
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call));
-                quote_spanned!(at(expr.span)=> #derivative(#(#arguments),*))
+                quote_spanned!(expr.span=> #derivative(#(#arguments),*))
             }
             Callee::Method { receiver, name, turbofish } => {
                 self.method_call(call, receiver, name, quote!(#turbofish))
@@ -110,10 +110,8 @@ impl Emitter<'_> {
         let arguments = self.arguments(call);
         let finish =
             (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
-        after(
-            prelude,
-            quote_spanned!(span=> #primal.#derivative #turbofish(#shadow, #(#arguments),*) #finish),
-        )
+        let arguments = parenthesised(quote!(#shadow, #(#arguments),*), name.span());
+        after(prelude, quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish))
     }
 
     /// A call of a closure or function value.
@@ -135,7 +133,7 @@ impl Emitter<'_> {
             #witness
             #rt::call_as(
                 #rt::tags((#(#tags,)*)),
-                &#rt::callable_shadow(#shadow),
+                &(&&#rt::Called(#shadow)).called_shadow(),
                 (#(#tags.expect(#duals),)*),
                 |(#(#values,)*)| (#primal)(#(#values),*),
             )

@@ -1,7 +1,7 @@
 //! Expressions that evaluate to a `Dual`.
 
 use super::plain::{symbol, unary_symbol};
-use super::{Emitter, Want, at, runtime_at};
+use super::{Emitter, Want, at, runtime_at, standing_for};
 use crate::analysis::types::Type;
 use crate::ir::{Expr, ExprKind};
 use crate::syntax::spelling::{bare, named};
@@ -11,12 +11,12 @@ use quote::{format_ident, quote, quote_spanned};
 impl Emitter<'_> {
     /// A `Dual` of exactly the expression's type.
     pub(super) fn dual(&mut self, expr: &Expr) -> TokenStream {
-        self.dual_at(expr, false)
+        standing_for(self.dual_at(expr, false), expr.span)
     }
 
     /// A `Dual` where Rust may coerce the value: an argument, a field, a result, a branch.
     pub(super) fn coerced(&mut self, expr: &Expr) -> TokenStream {
-        self.dual_at(expr, !self.type_of(expr).is_plain_data())
+        standing_for(self.dual_at(expr, !self.type_of(expr).is_plain_data()), expr.span)
     }
 
     fn dual_at(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
@@ -34,7 +34,7 @@ impl Emitter<'_> {
             ExprKind::Unary(op, operand) => {
                 let (name, symbol, operand) =
                     (format_ident!("{op:?}"), unary_symbol(*op, expr.span), self.dual(operand));
-                quote_spanned!(span=> #rt::unary::<#rt::op::#name, _, _, _>(#operand, |a| #symbol a))
+                quote_spanned!(expr.span=> #rt::unary::<#rt::op::#name, _, _, _>(#operand, |a| #symbol a))
             }
             ExprKind::Binary(op, left, right) => {
                 let is_real = [left, right].iter().all(|operand| *self.type_of(operand) == Type::Float);
@@ -43,7 +43,7 @@ impl Emitter<'_> {
                 match is_real {
                     true => quote_spanned!(span=> #rt::real::<#rt::op::#name, _>(#left, #right)),
                     false => {
-                        quote_spanned!(span=> #rt::binary::<#rt::op::#name, _, _, _, _>(#left, #right, |a, b| a #symbol b))
+                        quote_spanned!(expr.span=> #rt::binary::<#rt::op::#name, _, _, _, _>(#left, #right, |a, b| a #symbol b))
                     }
                 }
             }
@@ -92,7 +92,7 @@ impl Emitter<'_> {
             }
             _ => {
                 let operand = self.dual(operand);
-                quote_spanned!(span=> #rt::cast(#operand, |a| a as #ty))
+                quote_spanned!(expr.span=> #rt::cast(#operand, |a| a as #ty))
             }
         }
     }

@@ -20,7 +20,7 @@ use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, LocalId, LocalKind};
 use crate::names::{self, Private};
 use crate::syntax::Errors;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::ext::IdentExt;
@@ -117,13 +117,10 @@ impl<'a> Emitter<'a> {
         &self.facts.types[expr]
     }
 
+    /// It has its variable's hygiene, or rustc would blame the attribute for an error that involves it.
     fn slot(&self, local: LocalId) -> Ident {
-        format_ident!(
-            "__shadow_{}_{}",
-            local.0,
-            self.body.local(local).name.unraw(),
-            span = Span::mixed_site()
-        )
+        let name = &self.body.local(local).name;
+        format_ident!("__shadow_{}_{}", local.0, name.unraw(), span = name.span())
     }
 
     fn temporary(&mut self, role: &str) -> Ident {
@@ -174,6 +171,25 @@ pub(super) fn at(span: Span) -> Span {
 /// The runtime's hidden module, named at `span`.
 pub(super) fn runtime_at(span: Span) -> Private {
     Private(at(span))
+}
+
+/// Code that starts and ends at `span`, so that an error or a `#[track_caller]` panic in it points there, and
+/// not at the attribute. Only tokens without hygiene become the user's: punctuation, parentheses, global paths.
+pub(super) fn standing_for(code: TokenStream, span: Span) -> TokenStream {
+    let mut tokens: Vec<_> = code.into_iter().collect();
+    let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ':');
+    let (mut is_in_path, count) = (tokens.first().is_some_and(is_colon), tokens.len());
+    for (position, token) in tokens.iter_mut().enumerate() {
+        is_in_path &= is_colon(token) || matches!(token, TokenTree::Ident(_));
+        let is_end = position == 0 || position + 1 == count;
+        let is_round = matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Parenthesis);
+        if is_in_path || matches!(token, TokenTree::Punct(_)) || (is_end && is_round) {
+            token.set_span(span);
+        } else if is_end {
+            token.set_span(token.span().located_at(span));
+        }
+    }
+    tokens.into_iter().collect()
 }
 
 /// Statements that are type-checked, for what they tell inference, but never run or borrow-checked.

@@ -1,7 +1,7 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
 use super::plain::{parenthesised, symbol};
-use super::{Emitter, after, at, never_run, runtime_at};
+use super::{Emitter, after, at, never_run, runtime_at, standing_for};
 use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
 use crate::names;
@@ -55,6 +55,7 @@ impl Emitter<'_> {
         };
 
         let Located { mut prelude, primal, shadow } = self.locate(base, access);
+        let shadow = standing_for(shadow, expr.span);
         let (parts, shadow) = match &expr.kind {
             ExprKind::Field(_, member) => {
                 let is_tuple = matches!(self.type_of(base).peeled(), Type::Tuple(_));
@@ -65,10 +66,14 @@ impl Emitter<'_> {
                     (self.plain(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
                 let base = parenthesised(primal.clone(), span);
                 prelude.extend(quote!(#variable = #value;));
-                prelude.extend(match access {
-                    Access::Write => quote_spanned!(span=> #element = #rt::subscript_mut(#shadow, #base.__exclusive(), &#variable);),
-                    _ => quote_spanned!(span=> #element = #rt::subscript(#shadow, &#base, &#variable);),
-                });
+                let subscript = match access {
+                    Access::Write => {
+                        quote_spanned!(span=> #rt::subscript_mut(#shadow, #base.__exclusive(), &#variable))
+                    }
+                    _ => quote_spanned!(span=> #rt::subscript(#shadow, &#base, &#variable)),
+                };
+                let subscript = standing_for(subscript, expr.span);
+                prelude.extend(quote!(#element = #subscript;));
                 (
                     vec![primal, quote_spanned!(span=> ::core::clone::Clone::clone(&#variable))],
                     quote!(#element),
@@ -140,9 +145,10 @@ impl Emitter<'_> {
         let operation = match is_real {
             true => quote_spanned!(span=> #rt::real_assigning::<#rt::op::#name, _>(#left, #right)),
             false => {
-                quote_spanned!(span=> #rt::assigning::<#rt::op::#name, _, _, _>(#left, #right, |a, b| *a #symbol b))
+                quote_spanned!(expr.span=> #rt::assigning::<#rt::op::#name, _, _, _>(#left, #right, |a, b| *a #symbol b))
             }
         };
+        let operation = standing_for(operation, expr.span);
         quote_spanned!(span=> match #operand { #right => { #prelude #operation } })
     }
 
@@ -152,7 +158,8 @@ impl Emitter<'_> {
         let dual = self.coerced(value);
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
             let (primal, slot) = (self.plain(place), self.slot(local));
-            return quote_spanned!(span=> #primal = #slot.hold(#dual));
+            let held = standing_for(quote_spanned!(span=> #slot.hold(#dual)), value.span);
+            return quote_spanned!(span=> #primal = #held);
         }
         let expected = self.temporary("expected");
         let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
@@ -163,10 +170,11 @@ impl Emitter<'_> {
             }
         };
         let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        let assigned = standing_for(quote_spanned!(span=> #rt::assign(#shadow, #right)), expr.span);
         quote_spanned!(span=> {
             let #expected = #rt::tag();
             #witness
-            match #expected.expect(#dual) { #right => { #prelude #primal = #rt::assign(#shadow, #right); } }
+            match #expected.expect(#dual) { #right => { #prelude #primal = #assigned; } }
         })
     }
 

@@ -21,8 +21,9 @@ impl Emitter<'_> {
                 if let Some(&varying) = mentions.iter().find(|&&local| self.local_varies(local)) {
                     let name = &self.body.local(varying).name;
                     let message = format!(
-                        "a derivative cannot follow the varying `{name}` into {what}; write the code out or move it \
-                         into a `#[differentiable]` function, or first bind `without_derivative({name})` to a variable"
+                        "a derivative cannot follow the varying `{name}` into {what}\nwrite the arithmetic out in \
+                         plain code; or, if `{name}` is meant to be a constant there, first bind \
+                         `without_derivative({name})` to a variable"
                     );
                     self.errors.at(expr.span, message);
                 }

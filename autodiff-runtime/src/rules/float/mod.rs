@@ -56,6 +56,7 @@ macro_rules! in_precision {
 /// A float that an operation would strip of its derivative.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow a varying value into its bit pattern",
+    label = "its derivative would be lost",
     note = "use float methods such as `abs` and `copysign`, or wrap the value in `without_derivative(..)`"
 )]
 pub trait ToBits<Never> {}

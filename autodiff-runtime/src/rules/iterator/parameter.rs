@@ -53,6 +53,7 @@ impl<J> FromShadow<J> for Items<J, Varying> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<J, V> Carries for Items<J, V> {}
 
 impl<J> Receive<Unknown, Constant> for Items<J, Constant> {

@@ -92,6 +92,7 @@ macro_rules! entry_rules {
         }
     };
     (@variant $module:ident $variant:ident $payload:ident) => {
+        #[diagnostic::do_not_recommend]
         impl<'a, K, V> Field<{ key(stringify!($variant)) }, { key("0") }, $module::$payload<'a, K, V>>
             for $module::Entry<'a, K, V>
         {

@@ -139,6 +139,7 @@ macro_rules! map_rules {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<K, V, Q $(, $hasher: BuildHasher)?> Subscript<Self, &Q> for $map
         where
             K: $Key + Hash + Borrow<Q>,
