@@ -1,0 +1,72 @@
+//! A thread keeps one workspace between derivatives. It must neither grow nor stay large for ever.
+
+use crate::heap::live_bytes;
+use autodiff_runtime::prelude::*;
+use std::collections::BTreeMap;
+
+fn double(x: f64) -> f64 {
+    2.0 * x
+}
+
+#[derivative(of = double)]
+fn double_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+    let slope = Box::new(2.0);
+    (double(x), move |v| v * *slope)
+}
+
+/// `2 Σ xᵢ²`, by way of every kind of storage: the tape, heap shadows, a map's table and a rule's closure.
+#[differentiable]
+fn twice_the_squares(x: &[f64]) -> f64 {
+    let squares: Vec<Box<f64>> = x.iter().map(|v| Box::new(v * v)).collect();
+    let mut totals = BTreeMap::new();
+    totals.insert(0, 0.0);
+    for square in &squares {
+        *totals.get_mut(&0).unwrap() += **square;
+    }
+    double(totals[&0])
+}
+
+#[differentiable]
+fn rotations(x: f64, count: usize) -> f64 {
+    let mut y = x;
+    for _ in 0..count {
+        y = -y;
+    }
+    y
+}
+
+#[test]
+fn a_hundred_thousand_gradients_do_not_grow_memory() {
+    let gradient = || assert_eq!(gradient!(twice_the_squares, &[1.0, 3.0]), [4.0, 12.0]);
+    (0..10).for_each(|_| gradient());
+    let settled = live_bytes();
+    (0..100_000).for_each(|_| gradient());
+    assert_eq!(live_bytes(), settled);
+}
+
+#[test]
+fn directions_and_pullbacks_do_not_grow_memory() {
+    let both = || {
+        assert_eq!(jvp!(twice_the_squares, &[1.0, 3.0] => vec![1.0, 1.0]), (20.0, 16.0));
+        let (_, first) = vjp!(twice_the_squares, &[1.0, 3.0]);
+        let (_, second) = vjp!(twice_the_squares, &[2.0]);
+        assert_eq!((first(1.0), second(1.0)), (vec![4.0, 12.0], vec![8.0]));
+    };
+    (0..10).for_each(|_| both());
+    let settled = live_bytes();
+    (0..1000).for_each(|_| both());
+    assert_eq!(live_bytes(), settled);
+}
+
+#[test]
+fn one_huge_gradient_does_not_pin_its_workspace() {
+    let small = || assert_eq!(gradient!(rotations, 1.0, 3), -1.0);
+    small();
+    let before = live_bytes();
+    let huge = vec![0.5; 3 << 20];
+    assert_eq!(gradient!(|x: &[f64]| x[0] * x[1], &huge)[..3], [0.5, 0.5, 0.0]);
+    drop(huge);
+    assert!(live_bytes() - before > 16 << 20, "the workspace is kept at first, for the next of its size");
+    (0..10).for_each(|_| small());
+    assert!(live_bytes() - before < 1 << 16, "{} bytes are still held", live_bytes() - before);
+}
