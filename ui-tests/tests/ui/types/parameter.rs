@@ -1,0 +1,14 @@
+use autodiff_runtime::prelude::*;
+
+struct Settings {
+    gain: f64,
+}
+
+#[differentiable]
+fn amplify(x: f64, settings: &Settings) -> f64 {
+    x * settings.gain
+}
+
+fn main() {
+    let _ = gradient!(|x: f64| amplify(x, &Settings { gain: 2.0 }), 1.0);
+}
