@@ -6,7 +6,9 @@ use super::views::Item;
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::hints;
-use crate::ir::{Block, Body, Closure, Expr, ExprId, ExprKind, Let, LocalId, Statement, UnaryOp};
+use crate::ir::{
+    Binding, Block, Body, Closure, Expr, ExprId, ExprKind, Form, Let, LocalId, Statement, Step, UnaryOp,
+};
 use std::collections::BTreeMap;
 
 /// The kernel for a `for`, or for a call that consumes an iterator.
@@ -385,16 +387,18 @@ impl<'e> Builder<'e> {
         Some((std::mem::replace(&mut self.operations, outer), built?))
     }
 
+    fn statements(&mut self, block: &'e Block) -> Option<()> {
+        (!block.is_unsafe).then_some(())?;
+        block.statements.iter().try_for_each(|statement| match statement {
+            Statement::Let(binding) => self.binding(statement, binding),
+            Statement::Expr(conditions, expr) if conditions.is_empty() => self.effect(expr),
+            _ => None,
+        })
+    }
+
     /// The statements of a block, and its value if one is wanted.
     fn block(&mut self, block: &'e Block, has_value: bool) -> Option<Option<Operand<'e>>> {
-        (!block.is_unsafe).then_some(())?;
-        for statement in &block.statements {
-            match statement {
-                Statement::Let(binding) => self.binding(statement, binding)?,
-                Statement::Expr(conditions, expr) if conditions.is_empty() => self.effect(expr)?,
-                _ => return None,
-            }
-        }
+        self.statements(block)?;
         match &block.tail {
             Some(tail) => self.tail(tail, has_value),
             None => (!has_value).then_some(None),
@@ -500,13 +504,7 @@ impl<'e> Builder<'e> {
         };
         let build = |this: &mut Self| match name.as_str() {
             "for_each" => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
-            "fold" => {
-                let (expr, accumulator) =
-                    (&call.arguments[0], this.declare(closure.parameters[0].0.as_variable()?));
-                let initial = Operand { code: Code::Inline(expr), sink: Sink::Constant, element: None, expr };
-                let next = this.tail(&closure.body, true).filter(|_| this.is_plain(expr))??;
-                Some(LoopForm::Fold { initial, closure, accumulator, next })
-            }
+            "fold" => this.fold(&call.arguments[0], closure, is_root),
             _ => Some(LoopForm::Map {
                 map: receiver,
                 closure,
@@ -521,6 +519,30 @@ impl<'e> Builder<'e> {
             closure.body.block().filter(|_| matches!(closure.body.kind, ExprKind::Block(..))),
             build,
         )
+    }
+
+    fn fold(&mut self, initial: &Expr, closure: &'e Closure, is_root: bool) -> Option<LoopForm<'e>> {
+        let pattern = &closure.parameters[0].0;
+        let variables: Vec<_> = pattern.locals().map(|local| self.declare(local)).collect();
+        self.is_plain(initial).then_some(())?;
+        if pattern.as_variable().is_some() {
+            let accumulators = vec![(variables[0], self.tail(&closure.body, true)??)];
+            return Some(LoopForm::Fold { closure, accumulators, tuple: None });
+        }
+        let mut tuple = &*closure.body;
+        if let ExprKind::Block(None, block) = &tuple.kind {
+            self.statements(block)?;
+            tuple = block.tail.as_ref()?;
+        }
+        let is_flat = |(i, binding): (usize, &Binding)| matches!(binding.path.as_deref(), Some([Step::Field { name, .. }]) if *name == i.to_string());
+        let is_tuple = matches!(&tuple.kind, ExprKind::Construct(it) if matches!(it.form, Form::Tuple) && it.fields.len() == variables.len());
+        (is_root && is_tuple && pattern.bindings.iter().enumerate().all(is_flat)).then_some(())?;
+        let next = tuple.children().into_iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
+        Some(LoopForm::Fold {
+            closure,
+            accumulators: variables.into_iter().zip(next).collect(),
+            tuple: Some(tuple),
+        })
     }
 
     /// `items` is the pattern that gets each item, and the first local that the loop declares.
@@ -549,18 +571,18 @@ impl<'e> Builder<'e> {
         });
         let (mut before, count) = self.nested(|this| {
             let item = this.item(source, Whole::Iteration(id), id).filter(|_| is_fresh)?;
-            (!matches!(item, Item::Opaque)
-                || this.is_plain(source) && (block.is_some() && matches!(expr.kind, ExprKind::For(_))))
-            .then_some(())?;
             this.bind(items.0, &item)?;
             let count = this.count(source, id).filter(|_| !this.varies(source));
+            // Anything else may be endless, or not even an iterator of std's.
+            (count.is_some() || item.is_in_array() || matches!(source.kind, ExprKind::Range(_, _, Some(_))))
+                .then_some(())?;
             count.iter().for_each(|count| this.use_whole(count));
             Some(count.map_or(Count::Saved, Count::Replayed))
         })?;
         self.loops.last_mut()?.is_starting = false;
         let (body, form) = self.nested(build)?;
         before.extend(self.loops.pop()?.before);
-        Some(Loop { id, expr, form, before, count, body })
+        Some(Loop { id, expr, source, form, before, count, body })
     }
 }
 

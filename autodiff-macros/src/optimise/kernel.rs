@@ -77,6 +77,7 @@ pub struct Loop<'e> {
     pub id: usize,
     /// The `for`, or the call that consumes an iterator.
     pub expr: &'e Expr,
+    pub source: &'e Expr,
     pub form: LoopForm<'e>,
     pub before: Vec<Operation<'e>>,
     pub count: Count,
@@ -99,11 +100,11 @@ pub enum LoopForm<'e> {
         item: Operand<'e>,
         is_collected: bool,
     },
+    /// Each accumulator's variable and next value. Several are a `tuple`, in a loop that is the whole kernel.
     Fold {
-        initial: Operand<'e>,
         closure: &'e Closure,
-        accumulator: usize,
-        next: Operand<'e>,
+        accumulators: Vec<(usize, Operand<'e>)>,
+        tuple: Option<&'e Expr>,
     },
 }
 
@@ -204,4 +205,6 @@ pub enum Slope {
     Saved(usize),
     Held(usize),
     Reciprocal(Box<Slope>),
+    /// One minus another.
+    Complement(Box<Slope>),
 }

@@ -22,6 +22,9 @@ impl<'e> Builder<'e> {
                 ("div", 0) => {
                     Some(Slope::Reciprocal(Box::new(self.factor(operands, 1, operand.sink, &mut rule))))
                 }
+                ("max" | "min", 1) if rule.slopes[0].is_some() => {
+                    rule.slopes[0].clone().map(|it| Slope::Complement(Box::new(it)))
+                }
                 _ => {
                     let once_for =
                         operands.iter().map(|it| self.outermost_keeping(it.expr)).reduce(innermost).flatten();

@@ -20,6 +20,15 @@ pub enum Item<'e> {
     Pair(Box<Item<'e>>, Box<Item<'e>>),
 }
 
+impl Item<'_> {
+    pub fn is_in_array(&self) -> bool {
+        match self {
+            Self::Pair(first, second) => first.is_in_array() || second.is_in_array(),
+            item => matches!(item, Self::Element(..) | Self::View(..)),
+        }
+    }
+}
+
 impl<'e> Builder<'e> {
     /// The array and offset of an expression that is a sequence, or a borrow of one.
     pub(super) fn view(&mut self, expr: &'e Expr, before: Option<usize>) -> Option<(&'e Expr, Whole)> {

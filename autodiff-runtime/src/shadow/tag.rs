@@ -95,6 +95,12 @@ pub fn downcast<A, B: Primitive>(value: &A) -> Option<B> {
     same_type::<A, B>().then(|| unsafe { std::mem::transmute_copy(value) })
 }
 
+#[inline(always)]
+pub fn downcast_mut<A, B: Primitive>(value: &mut A) -> Option<&mut B> {
+    // SAFETY: as in `downcast`.
+    same_type::<A, B>().then(|| unsafe { &mut *std::ptr::from_mut(value).cast() })
+}
+
 /// What `value` points to, if it is a `&B` or a `&mut B`.
 #[inline(always)]
 pub fn downcast_reference<A, B: Primitive>(value: &A) -> Option<B> {

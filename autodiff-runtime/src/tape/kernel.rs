@@ -3,12 +3,15 @@
 //! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
-use super::{Lane, Log, Step, Sweep, scale, with_tape};
+pub use super::recorder::Recorder;
+
+use super::{Lane, Sweep, scale, with_tape};
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;
-use crate::shadow::tag::{Tag, downcast, downcast_reference, is_float, same_type};
+use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type};
 use crate::shadow::{Dual, Place, Shadow};
 use std::cell::Cell;
+use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,6 +27,11 @@ fn is_float_reference<T>() -> bool {
 #[inline(always)]
 pub fn is_real<T>(_: Tag<T>) -> bool {
     is_float::<T>() || is_float_reference::<T>()
+}
+
+#[inline(always)]
+pub fn is_plain_real<T>(_: Tag<T>) -> bool {
+    is_float::<T>()
 }
 
 #[inline(always)]
@@ -56,6 +64,18 @@ macro_rules! integers {
     };
 }
 integers!(usize i32 u32 isize);
+
+/// Hides from the optimiser that a float is still the one that a loop just computed.
+///
+/// Otherwise it is live across the calls after the loop, and is given no register inside it either.
+#[inline(always)]
+pub fn settle<T>(value: &mut T) {
+    if let Some(wide) = downcast_mut::<T, f64>(value) {
+        *wide = black_box(*wide);
+    } else if let Some(narrow) = downcast_mut::<T, f32>(value) {
+        *narrow = black_box(*narrow);
+    }
+}
 
 /// Whether a variable from outside a kernel is one that it can follow.
 #[inline(always)]
@@ -103,11 +123,11 @@ pub fn collected<T>(value: T, first_slot: usize, count: usize) -> Dual<T> {
 /// A sequence of floats in a kernel.
 #[derive(Clone, Copy)]
 pub struct Array {
-    first_slot: usize,
-    is_frozen: bool,
+    pub(super) first_slot: usize,
+    pub(super) is_frozen: bool,
     varies: bool,
     /// The first index, length and offset of the run that was held last.
-    held: (isize, isize, usize),
+    pub(super) held: (isize, isize, usize),
 }
 
 impl Array {
@@ -210,87 +230,6 @@ fn sink(count: usize) -> usize {
     })
 }
 
-/// The log, taken off the tape while a forward loop runs.
-pub struct Recorder(Log);
-
-impl Recorder {
-    #[inline(always)]
-    pub fn start() -> Self {
-        Self(with_tape(|tape| tape.log.take()))
-    }
-
-    #[inline(always)]
-    pub fn save<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
-        push_all(&mut self.0.reals, reals);
-        push_all(&mut self.0.words, words.map(isize::cast_unsigned));
-    }
-
-    /// Keeps `count` values of an array, unless they are kept already or no adjoint will need them.
-    #[inline(always)]
-    pub fn hold<T>(
-        &mut self,
-        is_wanted: bool,
-        array: &mut Array,
-        values: &[T],
-        first: isize,
-        count: isize,
-        may_change: bool,
-    ) {
-        if array.is_frozen {
-            return;
-        }
-        let (held, values) = (&mut self.0.held, &values[first as usize..][..count as usize]);
-        let (known_first, known_count, known_offset) = array.held;
-        let offset = if !is_wanted {
-            // The reverse loop still reads something, and adds it to a constant.
-            held.resize(held.len().max(values.len()), 0.0);
-            0
-        } else if !may_change && known_first <= first && first + count <= known_first + known_count {
-            known_offset + (first - known_first) as usize
-        } else {
-            array.held = (first, count, held.len());
-            held.extend(values.iter().map(real));
-            array.held.2
-        };
-        self.0.words.push(offset);
-    }
-
-    /// Records the kernel as a step, and returns the first of `outputs` new slots for what it computed.
-    #[inline(always)]
-    pub fn finish<const I: usize, const A: usize>(
-        mut self,
-        input_slots: [usize; I],
-        arrays: [Array; A],
-        outputs: usize,
-        reverse: fn(&mut Sweep),
-    ) -> usize {
-        with_tape(|tape| {
-            let first_output = tape.new_slots(outputs) as usize;
-            push_all(
-                &mut self.0.words,
-                arrays.map(|array| 2 * array.first_slot + usize::from(array.is_frozen)),
-            );
-            push_all(&mut self.0.words, input_slots);
-            self.0.words.push(first_output);
-            self.0.steps.push(Step { nodes_before: tape.nodes.borrow().len(), reverse });
-            let placeholder = tape.log.replace(self.0);
-            assert!(placeholder.steps.capacity() == 0, "a kernel runs no other derivative");
-            // It owns nothing.
-            std::mem::forget(placeholder);
-            first_output
-        })
-    }
-}
-
-#[inline(always)]
-fn push_all<T: Copy, const N: usize>(stack: &mut Vec<T>, values: [T; N]) {
-    match N {
-        0 => {}
-        1 => stack.push(values[0]),
-        _ => stack.extend_from_slice(&values),
-    }
-}
-
 /// An [`Array`], as the reverse loop sees it.
 #[derive(Clone, Copy)]
 pub struct Slots(usize);
@@ -326,11 +265,6 @@ impl<'t> Sweep<'t> {
         let offset = if array.0 % 2 == 1 { array.slot(first) } else { self.word() };
         self.held(offset, count)
     }
-}
-
-#[inline(always)]
-pub fn backwards(count: usize) -> std::iter::Rev<std::ops::Range<usize>> {
-    (0..count).rev()
 }
 
 #[inline(always)]

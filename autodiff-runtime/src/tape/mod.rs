@@ -10,6 +10,7 @@
 mod chain;
 pub mod kernel;
 mod lane;
+mod recorder;
 mod sweep;
 
 pub use crate::run::is_recording;
@@ -66,6 +67,8 @@ pub(crate) struct Tape {
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
     sink: Cell<(u32, usize)>,
     adjoints: Cell<Vec<f64>>,
+    /// A kernel is writing past the ends of the log's stacks.
+    is_in_kernel: Cell<bool>,
 }
 
 #[inline(always)]
@@ -117,8 +120,14 @@ impl Tape {
         target
     }
 
+    #[inline(always)]
+    fn expect_no_kernel(&self) {
+        assert!(!self.is_in_kernel.get(), "a kernel runs no other derivative");
+    }
+
     /// Records a step that saves only `words`.
     fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
+        self.expect_no_kernel();
         let mut log = self.log.borrow_mut();
         log.words.extend_from_slice(words);
         log.steps.push(Step { nodes_before: self.nodes.borrow().len(), reverse });
@@ -141,6 +150,7 @@ impl Tape {
         self.deferred.get_mut().clear();
         self.last_slot.set(0);
         self.sink.take();
+        self.is_in_kernel.set(false);
     }
 
     pub(crate) fn used_bytes(&mut self) -> usize {

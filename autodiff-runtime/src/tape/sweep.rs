@@ -29,7 +29,7 @@ impl Tape {
         let mut adjoints = self.adjoints.take();
         let is_careful = !self.deferred.borrow().is_empty();
         self.sweep(&mut adjoints, is_careful, &seed);
-        if !is_careful && adjoints[1..inputs].iter().fold(false, |any, adjoint| any | adjoint.is_nan()) {
+        if !is_careful && has_nan(&adjoints[1..inputs]) {
             self.sweep(&mut adjoints, true, &seed);
         }
         let result = read(&adjoints[..inputs]);
@@ -135,4 +135,9 @@ fn pop<T: Copy, const N: usize>(stack: &mut &[T]) -> [T; N] {
     let (rest, last) = stack.split_last_chunk().expect("a step pops only what it pushed");
     *stack = rest;
     *last
+}
+
+/// It counts, because a search that can stop early does not vectorise.
+fn has_nan(values: &[f64]) -> bool {
+    values.iter().map(|value| u64::from(value.is_nan())).sum::<u64>() > 0
 }

@@ -132,7 +132,13 @@ fn sign(x: f64) -> f64 {
 /// The share of `this` in a `max` or `min`: half at a tie, and all if only the other side is NaN.
 #[inline(always)]
 fn share(wins: bool, this: f64, other: f64) -> f64 {
-    if this == other { 0.5 } else { step(wins || (other.is_nan() && !this.is_nan())) }
+    if wins {
+        1.0
+    } else if this == other {
+        0.5
+    } else {
+        step(other.is_nan() && !this.is_nan())
+    }
 }
 
 /// `x / length`, where `length = hypot(x, y)` may have overflowed; 0 at the origin.

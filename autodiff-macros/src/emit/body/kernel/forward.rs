@@ -9,7 +9,7 @@ use crate::optimise::kernel::{
     Code, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, WholeSource,
 };
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 pub struct Forward<'f, 'a, 'e> {
     emitter: &'f mut Emitter<'a>,
@@ -17,11 +17,13 @@ pub struct Forward<'f, 'a, 'e> {
     /// The types that the kernel assumes something of, and those assumptions.
     tags: Vec<Ident>,
     conditions: Vec<TokenStream>,
+    /// In an innermost loop, the reals and words that one iteration may save.
+    reserved: Option<[usize; 2]>,
 }
 
 impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
     pub fn new(emitter: &'f mut Emitter<'a>, kernel: &'f Kernel<'e>) -> Self {
-        Self { emitter, kernel, tags: Vec::new(), conditions: Vec::new() }
+        Self { emitter, kernel, tags: Vec::new(), conditions: Vec::new(), reserved: None }
     }
 
     pub fn finish(self) -> (Vec<Ident>, Vec<TokenStream>) {
@@ -41,26 +43,42 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         let (rt, [log, value]) = (names::private(), ["log", "kernel_value"].map(names::hygienic));
         let (iteration, [reals, words]) =
             (numbered("iteration", repeat.id), saved_once(repeat.id, self.kernel));
-        let (before, body) = (self.operations(&repeat.before), self.operations(&repeat.body));
+        let before = self.operations(&repeat.before);
+        self.reserved = is_innermost(&repeat.body).then_some([0, 0]);
+        let body = self.operations(&repeat.body);
+        let source = self.source(repeat.source);
+        let source = match self.reserved.take() {
+            None | Some([0, 0]) => source,
+            Some([reals, words]) => quote!(#log.reserve_for(#source, #reals, #words)),
+        };
         let iterate = |result: TokenStream| quote!({ #body #iteration += 1; #result });
         let mut assumed = quote!();
         let code = match &repeat.form {
             LoopForm::For(each) => {
-                let (pattern, source, body) =
-                    (&each.pattern.written, self.source(&each.source), iterate(quote!()));
+                let (pattern, body) = (&each.pattern.written, iterate(quote!()));
                 quote_spanned!(repeat.expr.span=> for #pattern in (#source) #body)
             }
-            LoopForm::ForEach(closure) => self.adaptor(repeat.expr, closure, None, &iterate(quote!())),
+            LoopForm::ForEach(closure) => {
+                self.adaptor(repeat.expr, vec![source], closure, &iterate(quote!()))
+            }
             LoopForm::Map { map, closure, item, is_collected } => {
                 let (check, item) = self.checked(item);
-                assumed = self.assume(if *is_collected { "is_real_vec" } else { "is_real" }, &quote!(#value));
-                let mapped = self.adaptor(map, closure, None, &iterate(quote!(#check #item)));
+                assumed =
+                    self.assume(if *is_collected { "is_real_vec" } else { "is_plain_real" }, &quote!(#value));
+                let mapped = self.adaptor(map, vec![source], closure, &iterate(quote!(#check #item)));
                 self.emitter.as_written(repeat.expr, vec![mapped])
             }
-            LoopForm::Fold { initial, closure, next, .. } => {
-                let ((check, next), initial) = (self.checked(next), self.code(initial));
-                assumed = self.assume("is_real", &quote!(#value));
-                self.adaptor(repeat.expr, closure, Some(initial), &iterate(quote!(#check #next)))
+            LoopForm::Fold { closure, accumulators, tuple } => {
+                let (checks, next): (Vec<_>, Vec<_>) =
+                    accumulators.iter().map(|(_, next)| self.checked(next)).unzip();
+                let next = tuple
+                    .map_or_else(|| quote!(#(#next)*), |tuple| self.emitter.as_written(tuple, next.clone()));
+                let initial = self.emitter.plain(repeat.expr.children()[1]);
+                for position in (0..accumulators.len()).map(syn::Index::from) {
+                    let field = tuple.map(|_| quote!(.#position));
+                    assumed.extend(self.assume("is_plain_real", &quote!(#value #field)));
+                }
+                self.adaptor(repeat.expr, vec![source, initial], closure, &iterate(quote!(#(#checks)* #next)))
             }
         };
         let holds = self.kernel.accesses.iter().filter(|access| access.owner == repeat.id).filter_map(|access| {
@@ -81,13 +99,25 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             Some(quote!(#log.hold(#is_wanted, &mut #array, (&&#rt::kernel::Base(&#base)).elements(), #first, #iteration, #may_change);))
         });
         let holds: Vec<_> = holds.collect();
+        let mut carried: Vec<_> = carried_places(&repeat.body)
+            .into_iter()
+            .filter(|_| !matches!(repeat.form, LoopForm::Fold { .. }))
+            .map(|place| self.emitter.plain(place))
+            .collect();
+        carried.extend(match &repeat.form {
+            LoopForm::Fold { accumulators, tuple: Some(_), .. } => {
+                (0..accumulators.len()).map(syn::Index::from).map(|field| quote!(#value.#field)).collect()
+            }
+            _ => vec![quote!(#value)],
+        });
         let count = matches!(repeat.count, Count::Saved).then_some(&iteration).into_iter();
         quote! {
             #(let mut #reals = 0.0_f64;)*
             #(let mut #words = 0_isize;)*
             let mut #iteration = 0_isize;
             #before
-            let #value = #code;
+            let mut #value = #code;
+            #(#rt::kernel::settle(&mut #carried);)*
             #assumed
             if #iteration > 0 { #(#holds)* }
             #log.save([#(#reals),*], [#(#words,)* #(#count)*]);
@@ -105,25 +135,35 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         }
     }
 
-    /// `source.method(initial, |parameters| body)`.
+    /// A call whose receiver and first arguments are `parts`, and whose closure has this body.
     fn adaptor(
         &mut self,
         call: &Expr,
+        mut parts: Vec<TokenStream>,
         closure: &Closure,
-        initial: Option<TokenStream>,
         body: &TokenStream,
     ) -> TokenStream {
         let parameters = closure.parameters.iter().map(|(pattern, ty)| {
             let (pattern, ty) = (&pattern.written, ty.iter());
             quote!(#pattern #(: #ty)*)
         });
-        let (source, output) = (self.source(call.children()[0]), closure.output.iter());
-        let parts = [Some(source), initial, Some(quote!(|#(#parameters),*| #(-> #output)* #body))];
-        self.emitter.as_written(call, parts.into_iter().flatten().collect())
+        let output = closure.output.iter();
+        parts.push(quote!(|#(#parameters),*| #(-> #output)* #body));
+        self.emitter.as_written(call, parts)
+    }
+
+    fn save(&mut self, reals: &[Ident], words: &[impl ToTokens]) -> TokenStream {
+        let log = names::hygienic("log");
+        let Some([most_reals, most_words]) = &mut self.reserved else {
+            return quote!(#log.save([#(#reals),*], [#(#words),*]););
+        };
+        *most_reals += reals.len();
+        *most_words += words.len();
+        quote!(#log.save_reserved([#(#reals),*], [#(#words),*]);)
     }
 
     fn operations(&mut self, operations: &[Operation<'e>]) -> TokenStream {
-        let (log, mut code) = (names::hygienic("log"), TokenStream::new());
+        let mut code = TokenStream::new();
         for run in runs(operations) {
             let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
             let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
@@ -131,7 +171,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             code.extend(quote!(#(let #reals;)* #(let #words;)*));
             straight.iter().for_each(|operation| code.extend(self.operation(operation)));
             if !reals.is_empty() || !words.is_empty() {
-                code.extend(quote!(#log.save([#(#reals),*], [#(#words),*]);));
+                code.extend(self.save(&reals, &words));
             }
             control.iter().for_each(|operation| code.extend(self.operation(operation)));
         }
@@ -139,7 +179,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
     }
 
     fn operation(&mut self, operation: &Operation<'e>) -> TokenStream {
-        let (rt, log) = (names::private(), names::hygienic("log"));
+        let rt = names::private();
         match operation {
             Operation::Plain(Statement::Let(binding)) => {
                 let (pattern, ty) = (&binding.pattern.written, binding.ty.iter());
@@ -159,9 +199,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             Operation::SaveWhole { save, source } => {
                 let value = match source {
                     WholeSource::Value(expr) => self.emitter.plain(expr),
-                    WholeSource::Temporary(temporary) => {
-                        quote::ToTokens::into_token_stream(numbered("term", *temporary))
-                    }
+                    WholeSource::Temporary(temporary) => numbered("term", *temporary).into_token_stream(),
                     WholeSource::Length(sequence) => {
                         let sequence = self.emitter.plain(sequence);
                         quote!((&&#rt::kernel::Base(&#sequence)).elements().len())
@@ -199,7 +237,8 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                     let body = self.operations(&branch.body);
                     let (check, value) =
                         branch.value.as_ref().map(|value| self.checked(value)).unwrap_or_default();
-                    quote!({ #body #log.save([], [#is_then]); #check #value })
+                    let save = self.save(&[], &[is_then]);
+                    quote!({ #body #save #check #value })
                 });
                 let binding = temporary.map(|temporary| numbered("term", temporary)).into_iter();
                 quote!(#(let #binding =)* if (#condition) #then else #otherwise;)
@@ -262,7 +301,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                 let (base, index) = (self.emitter.plain(element.children()[0]), numbered("term", index));
                 self.emitter.as_written(element, vec![base, quote!(::core::clone::Clone::clone(&#index))])
             }
-            Code::Temporary(temporary) => quote::ToTokens::into_token_stream(numbered("term", temporary)),
+            Code::Temporary(temporary) => numbered("term", temporary).into_token_stream(),
         }
     }
 
@@ -273,4 +312,29 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         let is_checked = matches!(operand.sink, Sink::Temporary(_) | Sink::Variable(_));
         (if is_proved || is_checked { quote!() } else { self.assume("is_real", &quote!((#code))) }, code)
     }
+}
+
+fn is_innermost(body: &[Operation]) -> bool {
+    body.iter().all(|operation| match operation {
+        Operation::Loop(..) => false,
+        Operation::If { branches, .. } => branches.iter().all(|branch| is_innermost(&branch.body)),
+        _ => true,
+    })
+}
+
+/// The variables that an innermost loop carries from one iteration to the next.
+fn carried_places<'e>(body: &[Operation<'e>]) -> Vec<&'e Expr> {
+    let is_declared = |sink| {
+        body.iter()
+            .any(|it| matches!(it, Operation::Define { variable, .. } if sink == Sink::Variable(*variable)))
+    };
+    let stored = body.iter().filter_map(|operation| match operation {
+        Operation::Store { place: Operand { sink: sink @ Sink::Variable(_), expr, .. }, .. }
+            if !is_declared(*sink) =>
+        {
+            Some(*expr)
+        }
+        _ => None,
+    });
+    stored.filter(|_| is_innermost(body)).collect()
 }

@@ -7,7 +7,7 @@ mod forward;
 mod reverse;
 
 use super::Emitter;
-use super::place::{Access, Located};
+use super::place::{Access, Located, field_place};
 use crate::ir::Expr;
 use crate::names;
 use crate::optimise::kernel::{Kernel, LoopForm, Operation, Origin, Whole};
@@ -76,6 +76,14 @@ impl Emitter<'_> {
                 quote!(#outputs + #count as usize),
                 quote!(#rt::kernel::collected(#value, #first + #outputs, #count as usize)),
             ),
+            LoopForm::Fold { accumulators, tuple: Some(tuple), .. } => {
+                let (whole, count) = (names::hygienic("whole"), accumulators.len());
+                let fields =
+                    (0..count).map(|i| field_place(quote!(#whole), "", &i.to_string(), true, tuple.span));
+                let slots = outputs..outputs + count;
+                let fill = quote!(#(#fields.store(#rt::Shadow::from_slot((#first + #slots) as u32));)*);
+                (quote!(#outputs + #count), quote!(#rt::assemble(#value, |#whole| { #fill })))
+            }
             _ => (quote!(#outputs + 1), quote!(#rt::kernel::result(#value, #first + #outputs))),
         };
         let reverse = reverse::function(kernel);

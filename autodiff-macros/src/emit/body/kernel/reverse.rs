@@ -30,7 +30,9 @@ pub fn function(kernel: &Kernel) -> TokenStream {
     }
     let (arrays, positions) = ((0..kernel.arrays.len()).map(|id| numbered("array", id)), 0..inputs.len());
     let seed = match kernel.nest.form {
-        LoopForm::Map { is_collected: true, .. } => quote!(let #result = #first + #outputs;),
+        LoopForm::Map { is_collected: true, .. } | LoopForm::Fold { tuple: Some(_), .. } => {
+            quote!(let #result = #first + #outputs;)
+        }
         LoopForm::Map { .. } | LoopForm::Fold { .. } => quote!(let #result = #sweep.take(#first + #outputs);),
         LoopForm::For(_) | LoopForm::ForEach(_) => quote!(),
     };
@@ -62,9 +64,9 @@ struct Reverse<'k, 'e> {
 }
 
 impl Reverse<'_, '_> {
-    /// `result` is the adjoint of the loop's value, or the first slot of what it collected.
+    /// `result` is the adjoint of the loop's value, or the first slot of its parts.
     fn repeat(&self, repeat: &Loop, result: &TokenStream) -> TokenStream {
-        let (rt, sweep) = (names::private(), names::hygienic("sweep"));
+        let sweep = names::hygienic("sweep");
         let [count, position, iteration] =
             ["count", "position", "iteration"].map(|role| numbered(role, repeat.id));
         let [reals, words] = saved_once(repeat.id, self.kernel);
@@ -110,10 +112,20 @@ impl Reverse<'_, '_> {
                 );
                 quote!(let #adjoint = #collected[#position].take(); #send)
             }
-            LoopForm::Fold { accumulator, next, .. } => {
-                let accumulator = numbered("adjoint", *accumulator);
-                before.extend(quote!(#accumulator = #result;));
-                self.assignment(&quote!(::core::mem::replace(&mut #accumulator, -0.0)), next)
+            LoopForm::Fold { accumulators, tuple, .. } => {
+                let (mut takes, mut sends) = (quote!(), quote!());
+                for (position, (variable, next)) in accumulators.iter().enumerate() {
+                    let (adjoint, carried) = (numbered("adjoint", *variable), numbered("carried", position));
+                    let initial = if tuple.is_some() {
+                        quote!(#sweep.take(#result + #position))
+                    } else {
+                        result.clone()
+                    };
+                    before.extend(quote!(#adjoint = #initial;));
+                    takes.extend(quote!(let #carried = ::core::mem::replace(&mut #adjoint, -0.0);));
+                    sends.extend(self.send(next.sink, &quote!(#carried)));
+                }
+                quote!(#takes #sends)
             }
         };
         let body = self.operations(&repeat.body, last);
@@ -122,7 +134,7 @@ impl Reverse<'_, '_> {
             if #count > 0 {
                 let #count = #count as usize;
                 #before
-                for #position in #rt::kernel::backwards(#count) {
+                for #position in (0..#count).rev() {
                     let #iteration = #position as isize;
                     #body
                 }
@@ -193,18 +205,10 @@ impl Reverse<'_, '_> {
                 quote!(if #sweep.word() != 0 #then else #otherwise;)
             }
             Operation::Loop(temporary, repeat) => {
-                let (repeat, reset) =
-                    (self.repeat(repeat, &adjoint_of(*temporary)), self.forget_accumulator(repeat));
-                quote!(#repeat; #reset)
+                let repeat = self.repeat(repeat, &adjoint_of(*temporary));
+                quote!(#repeat;)
             }
         }
-    }
-
-    /// What reaches the constant that a fold starts from must not reach the fold before it.
-    fn forget_accumulator(&self, repeat: &Loop) -> Option<TokenStream> {
-        let LoopForm::Fold { accumulator, .. } = repeat.form else { return None };
-        let accumulator = numbered("adjoint", accumulator);
-        Some(quote!(#accumulator = -0.0;))
     }
 
     fn assignment(&self, taken: &TokenStream, value: &Operand) -> TokenStream {
@@ -239,6 +243,10 @@ impl Reverse<'_, '_> {
             Slope::Literal(value) => quote::ToTokens::into_token_stream(Literal::f64_suffixed(*value)),
             Slope::Saved(save) => quote::ToTokens::into_token_stream(numbered("saved", *save)),
             Slope::Held(access) => self.sliced(*access),
+            Slope::Complement(slope) => {
+                let slope = self.slope(slope);
+                quote!(1.0 - #slope)
+            }
             Slope::Reciprocal(slope) => {
                 let slope = self.slope(slope);
                 quote!(1.0 / #slope)
