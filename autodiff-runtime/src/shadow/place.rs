@@ -30,6 +30,8 @@ pub enum Access {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holding {
     Shared,
+    /// An `Rc` or `Arc`, which is shared until it is unwrapped.
+    Counted,
     Exclusive,
     Owned,
 }

@@ -171,6 +171,11 @@ impl Reverse<'_, '_> {
             | Operation::PlainTail(_)
             | Operation::Constant { .. }
             | Operation::SaveWhole { .. } => quote!(),
+            Operation::Apply { temporary, operands, rule, .. } if is_running_extreme(operands, rule) => {
+                let (adjoint, share) = (adjoint_of(*temporary), rule.slopes[0].iter().map(|it| self.slope(it)));
+                let (kept, shared) = (self.send(operands[0].sink, &adjoint), self.distribute(&adjoint, operands.iter(), rule));
+                quote!(if #(#share)* == 1.0 { #kept } else { #shared })
+            }
             Operation::Apply { temporary, operands, rule, .. } => {
                 self.distribute(&adjoint_of(*temporary), operands.iter(), rule)
             }
@@ -319,4 +324,10 @@ impl Reverse<'_, '_> {
             }
         }
     }
+}
+
+/// `largest.max(x[i])` mostly keeps its first operand, and then the element's adjoint need not be touched.
+fn is_running_extreme(operands: &[Operand], rule: &Rule) -> bool {
+    matches!(rule.slopes.as_slice(), [_, Some(Slope::Complement(_))])
+        && matches!((operands[0].sink, operands[1].sink), (Sink::Variable(_), Sink::Element(_)))
 }
