@@ -38,6 +38,23 @@ pub fn seldom_stores(name: &str) -> bool {
         || real_method_arity(name).is_some()
 }
 
+/// Methods that are most likely std's, which have rules for constants too. Some of them consume their receiver.
+pub fn is_of_std(name: &str) -> bool {
+    seldom_stores(name)
+        || lends_mutably(name)
+        || name.starts_with("into")
+        || name.starts_with("unwrap")
+        || among(
+            "expect collect sum product parse try_into enumerate rev skip take first last next pop",
+            name,
+        )
+}
+
+/// Methods that hand their closure each item itself, through which it could write if that is a `&mut`.
+pub fn hands_over_items(name: &str) -> bool {
+    among("any all position rposition is_some_and is_none_or is_ok_and", name)
+}
+
 /// Methods whose result can be written through to the receiver. A write through one that is missed panics.
 pub fn lends_mutably(name: &str) -> bool {
     name.contains("mut") || among("entry by_ref get_or_insert get_or_insert_with get_or_insert_default", name)
@@ -95,6 +112,14 @@ pub fn callback_arity(name: &str) -> Option<usize> {
     const UNARY: &str =
         "map map_or map_or_else and_then flat_map filter_map find_map map_while for_each mapv";
     [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
+}
+
+/// Foreign traits whose functions all take a receiver.
+pub fn is_trait_of_methods(name: &str) -> bool {
+    among(
+        "Clone Iterator IntoIterator Float Add Sub Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign",
+        name,
+    )
 }
 
 /// Macros that only read their arguments.

@@ -8,6 +8,7 @@ pub use crate::differentiable::derived::*;
 pub use crate::differentiable::dynamic::*;
 pub use crate::differentiable::traverse::*;
 pub use crate::differentiable_dyn;
+pub use crate::gate::*;
 pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::convert::{FromRule, TryFromRule};
@@ -40,6 +41,7 @@ pub use crate::rules::float::partials;
 pub mod methods {
     pub use crate::call::tiers::*;
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
+    pub use crate::gate::gates::*;
     pub use crate::rules::methods::*;
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{

@@ -179,6 +179,9 @@ impl Lowerer<'_> {
                         &call.args,
                     );
                 }
+                if let Some(as_method) = as_method_call(path, call) {
+                    return self.expr(&as_method);
+                }
                 if name == "without_derivative" && call.args.len() == 1 {
                     let kind = ExprKind::Detach(path.clone(), self.boxed(&call.args[0]));
                     return self.make(name.span(), kind);
@@ -204,7 +207,9 @@ impl Lowerer<'_> {
             if let ExprKind::Closure(closure) = &mut lowered.kind {
                 // A map's `retain` lends each value mutably, as its second argument.
                 let is_lent_values = name == "retain" && closure.parameters.len() == 2;
-                closure.is_predicate = hints::takes_predicate(&name) && !is_lent_values;
+                closure.is_predicate = hints::takes_predicate(&name)
+                    && !is_lent_values
+                    && (!hints::hands_over_items(&name) || is_read_only(&receiver));
             }
             arguments.push(lowered);
         }
@@ -248,4 +253,23 @@ impl Lowerer<'_> {
         let base = record.rest.as_ref().map(|base| self.boxed(base));
         ExprKind::Construct(Construct { form: Form::Named { path, is_call: false }, fields, base })
     }
+}
+
+/// Whether an iterator evidently has no mutable borrows among its items.
+fn is_read_only(iterator: &Expr) -> bool {
+    let calls = |test: fn(&str) -> bool| {
+        iterator.any(&|part| matches!(&part.kind, ExprKind::Call(call) if call.as_method().is_some_and(|(_, name)| test(&name))))
+    };
+    let borrows_mutably =
+        iterator.any(&|part| matches!(part.kind, ExprKind::Borrow { is_mutable: true, .. }));
+    matches!(iterator.kind, ExprKind::Range(..))
+        || (calls(hints::never_mutates) && !calls(hints::lends_mutably) && !borrows_mutably)
+}
+
+/// `Clone::clone(&x)` as `(&x).clone()`. The rules for a trait of std cannot be reached through its name.
+fn as_method_call(path: &syn::ExprPath, call: &syn::ExprCall) -> Option<syn::Expr> {
+    let [.., owner, method] = path.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
+    let (receiver, rest) = (call.args.first()?, call.args.iter().skip(1));
+    (path.qself.is_none() && hints::is_trait_of_methods(&owner.ident.to_string()))
+        .then(|| parse_quote_spanned!(method.ident.span()=> (#receiver).#method(#(#rest),*)))
 }

@@ -52,8 +52,6 @@ fn seed<T: Differentiable>(value: &T, visitor: &mut dyn Visitor) -> Shadow<T> {
 }
 
 /// Reverse mode: a shadow that gives each float of `value` a new slot, and those slots, in flat order.
-///
-/// The log keeps the values of slices behind shared pointers, so it must hold nothing but inputs so far.
 #[inline]
 pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usize>) {
     struct Inputs;
@@ -61,7 +59,7 @@ pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usiz
         fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
             match place.lane() {
                 Some(Lane { frozen: true, slot, .. }) => {
-                    tape::with_tape(|tape| tape.hold_inputs(slot, values.iter().map(|value| value.widen())));
+                    tape::with_tape(|tape| tape.hold_inputs(slot, values));
                 }
                 Some(_) => {}
                 None => (0..values.len())

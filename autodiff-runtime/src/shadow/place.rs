@@ -14,7 +14,7 @@ pub enum Access {
     Read,
     /// A constant `Box` or `Vec` on the way gets a heap shadow when one is first needed.
     Write,
-    /// As `Write`, for every kind of pointer. `frozen` is set behind a shared one.
+    /// As `Write`, for every kind of pointer. `frozen` is set behind a shared reference.
     Seed {
         frozen: bool,
     },
@@ -208,7 +208,7 @@ impl<T> Place<T> {
         let mut referent: Place<U> = this.load().referent();
         referent.access = match (this.access, holding) {
             (Access::Seed { .. }, Holding::Shared) => Access::Seed { frozen: true },
-            (Access::Write | Access::RuleArgument, Holding::Shared) => Access::Read,
+            (Access::Write | Access::RuleArgument, Holding::Shared | Holding::Counted) => Access::Read,
             (Access::RuleArgument | Access::RuleResult, Holding::Exclusive) => {
                 hidden_from_rule(std::any::type_name::<T>())
             }

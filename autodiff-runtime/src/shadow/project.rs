@@ -122,7 +122,7 @@ macro_rules! pointers {
         }
     )*};
 }
-pointers!(&T: Shared, &mut T: Exclusive subscript_mut, Box<T>: Owned subscript_mut, Rc<T>: Shared, Arc<T>: Shared);
+pointers!(&T: Shared, &mut T: Exclusive subscript_mut, Box<T>: Owned subscript_mut, Rc<T>: Counted, Arc<T>: Counted);
 
 #[diagnostic::do_not_recommend]
 impl<T> Pointer for Vec<T> {

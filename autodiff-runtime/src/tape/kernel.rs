@@ -131,6 +131,14 @@ pub struct Array {
 }
 
 impl Array {
+    /// Says that the reverse loop will read its values.
+    #[inline(always)]
+    pub fn will_be_held(&self) {
+        if self.is_frozen {
+            with_tape(|tape| tape.inputs.borrow_mut().need(self.first_slot));
+        }
+    }
+
     #[inline(always)]
     pub fn varies(&self) -> bool {
         self.varies
@@ -262,7 +270,10 @@ impl<'t> Sweep<'t> {
     /// Pops what [`Recorder::hold`] pushed, and returns the values.
     #[inline(always)]
     pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> &'t [f64] {
-        let offset = if array.0 % 2 == 1 { array.slot(first) } else { self.word() };
+        if array.0 % 2 == 1 {
+            return self.inputs(array.slot(first), count);
+        }
+        let offset = self.word();
         self.held(offset, count)
     }
 }

@@ -8,6 +8,7 @@
 //! slice copy or custom rule, whose reverse is compiled code.
 
 mod chain;
+mod inputs;
 pub mod kernel;
 mod lane;
 mod recorder;
@@ -18,7 +19,7 @@ pub use chain::{chain, scale};
 pub(crate) use lane::Lane;
 pub use sweep::Sweep;
 
-use crate::run;
+use crate::{Scalar, run};
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
@@ -43,7 +44,7 @@ pub struct Log {
     steps: Vec<Step>,
     words: Vec<usize>,
     reals: Vec<f64>,
-    /// Copies of slices, found by offset. It starts with the inputs, each at the index of its slot.
+    /// Copies of slices, found by offset.
     held: Vec<f64>,
 }
 
@@ -63,6 +64,7 @@ pub(crate) struct Tape {
     last_slot: Cell<u32>,
     nodes: RefCell<Vec<Node>>,
     log: RefCell<Log>,
+    inputs: RefCell<inputs::Inputs>,
     deferred: RefCell<Vec<Deferred>>,
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
     sink: Cell<(u32, usize)>,
@@ -89,7 +91,9 @@ pub fn defer(reverse: impl Fn(&mut Sweep) + 'static) {
         let mut deferred = workspace.tape.deferred.borrow_mut();
         workspace.tape.step(&[deferred.len()], Sweep::run_deferred);
         // SAFETY: only the lifetime of the arena's borrow is erased; `Deferred` says why that is safe.
-        deferred.push(Deferred(unsafe { std::mem::transmute(NonNull::from(closure)) }));
+        let closure =
+            unsafe { std::mem::transmute::<&mut dyn Fn(&mut Sweep), NonNull<dyn Fn(&mut Sweep)>>(closure) };
+        deferred.push(Deferred(closure));
     });
 }
 
@@ -134,10 +138,8 @@ impl Tape {
     }
 
     /// Keeps the values of inputs that have just been given slots, from `first_slot` on.
-    pub(crate) fn hold_inputs(&self, first_slot: u32, values: impl Iterator<Item = f64>) {
-        let held = &mut self.log.borrow_mut().held;
-        held.resize(first_slot as usize, 0.0);
-        held.extend(values);
+    pub(crate) fn hold_inputs<F: Scalar>(&self, first_slot: u32, values: &[F]) {
+        self.inputs.borrow_mut().add(first_slot as usize, values);
     }
 
     pub(crate) fn clear(&mut self) {
@@ -149,6 +151,7 @@ impl Tape {
         self.nodes.get_mut().clear();
         self.deferred.get_mut().clear();
         self.last_slot.set(0);
+        self.inputs.get_mut().clear();
         self.sink.take();
         self.is_in_kernel.set(false);
     }
@@ -166,7 +169,10 @@ impl Tape {
         }
         let Log { steps, words, reals, held } = self.log.get_mut();
         let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held);
-        logged + bytes(self.nodes.get_mut()) + bytes(self.adjoints.get_mut())
+        logged
+            + bytes(self.nodes.get_mut())
+            + bytes(self.adjoints.get_mut())
+            + bytes(&self.inputs.get_mut().values)
     }
 }
 

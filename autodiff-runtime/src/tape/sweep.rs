@@ -10,6 +10,7 @@ pub struct Sweep<'t> {
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],
+    inputs: &'t [f64],
     deferred: &'t [Deferred],
     is_careful: bool,
 }
@@ -41,11 +42,13 @@ impl Tape {
         adjoints.clear();
         adjoints.resize(self.next_slot(), 0.0);
         let (log, nodes, deferred) = (self.log.borrow(), self.nodes.borrow(), self.deferred.borrow());
+        let inputs = self.inputs.borrow();
         let mut sweep = Sweep {
             adjoints: Cell::from_mut(adjoints.as_mut_slice()).as_slice_of_cells(),
             words: &log.words,
             reals: &log.reals,
             held: &log.held,
+            inputs: &inputs.values,
             deferred: &deferred,
             is_careful,
         };
@@ -122,6 +125,11 @@ impl<'t> Sweep<'t> {
     #[inline(always)]
     pub(super) fn reals<const N: usize>(&mut self) -> [f64; N] {
         pop(&mut self.reals)
+    }
+
+    #[inline(always)]
+    pub(super) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
+        &self.inputs[first_slot..][..count]
     }
 
     #[inline(always)]

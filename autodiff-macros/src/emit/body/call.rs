@@ -94,6 +94,9 @@ impl Emitter<'_> {
         if !is_std {
             self.bridges.insert(Bridge::method(name, call.arguments.len()));
         }
+        if let Some(gated) = self.gated_call(call) {
+            return gated;
+        }
         let is_written =
             !written_receiver(call, self.body, &self.facts.types, &self.facts.aliases).is_empty();
         let (prelude, primal, shadow) = if !self.varies(receiver) {

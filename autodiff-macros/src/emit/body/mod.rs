@@ -9,6 +9,7 @@ mod closure;
 mod construct;
 mod dual;
 mod flow;
+mod gate;
 mod kernel;
 mod pattern;
 mod place;

@@ -86,6 +86,10 @@ impl Emitter<'_> {
             }
             _ => (quote!(#outputs + 1), quote!(#rt::kernel::result(#value, #first + #outputs))),
         };
+        let is_held = |id: &usize| {
+            kernel.accesses.iter().any(|access| access.array == *id && access.held_for.is_some())
+        };
+        let held = (0..arrays.len()).filter(is_held).map(|id| &arrays[id]);
         let reverse = reverse::function(kernel);
         quote!({
             #(let #tags = #rt::tag();)*
@@ -93,6 +97,7 @@ impl Emitter<'_> {
                 ::core::option::Option::Some([#(mut #arrays),*]) => {
                     #reverse
                     #inputs
+                    #(#held.will_be_held();)*
                     let mut #log = #rt::kernel::Recorder::start();
                     #nest
                     let #first = #log.finish([#(#input_slots),*], [#(#arrays),*], #slots, __reverse);

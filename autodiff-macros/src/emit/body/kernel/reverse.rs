@@ -172,8 +172,10 @@ impl Reverse<'_, '_> {
             | Operation::Constant { .. }
             | Operation::SaveWhole { .. } => quote!(),
             Operation::Apply { temporary, operands, rule, .. } if is_running_extreme(operands, rule) => {
-                let (adjoint, share) = (adjoint_of(*temporary), rule.slopes[0].iter().map(|it| self.slope(it)));
-                let (kept, shared) = (self.send(operands[0].sink, &adjoint), self.distribute(&adjoint, operands.iter(), rule));
+                let (adjoint, share) =
+                    (adjoint_of(*temporary), rule.slopes[0].iter().map(|it| self.slope(it)));
+                let (kept, shared) =
+                    (self.send(operands[0].sink, &adjoint), self.distribute(&adjoint, operands.iter(), rule));
                 quote!(if #(#share)* == 1.0 { #kept } else { #shared })
             }
             Operation::Apply { temporary, operands, rule, .. } => {
