@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let lowered = if self.depth > DEEPEST {
             if self.errors.count() == 0 {
                 let message = format!("this is nested more than {DEEPEST} deep; name some parts with `let`");
-                self.errors.at(Span::call_site(), message);
+                self.errors.at(expr.span(), message);
             }
             self.construct(Span::call_site(), Form::Tuple, [])
         } else {
