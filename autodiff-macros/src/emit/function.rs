@@ -2,7 +2,7 @@
 
 use super::body::never_run;
 use super::signature::{Bounding, Signature, turbofish};
-use super::{derivative, methods, quiet};
+use super::{companion, derivative, methods, quiet};
 use crate::syntax::Errors;
 use crate::syntax::bounds::Bounds;
 use crate::syntax::function::Function;
@@ -11,7 +11,6 @@ use crate::syntax::spelling::mentions;
 use crate::{hints, names};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use std::sync::atomic::{AtomicU64, Ordering};
 use syn::visit_mut::VisitMut;
 use syn::{ItemFn, Visibility, parse_quote};
 
@@ -55,17 +54,19 @@ fn with_companion(
     visibility: &Visibility,
     statements: &TokenStream,
 ) -> TokenStream {
-    let (rt, quiet, name, key) = (names::private(), quiet(), function.name(), identity(function));
+    let (rt, quiet, name, key) =
+        (names::private(), quiet(), function.name(), companion::identity(function.name()));
     let [callee, duals] = ["callee", "duals"].map(names::hygienic);
     let (generics, bounds, output) =
         (&signature.generics, &signature.generics.where_clause, &signature.output);
     let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
-    let (safety, companion) = (&function.signature.safety, format_ident!("__companion_{key:016x}"));
-    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let safety = &function.signature.safety;
     // The derivative of a function that returns `impl Trait` returns another type.
     let call = quote!($($handle)*::<#key, _>() $($call)*);
     let call =
         if mentions(function.output(), |word| word == "impl") { call } else { quote!($output.expect(#call)) };
+    let rules = quote!(({ $output:ident [$($handle:tt)*] $($call:tt)* } $unmarked:tt) => { #call };);
+    let companion = companion::declare(name, key, visibility, &rules);
     quote! {
         #quiet
         const _: () = {
@@ -84,15 +85,7 @@ fn with_companion(
             }
         };
 
-        #[doc(hidden)]
-        #export
-        #quiet
-        macro_rules! #companion {
-            ({ $output:ident [$($handle:tt)*] $($call:tt)* } $unmarked:tt) => { #call };
-        }
-        #[doc(hidden)]
-        #quiet
-        #visibility use #companion as #name;
+        #companion
     }
 }
 
@@ -144,13 +137,4 @@ impl VisitMut for NameElided<'_> {
             _ => syn::visit_mut::visit_type_mut(self, ty),
         }
     }
-}
-
-/// A key that no other function in the program has. The count tells apart the outputs of one `macro_rules!`.
-fn identity(function: &Function) -> u64 {
-    static EXPANSIONS: AtomicU64 = AtomicU64::new(0);
-    let package = ["CARGO_CRATE_NAME", "CARGO_PKG_NAME", "CARGO_PKG_VERSION"]
-        .map(|it| std::env::var(it).unwrap_or_default());
-    let (name, count) = (function.name(), EXPANSIONS.fetch_add(1, Ordering::Relaxed));
-    names::key(&format!("{package:?} {name} {count}"))
 }

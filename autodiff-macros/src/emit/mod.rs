@@ -2,6 +2,7 @@
 
 mod body;
 mod bridge;
+mod companion;
 mod derivative;
 mod dispatch;
 mod dump;

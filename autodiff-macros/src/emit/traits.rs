@@ -2,7 +2,7 @@
 //! still compiles, and it stays `dyn`-compatible if it was.
 
 use super::methods::{Method, Owner, Siblings, expect_no_wrt};
-use super::{overriding, quiet};
+use super::{companion, overriding, quiet};
 use crate::names;
 use crate::syntax::Errors;
 use crate::syntax::bounds::{Bounds, traits};
@@ -53,10 +53,45 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
         functions.push(method.function);
     }
     let dispatch = dispatch(&item, &functions);
-    let objects = (options.is_dyn || is_evidently_dyn(&item, &functions)).then(|| objects(&item));
+    let (objects, companion) = match unknown_supertraits(&item).as_slice() {
+        _ if options.is_dyn => (objects(&item), None),
+        _ if !has_dyn_members(&item, &functions) => (quote!(), None),
+        [] => (objects(&item), companion(&item)),
+        unknown => (unknown.iter().fold(objects(&item), if_companion_of), None),
+    };
     item.items.push(TraitItem::Verbatim(hidden));
     let quiet = quiet();
-    quote!(#item #quiet const _: () = { #dispatch #objects };)
+    quote!(#item #companion #quiet const _: () = { #dispatch #objects };)
+}
+
+/// A macro under the trait's name, by which a subtrait learns that this one is `dyn`-compatible as it stands.
+fn companion(item: &ItemTrait) -> Option<TokenStream> {
+    let (name, is_plain) = (&item.ident, item.items.iter().all(|member| matches!(member, TraitItem::Fn(_))));
+    let rules = quote!(({ $($marked:tt)* } $unmarked:tt) => { { $($marked)* } };);
+    (is_plain && name != "Differentiable")
+        .then(|| companion::declare(name, companion::identity(name), &item.vis, &rules))
+}
+
+/// Items that are only declared if a supertrait has a companion.
+fn if_companion_of(items: TokenStream, supertrait: &&syn::Path) -> TokenStream {
+    let (rt, mut import) = (names::private(), (*supertrait).clone());
+    import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    let alias = format_ident!("__supertrait_{}", last_name(supertrait));
+    quote!({
+        use #rt::no_companion as #alias;
+        {
+            use #import as #alias;
+            (#alias!({ #items } { () }))
+        }
+    };)
+}
+
+/// The supertraits that are not among the `dyn`-compatible ones of std.
+fn unknown_supertraits(item: &ItemTrait) -> Vec<&syn::Path> {
+    let is_known = |path: &&syn::Path| {
+        ["Send", "Sync", "Debug", "Display", "Any", "Unpin"].iter().any(|name| last_name(path) == name)
+    };
+    traits(&item.supertraits).map(|bound| &bound.path).filter(|path| !is_known(path)).collect()
 }
 
 fn marks(is_marked: bool, shared: &TokenStream, exclusive: &TokenStream) -> TokenStream {
@@ -113,9 +148,11 @@ fn dispatch(item: &ItemTrait, functions: &[Function]) -> TokenStream {
 }
 
 /// Naming `dyn Trait` is an error if the trait is not `dyn`-compatible, so this must be sure.
-fn is_evidently_dyn(item: &ItemTrait, functions: &[Function]) -> bool {
-    let is_harmless = |bound: &syn::TraitBound| {
-        ["Send", "Sync", "Debug", "Display", "Any", "Unpin"].iter().any(|name| last_name(&bound.path) == name)
+fn has_dyn_members(item: &ItemTrait, functions: &[Function]) -> bool {
+    // These have derive macros of their names, which must not be taken for companions.
+    let is_sized = |bound: &syn::TraitBound| {
+        let derivable = "Sized Clone Copy Default PartialEq Eq PartialOrd Ord Hash Differentiable Serialize Deserialize Error";
+        derivable.split(' ').any(|name| last_name(&bound.path) == name)
     };
     let is_dispatchable = |function: &Function| {
         let generics = &function.signature.generics;
@@ -138,7 +175,7 @@ fn is_evidently_dyn(item: &ItemTrait, functions: &[Function]) -> bool {
         }
         _ => false,
     });
-    traits(&item.supertraits).all(is_harmless)
+    !traits(&item.supertraits).any(is_sized)
         && item.generics.where_clause.as_ref().is_none_or(|clause| !mentions(clause, |word| word == "Self"))
         && has_plain_members
         && functions.iter().all(|function| is_dispatchable(function) || is_opted_out(function))

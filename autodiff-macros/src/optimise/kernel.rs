@@ -199,6 +199,14 @@ pub struct Rule {
     pub saved_partials: Vec<(usize, usize)>,
 }
 
+impl Rule {
+    /// `largest.max(x[i])` mostly keeps its first operand. A branch then saves both sweeps their work.
+    pub fn is_running_extreme(&self, operands: &[Operand]) -> bool {
+        matches!(self.slopes.as_slice(), [_, Some(Slope::Complement(_))])
+            && matches!((operands[0].sink, operands[1].sink), (Sink::Variable(_), Sink::Element(_)))
+    }
+}
+
 #[derive(Clone)]
 pub enum Slope {
     Literal(f64),

@@ -101,6 +101,13 @@ pub fn downcast_mut<A, B: Primitive>(value: &mut A) -> Option<&mut B> {
     same_type::<A, B>().then(|| unsafe { &mut *std::ptr::from_mut(value).cast() })
 }
 
+/// `value`, if `A` is its type.
+#[inline(always)]
+pub fn upcast<A, B: Primitive>(value: B) -> Option<A> {
+    // SAFETY: as in `downcast`.
+    same_type::<A, B>().then(|| unsafe { std::mem::transmute_copy(&value) })
+}
+
 /// What `value` points to, if it is a `&B` or a `&mut B`.
 #[inline(always)]
 pub fn downcast_reference<A, B: Primitive>(value: &A) -> Option<B> {

@@ -8,7 +8,7 @@ pub use super::recorder::Recorder;
 use super::{Lane, Sweep, scale, with_tape};
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;
-use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type};
+use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::{Dual, Place, Shadow};
 use std::cell::Cell;
 use std::hint::black_box;
@@ -287,3 +287,35 @@ pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
 pub fn add(adjoint: &Cell<f64>, share: f64) {
     adjoint.set(adjoint.get() + share);
 }
+
+/// An adjoint that is only added to. Two partial sums take turns, so no addition waits for the one before.
+#[derive(Clone, Copy)]
+pub struct Reduction(f64, f64);
+
+impl Reduction {
+    pub const EMPTY: Self = Self(-0.0, -0.0);
+
+    #[inline(always)]
+    pub fn total(self) -> f64 {
+        self.0 + self.1
+    }
+}
+
+impl std::ops::AddAssign<f64> for Reduction {
+    #[inline(always)]
+    fn add_assign(&mut self, share: f64) {
+        *self = Self(self.1, self.0 + share);
+    }
+}
+
+/// A float that [`real`] read, as its own type again.
+#[inline(always)]
+pub fn from_real<T>(value: f64) -> T {
+    let narrow = || upcast(value as f32);
+    upcast(value).or_else(narrow).expect("the kernel checked that this is a float")
+}
+
+/// Marks a branch as rare, so that it stays a branch.
+#[cold]
+#[inline(always)]
+pub fn rarely() {}

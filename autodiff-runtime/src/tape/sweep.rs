@@ -145,7 +145,10 @@ fn pop<T: Copy, const N: usize>(stack: &mut &[T]) -> [T; N] {
     *last
 }
 
-/// It counts, because a search that can stop early does not vectorise.
+/// A sum keeps any NaN, and eight at once vectorise. Opposite infinities make one too, which only costs time.
 fn has_nan(values: &[f64]) -> bool {
-    values.iter().map(|value| u64::from(value.is_nan())).sum::<u64>() > 0
+    let (chunks, rest) = values.as_chunks::<8>();
+    let sums =
+        chunks.iter().fold([0.0; 8], |sums: [f64; 8], chunk| std::array::from_fn(|i| sums[i] + chunk[i]));
+    sums.iter().chain(rest).sum::<f64>().is_nan()
 }

@@ -279,7 +279,14 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             code.extend(quote!(#save = #rt::kernel::real(&(#part));));
         }
         let numbers: Vec<_> = (0..parts.len()).map(|position| numbered("number", position)).collect();
-        let (statement, result) = run(self.emitter.as_written(expr, parts));
+        let mut value = self.emitter.as_written(expr, parts);
+        if let ([kept, other], true) = (numbers.as_slice(), rule.is_running_extreme(operands)) {
+            let loses =
+                if rule.name == "max" { quote!(!(#kept > #other)) } else { quote!(!(#kept < #other)) };
+            value =
+                quote!(if #loses { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
+        }
+        let (statement, result) = run(value);
         code.extend(statement);
         if !rule.saved_partials.is_empty() {
             let (name, result) = (format_ident!("{}", rule.name), quote!(#rt::kernel::real(&(#result))));

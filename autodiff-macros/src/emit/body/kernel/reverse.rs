@@ -18,15 +18,15 @@ pub fn function(kernel: &Kernel) -> TokenStream {
     let (mut declarations, mut inputs, mut outputs) = (quote!(), Vec::new(), 0_usize);
     for (id, variable) in kernel.variables.iter().enumerate() {
         let (adjoint, is_outside) = (numbered("adjoint", id), matches!(variable.origin, Origin::Outside(_)));
-        // `-0.0 + x` is `x`, which lets the first addition fold away.
-        let initial = if is_outside && variable.is_written {
-            quote!(#sweep.take(#first + #outputs))
-        } else {
-            quote!(-0.0_f64)
+        let (initial, total) = match (is_outside, variable.is_written) {
+            (true, true) => (quote!(#sweep.take(#first + #outputs)), quote!(#adjoint)),
+            (true, false) => (quote!(#rt::kernel::Reduction::EMPTY), quote!(#adjoint.total())),
+            // `-0.0 + x` is `x`, which lets the first addition fold away.
+            (false, _) => (quote!(-0.0_f64), quote!()),
         };
         declarations.extend(quote!(let mut #adjoint = #initial;));
         outputs += usize::from(is_outside && variable.is_written);
-        inputs.extend(is_outside.then_some(adjoint));
+        inputs.extend(is_outside.then_some(total));
     }
     let (arrays, positions) = ((0..kernel.arrays.len()).map(|id| numbered("array", id)), 0..inputs.len());
     let seed = match kernel.nest.form {
@@ -66,7 +66,7 @@ struct Reverse<'k, 'e> {
 impl Reverse<'_, '_> {
     /// `result` is the adjoint of the loop's value, or the first slot of its parts.
     fn repeat(&self, repeat: &Loop, result: &TokenStream) -> TokenStream {
-        let sweep = names::hygienic("sweep");
+        let (rt, sweep) = (names::private(), names::hygienic("sweep"));
         let [count, position, iteration] =
             ["count", "position", "iteration"].map(|role| numbered(role, repeat.id));
         let [reals, words] = saved_once(repeat.id, self.kernel);
@@ -94,8 +94,8 @@ impl Reverse<'_, '_> {
                     before.extend(quote!(let #name = #sweep.lane(#array.slot(#first), #count);))
                 }
                 AccessPattern::Repeated => {
-                    before.extend(quote!(let mut #name = -0.0_f64;));
-                    after.extend(quote!(#sweep.add(#array.slot(#first), #name);));
+                    before.extend(quote!(let mut #name = #rt::kernel::Reduction::EMPTY;));
+                    after.extend(quote!(#sweep.add(#array.slot(#first), #name.total());));
                 }
                 AccessPattern::Scattered => {}
             }
@@ -171,7 +171,7 @@ impl Reverse<'_, '_> {
             | Operation::PlainTail(_)
             | Operation::Constant { .. }
             | Operation::SaveWhole { .. } => quote!(),
-            Operation::Apply { temporary, operands, rule, .. } if is_running_extreme(operands, rule) => {
+            Operation::Apply { temporary, operands, rule, .. } if rule.is_running_extreme(operands) => {
                 let (adjoint, share) =
                     (adjoint_of(*temporary), rule.slopes[0].iter().map(|it| self.slope(it)));
                 let (kept, shared) =
@@ -326,10 +326,4 @@ impl Reverse<'_, '_> {
             }
         }
     }
-}
-
-/// `largest.max(x[i])` mostly keeps its first operand, and then the element's adjoint need not be touched.
-fn is_running_extreme(operands: &[Operand], rule: &Rule) -> bool {
-    matches!(rule.slopes.as_slice(), [_, Some(Slope::Complement(_))])
-        && matches!((operands[0].sink, operands[1].sink), (Sink::Variable(_), Sink::Element(_)))
 }

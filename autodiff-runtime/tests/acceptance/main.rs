@@ -1,0 +1,22 @@
+//! Whole programs, written as users write, with their derivatives checked in both modes.
+
+#![allow(
+    clippy::needless_range_loop,
+    clippy::manual_range_patterns,
+    clippy::ptr_arg,
+    clippy::let_and_return,
+    clippy::useless_vec,
+    reason = "the programs keep their authors' styles"
+)]
+
+extern crate self as acceptance;
+
+mod ecosystem;
+mod faults;
+mod idioms;
+mod loops;
+mod seeds;
+mod support;
+mod types;
+
+pub use support::*;
