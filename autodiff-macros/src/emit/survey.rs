@@ -155,7 +155,7 @@ pub fn submission(
         }
         impl __Survey for #owner {
             fn survey<#(#lifetimes),*>(#unresolved: &mut ::std::vec::Vec<#rt::Unresolved>) {
-                #(let #probes = #rt::Probe::default();)*
+                #(let #probes = &#rt::Probe::default();)*
                 let _ = #copy;
                 let #this = #rt::Callee::of(&#caller);
                 #reports

@@ -502,6 +502,8 @@ impl<'e> Builder<'e> {
             ("fold", _, [initial, closure]) if !self.varies(initial) => (receiver, as_closure(closure, 2)?),
             _ => return None,
         };
+        // A variable's `map` or `fold` may be its own.
+        matches!(source.kind, ExprKind::Call(_) | ExprKind::Range(..)).then_some(())?;
         let build = |this: &mut Self| match name.as_str() {
             "for_each" => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
             "fold" => this.fold(&call.arguments[0], closure, is_root),
