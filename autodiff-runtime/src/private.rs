@@ -25,6 +25,7 @@ pub use crate::shadow::parameter::*;
 pub use crate::shadow::place::*;
 pub use crate::shadow::project::*;
 pub use crate::shadow::storage::*;
+pub use crate::shadow::subscript::*;
 pub use crate::shadow::tag::*;
 pub use crate::tangent::shape::{Comparison, mismatch, within};
 pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
@@ -44,9 +45,8 @@ pub mod methods {
     pub use crate::gate::gates::*;
     pub use crate::rules::methods::*;
     pub use crate::shadow::closure::{CallData, CallFunction};
-    pub use crate::shadow::project::{
-        Exclusive, MarkedIndexMut, ProjectOpaque, ProjectStructured, ProjectUnknown, UnmarkedIndexMut,
-    };
+    pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+    pub use crate::shadow::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::tape::kernel::{KnownBase, UnknownBase};
 }
 

@@ -241,6 +241,7 @@ pub struct Block {
     pub span: Span,
 }
 
+#[allow(clippy::large_enum_variant, reason = "most statements are expressions")]
 pub enum Statement {
     Let(Box<Let>),
     /// An expression, under its `#[cfg]` attributes.

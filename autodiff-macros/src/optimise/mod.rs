@@ -11,9 +11,12 @@
 //! | [`views`] | where an iterator's items and a sub-slice's elements are |
 //! | [`slopes`] | a factor that is a run of an array, except by one copy, or none if it is an argument |
 
+mod arrays;
 mod build;
 mod invariance;
 pub mod kernel;
+mod loops;
+mod operands;
 mod replay;
 mod slopes;
 mod views;

@@ -122,7 +122,7 @@ struct Frame<A: Arguments, R> {
 #[derive(Clone, Copy)]
 pub struct Ticket(usize);
 
-/// The callee's side of a [`Frame`]. It has none if it was called by code that is not differentiated.
+/// The callee's side of a frame. It has none if it was called by code that is not differentiated.
 pub struct Visit<A: Arguments, R>(*mut Frame<A, R>);
 
 impl Ticket {

@@ -32,6 +32,7 @@ pub mod parameter;
 pub mod place;
 pub mod project;
 pub mod storage;
+pub mod subscript;
 pub mod table;
 pub mod tag;
 

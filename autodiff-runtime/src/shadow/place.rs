@@ -45,7 +45,7 @@ struct Owner {
 
 /// Where the shadow of a `T` is. A null place is a constant.
 ///
-/// In reverse mode a heap slice of floats has no shadow memory: its address names a [`Lane`] instead.
+/// In reverse mode a heap slice of floats has no shadow memory: its address names a lane instead.
 pub struct Place<T: ?Sized> {
     pub(super) address: *mut u8,
     /// The size in bytes, if `T` is a slice.

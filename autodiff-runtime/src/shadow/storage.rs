@@ -129,7 +129,7 @@ impl Word for *mut u8 {}
 
 /// A value with its shadow: what a varying expression evaluates to, and a derivative takes and returns.
 ///
-/// `S` is another kind of shadow only for the parameters described in [`super::parameter`].
+/// `S` is another kind of shadow only for the parameters described in the `parameter` module.
 pub struct Dual<T, S = Shadow<T>> {
     pub value: T,
     pub shadow: S,

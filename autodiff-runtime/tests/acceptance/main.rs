@@ -3,6 +3,8 @@
 #![allow(
     clippy::needless_range_loop,
     clippy::manual_range_patterns,
+    clippy::needless_late_init,
+    clippy::undocumented_unsafe_blocks,
     clippy::ptr_arg,
     clippy::let_and_return,
     clippy::useless_vec,

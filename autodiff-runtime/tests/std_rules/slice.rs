@@ -3,6 +3,7 @@ use autodiff_runtime::prelude::*;
 
 moves! {
     get(v, x) { *v.get_mut(1).unwrap() = x; assert!(v.get(5).is_none()); v.get(1..3).unwrap().to_vec() }
+    // SAFETY: the vector has four elements.
     get_unchecked(v, x) { unsafe { *v.get_unchecked_mut(1) = x; v.get_unchecked(..3).to_vec() } }
     get_disjoint_mut(v, x) { let [a, b] = v.get_disjoint_mut([3, 1]).unwrap(); *a = b.clone(); *b = x; v }
     first(v, x) { v[2] = v.first().unwrap().clone(); *v.first_mut().unwrap() = x; v }

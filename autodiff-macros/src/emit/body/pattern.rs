@@ -90,7 +90,7 @@ impl Emitter<'_> {
         let (rt, written) = (names::private(), &pattern.written);
         let varies = pattern.locals().any(|local| self.local_varies(local));
         match pattern.as_variable() {
-            _ if !varies && !(checks_constants && self.needs_shadow(pattern)) => {
+            _ if !(varies || (checks_constants && self.needs_shadow(pattern))) => {
                 quote!(let #written = (#dual).value;)
             }
             Some(local) if varies => {

@@ -6,7 +6,7 @@ use super::parameter::{Duals, Items, Variation, items};
 use super::tracked::track;
 use crate::call::Discrete;
 use crate::rules::parts::split_pair;
-use crate::shadow::project::positions;
+use crate::shadow::subscript::positions;
 use crate::shadow::{Dual, Place, Slot};
 use autodiff_macros::rules;
 use std::collections::{BTreeSet, HashSet};

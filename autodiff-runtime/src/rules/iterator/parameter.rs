@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 /// varying argument must be an [`IntoSource`], and the callee is compiled for the one that it gets.
 pub struct Items<J, V>(Shadow<J>, PhantomData<V>);
 
-/// Whether a `J` is passed as [`Constant`] or as [`Varying`].
+/// Whether a `J` is passed as [`Constant`] or as `Varying`.
 pub trait Variation<J: IntoIterator>: 'static {
     type Cursor: Cursor<J::IntoIter>;
     fn cursor(source: &J, shadow: Shadow<J>) -> Self::Cursor;

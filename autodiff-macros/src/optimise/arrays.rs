@@ -1,0 +1,105 @@
+//! The arrays of a kernel, and how each loop goes through them.
+
+use super::build::Builder;
+use super::invariance::is_pure;
+use super::kernel::*;
+use crate::ir::{Expr, ExprKind, LocalId};
+
+impl<'e> Builder<'e> {
+    /// Whether a sequence can be found once, before the kernel starts.
+    pub(super) fn is_stationary(&mut self, base: &'e Expr, is_source: bool) -> bool {
+        let Some(root) = self
+            .loops
+            .first()
+            .filter(|root| root.changes.keeps_shape(base) || (is_source && root.is_starting))
+        else {
+            return false;
+        };
+        if !is_pure(base) || !(base.is_place() || matches!(base.kind, ExprKind::Item(_))) {
+            return false;
+        }
+        if root.is_starting || !base.bases().any(|step| matches!(step.kind, ExprKind::Index(..))) {
+            return true;
+        }
+        // An index may be out of bounds unless the first iteration would have used it too.
+        let is_unconditional =
+            self.loops.iter().filter(|open| !open.is_starting).count() == 1 && root.conditions == 0;
+        let ExprKind::For(each) = &self.root.kind else { return false };
+        let is_range =
+            matches!(each.source.kind, ExprKind::Range(Some(_), _, Some(_))) && is_pure(&each.source);
+        self.needs_iterations =
+            self.needs_iterations.or((is_unconditional && is_range).then_some(&*each.source));
+        is_unconditional && is_range
+    }
+
+    /// Whether a name in an array's path may mean something else here, as after `let v = &v[start..]`.
+    pub(super) fn is_hidden(&self, base: &Expr) -> bool {
+        let [root, .., innermost] = self.loops.as_slice() else { return false };
+        let around = (0..self.body.locals.len())
+            .map(LocalId)
+            .filter(|&local| root.changes.declares(local) && !innermost.changes.declares(local));
+        let names: Vec<_> = around.map(|local| &self.body.local(local).name).collect();
+        base.any(&|part| part.as_local().is_some_and(|local| names.contains(&&self.body.local(local).name)))
+    }
+
+    pub(super) fn note_lending(&mut self, borrow: &Expr) {
+        self.lent.extend(&self.facts.aliases[borrow].evident);
+    }
+
+    pub(super) fn is_lent(&self, base: &Expr) -> bool {
+        let root = base.root();
+        root.as_local()
+            .iter()
+            .chain(&self.facts.aliases[root].possible)
+            .any(|local| self.lent.contains(local))
+    }
+
+    pub(super) fn writes_array(&self, base: &Expr) -> bool {
+        self.is_lent(base) || self.loops.last().is_none_or(|open| !open.changes.writers(base).is_empty())
+    }
+
+    pub(super) fn array(&mut self, base: &'e Expr) -> usize {
+        self.arrays.iter().position(|array| is_same_place(array.base, base)).unwrap_or_else(|| {
+            let is_written = self.loops.first().is_some_and(|root| !root.changes.writers(base).is_empty());
+            self.arrays.push(Array { base, varies: self.varies(base), is_written });
+            self.arrays.len() - 1
+        })
+    }
+
+    pub(super) fn access_pattern(&self, base: &Expr, index: &Whole) -> AccessPattern {
+        let Some(open) = self.loops.last().filter(|open| open.conditions == 0) else {
+            return AccessPattern::Scattered;
+        };
+        match index.stride(open.id) {
+            _ if index
+                .saves()
+                .iter()
+                .any(|&save| self.saves[save].once_for.is_none_or(|id| id > open.id)) =>
+            {
+                AccessPattern::Scattered
+            }
+            Some(1) => AccessPattern::Consecutive,
+            Some(0) if !self.writes_array(base) => AccessPattern::Repeated,
+            _ => AccessPattern::Scattered,
+        }
+    }
+
+    pub(super) fn access(&mut self, base: &'e Expr, index: Whole, has_adjoint: bool) -> usize {
+        self.use_whole(&index);
+        let (array, pattern) = (self.array(base), self.access_pattern(base, &index));
+        let owner = self.loops.last().map_or(0, |open| open.id);
+        self.accesses.push(Access { array, index, owner, pattern, has_adjoint, held_for: None });
+        self.accesses.len() - 1
+    }
+}
+
+/// Whether two expressions are written alike, and so name one place wherever both are invariant.
+pub(super) fn is_same_place(a: &Expr, b: &Expr) -> bool {
+    let is_alike = match (&a.kind, &b.kind) {
+        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+        (ExprKind::Field(_, a), ExprKind::Field(_, b)) => a == b,
+        (ExprKind::Deref(_), ExprKind::Deref(_)) | (ExprKind::Index(..), ExprKind::Index(..)) => true,
+        _ => a.id == b.id,
+    };
+    is_alike && a.children().into_iter().zip(b.children()).all(|(a, b)| is_same_place(a, b))
+}

@@ -1,0 +1,124 @@
+//! The loops of a kernel: a `for`, or a call that consumes an iterator.
+
+use super::build::{Builder, OpenLoop};
+use super::invariance::Changes;
+use super::kernel::*;
+use crate::ir::{Binding, Block, Closure, Expr, ExprKind, Form, LocalId, Pattern, Step};
+
+impl<'e> Builder<'e> {
+    pub(super) fn repeat(&mut self, expr: &'e Expr, is_root: bool) -> Option<Loop<'e>> {
+        if let ExprKind::For(each) = &expr.kind {
+            let build = |this: &mut Self| this.block(&each.body, false).map(|_| LoopForm::For(each));
+            return self.iterate(
+                expr,
+                &each.source,
+                (&each.pattern, each.target.result),
+                Some(&each.body),
+                build,
+            );
+        }
+        let ExprKind::Call(call) = &expr.kind else { return None };
+        let (receiver, name) = call.as_method()?;
+        let (source, closure) = match (name.as_str(), &receiver.kind, call.arguments.as_slice()) {
+            ("sum" | "collect", ExprKind::Call(map), []) if name == "sum" || is_root => {
+                (map.as_method().filter(|(_, name)| name == "map")?.0, as_closure(map.arguments.first()?, 1)?)
+            }
+            ("for_each", _, [closure]) => (receiver, as_closure(closure, 1)?),
+            ("fold", _, [initial, closure]) if !self.varies(initial) => (receiver, as_closure(closure, 2)?),
+            _ => return None,
+        };
+        // A variable's `map` or `fold` may be its own.
+        matches!(source.kind, ExprKind::Call(_) | ExprKind::Range(..)).then_some(())?;
+        let build = |this: &mut Self| match name.as_str() {
+            "for_each" => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
+            "fold" => this.fold(&call.arguments[0], closure, is_root),
+            _ => Some(LoopForm::Map {
+                map: receiver,
+                closure,
+                item: this.tail(&closure.body, true)??,
+                is_collected: name == "collect",
+            }),
+        };
+        self.iterate(
+            expr,
+            source,
+            (&closure.parameters.last()?.0, closure.this),
+            closure.body.block().filter(|_| matches!(closure.body.kind, ExprKind::Block(..))),
+            build,
+        )
+    }
+
+    pub(super) fn fold(
+        &mut self,
+        initial: &Expr,
+        closure: &'e Closure,
+        is_root: bool,
+    ) -> Option<LoopForm<'e>> {
+        let pattern = &closure.parameters[0].0;
+        let variables: Vec<_> = pattern.locals().map(|local| self.declare(local)).collect();
+        self.is_plain(initial).then_some(())?;
+        if pattern.as_variable().is_some() {
+            let accumulators = vec![(variables[0], self.tail(&closure.body, true)??)];
+            return Some(LoopForm::Fold { closure, accumulators, tuple: None });
+        }
+        let mut tuple = &*closure.body;
+        if let ExprKind::Block(None, block) = &tuple.kind {
+            self.statements(block)?;
+            tuple = block.tail.as_ref()?;
+        }
+        let is_flat = |(i, binding): (usize, &Binding)| matches!(binding.path.as_deref(), Some([Step::Field { name, .. }]) if *name == i.to_string());
+        let is_tuple = matches!(&tuple.kind, ExprKind::Construct(it) if matches!(it.form, Form::Tuple) && it.fields.len() == variables.len());
+        (is_root && is_tuple && pattern.bindings.iter().enumerate().all(is_flat)).then_some(())?;
+        let next = tuple.children().into_iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
+        Some(LoopForm::Fold {
+            closure,
+            accumulators: variables.into_iter().zip(next).collect(),
+            tuple: Some(tuple),
+        })
+    }
+
+    /// `items` is the pattern that gets each item, and the first local that the loop declares.
+    pub(super) fn iterate(
+        &mut self,
+        expr: &'e Expr,
+        source: &'e Expr,
+        items: (&'e Pattern, LocalId),
+        block: Option<&'e Block>,
+        build: impl FnOnce(&mut Self) -> Option<LoopForm<'e>>,
+    ) -> Option<Loop<'e>> {
+        let (id, changes) = (self.fresh(), Changes::of(expr, items.1, self.body, self.facts));
+        let statements =
+            block.iter().flat_map(|block| block.children()).map(|statement| statement.id).collect();
+        self.loops.push(OpenLoop {
+            id,
+            changes,
+            statements,
+            before: Vec::new(),
+            conditions: 0,
+            is_starting: true,
+        });
+        // Any iterator that is not made here may have been advanced already, or be needed afterwards.
+        let is_fresh = !source.any(&|part| {
+            matches!(part.kind, ExprKind::Closure(_) | ExprKind::Assign { .. }) && self.varies(part)
+        });
+        let (mut before, count) = self.nested(|this| {
+            let item = this.item(source, Whole::Iteration(id), id).filter(|_| is_fresh)?;
+            this.bind(items.0, &item)?;
+            let count = this.count(source, id).filter(|_| !this.varies(source));
+            // Anything else may be endless, or not even an iterator of std's.
+            (count.is_some() || item.is_in_array() || matches!(source.kind, ExprKind::Range(_, _, Some(_))))
+                .then_some(())?;
+            count.iter().for_each(|count| this.use_whole(count));
+            Some(count.map_or(Count::Saved, Count::Replayed))
+        })?;
+        self.loops.last_mut()?.is_starting = false;
+        let (body, form) = self.nested(build)?;
+        before.extend(self.loops.pop()?.before);
+        Some(Loop { id, expr, source, form, before, count, body })
+    }
+}
+
+fn as_closure(expr: &Expr, arity: usize) -> Option<&Closure> {
+    let ExprKind::Closure(closure) = &expr.kind else { return None };
+    (closure.parameters.len() == arity && !closure.is_move).then_some(closure)
+}
