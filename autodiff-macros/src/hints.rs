@@ -12,13 +12,26 @@ pub fn real_method_arity(name: &str) -> Option<usize> {
     [UNARY, BINARY, "clamp mul_add"].iter().position(|names| among(names, name)).map(|position| position + 1)
 }
 
-/// Methods of a float or a slice whose result is discrete.
-pub fn is_query(name: &str) -> bool {
+/// A float's own methods whose result is discrete.
+pub fn is_float_query(name: &str) -> bool {
     among(
-        "len is_empty contains is_nan is_finite is_infinite is_normal is_sign_positive is_sign_negative \
-         total_cmp partial_cmp to_string",
+        "is_nan is_finite is_infinite is_normal is_sign_positive is_sign_negative total_cmp partial_cmp to_string",
         name,
     )
+}
+
+/// A slice's own methods whose result is discrete.
+pub fn is_sequence_query(name: &str) -> bool {
+    among("len is_empty contains", name)
+}
+
+/// Methods that a range of floats either does not have, or answers with a `bool`.
+pub fn steps_or_tests_range(name: &str) -> bool {
+    is_sequence_query(name)
+        || selects_items(name)
+        || takes_predicate(name)
+        || item_parameter(name).is_some()
+        || among("zip chain enumerate collect sum product max_by_key min_by_key", name)
 }
 
 /// Adaptors that keep an iterator's item type, and conversions that keep a sequence's.
@@ -28,7 +41,9 @@ pub fn keeps_items(name: &str) -> bool {
 
 /// Methods taken never to change their receiver, whatever its type.
 pub fn never_mutates(name: &str) -> bool {
-    is_query(name) || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
+    is_float_query(name)
+        || is_sequence_query(name)
+        || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
 }
 
 /// Methods that seldom store an argument in their receiver. If one does, the store panics.

@@ -305,9 +305,8 @@ impl Inference<'_> {
 
     fn call(&mut self, call: &Call) -> Type {
         let method = call.as_method();
-        let keeps_bounds = |name: &str| ["clone", "start", "end", "into_inner"].contains(&name);
         let receiver = match (&method, &call.callee) {
-            (Some((receiver, name)), _) if !keeps_bounds(name) => self.selector(receiver),
+            (Some((receiver, name)), _) if hints::steps_or_tests_range(name) => self.selector(receiver),
             (Some((value, _)), _) => self.expr(value),
             (_, Callee::Value(value)) => self.expr(value),
             _ => Type::Unknown,
@@ -337,7 +336,8 @@ fn method_result(receiver: &Type, name: &str) -> Type {
     match receiver {
         Type::Float if name == "powi" || hints::real_method_arity(name).is_some() => Type::Float,
         Type::Float if name == "sin_cos" => Type::Tuple(vec![Type::Float; 2]),
-        Type::Float | Type::Sequence(_) | Type::Discrete if hints::is_query(name) => Type::Discrete,
+        Type::Float if hints::is_float_query(name) => Type::Discrete,
+        Type::Sequence(_) | Type::Discrete if hints::is_sequence_query(name) => Type::Discrete,
         Type::Sequence(_) if name == "to_vec" => receiver.clone(),
         Type::Discrete if hints::keeps_items(name) => Type::Discrete,
         _ => Type::Unknown,

@@ -27,9 +27,8 @@ impl Emitter<'_> {
             if closure.is_move { self.moved_shadows(closure, &varying) } else { Default::default() };
 
         let (parameters, body) = if is_differentiated {
-            let ticket = self.temporary("ticket");
-            self.hoisted.extend(quote!(let #ticket = #rt::Ticket::issue();));
-            self.differentiated(closure, &ticket)
+            self.needs_ticket = true;
+            self.differentiated(closure)
         } else {
             let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
             let parameters = parameters.map(|written| quote!(#written)).collect();
@@ -71,8 +70,9 @@ impl Emitter<'_> {
         (outside, inside)
     }
 
-    fn differentiated(&mut self, closure: &Closure, ticket: &Ident) -> (Vec<TokenStream>, TokenStream) {
+    fn differentiated(&mut self, closure: &Closure) -> (Vec<TokenStream>, TokenStream) {
         let (rt, visit) = (names::private(), self.temporary("visit"));
+        let ticket = names::hygienic("ticket");
         let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
         let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
         let mut body = quote! {

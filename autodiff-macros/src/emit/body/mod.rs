@@ -38,6 +38,8 @@ pub struct Emitter<'a> {
     temporaries: usize,
     /// This is the general path beside a kernel, whose inner loops need none of their own.
     is_fallback: bool,
+    /// Some closure is differentiated, and captures the ticket of this run.
+    needs_ticket: bool,
     /// The callees that are resolved at link time.
     linked: &'a [syn::Path],
 }
@@ -63,6 +65,7 @@ impl<'a> Emitter<'a> {
             bridges: BTreeSet::new(),
             temporaries: 0,
             is_fallback: false,
+            needs_ticket: false,
             linked: &[],
         }
     }
@@ -97,10 +100,12 @@ impl<'a> Emitter<'a> {
             }
         }
         let value = self.statement_scope(|this| this.coerced(&body.value));
+        let ticket = self.needs_ticket.then(|| names::hygienic("ticket")).into_iter();
         let bridges = self.bridges.iter().map(Bridge::declare);
         quote! {
             use #rt::methods::*;
             #(#bridges)*
+            #(let #ticket = #rt::Ticket::issue();)*
             #prologue
             #value
         }

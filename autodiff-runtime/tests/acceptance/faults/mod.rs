@@ -13,6 +13,7 @@ mod gradients_on_many_threads;
 mod long_chain_no_stack_overflow;
 mod methods_named_like_std;
 mod overlapping_slice_arguments;
+mod own_methods_on_std_types;
 mod power_of_nonpositive_base;
 mod pullback_called_twice;
 mod quotient_rule_overflow;
