@@ -14,6 +14,8 @@ pub fn rules(sort: &str) -> &'static [Rule] {
 }
 
 const REAL: &[Rule] = &[
+    (1, "`?slice`.iter().`sum|product`::<f64>()"),
+    (1, "f64::`sin|tanh`(`real`)"),
     (20, "`place`"),
     (2, "({ `statement``real` })"),
     (1, "(match `index` { 0 => `real`, 1 | 2 if `test` => `real`, _ => `place` })"),
@@ -71,6 +73,7 @@ const REAL: &[Rule] = &[
 ];
 
 const DECLARATION: &[Rule] = &[
+    (1, "let mut $r = [`real`, `place`, 1.0]; `+array! $r`"),
     (
         6,
         "let mut $b = Body { mass: `real`, state: `?slice`.to_vec(), pair: (1.0, `place`), slot: k }; \
@@ -91,7 +94,10 @@ const DECLARATION: &[Rule] = &[
 ];
 
 const STATEMENT: &[Rule] = &[
-    (4, "`declaration`"),
+    (1, "`v?slice!`{ let $r = &mut $v[`index`]; `hide $v``+real! (*$r)``block`} "),
+    (1, "let ($t, $u) = `real`.sin_cos(); `+variable $t``+variable $u`"),
+    (8, "`loop`"),
+    (6, "`declaration`"),
     (30, "if `test` { `?exit`; } "),
     (2, "`r?return`if `test` { $r `real`; } "),
     (1, "`r?return`let Some(&$t) = `?slice`.get(`index` + 1) else { $r `place`; }; `+variable $t`"),
@@ -190,6 +196,7 @@ const STATEMENT: &[Rule] = &[
 ];
 
 const LOOP: &[Rule] = &[
+    (1, "`g?matrix`for ($i, $r) in $g.iter().enumerate() { `freeze $g``+index $i``+slice $r``block`} "),
     (
         20,
         "'$l: for $i in `range` { `+index $i``+exit break '$l``+exit continue '$l``+exit break``+exit continue``statement``block`} ",

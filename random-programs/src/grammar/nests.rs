@@ -80,8 +80,10 @@ const TEST: &[Rule] = &[
 const PLACE: &[Rule] = &[
     (8, "`?real`"),
     (10, "`?slice`[`index`]"),
-    (3, "`?matrix`[`index`][`index`]"),
-    (3, "`?long`[`offset`]"),
+    (1, "`?matrix`[`index`][`index`]"),
+    (1, "`?matrix`[k][`index`]"),
+    (12, "`?long`[`?counter`]"),
+    (4, "`?long`[`offset`]"),
     (3, "`?array`[`index` % 3]"),
 ];
 
@@ -104,10 +106,8 @@ const REAL: &[Rule] = &[
     (2, "`real`.`max|min`(`real`)"),
     (1, "`real`.`max(0.0)|clamp(-0.5,0.5)`"),
     (1, "`real`.mul_add(`real`, `place`)"),
-    (1, "f64::`sin|tanh`(`real`)"),
     (1, "without_derivative(`real`)"),
     (2, "(if `test` { `real` } else { `real` })"),
-    (1, "`?slice`.iter().`sum|product`::<f64>()"),
     (
         1,
         "`freeze``sealed``?slice`.iter()`adaptors`.zip(`?slice`.iter()`adaptors`)`adaptors`.map(|($t, $u)| `+real (*$t)`$t * $u * `real`).sum::<f64>()",
@@ -136,7 +136,6 @@ const DECLARATION: &[Rule] = &[
     (1, "let mut $v = vec![0.5_f64;2 * n * n + 2]; `+long! $v`"),
     (1, "let mut $g = `?matrix`.to_vec(); `+matrix! $g`"),
     (1, "let mut $g = vec![vec![0.5_f64;n];n]; `+matrix! $g`"),
-    (1, "let mut $r = [`real`, `place`, 1.0]; `+array! $r`"),
     (1, "let mut $r = [0.5_f64;3]; `+array! $r`"),
     (1, "let mut $t = (`real`, `place`); `+real! $t.0``+real! $t.1`"),
     (2, "let mut $p: usize = `0|0|k`; `+counter! $p`"),
@@ -165,14 +164,11 @@ const UPDATE: &[Rule] = &[
 
 const STATEMENT: &[Rule] = &[
     (8, "`update`"),
-    (8, "`loop`"),
-    (2, "`declaration`"),
     (5, "let $t = `real`; `+variable $t`"),
     (2, "let mut $s = `real`; `+variable! $s`"),
     (2, "`s?variable`let $s = `real`; `hide $s``+variable $s`"),
     (2, "let $j = `index`; `+index $j`"),
     (1, "let $j: usize = if `test` { `index` } else { `index` }; `+index $j`"),
-    (1, "let ($t, $u) = `real`.sin_cos(); `+variable $t``+variable $u`"),
     (8, "`?counter!` += `1|1|2|k`; "),
     (1, "`?counter!` = `index`; "),
     (3, "if `test` { `block`} "),
@@ -181,11 +177,10 @@ const STATEMENT: &[Rule] = &[
     (1, "`i?index`if $i + 1 < n { `+index ($i + 1)``block`} "),
     (1, "`s?real!``v?slice!``i?index`let $t = $v[$i]; $v[$i] = $s; $s = $t; "),
     (3, "let mut $s = 0.0; for $i in `range` { `+index $i`$s += `real`; } `+variable! $s``update`"),
-    (2, "`g?matrix`let $r = &$g[`index`]; `freeze $g``+slice $r`"),
-    (2, "`g?matrix!`{ let $r = &mut $g[`index`]; `hide $g``+slice! $r``block`} "),
+    (1, "`g?matrix`let $r = &$g[`index`]; `freeze $g``+slice $r`"),
+    (1, "`g?matrix!`{ let $r = &mut $g[`index`]; `hide $g``+slice! $r``block`} "),
     (1, "`v?long``i?index`let $r = &$v[$i * n..($i + 1) * n]; `freeze $v``+slice $r`"),
-    (2, "`v?long!`{ let $r = &mut $v[`index`..][..n]; `hide $v``+slice! $r``block`} "),
-    (1, "`v?slice!`{ let $r = &mut $v[`index`]; `hide $v``+real! (*$r)``block`} "),
+    (3, "`v?long!`let $r = &mut $v[`index`..][..n]; `hide $v``+slice! $r``update`"),
     (2, "let $j = `index` * n + `index`; `+counter $j`"),
     (2, "let $j = `?counter` + 1; `+counter $j`"),
 ];
@@ -193,6 +188,7 @@ const STATEMENT: &[Rule] = &[
 const LOOP: &[Rule] = &[
     (16, "for $i in `range` { `+index $i``block`} "),
     (6, "for $i in `range` { `+index $i`for $j in `range` { `+index $j``block`} `update`} "),
+    (3, "let mut $p = k; for $i in `range` { `+index $i``+counter $p``update`$p += `1|1|2`; `update`} "),
     (3, "for $i in 1..n { `+index ($i - 1)``+index $i``block`} "),
     (
         2,
@@ -220,7 +216,6 @@ const LOOP: &[Rule] = &[
         1,
         "`v?slice!``(``hide $v``u?slice`for ($s, &$t) in $v.iter_mut()`adaptors`.zip($u.iter()`adaptors`)`adaptors` { `freeze $u``+real! (*$s)``+real $t``block`} `)`",
     ),
-    (1, "`g?matrix`for ($i, $r) in $g.iter().enumerate() { `freeze $g``+index $i``+slice $r``block`} "),
     (
         2,
         "let mut $p = k; for $i in `range` { `+index $i``+counter $p``statement`$p += `1|2`; `?slice!`[$i] += `?long`[$p] * `real`; `update`} ",
