@@ -33,11 +33,34 @@ pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
 /// `without_derivative(&mut x)`: code that no shadow follows may only change what is constant.
 #[inline(always)]
 #[track_caller]
-pub fn lend_constant<T: ?Sized>(loan: Dual<&mut T>) -> &mut T {
+pub fn lend_constant<T: Lendable>(loan: Dual<T>) -> T {
     assert!(
-        loan.place().is_constant(loan.value),
+        !T::reaches_varying(&loan),
         "`without_derivative` was given a mutable borrow of a varying value, which could then change unseen. \
          Give it a copy, and assign the result back"
     );
     loan.value
 }
+
+/// What came from a mutable borrow may be that borrow, or only have been read through it or beside it.
+#[diagnostic::on_unimplemented(
+    message = "`without_derivative` cannot tell whether a `{Self}` borrows a varying value mutably",
+    note = "give it a float or a reference, or a variable whose type is written out"
+)]
+pub trait Lendable: Sized {
+    #[inline(always)]
+    fn reaches_varying(_: &Dual<Self>) -> bool {
+        false
+    }
+}
+
+impl<T: ?Sized> Lendable for &mut T {
+    #[inline(always)]
+    fn reaches_varying(loan: &Dual<Self>) -> bool {
+        !loan.place().is_constant(loan.value)
+    }
+}
+
+impl<T: ?Sized> Lendable for &T {}
+impl Lendable for f32 {}
+impl Lendable for f64 {}
