@@ -69,7 +69,7 @@ impl<'e> Builder<'e> {
         let is_flat = |(i, binding): (usize, &Binding)| matches!(binding.path.as_deref(), Some([Step::Field { name, .. }]) if *name == i.to_string());
         let is_tuple = matches!(&tuple.kind, ExprKind::Construct(it) if matches!(it.form, Form::Tuple) && it.fields.len() == variables.len());
         (is_root && is_tuple && pattern.bindings.iter().enumerate().all(is_flat)).then_some(())?;
-        let next = tuple.children().into_iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
+        let next = self.operands(&tuple.children())?;
         Some(LoopForm::Fold {
             closure,
             accumulators: variables.into_iter().zip(next).collect(),

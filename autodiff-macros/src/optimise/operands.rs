@@ -38,17 +38,23 @@ impl<'e> Builder<'e> {
         if name == "powi" && self.varies(parts[1]) {
             return None;
         }
-        if (1..parts.len()).any(|i| parts[..i].iter().any(|earlier| self.disturbs(parts[i], earlier))) {
-            return None;
-        }
         let known = self.variables.len();
-        let operands = parts.into_iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
+        let operands = self.operands(&parts)?;
         if name == "cast" && matches!(operands[0].sink, Sink::Variable(variable) if variable == known) {
             self.variables[known].is_only_cast = true;
         }
-        operands.iter().for_each(|operand| self.save_index_here(operand));
         let (temporary, rule) = (self.fresh(), self.rule(&name, &operands));
         Some(self.push_result(Operation::Apply { temporary, expr, operands, rule }, temporary, expr))
+    }
+
+    /// Values that are used together, once the last of them is known.
+    pub(super) fn operands(&mut self, parts: &[&'e Expr]) -> Option<Vec<Operand<'e>>> {
+        if (1..parts.len()).any(|i| parts[..i].iter().any(|earlier| self.disturbs(parts[i], earlier))) {
+            return None;
+        }
+        let operands = parts.iter().map(|part| self.operand(part)).collect::<Option<Vec<_>>>()?;
+        operands.iter().for_each(|operand| self.save_index_here(operand));
+        Some(operands)
     }
 
     /// Whether `later` may change a place that comes before it, but that a kernel would read after it.
