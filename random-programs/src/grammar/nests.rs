@@ -232,8 +232,11 @@ const LOOP: &[Rule] = &[
     (1, "let $v = `?slice`.to_vec(); for ($i, $t) in (0..n).zip($v) { `+index $i``+variable $t``block`} "),
     (2, "`v?long`for $i in 0..n { `+index $i`let $v = &$v[$i * n..][..n]; `hide $v``+slice $v``loop`} "),
     (1, "`v?long`for $v in $v.chunks_exact(n).take(3) { `hide $v``+slice $v``loop`} "),
-    (4, "let (mut $s, $u) = `(``freeze``sealed``?slice`.iter()`adaptors`.enumerate().fold((0.5_f64, 1.0_f64), |($s, $u), ($i, &$t)| \
-         { `+index $i``+real $t``+real $s``+real $u`(`real`, $u * `real` + $s * $t) }); `)``+variable! $s``+variable $u`"),
+    (
+        4,
+        "let (mut $s, $u) = `(``freeze``sealed``?slice`.iter()`adaptors`.enumerate().fold((0.5_f64, 1.0_f64), |($s, $u), ($i, &$t)| \
+         { `+index $i``+real $t``+real $s``+real $u`(`real`, $u * `real` + $s * $t) }); `)``+variable! $s``+variable $u`",
+    ),
     (2, "`s?real!`for $i in `range` { `+index $i`$s = $s.`max|min`(`?slice`[$i]); } "),
     // Constants that change while the loop runs, and after it.
     (
