@@ -34,8 +34,8 @@ impl Trial {
 
     fn expect_success(self, at_least: usize) {
         println!("{} expansions", self.count);
-        assert!(self.count >= at_least, "only {} expansions", self.count);
         assert!(self.failures.is_empty(), "{} failures:\n{}", self.failures.len(), self.failures.join("\n"));
+        assert!(self.count >= at_least, "only {} expansions", self.count);
     }
 }
 
