@@ -21,6 +21,7 @@ pub struct Case {
 }
 
 type Output = Vec<Real>;
+type Gradients = Vec<Rows>;
 
 /// The ways to run a batch's programs.
 pub struct Modes {
@@ -28,7 +29,7 @@ pub struct Modes {
     pub plain: fn(Case, &Rows) -> Output,
     pub forward: fn(Case, &Rows, Rows) -> (Output, Output),
     /// Calls one pullback with each cotangent.
-    pub reverse: fn(Case, &Rows, &[Output]) -> (Output, Vec<Rows>),
+    pub reverse: fn(Case, &Rows, &[Output]) -> (Output, Gradients),
 }
 
 /// The `main` of a batch. It prints the number of points compared, or fails.
