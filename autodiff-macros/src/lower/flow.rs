@@ -12,6 +12,9 @@ use syn::{Pat, Stmt};
 impl Lowerer<'_> {
     pub(super) fn flow(&mut self, expr: &syn::Expr) -> Expr {
         use syn::Expr as Syntax;
+        if let Some(choice) = self.as_match(expr) {
+            return self.expr(&choice);
+        }
         let (span, kind) = match expr {
             Syntax::Block(block) => {
                 let kind = match &block.label {
@@ -148,6 +151,9 @@ impl Lowerer<'_> {
 
     fn let_statement(&mut self, local: &syn::Local) -> Let {
         self.refuse_cfg(&local.attrs);
+        if let Some(unambiguous) = self.as_let_of_match(local) {
+            return self.let_statement(&unambiguous);
+        }
         let value = local.init.as_ref().map(|init| self.expr(&init.expr));
         let otherwise =
             local.init.as_ref().and_then(|init| init.diverge.as_ref()).map(|(word, otherwise)| {
@@ -165,19 +171,14 @@ impl Lowerer<'_> {
             Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             written => (written, None),
         };
-        let is_ambiguous =
-            |this: &mut Self| this.pattern(written, true).bindings.iter().any(|it| it.path.is_none());
-        let alternatives = match written {
-            Pat::Or(alternatives) if self.scoped(is_ambiguous) => alternatives.cases.iter().collect(),
-            _ => vec![written],
-        };
+        let alternatives = self.alternatives(written);
         let lower = |written| {
             self.scoped(|this| {
                 let pattern = this.pattern(written, true);
                 Arm { pattern, guard: guard.map(|guard| this.expr(guard)), body: this.expr(&arm.body) }
             })
         };
-        alternatives.into_iter().map(lower).collect()
+        alternatives.iter().map(lower).collect()
     }
 
     fn targeted<R>(

@@ -1,5 +1,6 @@
 //! From `syn` to the IR: names are resolved, and sugar is removed.
 
+mod alternatives;
 mod expression;
 mod flow;
 mod local_macro;

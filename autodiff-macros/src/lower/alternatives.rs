@@ -1,0 +1,91 @@
+//! Or-patterns whose alternatives bind a name in different places, as in `Disc(r) | Ring { outer: r, .. }`.
+//!
+//! A shadow follows one path to its binding. So each alternative gets an arm of its own, and the other forms
+//! that take a pattern become a `match` first.
+
+use super::Lowerer;
+use quote::quote;
+use syn::visit_mut::{VisitMut, visit_pat_mut};
+use syn::{Block, Expr, Pat, parse_quote_spanned};
+
+impl Lowerer<'_> {
+    /// Patterns that match what this one does when tried in turn, each with one path to every binding.
+    pub(super) fn alternatives(&mut self, written: &Pat) -> Vec<Pat> {
+        match self.split(written) {
+            Some(cases) => cases.iter().flat_map(|case| self.alternatives(case)).collect(),
+            None => vec![written.clone()],
+        }
+    }
+
+    /// The pattern with each case of its first or-pattern, if it has a binding without a path.
+    fn split(&mut self, written: &Pat) -> Option<Vec<Pat>> {
+        let choose = |case| {
+            let (mut chooser, mut pattern) = (Chooser { case, count: None }, written.clone());
+            chooser.visit_pat_mut(&mut pattern);
+            (chooser.count, pattern)
+        };
+        let count = choose(0).0?;
+        let pattern = self.scoped(|this| this.pattern(written, true));
+        let is_ambiguous = pattern.bindings.iter().any(|binding| binding.path.is_none());
+        is_ambiguous.then(|| (0..count).map(|case| choose(case).1).collect())
+    }
+
+    /// An `if let` or `while let` as a `match`, if its pattern needs several arms.
+    pub(super) fn as_match(&mut self, expr: &Expr) -> Option<Expr> {
+        let mut choice = |condition: &Expr, then: &Block, otherwise| {
+            let Expr::Let(syn::ExprLet { let_token, pat, expr: scrutinee, .. }) = condition else {
+                return None;
+            };
+            self.split(pat)?;
+            Some(
+                parse_quote_spanned!(let_token.span=> match (#scrutinee) { #pat => #then, _ => { #otherwise } }),
+            )
+        };
+        match expr {
+            Expr::If(branch) => {
+                let otherwise = branch.else_branch.iter().map(|(_, otherwise)| otherwise);
+                choice(&branch.cond, &branch.then_branch, quote!(#(#otherwise)*))
+            }
+            Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
+                let step: Expr = choice(cond, body, quote!(break))?;
+                Some(parse_quote_spanned!(while_token.span=> #label loop { #step }))
+            }
+            _ => None,
+        }
+    }
+
+    /// A `let` whose pattern needs several arms, as one that takes its variables from a `match`.
+    pub(super) fn as_let_of_match(&mut self, local: &syn::Local) -> Option<syn::Local> {
+        let (written, init) =
+            (&local.pat, local.init.as_ref().filter(|_| !matches!(local.pat, Pat::Type(_)))?);
+        self.split(written)?;
+        let pattern = self.scoped(|this| this.pattern(written, true));
+        let variables: Vec<_> = pattern.locals().map(|local| &self.locals[local.0]).collect();
+        let names: Vec<_> = variables.iter().map(|variable| &variable.name).collect();
+        let mutability = variables.iter().map(|variable| variable.is_mutable.then(|| quote!(mut)));
+        let (scrutinee, otherwise) = (&init.expr, init.diverge.iter().map(|(_, otherwise)| otherwise));
+        let statement = parse_quote_spanned! {local.let_token.span=>
+            let (#(#mutability #names,)*) = match (#scrutinee) { #written => (#(#names,)*), #(_ => #otherwise)* };
+        };
+        if let syn::Stmt::Local(local) = statement { Some(local) } else { None }
+    }
+}
+
+/// Replaces the first or-pattern by one of its cases, and counts those.
+struct Chooser {
+    case: usize,
+    count: Option<usize>,
+}
+
+impl VisitMut for Chooser {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        match pattern {
+            _ if self.count.is_some() => {}
+            Pat::Or(alternatives) => {
+                self.count = Some(alternatives.cases.len());
+                *pattern = alternatives.cases[self.case].clone();
+            }
+            _ => visit_pat_mut(self, pattern),
+        }
+    }
+}
