@@ -40,7 +40,7 @@ impl Emitter<'_> {
     pub(super) fn block(&mut self, block: &Block, want: &Want, first: TokenStream) -> TokenStream {
         let statements: TokenStream =
             block.statements.iter().map(|statement| self.statement(statement)).collect();
-        let tail = block.tail.as_ref().map(|tail| self.emit(tail, want));
+        let tail = block.tail.as_ref().map(|tail| self.tail(tail, want));
         let code = quote_spanned!(block.span=> { #first #statements #tail });
         let code = if block.is_unsafe { quote_spanned!(block.span=> { unsafe #code }) } else { code };
         match (tail, want) {
@@ -128,7 +128,7 @@ impl Emitter<'_> {
                 );
                 quote!(if { #shadows #test })
             });
-            let body = self.emit(body, want);
+            let body = self.tail(body, want);
             code.extend(quote!(#written #guard => { #bindings #body }));
         }
         after(prelude, quote_spanned!(expr.span=> match (#primal) { #code }))

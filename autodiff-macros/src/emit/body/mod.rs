@@ -18,7 +18,7 @@ mod plain;
 use super::bridge::Bridge;
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
-use crate::ir::{Body, Expr, LocalId, LocalKind};
+use crate::ir::{Body, Expr, ExprKind, LocalId, LocalKind};
 use crate::names::{self, Private};
 use crate::syntax::Errors;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
@@ -32,6 +32,8 @@ pub struct Emitter<'a> {
     errors: &'a mut Errors,
     /// Declarations that must come before the statement being emitted, so that they outlive its temporaries.
     hoisted: TokenStream,
+    /// The variables that stand for its temporaries, or for those of the block's tail being emitted.
+    held: TokenStream,
     /// What each loop, block and closure around this point is to evaluate to.
     results: BTreeMap<LocalId, Want>,
     bridges: BTreeSet<Bridge>,
@@ -61,6 +63,7 @@ impl<'a> Emitter<'a> {
             facts,
             errors,
             hoisted: quote!(),
+            held: quote!(),
             results,
             bridges: BTreeSet::new(),
             temporaries: 0,
@@ -141,19 +144,34 @@ impl<'a> Emitter<'a> {
         slot
     }
 
-    /// A variable, assigned later, that outlives every temporary of the current statement.
+    /// A variable, assigned later, that lives as long as a temporary made here would.
     fn hoisted_variable(&mut self, role: &str) -> Ident {
         let variable = self.temporary(role);
-        self.hoisted.extend(quote!(let mut #variable;));
+        self.held.extend(quote!(let mut #variable;));
         variable
     }
 
     /// Emits code, with whatever it hoists in front of it.
     fn statement_scope(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let outer = std::mem::take(&mut self.hoisted);
-        let code = emit(self);
+        let code = self.temporary_scope(emit);
         let hoisted = std::mem::replace(&mut self.hoisted, outer);
         quote!(#hoisted #code)
+    }
+
+    fn temporary_scope(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.held);
+        let code = emit(self);
+        let held = std::mem::replace(&mut self.held, outer);
+        quote!(#held #code)
+    }
+
+    /// The end of a block or arm. Its temporaries may borrow the variables there, and so are dropped first.
+    fn tail(&mut self, expr: &Expr, want: &Want) -> TokenStream {
+        match extends_temporaries(expr) {
+            true => self.emit(expr, want),
+            false => self.temporary_scope(|this| this.emit(expr, want)),
+        }
     }
 
     fn emit(&mut self, expr: &Expr, want: &Want) -> TokenStream {
@@ -165,6 +183,18 @@ impl<'a> Emitter<'a> {
                 quote!(#visit.leave(#result))
             }
         }
+    }
+}
+
+/// Whether a `let` of this expression could keep a temporary alive, as in `let v = { &make() };`.
+fn extends_temporaries(expr: &Expr) -> bool {
+    use ExprKind::*;
+    match expr.kind {
+        Borrow { .. } => true,
+        Construct(_) | Cast(..) | Block(..) | If { .. } | Match(..) => {
+            expr.sources().into_iter().any(extends_temporaries)
+        }
+        _ => false,
     }
 }
 
