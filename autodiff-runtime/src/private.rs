@@ -11,7 +11,7 @@ pub use crate::differentiable_dyn;
 pub use crate::gate::*;
 pub use crate::no_companion;
 pub use crate::operators::*;
-pub use crate::rules::convert::{FromRule, TryFromRule};
+pub use crate::rules::convert::{FromRule, IntoRule, TryFromRule, View};
 pub use crate::rules::iterator::{
     Advance, BorrowedState, Cursor, Duals, ExtendItems, FromItems, Generator, IntoSource, Items, Moved,
     OwnedState, Source, Total, Tracked, Variation, items, track, tracked,

@@ -3,10 +3,13 @@
 use crate::names::{self, private};
 use crate::syntax::bounds::{Bounds, traits};
 use crate::syntax::function::{Function, Parameter};
-use crate::syntax::spelling::{bare, last_name, mentions, referent, type_arguments};
+use crate::syntax::spelling::{
+    bare, is_float, is_plainly_discrete, last_name, mentions, referent, type_arguments,
+};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Generics, Type, WherePredicate, parse_quote};
+use syn::visit_mut::VisitMut;
+use syn::{Generics, TraitBound, Type, WherePredicate, parse_quote};
 
 #[derive(Clone)]
 pub struct Signature {
@@ -44,6 +47,9 @@ impl Signature {
         let (mut primals, mut forms) = (Vec::new(), Vec::new());
         for (i, parameter) in function.parameters.iter().enumerate() {
             let (mut primal, form) = (parameter.ty.clone(), form(function, parameter));
+            if parameter.is_wrt {
+                Conversions.visit_type_mut(&mut primal);
+            }
             if function.bounds.is_iterable(&primal) && parameter.is_wrt {
                 let iterable =
                     if let Type::Reference(to) = &mut primal { &mut *to.elem } else { &mut primal };
@@ -125,15 +131,7 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> Vec<WherePredi
             path.segments.last().map(type_arguments).unwrap_or_default().first().copied().unwrap_or(ty);
         let operator =
             format_ident!("{}", name.strip_suffix("Assign").filter(|it| !it.is_empty()).unwrap_or(&name));
-        let is_data_in_wrt = || {
-            let is_it = |word: &Ident| *word == quote!(#ty).to_string();
-            let is_data = !function.bounds.is_callable(ty) && !function.bounds.is_iterable(ty);
-            is_data
-                && function
-                    .parameters
-                    .iter()
-                    .any(|it| it.is_wrt && (it.is_receiver || mentions(&it.ty, is_it)))
-        };
+        let is_data = !function.bounds.is_callable(ty) && !function.bounds.is_iterable(ty);
         let needed = match name.as_str() {
             "Add" | "Sub" | "Mul" | "Div" | "Rem" => {
                 quote!(#rt::Binary<#rt::op::#operator, #right, <#ty as ::core::ops::#operator<#right>>::Output>)
@@ -145,11 +143,66 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> Vec<WherePredi
             "Sum" => quote!(#rt::Total<#rt::op::Add, #right>),
             "Product" => quote!(#rt::Total<#rt::op::Mul, #right>),
             "Float" | "FloatCore" => quote!(#rt::Scalar),
-            "Clone" | "Copy" if is_data_in_wrt() => quote!(#rt::Differentiable),
-            _ => continue,
+            "Clone" | "Copy" if is_data && is_in_wrt(function, ty) => quote!(#rt::Differentiable),
+            // `T: From<f64>` is mostly there to make constants, which need no rule.
+            "From" if !is_float(right) && is_in_wrt(function, right) && !is_plainly_discrete(right) => {
+                quote!(#rt::FromRule<#right>)
+            }
+            _ => match conversion_rule(bound) {
+                Some(rule) if may_come_from_wrt(function, ty) => quote!(#rule),
+                _ => continue,
+            },
         };
         let binder = lifetimes.as_ref().or(bound.lifetimes.as_ref());
         predicates.push(parse_quote!(#binder #ty: #needed));
     }
     predicates
+}
+
+fn is_in_wrt(function: &Function, ty: &Type) -> bool {
+    let is_it = |word: &Ident| *word == quote!(#ty).to_string();
+    function.parameters.iter().any(|it| it.is_wrt && (it.is_receiver || mentions(&it.ty, is_it)))
+}
+
+/// Whether `ty` is in a `wrt` parameter, or is what one holds or yields: `I::Item`, or `R` in `I: Iterator<Item = R>`.
+fn may_come_from_wrt(function: &Function, ty: &Type) -> bool {
+    let is_it = |word: &Ident| *word == quote!(#ty).to_string();
+    let is_carrier = |word: &Ident| {
+        function.bounds.type_parameters.contains(word) && is_in_wrt(function, &parse_quote!(#word))
+    };
+    let mut bounds = function.bounds.all.iter();
+    mentions(ty, is_carrier)
+        || bounds.any(|(_, holder, bound)| mentions(bound, is_it) && is_in_wrt(function, holder))
+}
+
+/// The bound that gives a derivative to the conversion in this one.
+fn conversion_rule(bound: &TraitBound) -> Option<TraitBound> {
+    let (rt, last) = (private(), bound.path.segments.last()?);
+    let target = type_arguments(last).first().copied()?;
+    match last.ident.to_string().as_str() {
+        "Into" => Some(parse_quote!(#rt::IntoRule<#target>)),
+        "AsRef" | "AsMut" => Some(parse_quote!(#rt::View<#target>)),
+        _ => None,
+    }
+}
+
+/// Adds its rule to each conversion in an `impl Trait`.
+struct Conversions;
+
+impl VisitMut for Conversions {
+    fn visit_type_impl_trait_mut(&mut self, opaque: &mut syn::TypeImplTrait) {
+        syn::visit_mut::visit_type_impl_trait_mut(self, opaque);
+        let rules: Vec<_> = traits(&opaque.bounds).filter_map(conversion_rule).collect();
+        opaque.bounds.extend(rules.into_iter().map(syn::TypeParamBound::Trait));
+    }
+
+    /// `&impl A` needs parentheses to become `&(impl A + B)`.
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        self.visit_type_mut(&mut reference.elem);
+        if let Type::ImplTrait(opaque) = &*reference.elem
+            && opaque.bounds.len() > 1
+        {
+            reference.elem = parse_quote!((#opaque));
+        }
+    }
 }

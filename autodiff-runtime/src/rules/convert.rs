@@ -23,6 +23,23 @@ pub trait FromRule<A>: Sized {
     fn from_dual(source: Dual<A>) -> Dual<Self>;
 }
 
+/// [`FromRule`] as a bound on the source, from which rustc infers the target as it does for `Into`.
+#[diagnostic::on_unimplemented(
+    message = "the conversion of `{Self}` to `{B}` has no derivative",
+    note = "mark its `From` impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"
+)]
+pub trait IntoRule<B>: Sized {
+    fn into_dual(source: Dual<Self>) -> Dual<B>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A, B: FromRule<A>> IntoRule<B> for A {
+    #[inline(always)]
+    fn into_dual(source: Dual<A>) -> Dual<B> {
+        B::from_dual(source)
+    }
+}
+
 #[rules(Sized)]
 impl<B> FromRules for B {
     fn from<A>(source: Dual<A>) -> Dual<Self>
@@ -32,8 +49,11 @@ impl<B> FromRules for B {
         Self::from_dual(source)
     }
 
-    fn into<Target: FromRule<Self>>(this: Dual<Self>) -> Dual<Target> {
-        Target::from_dual(this)
+    fn into<Target>(this: Dual<Self>) -> Dual<Target>
+    where
+        Self: IntoRule<Target>,
+    {
+        Self::into_dual(this)
     }
 
     fn try_from<A>(source: Dual<A>) -> Dual<Result<Self, <Self as TryFrom<A>>::Error>>
