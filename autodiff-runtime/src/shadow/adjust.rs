@@ -15,6 +15,7 @@ pub struct Same;
 pub struct Constant;
 pub struct Step<Via>(PhantomData<Via>);
 pub struct Unsized;
+pub struct AsFunction;
 pub struct ByReference;
 pub struct ByMutableReference;
 
@@ -134,12 +135,46 @@ coercions! {
     &mut T => &'a U, by Follow::follow;
 }
 
+/// A `dyn Fn`, for a callable that the macro cannot tell is one, such as a function's result.
+///
+/// It is not [`Erases`]: a pointer to a `dyn Fn` is callable too, and would have two routes to its referent.
+pub trait FunctionObject {}
+
+macro_rules! function_objects {
+    ($([$($parameter:tt)*] $inputs:tt)*) => {$(
+        function_objects!(@each [$($parameter)*] Fn $inputs);
+        function_objects!(@each [$($parameter)*] FnMut $inputs);
+        function_objects!(@each [$($parameter)*] FnOnce $inputs);
+    )*};
+    (@each [$($parameter:tt)*] $kind:ident($($input:ty),*)) => {
+        #[allow(coherence_leak_check, reason = "`Fn(&A)` is not `Fn(B)` for any one `B`")]
+        impl<$($parameter)* R> FunctionObject for dyn $kind($($input),*) -> R + '_ {}
+    };
+}
+function_objects! {
+    [] ()
+    [A,] (A)
+    [A: ?Sized,] (&A)
+    [A, B,] (A, B)
+    [A, B: ?Sized,] (A, &B)
+    [A: ?Sized, B,] (&A, B)
+    [A: ?Sized, B: ?Sized,] (&A, &B)
+    [A, B, C,] (A, B, C)
+}
+
 macro_rules! unsizings {
     ($($pointer:ident)*) => {$(
         impl<T, U: ?Sized + Erases<T>> Coerce<$pointer<U>, Unsized> for $pointer<T> {
             #[inline(always)]
             fn coerce(place: Place<Self>, _: &$pointer<U>) -> Shadow<$pointer<U>> {
                 Beyond::<U, Unsized>::step(<Self as Pointer>::referent(place)).pointer()
+            }
+        }
+
+        impl<F, U: ?Sized + FunctionObject> Coerce<$pointer<U>, AsFunction> for $pointer<F> {
+            #[inline(always)]
+            fn coerce(place: Place<Self>, _: &$pointer<U>) -> Shadow<$pointer<U>> {
+                <Self as Pointer>::referent(place).as_slice().cast::<U>().pointer()
             }
         }
     )*};
