@@ -104,7 +104,9 @@ impl Tracer<'_> {
 
     fn mutable_borrow(&self, place: &Expr) -> Loans {
         let mut loans = self.loans[place.root()].clone();
-        loans.possible.extend(place.root().as_local());
+        if let ExprKind::Local(lender) | ExprKind::Lent(lender, _) = place.root().kind {
+            loans.possible.insert(lender);
+        }
         loans.evident = loans.possible.clone();
         loans
     }

@@ -50,7 +50,7 @@ impl Prover<'_> {
         let any = sources.iter().any(|&source| self.certain[source]);
         let certain = match &expr.kind {
             ExprKind::Local(local) => self.certain[*local],
-            ExprKind::Borrow { .. } | ExprKind::Deref(_) => any,
+            ExprKind::Borrow { .. } | ExprKind::Deref(_) | ExprKind::Lent(..) => any,
             ExprKind::Unary(..) | ExprKind::Binary(..) => {
                 sources.iter().any(|&source| self.certain[source] && holds_floats(&self.types[source]))
             }

@@ -292,7 +292,7 @@ impl Inference<'_> {
             }
             ExprKind::Range(..) if parts.is_empty() || parts.contains(&Type::Discrete) => Type::Discrete,
             ExprKind::Cast(_, ty) => Type::spelled(ty, self.bounds),
-            ExprKind::Detach(..) => parts[0].clone(),
+            ExprKind::Detach(..) | ExprKind::Lent(..) => parts[0].clone(),
             ExprKind::Repeat { .. } => Type::sequence(parts[0].clone()),
             ExprKind::Construct(construct) => match construct.form {
                 Form::Tuple => Type::tuple(parts),

@@ -50,6 +50,7 @@ impl Expr {
             | ExprKind::Index(only, _)
             | ExprKind::Deref(only)
             | ExprKind::Borrow { place: only, .. }
+            | ExprKind::Lent(_, only)
             | ExprKind::Repeat { element: only, .. }
             | ExprKind::Try { operand: only, .. } => vec![only],
             ExprKind::Block(_, block) => block.tail.as_deref().into_iter().collect(),
@@ -70,7 +71,7 @@ impl Expr {
     /// The local whose value this expression has, at least on some paths.
     pub fn reads(&self) -> Option<LocalId> {
         match &self.kind {
-            ExprKind::Local(local) | ExprKind::Function(_, local) => Some(*local),
+            ExprKind::Local(local) | ExprKind::Function(_, local) | ExprKind::Lent(local, _) => Some(*local),
             ExprKind::Closure(closure) => Some(closure.this),
             ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => Some(target.result),
             _ => None,

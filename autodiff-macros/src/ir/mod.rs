@@ -49,6 +49,8 @@ pub enum LocalKind {
     Result,
     /// Not a variable: it stands for a closure or function value, which varies if it must be differentiated.
     Callable,
+    /// Not a variable: it stands for a temporary, which varies if a varying value may be written to it.
+    Temporary,
 }
 
 pub struct Expr {
@@ -73,6 +75,8 @@ pub enum ExprKind {
         is_mutable: bool,
         place: Box<Expr>,
     },
+    /// A new value that is borrowed mutably, as in `&mut Vec::new()`, with the local that stands for it.
+    Lent(LocalId, Box<Expr>),
 
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),

@@ -14,6 +14,7 @@ impl Expr {
             | Unary(_, only)
             | Cast(only, _)
             | Detach(_, only)
+            | Lent(_, only)
             | Let(_, only)
             | Try { operand: only, .. } => vec![only],
             Index(first, second)

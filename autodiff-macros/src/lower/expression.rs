@@ -44,8 +44,11 @@ impl Lowerer<'_> {
                 ExprKind::Index(self.boxed(&index.expr), self.boxed(&index.index)),
             ),
             Syntax::Reference(borrow) => {
-                let is_mutable = borrow.mutability.is_some();
-                (borrow.and_token.span, ExprKind::Borrow { is_mutable, place: self.boxed(&borrow.expr) })
+                let (is_mutable, mut place) = (borrow.mutability.is_some(), self.boxed(&borrow.expr));
+                if is_mutable {
+                    self.lend_temporary(&mut place);
+                }
+                (borrow.and_token.span, ExprKind::Borrow { is_mutable, place })
             }
             Syntax::Unary(unary) => {
                 let operand = self.boxed(&unary.expr);
@@ -83,6 +86,37 @@ impl Lowerer<'_> {
             _ => return self.flow(expr),
         };
         self.make(span, kind)
+    }
+
+    /// Gives the temporary that a place is in, if it is in one, a local that can come to vary.
+    fn lend_temporary(&mut self, place: &mut Expr) {
+        let unlocks = |part: &Expr| match &part.kind {
+            ExprKind::Call(Call { callee: Callee::Method { name, .. }, .. }) => {
+                hints::unlocks(&name.to_string())
+            }
+            ExprKind::Call(Call { callee: Callee::Associated(path), .. }) => {
+                hints::unlocks(&last_name(&path.path).to_string())
+            }
+            _ => false,
+        };
+        // What a guard leads to is not new, and stays constant.
+        if place.any(&unlocks) {
+            return;
+        }
+        match &mut place.kind {
+            ExprKind::Field(base, _) | ExprKind::Index(base, _) => self.lend_temporary(base),
+            ExprKind::Deref(_)
+            | ExprKind::Local(_)
+            | ExprKind::Item(_)
+            | ExprKind::Closure(_)
+            | ExprKind::Function(..)
+            | ExprKind::Range(..) => {}
+            _ => {
+                let placeholder = self.construct(place.span, Form::Tuple, []);
+                let value = Box::new(std::mem::replace(place, placeholder));
+                place.kind = ExprKind::Lent(self.stand_in(LocalKind::Temporary), value);
+            }
+        }
     }
 
     fn path(&mut self, path: &syn::ExprPath) -> ExprKind {

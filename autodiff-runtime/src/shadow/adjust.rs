@@ -219,6 +219,13 @@ where
     A::follow(place).lend(reference)
 }
 
+/// A mutable borrow of a constant that nothing else can reach. Its shadow is made after any coercion, which
+/// may therefore be to an object of an unmarked trait.
+#[inline]
+pub fn borrow_new<R: Reference>(reference: R) -> Dual<R> {
+    Place::allocate(&*reference).lend(reference)
+}
+
 /// The left side of an assigning operator.
 #[inline(always)]
 pub fn borrow_exactly<T, A: ?Sized + Follow<T, Via>, Via>(

@@ -31,6 +31,7 @@ impl Emitter<'_> {
         match &expr.kind {
             _ if expr.is_place() => self.load(expr, may_coerce),
             ExprKind::Borrow { is_mutable, place } => self.borrow(expr, *is_mutable, place),
+            ExprKind::Lent(_, value) => self.dual(value),
             ExprKind::Unary(op, operand) => {
                 let (name, symbol, operand) =
                     (format_ident!("{op:?}"), unary_symbol(*op, expr.span), self.dual(operand));

@@ -3,7 +3,7 @@
 use super::plain::{parenthesised, symbol};
 use super::{Emitter, after, at, never_run, runtime_at, standing_for};
 use crate::analysis::types::Type;
-use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
+use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, member_name};
 use crate::names;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -115,6 +115,14 @@ impl Emitter<'_> {
         if let Some(pointer) = self.point_to_callable(expr, place) {
             return pointer;
         }
+        if let ExprKind::Lent(_, value) = &place.kind
+            && !self.varies(value)
+            && is_constructor(value)
+        {
+            let value = self.plain(value);
+            let reference = self.as_written(expr, vec![value]);
+            return quote_spanned!(span=> #rt::borrow_new(#reference));
+        }
         let Located { prelude, primal, shadow } =
             self.locate(place, if is_mutable { Access::Write } else { Access::Read });
         let reference = self.as_written(expr, vec![primal]);
@@ -187,6 +195,15 @@ impl Emitter<'_> {
         let (rt, loan) = (runtime_at(expr.span), self.dual(value));
         self.as_written(expr, vec![quote_spanned!(at(expr.span)=> #rt::lend_constant(#loan))])
     }
+}
+
+/// Whether this makes a value of a named type, as `Lcg(1)` and `Lcg::new(1)` do.
+fn is_constructor(expr: &Expr) -> bool {
+    matches!(
+        expr.kind,
+        ExprKind::Construct(Construct { form: Form::Named { .. }, .. })
+            | ExprKind::Call(Call { callee: Callee::Associated(_), .. })
+    )
 }
 
 /// The place of a field. Unless the base is known to have shadowed fields, it may turn out to be constant.

@@ -16,6 +16,7 @@ impl Emitter<'_> {
                 self.assign(expr, *op, place, value)
             }
             ExprKind::Detach(_, value) if self.lends_varying(value) => self.detach_loan(expr, value),
+            ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Opaque { tokens, mentions, what } => {
                 if let Some(&varying) = mentions.iter().find(|&&local| self.local_varies(local)) {
