@@ -132,7 +132,7 @@ pub fn callback_arity(name: &str) -> Option<usize> {
 /// Foreign traits whose functions all take a receiver.
 pub fn is_trait_of_methods(name: &str) -> bool {
     among(
-        "Clone Iterator IntoIterator Float Add Sub Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign",
+        "Clone Into Iterator IntoIterator Float Add Sub Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign",
         name,
     )
 }

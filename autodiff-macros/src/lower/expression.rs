@@ -304,6 +304,7 @@ fn is_read_only(iterator: &Expr) -> bool {
 fn as_method_call(path: &syn::ExprPath, call: &syn::ExprCall) -> Option<syn::Expr> {
     let [.., owner, method] = path.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
     let (receiver, rest) = (call.args.first()?, call.args.iter().skip(1));
-    (path.qself.is_none() && hints::is_trait_of_methods(&owner.ident.to_string()))
+    let names_target = owner.ident == "Into" && !owner.arguments.is_none();
+    (path.qself.is_none() && !names_target && hints::is_trait_of_methods(&owner.ident.to_string()))
         .then(|| parse_quote_spanned!(method.ident.span()=> (#receiver).#method(#(#rest),*)))
 }
