@@ -119,9 +119,9 @@ impl Emitter<'_> {
             && !self.varies(value)
             && is_constructor(value)
         {
-            let value = self.plain(value);
-            let reference = self.as_written(expr, vec![value]);
-            return quote_spanned!(span=> #rt::borrow_new(#reference));
+            let (value, variable) = (self.plain(value), self.hoisted_variable("temporary"));
+            let reference = self.as_written(expr, vec![quote!(#variable)]);
+            return after(quote!(#variable = #value;), quote_spanned!(span=> #rt::borrow_new(#reference)));
         }
         let Located { prelude, primal, shadow } =
             self.locate(place, if is_mutable { Access::Write } else { Access::Read });
