@@ -161,7 +161,7 @@ impl<'f> Siblings<'f> {
             }
             inputs.push(quote!(#written, #shadow: #form));
         }
-        if self.owner == Owner::Trait && !self.borrows_receiver() {
+        if self.owner == Owner::Trait && !self.borrows_receiver() && !function.is_static() {
             generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
         for (position, name) in signature.names.iter().enumerate().skip(inputs.len()) {
@@ -207,7 +207,7 @@ impl<'f> Siblings<'f> {
                 .iter()
                 .for_each(|lifetime| Elided(lifetime).visit_type_mut(&mut signature.output));
         }
-        if self.owner == Owner::Trait {
+        if self.owner == Owner::Trait && !function.is_static() {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
         let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));

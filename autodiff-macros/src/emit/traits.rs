@@ -20,7 +20,7 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     let this = quote!(<Self as #name #arguments>);
     let of_trait = Some(parse_quote!(#name #arguments));
     let home = Home { ty: parse_quote!(Self), of_trait, generics: item.generics.clone(), output: None };
-    let (mut hidden, mut functions) = (marks_of_trait(), Vec::new());
+    let (mut hidden, mut functions) = (quote!(), Vec::new());
     for member in &mut item.items {
         let TraitItem::Fn(member) = member else { continue };
         let mut method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
@@ -52,6 +52,7 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
         hidden.extend(quote!(#conditions #method_form #conditions #path_form));
         functions.push(method.function);
     }
+    hidden.extend(marks_of_trait(&functions));
     let dispatch = dispatch(&item, &functions);
     let (objects, companion) = match unknown_supertraits(&item).as_slice() {
         _ if options.is_dyn => (objects(&item), None),
@@ -94,19 +95,26 @@ fn unknown_supertraits(item: &ItemTrait) -> Vec<&syn::Path> {
     traits(&item.supertraits).map(|bound| &bound.path).filter(|path| !is_known(path)).collect()
 }
 
-fn marks(is_marked: bool, shared: &TokenStream, exclusive: &TokenStream) -> TokenStream {
+fn marks(is_marked: bool, needs_size: bool, shared: &TokenStream, exclusive: &TokenStream) -> TokenStream {
     let (rt, quiet) = (names::private(), quiet());
     let attributes = quote!(#[doc(hidden)] #[inline] #quiet);
+    let sized = needs_size.then(|| quote!(where Self: ::core::marker::Sized));
     quote! {
         #attributes fn __needs_differentiable_on_the_trait(&self) -> bool { #is_marked }
-        #attributes fn __is_marked_type() -> bool where Self: ::core::marker::Sized { #is_marked }
+        #attributes fn __is_marked_type() -> bool #sized { #is_marked }
         #attributes fn __contents(&self) -> ::core::option::Option<&dyn #rt::DynDifferentiable> { #shared }
         #attributes fn __contents_mut(&mut self) -> ::core::option::Option<&mut dyn #rt::DynDifferentiable> { #exclusive }
     }
 }
 
-fn marks_of_trait() -> TokenStream {
-    marks(false, &quote!(::core::option::Option::None), &quote!(::core::option::Option::None))
+fn marks_of_trait(functions: &[Function]) -> TokenStream {
+    let rules_out_objects = |it: &Function| it.is_static() && it.signature.generics.where_clause.is_none();
+    marks(
+        false,
+        !functions.iter().any(rules_out_objects),
+        &quote!(::core::option::Option::None),
+        &quote!(::core::option::Option::None),
+    )
 }
 
 /// The hidden methods by which an impl says that it is marked, and whether its type is differentiable.
@@ -115,7 +123,7 @@ fn marks_of_trait() -> TokenStream {
 pub fn marks_of_impl() -> TokenStream {
     let rt = names::private();
     let probe = quote!(use #rt::methods::*; (&&#rt::tag::<Self>()));
-    marks(true, &quote!(#probe.contents(self)), &quote!(#probe.contents_mut(self)))
+    marks(true, false, &quote!(#probe.contents(self)), &quote!(#probe.contents_mut(self)))
 }
 
 /// A trait's parameters, with one more for an implementor.

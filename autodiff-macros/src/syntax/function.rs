@@ -5,6 +5,7 @@ use super::bounds::Bounds;
 use super::options::{Options, take_attribute};
 use super::spelling::{is_plainly_discrete, referent};
 use proc_macro2::Ident;
+use quote::quote;
 use syn::{FnArg, Pat, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
 pub struct Function {
@@ -85,6 +86,12 @@ impl Function {
 
     pub fn receiver(&self) -> Option<&Parameter> {
         self.parameters.first().filter(|first| first.is_receiver)
+    }
+
+    /// Whether it neither takes nor returns a `Self`, so that a trait's other methods can call it unsized.
+    pub fn is_static(&self) -> bool {
+        let types = self.parameters.iter().map(|parameter| parameter.ty.clone()).chain([self.output()]);
+        !quote!(#(#types)*).to_string().replace("Self ::", "").contains("Self")
     }
 
     pub fn output(&self) -> Type {
