@@ -13,8 +13,10 @@
 
 extern crate self as acceptance;
 
+mod constructs;
 mod ecosystem;
 mod faults;
+mod fields;
 mod idioms;
 mod loops;
 mod seeds;

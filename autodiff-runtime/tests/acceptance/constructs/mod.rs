@@ -1,0 +1,7 @@
+//! One construct of the language each, in its several forms.
+
+mod borrowed_temporaries;
+mod conversion_bounds;
+mod or_patterns;
+mod static_functions;
+mod tail_temporaries;
