@@ -15,7 +15,7 @@ fn objective(p: &[f64]) -> f64 {
     let (S::A(mut t) | S::B { r: mut t, .. }) = stack[2] else { return 0.0 };
     match (stack.get(1), stack[2]) {
         (Some(S::A(x) | S::B { r: x, .. }), S::A(y) | S::B { u: y, .. }) => t += x * y,
-        _ => {}
+        _ => t = 1.0,
     }
     if let S::A(x) | S::B { r: x, .. } = &mut stack[1] {
         *x *= p[1];
