@@ -5,7 +5,8 @@
 //! [`no_companion!`](crate::no_companion), which takes the first of these that applies:
 //!
 //! 1. a [`Rule`] registered under the function's name;
-//! 2. no derivative, if the varying arguments are discrete, or if the result is and none can be written;
+//! 2. no derivative, if the varying arguments are discrete, or if the call is made for a result that is discrete or
+//!    of no use to the derivative, and no argument can be written;
 //! 3. the link-time table, if a math library has a function of this name and signature;
 //! 4. for a Rust function, a refusal: at compile time if the macro can tell that an argument varies,
 //!    and otherwise when one turns out to;
@@ -14,9 +15,14 @@
 use crate::Differentiable;
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
-use crate::shadow::tag::{Callee, Tag};
+use crate::shadow::tag::{Callee, Tag, tag};
 use crate::witness::link::ByLink;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::iter::{Rev, Skip, StepBy, Take};
 use std::marker::PhantomData;
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// The `#[differentiable]` function that `HASH` stands for.
 pub struct Key<const HASH: u64>;
@@ -95,21 +101,43 @@ where
 pub trait InLibrary<Args> {}
 
 /// A type that can hold no float.
-pub trait Discrete {}
+pub trait Discrete {
+    /// `()` for the unit type, which tells a caller nothing, and otherwise [`Informative`].
+    type Kind;
+}
 
+pub enum Informative {}
+
+/// Implements [`Discrete`] for each type, with the generics in brackets before it.
 macro_rules! discrete {
-    ($($plain:ty),*; $($wrapper:ty),*) => {
-        $(impl Discrete for $plain {})*
-        $(impl<T: Discrete> Discrete for $wrapper {})*
+    ($([$($generics:tt)*] $($discrete:ty),*;)*) => { $($crate::call::discrete!(@each [$($generics)*] $($discrete),*);)* };
+    (@each $generics:tt $($discrete:ty),*) => { $($crate::call::discrete!(@one $generics $discrete);)* };
+    (@one [$($generics:tt)*] $discrete:ty) => {
+        impl<$($generics)*> $crate::call::Discrete for $discrete {
+            type Kind = $crate::call::Informative;
+        }
     };
 }
-discrete!(
-    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String, std::cmp::Ordering;
-    Option<T>, Vec<T>, [T], std::ops::Range<T>, std::ops::RangeInclusive<T>, std::collections::VecDeque<T>
-);
-impl<T: Discrete + ?Sized> Discrete for &T {}
-impl<T: Discrete, const N: usize> Discrete for [T; N] {}
-impl<T: Discrete, E: NoFloats> Discrete for Result<T, E> {}
+pub(crate) use discrete;
+
+discrete! {
+    [] u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String;
+    [] std::cmp::Ordering, std::fmt::Arguments<'_>, std::ops::RangeFull;
+    [T: Discrete] Option<T>, Vec<T>, [T], std::collections::VecDeque<T>;
+    [T: Discrete] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeToInclusive<T>;
+    [T: Discrete] Rev<T>, Skip<T>, StepBy<T>, Take<T>;
+    [T: Discrete + ?Sized] &T, Box<T>, Rc<T>, Arc<T>;
+    [T: Discrete, const N: usize] [T; N];
+    [T: Discrete, E: NoFloats] Result<T, E>;
+    [K: Discrete] BTreeSet<K>;
+    [K: Discrete, S] HashSet<K, S>;
+    [K: Discrete, V: Discrete] BTreeMap<K, V>;
+    [K: Discrete, V: Discrete, S] HashMap<K, V, S>;
+}
+
+impl Discrete for () {
+    type Kind = ();
+}
 
 /// The errors that a discrete `Result` may have.
 pub trait NoFloats {}
@@ -118,13 +146,13 @@ impl NoFloats for std::fmt::Error {}
 impl NoFloats for std::io::Error {}
 
 macro_rules! discrete_tuples {
-    ($(($($name:ident $position:tt),*))*) => { $(impl<$($name: Discrete),*> Discrete for ($($name,)*) {})* };
+    (() $(($($name:ident $position:tt),*))*) => { discrete! { $([$($name: Discrete),*] ($($name,)*);)* } };
 }
 crate::for_tuples!(discrete_tuples);
 
 /// Checks a value that the macro took to be discrete from the way it is used.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn discrete<T: AssumedDiscrete>(value: T) -> T {
+pub fn as_discrete<T: AssumedDiscrete>(value: T) -> T {
     value
 }
 
@@ -140,27 +168,52 @@ pub struct Certainly;
 /// The arguments only may vary: they come from a field, a cast or a call, whose types the macro cannot see.
 pub struct Possibly;
 
-/// A call of `F`, named `NAME`. `Varying` is a tuple of the types of the arguments that may vary.
-pub struct Site<const NAME: u64, F, Args, Out, Varying, Certainty>(
+/// What a caller makes of a result. `usage.of(result)` is the type that it learns something from.
+macro_rules! usages {
+    ($($(#[$doc:meta])* $usage:ident<$result:ident> => $told:ty;)*) => {$(
+        $(#[$doc])*
+        pub struct $usage;
+
+        impl $usage {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn of<$result>(self, _: Tag<$result>) -> Tag<$told> {
+                tag()
+            }
+        }
+    )*};
+}
+usages! {
+    /// Its derivative is wanted.
+    Followed<Out> => Out;
+    /// It steers a branch, or is printed.
+    Ignored<Out> => bool;
+    /// Nothing reads it, so the call is there for its effect, which may be to keep an argument.
+    Discarded<Out> => ();
+}
+
+/// A call of `F`, named `NAME`, which tells its caller a `Told`. `Varying` is a tuple of the types of the arguments
+/// that a derivative may pass through.
+pub struct Site<const NAME: u64, F, Args, Out, Told, Varying, Certainty>(
     PhantomData<*const (F, Args, Out)>,
-    PhantomData<*const (Varying, Certainty)>,
+    PhantomData<*const (Told, Varying, Certainty)>,
 );
 
-impl<const NAME: u64, F, A, O, V, C> Copy for Site<NAME, F, A, O, V, C> {}
+impl<const NAME: u64, F, A, O, T, V, C> Copy for Site<NAME, F, A, O, T, V, C> {}
 
-impl<const NAME: u64, F, A, O, V, C> Clone for Site<NAME, F, A, O, V, C> {
+impl<const NAME: u64, F, A, O, T, V, C> Clone for Site<NAME, F, A, O, T, V, C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn site<const NAME: u64, F, Args, Out, Varying, Certainty>(
+pub fn site<const NAME: u64, F, Args, Out, Told, Varying, Certainty>(
     _: &F,
     _: Tag<(Args, Varying)>,
     _: Tag<Out>,
+    _: Tag<Told>,
     _: Certainty,
-) -> Site<NAME, F, Args, Out, Varying, Certainty> {
+) -> Site<NAME, F, Args, Out, Told, Varying, Certainty> {
     Site(PhantomData, PhantomData)
 }
 
@@ -172,8 +225,8 @@ pub mod tiers {
         fn plan(self) -> Plan;
     }
 
-    impl<const NAME: u64, Marker, F, A, O, V, C> PlanRule<ByRule<Function<NAME>, Marker, A, O>>
-        for &&&&&&Site<NAME, F, A, O, V, C>
+    impl<const NAME: u64, Marker, F, A, O, T, V, C> PlanRule<ByRule<Function<NAME>, Marker, A, O>>
+        for &&&&&&Site<NAME, F, A, O, T, V, C>
     where
         Function<NAME>: Rule<Marker, A, O>,
     {
@@ -190,8 +243,11 @@ pub mod tiers {
         }
     }
 
-    /// `Copy` rules out a `&mut`, however deep.
-    impl<const NAME: u64, F, A, O: Discrete, V: Copy, C> PlanDiscrete for &&&&&Site<NAME, F, A, O, V, C> {}
+    /// `Clone` rules out a `&mut`, however deep.
+    impl<const NAME: u64, F, A, O, T: Discrete<Kind = Informative>, V: Clone, C> PlanDiscrete
+        for &&&&&Site<NAME, F, A, O, T, V, C>
+    {
+    }
 
     pub trait PlanLibrary: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
@@ -200,7 +256,7 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F, A, O, V, C> PlanLibrary for &&&&Site<NAME, F, A, O, V, C> where
+    impl<const NAME: u64, F, A, O, T, V, C> PlanLibrary for &&&&Site<NAME, F, A, O, T, V, C> where
         Function<NAME>: InLibrary<A>
     {
     }
@@ -212,7 +268,9 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F, A, O, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, V, Certainly> {}
+    impl<const NAME: u64, F, A, O, T, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, T, V, Certainly> {}
+
+    impl<const NAME: u64, F, A, O, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, (), V, Possibly> {}
 
     pub trait PlanRefusal<F>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
@@ -221,8 +279,8 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F: Callable<A, O>, A, O: Differentiable, V> PlanRefusal<F>
-        for &&Site<NAME, F, A, O, V, Certainly>
+    impl<const NAME: u64, F: Callable<A, O>, A, O: Differentiable, T, V> PlanRefusal<F>
+        for &&Site<NAME, F, A, O, T, V, Certainly>
     {
     }
 
@@ -233,7 +291,7 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F: Callable<A, O>, A, O, V, C> PlanCheck for &Site<NAME, F, A, O, V, C> {}
+    impl<const NAME: u64, F: Callable<A, O>, A, O, T, V, C> PlanCheck for &Site<NAME, F, A, O, T, V, C> {}
 
     /// C functions and unsafe ones do not implement `Fn`.
     pub trait PlanLink: Sized {
@@ -243,7 +301,7 @@ pub mod tiers {
         }
     }
 
-    impl<const NAME: u64, F, A, O, V, C> PlanLink for Site<NAME, F, A, O, V, C> {}
+    impl<const NAME: u64, F, A, O, T, V, C> PlanLink for Site<NAME, F, A, O, T, V, C> {}
 }
 
 pub struct ByRule<R, Marker, Args, Out>(PhantomData<*const (R, Marker, Args, Out)>);

@@ -1,7 +1,12 @@
 //! What generated code checks where the macro had to assume.
 
-use crate::Differentiable;
-use crate::shadow::{Dual, Shadow};
+use crate::call::Discrete;
+use crate::shadow::adjust::{Bind, Follow};
+use crate::shadow::tag::Tag;
+use crate::shadow::{Place, Shadow};
+use crate::{Differentiable, Scalar};
+use std::ops::AddAssign;
+use std::sync::LazyLock;
 
 /// Fails to compile for a `wrt` parameter or a result that cannot have a derivative.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -30,37 +35,122 @@ pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
     );
 }
 
-/// `without_derivative(&mut x)`: code that no shadow follows may only change what is constant.
+/// `value`, once the check after it has run.
 #[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn lend_constant<T: Lendable>(loan: Dual<T>) -> T {
-    assert!(
-        !T::reaches_varying(&loan),
-        "`without_derivative` was given a mutable borrow of a varying value, which could then change unseen. \
-         Give it a copy, and assign the result back"
-    );
-    loan.value
+pub fn first<T>(value: T, (): ()) -> T {
+    value
 }
 
-/// What came from a mutable borrow may be that borrow, or only have been read through it or beside it.
+/// A type, as the macro took it from its name.
 #[diagnostic::on_unimplemented(
-    message = "`without_derivative` cannot tell whether a `{Self}` borrows a varying value mutably",
-    note = "give it a float or a reference, or a variable whose type is written out"
+    message = "`{Self}` has the name of one of std's types, and a derivative would take it for that",
+    label = "not std's",
+    note = "rename the type, or import it under another name"
 )]
-pub trait Lendable: Sized {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reaches_varying(_: &Dual<Self>) -> bool {
-        false
-    }
+pub trait AsNamed<Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized + Discrete> AsNamed<u8> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> AsNamed<f64> for T {}
+#[diagnostic::do_not_recommend]
+impl<T> AsNamed<Vec<()>> for Vec<T> {}
+
+pub fn expect_named<T: ?Sized + AsNamed<Kind>, Kind>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "the derivative would get a second copy of this `static`, with a state of its own",
+    label = "a `{Self}` may change",
+    note = "declare it outside the function"
+)]
+pub trait Stateless<Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Stateless<()> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Stateless<u8> for LazyLock<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Stateless<u16> for LazyLock<Vec<T>> {}
+
+pub fn expect_stateless<T: Stateless<Kind>, Kind>(_: &T) {}
+
+/// The name in a pattern is a variable's.
+pub enum Variable {}
+
+/// Takes the place of a side of `+=` that is not a number, where a `u8` takes that of one which is.
+pub struct Overloaded;
+
+macro_rules! stand_ins {
+    ($($left:ty, $right:ty;)*) => {$(
+        impl AddAssign<$right> for $left {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn add_assign(&mut self, _: $right) {}
+        }
+    )*};
+}
+stand_ins! {
+    Overloaded, Overloaded;
+    Overloaded, u8;
+    u8, Overloaded;
 }
 
-impl<T: ?Sized> Lendable for &mut T {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reaches_varying(loan: &Dual<Self>) -> bool {
-        !loan.place().is_constant(loan.value)
-    }
-}
+/// What rustc knows and the macro does not. `(&&tag).question()` takes the first impl that applies.
+pub mod kinds {
+    use super::*;
 
-impl<T: ?Sized> Lendable for &T {}
-impl Lendable for f32 {}
-impl Lendable for f64 {}
+    /// A tag that nothing has given a type yet is taken for this one.
+    pub trait NameOfVariable: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn bind_name<B, A: ?Sized + Bind<B, Via>, Via>(self, variable: &B, place: Place<A>) -> Shadow<B> {
+            A::bind(place, variable)
+        }
+    }
+    impl NameOfVariable for &&Tag<Variable> {}
+
+    /// The bound only settles the parameters of a variant such as `Nil`.
+    pub trait NameOfConstant<B>: Sized {
+        fn bind_name<A: ?Sized + Follow<B, Via>, Via>(self, _: &B, _: Place<A>) -> Shadow<B> {
+            Shadow::zero()
+        }
+    }
+    impl<B> NameOfConstant<B> for &Tag<B> {}
+
+    pub trait BuiltIn {}
+
+    macro_rules! built_in {
+        ($($number:ty)*) => { $(impl BuiltIn for $number {})* };
+    }
+    built_in!(f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool);
+
+    pub trait SideOfNumber: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn stand_in(self) -> u8 {
+            0
+        }
+    }
+    impl<T: BuiltIn> SideOfNumber for &&Tag<T> {}
+
+    pub trait SideOfOther: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn stand_in(self) -> Overloaded {
+            Overloaded
+        }
+    }
+    impl<T: ?Sized> SideOfOther for &Tag<T> {}
+
+    pub trait OfDiscrete: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn is_discrete(self) -> bool {
+            true
+        }
+    }
+    impl<T: ?Sized + Discrete> OfDiscrete for &&Tag<T> {}
+
+    pub trait OfOther: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn is_discrete(self) -> bool {
+            false
+        }
+    }
+    impl<T: ?Sized> OfOther for &Tag<T> {}
+}

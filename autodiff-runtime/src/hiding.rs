@@ -1,9 +1,7 @@
 //! What generated code needs to find that a name hides the one whose derivative is known.
 
 use crate::Differentiable;
-use crate::gate::mode::{Elsewhere, Nothing, Search};
-use crate::shadow::dispatch::{Dispatches, Erased};
-use crate::shadow::tag::tag;
+use crate::shadow::tag::Tag;
 use std::marker::PhantomData;
 
 /// `T`, or if `IS_EXEMPT` a type with no methods.
@@ -26,7 +24,7 @@ impl<T: ?Sized> Choose<T> for Exempt<false> {
 /// A type with `#[derive(Differentiable)]`.
 pub trait Derived {}
 
-/// Tells a user's type from a library's, whose methods the user cannot mark.
+/// Questions about a type, as constants. They tell a user's type from a library's, whose methods cannot be marked.
 pub struct Origins<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized + Differentiable> Origins<T> {
@@ -37,65 +35,48 @@ impl<T: ?Sized + Derived> Origins<T> {
     pub const IS_DERIVED: bool = true;
 }
 
+impl<T: ?Sized + std::ops::Deref> Origins<T> {
+    pub const DEREFERENCES: bool = true;
+}
+
+impl<T: ?Sized + Ord> Origins<T> {
+    pub const IS_ORDERED: bool = true;
+}
+
 pub trait OfAnyOrigin {
+    const DEREFERENCES: bool = false;
+    const IS_ORDERED: bool = false;
     const IS_DIFFERENTIABLE: bool = false;
     const IS_DERIVED: bool = false;
 }
 
 impl<T: ?Sized> OfAnyOrigin for Origins<T> {}
 
-/// The receiver of a call to the method `NAME` of slices.
-pub struct Owning<const NAME: u64, T: ?Sized>(pub Search<T>);
-
-/// `(&&&owning).owner_of_slice()` is a `Vec` or an array, unless a marked trait gives that a method of this name.
-pub mod owners {
-    use super::*;
-
-    pub trait MarkedOwner<const TRAIT: u64, Marker, Mode>: Sized {
-        fn owner_of_slice(self) -> Nothing {
-            Nothing
-        }
-    }
-
-    impl<const NAME: u64, T: OwnsSlice, const TRAIT: u64, Marker, Mode> MarkedOwner<TRAIT, Marker, Mode>
-        for &&&Owning<NAME, T>
-    where
-        Erased<NAME, TRAIT>: Dispatches<Marker, T, Mode>,
-    {
-    }
-
-    pub trait UnmarkedOwner<T>: Sized {
-        fn owner_of_slice(self) -> T {
-            tag().conjure()
-        }
-    }
-
-    impl<const NAME: u64, T: OwnsSlice> UnmarkedOwner<T> for &&Owning<NAME, T> {}
-
-    pub trait NoOwner: Sized {
-        fn owner_of_slice(self) -> Nothing {
-            Nothing
-        }
-    }
-
-    impl<const NAME: u64, T: ?Sized> NoOwner for &Owning<NAME, T> {}
-}
-
-pub trait OwnsSlice {}
-impl<T> OwnsSlice for Vec<T> {}
-impl<T, const N: usize> OwnsSlice for [T; N] {}
-
 #[diagnostic::on_unimplemented(
-    message = "this method is given a varying value, but has no derivative",
-    label = "it is a trait's, which hides the method of slices",
-    note = "mark the trait and its impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"
+    message = "this type has an inherent method of this name with no derivative, which hides this one",
+    label = "calls reach the inherent method",
+    note = "mark its impl `#[differentiable]`, or rename it"
 )]
-pub trait Unhidden {}
+pub trait IsOfTrait<F> {}
 
 #[diagnostic::do_not_recommend]
-impl Unhidden for Elsewhere {}
+impl<F> IsOfTrait<F> for F {}
 
-pub fn expect_unhidden(_: impl Unhidden) {}
+/// `(&&tag).expect_of_trait(..)`, for a type and its mark of a method. The mark is `()` unless an inherent method of
+/// that name has a derivative.
+pub mod marks {
+    use super::*;
+
+    pub trait UnmarkedOwn: Sized {
+        fn expect_of_trait<F, G: IsOfTrait<F>>(self, _of_trait: F, _reached: G) {}
+    }
+    impl<T: ?Sized + Derived> UnmarkedOwn for &&Tag<(*const T, ())> {}
+
+    pub trait MarkedOrForeign: Sized {
+        fn expect_of_trait<F, G>(self, _of_trait: F, _reached: G) {}
+    }
+    impl<T> MarkedOrForeign for &Tag<T> {}
+}
 
 #[diagnostic::on_unimplemented(
     message = "this is not the `without_derivative` of `autodiff_runtime`",
@@ -117,7 +98,3 @@ pub fn expect_our_without_derivative<F, G: IsOurs<F>>(_ours: F, called: G) -> G 
 pub mod the_macros_that_a_derivative_follows {
     pub use std::{dbg, matches, vec};
 }
-
-/// Ends a borrow that keeps a macro, which was taken for one that only prints, from writing to its argument.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn only_read_by_the_macro<T: ?Sized>(_: &T) {}

@@ -12,6 +12,8 @@ pub use crate::gate::*;
 pub use crate::hiding::*;
 pub use crate::hook::hook_for;
 pub use crate::interop::literal::slicing;
+pub use crate::lending::*;
+pub use crate::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
 pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::by_type::*;
@@ -48,18 +50,33 @@ pub use crate::rules::float::partials;
 /// The traits that hold the rules for std's methods. Every derivative imports them all.
 pub mod methods {
     pub use crate::call::tiers::*;
+    pub use crate::checks::kinds::{
+        NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, SideOfNumber as _,
+        SideOfOther as _,
+    };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::direct::{FindDirect, FindRefused};
     pub use crate::gate::gates::*;
-    pub use crate::hiding::owners::*;
+    pub use crate::hiding::marks::{MarkedOrForeign as _, UnmarkedOwn as _};
     pub use crate::interop::methods::*;
+    pub use crate::lending::lendings::{
+        Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _, LendingOfOther as _,
+        LendingOfOwned as _, WithDrop as _, WithoutDrop as _,
+    };
+    pub use crate::namesakes::lookups::{
+        AmbiguousCall as _, Beyond as _, BeyondUnsized as _, Borrowed as _, BorrowedAtOnce as _,
+        ClearCall as _, Copied as _, HiddenByInherent as _, NotHidden as _, TakenAtOnce as _, Unasked as _,
+        Unpeeled as _, Unsized as _,
+    };
     pub use crate::rules::methods::*;
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::dispatch::stops::*;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::shadow::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
-    pub use crate::tape::kernel::{KnownBase, UnknownBase};
+    pub use crate::tape::kernel::{
+        KnownBase as _, KnownIterator as _, UnknownBase as _, UnknownIterator as _,
+    };
 }
 
 /// What direct derivatives stand on.

@@ -2,26 +2,29 @@
 //!
 //! It is a fixed point that ignores the order of statements, so a variable varies throughout or not at all.
 
-use super::Table;
 use super::aliases::{Loans, written_receiver};
 use super::types::Type;
-use super::usefulness::{Useful, is_pure_predicate, may_smuggle};
+use super::usefulness::Usefulness;
+use super::{Table, Values};
 use crate::hints;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, Form, LocalId, Matching, Step};
 
 pub struct Activity {
     pub varies: Table<bool>,
-    /// For a call or assignment: it must run as a derivative even where only its primal is wanted,
-    /// because it may change something that varies.
+    /// For a call, operator, `for` or assignment: it must run as a derivative even where only its primal is
+    /// wanted, because it may change something that varies, or keep a varying value.
     pub writes: Table<bool>,
     /// For a variable: it is given a varying value in plain sight, and not just lent to a call that might.
     pub is_assigned: Table<bool>,
 }
 
-pub fn solve(body: &Body, types: &Table<Type>, loans: &Table<Loans>, useful: &Useful) -> Activity {
+/// Only the variables that `may_vary` do.
+pub fn solve(body: &Body, values: &Values, usefulness: &Usefulness, may_vary: &Table<bool>) -> Activity {
     let activity =
         Activity { varies: Table::new(body), writes: Table::new(body), is_assigned: Table::new(body) };
-    let mut solver = Solver { body, types, loans, useful, activity, changed: true };
+    let Values { types, aliases: loans, discarded, nominal } = values;
+    let mut solver =
+        Solver { body, types, loans, discarded, nominal, usefulness, may_vary, activity, changed: true };
     for parameter in body.parameters.iter().filter(|parameter| parameter.is_wrt) {
         parameter.pattern.locals().for_each(|local| solver.assign(local));
     }
@@ -39,7 +42,10 @@ struct Solver<'a> {
     body: &'a Body,
     types: &'a Table<Type>,
     loans: &'a Table<Loans>,
-    useful: &'a Useful,
+    discarded: &'a Table<bool>,
+    nominal: &'a Table<bool>,
+    usefulness: &'a Usefulness,
+    may_vary: &'a Table<bool>,
     activity: Activity,
     changed: bool,
 }
@@ -50,7 +56,7 @@ impl Solver<'_> {
     }
 
     fn mark(&mut self, local: LocalId) {
-        if self.useful[local] {
+        if self.may_vary[local] && self.types[local] != Type::Discrete {
             self.changed |= !std::mem::replace(&mut self.activity.varies[local], true);
         }
     }
@@ -81,6 +87,9 @@ impl Solver<'_> {
             ExprKind::Call(call) => self.call(expr, call),
             ExprKind::Closure(closure) => self.closure(closure),
             _ => {}
+        }
+        if self.usefulness.has_effects[expr] {
+            self.effects(expr);
         }
         let reads = expr.reads().is_some_and(|local| self.activity.varies[local]);
         let varies = reads || expr.sources().into_iter().any(|source| self.varies(source));
@@ -137,51 +146,52 @@ impl Solver<'_> {
                 self.loans[root].possible.iter().for_each(|&lender| self.mark(lender));
             }
         }
-        self.activity.writes[expr] = self.varies(place) || (self.varies(value) && self.useful[value]);
+        self.activity.writes[expr] =
+            self.varies(place) || (self.varies(value) && self.usefulness.useful[value]);
+    }
+
+    /// What is lent to code that gets a varying value may come to vary too.
+    fn effects(&mut self, expr: &Expr) {
+        let operands = expr.operands();
+        let is_given_varying = operands.iter().any(|operand| self.varies(operand));
+        let mut lent: Vec<_> =
+            operands.iter().flat_map(|&operand| &self.loans[operand].possible).copied().collect();
+        let receiver = expr.as_call().and_then(Call::receiver);
+        if let Some(call) = expr.as_call() {
+            lent.extend(written_receiver(call, self.body, self.types, self.loans));
+        }
+        let is_procedure = self.discarded[expr]
+            && expr
+                .as_call()
+                .and_then(Call::as_method)
+                .is_none_or(|(_, name)| !hints::is_of_std(&name) && !hints::is_of_containers(&name));
+        for &operand in operands.iter().skip(receiver.iter().len()).filter(|_| is_given_varying) {
+            let Loans { possible, evident, .. } = &self.loans[operand];
+            let is_view = is_procedure && !operand.is_place();
+            (if is_view { possible } else { evident }).iter().for_each(|&lender| self.mark(lender));
+        }
+        self.activity.writes[expr] =
+            is_given_varying || lent.iter().any(|&local| self.activity.varies[local]);
     }
 
     fn call(&mut self, expr: &Expr, call: &Call) {
         let method = call.as_method();
-        let receiver = written_receiver(call, self.body, self.types, self.loans);
-        if call.operands().any(|operand| self.varies(operand)) {
-            for argument in &call.arguments {
-                self.loans[argument].evident.iter().for_each(|&lender| self.mark(lender));
-            }
-        }
         if call.arguments.iter().any(|argument| self.varies(argument)) {
             if let Some((object, name)) = &method {
-                let root = object
-                    .root()
-                    .as_local()
-                    .filter(|root| receiver.contains(root) && !hints::seldom_stores(name));
-                let lenders = self.loans[object.root()].evident.intersection(&receiver).copied();
-                let lenders = lenders.filter(|_| !object.is_place() || !hints::seldom_stores(name));
-                root.into_iter().chain(lenders).for_each(|local| self.mark(local));
+                let written = written_receiver(call, self.body, self.types, self.loans);
+                let root = object.root().as_local().filter(|root| written.contains(root));
+                let may_store = self.discarded[expr]
+                    || !hints::seldom_stores(name)
+                    || root.is_some_and(|root| self.nominal[root] && object.as_local().is_some());
+                let lenders = self.loans[object.root()].evident.intersection(&written).copied();
+                let lenders = lenders.filter(|_| may_store || !object.is_place());
+                root.filter(|_| may_store).into_iter().chain(lenders).for_each(|local| self.mark(local));
             }
             if let Callee::Value(callee) = &call.callee {
                 self.loans[&**callee].callables.iter().for_each(|&callable| self.feed(callable));
             }
         }
-        // A receiver that looks constant may be a borrow that an accessor lent. Storing there must panic.
-        let may_store = !receiver.is_empty()
-            && method.as_ref().is_some_and(|(_, name)| !hints::seldom_stores(name))
-            && call.arguments.iter().any(|argument| self.varies(argument));
         self.feed_arguments(call, method);
-
-        let lent = call.arguments.iter().flat_map(|argument| &self.loans[argument].possible);
-        let writes = may_store || lent.chain(&receiver).any(|&local| self.activity.varies[local]);
-        let is_given_varying = call.operands().any(|operand| self.varies(operand));
-        let runs_writer = |operand: &Expr| self.types[operand] == Type::Callable && !self.is_inert(operand);
-        self.activity.writes[expr] =
-            writes || (is_given_varying && (may_smuggle(call) || call.operands().any(runs_writer)));
-    }
-
-    /// Whether a callable is a closure in plain sight that changes nothing outside itself.
-    fn is_inert(&self, callable: &Expr) -> bool {
-        let ExprKind::Closure(closure) = &callable.kind else { return false };
-        let is_writable =
-            |&local: &LocalId| self.body.local(local).is_mutable || !self.loans[local].possible.is_empty();
-        is_pure_predicate(closure) || !closure.captures.iter().any(is_writable)
     }
 
     /// Works out which parameters of the closures among a call's arguments vary.
@@ -209,7 +219,7 @@ impl Solver<'_> {
     }
 
     fn closure(&mut self, closure: &Closure) {
-        if is_pure_predicate(closure) {
+        if self.usefulness.is_pure_predicate(closure) {
             return;
         }
         if self.activity.is_assigned[closure.this] {

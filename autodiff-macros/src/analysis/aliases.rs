@@ -1,14 +1,16 @@
-//! Which locals can be written through each value.
+//! What can be written through each value.
 //!
-//! The derivative needs no alias analysis to be right, since shadow pointers follow the primal's. This
-//! only decides which variables get a shadow: after `let r = &mut a; *r = x`, `a` must have one.
+//! Whatever may hold a mutable borrow is taken to, unless its type or its making proves otherwise. Where the borrow
+//! can be traced to a variable, the value has a *loan* of it, and every call that gets the value runs as a
+//! derivative. Where the type is just out of sight, the value is in *doubt*: it is most likely plain data, and the
+//! derivative checks that by its type before it lets code run as written on it.
 
 use super::Table;
 use super::types::Type;
-use super::usefulness::is_pure_predicate;
-use crate::hints;
-use crate::ir::{Body, Call, Expr, ExprKind, LocalId, Pattern};
+use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId, LocalKind, Pattern};
+use crate::syntax::bounds::Bounds;
 use crate::syntax::spelling::may_lend_mutably;
+use crate::{hints, known};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default, PartialEq)]
@@ -19,13 +21,34 @@ pub struct Loans {
     pub evident: BTreeSet<LocalId>,
     /// The closures and functions that it is or holds.
     pub callables: BTreeSet<LocalId>,
+    pub doubt: Doubt,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    #[default]
+    None,
+    /// It came from a call. If that ran as written, its operands were checked, and this holds no borrow.
+    Derived,
+    /// It is a part of a parameter or a capture, which nothing has checked.
+    Direct,
 }
 
 impl Loans {
+    /// Whether anything might be written through the value.
+    pub fn may_lend(&self) -> bool {
+        !self.possible.is_empty() || self.doubt > Doubt::None
+    }
+
+    fn doubted(doubt: Doubt) -> Self {
+        Self { doubt, ..Self::default() }
+    }
+
     fn absorb(&mut self, other: &Self) {
         self.possible.extend(&other.possible);
         self.evident.extend(&other.evident);
         self.callables.extend(&other.callables);
+        self.doubt = self.doubt.max(other.doubt);
     }
 
     fn weakened(mut self) -> Self {
@@ -34,24 +57,22 @@ impl Loans {
     }
 
     /// What a value of this type can keep of them.
-    fn kept_by(mut self, ty: &Type) -> Self {
-        if ty.is_plain_data() {
-            return Self::default();
+    fn kept_by(self, ty: &Type) -> Self {
+        match ty {
+            _ if ty.is_plain_data() => Self::default(),
+            _ if ty.is_shared_reference() => Self { callables: self.callables, ..Self::default() },
+            _ => self,
         }
-        if ty.is_shared_reference() {
-            self.possible.clear();
-            self.evident.clear();
-        }
-        self
     }
 }
 
-pub fn trace(body: &Body, types: &Table<Type>) -> Table<Loans> {
-    let mut tracer = Tracer { body, types, loans: Table::new(body), changed: true };
+pub fn trace(body: &Body, bounds: &Bounds, types: &Table<Type>, nominal: &Table<bool>) -> Table<Loans> {
+    let mut tracer = Tracer { body, bounds, types, nominal, loans: Table::new(body), changed: true };
     for parameter in &body.parameters {
-        if parameter.ty.as_ref().is_none_or(may_lend_mutably) {
-            tracer.lend_from_outside(&parameter.pattern, parameter.ty.is_some());
-        }
+        tracer.lend_from_outside(&parameter.pattern, parameter.ty.as_ref());
+    }
+    for local in body.local_ids().filter(|&local| body.local(local).kind == LocalKind::Capture) {
+        tracer.give(local, &Loans::doubted(Doubt::Direct));
     }
     while std::mem::take(&mut tracer.changed) {
         tracer.expr(&body.value);
@@ -59,29 +80,32 @@ pub fn trace(body: &Body, types: &Table<Type>) -> Table<Loans> {
     tracer.loans
 }
 
-/// The variables that a method call may write through its receiver.
+/// The receiver of a method, or the closure that is called, unless the language proves that the call only reads it.
+pub fn exposed_receiver<'c>(call: &'c Call, types: &Table<Type>) -> Option<&'c Expr> {
+    let receiver = call.receiver()?;
+    let is_copied = types[receiver] == Type::Float
+        && call.as_method().is_some_and(|(_, name)| known::is_method_of_floats(&name));
+    let is_shared = receiver.bases().skip(1).any(|base| types[base].is_shared_reference());
+    (!is_copied && !is_shared && types[receiver] != Type::Discrete).then_some(receiver)
+}
+
+/// The variables that a call may write through its receiver.
 pub fn written_receiver(
     call: &Call,
     body: &Body,
     types: &Table<Type>,
     loans: &Table<Loans>,
 ) -> BTreeSet<LocalId> {
-    let Some((receiver, name)) = call.as_method() else { return BTreeSet::new() };
-    let is_value = matches!(types[receiver], Type::Float | Type::Discrete) && !name.ends_with("_assign");
-    if is_value
-        || hints::never_mutates(&name)
-        || receiver.bases().any(|base| types[base].is_shared_reference())
-    {
-        return BTreeSet::new();
-    }
-    let root = receiver.root();
+    let Some(root) = exposed_receiver(call, types).map(Expr::root) else { return BTreeSet::new() };
     let variable = root.as_local().filter(|&local| body.local(local).is_mutable);
     loans[root].possible.iter().copied().chain(variable).collect()
 }
 
 struct Tracer<'a> {
     body: &'a Body,
+    bounds: &'a Bounds,
     types: &'a Table<Type>,
+    nominal: &'a Table<bool>,
     loans: Table<Loans>,
     changed: bool,
 }
@@ -95,10 +119,18 @@ impl Tracer<'_> {
     }
 
     /// A parameter stands for whatever the caller lent through it.
-    fn lend_from_outside(&mut self, pattern: &Pattern, is_evident: bool) {
+    fn lend_from_outside(&mut self, pattern: &Pattern, ty: Option<&syn::Type>) {
         for local in pattern.locals() {
-            let loans = Loans { possible: [local].into(), evident: [local].into(), callables: [].into() };
-            self.give(local, &if is_evident { loans } else { loans.weakened() });
+            let lent = Loans { possible: [local].into(), evident: [local].into(), ..Loans::default() };
+            let loans = match ty.map(|ty| (ty, self.bounds.item_of(ty))) {
+                None => lent.weakened(),
+                Some((ty, _)) if may_lend_mutably(ty) => lent,
+                // A varying iterator keeps its own derivatives, whoever advances it. Only its items matter.
+                Some((_, Some(item))) if Type::spelled(item, self.bounds).cannot_lend() => continue,
+                Some((ty, _)) if self.bounds.is_iterable(ty) => lent,
+                Some(_) => Loans::doubted(Doubt::Direct),
+            };
+            self.give(local, &loans);
         }
     }
 
@@ -133,65 +165,112 @@ impl Tracer<'_> {
         expr.sources().into_iter().for_each(|source| loans.absorb(&self.loans[source]));
         let loans = match &expr.kind {
             ExprKind::Function(_, this) => Loans { callables: [*this].into(), ..loans },
-            ExprKind::Closure(closure) => Loans { callables: [closure.this].into(), ..loans },
+            ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Borrow { is_mutable: true, place } => self.mutable_borrow(place),
             ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_) => loans.weakened(),
-            ExprKind::Unary(..) | ExprKind::Binary(..) => Loans::default(),
+            ExprKind::Unary(..) | ExprKind::Binary(..) => {
+                let doubt = if loans.may_lend() { Doubt::Derived } else { Doubt::None };
+                Loans { possible: loans.evident.clone(), evident: loans.evident, ..Loans::doubted(doubt) }
+            }
             ExprKind::Call(call) => self.call(call, loans, self.types[expr] == Type::Callable),
-            ExprKind::Assign { op: None, place, value } => {
-                if let Some(local) = place.root().as_local() {
-                    self.give(local, &self.loans[&**value].clone());
+            ExprKind::Assign { op, place, value } => {
+                let mut stored = self.loans[&**value].clone();
+                if op.is_some() {
+                    stored = Loans { possible: stored.evident.clone(), doubt: Doubt::None, ..stored };
+                }
+                let holders = self.mutable_borrow(place).possible;
+                let root = place.root().as_local();
+                for holder in holders.into_iter().filter(|&it| Some(it) == root || !stored.evident.is_empty())
+                {
+                    self.give(holder, &stored);
                 }
                 loans
             }
             _ => loans,
         };
-        self.loans[expr] = loans.kept_by(&self.types[expr]);
+        // The type of a call's result may be a guess.
+        let is_guess = matches!(expr.kind, ExprKind::Call(_))
+            && self.types[expr] != Type::Discrete
+            && !loans.evident.is_empty();
+        self.loans[expr] = if is_guess { loans } else { loans.kept_by(&self.types[expr]) };
         self.lend_to_closures(expr);
+    }
+
+    fn closure(&self, closure: &Closure) -> Loans {
+        let may_write = |&local: &LocalId| self.body.local(local).is_mutable || self.loans[local].may_lend();
+        let doubt = if closure.captures.iter().any(may_write) { Doubt::Derived } else { Doubt::None };
+        Loans { callables: [closure.this].into(), ..Loans::doubted(doubt) }
     }
 
     /// `operands` has the loans of the receiver and all the arguments.
     fn call(&mut self, call: &Call, operands: Loans, is_callable: bool) -> Loans {
-        let mut loans = Loans { possible: operands.possible.clone(), ..Loans::default() };
-        let Some((receiver, name)) = call.as_method() else {
-            return if is_callable { operands } else { loans };
-        };
         let written = written_receiver(call, self.body, self.types, &self.loans);
+        self.store_arguments(call, &written);
+        let doubt = operands.doubt.min(Doubt::Derived);
+        let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
+        let Some((receiver, name)) = call.as_method() else {
+            return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
+        };
         if hints::lends_mutably(&name) {
             loans.evident.extend(&written);
         } else if name == "zip" || name == "chain" {
-            loans.evident = operands.evident.clone();
+            loans.evident = operands.evident;
         } else if !matches!(self.types[receiver], Type::Reference { .. }) {
             loans.evident = self.loans[receiver].evident.clone();
         }
         if name == "iter" || name == "iter_mut" || name == "into_iter" {
-            loans.callables = operands.callables.clone();
-        }
-        if hints::never_mutates(&name) && call.arguments.is_empty() {
-            loans.possible.clear();
+            loans.callables = operands.callables;
         }
         loans.possible.extend(written);
-        if let Some(collection) = receiver.root().as_local().filter(|_| hints::inserts(&name)) {
-            call.arguments.iter().for_each(|argument| self.give(collection, &self.loans[argument].clone()));
+        let is_lent = call.arguments.iter().any(|argument| !self.loans[argument].evident.is_empty());
+        if hints::only_reads(&name) && !is_lent && loans.may_lend() {
+            return Loans { callables: loans.callables, ..Loans::doubted(Doubt::Derived) };
         }
         loans
     }
 
+    /// A call may put what it is lent in anything else that it can write.
+    fn store_arguments(&mut self, call: &Call, receiver: &BTreeSet<LocalId>) {
+        for argument in &call.arguments {
+            let lent = self.loans[argument].clone();
+            let others = call.arguments.iter().filter(|other| other.id != argument.id);
+            let holders: Vec<_> = others.flat_map(|other| &self.loans[other].evident).copied().collect();
+            for &holder in receiver.iter().chain(&holders) {
+                let is_container = !self.nominal[holder] && !self.loans[holder].evident.contains(&holder);
+                let stored = match lent.evident.is_empty() {
+                    false if is_container => lent.clone(),
+                    false => Loans::doubted(Doubt::Derived),
+                    true => {
+                        let doubt = if lent.may_lend() { Doubt::Derived } else { Doubt::None };
+                        Loans { callables: lent.callables.clone(), ..Loans::doubted(doubt) }
+                    }
+                };
+                self.give(holder, &stored);
+            }
+        }
+    }
+
     /// The items of an adaptor's receiver come to its closure. Any other closure may be lent anything.
     fn lend_to_closures(&mut self, expr: &Expr) {
-        let adaptor = if let ExprKind::Call(call) = &expr.kind { call.as_method() } else { None };
-        let adaptor = adaptor.and_then(|(receiver, name)| Some((receiver, hints::item_parameter(&name)?)));
+        let method = if let ExprKind::Call(call) = &expr.kind { call.as_method() } else { None };
         for child in expr.children() {
             let ExprKind::Closure(closure) = &child.kind else { continue };
             for (position, (pattern, ty)) in closure.parameters.iter().enumerate() {
-                match adaptor {
-                    Some((receiver, item)) if item == position => {
-                        pattern.locals().for_each(|local| self.give(local, &self.loans[receiver].clone()));
+                let (mut loans, doubt) = match &method {
+                    Some((receiver, name)) if closure.is_predicate && hints::hands_over_items(name) => {
+                        (self.loans[*receiver].clone(), Doubt::Derived)
                     }
-                    _ if is_pure_predicate(closure)
-                        || ty.as_ref().is_some_and(|ty| !may_lend_mutably(ty)) => {}
-                    _ => self.lend_from_outside(pattern, ty.is_some()),
-                }
+                    _ if closure.is_predicate => (Loans::default(), Doubt::Derived),
+                    Some((receiver, name)) if hints::item_parameter(name) == Some(position) => {
+                        (self.loans[*receiver].clone(), Doubt::Direct)
+                    }
+                    _ => {
+                        self.lend_from_outside(pattern, ty.as_ref());
+                        continue;
+                    }
+                };
+                loans.doubt = doubt;
+                pattern.locals().for_each(|local| self.give(local, &loans));
             }
         }
     }

@@ -21,7 +21,7 @@ pub fn prove(body: &Body, types: &Table<Type>, activity: &Activity) -> Table<boo
 
 pub fn holds_floats(ty: &Type) -> bool {
     match ty.peeled() {
-        Type::Sequence(element) => holds_floats(element),
+        Type::Sequence(element, _) => holds_floats(element),
         Type::Tuple(fields) => fields.iter().all(holds_floats),
         ty => *ty == Type::Float,
     }

@@ -1,11 +1,12 @@
 //! What is known about a body without its types. Each pass builds on those before it.
 //!
-//! Where a pass cannot be sure, it errs in a direction that is loud: a value wrongly taken to vary costs
-//! time or a compile error, and a varying value stored in a supposed constant panics.
+//! A pass takes for granted only what the language proves. Where it guesses, it leaves a fact by which the emitter
+//! has rustc or the runtime check the guess; ARCHITECTURE.md lists these.
 
 pub mod activity;
 pub mod aliases;
 pub mod certainty;
+mod discards;
 pub mod nominal;
 pub mod types;
 pub mod usefulness;
@@ -14,32 +15,46 @@ use crate::ir::{Body, Closure, Expr, ExprKind, LocalId, Matching};
 use crate::syntax::bounds::{Bounds, Implied};
 use std::ops::{Index, IndexMut};
 
+/// What the values are, whichever of them vary.
+pub struct Values {
+    pub types: Table<types::Type>,
+    pub nominal: Table<bool>,
+    pub aliases: Table<aliases::Loans>,
+    pub discarded: Table<bool>,
+}
+
 pub struct Facts {
     pub types: Table<types::Type>,
-    pub aliases: Table<aliases::Loans>,
-    pub useful: usefulness::Useful,
-    pub activity: activity::Activity,
-    pub certain: Table<bool>,
     pub nominal: Table<bool>,
+    pub aliases: Table<aliases::Loans>,
+    pub discarded: Table<bool>,
+    pub usefulness: usefulness::Usefulness,
+    pub activity: activity::Activity,
+    /// It depends on a `wrt` parameter, whether or not its derivative is of use.
+    pub dependent: Table<bool>,
+    pub certain: Table<bool>,
     pub implied: Implied,
     /// A type parameter has a trait whose `sin` or `max` may be anything, even where the type is `f64`.
     pub has_foreign_bounds: bool,
 }
 
 pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
-    let types = types::infer(body, bounds);
-    let aliases = aliases::trace(body, &types);
-    let useful = usefulness::find(body, &types, &aliases);
-    let activity = activity::solve(body, &types, &aliases, &useful);
-    let certain = certainty::prove(body, &types, &activity);
-    let nominal = nominal::find(body, bounds);
+    let (types, nominal) = (types::infer(body, bounds), nominal::find(body, bounds));
+    let aliases = aliases::trace(body, bounds, &types, &nominal);
+    let values = Values { types, nominal, aliases, discarded: discards::find(body) };
+    let usefulness = usefulness::find(body, &values.types, &values.aliases, &values.discarded);
+    let activity = activity::solve(body, &values, &usefulness, &usefulness.useful);
+    let dependent = activity::solve(body, &values, &usefulness, &Table::filled(body, true)).varies;
+    let Values { types, nominal, aliases, discarded } = values;
     Facts {
+        certain: certainty::prove(body, &types, &activity),
         types,
-        aliases,
-        useful,
-        activity,
-        certain,
         nominal,
+        aliases,
+        discarded,
+        usefulness,
+        activity,
+        dependent,
         implied: bounds.implied(),
         has_foreign_bounds: bounds.has_foreign_traits(),
     }
@@ -50,7 +65,9 @@ impl Facts {
     pub fn touches_shadows(&self, expr: &Expr) -> bool {
         let varies = &self.activity.varies;
         let binds_shadows = |it: &Matching| {
-            it.pattern.locals().any(|local| varies[local] || (varies[it.scrutinee] && self.useful[local]))
+            it.pattern
+                .locals()
+                .any(|local| varies[local] || (varies[it.scrutinee] && self.usefulness.useful[local]))
         };
         let moves_shadows = |it: &Closure| it.is_move && it.captures.iter().any(|&local| varies[local]);
         self.activity.writes[expr]
@@ -67,10 +84,11 @@ pub struct Table<T> {
 
 impl<T: Clone + Default> Table<T> {
     fn new(body: &Body) -> Self {
-        Self {
-            locals: vec![T::default(); body.locals.len()],
-            expressions: vec![T::default(); body.expression_count],
-        }
+        Self::filled(body, T::default())
+    }
+
+    fn filled(body: &Body, fact: T) -> Self {
+        Self { locals: vec![fact.clone(); body.locals.len()], expressions: vec![fact; body.expression_count] }
     }
 }
 

@@ -1,14 +1,15 @@
-//! The types that syntax proves: signatures, annotations, literals, casts and what follows from them.
+//! The types that syntax shows: signatures, annotations, literals, casts and what follows from them.
 //!
-//! Anything else is `Unknown`, and is left to rustc and the runtime's traits.
+//! Anything else is `Unknown`, and is left to rustc and the runtime's traits. The derivative has rustc check that
+//! each name in an annotation means std's type, and that each call which is taken to be discrete is.
 
 use super::Table;
-use crate::hints;
 use crate::ir::{
     Block, Body, Call, Callee, Expr, ExprKind, Form, LocalId, Pattern, Statement, Step, member_name,
 };
 use crate::syntax::bounds::Bounds;
 use crate::syntax::spelling::{self, bare, last_name};
+use crate::{hints, known};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default, PartialEq, Debug)]
@@ -24,9 +25,15 @@ pub enum Type {
         is_mutable: bool,
         referent: Box<Type>,
     },
-    /// A slice, array or `Vec`.
-    Sequence(Box<Type>),
+    Sequence(Box<Type>, Shape),
     Tuple(Vec<Type>),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Shape {
+    Slice,
+    Array,
+    Vec,
 }
 
 impl Type {
@@ -37,8 +44,8 @@ impl Type {
         }
     }
 
-    fn sequence(element: Self) -> Self {
-        if element == Self::Discrete { element } else { Self::Sequence(Box::new(element)) }
+    fn sequence(element: Self, shape: Shape) -> Self {
+        if element == Self::Discrete { element } else { Self::Sequence(Box::new(element), shape) }
     }
 
     fn tuple(fields: Vec<Self>) -> Self {
@@ -49,13 +56,15 @@ impl Type {
         let inner = |ty| Self::spelled(ty, bounds);
         match (bare(ty), spelling::named(ty)) {
             _ if spelling::is_float(ty) => Self::Float,
-            _ if spelling::is_plainly_discrete(ty) => Self::Discrete,
+            _ if spelling::is_plainly_discrete(ty) && !spelling::mentions(ty, is_table) => Self::Discrete,
             _ if bounds.is_callable(ty) => Self::Callable,
             (syn::Type::Reference(to), _) => Self::reference(to.mutability.is_some(), inner(&to.elem)),
-            (syn::Type::Slice(of), _) => Self::sequence(inner(&of.elem)),
-            (syn::Type::Array(of), _) => Self::sequence(inner(&of.elem)),
+            (syn::Type::Slice(of), _) => Self::sequence(inner(&of.elem), Shape::Slice),
+            (syn::Type::Array(of), _) => Self::sequence(inner(&of.elem), Shape::Array),
             (syn::Type::Tuple(of), _) => Self::tuple(of.elems.iter().map(inner).collect()),
-            (_, Some((name, of))) if name == "Vec" && of.len() == 1 => Self::sequence(inner(of[0])),
+            (_, Some((name, of))) if name == "Vec" && of.len() == 1 => {
+                Self::sequence(inner(of[0]), Shape::Vec)
+            }
             _ => Self::Unknown,
         }
     }
@@ -73,15 +82,19 @@ impl Type {
     pub fn is_plain_data(&self) -> bool {
         match self {
             Self::Float | Self::Discrete => true,
-            Self::Sequence(element) => element.is_plain_data(),
+            Self::Sequence(element, _) => element.is_plain_data(),
             Self::Tuple(fields) => fields.iter().all(Self::is_plain_data),
             Self::Unknown | Self::Callable | Self::Reference { .. } => false,
         }
     }
 
+    pub fn cannot_lend(&self) -> bool {
+        self.is_plain_data() || self.is_shared_reference()
+    }
+
     fn element(&self) -> Self {
         match self.peeled() {
-            Self::Sequence(element) => (**element).clone(),
+            Self::Sequence(element, _) => (**element).clone(),
             Self::Discrete => Self::Discrete,
             _ => Self::Unknown,
         }
@@ -98,7 +111,8 @@ impl Type {
     fn referent(&self) -> Self {
         match self {
             Self::Reference { referent, .. } => (**referent).clone(),
-            Self::Discrete | Self::Callable | Self::Sequence(_) => self.clone(),
+            Self::Discrete | Self::Callable => self.clone(),
+            Self::Sequence(element, _) => Self::Sequence(element.clone(), Shape::Slice),
             _ => Self::Unknown,
         }
     }
@@ -107,7 +121,7 @@ impl Type {
     fn seen_through(&self, part: Self) -> Self {
         match self {
             Self::Reference { is_mutable, referent } if !matches!(**referent, Self::Reference { .. }) => {
-                if part == Self::Unknown && !matches!(**referent, Self::Sequence(_)) {
+                if part == Self::Unknown && !matches!(**referent, Self::Sequence(..)) {
                     part
                 } else {
                     Self::reference(*is_mutable, part)
@@ -123,7 +137,7 @@ impl Type {
             Step::Deref => self.referent(),
             Step::Field { name, .. } => self.seen_through(self.field(name)),
             Step::FromStart(_) | Step::FromEnd(_) => self.seen_through(self.element()),
-            Step::Between(..) => self.seen_through(Self::sequence(self.element())),
+            Step::Between(..) => self.seen_through(Self::sequence(self.element(), Shape::Array)),
         }
     }
 }
@@ -183,7 +197,7 @@ impl Inference<'_> {
                         self.integers.extend(binding.pattern.as_variable());
                     }
                 }
-                Statement::Expr(_, expr) => drop(self.expr(expr)),
+                Statement::Expr(expr) => drop(self.expr(expr)),
                 Statement::Item(_) => {}
             }
         }
@@ -249,7 +263,9 @@ impl Inference<'_> {
                 let (base, _) = (self.expr(base), self.selector(index));
                 match self.is_position(index) {
                     Some(true) => base.element(),
-                    Some(false) if base.element() != Type::Unknown => Type::sequence(base.element()),
+                    Some(false) if base.element() != Type::Unknown => {
+                        Type::sequence(base.element(), Shape::Slice)
+                    }
                     _ if base == Type::Discrete => base,
                     _ => Type::Unknown,
                 }
@@ -293,10 +309,13 @@ impl Inference<'_> {
             ExprKind::Range(..) if parts.is_empty() || parts.contains(&Type::Discrete) => Type::Discrete,
             ExprKind::Cast(_, ty) => Type::spelled(ty, self.bounds),
             ExprKind::Detach(..) | ExprKind::Lent(..) => parts[0].clone(),
-            ExprKind::Repeat { .. } => Type::sequence(parts[0].clone()),
+            ExprKind::Repeat { is_vec, .. } => {
+                Type::sequence(parts[0].clone(), if *is_vec { Shape::Vec } else { Shape::Array })
+            }
             ExprKind::Construct(construct) => match construct.form {
                 Form::Tuple => Type::tuple(parts),
-                Form::Array | Form::Vec => Type::sequence(join(parts)),
+                Form::Array => Type::sequence(join(parts), Shape::Array),
+                Form::Vec => Type::sequence(join(parts), Shape::Vec),
                 Form::Named { .. } => Type::Unknown,
             },
             _ => Type::Unknown,
@@ -306,13 +325,18 @@ impl Inference<'_> {
     fn call(&mut self, call: &Call) -> Type {
         let method = call.as_method();
         let receiver = match (&method, &call.callee) {
-            (Some((receiver, name)), _) if hints::steps_or_tests_range(name) => self.selector(receiver),
+            (Some((receiver, name)), _) if hints::steps_through_range(name) => self.selector(receiver),
             (Some((value, _)), _) => self.expr(value),
             (_, Callee::Value(value)) => self.expr(value),
             _ => Type::Unknown,
         };
         let arguments: Vec<_> = call.arguments.iter().map(|argument| self.expr(argument)).collect();
         match (&call.callee, method) {
+            (_, Some((range, name)))
+                if matches!(range.kind, ExprKind::Range(..)) && hints::is_query(&name) =>
+            {
+                Type::Discrete
+            }
             (_, Some((_, name))) => method_result(receiver.peeled(), &name),
             (Callee::Associated(path), _) => {
                 match (owner(&path.path).as_deref(), last_name(&path.path).to_string()) {
@@ -322,7 +346,7 @@ impl Inference<'_> {
                         Type::Callable
                     }
                     (Some("Vec"), name) if name == "new" || name == "with_capacity" => {
-                        Type::sequence(Type::Unknown)
+                        Type::sequence(Type::Unknown, Shape::Vec)
                     }
                     _ => Type::Unknown,
                 }
@@ -333,15 +357,24 @@ impl Inference<'_> {
 }
 
 fn method_result(receiver: &Type, name: &str) -> Type {
+    // An array has no methods of its own, and so a trait's comes first. For `contains`, the same goes for a `Vec`.
+    let is_own = |shape: &Shape| *shape == Shape::Slice || (*shape == Shape::Vec && name != "contains");
     match receiver {
-        Type::Float if name == "powi" || hints::real_method_arity(name).is_some() => Type::Float,
+        Type::Float if name == "powi" || known::real_method_arity(name).is_some() => Type::Float,
         Type::Float if name == "sin_cos" => Type::Tuple(vec![Type::Float; 2]),
-        Type::Float if hints::is_float_query(name) => Type::Discrete,
-        Type::Sequence(_) | Type::Discrete if hints::is_sequence_query(name) => Type::Discrete,
-        Type::Sequence(_) if name == "to_vec" => receiver.clone(),
-        Type::Discrete if hints::keeps_items(name) => Type::Discrete,
+        Type::Float if known::is_float_query(name) => Type::Discrete,
+        Type::Sequence(_, shape) if is_own(shape) && hints::is_query(name) => Type::Discrete,
+        Type::Sequence(element, Shape::Slice) if name == "to_vec" => {
+            Type::Sequence(element.clone(), Shape::Vec)
+        }
+        Type::Discrete if hints::is_query(name) || hints::keeps_items(name) => Type::Discrete,
         _ => Type::Unknown,
     }
+}
+
+/// Other crates have maps and sets of these names, which must not be refused for not being std's.
+fn is_table(name: &syn::Ident) -> bool {
+    ["HashMap", "BTreeMap", "HashSet", "BTreeSet"].iter().any(|table| name == table)
 }
 
 /// The type of alternatives, which agree wherever they are known, but for coercions between pointers.

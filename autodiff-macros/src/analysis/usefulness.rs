@@ -1,22 +1,35 @@
-//! Which variables can pass a derivative on to the result, or to a `&mut` parameter.
+//! Which values can pass a derivative on: to the result, through a `&mut`, or by a call that is made for its effect.
 //!
 //! The rest only steer branches, index or get printed. They need no shadow, and the calls that compute
 //! them need no derivative.
 
 use super::Table;
-use super::aliases::{Loans, written_receiver};
+use super::aliases::{Doubt, Loans, exposed_receiver, written_receiver};
 use super::types::Type;
-use crate::hints;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
 use crate::syntax::spelling::last_name;
+use crate::{hints, known};
 
-/// For an expression: whether its derivative is wanted.
-pub type Useful = Table<bool>;
+pub struct Usefulness {
+    /// Its derivative is wanted.
+    pub useful: Table<bool>,
+    /// For a call, an operator or a `for`: it may pass a derivative on other than by its result.
+    /// For a closure: its body may.
+    pub has_effects: Table<bool>,
+}
 
-pub fn find(body: &Body, types: &Table<Type>, loans: &Table<Loans>) -> Useful {
-    let mut search = Search { body, types, loans, useful: Table::new(body), changed: true };
+impl Usefulness {
+    /// Whether a closure only answers a discrete question, and changes nothing.
+    pub fn is_pure_predicate(&self, closure: &Closure) -> bool {
+        closure.is_predicate && !self.has_effects[closure.this]
+    }
+}
+
+pub fn find(body: &Body, types: &Table<Type>, loans: &Table<Loans>, discarded: &Table<bool>) -> Usefulness {
+    let (useful, has_effects) = (Table::new(body), Table::new(body));
+    let mut search = Search { body, types, loans, discarded, useful, has_effects, changed: true };
     search.mark(body.result);
-    for local in (0..body.locals.len()).map(LocalId) {
+    for local in body.local_ids() {
         for &lender in &loans[local].possible {
             search.mark(local);
             search.mark(lender);
@@ -25,7 +38,7 @@ pub fn find(body: &Body, types: &Table<Type>, loans: &Table<Loans>) -> Useful {
     while std::mem::take(&mut search.changed) {
         search.expr(&body.value, true);
     }
-    search.useful
+    Usefulness { useful: search.useful, has_effects: search.has_effects }
 }
 
 /// Whether a value may come back from this call by a way that its types do not show.
@@ -33,35 +46,37 @@ pub fn may_smuggle(call: &Call) -> bool {
     match &call.callee {
         Callee::Method { receiver, name, .. } => {
             let unlocks = |expr: &Expr| match &expr.kind {
-                ExprKind::Call(inner) => inner.as_method().is_some_and(|(_, name)| hints::unlocks(&name)),
+                ExprKind::Call(inner) => inner.as_method().is_some_and(|(_, name)| known::unlocks(&name)),
                 _ => false,
             };
-            hints::may_smuggle(&name.to_string()) || receiver.any(&unlocks)
+            known::may_smuggle(&name.to_string()) || receiver.any(&unlocks)
         }
         Callee::Function(path) | Callee::Associated(path) => {
-            hints::may_smuggle(&last_name(&path.path).to_string())
+            known::may_smuggle(&last_name(&path.path).to_string())
         }
         Callee::Value(_) => false,
     }
 }
 
-/// Whether a closure only answers a discrete question, and changes nothing.
-pub fn is_pure_predicate(closure: &Closure) -> bool {
-    let may_write = |expr: &Expr| match &expr.kind {
-        ExprKind::Assign { .. } | ExprKind::Borrow { is_mutable: true, .. } => true,
-        ExprKind::Block(_, block) => {
-            block.statements.iter().any(|it| matches!(it, crate::ir::Statement::Expr(..)))
-        }
-        _ => false,
-    };
-    closure.is_predicate && !closure.body.any(&may_write)
+/// The receiver of a call, if that is in a variable which may hide a mutable borrow.
+pub fn doubted_receiver<'c>(
+    call: &'c Call,
+    types: &Table<Type>,
+    loans: &Table<Loans>,
+    useful: &Table<bool>,
+) -> Option<&'c Expr> {
+    let receiver = exposed_receiver(call, types)?;
+    let (root, doubt) = (receiver.root().as_local()?, loans[receiver].doubt);
+    (doubt == Doubt::Direct || (doubt == Doubt::Derived && useful[root])).then_some(receiver)
 }
 
 struct Search<'a> {
     body: &'a Body,
     types: &'a Table<Type>,
     loans: &'a Table<Loans>,
-    useful: Useful,
+    discarded: &'a Table<bool>,
+    useful: Table<bool>,
+    has_effects: Table<bool>,
     changed: bool,
 }
 
@@ -80,20 +95,23 @@ impl Search<'_> {
         if is_wanted {
             self.want(expr);
         }
-        if self.useful[expr] || self.has_effects(expr) {
+        if !self.has_effects[expr] && self.acts(expr) {
+            (self.has_effects[expr], self.changed) = (true, true);
+        }
+        if self.has_effects[expr] {
+            expr.operands().into_iter().for_each(|operand| self.want(operand));
+        }
+        if self.useful[expr] {
             expr.reads().into_iter().for_each(|local| self.mark(local));
             expr.sources().into_iter().for_each(|source| self.want(source));
         }
         match &expr.kind {
-            ExprKind::Closure(closure) if !is_pure_predicate(closure) => self.mark(closure.result),
+            ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Opaque { mentions, .. } => mentions.iter().for_each(|&local| self.mark(local)),
             ExprKind::Detach(_, value) if !self.loans[&**value].evident.is_empty() => self.want(value),
-            ExprKind::Assign { place, value, .. } => {
-                let is_unread = place.root().as_local().is_some_and(|local| !self.useful[local]);
-                if self.types[&**place] != Type::Discrete && !is_unread {
-                    self.want(place);
-                    self.want(value);
-                }
+            ExprKind::Assign { op, place, value } if self.is_read(place, op.is_some()) => {
+                self.want(place);
+                self.want(value);
             }
             _ => {}
         }
@@ -112,14 +130,54 @@ impl Search<'_> {
         }
     }
 
-    /// Whether this is a call that may pass a derivative on other than by its result.
-    fn has_effects(&self, expr: &Expr) -> bool {
-        let ExprKind::Call(call) = &expr.kind else { return false };
-        let lends = |operand: &Expr| {
-            !self.loans[operand].possible.is_empty() || self.types[operand] == Type::Callable
+    /// Whether what is assigned to this place may be of use.
+    fn is_read(&self, place: &Expr, is_compound: bool) -> bool {
+        let is_useful = |root: LocalId| {
+            self.useful[root]
+                || place.bases().any(|step| matches!(step.kind, ExprKind::Deref(_)))
+                || match self.loans[root].doubt {
+                    Doubt::None => false,
+                    Doubt::Derived => place.base().is_some(),
+                    Doubt::Direct => place.base().is_some() || is_compound,
+                }
         };
-        call.operands().any(lends)
-            || may_smuggle(call)
-            || !written_receiver(call, self.body, self.types, self.loans).is_empty()
+        self.types[place] != Type::Discrete && place.root().as_local().is_none_or(is_useful)
+    }
+
+    fn closure(&mut self, closure: &Closure) {
+        if !closure.is_predicate {
+            self.mark(closure.result);
+        }
+        let acts = |expr: &Expr| match &expr.kind {
+            ExprKind::Assign { place, .. } => {
+                place.as_local().is_none_or(|local| closure.captures.contains(&local))
+                    || self.loans[&**place].may_lend()
+            }
+            _ => self.has_effects[expr],
+        };
+        if !self.has_effects[closure.this] && closure.body.any(&acts) {
+            (self.has_effects[closure.this], self.changed) = (true, true);
+        }
+    }
+
+    /// Whether this runs code that is out of sight, and may do more with its operands than make a result.
+    fn acts(&self, expr: &Expr) -> bool {
+        let operands = expr.operands();
+        let lends = |operand: &&Expr| match &operand.kind {
+            ExprKind::Closure(closure) => self.has_effects[closure.this],
+            _ => !self.loans[*operand].possible.is_empty() || self.types[*operand] == Type::Callable,
+        };
+        match &expr.kind {
+            ExprKind::For(_) => operands.iter().any(lends),
+            _ if self.discarded[expr] => !operands.is_empty(),
+            ExprKind::Call(call) => {
+                let leaves_it = call.as_method().is_none_or(|(_, name)| hints::leaves_receiver(&name));
+                operands.iter().any(lends)
+                    || may_smuggle(call)
+                    || !written_receiver(call, self.body, self.types, self.loans).is_empty()
+                    || (!leaves_it && doubted_receiver(call, self.types, self.loans, &self.useful).is_some())
+            }
+            _ => operands.iter().any(|&operand| !self.loans[operand].evident.is_empty()),
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::target::{Target, qualifier};
 use crate::emit::overriding::marked_key;
 use crate::emit::quiet;
 use crate::emit::witness::{Reach, spelling};
-use crate::hints;
+use crate::known;
 use crate::names::{key, private};
 use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::spelling::{is_associated, last_name, referent};
@@ -202,7 +202,7 @@ fn generic_submission(rule: &Rule) -> TokenStream {
     let place = quote!(::core::concat!(::core::file!(), ":", ::core::line!()));
     let mut import = rule.original.path.clone();
     import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    let marked_in = match is_associated(&rule.original) || hints::is_reserved(&function) {
+    let marked_in = match is_associated(&rule.original) || known::is_reserved(&function) {
         true => quote!(::core::option::Option::None),
         false => quote!({
             use #rt::no_companion as __companion;

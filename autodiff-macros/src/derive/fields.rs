@@ -13,7 +13,7 @@ pub fn emit(model: &Model) -> TokenStream {
     let (generics, arguments, bounds) = model.input.generics.split_for_impl();
     let is_discrete = model.is_enum() && model.variants.iter().all(|variant| variant.fields.is_empty());
     let discrete =
-        is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds {}));
+        is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #private::Informative; }));
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
     let undropped = expect_no_drop(model);
@@ -29,18 +29,49 @@ pub fn emit(model: &Model) -> TokenStream {
     }
 }
 
-/// No shadow follows what `drop` writes, so a type that holds a `&mut` to varying data must not have one.
-/// The two impls overlap if it does, and the trait's name is all that rustc says about that.
+/// No shadow follows what `drop` writes, so a type that has one must hold no mutable borrow of varying data.
 fn expect_no_drop(model: &Model) -> Option<TokenStream> {
-    let mut fields = model.variants.iter().flat_map(Variant::varying);
-    let field = fields.find(|it| mentions(&it.ty, |word| word == "mut") && !is_plainly_discrete(&it.ty))?;
-    let (name, (generics, arguments, bounds)) = (&model.input.ident, model.input.generics.split_for_impl());
-    Some(quote_spanned! {field.span()=>
-        #[allow(dead_code)]
-        trait ADerivativeCannotFollowDropThroughAMutableField {}
-        #[allow(drop_bounds)]
-        impl<T: ?Sized + ::core::ops::Drop> ADerivativeCannotFollowDropThroughAMutableField for T {}
-        impl #generics ADerivativeCannotFollowDropThroughAMutableField for #name #arguments #bounds {}
+    let (private, name, generics) = (private(), &model.input.ident, &model.input.generics);
+    // Without a parameter a field cannot borrow a variable.
+    let may_borrow = |field: &&Field| {
+        let is_parameter = |word: &Ident| {
+            generics.type_params().any(|it| it.ident == *word)
+                || generics.lifetimes().any(|it| it.lifetime.ident == *word)
+        };
+        mentions(&field.ty, is_parameter) && !is_plainly_discrete(&field.ty)
+    };
+    let fields: Vec<_> = model.variants.iter().flat_map(Variant::varying).filter(may_borrow).collect();
+    let (declared, arguments, bounds) = generics.split_for_impl();
+    let checks = fields.iter().map(|field| {
+        let ty = &field.ty;
+        quote_spanned!(field.span()=> (&&#private::tag_of(this)).dropping().through((&&&&&#private::tag::<#ty>()).lending());)
+    });
+    (!fields.is_empty()).then(|| {
+        quote! {
+            #[allow(dead_code)]
+            trait Undropped { fn check(this: &Self); }
+            impl #declared Undropped for #name #arguments #bounds {
+                fn check(this: &Self) {
+                    use #private::methods::*;
+                    #(#checks)*
+                }
+            }
+        }
+    })
+}
+
+/// The modules that can name a field. From any other, its name may be that of a field behind `Deref`.
+fn scope(field: &Field) -> TokenStream {
+    let (private, module) = (private(), quote!(::core::module_path!()));
+    let levels = match &field.syntax.vis {
+        syn::Visibility::Public(_) => return quote!(#private::Scope::ALL),
+        syn::Visibility::Restricted(it) if it.path.is_ident("crate") => usize::MAX,
+        syn::Visibility::Restricted(it) => it.path.segments.iter().filter(|it| it.ident == "super").count(),
+        syn::Visibility::Inherited => 0,
+    };
+    quote!({
+        use #private::OfAnyOrigin as _;
+        if #private::Origins::<Self>::DEREFERENCES { #private::Scope::around(#module, #levels) } else { #private::Scope::ALL }
     })
 }
 
@@ -65,11 +96,13 @@ fn field_impl(model: &Model, variant: &Variant, field: &Field) -> TokenStream {
         let option = quote!(::core::option::Option);
         quote!(const OFFSET: #option<::core::primitive::usize> = #option::Some(::core::mem::offset_of!(Self, #member));)
     });
+    let scope = variant.name.is_none().then(|| scope(field)).into_iter();
     let ((generics, _, bounds), (_, arguments, _)) =
         (generics.split_for_impl(), model.input.generics.split_for_impl());
     quote! {
         impl #generics #private::Field<#variant_key, #field_key, #ty> for #name #arguments #bounds {
             #offset
+            #(const SCOPE: #private::Scope = #scope;)*
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn field(#place: #private::Place<Self>) -> #private::Place<#ty> { #body }
         }

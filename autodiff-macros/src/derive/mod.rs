@@ -10,6 +10,7 @@ mod model;
 mod spelling;
 mod tangent_type;
 
+use crate::emit::hiding::{self, Hiding};
 use crate::names::runtime;
 use model::Model;
 use proc_macro2::TokenStream;
@@ -32,8 +33,18 @@ fn derive(input: &DeriveInput) -> Result<TokenStream> {
         algebra::emit(&model, &tangent),
         differentiable::emit(&model, &tangent),
         fields::emit(&model),
+        hidden_methods(input).unwrap_or_default(),
     ];
     Ok(parts.into_iter().collect())
+}
+
+/// Every type has rules for these methods of std's traits, which an inherent method of the same name would hide.
+fn hidden_methods(input: &DeriveInput) -> Option<TokenStream> {
+    let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
+    let of_any = ["clone", "to_owned"].map(|method| (method, Hiding::IfInherent));
+    let of_ordered = ["max", "min", "clamp"].map(|method| (method, Hiding::IfInherentAndOrdered));
+    let methods = Vec::from_iter(of_any.into_iter().chain(of_ordered));
+    hiding::record_hidden(&syn::parse_quote!(impl #generics #name #arguments #bounds {}), &methods)
 }
 
 /// The error, and an impl that keeps every use of the type from adding another.

@@ -31,6 +31,18 @@ pub fn declare(name: &Ident, key: u64, visibility: &Visibility, rules: &TokenStr
     }
 }
 
+/// The path by which a callee is imported. rustc refuses one that a variable further out has too, so it has a
+/// hygiene that sees no variables.
+pub fn import(callee: &syn::ExprPath) -> syn::Path {
+    let mut path = callee.path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    if path.get_ident().is_some() {
+        let name = &mut path.segments[0].ident;
+        name.set_span(at(name.span()));
+    }
+    path
+}
+
 /// The rules by which a function's companion answers [`if_direct`]. It has an `arity` if it is direct.
 pub fn direct_rules(key: u64, arity: Option<usize>) -> TokenStream {
     let arity = arity.map(Literal::usize_unsuffixed).into_iter();
@@ -50,7 +62,7 @@ pub fn if_direct(
     let span = at(last_name(&path.path).span());
     let (rt, key, alias) = (names::private(), names::hygienic("key"), Ident::new("__direct", span));
     let arity = Literal::usize_unsuffixed(arity);
-    let (direct, import) = (direct(&quote!(#rt::direct::called(#key, &#path))), &path.path);
+    let (direct, import) = (direct(&quote!(#rt::direct::called(#key, &#path))), import(path));
     quote_spanned!(span=> ({
         use #rt::no_companion as #alias;
         {

@@ -3,13 +3,13 @@
 use super::body::{Emitter, at, runtime_at};
 use super::signature::{Form, Signature};
 use super::validity::Validity;
-use super::{dump, overriding, witness};
+use super::{dump, hiding, overriding, traits, witness};
 use crate::analysis::types::Type;
 use crate::analysis::{self, Facts};
 use crate::ir::Body;
 use crate::syntax::Errors;
 use crate::syntax::function::{Function, Parameter};
-use crate::syntax::spelling::{self, is_plainly_discrete, referent};
+use crate::syntax::spelling::{self, last_name, referent};
 use crate::{lower, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -60,11 +60,17 @@ fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: 
         let locals = || body.parameters[position].pattern.locals();
         if parameter.is_wrt {
             checks.extend(expect_differentiable(function, &parameter.ty));
-        } else if locals().any(|local| facts.useful[local])
+        } else if locals().any(|local| facts.usefulness.useful[local])
             && !locals().all(|local| facts.activity.varies[local])
         {
             checks.extend(expect_constant(function, parameter, &signature.names[position]));
+        } else if locals().any(|local| facts.aliases[local].may_lend() && !facts.activity.varies[local]) {
+            checks.extend(expect_no_loan(function, parameter, &signature.names[position]));
         }
+    }
+    for (.., bound) in function.bounds.all.iter().filter(|it| last_name(&it.2.path) == "Float") {
+        let answer = traits::ask(&bound.path, quote!(marked()), hiding::expect_float_trait(&bound.path));
+        checks.extend(quote!(#answer;));
     }
     let output = function.output();
     let success =
@@ -95,27 +101,53 @@ fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStr
 }
 
 /// A statement that panics if the argument in `name` varies.
-pub fn expect_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
-    let (rt, pattern, is_constant) =
-        (names::private(), &parameter.pattern, is_constant(function, parameter, name));
+fn expect_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    expect(&is_constant(function, parameter, name), function, parameter)
+}
+
+/// A statement that panics if code that no shadow follows could change what varies through the argument in `name`.
+pub fn expect_no_loan(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    let (rt, (value, _)) = (names::private(), parts(parameter, name));
+    let is_constant = is_constant(function, parameter, name);
+    match referent(&parameter.ty) {
+        Some((_, false)) => quote!(),
+        Some((_, true)) => expect(&is_constant, function, parameter),
+        None if function.bounds.is_iterable(&parameter.ty) || function.bounds.is_callable(&parameter.ty) => {
+            quote!()
+        }
+        None => expect(
+            &quote!((&&&&&#rt::tag_of(&#value)).lending().is_none() || #is_constant),
+            function,
+            parameter,
+        ),
+    }
+}
+
+fn expect(condition: &TokenStream, function: &Function, parameter: &Parameter) -> TokenStream {
+    let (rt, pattern, function) = (names::private(), &parameter.pattern, function.name().to_string());
     let parameter = parameter.name().map_or_else(|| quote!(#pattern).to_string(), ToString::to_string);
-    let function = function.name().to_string();
-    quote!(#rt::expect_constant(#is_constant, #parameter, #function);)
+    quote!({ use #rt::methods::*; #rt::expect_constant(#condition, #parameter, #function); })
+}
+
+/// The value and the shadow of the argument in `name`.
+fn parts(parameter: &Parameter, name: &syn::Ident) -> (TokenStream, TokenStream) {
+    match parameter.is_receiver {
+        true => (parameter.name().to_token_stream(), quote!(#name)),
+        false => (quote!(#name.value), quote!(#name.shadow)),
+    }
 }
 
 pub fn is_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
-    let rt = names::private();
-    let (value, shadow) = match parameter.is_receiver {
-        true => (parameter.name().to_token_stream(), quote!(#name)),
-        false => (quote!(#name.value), quote!(#name.shadow)),
-    };
-    if is_plainly_discrete(&parameter.ty) {
-        quote!(true)
-    } else if function.bounds.is_callable(&parameter.ty) {
+    let (rt, (value, shadow)) = (names::private(), parts(parameter, name));
+    let is_zero = if function.bounds.is_callable(&parameter.ty) {
         quote!(!#rt::captures_vary(&#shadow))
     } else if referent(&parameter.ty).is_some() {
         quote!(#rt::referent(#rt::Slot::new(#shadow.duplicate()).place()).is_constant(&*#value))
     } else {
         quote!(#shadow.is_zero())
+    };
+    match spelling::is_plainly_discrete(&parameter.ty) {
+        true => quote!(({ use #rt::methods::*; (&&#rt::tag_of(&#value)).is_discrete() } || #is_zero)),
+        false => is_zero,
     }
 }

@@ -1,10 +1,11 @@
 //! Calls by path, in a body or in an operator. The runtime's `call` module describes the search.
 
 use super::body::{at, never_run, runtime_at, standing_for};
+use super::companion;
 use crate::syntax::spelling::last_name;
-use crate::{hints, names};
+use crate::{known, names};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 /// `Type::f`, with the name of `f`'s derivative.
 pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
@@ -16,7 +17,7 @@ pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
     if let [owner, function] = path.path.segments.iter().collect::<Vec<_>>()[..]
         && path.qself.is_none()
         && (owner.ident == "f32" || owner.ident == "f64")
-        && hints::real_method_arity(&function.ident.to_string()).is_some()
+        && known::real_method_arity(&function.ident.to_string()).is_some()
     {
         let (rt, function) = (runtime_at(function.ident.span()), last_name(&derivative.path));
         return syn::parse_quote!(<#owner as #rt::methods::FloatRules>::#function);
@@ -40,7 +41,7 @@ pub fn is_linked(linked: &[syn::Path], callee: &syn::ExprPath) -> bool {
 
 pub struct FreeCall<'a> {
     pub path: &'a syn::ExprPath,
-    /// Each argument's `Dual`, and whether it may vary.
+    /// Each argument's `Dual`, and whether a derivative may pass through it.
     pub arguments: Vec<(TokenStream, bool)>,
     /// It is named in `linked(..)`.
     pub is_linked: bool,
@@ -48,6 +49,10 @@ pub struct FreeCall<'a> {
     pub is_certain: bool,
     /// Some argument is a closure, whose signature comes from the callee's bounds.
     pub has_closure: bool,
+    /// The runtime's type for what is made of the result.
+    pub usage: TokenStream,
+    /// The code for a path without a companion, if that is not taken for a function's.
+    pub otherwise: Option<TokenStream>,
     /// The name under which the companion is imported here.
     pub alias: Ident,
 }
@@ -109,6 +114,7 @@ impl FreeCall<'_> {
         alias.set_span(span);
         let (rt, key) = (runtime_at(span), names::key(&self.name().to_string()));
         let [callee, output] = ["callee", "output"].map(names::hygienic);
+        let usage = &self.usage;
         let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
         let identity = quote_spanned!(span=> #rt::Callee::of(&#callee).at(#callee as *const ()));
         // With the callee's own span, a panic reports this call and not the attribute.
@@ -116,15 +122,14 @@ impl FreeCall<'_> {
         if self.is_linked {
             return quote_spanned!(span=> #rt::ByLink #call);
         }
-        let site = quote_spanned!(span=> (&&&&&&#rt::site::<#key, _, _, _, _, _>(&#callee, #types, #output, #certainty)));
+        let site = quote_spanned!(span=> (&&&&&&#rt::site::<#key, _, _, _, _, _, _>(&#callee, #types, #output, #usage.of(#output), #certainty)));
         let plan = standing_for(quote_spanned!(span=> #site.plan()), self.name().span());
-        let unmarked = quote!(#plan #call);
-        if hints::is_reserved(&self.name().to_string()) {
+        let unmarked = self.otherwise.clone().unwrap_or_else(|| quote!(#plan #call));
+        if known::is_reserved(&self.name().to_string()) {
             return unmarked;
         }
-        let mut import = self.path.path.clone();
-        let turbofish =
-            import.segments.last_mut().map(|last| std::mem::take(&mut last.arguments).into_token_stream());
+        let (import, turbofish) =
+            (companion::import(self.path), self.path.path.segments.last().map(|it| &it.arguments));
         let marked = quote_spanned!(span=> #output [#rt::handle] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
         // The inner import brings a macro only if the function has one, and otherwise leaves the outer in view.
         // In parentheses the call cannot declare items, which would leave that import undecided.

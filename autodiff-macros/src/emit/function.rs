@@ -8,7 +8,7 @@ use crate::syntax::bounds::Bounds;
 use crate::syntax::function::Function;
 use crate::syntax::options::Options;
 use crate::syntax::spelling::mentions;
-use crate::{hints, names};
+use crate::{known, names};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit_mut::VisitMut;
@@ -21,7 +21,7 @@ pub fn expand(options: Options, mut item: ItemFn, errors: &mut Errors) -> TokenS
         let siblings = methods::inherent(&function, &item.vis, Some(&item.block), errors);
         return quote!(#item #siblings);
     }
-    let is_reserved = hints::is_reserved(&function.name().to_string());
+    let is_reserved = known::is_reserved(&function.name().to_string());
     let signature =
         Signature::new(&function, if is_reserved { Bounding::Free } else { Bounding::WithMarkers });
     let statements = derivative::statements(&function, &signature, &item.block, errors);

@@ -1,6 +1,7 @@
 //! `#[differentiable]` on an impl. Each method gets two hidden siblings: one with the same receiver, which
 //! holds the derivative, and one that is called by path.
 
+use super::hiding::Hiding;
 use super::signature::{Bounding, Form, Signature, turbofish};
 use super::{derivative, direct, hiding, overriding, quiet, std_traits, traits};
 use crate::names;
@@ -9,19 +10,25 @@ use crate::syntax::Errors;
 use crate::syntax::bounds::Bounds;
 use crate::syntax::function::{Function, Home};
 use crate::syntax::options::{Options, take_attribute};
-use crate::syntax::spelling::referent;
+use crate::syntax::spelling::last_name;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, ImplItem, ItemImpl, Visibility, parse_quote};
+
+/// The methods that a marked `next` gives their derivatives.
+const OF_ITERATORS: &str = "all any for_each position by_ref chain cloned cmp collect copied count cycle enumerate filter filter_map find \
+    find_map flat_map flatten fold fuse inspect into_iter is_sorted is_sorted_by \
+    is_sorted_by_key last map map_while max max_by max_by_key min min_by min_by_key \
+    next_back nth nth_back partition peekable product reduce rev rfind rfold rposition \
+    scan skip skip_while step_by sum take take_while try_fold try_for_each try_rfold \
+    unzip zip";
 
 /// A method of a marked impl or trait.
 pub struct Method {
     pub function: Function,
     /// It is `#[no_derivative]`.
     pub is_constant: bool,
-    /// Its `#[cfg]` attributes.
-    pub conditions: TokenStream,
 }
 
 impl Method {
@@ -46,8 +53,7 @@ impl Method {
         let mut unreported = Errors::default();
         let function =
             Function::parse(signature, options, outer.1, if is_constant { &mut unreported } else { errors });
-        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-        Self { function, is_constant, conditions: quote!(#(#conditions)*) }
+        Self { function, is_constant }
     }
 }
 
@@ -84,17 +90,12 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
         for (method, _, block) in &methods {
             let siblings = Siblings::of_trait(&method.function, identity.clone());
             let body = siblings.body((!method.is_constant).then_some(block), errors);
-            let (conditions, sibling) =
-                (&method.conditions, siblings.method_form(&Visibility::Inherited, &body));
-            item.items.push(ImplItem::Verbatim(quote!(#conditions #sibling)));
+            item.items.push(ImplItem::Verbatim(siblings.method_form(&Visibility::Inherited, &body)));
         }
         return quote!(#item #checks);
     }
-    let has_derivative = |method: &Method| {
-        !method.is_constant
-            && method.conditions.is_empty()
-            && !std_traits::is_reached_by_name(method.function.name())
-    };
+    let has_derivative =
+        |method: &Method| !method.is_constant && !std_traits::is_reached_by_name(method.function.name());
     let accessors = methods.iter().filter(|(method, ..)| has_derivative(method));
     let accessors: Vec<_> =
         accessors.filter_map(|(method, _, block)| Accessor::of(&method.function, block)).collect();
@@ -104,14 +105,12 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
         }
         let block = (!method.is_constant).then(|| accessors::write_out(block, &accessors));
         let siblings = inherent(&method.function, visibility, block.as_ref(), errors);
-        let ((generics, _, bounds), target, conditions) =
-            (item.generics.split_for_impl(), &item.self_ty, &method.conditions);
-        let quiet = quiet();
-        quote!(#conditions #quiet impl #generics #target #bounds { #siblings })
+        let ((generics, _, bounds), target, quiet) = (item.generics.split_for_impl(), &item.self_ty, quiet());
+        quote!(#quiet impl #generics #target #bounds { #siblings })
     });
     let derivatives: Vec<_> = derivatives.collect();
     let direct = (methods.iter().filter(|(method, ..)| !method.is_constant))
-        .filter_map(|(method, _, block)| direct::of_method(&method.function, block, &method.conditions));
+        .filter_map(|(method, _, block)| direct::of_method(&method.function, block));
     let unhidden = item.trait_.as_ref().and_then(|_| hiding::instance(&item)).map(|owner| {
         let operators = methods.iter().map(|(method, ..)| &method.function);
         let operators = operators.filter(|it| std_traits::is_reached_by_name(it.name()));
@@ -119,7 +118,19 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
             (quiet(), hiding::expect_unhidden(&names::private().to_token_stream(), &owner, operators));
         quote!(#quiet const _: () = { #checks };)
     });
-    quote!(#item #unhidden #(#derivatives)* #(#direct)*)
+    let is_iterator = home.of_trait.as_ref().is_some_and(|path| last_name(path) == "Iterator");
+    let hidden = is_iterator.then(|| {
+        // The derivative of `nth` or `count` follows from the trait's contract, whatever the impl's own code.
+        let overridden = methods.iter().map(|(method, ..)| method.function.name());
+        let overridden: Vec<_> = overridden.filter(|name| *name != "nth" && *name != "count").collect();
+        let of_iterators =
+            OF_ITERATORS.split_whitespace().map(|name| match overridden.iter().any(|it| *it == name) {
+                true => (name, Hiding::Always),
+                false => (name, Hiding::IfInherent),
+            });
+        hiding::record_hidden(&item, &Vec::from_iter(of_iterators))
+    });
+    quote!(#item #unhidden #hidden #(#derivatives)* #(#direct)*)
 }
 
 /// Both siblings of an inherent method. Without a `block`, its result is a constant.
@@ -288,9 +299,8 @@ impl<'f> Siblings<'f> {
     /// Runs the original. What it may write must be constant, since no shadow would follow the writing.
     pub fn constant_body(&self, owner: &TokenStream) -> TokenStream {
         let parameters = self.function.parameters.iter().zip(&self.signature.names);
-        let written = parameters.filter(|(parameter, _)| matches!(referent(&parameter.ty), Some((_, true))));
         let checks =
-            written.map(|(parameter, name)| derivative::expect_constant(self.function, parameter, name));
+            parameters.map(|(parameter, name)| derivative::expect_no_loan(self.function, parameter, name));
         let call = self.original_call(owner);
         let rule = overriding::prologue(self.function, &self.signature);
         quote!(#rule #(#checks)* #call)

@@ -8,7 +8,7 @@ mod direct;
 mod dispatch;
 mod dump;
 pub mod function;
-mod hiding;
+pub mod hiding;
 pub mod methods;
 pub mod operator;
 pub mod overriding;

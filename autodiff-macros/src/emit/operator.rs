@@ -1,6 +1,6 @@
 //! `gradient!` and the other operators.
 
-use super::body::{Emitter, at, runtime_at};
+use super::body::{Emitter, at, never_run, runtime_at};
 use super::bridge::Bridge;
 use super::direct::shortcut;
 use super::dispatch::{FreeCall, path_derivative};
@@ -13,6 +13,7 @@ use crate::syntax::spelling::{is_associated, last_name};
 use crate::{analysis, lower, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::parse_quote_spanned;
 use syn::spanned::Spanned;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,23 +27,79 @@ pub enum Operator {
     Hvp,
 }
 
+impl Operator {
+    pub fn name(self) -> Ident {
+        let name = match self {
+            Self::Gradient => "gradient",
+            Self::ValueAndGradient => "value_and_gradient",
+            Self::Vjp => "vjp",
+            Self::Jvp => "jvp",
+            Self::Jacobian => "jacobian",
+            Self::Hessian => "hessian",
+            Self::Hvp => "hvp",
+        };
+        Ident::new(name, Span::call_site())
+    }
+}
+
+/// The arguments are evaluated before the run starts. A run belongs to its thread, and one of them may `.await`.
 pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> TokenStream {
     let Invocation { subject, arguments } = invocation;
     if operator == Operator::Hvp && arguments.iter().all(|argument| argument.direction.is_none()) {
         errors.at(Span::call_site(), "`hvp!` needs a direction: `hvp!(f, x => direction)`");
     }
-    let general = general(operator, subject, arguments, errors);
+    let variable = |role: &str, position: usize, like: &syn::Expr| {
+        let mut name = names::hygienic(&format!("{role}_{position}"));
+        name.set_span(name.span().located_at(like.span()));
+        parse_quote_spanned!(name.span()=> #name)
+    };
+    let bound = arguments.iter().enumerate().map(|(position, it)| Argument {
+        value: variable("argument", position, &it.value),
+        direction: it.direction.as_ref().map(|direction| variable("direction", position, direction)),
+    });
+    let bound: Vec<_> = bound.collect();
+    let (rt, quiet) = (names::private(), quiet());
+    let tags: Vec<_> =
+        (0..bound.len()).map(|position| names::hygienic(&format!("type_{position}"))).collect();
+    let given = arguments.iter().zip(&tags).map(|(Argument { value, direction }, tag)| {
+        let direction = direction.as_ref().map(|direction| given_direction(operator, direction, errors));
+        quote!((#tag.given(#value), #direction))
+    });
+    let given: Vec<_> = given.collect();
+    let patterns = bound.iter().map(|Argument { value, direction }| quote!((#value, #direction)));
+    // The original gives the arguments their expected types.
+    let witness = never_run(match subject {
+        Subject::Path(path) => quote!(#path(#(#tags.conjure()),*);),
+        Subject::Closure(closure) => (closure.inputs.iter().zip(&tags))
+            .filter_map(
+                |(input, tag)| if let syn::Pat::Type(typed) = input { Some((&typed.ty, tag)) } else { None },
+            )
+            .map(|(ty, tag)| quote!(let _: #rt::Tag<#ty> = #tag;))
+            .collect(),
+    });
+    let general = general(operator, subject, &bound, errors);
     let code = match subject {
-        Subject::Path(path)
-            if errors.count() == 0 && may_be_called(path) && shortcut::exists(operator, arguments) =>
-        {
-            let over = |bound: &[Argument]| self::general(operator, subject, bound, errors);
-            shortcut::around(operator, path, arguments, over, &general)
+        Subject::Path(path) if may_be_called(path) && shortcut::exists(operator, arguments) => {
+            shortcut::around(operator, path, &bound, &general)
         }
         _ => general,
     };
-    let quiet = quiet();
-    quote!({ #quiet { #code } })
+    quote!({ #quiet { #(let #tags = #rt::tag();)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } } })
+}
+
+fn given_direction(operator: Operator, direction: &syn::Expr, errors: &mut Errors) -> TokenStream {
+    let rt = runtime_at(direction.span());
+    match operator {
+        Operator::Jvp | Operator::Hvp => {}
+        Operator::Gradient | Operator::ValueAndGradient if may_be_buffer(direction) => {
+            return quote_spanned!(at(direction.span())=> #rt::reborrowed(#direction));
+        }
+        _ => errors.on(
+            direction,
+            "only `jvp!` and `hvp!` take directions; a gradient can take a buffer, as in `x => &mut dx`",
+        ),
+    }
+    quote!(#direction)
 }
 
 /// The operator, for any function.
@@ -55,7 +112,7 @@ fn general(
     let rt = names::private();
     let [run, result] = ["run", "result"].map(names::hygienic);
     let inputs: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("operand_{i}"))).collect();
-    let arguments = arguments.iter().zip(&inputs).map(|(it, input)| argument(operator, it, input, errors));
+    let arguments = arguments.iter().zip(&inputs).map(|(it, input)| argument(operator, it, input));
     let arguments = arguments.collect();
     let call = match subject {
         Subject::Path(path) => by_path(path, arguments),
@@ -80,22 +137,15 @@ fn general(
     })
 }
 
-fn argument(operator: Operator, argument: &Argument, input: &Ident, errors: &mut Errors) -> TokenStream {
+fn argument(operator: Operator, argument: &Argument, input: &Ident) -> TokenStream {
     let (value, span) = (&argument.value, argument.value.span());
     let rt = runtime_at(span);
     match (&argument.direction, operator) {
         (Some(direction), Operator::Jvp) => quote_spanned!(at(span)=> #rt::directed(#value, #direction)),
         (None, Operator::Jvp) => quote_spanned!(at(span)=> #rt::undirected(#value)),
         (Some(direction), Operator::Hvp) => quote_spanned!(at(span)=> #input.seed_along(#value, #direction)),
-        (Some(buffer), Operator::Gradient | Operator::ValueAndGradient) if may_be_buffer(buffer) => {
-            quote_spanned!(at(span)=> #input.seed_into(#value, #buffer))
-        }
-        (direction, _) => {
-            let message =
-                "only `jvp!` and `hvp!` take directions; a gradient can take a buffer, as in `x => &mut dx`";
-            direction.iter().for_each(|direction| errors.on(direction, message));
-            quote_spanned!(at(span)=> #input.seed(#value))
-        }
+        (Some(buffer), _) => quote_spanned!(at(span)=> #input.seed_into(#value, #buffer)),
+        (None, _) => quote_spanned!(at(span)=> #input.seed(#value)),
     }
 }
 
@@ -110,13 +160,16 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
             (Bridge::path(last_name(&path.path), arguments.len()).declare(), path_derivative(path));
         return quote!(({ #bridge #derivative(#(#arguments),*) }));
     }
-    let arguments = arguments.into_iter().map(|argument| (argument, true)).collect();
+    let (rt, arguments) =
+        (names::private(), arguments.into_iter().map(|argument| (argument, true)).collect());
     FreeCall {
         path,
         arguments,
         is_linked: false,
         is_certain: true,
         has_closure: false,
+        usage: quote!(#rt::Followed),
+        otherwise: None,
         alias: names::hygienic("subject"),
     }
     .emit()

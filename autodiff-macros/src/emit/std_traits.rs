@@ -180,9 +180,9 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .make_where_clause()
         .predicates
         .extend(derived_bounds(function, Bounding::Free).0.into_iter().filter(is_of_impl));
-    let ((generics, _, bounds), quiet, conditions) = (generics.split_for_impl(), quiet(), &method.conditions);
+    let ((generics, _, bounds), quiet) = (generics.split_for_impl(), quiet());
     let members = replace_self(members, Some(&names::hygienic("this")), &output);
-    let header = quote!(#conditions #quiet impl #generics);
+    let header = quote!(#quiet impl #generics);
     let source = |source: TokenStream, state: TokenStream| {
         quote! {
             #header #rt::IntoSource for #source #bounds {

@@ -11,7 +11,6 @@ use crate::syntax::options::Options;
 use crate::syntax::spelling::{last_name, mentions};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use std::collections::BTreeMap;
 use syn::visit_mut::VisitMut;
 use syn::{Generics, ItemImpl, ItemTrait, TraitItem, Visibility, parse_quote};
 
@@ -47,10 +46,10 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
                 }
             }
         };
-        let (conditions, visibility) = (&method.conditions, Visibility::Inherited);
+        let visibility = Visibility::Inherited;
         let (method_form, path_form) =
             (siblings.method_form(&visibility, &body), siblings.path_form(&visibility, &this));
-        hidden.extend(quote!(#conditions #method_form #conditions #path_form));
+        hidden.extend(quote!(#method_form #path_form));
         functions.push(method.function);
     }
     hidden.extend(marks_of_trait(&functions));
@@ -80,17 +79,23 @@ fn can_have_companion(name: &Ident) -> bool {
 fn companion(item: &ItemTrait, identity: u64, is_plain: bool, functions: &[Function]) -> TokenStream {
     let items = if is_plain { quote!($($items)*) } else { quote!() };
     let unhidden = hiding::expect_unhidden(&quote!($($runtime)*), &quote!($owner), functions);
+    let in_general = hiding::expect_unhidden_in_general(&quote!($($runtime)*), &quote!($of_trait), functions);
     let rules = quote! {
         ({ plain $($items:tt)* } $unmarked:tt) => { { #items } };
+        ({ marked $($code:tt)* } $unmarked:tt) => { $($code)* };
         ({ identity } $unmarked:tt) => { #identity };
         ({ implemented } $unmarked:tt) => { () };
-        ({ implemented [$($runtime:tt)*] $owner:ty } $unmarked:tt) => { { #unhidden } };
+        ({ implemented by [$($runtime:tt)*] $owner:ty } $unmarked:tt) => { { #unhidden } };
+        ({ implemented [$($runtime:tt)*] [$($header:tt)*] $of_trait:path } $unmarked:tt) => { {
+            trait __Unhidden { fn check(); }
+            $($header)* { fn check() { #in_general } }
+        } };
     };
     companion::declare(&item.ident, companion::identity(&item.ident), &item.vis, &rules)
 }
 
 /// A block with the answer of a trait's companion to `question`, or with `otherwise` if it has none.
-fn ask(of_trait: &syn::Path, question: TokenStream, otherwise: TokenStream) -> TokenStream {
+pub fn ask(of_trait: &syn::Path, question: TokenStream, otherwise: TokenStream) -> TokenStream {
     let (rt, mut import) = (names::private(), of_trait.clone());
     import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
     let alias = format_ident!("__trait_{}", last_name(of_trait));
@@ -130,7 +135,11 @@ pub fn checks_of_impl(item: &ItemImpl, of_trait: &syn::Path) -> Option<TokenStre
         ::core::compile_error!(#message);
         use self::the_derivatives_of_an_unmarked_trait::*;
     });
-    let owner = hiding::instance(item).map(|owner| quote!([#rt] #owner));
+    let owner = hiding::instance(item).map(|owner| quote!(by [#rt] #owner)).or_else(|| {
+        let ((generics, _, bounds), ty) = (item.generics.split_for_impl(), &item.self_ty);
+        hiding::is_bounded_and_own(item)
+            .then(|| quote!([#rt] [impl #generics __Unhidden for #ty #bounds] #of_trait))
+    });
     let answer = ask(of_trait, quote!(implemented #owner), unmarked);
     can_have_companion(name).then(|| quote!(#quiet const _: () = #answer;))
 }
@@ -194,9 +203,7 @@ fn dispatch(item: &ItemTrait, functions: &[Function], identity: u64) -> TokenStr
         let mode = if function.borrows_self()? { quote!(Writes) } else { quote!(Reads) };
         Some((names::key(&function.name().to_string()), mode))
     };
-    // Under `#[cfg]` a method may be declared twice.
-    let (keys, modes): (Vec<_>, Vec<_>) =
-        functions.iter().filter_map(borrows).collect::<BTreeMap<_, _>>().into_iter().unzip();
+    let (keys, modes): (Vec<_>, Vec<_>) = functions.iter().filter_map(borrows).unzip();
     let declarations = overriding::declarations(name, functions);
     quote! {
         #declarations

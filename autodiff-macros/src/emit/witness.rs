@@ -7,8 +7,8 @@ use super::std_traits::{BINARY, is_known};
 use super::survey;
 use super::validity::Validity;
 use crate::analysis::Facts;
-use crate::hints;
 use crate::ir::Body;
+use crate::known;
 use crate::names::{self, private};
 use crate::syntax::function::{Function, Home, Parameter};
 use crate::syntax::lifetimes::with_lifetime;
@@ -130,7 +130,7 @@ fn derivative_call(
     let (callee, arguments) = (quote!(#rt::Callee::of(&#original)), quote!(#(#rt::argument(#names),)*));
     let Some(home) = &function.home else {
         let key = names::key(&function.name().to_string());
-        return Some(match hints::is_reserved(&function.name().to_string()) {
+        return Some(match known::is_reserved(&function.name().to_string()) {
             true => {
                 quote!(<#rt::Function<#key> as #rt::Rule<__Marker, _, _>>::derivative(#callee.into(), (#arguments)))
             }

@@ -1,6 +1,6 @@
 //! Where values go, which is all that the data-flow passes need to know about control flow.
 
-use super::{Block, Expr, ExprKind, LocalId, Pattern, Statement};
+use super::{Block, Construct, Expr, ExprKind, Form, LocalId, Pattern, Statement};
 
 /// A pattern, and what it is matched against.
 pub struct Matching<'e> {
@@ -64,6 +64,20 @@ impl Expr {
             | ExprKind::Range(..)
             | ExprKind::Call(_)
             | ExprKind::Construct(_) => self.children(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What this expression may hand to code that is out of sight: a function, an operator or an iterator.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Call(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Construct(Construct { form: Form::Named { is_call: true, .. }, .. }) => {
+                self.children()
+            }
+            ExprKind::For(each) => vec![&each.source],
             _ => Vec::new(),
         }
     }

@@ -40,6 +40,8 @@ pub struct Local {
     pub name: Ident,
     pub kind: LocalKind,
     pub is_mutable: bool,
+    /// Some expression, macro or format string names it.
+    pub is_mentioned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -187,7 +189,7 @@ pub enum Form {
     Tuple,
     Array,
     Vec,
-    /// A struct or variant; `is_call` if it is written as `Path(a, b)`.
+    /// A struct or variant; `is_call` if it is written as `Path(a, b)`, and may be a function's call.
     Named {
         path: syn::ExprPath,
         is_call: bool,
@@ -250,9 +252,8 @@ pub struct Block {
 #[allow(clippy::large_enum_variant, reason = "most statements are expressions")]
 pub enum Statement {
     Let(Box<Let>),
-    /// An expression, under its `#[cfg]` attributes.
-    Expr(Vec<syn::Attribute>, Expr),
-    Item(TokenStream),
+    Expr(Expr),
+    Item(Box<syn::Item>),
 }
 
 pub struct Let {
@@ -266,8 +267,6 @@ pub struct Let {
 pub struct Pattern {
     pub written: syn::Pat,
     pub bindings: Vec<Binding>,
-    /// Capitalised names that were taken for constants or variants.
-    pub constants: Vec<Ident>,
 }
 
 pub struct Binding {
@@ -276,6 +275,8 @@ pub struct Binding {
     pub path: Option<Vec<Step>>,
     /// `ref` or `ref mut`, with whether it is mutable.
     pub by_reference: Option<bool>,
+    /// It is a bare name in a pattern that can fail, and so may be a constant or a variant. rustc tells which.
+    pub may_be_constant: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -294,6 +295,10 @@ pub enum Step {
 impl Body {
     pub fn local(&self, id: LocalId) -> &Local {
         &self.locals[id.0]
+    }
+
+    pub fn local_ids(&self) -> impl Iterator<Item = LocalId> + use<> {
+        (0..self.locals.len()).map(LocalId)
     }
 }
 
@@ -316,6 +321,10 @@ impl Pattern {
 impl Expr {
     pub fn as_local(&self) -> Option<LocalId> {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        if let ExprKind::Call(call) = &self.kind { Some(call) } else { None }
     }
 
     /// What this field, element or referent is a part of.
@@ -342,13 +351,17 @@ impl Expr {
 }
 
 impl Call {
-    /// The receiver or the called value, if there is one, and then the arguments.
-    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
-        let first = match &self.callee {
-            Callee::Method { receiver: first, .. } | Callee::Value(first) => Some(&**first),
+    /// The receiver of a method, or the value that is called.
+    pub fn receiver(&self) -> Option<&Expr> {
+        match &self.callee {
+            Callee::Method { receiver, .. } | Callee::Value(receiver) => Some(receiver),
             Callee::Function(_) | Callee::Associated(_) => None,
-        };
-        first.into_iter().chain(&self.arguments)
+        }
+    }
+
+    /// The receiver, if there is one, and then the arguments.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        self.receiver().into_iter().chain(&self.arguments)
     }
 
     /// The receiver and name, if this is a method call.

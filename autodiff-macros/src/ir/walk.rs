@@ -63,7 +63,7 @@ impl Block {
                     children.extend(&binding.value);
                     children.extend(binding.otherwise.iter().flat_map(Block::children));
                 }
-                Statement::Expr(_, expr) => children.push(expr),
+                Statement::Expr(expr) => children.push(expr),
                 Statement::Item(_) => {}
             }
         }

@@ -4,6 +4,7 @@
 //! that take a pattern become a `match` first.
 
 use super::Lowerer;
+use crate::syntax::spelling::is_capitalised;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{VisitMut, visit_pat_mut};
@@ -72,6 +73,8 @@ impl Lowerer<'_> {
         self.split(written)?;
         let pattern = self.scoped(|this| this.pattern(written, true));
         let variables: Vec<_> = pattern.locals().map(|local| &self.locals[local.0]).collect();
+        // Such a name is most likely a variant's. A variable that is left out is one that rustc cannot find.
+        let variables: Vec<_> = variables.into_iter().filter(|it| !is_capitalised(&it.name)).collect();
         let names: Vec<_> = variables.iter().map(|variable| &variable.name).collect();
         let mutability = variables.iter().map(|variable| variable.is_mutable.then(|| quote!(mut)));
         Some((quote!((#(#mutability #names,)*)), quote!((#(#names,)*))))

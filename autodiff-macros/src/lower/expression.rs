@@ -2,9 +2,9 @@
 
 use super::undifferentiated::is_aux;
 use super::{DEEPEST, Lowerer};
-use crate::hints;
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, LocalKind, UnaryOp};
 use crate::syntax::spelling::{is_associated, is_capitalised, last_name};
+use crate::{hints, known};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -91,19 +91,6 @@ impl Lowerer<'_> {
 
     /// Gives the temporary that a place is in, if it is in one, a local that can come to vary.
     fn lend_temporary(&mut self, place: &mut Expr) {
-        let unlocks = |part: &Expr| match &part.kind {
-            ExprKind::Call(Call { callee: Callee::Method { name, .. }, .. }) => {
-                hints::unlocks(&name.to_string())
-            }
-            ExprKind::Call(Call { callee: Callee::Associated(path), .. }) => {
-                hints::unlocks(&last_name(&path.path).to_string())
-            }
-            _ => false,
-        };
-        // What a guard leads to is not new, and stays constant.
-        if place.any(&unlocks) {
-            return;
-        }
         match &mut place.kind {
             ExprKind::Field(base, _) | ExprKind::Index(base, _) => self.lend_temporary(base),
             ExprKind::Deref(_)
@@ -208,18 +195,16 @@ impl Lowerer<'_> {
             {
                 let name = last_name(&path.path);
                 if is_capitalised(name) {
-                    let form = Form::Named { path: path.clone(), is_call: true };
+                    let is_call = !crate::known::is_constructor(&name.to_string());
+                    let form = Form::Named { path: path.clone(), is_call };
                     let value = self.construct(name.span(), form, &call.args);
                     return if is_aux(&path.path) { self.auxiliary(value) } else { value };
-                }
-                if let Some(as_method) = as_method_call(path, call) {
-                    return self.expr(&as_method);
                 }
                 if name == "without_derivative" && call.args.len() == 1 {
                     let kind = ExprKind::Detach(path.clone(), self.boxed(&call.args[0]));
                     return self.make(name.span(), kind);
                 }
-                if !is_associated(path) && hints::takes_hook(&name.to_string(), call.args.len()) {
+                if !is_associated(path) && known::takes_hook(&name.to_string(), call.args.len()) {
                     let arguments = vec![self.expr(&call.args[0]), self.hook(&call.args[1])];
                     let callee = Callee::Function(path.clone());
                     return self.make(name.span(), ExprKind::Call(Call { callee, arguments }));
@@ -245,9 +230,7 @@ impl Lowerer<'_> {
             if let ExprKind::Closure(closure) = &mut lowered.kind {
                 // A map's `retain` lends each value mutably, as its second argument.
                 let is_lent_values = name == "retain" && closure.parameters.len() == 2;
-                closure.is_predicate = hints::takes_predicate(&name)
-                    && !is_lent_values
-                    && (!hints::hands_over_items(&name) || is_read_only(&receiver));
+                closure.is_predicate = hints::takes_predicate(&name) && !is_lent_values;
             }
             arguments.push(lowered);
         }
@@ -285,30 +268,9 @@ impl Lowerer<'_> {
             syn::ExprPath { attrs: Vec::new(), qself: record.qself.clone(), path: record.path.clone() };
         let mut fields = Vec::new();
         for field in &record.fields {
-            self.refuse_cfg(&field.attrs);
             fields.push((field.member.clone(), self.expr(&field.expr)));
         }
         let base = record.rest.as_ref().map(|base| self.boxed(base));
         ExprKind::Construct(Construct { form: Form::Named { path, is_call: false }, fields, base })
     }
-}
-
-/// Whether an iterator evidently has no mutable borrows among its items.
-fn is_read_only(iterator: &Expr) -> bool {
-    let calls = |test: fn(&str) -> bool| {
-        iterator.any(&|part| matches!(&part.kind, ExprKind::Call(call) if call.as_method().is_some_and(|(_, name)| test(&name))))
-    };
-    let borrows_mutably =
-        iterator.any(&|part| matches!(part.kind, ExprKind::Borrow { is_mutable: true, .. }));
-    matches!(iterator.kind, ExprKind::Range(..))
-        || (calls(hints::never_mutates) && !calls(hints::lends_mutably) && !borrows_mutably)
-}
-
-/// `Clone::clone(&x)` as `(&x).clone()`. The rules for a trait of std cannot be reached through its name.
-fn as_method_call(path: &syn::ExprPath, call: &syn::ExprCall) -> Option<syn::Expr> {
-    let [.., owner, method] = path.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
-    let (receiver, rest) = (call.args.first()?, call.args.iter().skip(1));
-    let names_target = owner.ident == "Into" && !owner.arguments.is_none();
-    (path.qself.is_none() && !names_target && hints::is_trait_of_methods(&owner.ident.to_string()))
-        .then(|| parse_quote_spanned!(method.ident.span()=> (#receiver).#method(#(#rest),*)))
 }

@@ -1,10 +1,9 @@
 //! Blocks, control flow and closures.
 
-use super::{Frame, LocalMacro, Lowerer, OpenTarget};
+use super::{Frame, Lowerer, OpenTarget};
 use crate::ir::{
     Arm, Block, Closure, Exit, ExitKind, Expr, ExprKind, For, Let, LocalKind, Statement, Target,
 };
-use crate::syntax::spelling::mentions;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Pat, Stmt};
@@ -81,6 +80,7 @@ impl Lowerer<'_> {
         self.scoped(|this| {
             let span = block.brace_token.span.join();
             let mut lowered = Block { statements: Vec::new(), tail: None, is_unsafe: false, span };
+            this.hide_behind_items(&block.stmts);
             this.statements(&block.stmts, true, &mut lowered);
             lowered
         })
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
     fn statements(&mut self, statements: &[Stmt], may_end: bool, block: &mut Block) {
         for (i, statement) in statements.iter().enumerate() {
             let is_last = may_end && i + 1 == statements.len();
-            let (attributes, expr, is_tail) = match statement {
+            let (expr, is_tail) = match statement {
                 Stmt::Local(local) => {
                     let lets = super::tuples::split(local);
                     for local in lets.as_deref().unwrap_or(std::slice::from_ref(local)) {
@@ -99,69 +99,29 @@ impl Lowerer<'_> {
                 }
                 Stmt::Item(item) => {
                     self.item(item);
-                    block.statements.push(Statement::Item(item.to_token_stream()));
+                    block.statements.push(Statement::Item(Box::new(item.clone())));
                     continue;
                 }
                 Stmt::Macro(call) => {
                     let is_tail = is_last && call.semi_token.is_none();
                     if let Some(expanded) = self.expand_statements(&call.mac) {
-                        self.refuse_cfg(&call.attrs);
                         self.depth += 1;
                         self.statements(&expanded, is_tail, block);
                         self.depth -= 1;
                         continue;
                     }
-                    (call.attrs.clone(), self.macro_call(&call.mac, !is_tail), is_tail)
+                    (self.macro_call(&call.mac, !is_tail), is_tail)
                 }
-                Stmt::Expr(expr, semicolon) => {
-                    (outer_attributes(expr), self.expr(expr), is_last && semicolon.is_none())
-                }
+                Stmt::Expr(expr, semicolon) => (self.expr(expr), is_last && semicolon.is_none()),
             };
-            let conditions: Vec<_> =
-                attributes.into_iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-            if is_tail && conditions.is_empty() {
-                block.tail = Some(Box::new(expr));
-            } else {
-                block.statements.push(Statement::Expr(conditions, expr));
+            match is_tail {
+                true => block.tail = Some(Box::new(expr)),
+                false => block.statements.push(Statement::Expr(expr)),
             }
-        }
-    }
-
-    fn item(&mut self, item: &syn::Item) {
-        match item {
-            syn::Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                self.macros.push(LocalMacro::parse(name, mac.tokens.clone(), self.scope.clone()));
-            }
-            syn::Item::Use(import)
-                if !mentions(&import.tree, |word| word == "std" || word == "core" || word == "alloc") =>
-            {
-                self.imports.push(import.tree.clone());
-            }
-            syn::Item::Static(global) => {
-                let holds_state = |word: &syn::Ident| {
-                    ["Atomic", "Mutex", "RwLock", "Cell"].iter().any(|kind| word.to_string().contains(kind))
-                };
-                if matches!(global.mutability, syn::StaticMutability::Mut(_))
-                    || mentions(&global.ty, holds_state)
-                {
-                    let message =
-                        "the derivative would get a second copy of this `static`; declare it outside";
-                    self.errors.on(&global.ident, message);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn refuse_cfg(&mut self, attributes: &[syn::Attribute]) {
-        if let Some(attribute) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-            let message = "`#[cfg]` is not supported here in a differentiable function; use `if cfg!(..)`";
-            self.errors.on(attribute, message);
         }
     }
 
     fn let_statement(&mut self, local: &syn::Local) -> Let {
-        self.refuse_cfg(&local.attrs);
         if let Some(unambiguous) = self.as_let_of_match(local) {
             return self.let_statement(&unambiguous);
         }
@@ -177,7 +137,6 @@ impl Lowerer<'_> {
 
     /// An arm, or one for each alternative if they bind a name in different places.
     fn arms(&mut self, arm: &syn::Arm) -> Vec<Arm> {
-        self.refuse_cfg(&arm.attrs);
         let (written, guard) = match &arm.pat {
             Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             written => (written, None),
@@ -214,7 +173,7 @@ impl Lowerer<'_> {
             let otherwise = Some(Box::new(this.make(span, leave)));
             this.make(span, ExprKind::If { condition, then, otherwise })
         });
-        let statements = vec![Statement::Expr(Vec::new(), step)];
+        let statements = vec![Statement::Expr(step)];
         ExprKind::Loop(target, Block { statements, tail: None, is_unsafe: false, span })
     }
 
@@ -273,16 +232,8 @@ impl Lowerer<'_> {
     pub(super) fn opaque(&mut self, code: &impl ToTokens, what: String) -> Expr {
         let tokens = code.to_token_stream();
         let span = tokens.clone().into_iter().next().map_or(Span::call_site(), |first| first.span());
+        self.refuse_hidden_statics(tokens.clone());
         let mentions = self.mentioned(tokens.clone());
         self.make(span, ExprKind::Opaque { tokens, mentions, what })
     }
-}
-
-/// The attributes in front of an expression statement, which `syn` keeps in a different field for each kind.
-fn outer_attributes(expr: &syn::Expr) -> Vec<syn::Attribute> {
-    let parse = |input: syn::parse::ParseStream| {
-        let attributes = input.call(syn::Attribute::parse_outer)?;
-        input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
-    };
-    syn::parse::Parser::parse2(parse, expr.to_token_stream()).unwrap_or_default()
 }

@@ -5,6 +5,7 @@
 use super::Lowerer;
 use crate::ir::Expr;
 use crate::names::runtime;
+use crate::syntax::configuration::Configured;
 use crate::syntax::spelling::last_name;
 use proc_macro2::{Ident, Punct, TokenStream};
 use quote::{ToTokens, quote};
@@ -53,7 +54,7 @@ impl Lowerer<'_> {
         let parse = |input: ParseStream| {
             let mut named = TokenStream::new();
             while !input.is_empty() {
-                named.extend(match input.parse()? {
+                named.extend(match syn::Expr::configured(input.parse()?) {
                     syn::Expr::Array(row) => {
                         let row = self.name_entries(row.elems.to_token_stream(), entries)?;
                         quote!([#row])

@@ -1,7 +1,7 @@
 //! An expander for a `macro_rules!` that is defined inside a differentiable body.
 
 use crate::ir::{Local, LocalId};
-use crate::syntax::spelling::is_capitalised;
+use crate::syntax::spelling::{is_capitalised, mentions};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use std::collections::HashMap;
@@ -15,6 +15,7 @@ pub struct LocalMacro {
     rules: Vec<(Vec<Piece>, Vec<Piece>)>,
     /// The variables that were in scope at the definition, which its own names mean.
     scope: Vec<LocalId>,
+    tokens: TokenStream,
 }
 
 /// A part of a matcher or a transcriber.
@@ -38,11 +39,18 @@ type Captures = HashMap<String, Capture>;
 impl LocalMacro {
     pub fn parse(name: &Ident, tokens: TokenStream, scope: Vec<LocalId>) -> Self {
         let groups = tokens
+            .clone()
             .into_iter()
             .filter_map(|token| if let TokenTree::Group(it) = token { Some(it) } else { None });
         let groups: Vec<_> = groups.collect();
         let rule = |pair: &[Group]| (pieces(pair[0].stream(), true), pieces(pair[1].stream(), false));
-        Self { name: name.clone(), rules: groups.chunks_exact(2).map(rule).collect(), scope }
+        Self { name: name.clone(), rules: groups.chunks_exact(2).map(rule).collect(), scope, tokens }
+    }
+
+    /// The variables around the definition that an expansion may name.
+    pub fn variables(&self, locals: &[Local]) -> Vec<LocalId> {
+        let is_named = |local: &LocalId| mentions(&self.tokens, |word| *word == locals[local.0].name);
+        self.scope.iter().copied().filter(is_named).collect()
     }
 
     /// The expansion of a call with these arguments, made where the variables `scope` are visible.

@@ -1,12 +1,13 @@
 //! Macro calls in a body: std's are understood, local ones are expanded, and the rest are opaque.
 
 use super::{DEEPEST, Lowerer};
-use crate::hints;
 use crate::ir::{Expr, ExprKind, Form, LocalId};
+use crate::known;
+use crate::syntax::configuration::Configured;
 use crate::syntax::spelling::{last_name, mentions};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
 
@@ -24,8 +25,8 @@ impl Lowerer<'_> {
             "matches" => self.matches_macro(call),
             "dbg" => self.dbg_macro(call),
             "concatenate" | "stack" => self.joining_macro(call),
-            name if hints::is_listing_macro(name) => self.listing_macro(call),
-            name if hints::is_format_macro(name) || (is_statement && hints::is_log_macro(name)) => {
+            name if known::is_listing_macro(name) => self.listing_macro(call),
+            name if known::is_format_macro(name) || (is_statement && known::is_log_macro(name)) => {
                 self.format_macro(call)
             }
             _ => None,
@@ -55,7 +56,8 @@ impl Lowerer<'_> {
             false => Err(format!("`{name}!` expands more than {DEEPEST} deep")),
         };
         let statements =
-            expanded.and_then(|tokens| syn::Block::parse_within.parse2(tokens).map_err(|e| e.to_string()));
+            expanded.and_then(|tokens| syn::parse2(quote::quote!({ #tokens })).map_err(|e| e.to_string()));
+        let statements = statements.map(|block: syn::Block| block.configured().stmts);
         Some(statements.unwrap_or_else(|reason| {
             self.errors.on(name, format!("cannot expand this macro in a differentiable function: {reason}"));
             Vec::new()
@@ -64,7 +66,7 @@ impl Lowerer<'_> {
 
     fn vec_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let (span, tokens) = (last_name(&call.path).span(), &call.tokens);
-        match syn::parse2(quote::quote!([#tokens])).ok()? {
+        match syn::parse2::<syn::Expr>(quote::quote!([#tokens])).ok()?.configured() {
             syn::Expr::Array(array) => Some(self.construct(span, Form::Vec, &array.elems)),
             syn::Expr::Repeat(repeat) => {
                 let (element, count) = (self.boxed(&repeat.expr), self.boxed(&repeat.len));
@@ -87,11 +89,12 @@ impl Lowerer<'_> {
                 quote::quote_spanned!(span=> match (#scrutinee) { #pattern #(if #guard)* => true, _ => false }),
             )
         };
-        Some(self.expr(&call.parse_body_with(parse).ok()?))
+        Some(self.expr(&syn::Expr::configured(call.parse_body_with(parse).ok()?)))
     }
 
     fn dbg_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
-        let (value, span): (syn::Expr, _) = (call.parse_body().ok()?, last_name(&call.path).span());
+        let (value, span): (syn::Expr, _) =
+            (syn::Expr::configured(call.parse_body().ok()?), last_name(&call.path).span());
         let (name, text) = (self.fresh_name("shown"), call.tokens.to_string());
         Some(self.expr(&parse_quote_spanned!(span=> match (#value) {
             #name => {
@@ -105,16 +108,17 @@ impl Lowerer<'_> {
         let written = call.parse_body_with(Arguments::parse_terminated).ok()?;
         let is_lent =
             |argument: &syn::Expr| matches!(argument, syn::Expr::Reference(it) if it.mutability.is_some());
-        if written.iter().skip(hints::written_arguments(&last_name(&call.path).to_string())).any(is_lent) {
+        if written.iter().skip(known::written_arguments(&last_name(&call.path).to_string())).any(is_lent) {
             return None;
         }
         // A name in a format string is a use, which a `move` closure captures.
         self.mentioned(call.tokens.clone());
         let argument = |argument: &syn::Expr| match argument {
-            syn::Expr::Assign(named) => {
-                (syn::parse2(named.left.to_token_stream()).ok(), self.expr(&named.right))
-            }
-            positional => (None, self.expr(positional)),
+            syn::Expr::Assign(named) => (
+                syn::parse2(named.left.to_token_stream()).ok(),
+                self.expr(&(*named.right).clone().configured()),
+            ),
+            positional => (None, self.expr(&positional.clone().configured())),
         };
         let arguments = written.iter().map(argument).collect();
         Some(self.make(last_name(&call.path).span(), ExprKind::Format { path: call.path.clone(), arguments }))
@@ -125,7 +129,13 @@ impl Lowerer<'_> {
         let (mut locals, mut is_member) = (Vec::new(), false);
         for token in tokens {
             match &token {
-                TokenTree::Ident(name) if !is_member => locals.extend(self.resolve(name)),
+                TokenTree::Ident(name) if !is_member => {
+                    locals.extend(self.resolve(name));
+                    let called = self.macros.iter().filter(|definition| definition.name == *name);
+                    let hidden: Vec<_> = called.flat_map(|it| it.variables(&self.locals)).collect();
+                    hidden.iter().for_each(|&local| self.note_use(local));
+                    locals.extend(hidden);
+                }
                 TokenTree::Group(group) => locals.extend(self.mentioned(group.stream())),
                 TokenTree::Literal(literal) => {
                     for name in placeholders(&literal.to_string()) {

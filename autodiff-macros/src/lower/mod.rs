@@ -3,6 +3,7 @@
 mod alternatives;
 mod expression;
 mod flow;
+mod items;
 mod listing;
 mod local_macro;
 mod macros;
@@ -10,7 +11,7 @@ mod pattern;
 mod tuples;
 mod undifferentiated;
 
-use crate::ir::{Body, Expr, ExprId, ExprKind, Local, LocalId, LocalKind, Parameter};
+use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Local, LocalId, LocalKind, Parameter};
 use crate::syntax::Errors;
 use crate::syntax::function::Function;
 use local_macro::LocalMacro;
@@ -28,7 +29,8 @@ pub fn function(function: &Function, block: &syn::Block, errors: &mut Errors) ->
         is_wrt: parameter.is_wrt,
     });
     let parameters = parameters.collect();
-    let block = lowerer.block(block);
+    let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
+    let block = Block { is_unsafe, ..lowerer.block(block) };
     let value = lowerer.make(block.span, ExprKind::Block(None, block));
     lowerer.finish(parameters, value)
 }
@@ -106,7 +108,7 @@ impl<'e> Lowerer<'e> {
     }
 
     fn new_local(&mut self, name: Ident, kind: LocalKind, is_mutable: bool) -> LocalId {
-        self.locals.push(Local { name, kind, is_mutable });
+        self.locals.push(Local { name, kind, is_mutable, is_mentioned: false });
         LocalId(self.locals.len() - 1)
     }
 
@@ -126,9 +128,9 @@ impl<'e> Lowerer<'e> {
     }
 
     fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
-        let (variables, macros) = (self.scope.len(), self.macros.len());
+        let (variables, macros) = (self.scope.clone(), self.macros.len());
         let lowered = lower(self);
-        self.scope.truncate(variables);
+        self.scope = variables;
         self.macros.truncate(macros);
         lowered
     }
@@ -155,6 +157,7 @@ impl<'e> Lowerer<'e> {
     }
 
     fn note_use(&mut self, local: LocalId) {
+        self.locals[local.0].is_mentioned = true;
         let is_capture = self.locals[local.0].kind == LocalKind::Capture;
         for frame in &mut self.frames[1..] {
             if (is_capture || local < frame.result) && !frame.captures.contains(&local) {

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{Binding, LocalKind, Pattern, Step, member_name};
-use crate::syntax::spelling::{is_capitalised, last_name};
+use crate::syntax::spelling::{last_name, mentions};
 use syn::Pat;
 
 impl Lowerer<'_> {
@@ -20,7 +20,7 @@ impl Lowerer<'_> {
 
     /// Brings the bindings into scope.
     pub(super) fn pattern(&mut self, written: &Pat, is_refutable: bool) -> Pattern {
-        let mut pattern = Pattern { written: written.clone(), bindings: Vec::new(), constants: Vec::new() };
+        let mut pattern = Pattern { written: written.clone(), bindings: Vec::new() };
         self.bind(written, &[], is_refutable, &mut pattern);
         self.scope.extend(pattern.locals());
         pattern
@@ -32,16 +32,24 @@ impl Lowerer<'_> {
         match written {
             Pat::Ident(name) => {
                 let is_bare = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
-                if is_bare && is_refutable && is_capitalised(&name.ident) {
-                    pattern.constants.push(name.ident.clone());
-                } else {
-                    self.declare(name, Some(path.to_vec()), pattern);
+                if !is_bare || name.ident != "None" {
+                    self.declare(name, Some(path.to_vec()), is_bare && is_refutable, pattern);
                 }
                 parts.extend(name.subpat.iter().map(|(_, inner)| (&**inner, None)));
             }
             Pat::Paren(inner) => parts.push((&inner.pat, None)),
             Pat::Type(inner) => parts.push((&inner.pat, None)),
-            Pat::Or(alternatives) => parts.extend(alternatives.cases.iter().map(|case| (case, None))),
+            Pat::Or(alternatives) => {
+                let first = pattern.bindings.len();
+                alternatives.cases.iter().for_each(|case| self.bind(case, path, is_refutable, pattern));
+                // Every alternative binds the same variables, so any other name is a constant's.
+                let is_variable = |binding: &Binding| {
+                    let name = &self.locals[binding.local.0].name;
+                    alternatives.cases.iter().all(|case| mentions(case, |word| word == name))
+                };
+                let bound: Vec<_> = pattern.bindings.drain(first..).filter(is_variable).collect();
+                pattern.bindings.extend(bound);
+            }
             Pat::Reference(inner) => parts.push((&inner.pat, Some(Step::Deref))),
             Pat::Struct(record) => {
                 let variant = last_name(&record.path).to_string();
@@ -89,7 +97,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn declare(&mut self, name: &syn::PatIdent, path: Option<Vec<Step>>, pattern: &mut Pattern) {
+    fn declare(
+        &mut self,
+        name: &syn::PatIdent,
+        path: Option<Vec<Step>>,
+        may_be_constant: bool,
+        pattern: &mut Pattern,
+    ) {
         let is_it = |binding: &&mut Binding| self.locals[binding.local.0].name == name.ident;
         if let Some(alternative) = pattern.bindings.iter_mut().find(is_it) {
             alternative.path.take_if(|known| Some(&*known) != path.as_ref());
@@ -98,6 +112,6 @@ impl Lowerer<'_> {
         let by_reference = name.by_ref.map(|_| name.mutability.is_some());
         let is_mutable = name.mutability.is_some() && by_reference.is_none();
         let local = self.new_local(name.ident.clone(), LocalKind::Variable, is_mutable);
-        pattern.bindings.push(Binding { local, path, by_reference });
+        pattern.bindings.push(Binding { local, path, by_reference, may_be_constant });
     }
 }

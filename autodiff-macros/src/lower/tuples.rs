@@ -31,9 +31,9 @@ fn is_arithmetic(expr: &Expr) -> bool {
         Expr::Index(it) => is_arithmetic(&it.expr) && is_arithmetic(&it.index),
         Expr::Binary(it) => is_arithmetic(&it.left) && is_arithmetic(&it.right),
         Expr::MethodCall(call) => {
-            let is_real =
-                hints::real_method_arity(&call.method.to_string()).is_some() || call.method == "powi";
-            is_real && is_arithmetic(&call.receiver) && call.args.iter().all(is_arithmetic)
+            hints::is_real_method(&call.method.to_string())
+                && is_arithmetic(&call.receiver)
+                && call.args.iter().all(is_arithmetic)
         }
         _ => false,
     }

@@ -104,6 +104,29 @@ fn is_simple(expr: &Expr, is_known: &dyn Fn(&Ident) -> bool) -> bool {
     }
 }
 
+/// Whether a call may change what `index` reads: by its receiver, or through a `&mut` among its arguments.
+fn may_change(call: &Expr, index: &Expr) -> bool {
+    let (receiver, arguments) = match call {
+        Expr::MethodCall(call) => (Some(&*call.receiver), &call.args),
+        Expr::Call(call) => (None, &call.args),
+        _ => return false,
+    };
+    fn root(place: &Expr) -> Option<&Ident> {
+        match place {
+            Expr::Path(path) => path.path.get_ident(),
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(syn::ExprIndex { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => root(inner),
+            _ => None,
+        }
+    }
+    let is_read_through =
+        |name: &Ident| any(index, |it| !matches!(it, Expr::Path(_)) && root(it) == Some(name));
+    receiver.and_then(root).is_some_and(|name| mentions(index, |word| word == name))
+        || arguments.iter().filter_map(root).any(is_read_through)
+}
+
 fn is_self(expr: &Expr) -> bool {
     matches!(expr, Expr::Path(path) if path.path.is_ident("self"))
 }
@@ -183,6 +206,9 @@ impl Calls<'_> {
                         Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Macro(_) | Expr::Closure(_)
                     )
                 }) && !mentions(argument, |word| word == "mut")
+                    && !any(argument, |it| {
+                        call.args.iter().any(|index| !std::ptr::eq(index, argument) && may_change(it, index))
+                    })
             }
             false => is_simple(argument, &|_| true) && !any(argument, is_call),
         };

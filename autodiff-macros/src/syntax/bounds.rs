@@ -36,15 +36,19 @@ impl Bounds {
         self
     }
 
-    /// Whether `ty` is an `impl`, a `dyn` or a type parameter with one of these traits as a bound.
-    pub fn has_any(&self, ty: &Type, names: &[&str]) -> bool {
-        let is_one = |bound: &TraitBound| names.iter().any(|name| last_name(&bound.path) == name);
+    /// The bounds of an `impl`, a `dyn` or a type parameter.
+    fn of<'b>(&'b self, ty: &'b Type) -> Vec<&'b TraitBound> {
         let spelled = |ty: &Type| ty.to_token_stream().to_string();
         match bare(ty) {
-            Type::ImplTrait(opaque) => traits(&opaque.bounds).any(is_one),
-            Type::TraitObject(object) => traits(&object.bounds).any(is_one),
-            ty => self.all.iter().any(|(_, bounded, bound)| is_one(bound) && spelled(bounded) == spelled(ty)),
+            Type::ImplTrait(opaque) => traits(&opaque.bounds).collect(),
+            Type::TraitObject(object) => traits(&object.bounds).collect(),
+            ty => self.all.iter().filter(|it| spelled(&it.1) == spelled(ty)).map(|it| &it.2).collect(),
         }
+    }
+
+    /// Whether `ty` has one of these traits as a bound.
+    pub fn has_any(&self, ty: &Type, names: &[&str]) -> bool {
+        self.of(ty).iter().any(|bound| names.iter().any(|name| last_name(&bound.path) == name))
     }
 
     pub fn has_foreign_traits(&self) -> bool {
@@ -94,6 +98,20 @@ impl Bounds {
             }
             _ => self.has_any(ty, &["Fn", "FnMut", "FnOnce"]),
         }
+    }
+
+    /// The `Item` that the bounds spell for an iterable type.
+    pub fn item_of<'b>(&'b self, ty: &'b Type) -> Option<&'b Type> {
+        let item = |bound: &'b TraitBound| match &bound.path.segments.last()?.arguments {
+            syn::PathArguments::AngleBracketed(list) => {
+                list.args.iter().find_map(|argument| match argument {
+                    syn::GenericArgument::AssocType(it) if it.ident == "Item" => Some(&it.ty),
+                    _ => None,
+                })
+            }
+            _ => None,
+        };
+        self.of(ty).into_iter().find_map(item).filter(|_| self.is_iterable(ty))
     }
 
     /// Whether all that is known of `ty` is that it can be iterated.

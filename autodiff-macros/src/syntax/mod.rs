@@ -1,6 +1,7 @@
 //! Attribute arguments and signatures, parsed and checked.
 
 pub mod bounds;
+pub mod configuration;
 pub mod function;
 pub mod lifetimes;
 pub mod operator;

@@ -1,6 +1,7 @@
 //! The arguments of `gradient!` and the other operators.
 
-use super::spelling::{last_name, mentions};
+use super::configuration::Configured;
+use super::spelling::last_name;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result, Token};
 
@@ -22,7 +23,7 @@ pub struct Argument {
 
 impl Parse for Invocation {
     fn parse(input: ParseStream) -> Result<Self> {
-        let subject = Subject::from_expr(input.parse()?)?;
+        let subject = Subject::from_expr(Expr::configured(input.parse()?))?;
         let mut arguments: Vec<Argument> = Vec::new();
         while !input.is_empty() {
             input.parse::<Token![,]>()?;
@@ -31,12 +32,6 @@ impl Parse for Invocation {
                 let direction = input.parse::<Option<Token![=>]>>()?.map(|_| input.parse()).transpose()?;
                 arguments.push(Argument { value, direction });
             }
-        }
-        // The run starts before its arguments are evaluated, and is the thread's only until it yields.
-        let mut operands = arguments.iter().flat_map(|it| std::iter::once(&it.value).chain(&it.direction));
-        if let Some(operand) = operands.find(|operand| mentions(operand, |word| word == "await")) {
-            let message = "an operator cannot `.await` an argument; bind it to a variable first";
-            return Err(Error::new_spanned(operand, message));
         }
         if let Subject::Closure(closure) = &subject
             && closure.inputs.len() != arguments.len()

@@ -101,3 +101,13 @@ pub fn is_associated(path: &syn::ExprPath) -> bool {
 pub fn last_name(path: &syn::Path) -> &Ident {
     &path.segments.last().expect("a path has a segment").ident
 }
+
+/// Every identifier in these tokens, at any depth.
+pub fn identifiers(tokens: TokenStream) -> std::collections::HashSet<proc_macro2::Ident> {
+    let of_token = |token| match token {
+        TokenTree::Group(group) => identifiers(group.stream()),
+        TokenTree::Ident(name) => [name].into(),
+        _ => [].into(),
+    };
+    tokens.into_iter().flat_map(of_token).collect()
+}

@@ -18,7 +18,7 @@ pub enum Named<const NAME: u64> {}
 pub enum At<const INDEX: usize> {}
 
 impl<const NAME: u64, Whole: Field<0, NAME, F>, F> Part<Whole, F> for Named<NAME> {
-    const OFFSET: Option<usize> = Whole::OFFSET;
+    const OFFSET: Option<usize> = if Whole::SCOPE.is_all() { Whole::OFFSET } else { None };
 }
 
 impl<const INDEX: usize, F, const N: usize> Part<[F; N], F> for At<INDEX> {

@@ -7,7 +7,6 @@ use super::roles::{Arguments, Directions, Operands, Roles};
 use super::{Bits, Entry, Linear};
 use crate::Differentiable;
 use crate::operators::Tuple;
-use crate::shadow::tag::Tag;
 use std::mem::{ManuallyDrop, needs_drop};
 
 type List<E> = <<E as Entry>::Operands as Operands>::List;
@@ -17,12 +16,6 @@ type Cotangent<E> = <<E as Entry>::Out as Differentiable>::Tangent;
 
 pub(super) const fn has_shortcut<E: Entry>() -> bool {
     E::IS_USABLE && E::Roles::ARE_INLINE && E::Out::__LAYOUT.is_inline() && !needs_drop::<E::Out>()
-}
-
-/// `value`, written where its parameter's type is expected.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn argument<T>(_parameter: Tag<T>, value: T) -> T {
-    value
 }
 
 /// Copies of an operator's arguments, if its derivative can be taken directly.

@@ -7,7 +7,7 @@
 
 pub mod mode;
 
-use crate::call::{Discrete, no_derivative};
+use crate::call::{Discrete, Informative, no_derivative};
 use crate::shadow::adjust::Follow;
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::{Pointer, Structured, Unknown, referent};
@@ -19,7 +19,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 /// A call on a receiver that is at a `Place<A>` and is taken in this `Mode`. `Varying` is a tuple of the types of
-/// the arguments that may vary, and `Out` is the result, or `()` if its derivative is of no use.
+/// the arguments that may vary, and `Out` is what the caller learns from the result.
 pub struct Question<A: ?Sized, Mode, Varying, Out>(
     pub Place<A>,
     pub Tag<Mode>,
@@ -53,13 +53,13 @@ pub mod gates {
             impl<$($generics)*> $name<$verdict> for $question {}
         )*};
     }
-    // `Copy` rules out a `&mut`, however deep. A result that is still being inferred meets any bound, and so is
+    // `Clone` rules out a `&mut`, however deep. A result that is still being inferred meets any bound, and so is
     // taken for a float.
     verdicts! {
         ConstantReceiver [M, V: Discrete, O] &&&&&&Question<Unknown, M, V, O> => Unneeded;
         DiscreteReceiver [A: Discrete + Copy, M, V: Discrete, O] &&&&&Question<A, M, V, O> => Unneeded;
         FloatResult [A: ?Sized, M, V, O: Scalar] &&&&Question<A, M, V, O> => Needed<M, true>;
-        DiscreteResult [A: ?Sized, M: Reading, V: Copy, O: Discrete] &&&Question<A, M, V, O> => Unneeded;
+        DiscreteResult [A: ?Sized, M: Reading<A>, V: Clone, O: Discrete<Kind = Informative>] &&&Question<A, M, V, O> => Unneeded;
         DataResult [A: ?Sized, M, V, O: Differentiable] &&Question<A, M, V, O> => Needed<M, true>;
         OtherResult [A: ?Sized, M, V, O] &Question<A, M, V, O> => Needed<M, false>;
     }
@@ -109,7 +109,7 @@ impl<Mode, const IS_ALIKE: bool> Default for Needed<Mode, IS_ALIKE> {
 impl Unneeded {
     /// The gates for a receiver that is borrowed, borrowed mutably, and passed by value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gates(self) -> (Shut, Shut, Shut) {
+    pub fn gates(self, _form: Tag<Missing>) -> (Shut, Shut, Shut) {
         (Shut, Shut, Shut)
     }
 
@@ -133,7 +133,7 @@ macro_rules! open_gates {
     ($($mode:ident: $($gate:ident),*;)*) => {$(
         impl<const IS_ALIKE: bool> Needed<$mode, IS_ALIKE> {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub fn gates(&self) -> ($($gate),*) {
+            pub fn gates<Form>(&self, _: Tag<Form>) -> ($($gate),*) {
                 ($($gate),*)
             }
         }
@@ -220,6 +220,12 @@ macro_rules! open {
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn enter(self) {}
 
+            /// The receiver's shadow, whose form the caller needs to know.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn form<Form>(self, _: Tag<Form>, shadow: Form) -> Form {
+                shadow
+            }
+
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn pass<$($generics)*>(self, receiver: $receiver) -> $receiver {
                 receiver
@@ -241,6 +247,10 @@ impl Shut {
     /// What follows is unreachable, so it may move or borrow the receiver as the original could not.
     pub fn enter(self) -> Infallible {
         unreachable!("the gate is shut")
+    }
+
+    pub fn form<Form>(self, _: Tag<Form>, shadow: Missing) -> Missing {
+        shadow
     }
 
     pub fn pass<R>(self, _: R) -> &'static Missing {

@@ -3,8 +3,8 @@
 //! Code that never runs calls the method on a `&T`, and then on a `T`, for each `T` that autoderef reaches. A
 //! decoy of the same name, which returns [`Elsewhere`], is the very next candidate after the one being asked about.
 
-use crate::Scalar;
 use crate::shadow::tag::{Tag, tag};
+use crate::{Differentiable, Scalar};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -15,9 +15,11 @@ pub struct Reborrows;
 pub struct Writes;
 pub struct Moves;
 
-pub trait Reading {}
-impl Reading for Reads {}
-impl Reading for Reborrows {}
+/// A way to take a receiver of type `T` by which nothing else can be changed.
+pub trait Reading<T: ?Sized> {}
+impl<T: ?Sized> Reading<T> for Reads {}
+impl<T: ?Sized> Reading<T> for Reborrows {}
+impl<T: Clone + Differentiable> Reading<T> for Moves {}
 
 /// What a decoy returns.
 pub struct Elsewhere;

@@ -23,3 +23,9 @@ impl<P: DerefMut> Scratch<P> {
         Self(Place::allocate(&**argument).pointer())
     }
 }
+
+/// A buffer, which is reborrowed and not moved.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn reborrowed<T>(buffer: &mut T) -> &mut T {
+    buffer
+}

@@ -1,6 +1,6 @@
 //! Putting duals together and taking them apart, for the rules of std's containers.
 
-use crate::shadow::closure::{Arguments, call, captures_vary, pass_callable};
+use crate::shadow::closure::{call, consult, pass_callable};
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Shadow, Slot};
 use std::mem::offset_of;
@@ -136,12 +136,4 @@ pub fn ask<A, R>(function: Dual<impl FnOnce(A) -> R>, argument: Dual<A>) -> R {
 #[track_caller]
 pub fn compare<A, R>(function: Dual<impl FnOnce(A, A) -> R>, a: Dual<A>, b: Dual<A>) -> R {
     consult::<_, (A, A), R>(&function.shadow, (a, b), |(a, b)| (function.value)(a, b))
-}
-
-/// A closure that captures something varying may write its arguments there, so it needs their shadows.
-/// Any other, and a function with no derivative, gets the values alone.
-#[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-fn consult<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> R {
-    if captures_vary(shadow) { call(shadow, duals, invoke).value } else { invoke(A::split(duals).0) }
 }

@@ -138,6 +138,8 @@ impl<T> RwLockRules<T> for RwLock<T> {
 /// What a guard leads to is a constant, and storing a varying value there panics.
 macro_rules! guards {
     ($($Guard:ident)*) => {$(
+        impl<T: ?Sized> crate::lending::Guard for $Guard<'_, T> {}
+
         #[diagnostic::do_not_recommend]
         impl<T: ?Sized> Pointer for $Guard<'_, T> {
             type Referent = T;

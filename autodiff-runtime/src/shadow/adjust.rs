@@ -283,10 +283,10 @@ where
 }
 
 /// A mutable borrow of a constant that nothing else can reach. Its shadow is made after any coercion, which
-/// may therefore be to an object of an unmarked trait.
+/// may therefore be to an object of an unmarked trait. What a guard leads to is not new, and stays constant.
 #[inline]
-pub fn borrow_new<R: Reference>(reference: R) -> Dual<R> {
-    Place::allocate(&*reference).lend(reference)
+pub fn borrow_new<R: Reference>(is_guard: bool, reference: R) -> Dual<R> {
+    if is_guard { Dual::constant(reference) } else { Place::allocate(&*reference).lend(reference) }
 }
 
 /// The left side of an assigning operator.

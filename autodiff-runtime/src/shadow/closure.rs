@@ -9,10 +9,11 @@
 
 use super::arena;
 use super::place::Place;
-use super::project::Structured;
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::{Tag, tag};
+use super::word::Word;
 use crate::{Differentiable, run};
+use std::any::TypeId;
 use std::cell::Cell;
 use std::ops::Deref;
 use std::ptr::null_mut;
@@ -40,14 +41,13 @@ impl Entry {
     fn of<F>(shadow: &Shadow<F>) -> Option<&Entry> {
         let mut pointer = shadow.word::<*mut u8>(0).cast_const().cast::<Entry>();
         while !pointer.is_null() {
-            // SAFETY: the first word of a callable's shadow is null, an entry, or the address of the
-            // shadow of another callable. Only an entry holds its own address.
-            let next = unsafe { pointer.cast::<*const Entry>().read_unaligned() };
-            if next == pointer {
-                // SAFETY: an entry is static, or in the arena.
+            // SAFETY: a shadow pointer leads to a live shadow of at least a word, or to an entry.
+            let next = unsafe { pointer.cast::<*mut u8>().read_unaligned() };
+            if next.cast_const() == pointer.cast() {
+                // SAFETY: only an entry holds its own address with no signature. It is static, or in the arena.
                 return Some(unsafe { &*pointer });
             }
-            pointer = next;
+            pointer = next.from_stored().cast_const().cast();
         }
         None
     }
@@ -109,8 +109,20 @@ macro_rules! arguments {
 crate::for_tuples!(arguments);
 
 thread_local! {
-    /// The frame of the closure that is being called.
-    static POSTED: Cell<*mut u8> = const { Cell::new(null_mut()) };
+    /// The frame of the closure that is being called, and its signature.
+    static POSTED: Cell<(*mut u8, fn() -> TypeId)> = const { Cell::new(NOTHING_POSTED) };
+}
+
+const NOTHING_POSTED: (*mut u8, fn() -> TypeId) = (null_mut(), TypeId::of::<()>);
+
+/// Keeps a frame that was not collected from outliving its call.
+struct Withdrawal;
+
+impl Drop for Withdrawal {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn drop(&mut self) {
+        POSTED.set(NOTHING_POSTED);
+    }
 }
 
 struct Frame<A: Arguments, R> {
@@ -135,12 +147,14 @@ impl Ticket {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<A: Arguments, R>(&self, _: Tag<A>) -> (Visit<A, R>, A::Shadows) {
         // Taken first, so that a panic leaves no frame posted.
-        let frame = POSTED.replace(null_mut()).cast::<Frame<A, R>>();
+        let (frame, signature) = POSTED.replace(NOTHING_POSTED);
+        let frame =
+            if signature() == typeid::of::<(A, R)>() { frame.cast::<Frame<A, R>>() } else { null_mut() };
         assert!(
             self.0 == run::id(),
             "a differentiated closure was called outside the derivative that made it"
         );
-        // SAFETY: a posted frame is that of the call in progress, which has this closure's signature.
+        // SAFETY: a posted frame is that of a call in progress, and this one has this closure's signature.
         let posted = unsafe { frame.as_mut() }.and_then(|frame| frame.arguments.take());
         (Visit(frame), posted.unwrap_or_else(A::zeros))
     }
@@ -186,7 +200,7 @@ pub fn callable_shadow<F: ?Sized>(place: Place<F>) -> Shadow<*const F> {
 /// The place of what is called. `(&&Called(place)).called_shadow()` takes the first impl that applies.
 pub struct Called<F: ?Sized>(pub Place<F>);
 
-/// A derived type can be called only through its `Deref`. Its shadow holds tangents, and leads to no entry.
+/// A differentiable type can be called only through its `Deref`. Its shadow holds tangents, and leads to no entry.
 pub trait CallData<F: ?Sized>: Sized {
     #[track_caller]
     fn called_shadow(self) -> Shadow<*const F> {
@@ -198,7 +212,7 @@ pub trait CallData<F: ?Sized>: Sized {
     }
 }
 
-impl<F: ?Sized + Structured + Differentiable> CallData<F> for &&Called<F> {}
+impl<F: ?Sized + Differentiable> CallData<F> for &&Called<F> {}
 
 pub trait CallFunction<F: ?Sized> {
     fn called_shadow(self) -> Shadow<*const F>;
@@ -226,6 +240,12 @@ pub fn point_to_callable<F, P: Deref>(pointer: P, shadow: Shadow<F>) -> Dual<P> 
     place.lend(pointer)
 }
 
+/// A `&mut` to the callable at this place, coerced or not, through which it may be replaced.
+#[inline]
+pub fn lend_callable<F: ?Sized, P: Deref>(pointer: P, place: Place<F>) -> Dual<P> {
+    place.cast().lend(pointer)
+}
+
 /// Whether a callable's result can vary when its arguments do not.
 #[inline]
 pub fn captures_vary<F>(shadow: &Shadow<F>) -> bool {
@@ -249,8 +269,27 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
         return Dual::constant(invoke(values));
     }
     let mut frame = Frame::<A, R> { arguments: Some(shadows), result: Shadow::zero() };
-    POSTED.set((&raw mut frame).cast());
-    Dual { value: invoke(values), shadow: frame.result }
+    POSTED.set(((&raw mut frame).cast(), typeid::of::<(A, R)>));
+    let value = {
+        let _withdrawal = Withdrawal;
+        invoke(values)
+    };
+    if frame.arguments.is_some() {
+        not_differentiated(std::any::type_name::<F>());
+    }
+    Dual { value, shadow: frame.result }
+}
+
+/// Calls a predicate, comparator or key function, whose result is used only as a primal.
+///
+/// One that is differentiated still gets its arguments' shadows, since it may write through them or keep them.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn consult<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> R {
+    match Entry::of(shadow) {
+        Some(_) => call(shadow, duals, invoke).value,
+        None => invoke(A::split(duals).0),
+    }
 }
 
 /// [`call`], with the types of the parameters told in advance.
@@ -315,18 +354,13 @@ impl<F> Callback<F> {
         call(&self.shadow.get(), duals, |values| self.function.call_with(values))
     }
 
-    /// Calls a predicate, comparator or key function, whose result is used only as a primal.
-    ///
-    /// One that is differentiated still gets its arguments' shadows, since it may store them in a capture.
+    /// As [`consult`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn decide<A: Arguments, R>(&mut self, duals: A::Duals) -> R
     where
         F: Callable<A, R>,
     {
-        match Entry::of(&self.shadow.get()) {
-            Some(_) => self.call(duals).value,
-            None => self.function.call_with(A::split(duals).0),
-        }
+        consult(&self.shadow.get(), duals, |values| self.function.call_with(values))
     }
 }

@@ -22,6 +22,9 @@
 //!    encloses its primal, so the borrow checker's proof for the primal covers the shadow.
 //! 2. Heap shadows live in the [`arena`], which is freed only when the operator is done.
 //! 3. A [`Place<T>`] is reached only by the steps that reach a `T`, each checked by rustc.
+//!
+//! They assume that every write to a varying value is followed. Should one not be, [`word`] keeps what is left in
+//! the shadow from being taken for a pointer.
 
 pub mod adjust;
 pub mod arena;
@@ -38,6 +41,7 @@ pub mod strided;
 pub mod subscript;
 pub mod table;
 pub mod tag;
+pub mod word;
 
 pub use place::Place;
 pub use storage::{Dual, Shadow, Slot};

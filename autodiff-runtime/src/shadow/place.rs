@@ -3,6 +3,7 @@
 use super::arena;
 use super::storage::{Dual, Shadow};
 use super::tag::same_type;
+use super::word::Word;
 use crate::run::has_lanes;
 use crate::tape::Lane;
 use std::marker::PhantomData;
@@ -118,6 +119,11 @@ impl<T: ?Sized> Place<T> {
         self.address
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_discarded(self) -> bool {
+        self.access == Access::Discard
+    }
+
     /// Whether this place exists, and was reached in order to write it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_writable(self) -> bool {
@@ -157,12 +163,12 @@ impl<T: ?Sized> Place<T> {
         unsafe {
             // Another copy of this place may have been materialised already.
             if words.read_unaligned().is_null() {
-                words.write_unaligned(Self::allocate_bytes(extent, access).address);
+                words.write_unaligned(Self::allocate_bytes(extent, access).address.to_stored());
                 if owner.is_wide {
                     words.add(1).cast::<usize>().write_unaligned(extent);
                 }
             }
-            Self::at(words.read_unaligned(), extent, access)
+            Self::at(words.read_unaligned().from_stored(), extent, access)
         }
     }
 

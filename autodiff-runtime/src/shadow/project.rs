@@ -49,7 +49,37 @@ pub trait Field<const VARIANT: u64, const NAME: u64, F> {
     /// Where it is in the primal, if that is a struct or tuple and not a pointer to one.
     const OFFSET: Option<usize> = None;
 
+    const SCOPE: Scope = Scope::ALL;
+
     fn field(place: Place<Self>) -> Place<F>;
+}
+
+/// The modules in which a field's name certainly means that field, and not one behind a `Deref`.
+#[derive(Clone, Copy)]
+pub struct Scope(Option<(&'static str, usize)>);
+
+impl Scope {
+    pub const ALL: Self = Self(None);
+
+    /// The module that is this many `levels` above `module`, or its crate, with all that is inside.
+    pub const fn around(module: &'static str, levels: usize) -> Self {
+        Self(Some((module, levels)))
+    }
+
+    pub(crate) const fn is_all(self) -> bool {
+        self.0.is_none()
+    }
+
+    #[track_caller]
+    fn expect_within(self, user: &str, owner: &str) {
+        let Some((module, levels)) = self.0 else { return };
+        let depth = module.split("::").count().saturating_sub(levels).max(1);
+        assert!(
+            module.split("::").take(depth).eq(user.split("::").take(depth)),
+            "this field is behind the `Deref` of `{owner}`, which a derivative cannot follow. Name the field or the \
+             method that leads to it, or wrap the value in `without_derivative(..)`"
+        );
+    }
 }
 
 /// A slice, or something that holds one.
@@ -92,6 +122,8 @@ macro_rules! pointers {
 
         #[diagnostic::do_not_recommend]
         impl<T: ?Sized + Field<V, N, F>, const V: u64, const N: u64, F> Field<V, N, F> for $pointer {
+            const SCOPE: Scope = T::SCOPE;
+
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn field(place: Place<Self>) -> Place<F> {
                 T::field(referent(place))
@@ -160,10 +192,23 @@ pub fn referent<P: ?Sized + Pointer>(place: Place<P>) -> Place<P::Referent> {
 /// `(&&&Member(place)).project()` takes the first of the three impls below that applies.
 pub struct Member<T: ?Sized, const VARIANT: u64, const NAME: u64>(pub Place<T>);
 
-pub trait ProjectStructured<T: ?Sized, const V: u64, const N: u64> {
+pub trait ProjectStructured<T: ?Sized, const V: u64, const N: u64>: Sized {
     fn project<F>(self) -> Place<F>
     where
         T: Field<V, N, F>;
+
+    /// The same for `base.field` in `module`, which unlike a pattern or a constructor may go through a `Deref`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn access<F>(self, module: &str) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        if const { !T::SCOPE.is_all() } {
+            T::SCOPE.expect_within(module, std::any::type_name::<T>());
+        }
+        self.project()
+    }
 }
 
 impl<T: ?Sized + Structured, const V: u64, const N: u64> ProjectStructured<T, V, N> for &&&Member<T, V, N> {
@@ -181,6 +226,13 @@ pub trait ProjectOpaque<T: ?Sized, const V: u64, const N: u64>: Sized {
     fn project<F>(self) -> Place<F>
     where
         T: Field<V, N, F>;
+
+    fn access<F>(self, _module: &str) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        self.project()
+    }
 }
 
 impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V, N> for &&Member<T, V, N> {
@@ -195,6 +247,11 @@ impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V,
 pub trait ProjectUnknown: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn project(self) -> Place<Unknown> {
+        Place::null()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn access(self, _module: &str) -> Place<Unknown> {
         Place::null()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::place::{Access, Place};
 use super::tag::{Tag, tag};
+use super::word::Word;
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -75,7 +76,7 @@ impl<T> Shadow<T> {
     pub(crate) fn word<W: Word>(&self, index: usize) -> W {
         assert!((index + 1) * size_of::<W>() <= size_of::<Self>());
         // SAFETY: in bounds by the assertion, and initialised as in `is_zero`; any bits are a `Word`.
-        unsafe { (&raw const *self).cast::<W>().add(index).read_unaligned() }
+        unsafe { (&raw const *self).cast::<W>().add(index).read_unaligned() }.from_stored()
     }
 
     /// Replaces the `index`th `W` of the shadow.
@@ -83,7 +84,7 @@ impl<T> Shadow<T> {
     pub(crate) fn with_word<W: Word>(mut self, index: usize, word: W) -> Self {
         assert!((index + 1) * size_of::<W>() <= size_of::<Self>());
         // SAFETY: in bounds by the assertion.
-        unsafe { (&raw mut self).cast::<W>().add(index).write_unaligned(word) };
+        unsafe { (&raw mut self).cast::<W>().add(index).write_unaligned(word.to_stored()) };
         self
     }
 
@@ -118,15 +119,6 @@ impl<T> Shadow<T> {
         }
     }
 }
-
-/// Plain data, valid for any bits.
-pub(crate) trait Word: Copy {}
-impl Word for u32 {}
-impl Word for u64 {}
-impl Word for usize {}
-impl Word for f32 {}
-impl Word for f64 {}
-impl Word for *mut u8 {}
 
 /// A value with its shadow: what a varying expression evaluates to, and a derivative takes and returns.
 ///

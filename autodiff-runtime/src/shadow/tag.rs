@@ -28,6 +28,12 @@ pub fn tag_of<T: ?Sized>(_: &T) -> Tag<T> {
     tag()
 }
 
+impl<T: ?Sized> Tag<T> {
+    /// Fixes this type to be that of `value`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn note(self, _value: &T) {}
+}
+
 impl<T> Tag<T> {
     /// A value of this type, in code that is type-checked and never run.
     pub fn conjure(self) -> T {
@@ -45,10 +51,6 @@ impl<T> Tag<T> {
     pub fn given(self, value: T) -> T {
         value
     }
-
-    /// Fixes this type to be that of `value`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn note(self, _value: &T) {}
 
     /// Makes this type the expected type of an expression, so that it is inferred and coerced to it.
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -17,6 +17,7 @@ use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::{iter, slice};
 
 /// A trace needs a node for every operation, and a paired run needs loops of its own.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -37,6 +38,59 @@ fn is_float_reference<T>() -> bool {
 pub fn is_real<T>(_: Tag<T>) -> bool {
     is_float::<T>() || is_float_reference::<T>()
 }
+
+/// Whether `T` is a float or an integer, or a shared reference to one.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_number<T>(_: Tag<T>) -> bool {
+    macro_rules! any {
+        ($($number:ty)*) => { $(same_type::<T, $number>() || same_type::<T, &$number>())||* };
+    }
+    any!(f64 f32 usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 bool)
+}
+
+/// What `kind` gives for a type of std's that a kernel knows.
+pub struct Known;
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_known<T>(_: Tag<T>) -> bool {
+    same_type::<T, Known>()
+}
+
+/// `(&&Made(&iterator)).kind()` finds out whether an iterator is one whose items a kernel can find.
+pub struct Made<'a, I>(pub &'a I);
+
+pub trait KnownIterator: Sized {
+    fn kind(self) -> Known {
+        Known
+    }
+}
+
+macro_rules! known_iterators {
+    ($($iterator:ty),*) => { $(impl<T> KnownIterator for &&Made<'_, $iterator> {})* };
+}
+known_iterators!(
+    slice::Iter<'_, T>,
+    slice::IterMut<'_, T>,
+    slice::Windows<'_, T>,
+    slice::Chunks<'_, T>,
+    slice::ChunksMut<'_, T>,
+    slice::ChunksExact<'_, T>,
+    slice::ChunksExactMut<'_, T>,
+    iter::Copied<T>,
+    iter::Cloned<T>,
+    iter::Take<T>,
+    iter::Skip<T>,
+    iter::StepBy<T>,
+    iter::Rev<T>,
+    iter::Enumerate<T>
+);
+impl<A, B> KnownIterator for &&Made<'_, iter::Zip<A, B>> {}
+
+pub trait UnknownIterator: Sized {
+    fn kind(self) {}
+}
+
+impl<I> UnknownIterator for &Made<'_, I> {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_plain_real<T>(_: Tag<T>) -> bool {
@@ -225,6 +279,10 @@ pub struct Base<'a, B: ?Sized>(pub &'a B);
 pub trait KnownBase<'a, T: 'a>: Sized {
     fn elements(self) -> &'a [T];
 
+    fn kind(self) -> Known {
+        Known
+    }
+
     /// Its tangents or its lane, if it has floats. For a lane they must be constant or on the heap.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn array<A: ?Sized + Follow<[T], Via>, Via>(
@@ -258,6 +316,8 @@ impl<'a, B: ?Sized + Sequence> KnownBase<'a, B::Element> for &&Base<'a, B> {
 }
 
 pub trait UnknownBase: Sized {
+    fn kind(self) {}
+
     fn elements(self) -> &'static [()] {
         &[]
     }

@@ -8,11 +8,12 @@ use super::nodes::copy;
 use super::{Sweep, new_slots, paired, with_tape};
 use crate::run::is_paired;
 use crate::shadow::Shadow;
+use crate::shadow::word::ADDRESS_BITS;
 use std::cell::Cell;
 
 const WIDE: usize = 1;
 const NARROW: usize = 2;
-const FROZEN: usize = 1 << (usize::BITS - 1);
+const FROZEN: usize = 1 << (ADDRESS_BITS - 1);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lane {

@@ -4,15 +4,16 @@ use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
 use super::{Emitter, after, at, never_run, runtime_at};
+use crate::analysis::Facts;
 use crate::analysis::aliases::written_receiver;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
+use crate::analysis::usefulness::doubted_receiver;
 use crate::emit::bridge::Bridge;
 use crate::emit::dispatch::{FreeCall, is_linked, parameter_tag, path_derivative};
-use crate::emit::hiding;
-use crate::ir::{Call, Callee, Expr};
+use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::syntax::spelling::{is_associated, last_name};
-use crate::{hints, names};
+use crate::{hints, known, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -26,8 +27,8 @@ impl Emitter<'_> {
             return conversion;
         }
         match &call.callee {
-            Callee::Function(path) => self.free_call(path, call),
-            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(path, call),
+            Callee::Function(path) => self.free_call(expr, path, None),
+            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(expr, path, None),
             Callee::Associated(path) if clones_pointer(path) => {
                 let (mut begin, arguments) = (path.clone(), self.arguments(call));
                 if let Some(last) = begin.path.segments.last_mut() {
@@ -36,6 +37,9 @@ impl Emitter<'_> {
                 quote_spanned!(at(expr.span)=> #begin(#(#arguments),*).__finish_clone())
             }
             Callee::Associated(path) => {
+                if let Some(through_std) = self.call_through_std(path, call) {
+                    return through_std;
+                }
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call));
                 quote_spanned!(expr.span=> #derivative(#(#arguments),*))
@@ -47,25 +51,50 @@ impl Emitter<'_> {
         }
     }
 
-    fn free_call(&mut self, path: &syn::ExprPath, call: &Call) -> TokenStream {
-        let is_certain = call.arguments.iter().any(|argument| self.facts.certain[argument]);
-        let has_hook = hints::takes_hook(&last_name(&path.path).to_string(), call.arguments.len());
+    /// What the caller makes of a call's result, as the runtime's type for that.
+    pub(super) fn usage(&self, call: &Expr) -> TokenStream {
+        let rt = names::private();
+        match (self.facts.discarded[call], self.facts.usefulness.useful[call]) {
+            (true, _) => quote!(#rt::Discarded),
+            (_, false) => quote!(#rt::Ignored),
+            (_, true) => quote!(#rt::Followed),
+        }
+    }
+
+    /// Whether a derivative may go into a call by this argument, or come out by it.
+    pub(super) fn is_passage(&self, argument: &Expr) -> bool {
+        self.varies(argument)
+            || (self.facts.aliases[argument].may_lend() && *self.type_of(argument) != Type::Callable)
+    }
+
+    /// `otherwise` is the code for a path that is not a marked function's, if it may not be a function's at all.
+    pub(super) fn free_call(
+        &mut self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        otherwise: Option<TokenStream>,
+    ) -> TokenStream {
+        let given = expr.operands();
+        let is_certain = given.iter().any(|&argument| self.facts.certain[argument]);
+        let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
         let argument = |(i, it)| match has_hook && i == 1 {
             true => {
                 let (rt, callee) = (names::private(), names::hygienic("callee"));
                 let (value, hook) = (parameter_tag(0), self.plain(it));
                 (quote!(#rt::hook_for(&#callee, #value, #hook)), false)
             }
-            false => (self.argument(it, Some(parameter_tag(i))), self.varies(it)),
+            false => (self.argument(it, Some(parameter_tag(i))), self.is_passage(it)),
         };
-        let arguments = call.arguments.iter().enumerate().map(argument).collect();
-        let has_closure = call.arguments.iter().any(|it| as_closure_literal(it, self.facts).is_some());
+        let arguments = given.iter().copied().enumerate().map(argument).collect();
+        let has_closure = given.iter().any(|it| as_closure_literal(it, self.facts).is_some());
         FreeCall {
             path,
             arguments,
             is_linked: is_linked(self.linked, path),
             is_certain,
             has_closure,
+            usage: self.usage(expr),
+            otherwise,
             alias: self.temporary("companion"),
         }
         .emit()
@@ -103,7 +132,7 @@ impl Emitter<'_> {
         let (rt, span, derivative) =
             (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
         let is_std = *self.type_of(receiver).peeled() == Type::Float
-            && hints::real_method_arity(&name.to_string()).is_some();
+            && known::real_method_arity(&name.to_string()).is_some();
         // A float's own method hides any trait's, but its rule is in a trait and would tie with a marked one.
         if is_std && *self.type_of(receiver) == Type::Float {
             let (receiver, arguments) = (self.dual(receiver), self.arguments(call));
@@ -116,37 +145,41 @@ impl Emitter<'_> {
         if let Some(gated) = self.gated_call(expr, call) {
             return gated;
         }
-        let unhidden =
-            |tag: TokenStream, shadow: TokenStream| match hints::is_only_of_slices(&name.to_string()) {
-                true => after(hiding::expect_method_of_slice(&tag, name, call.arguments.len()), shadow),
-                false => shadow,
-            };
+        let lookup = self.lookup();
+        let (form, tag) = (&lookup.form, &lookup.receiver);
         let is_written = self.may_write_receiver(call);
         let (prelude, primal, shadow) = if !self.varies(receiver) {
-            (quote!(), self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()))
+            let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));
+            match receiver.is_place() || matches!(receiver.kind, ExprKind::Item(_)) {
+                true => (quote!(), primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow)),
+                false => (quote!(), quote!(#tag.given(#primal)), shadow),
+            }
         } else if receiver.is_place() {
             let Located { prelude, primal, shadow } =
                 self.locate(receiver, if is_written { Access::MayWrite } else { Access::Read });
             let shadow = Self::received(shadow, name);
-            (prelude, primal.clone(), unhidden(quote!(#rt::tag_of(&#primal)), shadow))
+            (prelude, primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow))
         } else {
             let (value, slot) = (self.dual(receiver), self.hoisted_slot());
             (
                 quote!(),
-                quote!(#slot.hold(#value)),
-                unhidden(quote!(#slot.tag()), Self::received(quote!(#slot.place_mut()), name)),
+                quote!(#tag.given(#slot.hold(#value))),
+                Self::received(quote!(#slot.place_mut()), name),
             )
         };
         let primal = if is_atom(receiver) { primal } else { parenthesised(primal, span) };
         let arguments = self.arguments(call);
         let finish =
             (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
-        let arguments = parenthesised(quote!(#shadow, #(#arguments),*), name.span());
-        after_locating(prelude, quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish))
+        let arguments = parenthesised(quote!(#form.given(#shadow), #(#arguments),*), name.span());
+        let derivative = quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish);
+        after_locating(prelude, self.unhidden(derivative, &lookup, name, call.arguments.len()))
     }
 
     pub(super) fn may_write_receiver(&self, call: &Call) -> bool {
-        !written_receiver(call, self.body, &self.facts.types, &self.facts.aliases).is_empty()
+        let Facts { types, aliases, usefulness, .. } = self.facts;
+        !written_receiver(call, self.body, types, aliases).is_empty()
+            || doubted_receiver(call, types, aliases, &usefulness.useful).is_some()
     }
 
     /// The shadow of the receiver at `place`, in whatever form the derivative of `method` asks for.
@@ -162,7 +195,7 @@ impl Emitter<'_> {
     /// A call of a closure or function value.
     fn value_call(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let Located { mut prelude, mut primal, shadow } = self.locate(callee, Access::Read);
+        let Located { mut prelude, mut primal, shadow } = self.pin(callee, Access::Read);
         if !self.varies(callee) && callee.as_local().is_none() && !callee.root().is_place() {
             let variable = self.hoisted_variable("callee");
             prelude.extend(quote!(#variable = #primal;));
@@ -200,6 +233,8 @@ impl Emitter<'_> {
                 is_linked: is_linked(self.linked, path),
                 is_certain: false,
                 has_closure: false,
+                usage: quote!(#rt::Followed),
+                otherwise: None,
                 alias,
             }
             .emit_for_tuple(&duals)

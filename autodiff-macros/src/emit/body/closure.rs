@@ -5,7 +5,6 @@ use super::place::{Access, Located};
 use super::{Emitter, Want, after, at, runtime_at};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
-use crate::analysis::usefulness::is_pure_predicate;
 use crate::ir::{Closure, Expr, ExprKind, LocalId};
 use crate::names;
 use proc_macro2::{Ident, TokenStream};
@@ -13,11 +12,10 @@ use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
     fn is_differentiated(&self, closure: &Closure) -> bool {
-        self.local_varies(closure.this) && !is_pure_predicate(closure)
+        self.local_varies(closure.this) && !self.facts.usefulness.is_pure_predicate(closure)
     }
 
     pub(super) fn closure(&mut self, closure: &Closure) -> TokenStream {
-        let rt = names::private();
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
@@ -35,16 +33,23 @@ impl Emitter<'_> {
             let parameters = parameters.map(|written| quote!(#written)).collect();
             let bindings: TokenStream =
                 closure.parameters.iter().map(|(pattern, _)| self.bindings(pattern, None)).collect();
-            let mut value = self.statement_scope(|this| this.plain(&closure.body));
-            if is_pure_predicate(closure) {
-                value = quote_spanned!(at(closure.body.span)=> #rt::discrete({ #value }));
-            }
+            let value = self.answer(closure);
             (parameters, quote!(#bindings #value))
         };
         self.captured = outer_captures;
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
         let (capture, output) = (is_move.then(|| quote!(move)), closure.output.iter());
         after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }))
+    }
+
+    /// The body of a closure whose result has no shadow.
+    fn answer(&mut self, closure: &Closure) -> TokenStream {
+        let (rt, value) = (names::private(), self.statement_scope(|this| this.plain(&closure.body)));
+        let checks = self.expect_items_only_read(closure);
+        match closure.is_predicate {
+            true => quote_spanned!(at(closure.body.span)=> #checks #rt::as_discrete({ #value })),
+            false => value,
+        }
     }
 
     /// The statements outside and inside a `move` closure that give it shadows of its own.
@@ -54,9 +59,12 @@ impl Emitter<'_> {
         let (rt, mut outside, mut inside) = (names::private(), quote!(), quote!());
         for &local in varying {
             let (slot, is_in) = (self.slot(local), |place: &Expr| place.root().as_local() == Some(local));
+            let may_change = self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
             let is_changed = |expr: &Expr| match &expr.kind {
                 ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
-                ExprKind::Call(call) => self.facts.activity.writes[expr] && call.operands().any(is_in),
+                ExprKind::Call(call) => {
+                    self.facts.activity.writes[expr] && call.operands().any(is_in) && may_change
+                }
                 _ => expr.matchings().iter().any(|it| {
                     is_in(it.scrutinee)
                         && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
@@ -83,9 +91,14 @@ impl Emitter<'_> {
         for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows)) {
             body.extend(self.bind_dual(pattern, quote!(#rt::with_shadow(#value, #shadow)), true));
         }
-        let want = Want::Visit(visit);
-        self.results.insert(closure.result, want.clone());
-        body.extend(self.statement_scope(|this| this.emit(&closure.body, &want)));
+        if closure.is_predicate {
+            let answer = self.answer(closure);
+            body.extend(quote!(#visit.leave(#rt::Dual::constant({ #answer }))));
+        } else {
+            let want = Want::Visit(visit);
+            self.results.insert(closure.result, want.clone());
+            body.extend(self.statement_scope(|this| this.emit(&closure.body, &want)));
+        }
         (values.iter().map(|value| quote!(#value)).collect(), body)
     }
 
@@ -133,10 +146,19 @@ impl Emitter<'_> {
             return None;
         }
         let rt = runtime_at(pointer.span);
-        let Located { prelude, primal, shadow } = self.locate(callable, Access::Read);
-        let shadow = quote!(#rt::callable_shadow(#shadow));
+        let may_replace = matches!(pointer.kind, ExprKind::Borrow { is_mutable: true, .. });
+        let Located { prelude, primal, shadow } =
+            self.locate(callable, if may_replace { Access::Write } else { Access::Read });
         let value = self.as_written(pointer, vec![primal]);
-        Some(after(prelude, quote_spanned!(at(pointer.span)=> #rt::point_to_callable(#value, #shadow))))
+        Some(after(
+            prelude,
+            match may_replace {
+                true => quote_spanned!(at(pointer.span)=> #rt::lend_callable(#value, #shadow)),
+                false => {
+                    quote_spanned!(at(pointer.span)=> #rt::point_to_callable(#value, #rt::callable_shadow(#shadow)))
+                }
+            },
+        ))
     }
 }
 

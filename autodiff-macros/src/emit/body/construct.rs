@@ -5,14 +5,20 @@ use super::plain::constructor;
 use super::{Emitter, at, runtime_at};
 use crate::analysis::certainty::holds_floats;
 use crate::ir::{Construct, Expr, Form, member_name};
-use crate::names;
-use crate::syntax::spelling::last_name;
-use proc_macro2::TokenStream;
+use crate::syntax::spelling::{is_associated, last_name};
+use crate::{known, names};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct) -> TokenStream {
         let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
+        if let Form::Named { path, is_call: true } = &construct.form
+            && self.facts.usefulness.has_effects[expr]
+            && !is_associated(path)
+        {
+            return self.construct_or_call(expr, path, construct);
+        }
         let (mut parts, mut stores) = (Vec::new(), Vec::new());
         for (position, (member, field)) in construct.fields.iter().enumerate() {
             // A constant still replaces the field of a varying `..base`.
@@ -30,6 +36,10 @@ impl Emitter<'_> {
                     let variant = last_name(&path.path).to_string();
                     field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
                 }
+            };
+            let value = match &construct.form {
+                Form::Named { path, .. } => self.stored(path, field, value, &slot, &place, &mut stores),
+                _ => value,
             };
             parts.push(quote!(#slot.hold(#value)));
             stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
@@ -53,6 +63,54 @@ impl Emitter<'_> {
         } else {
             assembled
         }
+    }
+
+    /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor.
+    fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> TokenStream {
+        let (rt, [whole, duals]) = (runtime_at(expr.span), ["whole", "duals"].map(names::hygienic));
+        let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
+        for (member, field) in &construct.fields {
+            let (slot, variant) = (self.temporary("slot"), last_name(&path.path).to_string());
+            let place = field_place(quote!(#whole), &variant, &member_name(member), false, expr.span);
+            let value = self.stored(path, field, quote!(#duals.#member), &slot, &place, &mut stores);
+            parts.push(quote!(#member: #slot.hold(#value)));
+            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
+            slots.push(slot);
+        }
+        let constructed = quote_spanned!(at(expr.span)=> {
+            #(let #slots = #rt::Slot::zero();)*
+            #rt::assemble(#path { #(#parts),* }, |#whole| { #(#stores)* })
+        });
+        self.free_call(expr, path, Some(constructed))
+    }
+
+    /// A field's value. If the field turns out to have no shadow, it must not borrow what varies.
+    fn stored(
+        &mut self,
+        path: &syn::ExprPath,
+        field: &Expr,
+        value: TokenStream,
+        slot: &Ident,
+        place: &TokenStream,
+        stores: &mut Vec<TokenStream>,
+    ) -> TokenStream {
+        if self.facts.aliases[field].possible.is_empty() {
+            return value;
+        }
+        // The type of `Err(e.into())` is not known yet, so it cannot be asked. It need not be, if this is std's `Err`.
+        if let Some(name) = path.path.get_ident().filter(|name| known::is_variant(&name.to_string())) {
+            let ty = if name == "Some" { quote!(option::Option<()>) } else { quote!(result::Result<(), ()>) };
+            stores.push(quote_spanned!(at(name.span())=> let _: ::core::#ty = #name(());));
+            return value;
+        }
+        let (rt, reaches) = (runtime_at(field.span), self.temporary("reaches"));
+        self.hoisted.extend(quote!(let mut #reaches = false;));
+        stores.push(quote_spanned!(field.span=> #rt::expect_followed(#place, #reaches);));
+        let dual = names::hygienic("dual");
+        quote_spanned!(at(field.span)=> match #slot.tag().expect(#value) { #dual => {
+            #reaches = (&&&&&#slot.tag()).lending().reaches_varying(&#dual);
+            #dual
+        } })
     }
 
     /// The `..base` of a struct, whose whole shadow is stored before any field's.

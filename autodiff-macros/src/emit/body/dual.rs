@@ -57,7 +57,7 @@ impl Emitter<'_> {
             ExprKind::Cast(operand, ty) => self.cast(expr, operand, ty),
             ExprKind::Range(..) => {
                 let range = self.plain(expr);
-                quote_spanned!(span=> #rt::Dual::constant(#rt::discrete(#range)))
+                quote_spanned!(span=> #rt::Dual::constant(#rt::as_discrete(#range)))
             }
             ExprKind::Construct(construct) => self.construct(expr, construct),
             ExprKind::Repeat { is_vec, element, count } => {

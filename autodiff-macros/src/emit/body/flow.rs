@@ -5,7 +5,7 @@ use super::{Emitter, Want, after, at, runtime_at};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Statement, Target};
 use crate::names;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn flow(&mut self, expr: &Expr, want: &Want) -> TokenStream {
@@ -41,7 +41,8 @@ impl Emitter<'_> {
         let statements: TokenStream =
             block.statements.iter().map(|statement| self.statement(statement)).collect();
         let tail = block.tail.as_ref().map(|tail| self.tail(tail, want));
-        let code = quote_spanned!(block.span=> { #first #statements #tail });
+        let names = self.expect_names_of_block(block);
+        let code = quote_spanned!(block.span=> { #first #names #statements #tail });
         let code = if block.is_unsafe { quote_spanned!(block.span=> { unsafe #code }) } else { code };
         match (tail, want) {
             (None, Want::Dual) => {
@@ -54,16 +55,16 @@ impl Emitter<'_> {
 
     fn statement(&mut self, statement: &Statement) -> TokenStream {
         match statement {
-            Statement::Item(item) => item.clone(),
+            Statement::Item(item) => item.to_token_stream(),
             Statement::Let(binding) => self.statement_scope(|this| this.let_statement(binding)),
             // A macro may declare items or variables, which must stay in this scope.
-            Statement::Expr(conditions, expr @ Expr { kind: ExprKind::Opaque { .. }, .. }) => {
+            Statement::Expr(expr @ Expr { kind: ExprKind::Opaque { .. }, .. }) => {
                 let code = self.plain(expr);
-                quote!(#(#conditions)* #code;)
+                quote!(#code;)
             }
-            Statement::Expr(conditions, expr) => {
+            Statement::Expr(expr) => {
                 let code = self.statement_scope(|this| this.plain(expr));
-                quote!(#(#conditions)* { #code; };)
+                quote!({ #code; };)
             }
         }
     }
@@ -98,7 +99,7 @@ impl Emitter<'_> {
                     (before, quote_spanned!(link.span=> let #written = (#primal)), bindings)
                 }
                 _ => {
-                    let test = self.plain(link);
+                    let test = self.condition(link);
                     (quote!(), quote!((#test)), quote!())
                 }
             };
@@ -123,7 +124,7 @@ impl Emitter<'_> {
             // A guard that runs as a derivative needs the shadows before the arm is chosen.
             let guard = guard.as_ref().map(|guard| {
                 let (test, shadows) = (
-                    self.plain(guard),
+                    self.condition(guard),
                     guard.any(&|part| self.facts.touches_shadows(part)).then_some(&bindings),
                 );
                 quote!(if { #shadows #test })
@@ -136,8 +137,10 @@ impl Emitter<'_> {
 
     fn for_loop(&mut self, expr: &Expr, each: &For) -> TokenStream {
         let (rt, label) = (runtime_at(each.source.span), self.open(&each.target, &Want::Plain));
-        if !self.varies(&each.source) || !self.needs_shadow(&each.pattern) {
-            let (source, written) = (self.plain(&each.source), &each.pattern.written);
+        if !self.varies(&each.source)
+            || !(self.needs_shadow(&each.pattern) || self.facts.activity.writes[expr])
+        {
+            let (source, written) = (self.operand(&each.source, expr), &each.pattern.written);
             let bindings = self.bindings(&each.pattern, None);
             let body = self.loop_body(&each.body, bindings);
             return quote_spanned!(expr.span=> #label for #written in (#source) #body);

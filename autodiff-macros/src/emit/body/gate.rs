@@ -3,10 +3,11 @@
 use super::place::{Access, Located};
 use super::plain::parenthesised;
 use super::{Emitter, at, never_run, runtime_at};
+use crate::analysis::aliases::written_receiver;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::may_smuggle;
-use crate::emit::hiding;
 use crate::ir::{Call, Callee, Expr, ExprKind, LocalKind};
+use crate::optimise::kernel::disturbs;
 use crate::{hints, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -22,43 +23,51 @@ enum Passing {
 
 impl Emitter<'_> {
     /// Whether the call may need no derivative, and can be taken apart without changing what it means.
-    fn is_open_to_doubt(&self, call: &Call, receiver: &Expr, name: &str) -> bool {
+    fn is_open_to_doubt(&self, expr: &Expr, call: &Call, receiver: &Expr, name: &str) -> bool {
         let (ty, has_varying) =
             (self.type_of(receiver).peeled(), call.arguments.iter().any(|argument| self.varies(argument)));
         // A field's type is known in full, where a new collection's may wait on later statements.
         let is_field = receiver.bases().any(|base| matches!(base.kind, ExprKind::Field(..)));
-        let is_std = match hints::is_common_to_all_types(name) {
+        let is_query = hints::is_common_to_all_types(name)
+            || (hints::only_reads(name) && name != "clone" && !self.facts.usefulness.useful[expr]);
+        let is_std = match is_query {
             true => *ty != Type::Unknown,
-            false if hints::is_only_of_slices(name) && *ty != Type::Unknown => true,
+            false if hints::is_of_slices(name) && *ty != Type::Unknown => true,
             false if (is_field || self.is_shared(receiver)) && !has_varying => hints::is_of_std(name),
             false => hints::is_of_std(name) || hints::is_of_containers(name),
         };
-        let has_effects = |expr: &Expr| {
-            !expr.is_place()
-                && !matches!(expr.kind, ExprKind::Item(_) | ExprKind::Literal(_) | ExprKind::Binary(..))
-        };
         let can_be_named_again = match self.varies(receiver.root()) {
             true => receiver.is_place() || !has_varying,
-            false => !receiver.any(&has_effects),
+            false => !receiver.root().any(&|part| {
+                !part.is_place()
+                    && !matches!(part.kind, ExprKind::Item(_) | ExprKind::Literal(_) | ExprKind::Binary(..))
+            }),
         };
-        let changes =
-            |expr: &Expr| self.facts.activity.writes[expr] || matches!(expr.kind, ExprKind::Assign { .. });
-        let is_awkward =
-            |argument: &Expr| *self.type_of(argument) == Type::Callable || argument.any(&changes);
-        matches!(ty, Type::Unknown | Type::Sequence(_))
+        // The arguments come first here, and a receiver that is copied must not see what they change.
+        let is_awkward = |argument: &Expr| {
+            *self.type_of(argument) == Type::Callable
+                || receiver.root().any(&|part| {
+                    part.is_place() && {
+                        let copied = if part.id == receiver.root().id { receiver } else { part };
+                        disturbs(argument, copied, self.body, self.facts)
+                    }
+                })
+        };
+        !matches!(ty, Type::Callable | Type::Tuple(_))
             && can_be_named_again
             && !(is_std || may_smuggle(call) || call.arguments.iter().any(is_awkward))
     }
 
     fn is_shared(&self, receiver: &Expr) -> bool {
-        receiver.is_place() && receiver.bases().any(|base| self.type_of(base).is_shared_reference())
+        let is_fixed = receiver.as_local().is_some_and(|local| !self.body.local(local).is_mutable);
+        receiver.bases().skip(usize::from(!is_fixed)).any(|base| self.type_of(base).is_shared_reference())
     }
 
     /// Whether the receiver is a variable that started as a constant, and has only been lent.
     fn is_lent(&self, receiver: &Expr, name: &str) -> bool {
         receiver.as_local().is_some_and(|local| !self.facts.activity.is_assigned[local])
             && self.varies(receiver)
-            && !hints::never_mutates(name)
+            && !hints::only_reads(name)
             && *self.type_of(receiver).peeled() == Type::Unknown
             && !self.is_shared(receiver)
     }
@@ -67,8 +76,12 @@ impl Emitter<'_> {
         let is_captured = receiver.root().as_local().is_some_and(|local| {
             self.captured.contains(&local) || self.body.local(local).kind == LocalKind::Capture
         });
-        let is_query = hints::is_sequence_query(name)
-            || (self.cast_operand == Some(expr.id) && !self.may_write_receiver(call));
+        let is_lending =
+            !written_receiver(call, self.body, &self.facts.types, &self.facts.aliases).is_empty();
+        let is_wanted = self.facts.usefulness.useful[expr] && self.cast_operand != Some(expr.id);
+        let is_query = !self.facts.discarded[expr]
+            && ((hints::only_reads(name) && (!is_wanted || hints::is_query(name)))
+                || (!is_wanted && !is_lending));
         match receiver.kind {
             _ if self.is_shared(receiver) => Some(Passing::Shared),
             // A closure captures for every gate, open or not. A referent may be unsized, or moved out of its box.
@@ -89,7 +102,7 @@ impl Emitter<'_> {
         let text = name.to_string();
         let passing = self
             .passing(expr, call, receiver, &text)
-            .filter(|_| self.is_open_to_doubt(call, receiver, &text))?;
+            .filter(|_| self.is_open_to_doubt(expr, call, receiver, &text))?;
         let (rt, span, derivative) =
             (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
         let access = if self.may_write_receiver(call) || !receiver.is_place() {
@@ -97,7 +110,7 @@ impl Emitter<'_> {
         } else {
             Access::Read
         };
-        let Located { prelude, primal, shadow } = self.locate(receiver, access);
+        let Located { prelude, primal, shadow } = self.pin(receiver, access);
         let primal = parenthesised(primal, span);
 
         let [output, mode, verdict, place, shared, exclusive, owned] =
@@ -105,7 +118,8 @@ impl Emitter<'_> {
                 .map(|role| self.temporary(role));
         let tags: Vec<_> = call.arguments.iter().map(|_| self.temporary("parameter")).collect();
         let duals: Vec<_> = call.arguments.iter().map(|_| self.temporary("dual")).collect();
-        let varying = tags.iter().zip(&call.arguments).filter(|(_, it)| self.varies(it)).map(|(tag, _)| tag);
+        let varying =
+            tags.iter().zip(&call.arguments).filter(|(_, it)| self.is_passage(it)).map(|(tag, _)| tag);
         let varying = quote!(#rt::tags((#(#varying,)*)));
         let arguments = self.arguments(call);
 
@@ -113,13 +127,13 @@ impl Emitter<'_> {
         let asked = if is_lent { quote!((&&&#rt::Lent(#place)).followed()) } else { quote!(#place) };
         let unchanged =
             is_lent.then(|| quote!(#rt::expect_unchanged(#primal.__exclusive(), #place, #asked, #text);));
-        let result = if self.facts.useful[expr] { quote!(#output) } else { quote!(#rt::tag::<()>()) };
+        let (usage, lookup) = (self.usage(expr), self.lookup());
+        let (result, form, tag) = (quote!(#usage.of(#output)), &lookup.form, &lookup.receiver);
 
         let received = match self.varies(receiver) {
             true => Self::received(quote!(#verdict.place(#place)), name),
             false => quote_spanned!(span=> #rt::constant_receiver()),
         };
-        let passed = parenthesised(quote!(#received, #(#duals),*), name.span());
         let ways = [
             (&shared, quote_spanned!(span=> (*#shared.pass(&#primal)))),
             (&exclusive, quote_spanned!(span=> (*#exclusive.pass(#primal.__exclusive())))),
@@ -133,29 +147,37 @@ impl Emitter<'_> {
             Passing::Any => (&ways[..], find(true)),
         };
         let (gates, receivers): (Vec<_>, Vec<_>) = ways.iter().cloned().unzip();
-        let witness = never_run(quote_spanned!(span=> #output.note(&#primal.#name(#(#tags.conjure()),*));));
-        let unhidden = hints::is_only_of_slices(&text)
-            .then(|| hiding::expect_method_of_slice(&quote!(#rt::tag_of(&#primal)), name, tags.len()));
+        let passed = gates
+            .iter()
+            .map(|gate| parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span()));
+        let witness = never_run(quote_spanned! {span=>
+            #tag.note(&#primal);
+            #output.note(&#primal.#name(#(#tags.conjure()),*));
+        });
+        let as_written = quote_spanned!(span=> #primal.#name(#(#verdict.value(#duals)),*));
+        let taken_as_shared =
+            Some(&**receiver).filter(|it| passing == Passing::Shared && !self.is_shared(it));
+        let as_written = self.only_reading(taken_as_shared, as_written, name.span());
         let (search, missing) =
             (never_run(quote!(#mode.note(&#found);)), missing_method(&derivative, tags.len()));
-        Some(quote_spanned!(span=> {
+        let gated = quote_spanned!(span=> {
             #prelude
             let (#output, #mode) = (#rt::tag(), #rt::tag());
             #(let #tags = #rt::tag();)*
             #witness
-            #unhidden
             match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
                 #missing
                 #search
                 let #place = #shadow;
                 let #verdict = (&&&&&&#rt::Question(#asked, #mode, #varying, #result)).verdict();
-                let (#shared, #exclusive, #owned) = #verdict.gates();
+                let (#shared, #exclusive, #owned) = #verdict.gates(#form);
                 #(if #gates.is_open() { #gates.enter(); #receivers.#derivative #passed } else)* {
                     #unchanged
-                    #verdict.constant(#output.given(#primal.#name(#(#verdict.value(#duals)),*)))
+                    #verdict.constant(#output.given(#as_written))
                 }
             } }
-        }))
+        });
+        Some(self.unhidden(gated, &lookup, name, call.arguments.len()))
     }
 }
 

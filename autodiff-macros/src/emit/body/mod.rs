@@ -11,10 +11,14 @@ mod dual;
 mod flow;
 mod gate;
 mod kernel;
+mod namesakes;
 mod operation;
 mod pattern;
 mod place;
 mod plain;
+mod spellings;
+mod std_paths;
+mod unaided;
 
 use super::bridge::Bridge;
 use super::hiding;
@@ -39,7 +43,13 @@ pub struct Emitter<'a> {
     /// What each loop, block and closure around this point is to evaluate to.
     results: BTreeMap<LocalId, Want>,
     bridges: BTreeSet<Bridge>,
+    /// The names and arities of the methods that are checked for namesakes.
+    decoys: BTreeSet<(String, usize)>,
     temporaries: usize,
+    /// A kernel's loop is being emitted, in which the calls that it takes for std's run as written.
+    is_kernel: bool,
+    /// What the first of a kernel's loops has assumed so far. The others have the same types.
+    premises: Option<kernel::Premises>,
     /// This is the general path beside a kernel, whose inner loops need none of their own.
     is_fallback: bool,
     /// Some closure is differentiated, and captures the ticket of this run.
@@ -74,7 +84,10 @@ impl<'a> Emitter<'a> {
             held: quote!(),
             results,
             bridges: BTreeSet::new(),
+            decoys: BTreeSet::new(),
             temporaries: 0,
+            is_kernel: false,
+            premises: None,
             is_fallback: false,
             needs_ticket: false,
             captured: Vec::new(),
@@ -120,11 +133,15 @@ impl<'a> Emitter<'a> {
         let value = self.statement_scope(|this| this.coerced(&body.value));
         let ticket = self.needs_ticket.then(|| names::hygienic("ticket")).into_iter();
         let bridges = self.bridges.iter().map(Bridge::declare);
+        let (decoys, spellings) =
+            (self.decoys.iter().map(namesakes::declare_decoys), self.expect_names_of_function());
         let macros = hiding::expect_std_macros(&body.std_macros);
         quote! {
             use #rt::methods::*;
             #macros
+            #spellings
             #(#bridges)*
+            #(#decoys)*
             #(let #ticket = #rt::Ticket::issue();)*
             #prologue
             #value
@@ -181,6 +198,20 @@ impl<'a> Emitter<'a> {
         let code = emit(self);
         let held = std::mem::replace(&mut self.held, outer);
         quote!(#held #code)
+    }
+
+    /// A value whose temporaries are dropped as soon as it is made.
+    fn enclosed(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.held);
+        let code = emit(self);
+        let held = std::mem::replace(&mut self.held, outer);
+        // The block has this crate's edition, and so drops its tail's temporaries before its variables.
+        if held.is_empty() { code } else { quote::quote_spanned!(Span::mixed_site()=> ({ #held #code })) }
+    }
+
+    /// The test of an `if` or a guard, or a side of `&&` or `||`.
+    fn condition(&mut self, test: &Expr) -> TokenStream {
+        self.enclosed(|this| this.plain(test))
     }
 
     /// The end of a block or arm. Its temporaries may borrow the variables there, and so are dropped first.

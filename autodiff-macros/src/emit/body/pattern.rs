@@ -1,7 +1,7 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
 use super::place::{Located, field_place};
-use super::{Emitter, Want, at, runtime_at};
+use super::{Emitter, Want, at, extends_temporaries, never_run, runtime_at};
 use crate::ir::{Expr, Let, Pattern, Step};
 use crate::names;
 use proc_macro2::TokenStream;
@@ -10,7 +10,7 @@ use quote::{quote, quote_spanned};
 impl Emitter<'_> {
     /// Whether the shadow of a pattern's scrutinee is needed.
     pub(super) fn needs_shadow(&self, pattern: &Pattern) -> bool {
-        pattern.locals().any(|local| self.facts.useful[local])
+        pattern.locals().any(|local| self.facts.usefulness.useful[local])
     }
 
     /// The prelude, primal and place of a scrutinee. It has no place unless it varies and a pattern needs it.
@@ -41,7 +41,8 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let mut statements = TokenStream::new();
         for binding in &pattern.bindings {
-            if !self.facts.useful[binding.local] {
+            let is_unread = binding.may_be_constant && !self.body.local(binding.local).is_mentioned;
+            if is_unread || !self.facts.usefulness.useful[binding.local] {
                 continue;
             }
             let name = &self.body.local(binding.local).name;
@@ -51,7 +52,15 @@ impl Emitter<'_> {
                 (Some(place), Some(path)) => {
                     let part =
                         path.iter().fold(place.clone(), |place, step| follow(place, step, name.span()));
-                    quote_spanned!(span=> #rt::bind(&#name, #part))
+                    let kind = names::hygienic("kind");
+                    // Matching a constant gives the tag its type, and binding a variable leaves it open.
+                    let probe = never_run(quote!(match #kind.conjure() { #name => {} _ => {} }));
+                    match binding.may_be_constant {
+                        true => {
+                            quote_spanned!(span=> { let #kind = #rt::tag(); #probe (&&#kind).bind_name(&#name, #part) })
+                        }
+                        false => quote_spanned!(span=> #rt::bind(&#name, #part)),
+                    }
                 }
                 (Some(_), None) => {
                     let message = format!(
@@ -70,9 +79,7 @@ impl Emitter<'_> {
                 statements.extend(quote_spanned!(span=> #rt::expect_constant_item(&#shadow, #text);));
             }
         }
-        // If one of these is really a variable, the import fails, and its derivative is not lost.
-        let constants = pattern.constants.iter().filter(|name| place.is_some() && *name != "None");
-        quote!(#statements #({ use #constants as _; })*)
+        statements
     }
 
     pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
@@ -109,6 +116,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// The value of a `let`, whose temporaries end with the statement unless Rust extends them.
+    fn initial(
+        &mut self,
+        value: &Expr,
+        pattern: &Pattern,
+        emit: fn(&mut Self, &Expr) -> TokenStream,
+    ) -> TokenStream {
+        match extends_temporaries(value) || pattern.bindings.iter().any(|it| it.by_reference.is_some()) {
+            true => emit(self, value),
+            false => self.enclosed(|this| emit(this, value)),
+        }
+    }
+
     pub(super) fn let_statement(&mut self, binding: &Let) -> TokenStream {
         let Let { pattern, ty, value, otherwise } = binding;
         let (rt, written) = (names::private(), &pattern.written);
@@ -123,17 +143,20 @@ impl Emitter<'_> {
         let is_wanted = self.varies(value) && self.needs_shadow(pattern);
         let (prelude, primal, place) = match (ty, pattern.as_variable()) {
             (None, Some(_)) if is_wanted && otherwise.is_none() => {
-                let dual = self.dual(value);
+                let dual = self.initial(value, pattern, Self::dual);
                 return self.bind_dual(pattern, dual, true);
             }
             (Some(ty), variable) if is_wanted && (variable.is_some() || !value.is_place()) => {
-                let dual = self.coerced(value);
+                let dual = self.initial(value, pattern, Self::coerced);
                 let dual = quote!(::core::convert::identity::<#rt::Dual<#ty>>(#dual));
                 if otherwise.is_none() {
                     return self.bind_dual(pattern, dual, true);
                 }
                 let slot = self.hoisted_slot();
                 (quote!(), quote!(#slot.hold(#dual)), Some(quote!(#slot.place_mut())))
+            }
+            _ if !is_wanted && !value.is_place() => {
+                (quote!(), self.initial(value, pattern, Self::plain), None)
             }
             _ => self.scrutinee(value, [pattern].into_iter()),
         };

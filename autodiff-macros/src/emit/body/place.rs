@@ -60,7 +60,15 @@ impl Emitter<'_> {
         let (parts, shadow) = match &expr.kind {
             ExprKind::Field(_, member) => {
                 let is_tuple = matches!(self.type_of(base).peeled(), Type::Tuple(_));
-                (vec![primal], field_place(shadow, "", &member_name(member), is_tuple, expr.span))
+                let field = match is_tuple {
+                    true => field_place(shadow, "", &member_name(member), true, expr.span),
+                    false => {
+                        let (variant, name) = (names::key(""), names::key(&member_name(member)));
+                        let access = quote_spanned!(expr.span=> .access(::core::module_path!()));
+                        quote_spanned!(span=> (&&&#rt::Member::<_, #variant, #name>(#shadow)) #access)
+                    }
+                };
+                (vec![primal], field)
             }
             ExprKind::Index(_, index) => {
                 let (value, variable, element) =
@@ -85,14 +93,26 @@ impl Emitter<'_> {
         Located { prelude, primal: self.as_written(expr, parts), shadow }
     }
 
+    /// As [`Self::locate`], for a place that is used only after other code has run: a constant's indices are
+    /// evaluated now too.
+    pub(super) fn pin(&mut self, expr: &Expr, access: Access) -> Located {
+        let Some(base) = expr.base().filter(|_| !self.varies(expr.root())) else {
+            return self.locate(expr, access);
+        };
+        let Located { mut prelude, primal, shadow } = self.pin(base, access);
+        let mut parts = vec![primal];
+        if let ExprKind::Index(_, index) = &expr.kind {
+            let (value, variable) = (self.plain(index), self.hoisted_variable("index"));
+            prelude.extend(quote!(#variable = #value;));
+            parts.push(quote_spanned!(at(expr.span)=> ::core::clone::Clone::clone(&#variable)));
+        }
+        Located { prelude, primal: self.as_written(expr, parts), shadow }
+    }
+
     /// How a place is reached when its value may be a `&mut`, or may be borrowed by a pattern.
     pub(super) fn access_through(&self, place: &Expr) -> Access {
         let is_indexed = place.bases().any(|base| matches!(base.kind, ExprKind::Index(..)));
-        if is_indexed && self.facts.aliases[place].possible.is_empty() {
-            Access::Read
-        } else {
-            Access::MayWrite
-        }
+        if is_indexed && !self.facts.aliases[place].may_lend() { Access::Read } else { Access::MayWrite }
     }
 
     pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
@@ -123,7 +143,11 @@ impl Emitter<'_> {
         {
             let (value, variable) = (self.plain(value), self.hoisted_variable("temporary"));
             let reference = self.as_written(expr, vec![quote!(#variable)]);
-            return after(quote!(#variable = #value;), quote_spanned!(span=> #rt::borrow_new(#reference)));
+            let lending = quote_spanned!(span=> (&&&&&#rt::tag_of(&#variable)).lending());
+            return after(
+                quote!(#variable = #value;),
+                quote_spanned!(span=> #rt::borrow_new(#lending.is_guard(), #reference)),
+            );
         }
         let Located { prelude, primal, shadow } =
             self.locate(place, if is_mutable { Access::Write } else { Access::Read });
@@ -174,7 +198,20 @@ impl Emitter<'_> {
             ),
         };
         let operation = standing_for(operation, expr.span);
-        quote_spanned!(span=> match #operand { #right => { #prelude #operation } })
+        let may_act = |side: &Expr| {
+            side.any(&|it| it.as_call().is_some() || matches!(it.kind, ExprKind::Assign { .. }))
+        };
+        if is_real || prelude.is_empty() || !(may_act(place) || may_act(value)) {
+            return quote_spanned!(span=> match #operand { #right => { #prelude #operation } });
+        }
+        // Numbers have their right side evaluated first, and other types their left. Stand-ins let rustc choose.
+        let (left, held) = (self.temporary("left"), self.hoisted_variable("right"));
+        let noted = never_run(quote!(#left.note(&(#primal));));
+        quote_spanned!(span=> match *&mut ({ #prelude let #left = #rt::tag(); #noted (&&#left).stand_in() })
+            += (#held = #operand, (&&#rt::tag_of(&#held.value)).stand_in()).1
+        {
+            () => match #held { #right => #operation },
+        })
     }
 
     /// `place = value`. The value comes first, and is expected to have the type of the place.
@@ -196,21 +233,29 @@ impl Emitter<'_> {
         };
         let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
         let assigned = standing_for(quote_spanned!(span=> #rt::assign(#shadow, #right)), expr.span);
+        let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {
+            quote_spanned!(span=> #rt::expect_followed(#shadow, (&&&&&#expected).lending().reaches_varying(&#right));)
+        });
         quote_spanned!(span=> {
             let #expected = #rt::tag();
             #witness
-            match #expected.expect(#dual) { #right => { #prelude #primal = #assigned; } }
+            match #expected.expect(#dual) { #right => { #prelude #followed #primal = #assigned; } }
         })
     }
 
     pub(super) fn lends_varying(&self, value: &Expr) -> bool {
-        self.facts.aliases[value].evident.iter().any(|&lender| self.local_varies(lender))
+        let loans = &self.facts.aliases[value];
+        let is_at_hand = value.is_place() || self.facts.activity.writes[value];
+        let lenders = if is_at_hand && self.varies(value) { &loans.possible } else { &loans.evident };
+        lenders.iter().any(|&lender| self.local_varies(lender))
     }
 
     /// `without_derivative(&mut x)`. Whoever gets it could change `x` behind its shadow's back.
     pub(super) fn detach_loan(&mut self, expr: &Expr, value: &Expr) -> TokenStream {
-        let (rt, loan) = (runtime_at(expr.span), self.dual(value));
-        self.as_written(expr, vec![quote_spanned!(at(expr.span)=> #rt::lend_constant(#loan))])
+        let (rt, dual, loan) = (runtime_at(expr.span), self.dual(value), names::hygienic("loan"));
+        let reaches = quote!((&&&&&#rt::tag_of(&#loan.value)).lending().reaches_varying(&#loan));
+        let detached = quote_spanned!(expr.span=> #rt::lend_constant(#reaches, #loan));
+        self.as_written(expr, vec![quote_spanned!(at(expr.span)=> match #dual { #loan => #detached })])
     }
 }
 

@@ -1,29 +1,35 @@
 //! Expressions whose primal alone is wanted. They are as written, but for any varying writes inside.
 
-use super::{Emitter, Want, at, runtime_at};
-use crate::analysis::types::Type;
+use super::{Emitter, Want, runtime_at};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, UnaryOp};
+use crate::names;
+use crate::optimise::kernel::premises::of_receiver;
 use crate::syntax::spelling::last_name;
-use crate::{hints, names};
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn plain(&mut self, expr: &Expr) -> TokenStream {
+        let is_derivative =
+            self.facts.activity.writes[expr] && !(self.is_kernel && of_receiver(expr).is_some());
         match &expr.kind {
-            ExprKind::Call(call) if self.facts.activity.writes[expr] => {
+            ExprKind::Call(call) if is_derivative => {
                 let result = self.call(expr, call);
+                self.as_guessed(expr, quote!((#result).into_value()))
+            }
+            ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Construct(_)
+                if is_derivative && self.varies(expr) =>
+            {
+                let result = self.dual(expr);
                 quote!((#result).into_value())
             }
-            ExprKind::Assign { op, place, value } if self.facts.activity.writes[expr] => {
-                self.assign(expr, *op, place, value)
-            }
+            ExprKind::Assign { op, place, value } if is_derivative => self.assign(expr, *op, place, value),
             ExprKind::Detach(_, value) if self.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Opaque { tokens, mentions, what } => {
                 if let Some(&varying) = mentions.iter().find(|&&local| self.local_varies(local)) {
-                    if crate::hints::is_slicing_macro(tokens) {
+                    if crate::known::is_slicing_macro(tokens) {
                         let rt = super::runtime_at(expr.span);
                         return quote::quote_spanned!(expr.span=> #rt::slicing(#tokens));
                     }
@@ -45,10 +51,7 @@ impl Emitter<'_> {
             | ExprKind::Exit(_)
             | ExprKind::Try { .. }
             | ExprKind::Let(..) => self.flow(expr, &Want::Plain),
-            _ => {
-                let parts = expr.children().into_iter().map(|child| self.plain(child)).collect();
-                self.as_written(expr, parts)
-            }
+            _ => self.unaided(expr),
         }
     }
 
@@ -113,52 +116,10 @@ impl Emitter<'_> {
             ExprKind::Repeat { is_vec: false, .. } => quote_spanned!(span=> [#(#parts);*]),
             ExprKind::Format { path, arguments } => {
                 let names = arguments.iter().map(|(name, _)| name.as_ref().map(|name| quote!(#name =)));
-                self.read_only(expr, path, quote_spanned!(span=> #path!(#(#names #parts),*)))
+                quote_spanned!(span=> #path!(#(#names #parts),*))
             }
             _ => quote_spanned!(span=> ::core::compile_error!("control flow is not expected here")),
         }
-    }
-
-    /// A call of a macro that is named like one for printing, while each variable that it could write is borrowed.
-    fn read_only(&self, expr: &Expr, path: &syn::Path, call: TokenStream) -> TokenStream {
-        let (rt, arguments) = (runtime_at(expr.span), expr.children());
-        let may_write = |part: &Expr| {
-            use ExprKind::*;
-            matches!(
-                part.kind,
-                Call(_) | Assign { .. } | Borrow { is_mutable: true, .. } | Opaque { .. } | Format { .. }
-            )
-        };
-        // Such a macro writes to its first argument, which another may name again.
-        if hints::written_arguments(&last_name(path).to_string()) > 0
-            || arguments.iter().any(|it| it.any(&may_write))
-        {
-            return call;
-        }
-        let borrow = |argument: &&Expr| {
-            let local = argument.root().as_local().filter(|_| *self.type_of(argument) != Type::Discrete)?;
-            let is_writable =
-                self.body.local(local).is_mutable || !self.facts.aliases[local].possible.is_empty();
-            let is_indexed = |place: &&Expr| place.bases().any(|it| matches!(it.kind, ExprKind::Index(..)));
-            argument
-                .bases()
-                .find(|place| is_writable && !is_indexed(place))
-                .map(|place| self.named_again(place))
-        };
-        let places: Vec<_> = arguments.iter().filter_map(borrow).collect();
-        // The result of `format_args!` borrows its temporaries.
-        if places.is_empty() || last_name(path) == "format_args" {
-            return call;
-        }
-        let (span, [borrowed, result]) = (at(expr.span), ["borrowed", "result"].map(names::hygienic));
-        quote_spanned!(span=> (match (#(&#places,)*) {
-            #borrowed => match #call { #result => { #rt::only_read_by_the_macro(&#borrowed); #result } }
-        }))
-    }
-
-    /// A place without indices.
-    fn named_again(&self, place: &Expr) -> TokenStream {
-        self.as_written(place, place.base().map(|base| self.named_again(base)).into_iter().collect())
     }
 }
 

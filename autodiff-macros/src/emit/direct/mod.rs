@@ -49,7 +49,7 @@ pub fn attempt(duals: &[syn::Ident], key: u64) -> TokenStream {
 }
 
 /// That of a method in an inherent impl, or of an arithmetic operator.
-pub fn of_method(function: &Function, block: &syn::Block, conditions: &TokenStream) -> Option<TokenStream> {
+pub fn of_method(function: &Function, block: &syn::Block) -> Option<TokenStream> {
     let (rt, home, name) =
         (names::private(), function.home.as_ref()?, names::key(&function.name().to_string()));
     let (generics, key) = match &home.of_trait {
@@ -73,7 +73,7 @@ pub fn of_method(function: &Function, block: &syn::Block, conditions: &TokenStre
     };
     let key = without_self(function, quote!(#rt::direct::#key));
     let (direct, quiet) = (implementation(function, block, &generics, &key, &quote!())?, quiet());
-    Some(quote!(#conditions #quiet const _: () = { #direct };))
+    Some(quote!(#quiet const _: () = { #direct };))
 }
 
 fn implementation(

@@ -15,7 +15,7 @@ enum Piece<'e> {
 fn pieces<'e>(block: &'e Block, last: fn(&'e Expr) -> Piece<'e>) -> Option<Vec<Piece<'e>>> {
     let statements = block.statements.iter().map(|statement| match statement {
         Statement::Let(binding) => Some(Piece::Let(binding)),
-        Statement::Expr(conditions, expr) if conditions.is_empty() => Some(Piece::Effect(expr)),
+        Statement::Expr(expr) => Some(Piece::Effect(expr)),
         _ => None,
     });
     statements

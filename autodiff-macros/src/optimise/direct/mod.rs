@@ -8,8 +8,8 @@ mod flow;
 pub mod program;
 
 use crate::analysis::Facts;
-use crate::hints;
 use crate::ir::{Body, LocalId};
+use crate::known;
 use crate::syntax::spelling::{is_associated, last_name, referent};
 use program::{Block, Constant, Instruction, Operation, Value};
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,7 +57,7 @@ fn drop_unused_constants(block: &mut Block, used: &mut BTreeSet<Value>) {
 
 /// Whether the path can be that of a free function with a direct derivative, and so with a companion.
 pub fn may_be_called(path: &syn::ExprPath) -> bool {
-    is_plain(path) && !is_associated(path) && !hints::is_reserved(&last_name(&path.path).to_string())
+    is_plain(path) && !is_associated(path) && !known::is_reserved(&last_name(&path.path).to_string())
 }
 
 fn is_plain(path: &syn::ExprPath) -> bool {

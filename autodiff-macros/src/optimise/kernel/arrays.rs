@@ -1,7 +1,7 @@
 //! The arrays of a kernel, and how each loop goes through them.
 
 use super::build::Builder;
-use super::invariance::is_pure;
+use super::premises::is_pure;
 use super::program::*;
 use crate::ir::{Expr, ExprKind, LocalId};
 
@@ -55,12 +55,12 @@ impl<'e> Builder<'e> {
     }
 
     pub(super) fn writes_array(&self, base: &Expr) -> bool {
-        self.is_lent(base) || self.loops.last().is_none_or(|open| !open.changes.writers(base).is_empty())
+        self.is_lent(base) || self.loops.last().is_none_or(|open| open.changes.writes_elements(base))
     }
 
     pub(super) fn array(&mut self, base: &'e Expr) -> usize {
         self.arrays.iter().position(|array| is_same_place(array.base, base)).unwrap_or_else(|| {
-            let is_written = self.loops.first().is_some_and(|root| !root.changes.writers(base).is_empty());
+            let is_written = self.loops.first().is_some_and(|root| root.changes.writes_elements(base));
             self.arrays.push(Array { base, varies: self.varies(base), is_written });
             self.arrays.len() - 1
         })

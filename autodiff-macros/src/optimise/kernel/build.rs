@@ -1,7 +1,8 @@
 //! From a loop in the IR to a [`Kernel`]. Anything that a kernel cannot express gives `None`.
 
-use super::invariance::{Changes, is_pure};
+use super::invariance::Changes;
 use super::operands::arithmetic;
+use super::premises::{is_pure, of_receiver};
 use super::program::*;
 use super::views::Item;
 use crate::analysis::Facts;
@@ -31,7 +32,10 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         count: 0,
         needs_iterations: None,
     };
-    let nest = builder.repeat(expr, true).filter(|_| !expr.any(&leaves))?;
+    // There a `static mut` may be read, which any call may change.
+    let is_unsafe =
+        |outer: &Expr| outer.block().is_some_and(|it| it.is_unsafe) && outer.any(&|part| part.id == expr.id);
+    let nest = builder.repeat(expr, true).filter(|_| !expr.any(&leaves) && !body.value.any(&is_unsafe))?;
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
         builder.arrays.iter().map(|array| array.is_written || is_lent(array.base)).collect();
@@ -112,7 +116,7 @@ impl<'e> Builder<'e> {
 
     /// Whether code can run as written, with no shadow to keep in step.
     pub fn is_plain(&self, expr: &Expr) -> bool {
-        !expr.any(&|part| self.facts.touches_shadows(part))
+        !expr.any(&|part| self.facts.touches_shadows(part) && of_receiver(part).is_none())
     }
 
     /// Builds a block of operations of its own.
@@ -131,7 +135,7 @@ impl<'e> Builder<'e> {
         (!block.is_unsafe).then_some(())?;
         block.statements.iter().try_for_each(|statement| match statement {
             Statement::Let(binding) => self.binding(statement, binding),
-            Statement::Expr(conditions, expr) if conditions.is_empty() => self.effect(expr),
+            Statement::Expr(expr) => self.effect(expr),
             _ => None,
         })
     }

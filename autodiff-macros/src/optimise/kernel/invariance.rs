@@ -1,9 +1,9 @@
 //! What a loop leaves unchanged.
 
+use super::premises::{is_pure_step, of_receiver};
 use crate::analysis::Facts;
-use crate::analysis::aliases::written_receiver;
-use crate::hints;
-use crate::ir::{Body, Expr, ExprKind, LocalId, LocalKind, member_name};
+use crate::analysis::types::Type;
+use crate::ir::{Body, Call, Expr, ExprKind, LocalId, LocalKind, member_name};
 
 /// A variable and some of its fields, as far as the first index.
 #[derive(PartialEq)]
@@ -26,71 +26,83 @@ impl Path {
         Some(path)
     }
 
-    fn whole(root: LocalId) -> Self {
-        Self { root, fields: Vec::new(), is_indexed: false }
-    }
-
     pub fn overlaps(&self, other: &Self) -> bool {
         self.root == other.root && self.fields.iter().zip(&other.fields).all(|(a, b)| a == b)
     }
 }
 
+/// Something that may change a place.
+struct Write<'e> {
+    place: &'e Expr,
+    writer: &'e Expr,
+    /// The place's value is handed on, so that only what it points to can change.
+    is_through: bool,
+}
+
 /// What one loop may write or declares.
 pub struct Changes<'e> {
     body: &'e Body,
-    /// Each place that may be written, with the expression that does it.
-    writes: Vec<(Path, &'e Expr)>,
+    writes: Vec<(Path, Write<'e>)>,
     /// Locals are numbered in source order, so those from here on are declared inside.
     first_local: LocalId,
 }
 
+/// Whether a value may hold a mutable borrow. The other passes do not follow borrows of what is discrete.
+fn may_lend(place: &Expr, facts: &Facts) -> bool {
+    let is_shared = place.bases().any(|base| facts.types[base].is_shared_reference());
+    !is_shared && (facts.aliases[place].may_lend() || facts.types[place] == Type::Discrete)
+}
+
+/// Whether a place can be borrowed mutably. A variable from outside that is not `mut` here may be so there.
+fn is_mutable(place: &Expr, body: &Body, facts: &Facts) -> bool {
+    let is_declared_so = |local| body.local(local).is_mutable || body.local(local).kind == LocalKind::Capture;
+    let root = place.root();
+    !place.bases().skip(1).any(|base| facts.types[base].is_shared_reference())
+        && (root.as_local().is_some_and(is_declared_so) || (place.base().is_some() && may_lend(root, facts)))
+}
+
+pub fn may_write_receiver(call: &Call, body: &Body, facts: &Facts) -> bool {
+    call.receiver().is_some_and(|receiver| is_mutable(receiver, body, facts) || may_lend(receiver, facts))
+}
+
+/// Whether evaluating `later` may change the value that is in `place`.
+pub fn disturbs(later: &Expr, place: &Expr, body: &Body, facts: &Facts) -> bool {
+    !Changes::of(later, LocalId(usize::MAX), body, facts).keeps_value(place)
+}
+
 impl<'e> Changes<'e> {
     pub fn of(repeated: &'e Expr, first_local: LocalId, body: &'e Body, facts: &Facts) -> Self {
+        use ExprKind::*;
         let mut writes = Vec::new();
-        repeated.walk(&mut |expr| {
-            let mut paths = Vec::new();
-            match &expr.kind {
-                ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => {
-                    paths.extend(Path::of(place))
+        repeated.walk(&mut |writer| {
+            let (changed, handed_on): (Vec<&Expr>, _) = match &writer.kind {
+                Borrow { is_mutable: true, place } => (vec![place], Vec::new()),
+                Assign { place, value, .. } => (vec![place], vec![&**value]),
+                Call(_) if of_receiver(writer).is_some() => return,
+                Call(call) => (call.receiver().into_iter().collect(), writer.children()),
+                Format { .. } => (writer.children(), writer.children()),
+                Field(..)
+                | Index(..)
+                | Deref(_)
+                | Borrow { .. }
+                | Unary(..)
+                | Binary(..)
+                | Test(..)
+                | Range(..) => return,
+                _ => {
+                    let by_reference = writer.matchings().into_iter().filter(|matching| {
+                        matching.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
+                    });
+                    (by_reference.map(|matching| matching.scrutinee).collect(), writer.children())
                 }
-                ExprKind::Call(call) => {
-                    if !written_receiver(call, body, &facts.types, &facts.aliases).is_empty() {
-                        paths.extend(call.operands().next().and_then(Path::of));
-                    }
-                    let lent = call
-                        .arguments
-                        .iter()
-                        .filter(|argument| !facts.aliases[*argument].possible.is_empty());
-                    paths.extend(lent.filter_map(Path::of));
-                }
-                ExprKind::Format { arguments, .. } => {
-                    let is_mutable =
-                        |it: &&Expr| it.as_local().is_some_and(|local| body.local(local).is_mutable);
-                    paths.extend(
-                        arguments.first().map(|(_, first)| first).filter(is_mutable).and_then(Path::of),
-                    );
-                }
-                _ => {}
+            };
+            let is_certain = matches!(writer.kind, Borrow { .. } | Assign { .. });
+            let changed = changed.into_iter().filter(|place| is_certain || is_mutable(place, body, facts));
+            let handed_on = handed_on.into_iter().filter(|place| may_lend(place, facts));
+            for (place, is_through) in changed.map(|it| (it, false)).chain(handed_on.map(|it| (it, true))) {
+                writes.extend(Path::of(place).map(|path| (path, Write { place, writer, is_through })));
             }
-            for matching in expr.matchings() {
-                let borrows =
-                    matching.pattern.locals().any(|local| !facts.aliases[local].possible.is_empty());
-                paths.extend(Path::of(matching.scrutinee).filter(|_| borrows));
-            }
-            writes.extend(paths.into_iter().map(|path| (path, expr)));
         });
-        // A variable from outside that is not `mut` here may be so where it is declared.
-        let captures =
-            (0..body.locals.len()).map(LocalId).filter(|&local| body.local(local).kind == LocalKind::Capture);
-        let is_called = |local: &LocalId| {
-            repeated.any(&|expr| match &expr.kind {
-                ExprKind::Call(call) => {
-                    !is_pure_call(expr) && call.operands().any(|it| it.root().as_local() == Some(*local))
-                }
-                _ => false,
-            })
-        };
-        writes.extend(captures.filter(is_called).map(|local| (Path::whole(local), repeated)));
         Self { body, writes, first_local }
     }
 
@@ -98,21 +110,37 @@ impl<'e> Changes<'e> {
         local >= self.first_local && self.body.local(local).kind != LocalKind::Capture
     }
 
-    /// The expressions that may write some of this place.
-    pub fn writers(&self, place: &Expr) -> Vec<&'e Expr> {
+    fn overlapping(&self, place: &Expr) -> impl Iterator<Item = &Write<'e>> {
         let path = Path::of(place);
-        let overlapping = self
-            .writes
-            .iter()
-            .filter(|(written, _)| path.as_ref().is_some_and(|path| path.overlaps(written)));
-        overlapping.map(|(_, writer)| *writer).collect()
+        let overlaps =
+            move |(written, _): &&(Path, _)| path.as_ref().is_some_and(|path| path.overlaps(written));
+        self.writes.iter().filter(overlaps).map(|(_, write)| write)
+    }
+
+    /// Whether anything may write the elements of a sequence, or change which they are.
+    pub fn writes_elements(&self, sequence: &Expr) -> bool {
+        // The elements are floats, so handing one on changes nothing.
+        self.overlapping(sequence).any(|write| !write.is_through || indices(write.place) <= indices(sequence))
+    }
+
+    /// The expressions that may change the value in a place.
+    pub fn writers(&self, place: &Expr) -> Vec<&'e Expr> {
+        let reaches =
+            |write: &&Write| !write.is_through || write.place.bases().count() < place.bases().count();
+        self.overlapping(place).filter(reaches).map(|write| write.writer).collect()
+    }
+
+    fn keeps_value(&self, place: &Expr) -> bool {
+        self.writers(place).is_empty()
     }
 
     /// Whether an expression has the same value in every iteration, and no effect.
     pub fn keeps(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            _ if expr.is_place() => self.stays(expr) && self.writers(expr).is_empty(),
-            ExprKind::Call(call) if call.as_method().is_some_and(|(_, name)| name == "len") => {
+            _ if expr.is_place() => self.stays(expr) && self.keeps_value(expr),
+            ExprKind::Call(call)
+                if is_pure_step(expr) && call.as_method().is_some_and(|(_, name)| name == "len") =>
+            {
                 call.operands().all(|sequence| self.keeps_shape(sequence))
             }
             _ => is_pure_step(expr) && expr.children().into_iter().all(|child| self.keeps(child)),
@@ -121,17 +149,16 @@ impl<'e> Changes<'e> {
 
     /// Whether a sequence is the same one in every iteration, though its elements may be written.
     pub fn keeps_shape(&self, sequence: &Expr) -> bool {
-        let depth = |place: &Expr| place.bases().filter(|it| matches!(it.kind, ExprKind::Index(..))).count();
-        let is_element_write = |writer: &&Expr| match &writer.kind {
-            ExprKind::Assign { place, .. } | ExprKind::Borrow { place, .. } => {
-                let is_within =
-                    Path::of(place).zip(Path::of(sequence)).is_some_and(|(a, b)| a.fields == b.fields);
-                is_within && depth(place) > depth(sequence)
-            }
-            ExprKind::Call(call) => call.as_method().is_some_and(|(_, name)| hints::iterates_mutably(&name)),
-            _ => false,
+        let is_within = |write: &Write| {
+            let is_part =
+                Path::of(write.place).zip(Path::of(sequence)).is_some_and(|(a, b)| a.fields == b.fields);
+            // The kernel checks that such an iterator is std's, and so cannot change the length.
+            let iterates = write.writer.as_call().and_then(Call::as_method).is_some_and(|(_, name)| {
+                ["iter_mut", "chunks_mut", "chunks_exact_mut"].contains(&name.as_str())
+            });
+            is_part && indices(write.place) + usize::from(iterates) > indices(sequence)
         };
-        self.stays(sequence) && self.writers(sequence).iter().all(is_element_write)
+        self.stays(sequence) && self.overlapping(sequence).all(is_within)
     }
 
     /// Whether a place is the same one in every iteration.
@@ -144,18 +171,6 @@ impl<'e> Changes<'e> {
     }
 }
 
-/// Whether an expression can be evaluated twice.
-pub fn is_pure(expr: &Expr) -> bool {
-    !expr.any(&|part| !part.is_place() && !is_pure_step(part))
-}
-
-fn is_pure_step(expr: &Expr) -> bool {
-    use ExprKind::*;
-    matches!(expr.kind, Literal(_) | Item(_) | Unary(..) | Binary(..) | Cast(..) | Range(..))
-        || is_pure_call(expr)
-}
-
-fn is_pure_call(expr: &Expr) -> bool {
-    let ExprKind::Call(call) = &expr.kind else { return false };
-    call.as_method().is_some_and(|(_, name)| ["len", "min", "max", "sqrt", "powi"].contains(&name.as_str()))
+fn indices(place: &Expr) -> usize {
+    place.bases().filter(|step| matches!(step.kind, ExprKind::Index(..))).count()
 }

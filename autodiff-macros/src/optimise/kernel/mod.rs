@@ -16,9 +16,12 @@ mod build;
 mod invariance;
 mod loops;
 mod operands;
+pub mod premises;
 pub mod program;
 mod replay;
 mod slopes;
 mod views;
 
 pub use build::kernel_of;
+pub use invariance::disturbs;
+pub use views::FOLLOWED;

@@ -2,13 +2,14 @@
 
 use super::arrays::is_same_place;
 use super::build::Builder;
-use super::invariance::{Changes, Path, is_pure};
+use super::invariance::{Path, disturbs};
+use super::premises::is_pure;
 use super::program::*;
 use super::views::Item;
 use crate::analysis::types::Type;
-use crate::hints;
 use crate::ir::{BinaryOp, Call, Callee, Expr, ExprKind, LocalId, UnaryOp};
 use crate::optimise::direct;
+use crate::{hints, known};
 
 impl<'e> Builder<'e> {
     pub(super) fn operand(&mut self, expr: &'e Expr) -> Option<Operand<'e>> {
@@ -78,10 +79,7 @@ impl<'e> Builder<'e> {
 
     /// Whether `later` may change a place that comes before it, but that a kernel would read after it.
     pub(super) fn disturbs(&self, later: &'e Expr, earlier: &Expr) -> bool {
-        earlier.is_place() && {
-            let changes = Changes::of(later, LocalId(usize::MAX), self.body, self.facts);
-            earlier.any(&|part| changes.writers(part).iter().any(|writer| !self.is_real_method(writer)))
-        }
+        earlier.is_place() && earlier.any(&|part| disturbs(later, part, self.body, self.facts))
     }
 
     /// Moves the save of an element's index past any branch or loop, to where the reverse loop needs it.
@@ -106,8 +104,9 @@ impl<'e> Builder<'e> {
     pub(super) fn is_real_method(&self, expr: &Expr) -> bool {
         let ExprKind::Call(call) = &expr.kind else { return false };
         call.as_method().is_some_and(|(receiver, name)| {
-            let arity = if name == "powi" { Some(2) } else { hints::real_method_arity(&name) };
-            arity == Some(call.arguments.len() + 1)
+            let arity = if name == "powi" { Some(2) } else { known::real_method_arity(&name) };
+            hints::is_real_method(&name)
+                && arity == Some(call.arguments.len() + 1)
                 && (!self.facts.has_foreign_bounds || *self.facts.types[receiver].peeled() == Type::Float)
         })
     }

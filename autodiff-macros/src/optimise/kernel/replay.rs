@@ -1,7 +1,7 @@
 //! Integers that the reverse loop computes again, from its own counters and a few saved values.
 
 use super::build::Builder;
-use super::invariance::is_pure;
+use super::premises::is_pure;
 use super::program::{Operation, Whole, WholeSource};
 use super::views::Item;
 use crate::ir::{BinaryOp, Expr, ExprKind};

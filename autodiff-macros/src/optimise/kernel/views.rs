@@ -1,12 +1,16 @@
 //! Iterators and sub-slices, as positions in an array.
 //!
 //! The forward loop runs std's own iterator. The names of its methods can be trusted, because the kernel
-//! checks that what they start from is one of std's sequences.
+//! checks that what they start from is one of std's sequences, and that what each makes is one of std's iterators.
 
 use super::build::Builder;
 use super::program::{Whole, WholeSource};
 use crate::ir::{BinaryOp, Expr, ExprKind, Pattern, Step};
 use BinaryOp::{Add, Div, Mul, Sub};
+
+/// The methods whose items a kernel can find.
+pub const FOLLOWED: &str = "iter iter_mut windows chunks chunks_mut chunks_exact chunks_exact_mut copied cloned \
+                            take skip step_by rev enumerate zip";
 
 /// What a variable inside a kernel stands for.
 #[derive(Clone)]
@@ -136,7 +140,7 @@ impl<'e> Builder<'e> {
         let (receiver, name) = call.as_method()?;
         let least = |a, b| Some(Whole::Least(Box::new(a), Box::new(b)));
         match (name.as_str(), call.arguments.as_slice()) {
-            ("iter" | "iter_mut", []) if super::invariance::is_pure(receiver) && self.varies(receiver) => {
+            ("iter" | "iter_mut", []) if super::premises::is_pure(receiver) && self.varies(receiver) => {
                 Some(self.save_whole(WholeSource::Length(receiver), Some(id)))
             }
             ("copied" | "cloned" | "enumerate" | "rev", []) => self.length(receiver, id),

@@ -19,7 +19,7 @@ pub mod methods {
 
 use super::bulk::{Entries, entries_of};
 use super::literal::Slicing;
-use crate::call::Discrete;
+use crate::call::discrete;
 use crate::shadow::Place;
 use crate::shadow::adjust::{Beyond, Follow, Step};
 use crate::shadow::place::Holding;
@@ -155,6 +155,8 @@ macro_rules! subscripts {
 }
 subscripts!([A] ArrayRef<A, D>; [S: Storage] ArrayBase<S, D>;);
 
-impl Discrete for Axis {}
-impl<I> Discrete for Dim<I> {}
+discrete! {
+    [] Axis;
+    [I] Dim<I>;
+}
 impl<T, In: Dimension, Out: Dimension> Slicing for SliceInfo<T, In, Out> {}

@@ -16,7 +16,7 @@ fn with_part<Old, New, P: IntoSource<Cursor = Origin<A>>, A>(
     count: usize,
     part: &Dual<P>,
 ) -> Shadow<New> {
-    let kept = (0..2 * count).fold(Shadow::zero(), |new, i| new.with_word(i, zip.word::<*mut u8>(i)));
+    let kept = (0..2 * count).fold(Shadow::zero(), |new, i| new.with_word(i, zip.word::<*const u8>(i)));
     part.value.cursor(part.shadow.duplicate()).kept_in(kept, count)
 }
 

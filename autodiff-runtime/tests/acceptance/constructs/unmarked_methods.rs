@@ -50,8 +50,8 @@ impl Grid {
         self.knots.iter().position(|&knot| knot > x)
     }
 
-    fn expect_sorted(&self) {
-        assert!(self.knots.is_sorted());
+    fn is_sorted(&self) -> bool {
+        self.knots.is_sorted()
     }
 }
 
@@ -66,7 +66,7 @@ impl Grid {
     }
 
     fn stretch(&mut self, factor: f64) -> bool {
-        self.expect_sorted();
+        assert!(self.is_sorted());
         for knot in &mut self.knots {
             *knot = *knot * factor + self.rounding.offset() * self.counter.next();
         }
@@ -108,7 +108,7 @@ fn on_a_variable() {
 fn held(p: &[f64]) -> f64 {
     let mut grids = vec![Box::new(Grid::new(p, Rounding::Down)), Box::new(Grid::new(&p[1..], Rounding::Up))];
     grids[0].stretch(p[0]);
-    grids[1].expect_sorted();
+    assert!(grids[1].is_sorted());
     let mut views = Vec::new();
     for grid in &mut grids {
         views.push(grid.knots());

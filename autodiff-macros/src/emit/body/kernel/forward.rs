@@ -3,19 +3,18 @@
 use super::super::Emitter;
 use super::tangents::{self, Tangents};
 use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
-use crate::ir::{Closure, Expr, ExprKind};
-use crate::names;
+use crate::analysis::types::{Shape, Type};
+use crate::ir::{Closure, Expr};
+use crate::optimise::kernel::FOLLOWED;
 use crate::optimise::kernel::program::{Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Sink};
+use crate::{known, names};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 pub struct Forward<'f, 'a, 'e> {
     pub(super) emitter: &'f mut Emitter<'a>,
     pub(super) kernel: &'f Kernel<'e>,
     pub(super) pass: Pass,
-    /// The types that the kernel assumes something of, and those assumptions.
-    tags: Vec<Ident>,
-    conditions: Vec<TokenStream>,
     /// In an innermost loop, the reals and words that one iteration may save.
     reserved: Option<[usize; 2]>,
     /// The loop is innermost, and carries no variable from one iteration to the next.
@@ -24,15 +23,7 @@ pub struct Forward<'f, 'a, 'e> {
 
 impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
     pub fn new(emitter: &'f mut Emitter<'a>, kernel: &'f Kernel<'e>, pass: Pass) -> Self {
-        Self {
-            emitter,
-            kernel,
-            pass,
-            tags: Vec::new(),
-            conditions: Vec::new(),
-            reserved: None,
-            may_vectorise: false,
-        }
+        Self { emitter, kernel, pass, reserved: None, may_vectorise: false }
     }
 
     /// Code that a loop has only if it carries tangents.
@@ -47,22 +38,6 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             Pass::Tangents => Vec::new(),
             Pass::Paired => slopes.iter().cloned().chain(slopes.iter().map(tangents::of_save)).collect(),
         }
-    }
-
-    pub fn finish(self) -> (Vec<Ident>, Vec<TokenStream>) {
-        (self.tags, self.conditions)
-    }
-
-    /// A statement by which the kernel only runs if the type of `value` passes the runtime's `test`.
-    pub(super) fn assume(&mut self, test: &str, value: &TokenStream) -> TokenStream {
-        // The other loops have the same types.
-        if self.pass != Pass::Saving {
-            return quote!();
-        }
-        let (rt, test, tag) = (names::private(), format_ident!("{test}"), self.emitter.temporary("type"));
-        self.conditions.push(quote!(#rt::kernel::#test(#tag)));
-        self.tags.push(tag.clone());
-        super::super::never_run(quote!(#tag.note(&#value);))
     }
 
     /// The statements of a loop, which leave its result in `__kernel_value`.
@@ -95,8 +70,9 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             }
             LoopForm::Map { map, closure, item, is_collected } => {
                 let (check, item) = self.checked(item);
-                assumed =
-                    self.assume(if *is_collected { "is_real_vec" } else { "is_plain_real" }, &quote!(#value));
+                assumed = self
+                    .emitter
+                    .assume(if *is_collected { "is_real_vec" } else { "is_plain_real" }, &quote!(#value));
                 let mapped = self.adaptor(map, vec![source], closure, &iterate(quote!(#check #item)));
                 self.emitter.as_written(repeat.expr, vec![mapped])
             }
@@ -108,7 +84,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                 let initial = self.emitter.plain(repeat.expr.children()[1]);
                 for position in (0..accumulators.len()).map(syn::Index::from) {
                     let field = tuple.map(|_| quote!(.#position));
-                    assumed.extend(self.assume("is_plain_real", &quote!(#value #field)));
+                    assumed.extend(self.emitter.assume("is_plain_real", &quote!(#value #field)));
                 }
                 self.adaptor(repeat.expr, vec![source, initial], closure, &iterate(quote!(#(#checks)* #next)))
             }
@@ -183,13 +159,26 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
 
     /// An iterator as written. Its shadow is not needed, whatever it borrows.
     fn source(&mut self, source: &Expr) -> TokenStream {
-        match &source.kind {
-            ExprKind::Call(_) if self.emitter.varies(source) => {
-                let parts = source.children().into_iter().map(|part| self.source(part)).collect();
-                self.emitter.as_written(source, parts)
-            }
-            _ => self.emitter.plain(source),
+        let is_followed = |name: &str| known::lists(FOLLOWED, name);
+        let Some((receiver, name)) =
+            source.as_call().and_then(|it| it.as_method()).filter(|it| is_followed(&it.1))
+        else {
+            return self.emitter.plain(source);
+        };
+        let part = |(position, part): (usize, &Expr)| match position == 0 || name == "zip" {
+            true => self.source(part),
+            false => self.emitter.plain(part),
+        };
+        let parts = source.children().into_iter().enumerate().map(part).collect();
+        let (rt, iterator) = (names::private(), self.emitter.as_written(source, parts));
+        if receiver.is_place()
+            && !matches!(self.emitter.type_of(receiver).peeled(), Type::Sequence(_, Shape::Slice))
+        {
+            self.emitter.assume_uncontested(source);
         }
+        let kept = names::hygienic("iterator");
+        let check = self.emitter.assume("is_known", &quote!((&&#rt::kernel::Made(&#kept)).kind()));
+        quote!((match #iterator { #kept => { #check #kept } }))
     }
 
     /// A call whose receiver and first arguments are `parts`, and whose closure has this body.

@@ -6,8 +6,12 @@
 mod forward;
 mod modes;
 mod operations;
+mod premises;
 mod reverse;
+
 mod tangents;
+
+pub use premises::Premises;
 
 use super::Emitter;
 use super::place::{Access, Located};
@@ -40,22 +44,28 @@ impl Emitter<'_> {
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
         let (body, facts) = (self.body, self.facts);
-        let Some(kernel) = kernel_of(expr, body, facts).filter(|_| !self.is_fallback) else {
+        let Some(kernel) = kernel_of(expr, body, facts).filter(|_| !self.is_fallback && !self.is_kernel)
+        else {
             return general(self);
         };
         // A callee is often not direct, and the loops inside must not be slow for that.
         self.is_fallback = kernel.callees.is_empty();
         let general = general(self);
+        self.is_kernel = true;
         let fast = self.kernel(&kernel, &general);
-        self.is_fallback = false;
+        (self.is_kernel, self.is_fallback) = (false, false);
         fast
+    }
+
+    fn nest(&mut self, kernel: &Kernel, pass: Pass) -> TokenStream {
+        Forward::new(self, kernel, pass).repeat(&kernel.nest)
     }
 
     fn kernel(&mut self, kernel: &Kernel, general: &TokenStream) -> TokenStream {
         let rt = names::private();
-        let mut saving = Forward::new(self, kernel, Pass::Saving);
-        let nest = saving.repeat(&kernel.nest);
-        let (tags, mut conditions) = saving.finish();
+        self.premises = Some(Premises::default());
+        let nest = self.nest(kernel, Pass::Saving);
+        let (tags, mut conditions) = self.premises.take().unwrap_or_default().of(&nest);
         let mut outside = Vec::new();
         for (id, variable) in kernel.variables.iter().enumerate() {
             let Origin::Outside(place) = variable.origin else { continue };
@@ -88,12 +98,11 @@ impl Emitter<'_> {
             quote!(let #input = #rt::kernel::input(#place);)
         });
         let (arrays, recorded) = (arrays(kernel), recorded(kernel, &outside, &nest, Pass::Saving));
-        let carried =
-            carried(kernel, &outside, &Forward::new(self, kernel, Pass::Tangents).repeat(&kernel.nest));
+        let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed()), quote!());
         // A direct derivative has no second partials.
         if self.is_twice && kernel.callees.is_empty() {
-            let nest = Forward::new(self, kernel, Pass::Paired).repeat(&kernel.nest);
+            let nest = self.nest(kernel, Pass::Paired);
             let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
             paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);

@@ -38,7 +38,8 @@ impl<'e> Forward<'_, '_, 'e> {
                         quote!((&&#rt::kernel::Base(&#sequence)).elements().len())
                     }
                 };
-                let (check, save) = (self.assume("is_integer", &quote!((#value))), numbered("saved", *save));
+                let (check, save) =
+                    (self.emitter.assume("is_integer", &quote!((#value))), numbered("saved", *save));
                 quote!(#check #save = #rt::kernel::whole(&(#value));)
             }
             Operation::Apply { temporary, expr, operands, rule } => {
@@ -127,6 +128,12 @@ impl<'e> Forward<'_, '_, 'e> {
             code.extend(quote!(#save = #rt::kernel::real(&(#part));));
         }
         let numbers: Vec<_> = (0..parts.len()).map(|position| numbered("number", position)).collect();
+        // On a reference, or on a type parameter, a marked trait's method may come before the float's own.
+        if let Some(receiver) = expr.as_call().and_then(|call| call.receiver())
+            && *self.emitter.type_of(receiver) != Type::Float
+        {
+            self.emitter.assume_uncontested(expr);
+        }
         let mut value = self.emitter.as_written(expr, parts);
         if let ([kept, other], true) = (numbers.as_slice(), rule.is_running_extreme(operands)) {
             let wins =
@@ -179,6 +186,9 @@ impl<'e> Forward<'_, '_, 'e> {
         let code = self.code(operand);
         let is_proved = *self.emitter.type_of(operand.expr).peeled() == Type::Float;
         let is_checked = matches!(operand.sink, Sink::Temporary(_) | Sink::Variable(_));
-        (if is_proved || is_checked { quote!() } else { self.assume("is_real", &quote!((#code))) }, code)
+        (
+            if is_proved || is_checked { quote!() } else { self.emitter.assume("is_real", &quote!((#code))) },
+            code,
+        )
     }
 }

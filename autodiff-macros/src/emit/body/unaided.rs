@@ -1,0 +1,157 @@
+//! Code that runs as written on values which depend on `wrt`, with the checks that no derivative is lost by that.
+
+use super::{Emitter, after, at, runtime_at};
+use crate::analysis::aliases::Doubt;
+use crate::analysis::types::Type;
+use crate::analysis::usefulness::doubted_receiver;
+use crate::ir::{Closure, Expr, ExprKind};
+use crate::syntax::spelling::last_name;
+use crate::{known, names};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    fn has_dependent(&self, parts: &[&Expr]) -> bool {
+        parts.iter().any(|&part| self.facts.dependent[part])
+    }
+
+    /// An expression without control flow.
+    pub(super) fn unaided(&mut self, expr: &Expr) -> TokenStream {
+        let children = expr.children();
+        let receiver = expr.as_call().and_then(|call| call.receiver()).filter(|it| it.is_place());
+        let is_handing_over = !expr.operands().is_empty();
+        let part = |child: &&Expr| match &expr.kind {
+            ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), ..) => self.condition(child),
+            _ if is_handing_over && receiver.is_none_or(|it| it.id != child.id) => self.operand(child, expr),
+            _ => self.plain(child),
+        };
+        let parts = children.iter().map(part).collect();
+        let code = self.speculating(expr, parts);
+        if !self.has_dependent(&children) {
+            return code;
+        }
+        let (rt, facts) = (runtime_at(expr.span), self.facts);
+        match &expr.kind {
+            ExprKind::Call(call) if !facts.activity.writes[expr] => {
+                let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
+                self.as_guessed(expr, self.only_reading(doubted, code, expr.span))
+            }
+            ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
+                quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
+            }
+            ExprKind::Assign { place, value, .. } if facts.dependent[&**value] => {
+                after(self.expect_own(place), code)
+            }
+            ExprKind::Format { path, .. } => self.formatted(expr, path, code),
+            _ => code,
+        }
+    }
+
+    /// The result of a call, which must be discrete if it was taken to be.
+    pub(super) fn as_guessed(&self, call: &Expr, result: TokenStream) -> TokenStream {
+        let rt = runtime_at(call.span);
+        match *self.type_of(call) == Type::Discrete {
+            true => quote_spanned!(at(call.span)=> #rt::as_discrete(#result)),
+            false => result,
+        }
+    }
+
+    /// What `user` hands to code that runs as written, which must not be able to write through it.
+    pub(super) fn operand(&mut self, operand: &Expr, user: &Expr) -> TokenStream {
+        let (value, loans) = (self.plain(operand), &self.facts.aliases[operand]);
+        let is_unchecked = match &operand.kind {
+            ExprKind::Closure(_) => false,
+            _ if !operand.operands().is_empty() => self.facts.activity.writes[operand],
+            _ => loans.doubt == Doubt::Direct || self.varies(operand),
+        };
+        if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
+            return value;
+        }
+        let (rt, span, tag) = (runtime_at(operand.span), at(operand.span), names::hygienic("operand"));
+        let checked = quote_spanned!(operand.span=> .expect_none());
+        quote_spanned!(span=> (match #rt::tag() {
+            #tag => #rt::first(#tag.given(#value), (&&&&&#tag).lending() #checked)
+        }))
+    }
+
+    /// A statement that panics if the variable can be written through.
+    fn expect_no_loan(&self, variable: &TokenStream, span: Span) -> TokenStream {
+        let (rt, checked) = (runtime_at(span), quote_spanned!(span=> .expect_none()));
+        quote_spanned!(at(span)=> (&&&&&#rt::tag_of(&#variable)).lending() #checked;)
+    }
+
+    /// A variable that nothing reads may still be a guard, through which the value goes elsewhere.
+    fn expect_own(&self, place: &Expr) -> TokenStream {
+        let root = place.root();
+        let is_own = place.base().is_none() || self.type_of(root).cannot_lend();
+        match root.as_local().filter(|_| !is_own && *self.type_of(place) != Type::Discrete) {
+            Some(_) => self.expect_no_loan(&self.named_again(root), place.span),
+            None => quote!(),
+        }
+    }
+
+    /// The parameters of a predicate that were taken to lend nothing, and so have no shadows.
+    pub(super) fn expect_items_only_read(&self, closure: &Closure) -> TokenStream {
+        let is_given = closure.captures.iter().chain([&closure.this]).any(|&it| self.facts.dependent[it]);
+        let parameters = closure.parameters.iter().flat_map(|(pattern, _)| pattern.locals());
+        let unchecked = parameters.filter(|&local| {
+            let loans = &self.facts.aliases[local];
+            let is_doubted = loans.doubt == Doubt::Derived && loans.possible.is_empty();
+            is_given && is_doubted && self.body.local(local).is_mentioned && !self.local_varies(local)
+        });
+        let names = unchecked.map(|local| &self.body.local(local).name);
+        names.map(|name| self.expect_no_loan(&quote!(#name), name.span())).collect()
+    }
+
+    /// `code`, while these places are borrowed, so that it does not compile if it writes to one.
+    pub(super) fn only_reading<'e>(
+        &self,
+        places: impl IntoIterator<Item = &'e Expr>,
+        code: TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        let is_indexed = |place: &&Expr| place.bases().any(|it| matches!(it.kind, ExprKind::Index(..)));
+        let places = places.into_iter().filter(|place| place.root().as_local().is_some());
+        let places: Vec<_> = places.filter_map(|place| place.bases().find(|it| !is_indexed(it))).collect();
+        let (rt, borrowed) = (runtime_at(span), places.iter().map(|place| self.named_again(place)));
+        match places.is_empty() {
+            true => code,
+            false => quote_spanned!(at(span)=> #rt::only_reading((#(&#borrowed,)*), #code)),
+        }
+    }
+
+    /// A call of a macro that is named like one for printing, which must neither write nor give a float.
+    fn formatted(&self, expr: &Expr, path: &syn::Path, call: TokenStream) -> TokenStream {
+        let (rt, name, arguments) = (runtime_at(expr.span), last_name(path).to_string(), expr.children());
+        let may_write = |part: &Expr| {
+            use ExprKind::*;
+            matches!(
+                part.kind,
+                Assign { .. } | Borrow { is_mutable: true, .. } | Opaque { .. } | Format { .. }
+            ) || part.as_call().is_some()
+        };
+        let is_writable = |argument: &&Expr| {
+            let may_change =
+                |local| self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
+            argument.root().as_local().is_some_and(may_change) && *self.type_of(argument) != Type::Discrete
+        };
+        // Such a macro writes to its first argument, which another may name again.
+        let is_reading =
+            known::written_arguments(&name) == 0 && !arguments.iter().any(|it| it.any(&may_write));
+        let call = self.only_reading(
+            arguments.into_iter().filter(|it| is_reading && is_writable(it)),
+            call,
+            expr.span,
+        );
+        match self.facts.usefulness.useful[expr] {
+            true if known::diverges(&name) => quote_spanned!(at(expr.span)=> (match #call {})),
+            true => quote_spanned!(at(expr.span)=> #rt::as_discrete(#call)),
+            false => call,
+        }
+    }
+
+    /// A place without indices.
+    fn named_again(&self, place: &Expr) -> TokenStream {
+        self.as_written(place, place.base().map(|base| self.named_again(base)).into_iter().collect())
+    }
+}
