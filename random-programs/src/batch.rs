@@ -1,117 +1,129 @@
-//! Compiles many programs as one crate, and runs each in a process of its own.
+//! Compiles many programs of one float as one crate, and runs them. One that fails does not take the others with it.
 
+use crate::library::{Library, scratch};
+use crate::program::Source;
 use crate::translate::to_dual_numbers;
+use crate::verdict::Verdict;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs, io};
+use std::process::{self, Command};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    Agrees,
-    /// It overflows or panics at every point, so no derivative was compared.
-    Inconclusive,
-    /// It does not compile over dual numbers, which is the generator's fault.
-    Invalid(String),
-    Refused(String),
-    Wrong(String),
+/// By the programs' positions.
+type Verdicts = BTreeMap<usize, Verdict>;
+
+#[derive(Clone, Copy)]
+pub struct Batch<'l> {
+    pub library: &'l Library,
+    /// A command and its arguments that run the executable, or nothing.
+    pub runner: &'l [String],
 }
 
-pub struct Batch {
-    /// Batches that run at the same time need different names.
-    pub name: String,
-    pub is_release: bool,
-    /// Every `f64` in the programs becomes an `f32`.
-    pub is_single: bool,
-    /// Every function is marked `twice`.
-    pub is_twice: bool,
-}
-
-impl Batch {
-    pub fn judge(&self, programs: &[String]) -> io::Result<Vec<Verdict>> {
-        let mut verdicts = vec![None; programs.len()];
-        loop {
-            let remaining: Vec<_> = (0..programs.len()).filter(|&i| verdicts[i].is_none()).collect();
-            self.write(programs, &remaining)?;
-            let Some(errors) = self.build()? else { break };
-            for &i in &remaining {
-                let first_in = |side| {
-                    let file = format!("src/{side}/program_{i}.rs:");
-                    let error =
-                        errors.lines().find(|line| line.starts_with(&file) && line.contains(": error"));
-                    Some(error?.split_once(": ")?.1.to_string())
-                };
-                verdicts[i] =
-                    first_in("oracle").map(Verdict::Invalid).or(first_in("subject").map(Verdict::Refused));
-            }
-            if remaining.iter().all(|&i| verdicts[i].is_none()) {
-                return Err(io::Error::other(errors));
-            }
-        }
-        verdicts.into_iter().enumerate().map(|(i, verdict)| verdict.map_or_else(|| self.run(i), Ok)).collect()
-    }
-
-    fn write(&self, programs: &[String], chosen: &[usize]) -> io::Result<()> {
-        let directory = scratch().join(&self.name);
-        let (float, features) = if self.is_single { ("f32", "'f32'") } else { ("f64", "") };
-        let attribute = if self.is_twice { "#[differentiable(twice)]" } else { "#[differentiable]" };
-        let modules: String = chosen.iter().map(|i| format!("mod program_{i};\n")).collect();
-        let arm = |i| format!("{i} => program_{i}::f(x, y, a, b, w, m, out, c, n, k),\n");
-        let arms: String = chosen.iter().map(arm).collect();
-        let driver = include_str!("../template/driver.rs").replace("// One arm for each program.", &arms);
-        let files = chosen.iter().map(|&i| (format!("program_{i}.rs"), programs[i].clone()));
-        for (file, text) in files.chain([("mod.rs".to_string(), modules + &driver)]) {
-            let marked = text.replace("f64", float).replace("#[differentiable]", attribute);
-            let subject = format!("use autodiff_runtime::prelude::*;\n{marked}");
-            let oracle = format!("use random_programs::dual::*;\n{}", to_dual_numbers(&text));
-            for (side, text) in [("src/subject", subject), ("src/oracle", oracle)] {
+impl Batch<'_> {
+    pub fn judge(&self, programs: &[Source]) -> io::Result<Vec<Verdict>> {
+        let directory = new_directory();
+        for (i, Source { text, float, .. }) in programs.iter().enumerate() {
+            for (side, text) in [("subject", float.convert(text)), ("oracle", to_dual_numbers(text))] {
                 fs::create_dir_all(directory.join(side))?;
-                fs::write(directory.join(side).join(&file), text)?;
+                fs::write(
+                    directory.join(format!("{side}/program_{i}.rs")),
+                    format!("use super::*;\n{text}"),
+                )?;
             }
         }
-        let manifest = include_str!("../template/Cargo.toml.in")
-            .replace("NAME", &self.name)
-            .replace("FEATURES", features);
-        fs::write(directory.join("Cargo.toml"), manifest.replace("ROOT", &root().to_string_lossy()))?;
-        fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock"))?;
-        fs::write(directory.join("src/main.rs"), include_str!("../template/main.rs"))
+        let mut verdicts = Verdicts::new();
+        let mut groups = vec![(0..programs.len()).collect::<Vec<_>>()];
+        while let Some(mut group) = groups.pop() {
+            group.retain(|i| !verdicts.contains_key(i));
+            if group.is_empty() {
+                continue;
+            }
+            let Some(errors) = self.build(&directory, programs, &group)? else {
+                verdicts.extend(self.run(&directory, &group)?);
+                continue;
+            };
+            let blamed = blame(&errors);
+            if group.iter().any(|i| blamed.contains_key(i)) {
+                verdicts.extend(blamed);
+                groups.push(group);
+            } else if let [only] = group[..] {
+                verdicts.insert(only, Verdict::Crashed(format!("rustc: {}", excerpt(&errors))));
+            } else {
+                groups.extend(group.chunks(group.len().div_ceil(2)).map(<[_]>::to_vec));
+            }
+        }
+        fs::remove_dir_all(directory)?;
+        Ok(verdicts.into_values().collect())
     }
 
     /// The compiler's errors, if it fails.
-    fn build(&self) -> io::Result<Option<String>> {
-        let output = Command::new(env!("CARGO"))
-            .args([
-                "build",
-                "--quiet",
-                "--offline",
-                "--color=never",
-                "--message-format=short",
-                "--target-dir",
-            ])
-            .arg(scratch().join("target"))
-            .args(self.is_release.then_some("--release"))
-            .current_dir(scratch().join(&self.name))
-            .output()?;
+    fn build(&self, directory: &Path, programs: &[Source], group: &[usize]) -> io::Result<Option<String>> {
+        let float = programs[group[0]].float;
+        let modules: String = group.iter().map(|i| format!("mod program_{i};\n")).collect();
+        let arm = |&i: &usize| format!("{i} => program_{i}::f({}),\n", programs[i].arguments());
+        let side = include_str!("../template/side.rs")
+            .replace("// MODULES", &modules)
+            .replace("// ARMS", &group.iter().map(arm).collect::<String>());
+        for (name, text) in [("subject", float.convert(&side)), ("oracle", to_dual_numbers(&side))] {
+            let imports = format!("use library::{}::{name}::*;\n", float.module());
+            fs::write(directory.join(name).join("mod.rs"), imports + &text)?;
+        }
+        fs::write(
+            directory.join("main.rs"),
+            include_str!("../template/main.rs").replace("FLOAT", float.module()),
+        )?;
+        let output = self.library.rustc().args(["main.rs", "-o", "batch"]).current_dir(directory).output()?;
         Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned()))
     }
 
-    fn run(&self, program: usize) -> io::Result<Verdict> {
-        let profile = if self.is_release { "target/release" } else { "target/debug" };
-        let mut command = Command::new(scratch().join(profile).join(&self.name));
-        let output = command.arg(program.to_string()).env("RUST_BACKTRACE", "0").output()?;
-        let log = String::from_utf8_lossy(&output.stderr);
-        let last_case = &log[log.rfind("Case {").unwrap_or(0)..];
-        Ok(match (output.status.success(), output.stdout.trim_ascii()) {
-            (true, b"0") => Verdict::Inconclusive,
-            (true, _) => Verdict::Agrees,
-            (false, _) => Verdict::Wrong(format!("{}, at {last_case}", output.status)),
-        })
+    /// One process runs them all. If it dies, the next starts after the program that it had reached.
+    fn run(&self, directory: &Path, mut group: &[usize]) -> io::Result<Verdicts> {
+        let mut verdicts = Verdicts::new();
+        while !group.is_empty() {
+            let mut words = self.runner.iter().map(PathBuf::from).chain([directory.join("batch")]);
+            let mut command = Command::new(words.next().expect("the executable is last"));
+            let output = command.args(words).args(group.iter().map(usize::to_string)).output()?;
+            let mut found: Vec<_> =
+                String::from_utf8_lossy(&output.stdout).lines().filter_map(Verdict::parse).collect();
+            if !output.status.success() || found.is_empty() {
+                // A runner that objects only at the end is taken to mean the last program.
+                found.truncate(group.len() - 1);
+                let log = excerpt(&String::from_utf8_lossy(&output.stderr));
+                found.push(Verdict::Crashed(format!("{} {log}", output.status)));
+            }
+            let (done, rest) = group.split_at(found.len());
+            verdicts.extend(done.iter().copied().zip(found));
+            group = rest;
+        }
+        Ok(verdicts)
     }
 }
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("a workspace member has a parent")
+/// The first error in each program's files. A note there counts for the error before it.
+fn blame(errors: &str) -> Verdicts {
+    let (mut verdicts, mut error) = (Verdicts::new(), "");
+    for line in errors.lines() {
+        error = line.find("error").map_or(error, |start| &line[start..]);
+        let Some((side, rest)) = line.split_once("/program_") else { continue };
+        let Some(program) = rest.split_once(".rs:").and_then(|it| it.0.parse().ok()) else { continue };
+        match (side, verdicts.get(&program)) {
+            ("subject", None) => verdicts.insert(program, Verdict::Refused(error.into())),
+            ("oracle", None | Some(Verdict::Refused(_))) => {
+                verdicts.insert(program, Verdict::Invalid(error.into()))
+            }
+            _ => None,
+        };
+    }
+    verdicts
 }
 
-fn scratch() -> PathBuf {
-    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("random-programs")
+fn excerpt(log: &str) -> String {
+    log.lines().take(8).collect::<Vec<_>>().join(" | ")
+}
+
+/// One that no other batch has, in this process or another.
+fn new_directory() -> PathBuf {
+    static BATCHES: AtomicUsize = AtomicUsize::new(0);
+    scratch().join(format!("batch-{}-{}", process::id(), BATCHES.fetch_add(1, Ordering::Relaxed)))
 }

@@ -1,19 +1,66 @@
 //! Expands the grammar's templates, keeping track of what may be read and written at each point.
 
-use crate::grammar::{self, Rule};
+use crate::grammar::{self, Dialect, Rule, THEMES};
+use crate::program::{Float, Program, words};
 use crate::random::Random;
-use crate::tree::{Node, Piece};
-use std::collections::BTreeMap;
+use crate::rename::new_names;
+use crate::tree::{Edits, Node, Piece};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// After this many nodes, a program is finished with the simplest rules.
-const BUDGET: usize = 70;
+/// The usual limit on a program's words. The time to compile it is proportional to them.
+pub const USUAL_SIZE: usize = 40;
 
-/// The program of a seed. Those of even seeds are loop nests without exits. Half of each kind have types of their own.
-pub fn program(seed: u64) -> Node {
-    let scope = Scope { is_plain: seed.is_multiple_of(2), ..Scope::default() };
-    let mut generator =
-        Generator { random: Random(seed), scope, has_types: seed % 4 >= 2, nodes: 0, names: 0 };
-    generator.node("program").expect("a program needs nothing in scope")
+/// The program of a seed, with up to `size` words, or for some seeds three times as many.
+pub fn program(seed: u64, size: usize) -> Program {
+    let mut random = Random(seed);
+    let theme = &THEMES[seed as usize % THEMES.len()];
+    let guest = random.one_in(2).then(|| &THEMES[random.below(THEMES.len())]);
+    let dialect = Dialect { theme, guest, has_types: random.one_in(4) };
+    let float = if random.one_in(5) { Float::Single } else { Float::Double };
+    let (is_plain, is_twice) = (random.one_in(2), random.one_in(16));
+    let is_renamed = theme.name == "names" || random.one_in(3);
+    let size = if random.one_in(16) { 3 * size } else { size };
+
+    // The first rule is chosen once, or the limit would favour the short ones.
+    let mains = dialect.mains(is_plain);
+    let main = mains[draw(&mains, &mut random)].1;
+    let mut generator = Generator {
+        random,
+        dialect,
+        main,
+        budget: size / 4,
+        scope: Scope::default(),
+        picked: BTreeSet::new(),
+        nodes: 0,
+        names: 0,
+    };
+    let mut limit = size;
+    let body = loop {
+        generator.scope = Scope { is_plain, ..Scope::default() };
+        (generator.picked, generator.nodes, generator.names) = (BTreeSet::new(), 0, 0);
+        let fits = |body: &Node| {
+            let (text, items) = body.text(&Edits::new());
+            // Other ranges are empty at some points, but these never run.
+            let is_dull = ["0..0 ", "k..k ", "k..0 ", "k..=0 "].iter().any(|range| text.contains(range));
+            !is_dull && (size / 2..=limit).contains(&words(&(text + &items)).count())
+        };
+        if let Some(body) = generator.expand("program", grammar::PROGRAM, &mut Names::new()).filter(fits) {
+            break body;
+        }
+        limit += usize::from(generator.random.one_in(2));
+    };
+    let names = if is_renamed { new_names(&body, &mut generator.random) } else { BTreeMap::new() };
+    Program { theme: theme.name, body, names, float, is_twice }
+}
+
+/// The position of one rule, by weight.
+fn draw(rules: &[&Rule], random: &mut Random) -> usize {
+    let (ticket, mut sold) = (random.below(rules.iter().map(|rule| rule.0).sum()), 0);
+    let holds_ticket = |rule: &&Rule| {
+        sold += rule.0;
+        ticket < sold
+    };
+    rules.iter().position(holds_ticket).expect("the ticket is below the sum")
 }
 
 /// Something that a template can pick: a place, an index, or a way out of a loop.
@@ -41,7 +88,12 @@ type Names = BTreeMap<char, (String, String)>;
 struct Generator {
     random: Random,
     scope: Scope,
-    has_types: bool,
+    dialect: Dialect,
+    main: &'static str,
+    /// After this many nodes, a program is finished with the simplest rules.
+    budget: usize,
+    /// The variables that have been picked to be written.
+    picked: BTreeSet<String>,
     nodes: usize,
     names: usize,
 }
@@ -49,7 +101,7 @@ struct Generator {
 impl Generator {
     /// Tries rules until one finds what it needs in scope.
     fn node(&mut self, sort: &'static str) -> Option<Node> {
-        let is_spent = self.nodes > BUDGET;
+        let is_spent = self.nodes > self.budget;
         let is_allowed = |(_, template): &&Rule| match sort {
             "real" => !(is_spent || self.scope.depth >= 2) || !template.contains("`real`"),
             "vector" => !(is_spent || self.scope.depth >= 3) || !template.contains("`vector`"),
@@ -60,11 +112,9 @@ impl Generator {
             }
             _ => true,
         };
-        let mut rules: Vec<_> =
-            grammar::rules(sort, self.scope.is_plain, self.has_types).filter(is_allowed).collect();
+        let mut rules: Vec<_> = self.dialect.rules(sort, self.scope.is_plain).filter(is_allowed).collect();
         while !rules.is_empty() {
-            let tickets: Vec<_> = (0..rules.len()).flat_map(|i| vec![i; rules[i].0]).collect();
-            let (_, template) = rules.swap_remove(tickets[self.random.below(tickets.len())]);
+            let (_, template) = rules.swap_remove(draw(&rules, &mut self.random));
             let (before, nodes) = (self.scope.clone(), self.nodes);
             self.scope.depth += usize::from(sort == "real" || sort == "vector");
             self.scope.nesting += usize::from(sort == "block");
@@ -101,7 +151,7 @@ impl Generator {
             }
         }
         if !item.is_empty() {
-            let inner = Scope { nesting: 1, is_plain: self.random.below(2) == 0, ..Scope::default() };
+            let inner = Scope { nesting: 1, is_plain: self.random.one_in(2), ..Scope::default() };
             let caller = std::mem::replace(&mut self.scope, inner);
             pieces.push(Piece::Node(self.expand("item", item, names)?));
             self.scope = caller;
@@ -124,7 +174,18 @@ impl Generator {
             "freeze" => entries.iter_mut().for_each(|entry| entry.is_mutable &= !is_meant(entry)),
             "sealed" => entries.retain(|entry| entry.kind != "exit" && entry.kind != "return"),
             "plain" => self.scope.is_plain = true,
+            "refusable" => return Some(vec![Piece::Node(self.expand("refusable", "", names)?)]),
+            "main" => return Some(vec![Piece::Node(self.expand("main", self.main, &mut Names::new())?)]),
             "summands" => return self.summands(),
+            _ if verb.starts_with(':') => {
+                entries.retain(|entry| entry.kind != &verb[1..]);
+                entries.push(Entry {
+                    kind: &verb[1..],
+                    text: subject,
+                    root: String::new(),
+                    is_mutable: false,
+                });
+            }
             _ if verb.starts_with('+') && !rest.is_empty() => {
                 let (kind, is_mutable) = (verb.trim_matches(['+', '!']), verb.ends_with('!'));
                 entries.push(Entry { kind, text: subject, root, is_mutable });
@@ -132,6 +193,7 @@ impl Generator {
             _ if verb.contains('?') => {
                 let (name, kind) = verb.split_once('?')?;
                 let Entry { text, root, .. } = self.pick(kind)?;
+                self.picked.extend(kind.ends_with('!').then(|| root.clone()));
                 let Some(name) = name.chars().next() else { return Some(vec![Piece::Text(text)]) };
                 names.insert(name, (text, root));
             }
@@ -155,12 +217,12 @@ impl Generator {
         fitting.get(draw().max(draw())).copied().cloned()
     }
 
-    /// Adds most of what is mutable to the result, so that an error in it shows.
+    /// Adds the local variables to the result, so that an error in it shows.
     fn summands(&mut self) -> Option<Vec<Piece>> {
         let mut pieces = Vec::new();
-        for Entry { kind, text, root, is_mutable } in self.scope.entries.clone() {
-            let is_local = root != "out" && (is_mutable || root.len() > 1);
-            if let Some(template) = grammar::summand(kind).filter(|_| is_local && self.random.below(8) > 0) {
+        for Entry { kind, text, root, .. } in self.scope.entries.clone() {
+            let is_local = root != "out" && (root.len() > 1 || self.picked.contains(&root));
+            if let Some(template) = grammar::summand(kind).filter(|_| is_local && !self.random.one_in(12)) {
                 pieces.push(Piece::Node(self.expand(
                     "summand",
                     template,
@@ -178,7 +240,8 @@ impl Generator {
         for part in parts {
             let letter = part.chars().next().expect("a letter follows `$`");
             let (name, _) = names.entry(letter).or_insert_with(|| {
-                self.names += 1;
+                // `f64` and the like are taken.
+                self.names += 1 + usize::from([7, 15, 31, 63, 127].contains(&self.names));
                 (format!("{letter}{}", self.names), format!("{letter}{}", self.names))
             });
             result = result + name + &part[1..];

@@ -1,51 +1,140 @@
-//! Runs the programs of a range of seeds, and shrinks the first that fails.
+//! Runs the programs of a range of seeds, and counts what becomes of them.
 
-use random_programs::batch::{Batch, Verdict};
+use random_programs::batch::Batch;
+use random_programs::library::{Library, Profile};
+use random_programs::program::Float;
 use random_programs::tree::Edits;
-use random_programs::{generate, shrink::shrink};
+use random_programs::verdict::Verdict;
+use random_programs::{campaign, generate, shrink::shrink};
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::process::ExitCode;
+use std::time::Instant;
 
-const USAGE: &str =
-    "usage: random-programs FIRST_SEED COUNT [--release] [--f32] [--twice] [--no-shrink] [--print]";
-const PROGRAMS_IN_A_CRATE: usize = 100;
+const USAGE: &str = "usage: random-programs FIRST_SEED COUNT [--jobs N] [--size WORDS] [--runner COMMAND] \
+                     [--release] [--f32] [--twice] [--shrink] [--print]";
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let (flags, numbers): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|it| it.starts_with('-'));
-    let [is_release, is_single, is_twice, no_shrink, print] =
-        ["--release", "--f32", "--twice", "--no-shrink", "--print"].map(|it| flags.contains(&it.into()));
-    let ([first, count], true) = (&numbers[..], flags.iter().all(|it| USAGE.contains(&format!("[{it}]"))))
-    else {
-        return Err(USAGE.into());
+#[derive(Default)]
+struct Options {
+    seeds: Vec<u64>,
+    jobs: usize,
+    size: usize,
+    runner: Vec<String>,
+    is_release: bool,
+    is_single: bool,
+    is_twice: bool,
+    shrinks: bool,
+    prints: bool,
+}
+
+fn main() -> ExitCode {
+    match options().and_then(run) {
+        Ok(0) => ExitCode::SUCCESS,
+        Ok(_) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn options() -> Result<Options, Box<dyn Error>> {
+    let mut options = Options { jobs: 1, size: generate::USUAL_SIZE, ..Options::default() };
+    let (mut arguments, mut numbers) = (std::env::args().skip(1), Vec::new());
+    let positive =
+        |text: Option<String>| text.and_then(|it| it.parse().ok()).filter(|&it| it > 0).ok_or(USAGE);
+    while let Some(argument) = arguments.next() {
+        match &argument[..] {
+            "--jobs" => options.jobs = positive(arguments.next())?,
+            "--size" => options.size = positive(arguments.next())?,
+            "--runner" => {
+                options.runner = arguments.next().ok_or(USAGE)?.split_whitespace().map(Into::into).collect()
+            }
+            "--release" => options.is_release = true,
+            "--f32" => options.is_single = true,
+            "--twice" => options.is_twice = true,
+            "--shrink" => options.shrinks = true,
+            "--print" => options.prints = true,
+            number => numbers.push(number.parse::<u64>().or(Err(USAGE))?),
+        }
+    }
+    let [first, count] = numbers[..] else { return Err(USAGE.into()) };
+    Ok(Options { seeds: (first..first.saturating_add(count)).collect(), ..options })
+}
+
+/// The number of failures.
+fn run(options: Options) -> Result<usize, Box<dyn Error>> {
+    let program = |seed| {
+        let mut program = generate::program(seed, options.size);
+        program.float = if options.is_single { Float::Single } else { program.float };
+        program.is_twice |= options.is_twice;
+        program
     };
-    let seeds: Vec<u64> = (first.parse()?..).take(count.parse()?).collect();
-    let source = |&seed: &u64| generate::program(seed).source(&Edits::new());
-    if print {
-        seeds.iter().for_each(|seed| println!("{}", source(seed)));
-        return Ok(ExitCode::SUCCESS);
+    let seeds = &options.seeds;
+    let (themes, sources): (Vec<_>, Vec<_>) =
+        seeds.iter().map(|&seed| program(seed)).map(|it| (it.theme, it.source(&Edits::new()))).unzip();
+    let title = |i: usize| format!("seed {} ({}, {})", seeds[i], themes[i], sources[i].float.convert("f64"));
+    if options.prints {
+        sources.iter().enumerate().for_each(|(i, source)| println!("// {}\n{}", title(i), source.text));
+        return Ok(0);
     }
 
-    let batch = Batch { name: format!("seeds-from-{first}"), is_release, is_single, is_twice };
-    let (mut agreed, mut inconclusive, mut failures) = (0, 0, Vec::new());
-    for seeds in seeds.chunks(PROGRAMS_IN_A_CRATE) {
-        let sources: Vec<_> = seeds.iter().map(source).collect();
-        for (&seed, verdict) in seeds.iter().zip(batch.judge(&sources)?) {
-            match &verdict {
-                Verdict::Agrees => agreed += 1,
-                Verdict::Inconclusive => inconclusive += 1,
-                Verdict::Invalid(why) => println!("seed {seed} is not valid Rust: {why}"),
-                Verdict::Refused(why) => println!("seed {seed} is refused: {why}"),
-                Verdict::Wrong(why) => println!("seed {seed} is wrong: {why}"),
-            }
-            if !matches!(verdict, Verdict::Agrees | Verdict::Inconclusive) {
-                failures.push((seed, verdict));
+    let library = Library::build(if options.is_release { Profile::Release } else { Profile::Bulk })?;
+    let batch = Batch { library: &library, runner: &options.runner };
+    let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), Vec::new());
+    let (mut by_theme, mut refusals) = (BTreeMap::<_, Tally>::new(), BTreeMap::<_, (usize, u64)>::new());
+    campaign::judge(batch, &sources, options.jobs, |verdicts| {
+        for (i, verdict) in verdicts {
+            let is_failure = verdict.is_failure(sources[i].is_refusable);
+            tally.add(&verdict, is_failure);
+            by_theme.entry(themes[i]).or_default().add(&verdict, is_failure);
+            if is_failure {
+                println!("{}: {verdict}", title(i));
+                failures.push((i, verdict));
+            } else if let Verdict::Refused(why) = verdict {
+                refusals.entry(kind_of_refusal(&why)).or_insert((0, seeds[i])).0 += 1;
             }
         }
-        println!("{agreed} agree, {inconclusive} are inconclusive, {} fail", failures.len());
+        let done: usize = tally.0.values().sum();
+        println!("[{done}/{} in {} s] {tally}", seeds.len(), start.elapsed().as_secs());
+    })?;
+    refusals
+        .iter()
+        .for_each(|(kind, (count, seed))| println!("{count} allowed, such as seed {seed}: {kind}"));
+    by_theme.iter().for_each(|(theme, tally)| println!("{theme:>10}: {tally}"));
+    println!("{:>10}: {tally}", "all");
+    for (i, verdict) in failures.iter().filter(|_| options.shrinks) {
+        println!("// {}, shrunk\n{}", title(*i), shrink(&batch, &program(seeds[*i]), verdict)?);
     }
-    if let Some((seed, verdict)) = failures.first().filter(|_| !no_shrink) {
-        println!("shrinking seed {seed}");
-        println!("{}", shrink(&batch, &generate::program(*seed), verdict)?);
+    Ok(failures.len())
+}
+
+/// The start of its message, without what is quoted.
+fn kind_of_refusal(why: &str) -> String {
+    why.split('`')
+        .step_by(2)
+        .collect::<Vec<_>>()
+        .join("_")
+        .chars()
+        .filter(|it| !it.is_numeric())
+        .take(90)
+        .collect()
+}
+
+#[derive(Default)]
+struct Tally(BTreeMap<&'static str, usize>);
+
+impl Tally {
+    fn add(&mut self, verdict: &Verdict, is_failure: bool) {
+        let is_undue = is_failure && matches!(verdict, Verdict::Refused(_));
+        *self.0.entry(if is_undue { "wrongly refused" } else { verdict.label() }).or_default() += 1;
     }
-    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let labels =
+            ["agree", "inconclusive", "refused", "wrongly refused", "WRONG NUMBER", "crash", "invalid"];
+        formatter.write_str(&labels.map(|it| format!("{} {it}", self.0.get(it).unwrap_or(&0))).join(", "))
+    }
 }

@@ -14,6 +14,10 @@ impl Random {
         (self.next() % bound as u64) as usize
     }
 
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
     /// A number of either sign, between 0.2 and 1.2 in size.
     pub fn real(&mut self) -> f64 {
         let size = 0.2 + self.below(1 << 30) as f64 / f64::from(1 << 30);

@@ -1,31 +1,36 @@
 //! Cuts a failing program down. Many cuts are tried in each build, since builds take nearly all the time.
 
-use crate::batch::{Batch, Verdict};
+use crate::batch::Batch;
+use crate::program::Program;
 use crate::tree::{Edits, Node, Replacement};
+use crate::verdict::Verdict;
 use std::io;
+use std::mem::discriminant;
 
 const CUTS_IN_A_BUILD: usize = 16;
 
 /// A smaller program that fails as `program` does.
-pub fn shrink(batch: &Batch, program: &Node, failure: &Verdict) -> io::Result<String> {
+pub fn shrink(batch: &Batch, program: &Program, failure: &Verdict) -> io::Result<String> {
     let still_fail = |trials: &[Edits]| -> io::Result<Vec<bool>> {
         let sources: Vec<_> = trials.iter().map(|edits| program.source(edits)).collect();
-        let is_alike =
-            |it: &Verdict| it == failure || matches!((it, failure), (Verdict::Wrong(_), Verdict::Wrong(_)));
+        let is_alike = |it: &Verdict| match failure {
+            Verdict::Refused(_) | Verdict::Invalid(_) => it == failure,
+            _ => discriminant(it) == discriminant(failure),
+        };
         Ok(batch.judge(&sources)?.iter().map(is_alike).collect())
     };
     let (mut edits, mut cuts) = (Edits::new(), Vec::new());
-    list_cuts(program, &mut cuts);
+    list_cuts(&program.body, &mut cuts);
     let mut pending = cuts.clone();
-    let mut size_before_pass = program.source(&edits).len();
+    let mut size_before_pass = program.source(&edits).text.len();
     loop {
-        let size = program.source(&edits).len();
-        let size_after = |cut| program.source(&extended(&edits, &[cut])).len();
+        let size = program.source(&edits).text.len();
+        let size_after = |cut| program.source(&extended(&edits, &[cut])).text.len();
         pending.retain(|&cut| size_after(cut) < size);
         pending.sort_by_cached_key(|&cut| size_after(cut));
         if pending.is_empty() {
             if size == size_before_pass {
-                return Ok(program.source(&edits));
+                return Ok(program.source(&edits).text);
             }
             (pending, size_before_pass) = (cuts.clone(), size);
             continue;
@@ -52,7 +57,7 @@ fn extended<'t>(edits: &Edits<'t>, cuts: &[Cut<'t>]) -> Edits<'t> {
 
 fn list_cuts<'t>(node: &'t Node, cuts: &mut Vec<Cut<'t>>) {
     let (simplest, part) = match node.sort {
-        "statement" | "loop" | "update" | "summand" => (Some(""), "block"),
+        "statement" | "loop" | "update" | "declaration" | "change" | "summand" => (Some(""), "block"),
         "real" => (Some("0.5_f64"), "real"),
         "test" => (Some("true"), "test"),
         _ => (None, ""),

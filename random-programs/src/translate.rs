@@ -3,7 +3,9 @@
 pub fn to_dual_numbers(program: &str) -> String {
     let program = program
         .replace("#[differentiable]", "")
+        .replace("#[differentiable(twice)]", "")
         .replace("#[no_derivative]", "")
+        .replace("#[derive(Differentiable)]", "")
         .replace(", Differentiable", "")
         .replace("_f64", " ");
     wrap_literals(&order_assignments(&convert_casts(program))).replace("f64", "Dual")
@@ -19,6 +21,7 @@ fn convert_casts(mut text: String) -> String {
 }
 
 /// `v[i] += v[j]` evaluates its right side first for floats, but not for other types, unless it is made to.
+/// An operator that is overloaded in the program too is written with no space after it, and is left alone.
 fn order_assignments(text: &str) -> String {
     let operators = [" += ", " -= ", " *= ", " /= "];
     let Some(at) = operators.iter().filter_map(|operator| text.find(operator)).min() else {

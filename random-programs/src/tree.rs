@@ -1,6 +1,5 @@
 //! A program as text that remembers how it was derived, so that parts can be cut out.
 
-use crate::grammar::DEFINITIONS;
 use std::collections::BTreeMap;
 
 pub struct Node {
@@ -29,14 +28,14 @@ impl Node {
         self.pieces.iter().filter_map(|piece| if let Piece::Node(node) = piece { Some(node) } else { None })
     }
 
-    pub fn source(&self, edits: &Edits) -> String {
+    pub fn contains(&self, sort: &str) -> bool {
+        self.sort == sort || self.children().any(|child| child.contains(sort))
+    }
+
+    /// Its own text, and that of the top-level items that it needs.
+    pub fn text(&self, edits: &Edits) -> (String, String) {
         let mut items = String::new();
-        let text = self.render(edits, &mut items) + &items;
-        let text = text.replace("; ", ";\n").replace("{ ", "{\n");
-        let define = |text: String, &(word, definition): &(&str, &str)| {
-            if text.contains(word) { text + "\n" + definition + "\n" } else { text }
-        };
-        DEFINITIONS.iter().fold(text, define)
+        (self.render(edits, &mut items), items)
     }
 
     fn render(&self, edits: &Edits, items: &mut String) -> String {

@@ -1,7 +1,24 @@
-use random_programs::compare::Case;
+use random_programs::harness::Case;
+pub use std::cell::{Cell, OnceCell, RefCell};
+pub use std::collections::{BTreeMap, HashMap};
+pub use std::sync::{Mutex, RwLock};
+
+/// A batch is an object of this trait, so that no operator is instantiated for it.
+#[differentiable]
+pub trait Programs {
+    fn call(
+        &self, program: usize, x: f64, y: f64, a: &[f64], b: &[f64], w: &[f64], m: &[Vec<f64>], out: &mut [f64],
+        #[no_derivative] c: &[f64], n: usize, k: usize,
+    ) -> f64;
+}
 
 #[differentiable]
-pub fn run(#[no_derivative] case: Case, rows: &[Vec<f64>], #[no_derivative] fixed: &[Vec<f64>]) -> Vec<f64> {
+pub fn drive(
+    #[no_derivative] programs: &dyn Programs,
+    #[no_derivative] case: Case,
+    rows: &[Vec<f64>],
+    #[no_derivative] fixed: &[Vec<f64>],
+) -> Vec<f64> {
     let (n, k, c) = (case.n, case.k, &fixed[5][..]);
     let x: f64 = if case.constants & 1 == 0 { rows[0][0] } else { fixed[0][0] };
     let y: f64 = if case.constants & 2 == 0 { rows[0][1] } else { fixed[0][1] };
@@ -11,22 +28,23 @@ pub fn run(#[no_derivative] case: Case, rows: &[Vec<f64>], #[no_derivative] fixe
     let m: &[Vec<f64>] = if case.constants & 32 == 0 { &rows[6..] } else { &fixed[6..] };
     let mut outputs = if case.constants & 64 == 0 { rows[4].clone() } else { fixed[4].clone() };
     let b: &[f64] = [b, a, &w[1..n + 1]][case.sharing];
-    let out: &mut [f64] = &mut outputs;
-    let result: f64 = match case.program {
-        // One arm for each program.
-        _ => unreachable!(),
-    };
+    let result: f64 = programs.call(case.program, x, y, a, b, w, m, &mut outputs, c, n, k);
     outputs.push(result);
     outputs
 }
 
 /// A sum in which each element has a weight of its own.
 #[differentiable]
-fn digest(values: &[f64]) -> f64 {
+pub fn digest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |total: f64, value| total * 0.97 + value)
 }
 
 #[differentiable]
-fn digest_rows(rows: &[Vec<f64>]) -> f64 {
+pub fn digest_rows(rows: &[Vec<f64>]) -> f64 {
     rows.iter().fold(0.0, |total: f64, row| total * 0.7 + digest(row))
+}
+
+#[differentiable]
+pub fn digest_vectors(vectors: &[V2]) -> f64 {
+    vectors.iter().fold(0.0, |total: f64, v| total * 0.9 + v.x * 0.3 - v.y)
 }

@@ -4,7 +4,7 @@ use super::Rule;
 
 pub fn rules(sort: &str) -> &'static [Rule] {
     match sort {
-        "main" => &[(40, "`statement``statement``statement``update`")],
+        "main" => &[(20, "`declaration``statement``update`"), (20, "`setup``statement``statement``update`")],
         "real" => REAL,
         "declaration" => DECLARATION,
         "statement" => STATEMENT,
@@ -12,6 +12,9 @@ pub fn rules(sort: &str) -> &'static [Rule] {
         _ => &[],
     }
 }
+
+/// Follows any program that names it. It is not among the shared helpers, since programs give it methods.
+pub const BODY: &str = "#[derive(Clone, Differentiable)]\nstruct Body { mass: f64, state: Vec<f64>, pair: (f64, f64), slot: usize }\n";
 
 const REAL: &[Rule] = &[
     (1, "`?slice`.iter().`sum|product`::<f64>()"),

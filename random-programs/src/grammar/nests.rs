@@ -4,7 +4,13 @@ use super::Rule;
 
 pub fn rules(sort: &str) -> &'static [Rule] {
     match sort {
-        "main" => &[(3, "`loop`"), (2, "`loop``loop`"), (1, "`loop``statement``loop`")],
+        "main" => &[
+            (4, "`declaration``loop`"),
+            (2, "`declaration``declaration``loop`"),
+            (2, "`setup``loop``loop`"),
+            (1, "`setup``loop``statement``loop`"),
+        ],
+        "setup" => &[(1, ""), (1, "`declaration`")],
         "block" => &[
             (3, "`update`"),
             (5, "`statement``update`"),

@@ -15,111 +15,6 @@ pub fn rules(sort: &str) -> &'static [Rule] {
     }
 }
 
-/// Each follows any program that has its word, and may name those below it.
-pub const DEFINITIONS: &[(&str, &str)] = &[
-    (
-        "Body",
-        "#[derive(Clone, Differentiable)]
-struct Body { mass: f64, state: Vec<f64>, pair: (f64, f64), slot: usize }",
-    ),
-    (
-        "Grid",
-        "#[derive(Clone, Differentiable)]
-struct Grid { cells: Vec<f64>, width: usize, gain: f64 }
-impl Grid {
-    fn cell_of(&self, x: f64) -> usize { if x > self.gain { 0 } else { self.width - 1 } }
-}
-#[differentiable]
-impl Grid {
-    fn at(&self, i: usize, j: usize) -> f64 { self.cells[i * self.width + j] }
-    fn at_mut(&mut self, i: usize, j: usize) -> &mut f64 { &mut self.cells[i * self.width + j] }
-    fn set(&mut self, i: usize, j: usize, value: f64) { self.cells[i * self.width + j] = value; }
-    fn row(&self, i: usize) -> &[f64] { &self.cells[i * self.width..(i + 1) * self.width] }
-    fn gain(&self) -> f64 { self.gain }
-    fn trace(&self) -> f64 { let mut s = 0.0_f64; for i in 0..self.width { s += self.at(i, i) * self.gain(); } s }
-    fn relax(&mut self) {
-        for i in 0..self.width { for j in 1..self.width { self.set(i, j, self.at(i, j - 1) * self.gain() + self.at(j, i)); } }
-    }
-}
-#[differentiable]
-impl std::ops::Index<(usize, usize)> for Grid {
-    type Output = f64;
-    fn index(&self, (i, j): (usize, usize)) -> &f64 { &self.cells[i * self.width + j] }
-}",
-    ),
-    (
-        "Layer",
-        "#[differentiable]
-trait Layer {
-    fn apply(&self, x: f64) -> f64;
-    fn adjust(&mut self, by: f64);
-    fn twice(&self, x: f64) -> f64 { self.apply(self.apply(x).sin()) }
-}
-#[differentiable]
-impl Layer for V2 {
-    fn apply(&self, x: f64) -> f64 { self.x * x + self.y }
-    fn adjust(&mut self, by: f64) { self.y += by * self.x; }
-}
-#[differentiable]
-impl Layer for Shape {
-    fn apply(&self, x: f64) -> f64 { self.area() - x }
-    fn adjust(&mut self, by: f64) { *self = Shape::Disc(self.area() * by); }
-    fn twice(&self, x: f64) -> f64 { self.area() * x }
-}",
-    ),
-    (
-        "Shape",
-        "#[derive(Clone, Copy, Differentiable)]
-enum Shape { Empty, Disc(f64), Plate { sides: V2, holes: usize }, Ring { inner: f64, outer: f64 } }
-#[differentiable]
-impl Shape {
-    fn area(&self) -> f64 {
-        match *self {
-            Shape::Empty => 0.25,
-            Shape::Disc(r) => r * r,
-            Shape::Plate { sides, holes } => sides.x * sides.y - (holes as f64),
-            Shape::Ring { inner, outer } => outer * outer - inner,
-        }
-    }
-}",
-    ),
-    (
-        "Pair",
-        "#[derive(Clone, Copy, Differentiable)]
-struct Pair<T>(T, T);
-#[differentiable]
-impl<T: Copy + std::ops::Add<Output = T>> Pair<T> {
-    fn weighted(&self) -> T { self.0 + self.1 + self.1 }
-    fn exchange(&mut self) { std::mem::swap(&mut self.0, &mut self.1); }
-}",
-    ),
-    (
-        "V2",
-        "#[derive(Clone, Copy, Differentiable)]
-struct V2 { x: f64, y: f64 }
-#[differentiable]
-impl V2 {
-    fn new(x: f64, y: f64) -> Self { Self { x, y } }
-    fn dot(self, other: V2) -> f64 { self.x * other.x + self.y * other.y }
-    fn cross(&self, other: &V2) -> f64 { self.x * other.y - self.y * other.x }
-    fn length(&self) -> f64 { (self.dot(*self) + 0.5).sqrt() }
-    fn turned(self, angle: f64) -> V2 { let (s, c) = angle.sin_cos(); V2::new(c * self.x - s * self.y, s * self.x + c * self.y) }
-    fn larger(self) -> f64 { if self.x > self.y { self.x } else { self.y * 0.5 } }
-    fn stretch(&mut self, by: f64) { self.x *= by; self.y += self.x; }
-}
-#[differentiable]
-impl std::ops::Add for V2 { type Output = V2; fn add(self, other: V2) -> V2 { V2::new(self.x + other.x, self.y + other.y) } }
-#[differentiable]
-impl std::ops::Sub<&V2> for &V2 { type Output = V2; fn sub(self, other: &V2) -> V2 { V2 { y: self.y - other.y, x: self.x - other.x } } }
-#[differentiable]
-impl std::ops::Mul<f64> for V2 { type Output = V2; fn mul(self, k: f64) -> V2 { V2::new(self.x * k, self.y * k) } }
-#[differentiable]
-impl std::ops::Neg for V2 { type Output = V2; fn neg(self) -> V2 { V2 { x: -self.x, ..self } } }
-#[differentiable]
-impl std::ops::AddAssign for V2 { fn add_assign(&mut self, other: V2) { self.x += other.x; self.y += other.y; } }",
-    ),
-];
-
 const REAL: &[Rule] = &[
     (2, "`vector`.`x|y|length()|larger()`"),
     (2, "`freeze``vector`.dot(`vector`)"),
@@ -135,7 +30,7 @@ const REAL: &[Rule] = &[
     (12, "`?grid`.at(`index`, `index`)"),
     (4, "`?grid`[(`index`, `index`)]"),
     (4, "`?grid`.`gain()|trace()`"),
-    (4, "`freeze``g?grid`($g.row(`index`)[$g.cell_of(`place`)] * ($g.cell_of(`place`) as f64))"),
+    (4, "`refusable``freeze``g?grid`($g.row(`index`)[$g.cell_of(`place`)] * ($g.cell_of(`place`) as f64))"),
     (12, "`freeze``?layer`.`apply|twice`(`real`)"),
     (1, "Pair(`real`, `place`).weighted()"),
     (1, "Pair(`vector`, `vector`).weighted().y"),

@@ -2,7 +2,8 @@
 //!
 //! It is a hyper-dual number: it has two tangents, and the derivative of one along the other.
 
-use crate::Real;
+use super::Real;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -18,7 +19,8 @@ pub struct Dual {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Derivative {
     pub sum: Real,
-    /// What the sum would be if no terms cancelled. Its rounding error is proportional to this.
+    /// What the sum would be if no terms cancelled. Its rounding error is proportional to this. It is not finite
+    /// if the oracle does not vouch for the sum.
     pub scale: Real,
 }
 
@@ -27,15 +29,18 @@ impl Derivative {
         Self { sum, scale: sum.abs() }
     }
 
-    /// Adds `factor * term`.
+    /// Adds `factor * term`. A constant adds nothing, even if its factor is not finite.
     pub fn add_scaled(&mut self, factor: Real, term: Self) {
-        self.sum += factor * term.sum;
-        self.scale += factor.abs() * term.scale;
+        if term.scale != 0.0 {
+            self.sum += factor * term.sum;
+            self.scale += factor.abs() * term.scale;
+        }
     }
 }
 
-pub fn constant(value: Real) -> Dual {
-    Dual { value, ..Dual::default() }
+pub const fn constant(value: Real) -> Dual {
+    let zero = Derivative { sum: 0.0, scale: 0.0 };
+    Dual { value, tangent: zero, other_tangent: zero, second: zero }
 }
 
 pub fn without_derivative(x: Dual) -> Dual {
@@ -47,8 +52,8 @@ pub fn from_integer(integer: usize) -> Dual {
     constant(integer as Real)
 }
 
-/// The chain rule, given each operand's partial and its row of second partials. It panics far from 1, where
-/// overflow would make a comparison meaningless.
+/// The chain rule, given each operand's partial and its row of second partials. It gives up on a tangent far
+/// from 1, where overflow would make a comparison meaningless.
 fn chain<const N: usize>(value: Real, operands: [(Dual, Real, [Real; N]); N]) -> Dual {
     let mut result = constant(value);
     for (operand, partial, seconds) in operands {
@@ -64,13 +69,18 @@ fn chain<const N: usize>(value: Real, operands: [(Dual, Real, [Real; N]); N]) ->
         }
     }
     if !(value.abs() < 1e15 && result.tangent.scale < 1e15) {
-        std::panic::panic_any(OutOfRange);
+        LEFT_RANGE.set(true);
+        if result.tangent.scale != 0.0 {
+            result.tangent.scale = Real::NAN;
+        }
     }
     result
 }
 
-/// The payload of a panic that is the oracle's, and not the program's.
-pub struct OutOfRange;
+thread_local! {
+    /// Whether any value or tangent has been huge or not finite.
+    pub static LEFT_RANGE: Cell<bool> = const { Cell::new(false) };
+}
 
 macro_rules! functions {
     ($($name:ident($x:ident) => $slope:expr, $second:expr;)*) => {$(
@@ -82,6 +92,10 @@ macro_rules! functions {
 }
 
 impl Dual {
+    pub const INFINITY: Self = constant(Real::INFINITY);
+    pub const NEG_INFINITY: Self = constant(Real::NEG_INFINITY);
+    pub const NAN: Self = constant(Real::NAN);
+
     functions! {
         sin(x) => x.cos(), -x.sin();
         cos(x) => -x.sin(), -x.cos();
@@ -124,17 +138,31 @@ impl Dual {
     }
 
     pub fn max(self, other: Self) -> Self {
-        let share = if self == other { 0.5 } else { Real::from(self > other) };
-        chain(self.value.max(other.value), [(self, share, [0.0; 2]), (other, 1.0 - share, [0.0; 2])])
+        self.choose(other, self.value.max(other.value))
     }
 
     pub fn min(self, other: Self) -> Self {
-        -(-self).max(-other)
+        self.choose(other, self.value.min(other.value))
+    }
+
+    /// The side whose value was returned has the slope, and a tie shares it.
+    fn choose(self, other: Self, value: Real) -> Self {
+        let share = if self == other { 0.5 } else { Real::from(self.value == value) };
+        if self.value.is_nan() != other.value.is_nan() {
+            LEFT_RANGE.set(true);
+            return if self.value.is_nan() { other } else { self };
+        }
+        chain(value, [(self, share, [0.0; 2]), (other, 1.0 - share, [0.0; 2])])
     }
 
     pub fn clamp(self, low: Self, high: Self) -> Self {
         let raised = if self < low { low } else { self };
-        if raised > high { high } else { raised }
+        let clamped = if raised > high { high } else { raised };
+        chain(clamped.value, [(clamped, 1.0, [0.0])])
+    }
+
+    pub fn is_finite(self) -> bool {
+        self.value.is_finite()
     }
 
     pub fn total_cmp(&self, other: &Self) -> Ordering {

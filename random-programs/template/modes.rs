@@ -1,0 +1,56 @@
+use autodiff_runtime::prelude::*;
+pub use random_programs::harness::main;
+use random_programs::harness::FLOAT::compare::{self, Modes, Rows};
+use random_programs::harness::FLOAT::dual::Dual;
+use random_programs::harness::Case;
+use random_programs::verdict::Verdict;
+
+pub mod subject {
+    pub use autodiff_runtime::prelude::*;
+    // SUBJECT
+}
+
+pub mod oracle {
+    pub use random_programs::harness::FLOAT::dual::*;
+    // ORACLE
+}
+
+struct Sides<'p>(&'p dyn subject::Programs, &'p dyn oracle::Programs);
+
+pub fn judge(subject: &dyn subject::Programs, oracle: &dyn oracle::Programs, program: usize) -> Verdict {
+    compare::judge(&Sides(subject, oracle), program)
+}
+
+impl Modes for Sides<'_> {
+    fn oracle(&self, case: Case, point: &Rows<Dual>, fixed: &Rows<Dual>) -> Vec<Dual> {
+        oracle::drive(self.1, case, point, fixed)
+    }
+
+    fn plain(&self, case: Case, point: &Rows) -> Vec<f64> {
+        subject::drive(self.0, case, point, point)
+    }
+
+    fn forward(&self, case: Case, point: &Rows, direction: Rows) -> (Vec<f64>, Vec<f64>) {
+        jvp!(subject::drive, self.0, case, &point[..] => direction, &point[..])
+    }
+
+    fn reverse(&self, case: Case, point: &Rows, cotangents: &[Vec<f64>]) -> (Vec<f64>, Vec<Rows>) {
+        let (value, pullback) = vjp!(subject::drive, self.0, case, &point[..], &point[..]);
+        (value, cotangents.iter().map(|cotangent| pullback(cotangent.clone())).collect())
+    }
+
+    fn jacobian(&self, case: Case, point: &Rows) -> Vec<compare::Entry> {
+        jacobian!(subject::drive, self.0, case, &point[..], &point[..]).into_vec()
+    }
+
+    fn hvp(&self, case: Case, point: &Rows, weights: &[f64], direction: Rows) -> Rows {
+        let programs = self.0;
+        hvp!(
+            |rows: &[Vec<f64>]| {
+                let outputs = subject::drive(programs, case, rows, point);
+                outputs.iter().zip(weights).map(|(output, weight)| output * weight).sum::<f64>()
+            },
+            &point[..] => direction
+        )
+    }
+}
