@@ -61,7 +61,7 @@ impl Batch<'_> {
     fn build(&self, directory: &Path, programs: &[Source], group: &[usize]) -> io::Result<Option<String>> {
         let float = programs[group[0]].float;
         let modules: String = group.iter().map(|i| format!("mod program_{i};\n")).collect();
-        let arm = |&i: &usize| format!("{i} => program_{i}::f({}),\n", programs[i].arguments());
+        let arm = |&i: &usize| format!("{i} => program_{i}::{},\n", programs[i].call());
         let side = include_str!("../template/side.rs")
             .replace("// MODULES", &modules)
             .replace("// ARMS", &group.iter().map(arm).collect::<String>());

@@ -50,7 +50,8 @@ pub fn program(seed: u64, size: usize) -> Program {
         limit += usize::from(generator.random.one_in(2));
     };
     let names = if is_renamed { new_names(&body, &mut generator.random) } else { BTreeMap::new() };
-    Program { theme: theme.name, body, names, float, is_twice }
+    let is_generic = !generator.random.one_in(8);
+    Program { theme: theme.name, body, names, float, is_twice, is_generic }
 }
 
 /// The position of one rule, by weight.

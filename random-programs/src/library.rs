@@ -19,7 +19,7 @@ const TWINNED: &[&str] = &[
 pub enum Profile {
     /// Nothing is optimised, so it starts soonest.
     Quick,
-    /// The macros and the harness are optimised, which a few hundred programs repay.
+    /// The macros and the harness are optimised.
     Bulk,
     /// So are the programs.
     Release,

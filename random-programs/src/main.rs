@@ -14,6 +14,9 @@ use std::time::Instant;
 const USAGE: &str = "usage: random-programs FIRST_SEED COUNT [--jobs N] [--size WORDS] [--runner COMMAND] \
                      [--release] [--f32] [--twice] [--shrink] [--print]";
 
+/// So many programs repay the time to optimise the macros.
+const BULK: usize = 2000;
+
 #[derive(Default)]
 struct Options {
     seeds: Vec<u64>,
@@ -79,7 +82,8 @@ fn run(options: Options) -> Result<usize, Box<dyn Error>> {
         return Ok(0);
     }
 
-    let library = Library::build(if options.is_release { Profile::Release } else { Profile::Bulk })?;
+    let unoptimised = if seeds.len() < BULK { Profile::Quick } else { Profile::Bulk };
+    let library = Library::build(if options.is_release { Profile::Release } else { unoptimised })?;
     let batch = Batch { library: &library, runner: &options.runner };
     let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), Vec::new());
     let (mut by_theme, mut refusals) = (BTreeMap::<_, Tally>::new(), BTreeMap::<_, (usize, u64)>::new());

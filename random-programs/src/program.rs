@@ -19,6 +19,8 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("k", "k: usize"),
 ];
 
+const GENERICS: &str = "<const UNUSED: usize>";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Float {
     Double,
@@ -50,6 +52,8 @@ pub struct Program {
     pub names: BTreeMap<String, &'static str>,
     pub float: Float,
     pub is_twice: bool,
+    /// A generic function has no entries in the link-time table, and compiles in three quarters of the time.
+    pub is_generic: bool,
 }
 
 /// A module with a marked `pub fn f`.
@@ -66,7 +70,9 @@ impl Program {
         let (body, items) = self.body.text(edits);
         let used = PARAMETERS.iter().filter(|(name, _)| words(&body).any(|word| word == *name));
         let parameters = used.map(|it| it.1).collect::<Vec<_>>().join(", ");
-        let mut text = format!("#[differentiable]\npub fn f({parameters}) -> f64 {{ {body} }}\n{items}");
+        let generics = if self.is_generic { GENERICS } else { "" };
+        let mut text =
+            format!("#[differentiable]\npub fn f{generics}({parameters}) -> f64 {{ {body} }}\n{items}");
         if self.is_twice {
             text = text.replacen("#[differentiable]", "#[differentiable(twice)]", 1);
         }
@@ -86,12 +92,14 @@ impl Program {
 }
 
 impl Source {
-    /// The names of the parameters of `f`, which are those of the driver's variables.
-    pub fn arguments(&self) -> String {
-        let signature = self.text.split_once("pub fn f(").and_then(|it| it.1.split_once(')'));
-        let parameters = signature.map_or("", |it| it.0).split(',');
-        let names = parameters.filter_map(|parameter| words(parameter.split_once(':')?.0).last());
-        names.collect::<Vec<_>>().join(", ")
+    /// A call of `f`, whose parameters are named like the driver's variables.
+    pub fn call(&self) -> String {
+        let signature =
+            self.text.split_once("pub fn f").and_then(|it| it.1.split_once(')')).map_or("", |it| it.0);
+        let (generics, parameters) = signature.split_once('(').unwrap_or_default();
+        let names = parameters.split(',').filter_map(|parameter| words(parameter.split_once(':')?.0).last());
+        let turbofish = if generics.is_empty() { "" } else { "::<0>" };
+        format!("f{turbofish}({})", names.collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -8,7 +8,7 @@ pub fn to_dual_numbers(program: &str) -> String {
         .replace("#[derive(Differentiable)]", "")
         .replace(", Differentiable", "")
         .replace("_f64", " ");
-    wrap_literals(&order_assignments(&convert_casts(program))).replace("f64", "Dual")
+    wrap_literals(&order_assignments(convert_casts(program))).replace("f64", "Dual")
 }
 
 /// `(i as f64)`, which is always in parentheses, becomes `from_integer(i)`.
@@ -22,15 +22,13 @@ fn convert_casts(mut text: String) -> String {
 
 /// `v[i] += v[j]` evaluates its right side first for floats, but not for other types, unless it is made to.
 /// An operator that is overloaded in the program too is written with no space after it, and is left alone.
-fn order_assignments(text: &str) -> String {
-    let operators = [" += ", " -= ", " *= ", " /= "];
-    let Some(at) = operators.iter().filter_map(|operator| text.find(operator)).min() else {
-        return text.to_string();
-    };
-    let (start, end) = (start_of_clause(&text[..at]), at + end_of_clause(&text[at..]));
-    let (before, target) = (&text[..start], &text[start..at + 4]);
-    let (value, after) = (order_assignments(&text[at + 4..end]), order_assignments(&text[end..]));
-    format!("{before} {{ let right = {value}; {target}right }}{after}")
+fn order_assignments(mut text: String) -> String {
+    while let Some(at) = [" += ", " -= ", " *= ", " /= "].iter().find_map(|operator| text.find(operator)) {
+        let (start, end) = (start_of_clause(&text[..at]), at + end_of_clause(&text[at..]));
+        let (target, value) = (&text[start..at + 3], &text[at + 4..end]);
+        text.replace_range(start..end, &format!(" {{ let right = {value}; {target}right; }}"));
+    }
+    text
 }
 
 /// Where the last statement, or the contents of the last open parenthesis, start.

@@ -4,6 +4,8 @@ pub fn advance(counter: &mut usize) { *counter += 1; }
 
 pub fn advanced(counter: &mut usize, n: usize) -> usize { *counter += 1; *counter % n }
 
+pub fn turn(index: &mut usize, n: usize) -> usize { *index = (*index + 1) % n; *index }
+
 pub trait Advance { fn advance(&mut self); }
 impl Advance for usize { fn advance(&mut self) { *self += 1; } }
 

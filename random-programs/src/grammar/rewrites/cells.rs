@@ -13,6 +13,12 @@ pub fn rules(sort: &str) -> &'static [Rule] {
         "routed" => &[(1, "`refusable`let $t = `real`; `:amount $t``route`")],
         "route" => ROUTE,
         "store" => STORE,
+        // The guard is a temporary, so no borrow of it may outlive the statement.
+        "borrowed" => &[
+            (2, "*`?cell`.borrow_mut() `=|+=|*=` `?amount`; "),
+            (1, "`?cell`.borrow_mut().nudge(`?amount`); "),
+            (1, "blend(&mut *`?cell`.borrow_mut(), `?amount`); "),
+        ],
         _ => &[],
     }
 }
@@ -23,10 +29,7 @@ const ROUTE: &[Rule] = &[
         8,
         "let $z = Cell::new(0.5_f64); { `:cell $z``store`} let $s = $z.`get|take|into_inner`(); `+variable $s`",
     ),
-    (
-        2,
-        "let $z = RefCell::new(0.5_f64); { `:target (*$z.borrow_mut())``write`} let $s = *$z.borrow(); `+variable $s`",
-    ),
+    (2, "let $z = RefCell::new(0.5_f64); `:cell $z``borrowed` let $s = *$z.borrow(); `+variable $s`"),
     (
         4,
         "let $z = RefCell::new(0.5_f64); { let mut $g = $z.`borrow_mut()|try_borrow_mut().unwrap()`; `:target (*$g)``write`} \

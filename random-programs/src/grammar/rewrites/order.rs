@@ -20,6 +20,9 @@ pub fn rules(sort: &str) -> &'static [Rule] {
             (2, "advanced(&mut `?counter!`, n)"),
             (2, "`p?counter!`({ $p += 1; $p % n })"),
             (1, "`p?counter!`({ `:target $p``step`$p % n })"),
+            (4, "`?rover`"),
+            (3, "turn(&mut `?rover!`, n)"),
+            (1, "`p?rover!`({ $p = ($p + 1) % n; $p })"),
             (3, "`?cursor`.at"),
             (4, "`?cursor!`.`step|next|len`()"),
             (4, "`?stack!`.pop().unwrap_or(0)"),
@@ -32,7 +35,8 @@ pub fn rules(sort: &str) -> &'static [Rule] {
 }
 
 const MOVER: &[Rule] = &[
-    (4, "let mut $p: usize = `0|k`; `+counter! $p`"),
+    (3, "let mut $p: usize = `0|k`; `+counter! $p`"),
+    (3, "let mut $p = `0|k`; `+rover! $p`"),
     (2, "let mut $p = Cursor::new(n); `+cursor! $p`"),
     (1, "let mut $p: Vec<usize> = (0..n).collect(); `+stack! $p`"),
 ];
@@ -50,6 +54,7 @@ const ORDERED: &[Rule] = &[
     (2, "`?real!` `+=|*=` `effect` `*|-` `effect`; "),
     (2, "`s?real!`$s = $s`.max|.min|*|-`(halved(&mut $s) * `effect`); "),
     (2, "`?real!` += `effect`.`max|min`(`effect`); "),
+    (3, "let $g = [Gain(0.5), Gain(2.0)].repeat(n); `?real!` += $g[`moved`].amplify(`effect`); "),
     (1, "`?real!` += c[`moved`].mul_add(`effect`, `effect`); "),
     (1, "`?real!` += ripple(`effect`, `effect`); "),
     (1, "`?real!` += (V2 { y: `effect`, x: `effect` }).larger(); "),
