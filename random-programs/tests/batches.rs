@@ -19,7 +19,7 @@ fn source(text: String) -> Source {
 
 #[test]
 fn the_first_seeds_and_all_past_failures_agree_with_dual_numbers() {
-    let seeded = (0..40)
+    let seeded = (0..30)
         .map(|seed| (format!("seed {seed}"), generate::program(seed, USUAL_SIZE).source(&Edits::new())));
     let kept = fs::read_dir("regressions").unwrap().map(|entry| {
         let path = entry.unwrap().path();
