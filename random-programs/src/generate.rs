@@ -42,7 +42,9 @@ pub fn program(seed: u64, size: usize) -> Program {
             let (text, items) = body.text(&Edits::new());
             // Other ranges are empty at some points, but these never run.
             let is_dull = ["0..0 ", "k..k ", "k..0 ", "k..=0 "].iter().any(|range| text.contains(range));
-            !is_dull && (size / 2..=limit).contains(&words(&(text + &items)).count())
+            // Some first rules never grow long, so the least length gives way too in the end.
+            let least = (size / 2).saturating_sub((limit - size).saturating_sub(100));
+            !is_dull && (least..=limit).contains(&words(&(text + &items)).count())
         };
         if let Some(body) = generator.expand("program", grammar::PROGRAM, &mut Names::new()).filter(fits) {
             break body;
