@@ -1,4 +1,6 @@
 //! `Zip`. Its shadow holds the origin of each of its parts, in two words.
+//!
+//! A part of no dimensions may be only one word. It has one item, so its origin's first word is that item's shadow.
 
 use super::elements::from_duals;
 use crate::rules::convert::FromRule;
@@ -11,13 +13,24 @@ use autodiff_macros::rules;
 use ndarray::{Array, ArrayView, Dimension, IntoNdProducer, NdProducer, Zip};
 
 /// The shadow of a `Zip` that has the first `count` parts of `zip`, and then `part`.
-fn with_part<Old, New, P: IntoSource<Cursor = Origin<A>>, A>(
+fn with_part<Old, Parts, D: Dimension, P: IntoSource<Cursor = Origin<A>>, A>(
     zip: &Shadow<Old>,
     count: usize,
     part: &Dual<P>,
-) -> Shadow<New> {
-    let kept = (0..2 * count).fold(Shadow::zero(), |new, i| new.with_word(i, zip.word::<*mut u8>(i)));
-    part.value.cursor(part.shadow.duplicate()).kept_in(kept, count)
+) -> Shadow<Zip<Parts, D>> {
+    let width = if D::NDIM == Some(0) { 1 } else { 2 };
+    let origin: Shadow<[usize; 2]> = part.value.cursor(part.shadow.duplicate()).kept_in(Shadow::zero(), 0);
+    let words = (0..width * count).map(|i| zip.word::<*mut u8>(i)).chain((0..width).map(|i| origin.word(i)));
+    words.enumerate().fold(Shadow::zero(), |new, (i, word)| new.with_word(i, word))
+}
+
+/// An item of the part at this position, with its shadow.
+#[inline]
+fn item<Parts, D: Dimension, I: Part>(zip: &Shadow<Zip<Parts, D>>, position: usize, value: I) -> Dual<I> {
+    if D::NDIM == Some(0) {
+        return Dual { value, shadow: Shadow::zero().with_word(0, zip.word::<*mut u8>(position)) };
+    }
+    Origin::kept(zip, position).lend(value)
 }
 
 #[diagnostic::do_not_recommend]
@@ -55,7 +68,7 @@ macro_rules! zips {
             fn for_each<F: FnMut($($P::Item),*)>(this: Dual<Self>, function: Dual<F>) -> Dual<()> {
                 let (mut function, shadow) = (Callback::from(function), this.shadow);
                 this.value.for_each(|$($item),*| {
-                    function.call::<($($P::Item,)*), ()>(($(Origin::kept(&shadow, $position).lend($item),)*));
+                    function.call::<($($P::Item,)*), ()>(($(item(&shadow, $position, $item),)*));
                 });
                 unit()
             }
@@ -63,14 +76,14 @@ macro_rules! zips {
             fn fold<F: FnMut(B, $($P::Item),*) -> B, B>(this: Dual<Self>, start: Dual<B>, function: Dual<F>) -> Dual<B> {
                 let (mut function, shadow) = (Callback::from(function), this.shadow);
                 this.value.fold(start, |so_far, $($item),*| {
-                    function.call::<(B, $($P::Item),*), B>((so_far, $(Origin::kept(&shadow, $position).lend($item)),*))
+                    function.call::<(B, $($P::Item),*), B>((so_far, $(item(&shadow, $position, $item)),*))
                 })
             }
 
             fn map_collect<R, F: FnMut($($P::Item),*) -> R>(this: Dual<Self>, function: Dual<F>) -> Dual<Array<R, D>> {
                 let (mut function, shadow) = (Callback::from(function), this.shadow);
                 from_duals(this.value.map_collect(|$($item),*| {
-                    Some(function.call::<($($P::Item,)*), R>(($(Origin::kept(&shadow, $position).lend($item),)*)))
+                    Some(function.call::<($($P::Item,)*), R>(($(item(&shadow, $position, $item),)*)))
                 }))
             }
         })*
