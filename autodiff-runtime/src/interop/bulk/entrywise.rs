@@ -1,7 +1,6 @@
 //! The operations that work entry by entry, with broadcasting.
 
-use super::{Floats, Index, Input, Step, Weights, borrowed, sparse};
-use crate::interop::perform::{Arithmetic, Perform, PerformOn};
+use super::{Floats, Index, Input, Step, Weights, sparse};
 use crate::shadow::Dual;
 use crate::tape::{Curvature, Point, scale};
 use std::array::from_fn;
@@ -29,7 +28,12 @@ impl Bending {
         let (curvature, y) = match self {
             Self::Tabled(curvature) => (curvature, second(x)),
             Self::OfOrder(curvature, order) => (curvature, order.into()),
-            Self::Quadratic => return from_fn(|k| partials(dx, z)[k] - partials([0.0; N], z)[k]),
+            Self::Quadratic => {
+                // Whole steps are exact, where a small `dx` would be lost beside a constant term.
+                let second =
+                    |j, k: usize| partials(from_fn(|i| f64::from(i == j)), z)[k] - partials([0.0; N], z)[k];
+                return from_fn(|k| (0..N).map(|j| scale(dx[j], second(j, k))).sum());
+            }
         };
         let [xx, xy, yy] = match curvature {
             Curvature::Zero => [0.0; 3],
@@ -93,6 +97,11 @@ impl Step {
             step.term(operand.input, || sparse(count, Index::Same, index, Weights::All(weight))).linear()
         })
     }
+
+    /// The result is a copy of the operand, which is broadcast to its shape.
+    pub fn spread<S: Floats, T: ?Sized + Floats>(operand: &Dual<S>, result: &T) -> Self {
+        Self::combination([(Operand::without_floats(operand), 1.0)], result)
+    }
 }
 
 /// The entry of each array for the `t`th float of the result. An empty array stands for zeros.
@@ -118,10 +127,6 @@ impl Operand {
         Self { input: Input::of(dual), axes: dual.value.axes().to_vec(), floats: Vec::new() }
     }
 
-    fn for_operator<Op: Arithmetic, T: Floats>(dual: &Dual<T>) -> Self {
-        if Op::CONSTANT_SLOPES.is_some() { Self::without_floats(dual) } else { Self::of(dual) }
-    }
-
     fn index(&self, count: usize, axes: &[usize]) -> Index {
         match self.input.len() {
             len if len == count => Index::Same,
@@ -131,39 +136,21 @@ impl Operand {
     }
 }
 
-fn arithmetic<Op: Arithmetic, T: ?Sized + Floats>(operands: [Operand; 2], result: &T) -> Step {
-    match Op::CONSTANT_SLOPES {
-        Some(slopes) => Step::combination(operands.into_iter().zip(slopes), result),
-        None => Step::entrywise(operands, result, Op::partials, Bending::Tabled(Op::CURVATURE)),
-    }
+/// The body of a rule whose `call` applies a real function to the entries of its operands. The call returns the
+/// result, or writes it `in` the first operand.
+macro_rules! each_entry {
+    ($real:ident(in $this:ident $(, $operand:ident)*) = $call:expr) => {{
+        let operands = [Operand::of(&$crate::rules::parts::share(&$this)), $(Operand::of(&$operand)),*];
+        $call;
+        each_entry!(@step $real, operands, &*$this.value).finish_in($this)
+    }};
+    ($real:ident($($operand:ident),*) = $call:expr) => {{
+        let value = $call;
+        each_entry!(@step $real, [$(Operand::of(&$operand)),*], &value).finish(value)
+    }};
+    (@step $real:ident, $operands:expr, $result:expr) => {{
+        use $crate::rules::float::{curvatures, partials};
+        Step::entrywise($operands, $result, partials::$real, Bending::Tabled(&curvatures::$real))
+    }};
 }
-
-/// `a ∘ b`, entry by entry.
-#[track_caller]
-pub fn operate<Op, A: Floats, B: Floats, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
-where
-    Op: Arithmetic + Perform<A, B, Output = Out>,
-{
-    let operands = [Operand::for_operator::<Op, A>(&a), Operand::for_operator::<Op, B>(&b)];
-    let value = Op::perform(a.value, b.value);
-    arithmetic::<Op, Out>(operands, &value).finish(value)
-}
-
-/// `a ∘= b`, entry by entry.
-#[track_caller]
-pub fn operate_on<Op, A: ?Sized + Floats, B: Floats>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
-where
-    Op: Arithmetic + PerformOn<A, B>,
-{
-    let before = borrowed(&a);
-    let operands = [Operand::for_operator::<Op, _>(&before), Operand::for_operator::<Op, B>(&b)];
-    Op::perform_on(a.value, b.value);
-    arithmetic::<Op, A>(operands, a.value).finish_in(a)
-}
-
-/// `-a`.
-pub fn negate<A: Floats + std::ops::Neg<Output: Floats>>(a: Dual<A>) -> Dual<A::Output> {
-    let operand = Operand::without_floats(&a);
-    let value = -a.value;
-    Step::combination([(operand, -1.0)], &value).finish(value)
-}
+pub(crate) use each_entry;

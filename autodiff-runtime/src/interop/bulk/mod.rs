@@ -3,17 +3,21 @@
 //! A step sees each array as its floats in flat order, so none of it depends on a crate, a precision or a layout.
 
 mod entrywise;
+mod extended;
+mod operators;
 mod pool;
 mod product;
 mod reduce;
 mod second;
 mod sparse;
 mod step;
+pub mod vectors;
 
 pub use entrywise::*;
-pub use product::{Factor, Product};
-pub use reduce::*;
-pub use second::image;
+pub use extended::Extended;
+pub use operators::*;
+pub use product::{Factor, Product, add_product};
+pub use reduce::Reduction;
 pub use sparse::*;
 pub use step::{Input, Step, Way};
 
@@ -37,6 +41,15 @@ pub trait Entries {
     /// The lengths of the axes, for an array that can be broadcast.
     fn axes(&self) -> &[usize] {
         &[]
+    }
+
+    /// The same elements, laid out as they are once the crate has made them its own to write.
+    #[inline]
+    fn into_writable(self) -> Self
+    where
+        Self: Sized,
+    {
+        self
     }
 }
 

@@ -1,6 +1,7 @@
 //! The product of two matrices: `dC = dA B + A dB`, and so `Ā = C̄ Bᵀ` and `B̄ = Aᵀ C̄`.
 
 use super::pool::Pooled;
+use super::vectors::plain_dot;
 use super::{Floats, Step, Way};
 use crate::shadow::Dual;
 use crate::tape::scale;
@@ -15,7 +16,7 @@ pub struct Factor<'a> {
 }
 
 impl Factor<'_> {
-    fn transposed(self) -> Self {
+    pub fn transposed(self) -> Self {
         Self { floats: self.floats, rows: self.columns, columns: self.rows, is_by_rows: !self.is_by_rows }
     }
 
@@ -30,7 +31,7 @@ impl Factor<'_> {
 
     /// A sum of squares that overflows says no too, which only costs time.
     fn is_finite(self) -> bool {
-        dot(self.floats, self.floats).is_finite()
+        plain_dot(self.floats, self.floats).is_finite()
     }
 }
 
@@ -42,9 +43,11 @@ pub struct Product {
     pub columns: usize,
     /// For the left factor, the right one and the result: whether its flat order is by rows.
     pub is_by_rows: [bool; 3],
-    /// Adds the product of two factors to a matrix that is stored by columns.
-    pub add_large: fn(&mut [f64], Factor, Factor),
+    pub add_large: AddLarge,
 }
+
+/// Adds the product of two factors to a matrix that is stored by columns.
+type AddLarge = fn(&mut [f64], Factor, Factor);
 
 /// Below this many rows or columns, packing the factors costs more than it saves.
 const LARGE: usize = 8;
@@ -89,24 +92,28 @@ impl Product {
         Factor { floats, rows: self.rows, columns: self.columns, is_by_rows: self.is_by_rows[2] }
     }
 
-    /// `target += a b`.
     fn add(self, target: &mut [f64], is_by_rows: bool, a: Factor, b: Factor) {
-        // A single row is stored as a column is, and the loops below want long columns.
-        let is_turned = if a.rows == 1 || b.columns == 1 { a.rows == 1 } else { is_by_rows };
-        let (a, b) = if is_turned { (b.transposed(), a.transposed()) } else { (a, b) };
-        if target.is_empty() || a.columns == 0 {
-            return;
+        add_product(target, is_by_rows, a, b, self.add_large);
+    }
+}
+
+/// `target += a b`, where a zero wins over an infinity or a NaN.
+pub fn add_product(target: &mut [f64], is_by_rows: bool, a: Factor, b: Factor, add_large: AddLarge) {
+    // A single row is stored as a column is, and the loops below want long columns.
+    let is_turned = if a.rows == 1 || b.columns == 1 { a.rows == 1 } else { is_by_rows };
+    let (a, b) = if is_turned { (b.transposed(), a.transposed()) } else { (a, b) };
+    if target.is_empty() || a.columns == 0 {
+        return;
+    }
+    if !(a.is_finite() && b.is_finite()) {
+        for (position, sum) in target.iter_mut().enumerate() {
+            let (row, column) = (position % a.rows, position / a.rows);
+            *sum += (0..a.columns).map(|k| scale(a.at(row, k), b.at(k, column))).sum::<f64>();
         }
-        if !(a.is_finite() && b.is_finite()) {
-            for (position, sum) in target.iter_mut().enumerate() {
-                let (row, column) = (position % a.rows, position / a.rows);
-                *sum += (0..a.columns).map(|k| scale(a.at(row, k), b.at(k, column))).sum::<f64>();
-            }
-        } else if a.rows.min(a.columns).min(b.columns) >= LARGE {
-            (self.add_large)(target, a, b);
-        } else {
-            add_thin(target, a, b);
-        }
+    } else if a.rows.min(a.columns).min(b.columns) >= LARGE {
+        add_large(target, a, b);
+    } else {
+        add_thin(target, a, b);
     }
 }
 
@@ -117,21 +124,11 @@ fn add_thin(target: &mut [f64], a: Factor, b: Factor) {
             let weights: Vec<_> = weights.collect();
             sums.iter_mut()
                 .zip(a.floats.chunks_exact(a.columns))
-                .for_each(|(sum, row)| *sum += dot(row, &weights));
+                .for_each(|(sum, row)| *sum += plain_dot(row, &weights));
         } else {
             for (weight, floats) in weights.zip(a.floats.chunks_exact(a.rows)) {
                 sums.iter_mut().zip(floats).for_each(|(sum, float)| *sum += weight * float);
             }
         }
     }
-}
-
-/// Eight partial sums vectorise.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let sums = a
-        .iter()
-        .zip(b)
-        .fold([0.0; 8], |sums: [f64; 8], (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

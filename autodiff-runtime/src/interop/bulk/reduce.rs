@@ -1,14 +1,18 @@
-//! Sums, means, products and variances, of a whole array or of groups of its floats.
+//! Sums, means, products, lengths and variances, of a whole array or of its lanes along an axis.
 
-use super::{Floats, Index, Input, Step, Way, Weights, image, sparse};
+use super::extended::Extended;
+use super::vectors::{is_zero, normalize, scale_all, turn};
+use super::{Floats, Index, Input, Step, Way, Weights, sparse};
 use crate::shadow::Dual;
-use crate::tape::scale;
+use crate::tape::trace::wants_curvatures;
 
 #[derive(Clone, Copy)]
 pub enum Reduction {
     Sum,
     Mean,
     Product,
+    /// The Euclidean norm.
+    Length,
     /// `lost` is how many degrees of freedom the divisor lacks.
     Variance {
         lost: f64,
@@ -18,99 +22,152 @@ pub enum Reduction {
     },
 }
 
-/// Which of `count` groups, all of one size, each float is in.
-#[derive(Clone)]
-pub struct Groups {
-    pub count: usize,
-    pub of: Index,
+/// The floats that are reduced together. Each lane has `size` of them, which are `stride` apart in flat order.
+#[derive(Clone, Copy)]
+struct Lanes {
+    count: usize,
+    size: usize,
+    stride: usize,
 }
 
-impl Groups {
-    pub const ONE: Self = Self { count: 1, of: Index::Only };
-
-    fn map(&self, len: usize, weights: Weights) -> impl Fn(Way, &[f64], &mut [f64]) + use<> {
-        sparse(len, self.of.clone(), Index::Same, weights)
+impl Lanes {
+    fn positions(self, lane: usize) -> impl Iterator<Item = usize> {
+        let first = lane / self.stride * self.stride * self.size + lane % self.stride;
+        (0..self.size).map(move |i| first + i * self.stride)
     }
 
-    /// For each float, the sum of `terms` over its group.
-    fn sums(&self, terms: &[f64]) -> Vec<f64> {
-        let sum = self.map(terms.len(), Weights::All(1.0));
-        image(&sum, Way::Pull, &image(&sum, Way::Push, terms, self.count), terms.len())
-    }
-
-    fn size(&self, len: usize) -> f64 {
-        (len / self.count.max(1)) as f64
-    }
-
-    /// For each float, the product of the others in its group. There is no division, so zeros are no trouble.
-    fn other_factors(&self, floats: &[f64]) -> Vec<f64> {
-        let mut others = vec![1.0; floats.len()];
-        let mut pass = |terms: &mut dyn Iterator<Item = usize>| {
-            let mut running = vec![1.0; self.count];
-            for t in terms {
-                others[t] *= running[self.of.at(t)];
-                running[self.of.at(t)] *= floats[t];
-            }
+    /// The map that sums each lane, with weights.
+    fn map(self, weights: Weights) -> impl Fn(Way, &[f64], &mut [f64]) {
+        let Self { count, size, stride } = self;
+        let lanes = match count {
+            1 => Index::Only,
+            _ => Index::broadcast(&[count / stride, 1, stride], &[count / stride, size, stride]),
         };
-        pass(&mut (0..floats.len()));
-        pass(&mut (0..floats.len()).rev());
-        others
+        sparse(count * size, lanes, Index::Same, weights)
     }
 
-    /// The slopes of the variances, which are linear in the floats.
-    fn variance_slopes(&self, floats: &[f64], lost: f64) -> Vec<f64> {
-        let size = self.size(floats.len());
-        floats.iter().zip(self.sums(floats)).map(|(x, sum)| 2.0 * (x - sum / size) / (size - lost)).collect()
+    fn read(self, lane: usize, floats: &[f64]) -> Vec<f64> {
+        self.positions(lane).map(|position| floats[position]).collect()
     }
 
-    /// For each float, its slope in its group's deviation, and that deviation. The slope is 0 where that is.
-    fn deviation_slopes(&self, floats: &[f64], lost: f64) -> (Vec<f64>, Vec<f64>) {
-        let (slopes, divisor) = (self.variance_slopes(floats, lost), self.size(floats.len()) - lost);
-        let squares: Vec<_> = slopes.iter().map(|slope| 0.25 * divisor * slope * slope).collect();
-        let deviations: Vec<_> = self.sums(&squares).into_iter().map(f64::sqrt).collect();
-        (
-            slopes.iter().zip(&deviations).map(|(&slope, deviation)| scale(slope, 0.5 / deviation)).collect(),
-            deviations,
-        )
+    /// `floats`, after `rewrite` has been given each lane and its number.
+    fn rewritten(self, mut floats: Vec<f64>, mut rewrite: impl FnMut(usize, &mut [f64])) -> Vec<f64> {
+        if self.stride == 1 {
+            floats.chunks_exact_mut(self.size).enumerate().for_each(|(lane, run)| rewrite(lane, run));
+            return floats;
+        }
+        let mut run = Vec::with_capacity(self.size);
+        for lane in 0..self.count {
+            run.extend(self.positions(lane).map(|position| floats[position]));
+            rewrite(lane, &mut run);
+            self.positions(lane).zip(run.drain(..)).for_each(|(position, float)| floats[position] = float);
+        }
+        floats
+    }
+}
+
+/// Replaces each float by the product of the others. There is no division, so zeros are no trouble.
+fn other_factors(floats: &mut [f64]) {
+    let preceding = |product: &mut Extended, &float: &f64| Some(std::mem::replace(product, *product * float));
+    let before: Vec<_> = floats.iter().scan(Extended::ONE, preceding).collect();
+    let mut after = Extended::ONE;
+    for (float, before) in floats.iter_mut().zip(before).rev() {
+        (*float, after) = ((before * after).rounded(), after * *float);
+    }
+}
+
+/// Subtracts the mean. The second pass takes out the rounding error of the first, so equal floats become zeros.
+fn centre(floats: &mut [f64]) {
+    for _ in 0..2 {
+        let mean = floats.iter().sum::<f64>() / floats.len() as f64;
+        floats.iter_mut().for_each(|float| *float -= mean);
     }
 }
 
 impl Step {
-    /// Each float of the result reduces a group of the operand's.
-    pub fn reduce<T: Floats>(operand: &Dual<T>, how: Reduction, groups: impl FnOnce() -> Groups) -> Self {
+    /// Each float of the result reduces a lane of the operand, or all of it.
+    ///
+    /// `along` is the operand's shape, with the axis that varies fastest in flat order last, and the lanes' axis.
+    pub fn reduce<T: Floats>(operand: &Dual<T>, how: Reduction, along: Option<(&[usize], usize)>) -> Self {
         let input = Input::of(operand);
         if !input.varies() {
             return Self::new();
         }
-        let (len, groups, floats) = (input.len(), groups(), || operand.value.floats());
-        let weights = match how {
-            Reduction::Sum => Weights::All(1.0),
-            Reduction::Mean => Weights::All(1.0 / groups.size(len)),
-            Reduction::Product => Weights::Each(groups.other_factors(&floats())),
-            Reduction::Variance { lost } => Weights::Each(groups.variance_slopes(&floats(), lost)),
-            Reduction::Deviation { lost } => Weights::Each(groups.deviation_slopes(&floats(), lost).0),
-        };
-        let step = Self::new().term(input, || groups.map(len, weights));
+        let (size, stride) =
+            along.map_or((input.len(), 1), |(shape, axis)| (shape[axis], shape[axis + 1..].iter().product()));
+        let (lanes, size) = (Lanes { count: input.len() / size, size, stride }, size as f64);
+        let (step, floats) = (Self::new(), || operand.value.floats());
         match how {
-            Reduction::Sum | Reduction::Mean => step.linear(),
-            Reduction::Product => step.first_order("the product of an array's entries"),
-            Reduction::Variance { lost } => step.bend(|| {
-                move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
-                    let changes = Weights::Each(groups.variance_slopes(&tangent, lost));
-                    [image(&groups.map(len, changes), Way::Pull, cotangent, len)]
-                }
-            }),
-            Reduction::Deviation { lost } => step.bend(|| {
-                let (slopes, deviations) = groups.deviation_slopes(&floats(), lost);
-                move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
-                    let terms: Vec<_> = slopes.iter().zip(&tangent).map(|(slope, x)| slope * x).collect();
-                    let (rises, of_variance) = (groups.sums(&terms), groups.variance_slopes(&tangent, lost));
-                    let change =
-                        |t: usize| scale(0.5 * of_variance[t] - slopes[t] * rises[t], 1.0 / deviations[t]);
-                    let changes = Weights::Each((0..len).map(change).collect());
-                    [image(&groups.map(len, changes), Way::Pull, cotangent, len)]
-                }
-            }),
+            Reduction::Sum => step.term(input, || lanes.map(Weights::All(1.0))).linear(),
+            Reduction::Mean => step.term(input, || lanes.map(Weights::All(1.0 / size))).linear(),
+            Reduction::Product => {
+                let slopes = lanes.rewritten(floats(), |_, run| other_factors(run));
+                step.term(input, || lanes.map(Weights::Each(slopes)))
+                    .first_order("the product of an array's entries")
+            }
+            Reduction::Length => lengths(input, floats(), lanes, |_| {}, 1.0),
+            Reduction::Variance { lost } => variances(input, floats(), lanes, 2.0 / (size - lost)),
+            Reduction::Deviation { lost } => {
+                lengths(input, floats(), lanes, centre, (size - lost).sqrt().recip())
+            }
         }
     }
+}
+
+/// The slopes of a variance are `factor` times the deviations from the mean, which are linear.
+fn variances(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step {
+    let slopes = move |run: &mut [f64], weight: f64| {
+        centre(run);
+        scale_all(run, weight * factor);
+    };
+    let weights = Weights::Each(lanes.rewritten(floats, |_, run| slopes(run, 1.0)));
+    Step::new().term(input, || lanes.map(weights)).bend(|| {
+        move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
+            [lanes.rewritten(tangent, |lane, run| slopes(run, cotangent[lane]))]
+        }
+    })
+}
+
+/// `factor` times the length of each lane, after the orthogonal projection `project`.
+///
+/// The slope at the tip of that cone is 0. That would give the square of a length no curvature there, so for second
+/// derivatives a tangent that leaves the tip makes a NaN, and the pull passes that NaN back.
+fn lengths(input: Input, floats: Vec<f64>, lanes: Lanes, project: fn(&mut [f64]), factor: f64) -> Step {
+    let (is_curved, mut lengths) = (wants_curvatures(), Vec::new());
+    let mut slopes = lanes.rewritten(floats, |_, run| {
+        project(run);
+        let length = normalize(run);
+        lengths.extend(is_curved.then_some(length));
+    });
+    let units = if is_curved { slopes.clone() } else { Vec::new() };
+    scale_all(&mut slopes, factor);
+    let step = Step::new().term(input, || {
+        let tips: Vec<_> = (0..lengths.len()).filter(|&lane| lengths[lane] == 0.0).collect();
+        let map = lanes.map(Weights::Each(slopes));
+        move |way: Way, source: &[f64], target: &mut [f64]| {
+            map(way, source, target);
+            for &lane in &tips {
+                if way == Way::Push {
+                    let mut run = lanes.read(lane, source);
+                    project(&mut run);
+                    target[lane] += if is_zero(&run) { 0.0 } else { f64::NAN };
+                } else if source[lane].is_nan() {
+                    lanes.positions(lane).for_each(|position| target[position] = f64::NAN);
+                }
+            }
+        }
+    });
+    step.bend(|| {
+        move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
+            [lanes.rewritten(tangent, |lane, run| {
+                project(run);
+                if lengths[lane] != 0.0 {
+                    turn(run, &lanes.read(lane, &units), lengths[lane]);
+                } else if !is_zero(run) {
+                    run.fill(f64::NAN);
+                }
+                scale_all(run, cotangent[lane] * factor);
+            })]
+        }
+    })
 }

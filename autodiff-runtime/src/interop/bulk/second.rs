@@ -1,5 +1,6 @@
 //! A step in a trace, which sweeps it both ways and may want its second derivative.
 
+use super::vectors::is_zero;
 use super::{Floats, Input, Step, Way};
 use crate::shadow::Dual;
 use crate::tape::trace::{self, FlatRule};
@@ -124,12 +125,8 @@ impl FlatRule for Traced {
     }
 }
 
-pub(super) fn is_zero(floats: &[f64]) -> bool {
-    floats.iter().all(|&float| float == 0.0)
-}
-
 /// The `len` floats that a linear map makes of `source`. Zeros stay zeros, whatever the slopes.
-pub fn image(map: &impl Fn(Way, &[f64], &mut [f64]), way: Way, source: &[f64], len: usize) -> Vec<f64> {
+fn image(map: &impl Fn(Way, &[f64], &mut [f64]), way: Way, source: &[f64], len: usize) -> Vec<f64> {
     let mut target = vec![0.0; len];
     if !is_zero(source) {
         map(way, source, &mut target);

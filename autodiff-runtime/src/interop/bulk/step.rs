@@ -2,7 +2,8 @@
 
 use super::Floats;
 use super::pool::{Pooled, buffer};
-use super::second::{Second, is_zero};
+use super::second::Second;
+use super::vectors::is_zero;
 use crate::Scalar;
 use crate::run::has_steps;
 use crate::shadow::{Dual, Place, Shadow, Slot};

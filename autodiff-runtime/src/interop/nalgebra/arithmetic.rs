@@ -2,26 +2,26 @@
 
 use super::Float;
 use super::construct::diagonal;
+use super::matrices::{Times, add_large};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Borrowed, Factor, Floats, Groups, Index, Input, Operand, Product, Reduction, Step, Way, Weights,
-    along_gradient, borrowed, negate, operate, operate_on, origin, queries, sparse,
+    Bending, Borrowed, Floats, Index, Input, Operand, Product, Reduction, Step, Way, Weights, along_gradient,
+    array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
 use crate::interop::perform::{Perform, PerformOn};
-use crate::rules::float::{curvatures, partials};
+use crate::rules::float::partials;
 use crate::rules::iterator::Total;
-use crate::rules::operators::{Assigning, Binary, Unary, op, real};
+use crate::rules::operators::{Binary, op, real};
 use crate::rules::parts::{join_pair, share};
 use crate::shadow::Dual;
+use crate::tape::Curvature;
 use autodiff_macros::rules;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{
-    Const, DMatrix, DMatrixView, DMatrixViewMut, DefaultAllocator, Dim, DimMin, DimMul, DimProd, Dyn, Matrix,
-    MatrixCross, MatrixSum, OMatrix, OVector, RowOVector, SMatrix, Storage, StorageMut, U1, VecStorage,
-    Vector,
+    Const, DMatrix, DefaultAllocator, Dim, DimMin, DimMul, DimProd, Dyn, Matrix, MatrixCross, MatrixSum,
+    OMatrix, OVector, RowOVector, SMatrix, Storage, StorageMut, U1, VecStorage, Vector,
 };
-use std::ops::Neg;
 
 /// An operand of `*`, which is a product of matrices unless one side is a float.
 pub trait Dense: Floats {
@@ -53,20 +53,11 @@ impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>> Dense for Matrix<F, R, C, S
     }
 }
 
-#[inline]
-fn add_product(target: &mut [f64], a: Factor, b: Factor) {
-    fn view(factor: Factor<'_>) -> DMatrixView<'_, f64, Dyn, Dyn> {
-        let (down, across) = factor.strides();
-        DMatrixView::from_slice_with_strides(factor.floats, factor.rows, factor.columns, down, across)
-    }
-    DMatrixViewMut::from_slice(target, a.rows, b.columns).gemm(1.0, &view(a), &view(b), 1.0);
-}
-
 /// The step of `a * b`, or of `aᵀ * b`, if both are matrices.
 fn product<A: Dense, B: Dense>(a: &Dual<A>, is_transposed: bool, b: &Dual<B>) -> Option<Step> {
     let ((rows, across), (inner, columns)) = a.value.dimensions().zip(b.value.dimensions())?;
     let (rows, is_by_rows) = (if is_transposed { across } else { rows }, [is_transposed, false, false]);
-    Some(Product { rows, inner, columns, is_by_rows, add_large: add_product }.step(a, b))
+    Some(Product { rows, inner, columns, is_by_rows, add_large }.step(a, b))
 }
 
 #[track_caller]
@@ -94,7 +85,7 @@ where
 #[inline]
 fn power(base: &Dual<DMatrix<f64>>, exponent: u32) -> Dual<DMatrix<f64>> {
     let times = |a: &Dual<DMatrix<f64>>, b: &Dual<DMatrix<f64>>| {
-        product(a, false, b).expect("both are matrices").finish(&a.value * &b.value)
+        product(a, false, b).expect("both are matrices").finish(a.value.times(&b.value))
     };
     let identity = Dual::constant(DMatrix::identity(base.value.nrows(), base.value.ncols()));
     (0..u32::BITS - exponent.leading_zeros()).rev().fold(identity, |so_far, bit| {
@@ -105,31 +96,18 @@ fn power(base: &Dual<DMatrix<f64>>, exponent: u32) -> Dual<DMatrix<f64>> {
 
 /// Dividing by a rotation is not entry by entry, so only a float may be the divisor.
 macro_rules! operators {
-    ($($Op:ident by $Rhs:ident: $operate:expr, $operate_on:expr;)*) => {$(
-        operators!(@binary $Op by $Rhs: $operate, for Matrix<F, R, C, S>);
-        operators!(@binary $Op by $Rhs: $operate, for &Matrix<F, R, C, S>);
-
-        #[diagnostic::do_not_recommend]
-        impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Rhs: $Rhs> Assigning<op::$Op, Rhs> for Matrix<F, R, C, S>
-        where
-            op::$Op: PerformOn<Self, Rhs>,
-        {
-            #[inline]
-            fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> Dual<()> {
-                $operate_on(this, rhs)
-            }
-        }
-    )*};
-    (@binary $Op:ident by $Rhs:ident: $operate:expr, for $Matrix:ty) => {
-        #[diagnostic::do_not_recommend]
-        impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Rhs: $Rhs, Out: Floats> Binary<op::$Op, Rhs, Out> for $Matrix
-        where
-            op::$Op: Perform<Self, Rhs, Output = Out>,
-        {
-            #[inline]
-            fn binary(this: Dual<Self>, rhs: Dual<Rhs>) -> Dual<Out> {
-                $operate(this, rhs)
-            }
+    ($($Op:ident by $Rhs:ident: $operate:expr, $operate_on:expr;)*) => {
+        array_operators! {
+            for [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>]
+            $(
+                binary [Rhs: $Rhs] op::$Op, Matrix<F, R, C, S>, Rhs => $operate;
+                binary [Rhs: $Rhs] op::$Op, &'a Matrix<F, R, C, S>, Rhs => $operate;
+                assigning [Rhs: $Rhs] op::$Op, Matrix<F, R, C, S>, Rhs => $operate_on;
+            )*
+            binary [] op::Mul, F, Matrix<F, R, C, S> => operate::<op::Mul, _, _, _>;
+            binary [] op::Mul, F, &'a Matrix<F, R, C, S> => operate::<op::Mul, _, _, _>;
+            negation [] Matrix<F, R, C, S>;
+            negation [] &'a Matrix<F, R, C, S>;
         }
     };
 }
@@ -139,33 +117,6 @@ operators! {
     Mul by Dense: multiply, multiply_on;
     Div by Scalar: operate::<op::Div, _, _, _>, operate_on::<op::Div, _, _>;
 }
-
-macro_rules! scalings {
-    ($($Matrix:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<'a, F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Out: Floats> Binary<op::Mul, $Matrix, Out> for F
-        where
-            op::Mul: Perform<F, $Matrix, Output = Out>,
-        {
-            #[inline]
-            fn binary(this: Dual<F>, rhs: Dual<$Matrix>) -> Dual<Out> {
-                operate::<op::Mul, _, _, _>(this, rhs)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<'a, F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Out: Floats> Unary<op::Neg, Out> for $Matrix
-        where
-            Self: Neg<Output = Out>,
-        {
-            #[inline]
-            fn unary(this: Dual<Self>) -> Dual<Out> {
-                negate(this)
-            }
-        }
-    )*};
-}
-scalings!(Matrix<F, R, C, S>, &'a Matrix<F, R, C, S>);
 
 crate::interop::model::totals!([F: Float, const R: usize, const C: usize] SMatrix<F, R, C>: Add sum);
 
@@ -205,46 +156,45 @@ fn entry_at<F: Float, D: Dim, S: Storage<F, D>>(
     join_pair(Dual::constant(index), origin(vector).lend(&vector.value[index]).copied())
 }
 
-fn each_column((rows, columns): (usize, usize)) -> Groups {
-    Groups { count: columns, of: Index::table((0..rows * columns).map(|position| position / rows)) }
+/// The partials of `sup` or `inf`. Unlike `f64::max`, they return the second operand if either is NaN.
+fn or_second(partials: fn([f64; 2], f64) -> [f64; 2]) -> impl Fn([f64; 2], f64) -> [f64; 2] {
+    move |[x, y], z| if x.is_nan() || y.is_nan() { [0.0, 1.0] } else { partials([x, y], z) }
 }
 
-fn each_row((rows, columns): (usize, usize)) -> Groups {
-    Groups { count: rows, of: Index::table((0..rows * columns).map(|position| position % rows)) }
-}
+// The axes of the lanes, in the shape `[columns, rows]`.
+const ALL: Option<usize> = None;
+const EACH_ROW: Option<usize> = Some(0);
+const EACH_COLUMN: Option<usize> = Some(1);
 
 const VARIANCE: Reduction = Reduction::Variance { lost: 0.0 };
 
 macro_rules! reductions {
-    ($($name:ident -> $Result:ty, $how:expr, $groups:expr $(, where $Bound:path)?;)*) => {
+    ($($name:ident -> $Result:ty, $how:expr, $axis:ident $(, where $Bound:path)?;)*) => {
         #[rules]
         impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ReductionRules<F, R, C> for Matrix<F, R, C, S> {$(
             fn $name(this: Dual<&Self>) -> Dual<$Result>
             $(where DefaultAllocator: $Bound)?
             {
-                Step::reduce(&this, $how, || $groups(this.value.shape())).finish(this.value.$name())
+                let shape = [this.value.ncols(), this.value.nrows()];
+                Step::reduce(&this, $how, $axis.map(|axis| (&shape[..], axis))).finish(this.value.$name())
             }
         )*}
     };
 }
 
-fn all(_: (usize, usize)) -> Groups {
-    Groups::ONE
-}
-
 reductions! {
-    sum -> F, Reduction::Sum, all;
-    mean -> F, Reduction::Mean, all;
-    product -> F, Reduction::Product, all;
-    variance -> F, VARIANCE, all;
-    row_sum -> RowOVector<F, C>, Reduction::Sum, each_column, where Allocator<U1, C>;
-    row_mean -> RowOVector<F, C>, Reduction::Mean, each_column, where Allocator<U1, C>;
-    row_variance -> RowOVector<F, C>, VARIANCE, each_column, where Allocator<U1, C>;
-    row_sum_tr -> OVector<F, C>, Reduction::Sum, each_column, where Allocator<C>;
-    row_mean_tr -> OVector<F, C>, Reduction::Mean, each_column, where Allocator<C>;
-    column_sum -> OVector<F, R>, Reduction::Sum, each_row, where Allocator<R>;
-    column_mean -> OVector<F, R>, Reduction::Mean, each_row, where Allocator<R>;
-    column_variance -> OVector<F, R>, VARIANCE, each_row, where Allocator<R>;
+    sum -> F, Reduction::Sum, ALL;
+    mean -> F, Reduction::Mean, ALL;
+    product -> F, Reduction::Product, ALL;
+    variance -> F, VARIANCE, ALL;
+    row_sum -> RowOVector<F, C>, Reduction::Sum, EACH_COLUMN, where Allocator<U1, C>;
+    row_mean -> RowOVector<F, C>, Reduction::Mean, EACH_COLUMN, where Allocator<U1, C>;
+    row_variance -> RowOVector<F, C>, VARIANCE, EACH_COLUMN, where Allocator<U1, C>;
+    row_sum_tr -> OVector<F, C>, Reduction::Sum, EACH_COLUMN, where Allocator<C>;
+    row_mean_tr -> OVector<F, C>, Reduction::Mean, EACH_COLUMN, where Allocator<C>;
+    column_sum -> OVector<F, R>, Reduction::Sum, EACH_ROW, where Allocator<R>;
+    column_mean -> OVector<F, R>, Reduction::Mean, EACH_ROW, where Allocator<R>;
+    column_variance -> OVector<F, R>, VARIANCE, EACH_ROW, where Allocator<R>;
 }
 
 /// The methods that work entry by entry with a float, and their forms that write in place.
@@ -256,17 +206,14 @@ macro_rules! with_floats {
             where
                 DefaultAllocator: Allocator<R, C>,
             {
-                let value = this.value.$name(float.value);
-                Step::entrywise([Operand::of(&this), Operand::of(&float)], &value, partials::$partials, Bending::Tabled(&curvatures::$partials)).finish(value)
+                each_entry!($partials(this, float) = this.value.$name(float.value))
             }
 
             fn $name_mut(this: Dual<&mut Self>, float: Dual<F>) -> Dual<()>
             where
                 S: StorageMut<F, R, C>,
             {
-                let operands = [Operand::of(&share(&this)), Operand::of(&float)];
-                this.value.$name_mut(float.value);
-                Step::entrywise(operands, &*this.value, partials::$partials, Bending::Tabled(&curvatures::$partials)).finish_in(this)
+                each_entry!($partials(in this, float) = this.value.$name_mut(float.value))
             }
         )*}
     };
@@ -285,8 +232,7 @@ macro_rules! with_matrices {
                 DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
                 ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
             {
-                let value = this.value.$name(other.value);
-                Step::entrywise([Operand::of(&this), Operand::of(&other)], &value, partials::$partials, Bending::Tabled(&curvatures::$partials)).finish(value)
+                each_entry!($partials(this, other) = this.value.$name(other.value))
             }
 
             fn $name_mut<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(this: Dual<&mut Self>, other: Dual<&Matrix<F, R2, C2, S2>>) -> Dual<()>
@@ -294,9 +240,7 @@ macro_rules! with_matrices {
                 S: StorageMut<F, R, C>,
                 ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
             {
-                let operands = [Operand::of(&share(&this)), Operand::of(&other)];
-                this.value.$name_mut(other.value);
-                Step::entrywise(operands, &*this.value, partials::$partials, Bending::Tabled(&curvatures::$partials)).finish_in(this)
+                each_entry!($partials(in this, other) = this.value.$name_mut(other.value))
             }
         )*}
     };
@@ -310,7 +254,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         DefaultAllocator: Allocator<R, C>,
     {
         let (operands, value) = ([Operand::of(&this), Operand::of(&other)], this.value.sup(other.value));
-        Step::entrywise(operands, &value, partials::max, Bending::Tabled(&curvatures::max)).finish(value)
+        Step::entrywise(operands, &value, or_second(partials::max), Bending::Tabled(&Curvature::Zero))
+            .finish(value)
     }
 
     fn inf(this: Dual<&Self>, other: Dual<&Self>) -> Dual<OMatrix<F, R, C>>
@@ -318,16 +263,15 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         DefaultAllocator: Allocator<R, C>,
     {
         let (operands, value) = ([Operand::of(&this), Operand::of(&other)], this.value.inf(other.value));
-        Step::entrywise(operands, &value, partials::min, Bending::Tabled(&curvatures::min)).finish(value)
+        Step::entrywise(operands, &value, or_second(partials::min), Bending::Tabled(&Curvature::Zero))
+            .finish(value)
     }
 
     fn abs(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let value = this.value.abs();
-        Step::entrywise([Operand::of(&this)], &value, partials::abs, Bending::Tabled(&curvatures::abs))
-            .finish(value)
+        each_entry!(abs(this) = this.value.abs())
     }
 
     fn dot<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(

@@ -2,7 +2,7 @@
 
 use super::Float;
 use crate::interop::bulk::{
-    Entries, Floats, Index, Input, Operand, Step, Weights, keep, origin_mut, sparse, with_shadows,
+    Entries, Floats, Index, Input, Step, Weights, keep, origin_mut, sparse, with_shadows,
 };
 use crate::interop::literal::{Listed, expect_listed};
 use crate::interop::model::linear::Vector as Model;
@@ -43,12 +43,12 @@ macro_rules! constructors {
 
             fn repeat($($size: Dual<usize>,)* entry: Dual<F>) -> Dual<Self> {
                 let value = Self::repeat($($size.value,)* entry.value);
-                Step::combination([(Operand::without_floats(&entry), 1.0)], &value).finish(value)
+                Step::spread(&entry, &value).finish(value)
             }
 
             fn from_element($($size: Dual<usize>,)* entry: Dual<F>) -> Dual<Self> {
                 let value = Self::from_element($($size.value,)* entry.value);
-                Step::combination([(Operand::without_floats(&entry), 1.0)], &value).finish(value)
+                Step::spread(&entry, &value).finish(value)
             }
 
             fn from_diagonal_element($($size: Dual<usize>,)* entry: Dual<F>) -> Dual<Self> {
@@ -315,7 +315,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
         S: RawStorageMut<F, R, C>,
     {
         this.value.fill(entry.value);
-        Step::combination([(Operand::without_floats(&entry), 1.0)], &*this.value).finish_in(this)
+        Step::spread(&entry, &*this.value).finish_in(this)
     }
 
     fn fill_diagonal(this: Dual<&mut Self>, entry: Dual<F>) -> Dual<()>

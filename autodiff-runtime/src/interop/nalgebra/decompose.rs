@@ -4,15 +4,17 @@
 //! solving, and never that of the decomposition.
 
 use super::Float;
-use super::solve::{Factors, Reads, Stored, widened};
-use crate::interop::bulk::{Input, Step};
+use super::determinant::expanded;
+use super::matrices::{Square, Times, widened};
+use super::solve::{Factors, Reads, Stored};
+use crate::interop::bulk::{Input, Step, Way};
 use crate::rules::parts::join_option;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
-use nalgebra::{Cholesky, DVector, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, QR, Storage};
+use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, QR, Storage};
 
 pub(super) fn stored<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
     matrix: &Matrix<F, R, C, S>,
@@ -54,9 +56,7 @@ where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
     let size = lu.lu_internal().nrows();
-    let mut rows = DVector::from_fn(size, |row, _| row);
-    lu.p().permute_rows(&mut rows);
-    Factors::pivoted(rows.data.into(), lu.p().determinant(), widened(&lu.l(), size), widened(&lu.u(), size))
+    Factors::pivoted(lu.p(), widened(&lu.l(), size), widened(&lu.u(), size))
 }
 
 macro_rules! triangular {
@@ -93,7 +93,16 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D> for Matrix<F, D, D
         DefaultAllocator: Allocator<D, D>,
     {
         let operand = stored(&this.value, this.slot().place(), Reads::All);
-        join_option(this.value.try_inverse().map(|value| operand.inverse(&value).finish(value)))
+        join_option(this.value.clone_owned().try_inverse().map(|value| {
+            // nalgebra divides a small matrix's cofactors by its determinant, which leaves zeros if that overflows.
+            if value.iter().any(|entry| entry.widen() != 0.0) {
+                return operand.inverse(&value).finish(value);
+            }
+            let size = operand.size;
+            let inverse =
+                Factors::of(widened(&this.value, size)).solve(Way::Push, Square::identity(size, size));
+            operand.inverse(&inverse).finish(value)
+        }))
     }
 
     fn determinant(this: Dual<&Self>) -> Dual<F>
@@ -101,9 +110,15 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D> for Matrix<F, D, D
         D: DimMin<D, Output = D>,
         DefaultAllocator: Allocator<D, D> + Allocator<D>,
     {
-        let (value, factors) =
-            (this.value.determinant(), || Factors::of(widened(this.value, this.value.nrows())));
-        stored(this.value, this.place(), Reads::All).determinant(factors, false).finish(value)
+        // nalgebra expands these sizes too, and each slope is then as exact as a product of entries.
+        match (this.value.determinant(), this.value.nrows()) {
+            (value, 1) => expanded::<1, _, _, _>(&this, value),
+            (value, 2) => expanded::<2, _, _, _>(&this, value),
+            (value, 3) => expanded::<3, _, _, _>(&this, value),
+            (value, size) => stored(this.value, this.place(), Reads::All)
+                .determinant(|| widened(this.value, size))
+                .finish(value),
+        }
     }
 
     fn cholesky(this: Dual<Self>) -> Dual<Option<Cholesky<F, D>>>
@@ -183,12 +198,16 @@ where
 
     fn determinant(this: Dual<&Self>) -> Dual<F> {
         let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.determinant(|| cholesky_factors(this.value), false).finish(this.value.determinant())
+        let matrix = || {
+            let lower = widened(&this.value.l(), this.value.l_dirty().nrows());
+            lower.times_tr(&lower)
+        };
+        operand.determinant(matrix).finish(this.value.determinant())
     }
 
     fn ln_determinant(this: Dual<&Self>) -> Dual<F> {
         let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.determinant(|| cholesky_factors(this.value), true).finish(this.value.ln_determinant())
+        operand.ln_determinant(|| cholesky_factors(this.value)).finish(this.value.ln_determinant())
     }
 }
 
@@ -234,7 +253,7 @@ where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
     let size = qr.qr_internal().nrows();
-    Factors::of(widened(&qr.q(), size) * widened(&qr.r(), size))
+    Factors::of(widened(&qr.q(), size).times(&widened(&qr.r(), size)))
 }
 
 #[rules]
@@ -244,7 +263,13 @@ where
 {
     fn determinant(this: Dual<&Self>) -> Dual<F> {
         let operand = original(&this, this.value.lu_internal(), Reads::All);
-        operand.determinant(|| lu_factors(this.value), false).finish(this.value.determinant())
+        let size = operand.size;
+        let matrix = || {
+            let mut matrix = widened(&this.value.l(), size).times(&widened(&this.value.u(), size));
+            this.value.p().inv_permute_rows(&mut matrix);
+            matrix
+        };
+        operand.determinant(matrix).finish(this.value.determinant())
     }
 }
 

@@ -7,12 +7,16 @@
 mod arithmetic;
 mod construct;
 mod decompose;
+mod determinant;
 mod edit;
 mod geometry;
+mod matrices;
 mod norms;
+mod perturb;
 mod poses;
 mod solve;
 mod spectra;
+mod spectrum;
 mod tangent;
 mod views;
 
@@ -37,7 +41,13 @@ use nalgebra::{ArrayStorage, Const, Dim, Matrix, RawStorage, RealField, ViewStor
 use std::ops::Index;
 
 /// `f32` or `f64`, with what nalgebra knows of them.
-pub trait Float: Scalar + RealField {}
+pub trait Float: Scalar + RealField {
+    /// The gap between 1 and the next number.
+    #[inline]
+    fn rounding() -> f64 {
+        Self::default_epsilon().widen()
+    }
+}
 
 impl<F: Scalar + RealField> Float for F {}
 

@@ -2,55 +2,56 @@
 
 use super::Float;
 use crate::Scalar;
-use crate::interop::bulk::{Floats, Input, Step, Way};
+use crate::interop::bulk::vectors::{add_scaled, binade, dot, largest, normalize, over, scale_all, turn};
+use crate::interop::bulk::{Floats, Input, Operand, Reduction, Step, Way};
 use crate::rules::float::partials;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
+use crate::tape::trace::wants_curvatures;
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{DefaultAllocator, Dim, Matrix, OMatrix, Storage, StorageMut};
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 fn scaled(mut floats: Vec<f64>, factor: f64) -> Vec<f64> {
-    floats.iter_mut().for_each(|float| *float *= factor);
+    scale_all(&mut floats, factor);
     floats
 }
 
-/// `floats / length`, which is 0 for the zero vector, as the slope of `hypot` is there.
-fn direction(mut floats: Vec<f64>, length: f64) -> Vec<f64> {
-    floats.iter_mut().for_each(|float| *float = if length == 0.0 { 0.0 } else { *float / length });
-    floats
+/// The direction of a vector and its length. nalgebra's own length is lost when the squares overflow or underflow.
+fn polar(mut floats: Vec<f64>) -> (Vec<f64>, f64) {
+    let length = normalize(&mut floats);
+    (floats, length)
 }
 
-/// How the direction `unit` of a vector turns along `tangent`. The Jacobian `(I - u uᵀ) / length` is symmetric.
-fn turning(unit: &[f64], length: f64, tangent: &[f64]) -> Vec<f64> {
-    let along = dot(unit, tangent);
-    direction(tangent.iter().zip(unit).map(|(x, u)| x - along * u).collect(), length)
+fn sign(x: f64) -> f64 {
+    partials::abs([x], x.abs())[0]
 }
 
-/// The step to `unit`, which is the operand over its `length`.
-fn normalization<T: Floats>(input: Input, unit: &T, length: f64) -> Step {
-    let step = Step::new().term(input, || {
-        let unit = unit.floats();
+/// The step to the operand over its length. Zero has no direction.
+fn normalization<T: Floats>(operand: &Dual<T>) -> Step {
+    let turning = || {
+        let (unit, length) = polar(operand.value.floats());
+        (if length == 0.0 { vec![f64::NAN; unit.len()] } else { unit }, length)
+    };
+    let step = Step::new().term(Input::of(operand), || {
+        let (unit, length) = turning();
         move |_: Way, source: &[f64], target: &mut [f64]| {
-            let along = dot(&unit, source);
-            target
-                .iter_mut()
-                .zip(source)
-                .zip(&unit)
-                .for_each(|((sum, x), u)| *sum += (x - along * u) / length);
+            let mut turned = source.to_vec();
+            turn(&mut turned, &unit, length);
+            add_scaled(target, 1.0, &turned);
         }
     });
     step.bend(|| {
-        let unit = unit.floats();
+        let (unit, length) = turning();
         move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
-            let (turn, adjoint) = (turning(&unit, length, &tangent), turning(&unit, length, cotangent));
-            let weights = [dot(&unit, cotangent), dot(&turn, cotangent), dot(&unit, &tangent)];
-            [(0..unit.len()).map(|i| -dot(&weights, &[turn[i], unit[i], adjoint[i]]) / length).collect()]
+            let [turned, adjoint] = [&tangent[..], cotangent].map(|floats| {
+                let mut turned = floats.to_vec();
+                turn(&mut turned, &unit, length);
+                turned
+            });
+            let weights = [dot(&unit, cotangent), dot(&turned, cotangent), dot(&unit, &tangent)];
+            [(0..unit.len()).map(|i| -dot(&weights, &[turned[i], unit[i], adjoint[i]]) / length).collect()]
         }
     })
 }
@@ -59,12 +60,47 @@ fn normalization<T: Floats>(input: Input, unit: &T, length: f64) -> Step {
 fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, value: F) -> Dual<F> {
     let gradient = || {
         let floats = matrix.value.floats();
-        let is_extreme = |x: &f64| value.widen() == if of_sizes { x.abs() } else { *x };
-        let ties = floats.iter().filter(|x| is_extreme(x)).count() as f64;
-        let sign = |x| if of_sizes { partials::abs([x], 0.0)[0] } else { 1.0 };
-        floats.iter().map(|x| if is_extreme(x) { sign(*x) / ties } else { 0.0 }).collect()
+        // nalgebra's comparisons start afresh after each NaN, and return one that comes last.
+        let first = floats.iter().rposition(|x| x.is_nan()).map_or(0, |nan| (nan + 1).min(floats.len() - 1));
+        let is_extreme = |i: usize| {
+            i >= first
+                && (floats[i].is_nan() || value.widen() == if of_sizes { floats[i].abs() } else { floats[i] })
+        };
+        let ties = (0..floats.len()).filter(|&i| is_extreme(i)).count() as f64;
+        let slope = |i: usize| if of_sizes { sign(floats[i]) } else { 1.0 };
+        (0..floats.len()).map(|i| if is_extreme(i) { slope(i) / ties } else { 0.0 }).collect()
     };
     Step::new().gradient(Input::of(matrix), gradient).linear().finish(value)
+}
+
+/// `sign(x) (|x| / norm)^(power - 1)`. The entries are measured by the one whose power is greatest, so none overflows.
+fn lp_slopes(floats: Vec<f64>, power: i32) -> Vec<f64> {
+    let sizes = floats.iter().map(|x| x.abs());
+    let unit = if power > 0 { largest(&floats) } else { sizes.clone().fold(f64::INFINITY, f64::min) };
+    if unit == 0.0 || power == 0 {
+        return vec![0.0; floats.len()];
+    }
+    let norm = sizes.map(|size| (size / unit).powi(power)).sum::<f64>().powf(f64::from(power).recip());
+    floats.iter().map(|&x| sign(x) * (x.abs() / unit / norm).powi(power - 1)).collect()
+}
+
+/// The angle falls as `own` turns towards `other`, at a rate of one over its length.
+///
+/// Vectors that are parallel but for `rounding` are at the tip of a cone, where the slope is 0.
+fn angle_slopes(own: Vec<f64>, other: Vec<f64>, rounding: f64) -> Vec<f64> {
+    let [unit, other_unit] = [&own, &other].map(|floats| binade(largest(floats)));
+    let (own, other) = (scaled(own, unit.recip()), scaled(other, other_unit.recip()));
+    let squared = dot(&own, &own);
+    // The part of `other` across `own` is a small difference if they are nearly parallel. A fused product keeps its
+    // digits, and a second pass takes out what the rounded share left along `own`.
+    let share = over(dot(&own, &other), squared);
+    let mut across: Vec<_> = own.iter().zip(&other).map(|(a, &b)| (-share).mul_add(*a, b)).collect();
+    let share = over(dot(&own, &across), squared);
+    add_scaled(&mut across, -share, &own);
+    if squared == 0.0 || across.iter().zip(&other).all(|(x, b)| x.abs() <= 4.0 * rounding * b.abs()) {
+        return vec![0.0; own.len()];
+    }
+    scaled(polar(across).0, -1.0 / squared.sqrt() / unit)
 }
 
 #[rules]
@@ -86,15 +122,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     }
 
     fn norm(this: Dual<&Self>) -> Dual<F> {
-        let value = this.value.norm();
-        let unit = || direction(this.value.floats(), value.widen());
-        let step = Step::new().gradient(Input::of(&this), unit).bend(|| {
-            let (unit, length) = (unit(), value.widen());
-            move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
-                [scaled(turning(&unit, length, &tangent), cotangent[0])]
-            }
-        });
-        step.finish(value)
+        Step::reduce(&this, Reduction::Length, None).finish(this.value.norm())
     }
 
     fn magnitude(this: Dual<&Self>) -> Dual<F> {
@@ -112,9 +140,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     }
 
     fn lp_norm(this: Dual<&Self>, power: Dual<i32>) -> Dual<F> {
-        let value = this.value.lp_norm(power.value);
-        let slope = |share: f64| partials::abs([share], 0.0)[0] * share.abs().powi(power.value - 1);
-        let gradient = || direction(this.value.floats(), value.widen()).into_iter().map(slope).collect();
+        let (value, gradient) =
+            (this.value.lp_norm(power.value), || lp_slopes(this.value.floats(), power.value));
         Step::new().gradient(Input::of(&this), gradient).first_order("`lp_norm`").finish(value)
     }
 
@@ -127,43 +154,38 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     {
         let value = this.value.metric_distance(other.value);
         let gaps = || this.value.iter().zip(other.value).map(|(a, b)| a.widen() - b.widen()).collect();
-        let step = Step::new().gradient(Input::of(&this), || direction(gaps(), value.widen()));
-        let step = step.gradient(Input::of(&other), || direction(gaps(), -value.widen())).bend(|| {
-            let (unit, length) = (direction(gaps(), value.widen()), value.widen());
-            move |cotangent: &[f64], tangents: [Vec<f64>; 2]| {
-                let [a, b] = tangents.map(|tangent| move |i: usize| tangent.get(i).copied().unwrap_or(0.0));
-                let turn =
-                    turning(&unit, length, &(0..unit.len()).map(|i: usize| a(i) - b(i)).collect::<Vec<_>>());
-                [scaled(turn.clone(), cotangent[0]), scaled(turn, -cotangent[0])]
-            }
-        });
-        step.finish(value)
+        if wants_curvatures() {
+            // A step of its own for the gaps costs more, and lets the length see both operands' tangents together.
+            let gaps: Vec<f64> = gaps();
+            let terms = [(Operand::without_floats(&this), 1.0), (Operand::without_floats(&other), -1.0)];
+            return Step::reduce(&Step::combination(terms, &gaps).finish(gaps), Reduction::Length, None)
+                .finish(value);
+        }
+        let step = Step::new().gradient(Input::of(&this), || polar(gaps()).0);
+        step.gradient(Input::of(&other), || scaled(polar(gaps()).0, -1.0)).finish(value)
     }
 
     fn normalize(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let value = this.value.normalize();
-        normalization(Input::of(&this), &value, this.value.norm().widen()).finish(value)
+        normalization(&this).finish(this.value.normalize())
     }
 
     fn try_normalize(this: Dual<&Self>, least: Dual<F>) -> Dual<Option<OMatrix<F, R, C>>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let with_shadow =
-            |value| normalization(Input::of(&this), &value, this.value.norm().widen()).finish(value);
-        join_option(this.value.try_normalize(least.value).map(with_shadow))
+        join_option(this.value.try_normalize(least.value).map(|value| normalization(&this).finish(value)))
     }
 
     fn normalize_mut(this: Dual<&mut Self>) -> Dual<F>
     where
         S: StorageMut<F, R, C>,
     {
-        let (input, length) = (Input::behind(&this), Self::__path_derivative_of_norm(share(&this)));
+        let (step, length) = (normalization(&share(&this)), Self::__path_derivative_of_norm(share(&this)));
         this.value.normalize_mut();
-        normalization(input, &*this.value, length.value.widen()).finish_in(this);
+        step.finish_in(this);
         length
     }
 
@@ -174,16 +196,9 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     where
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
-        // The angle falls as a vector turns towards the other, at a rate of one over its length.
-        fn gradient(own: Vec<f64>, other: Vec<f64>) -> Vec<f64> {
-            let (squared, along) = (dot(&own, &own), dot(&own, &other));
-            let away: Vec<_> = own.iter().zip(&other).map(|(a, b)| a * along - b * squared).collect();
-            let length = dot(&away, &away).sqrt() * squared.sqrt();
-            direction(away, length)
-        }
         let (a, b) = (|| this.value.floats(), || other.value.floats());
-        let step = Step::new().gradient(Input::of(&this), || gradient(a(), b()));
-        step.gradient(Input::of(&other), || gradient(b(), a()))
+        let step = Step::new().gradient(Input::of(&this), || angle_slopes(a(), b(), F::rounding()));
+        step.gradient(Input::of(&other), || angle_slopes(b(), a(), F::rounding()))
             .first_order("`angle`")
             .finish(this.value.angle(other.value))
     }

@@ -1,24 +1,11 @@
-//! The matrix rules of solving, inverting and decomposing, on dynamic matrices of `f64`.
-//!
-//! They are `#[inline]`, so that nalgebra's algorithms are compiled only for the programs that use them.
+//! The matrix rules of solving, inverting and decomposing.
 
+use super::matrices::{Square, Times, add, column, shaped, widened};
+use crate::interop::bulk::vectors::{add_scaled, dot, over, scale_all};
 use crate::interop::bulk::{Floats, Input, Step, Way};
-use crate::tape::scale;
-use nalgebra::{DMatrix, DVector};
+use nalgebra::allocator::Allocator;
+use nalgebra::{DMatrix, DVector, DefaultAllocator, Dim, PermutationSequence};
 use std::rc::Rc;
-
-pub type Square = DMatrix<f64>;
-
-/// A copy of a matrix that has `rows` rows.
-#[inline]
-pub fn widened(matrix: &impl Floats, rows: usize) -> DMatrix<f64> {
-    shaped(&matrix.floats(), rows)
-}
-
-#[inline]
-pub(super) fn shaped(floats: &[f64], rows: usize) -> DMatrix<f64> {
-    DMatrix::from_column_slice(rows, floats.len().checked_div(rows).unwrap_or(0), floats)
-}
 
 /// How an algorithm gets the matrix that it works on from the entries that are stored.
 #[derive(Clone, Copy)]
@@ -59,7 +46,7 @@ impl Reads {
 
     /// A second derivative in terms of the stored entries, from one in terms of the matrix that is read.
     #[inline]
-    fn bend(
+    pub(super) fn bend(
         self,
         size: usize,
         bend: impl Fn(&[f64], Square) -> Square,
@@ -78,12 +65,7 @@ fn halve_diagonal(matrix: Square) -> Square {
     lower
 }
 
-#[inline]
-pub(super) fn add(target: &mut [f64], matrix: &DMatrix<f64>) {
-    target.iter_mut().zip(matrix.as_slice()).for_each(|(sum, term)| *sum += term);
-}
-
-/// A square operand of `size` rows.
+/// An operand of `size` rows.
 #[derive(Clone)]
 pub struct Stored {
     pub input: Input,
@@ -93,11 +75,12 @@ pub struct Stored {
 
 impl Stored {
     /// Adds to `step` the term whose map takes the tangent of the matrix as it is read, or pulls back to that.
-    /// The result has as many rows as the operand.
+    /// The result has `rows` rows.
     #[inline]
     pub(super) fn term<M: Fn(Way, DMatrix<f64>) -> DMatrix<f64> + 'static>(
         self,
         step: Step,
+        rows: usize,
         map: impl FnOnce() -> M,
     ) -> Step {
         let Self { input, size, reads } = self;
@@ -105,7 +88,7 @@ impl Stored {
             let map = map();
             move |way: Way, source: &[f64], target: &mut [f64]| match way {
                 Way::Push => add(target, &map(way, reads.apply(shaped(source, size)))),
-                Way::Pull => add(target, &reads.transposed(map(way, shaped(source, size)))),
+                Way::Pull => add(target, &reads.transposed(map(way, shaped(source, rows)))),
             }
         })
     }
@@ -127,11 +110,11 @@ impl Stored {
         if !self.input.varies() {
             return step.linear();
         }
-        let step = self.term(step, || {
+        let step = self.term(step, size, || {
             let solution = widened(solution, size);
             move |way, source: DMatrix<f64>| match way {
-                Way::Push => -factors.solve(way, source * &solution),
-                Way::Pull => -factors.solve(way, source) * solution.transpose(),
+                Way::Push => -factors.solve(way, source.times(&solution)),
+                Way::Pull => -factors.solve(way, source).times_tr(&solution),
             }
         });
         step.bend(|| {
@@ -140,9 +123,9 @@ impl Stored {
                 right.resize(solution.len(), 0.0);
                 let (matrix, adjoint) =
                     (reads.apply(shaped(&matrix, size)), factors.solve(Way::Pull, shaped(cotangent, size)));
-                let moved = factors.solve(Way::Push, shaped(&right, size) - &matrix * &solution);
-                let of_right = -factors.solve(Way::Pull, matrix.transpose() * &adjoint);
-                let of_matrix = -(&of_right * solution.transpose() + adjoint * moved.transpose());
+                let moved = factors.solve(Way::Push, shaped(&right, size) - matrix.times(&solution));
+                let of_right = -factors.solve(Way::Pull, matrix.tr_times(&adjoint));
+                let of_matrix = -(of_right.times_tr(&solution) + adjoint.times_tr(&moved));
                 [of_right.data.into(), reads.transposed(of_matrix).data.into()]
             }
         })
@@ -152,42 +135,35 @@ impl Stored {
     #[inline]
     pub fn inverse(self, inverse: &impl Floats) -> Step {
         let (size, reads) = (self.size, self.reads);
-        let step = self.term(Step::new(), || {
+        let step = self.term(Step::new(), size, || {
             let inverse = widened(inverse, size);
-            move |way, source: Square| {
-                let side = if way == Way::Push { inverse.clone() } else { inverse.transpose() };
-                -(&side * source * &side)
+            move |way, source: Square| match way {
+                Way::Push => -inverse.times(&source).times(&inverse),
+                Way::Pull => -inverse.tr_times(&source).times_tr(&inverse),
             }
         });
         step.bend(|| {
             let side = widened(inverse, size).transpose();
             reads.bend(size, move |cotangent, tangent| {
-                let (cotangent, fall) = (shaped(cotangent, size), &side * tangent.transpose() * &side);
-                &fall * &cotangent * &side + &side * cotangent * fall
+                let (cotangent, fall) = (shaped(cotangent, size), side.times_tr(&tangent).times(&side));
+                fall.times(&cotangent).times(&side) + side.times(&cotangent).times(&fall)
             })
         })
     }
 
-    /// The gradient of `ln det A` is `A⁻ᵀ`, and that of `det A` is `det A` times it.
+    /// The gradient of `ln det A` is `A⁻ᵀ`.
     #[inline]
-    pub fn determinant(self, factors: impl FnOnce() -> Factors, is_logarithm: bool) -> Step {
+    pub fn ln_determinant(self, factors: impl FnOnce() -> Factors) -> Step {
         let Self { input, size, reads } = self;
         if !input.varies() {
             return Step::new();
         }
-        let mut factors = factors();
-        let is_singular = factors.regularise();
-        let factor = if is_logarithm { 1.0 } else { factors.determinant() };
-        let inverse = factors.solve(Way::Pull, Square::identity(size, size));
-        let step = Step::new()
-            .gradient(input, || reads.transposed(inverse.map(|slope| scale(factor, slope))).data.into());
-        if is_singular {
-            return step.first_order("the determinant of a singular matrix");
-        }
-        step.bend(|| {
+        let inverse = factors().solve(Way::Pull, Square::identity(size, size));
+        Step::new().gradient(input, || reads.transposed(inverse.clone()).data.into()).bend(|| {
             reads.bend(size, move |cotangent, tangent| {
-                let growth = if is_logarithm { 0.0 } else { inverse.dot(&tangent) };
-                (&inverse * growth - &inverse * tangent.transpose() * &inverse) * (cotangent[0] * factor)
+                let mut changes = inverse.times_tr(&tangent).times(&inverse);
+                scale_all(changes.as_mut_slice(), -cotangent[0]);
+                changes
             })
         })
     }
@@ -197,11 +173,11 @@ impl Stored {
     pub fn cholesky_factor(self, lower: &impl Floats) -> Step {
         let (size, reads) = (self.size, self.reads);
         let parts = || (widened(lower, size), Factors::triangle(widened(lower, size), true));
-        let step = self.term(Step::new(), || {
+        let step = self.term(Step::new(), size, || {
             let (lower, factors) = parts();
             move |way, source: Square| match way {
-                Way::Push => &lower * halve_diagonal(factors.solve_both_sides(way, source)),
-                Way::Pull => factors.solve_both_sides(way, halve_diagonal(lower.transpose() * source)),
+                Way::Push => lower.times(&halve_diagonal(factors.solve_both_sides(way, source))),
+                Way::Pull => factors.solve_both_sides(way, halve_diagonal(lower.tr_times(&source))),
             }
         });
         step.bend(|| {
@@ -209,10 +185,9 @@ impl Stored {
             reads.bend(size, move |cotangent, tangent| {
                 // `dL = L rate`, and the adjoint is `L⁻ᵀ Φ(pulled) L⁻¹`.
                 let rate = halve_diagonal(factors.solve_both_sides(Way::Push, tangent));
-                let pulled = lower.transpose() * shaped(cotangent, size);
-                let (of_middle, middle) =
-                    (halve_diagonal(rate.transpose() * &pulled), halve_diagonal(pulled));
-                factors.solve_both_sides(Way::Pull, of_middle - rate.transpose() * &middle - middle * rate)
+                let pulled = lower.tr_times(&shaped(cotangent, size));
+                let (of_middle, middle) = (halve_diagonal(rate.tr_times(&pulled)), halve_diagonal(pulled));
+                factors.solve_both_sides(Way::Pull, of_middle - rate.tr_times(&middle) - middle.times(&rate))
             })
         })
     }
@@ -222,7 +197,6 @@ impl Stored {
 pub struct Factors {
     /// For each row of the product, the row of `A` that it is.
     rows: Option<Vec<usize>>,
-    sign: f64,
     lower: Option<Square>,
     upper: Option<Square>,
 }
@@ -231,36 +205,28 @@ impl Factors {
     #[inline]
     pub fn triangle(triangle: Square, is_lower: bool) -> Self {
         let (lower, upper) = if is_lower { (Some(triangle), None) } else { (None, Some(triangle)) };
-        Self { rows: None, sign: 1.0, lower, upper }
+        Self { rows: None, lower, upper }
     }
 
     #[inline]
     pub fn cholesky(lower: Square) -> Self {
-        Self { rows: None, sign: 1.0, upper: Some(lower.transpose()), lower: Some(lower) }
+        Self { rows: None, upper: Some(lower.transpose()), lower: Some(lower) }
     }
 
     #[inline]
-    pub fn pivoted(rows: Vec<usize>, sign: f64, lower: Square, upper: Square) -> Self {
-        Self { rows: Some(rows), sign, lower: Some(lower), upper: Some(upper) }
+    pub fn pivoted<D: Dim>(order: &PermutationSequence<D>, lower: Square, upper: Square) -> Self
+    where
+        DefaultAllocator: Allocator<D>,
+    {
+        let mut rows = DVector::from_fn(lower.nrows(), |row, _| row);
+        order.permute_rows(&mut rows);
+        Self { rows: Some(rows.data.into()), lower: Some(lower), upper: Some(upper) }
     }
 
     #[inline]
     pub fn of(matrix: Square) -> Self {
         let (order, lower, upper) = matrix.lu().unpack();
-        let mut rows = DVector::from_fn(lower.nrows(), |row, _| row);
-        order.permute_rows(&mut rows);
-        Self::pivoted(rows.data.into(), order.determinant(), lower, upper)
-    }
-
-    /// Replaces pivots of zero by tiny ones, and returns whether there were any. Cofactors are continuous, so a singular
-    /// matrix then gets its own to within rounding, although it has no inverse.
-    #[inline]
-    fn regularise(&mut self) -> bool {
-        let Some(upper) = &mut self.upper else { return false };
-        let tiny = f64::EPSILON * f64::EPSILON * if upper.amax() > 0.0 { upper.amax() } else { 1.0 };
-        let zeros: Vec<_> = (0..upper.nrows()).filter(|&i| upper[(i, i)] == 0.0).collect();
-        zeros.iter().for_each(|&i| upper[(i, i)] = tiny);
-        !zeros.is_empty()
+        Self::pivoted(&order, lower, upper)
     }
 
     /// `A⁻¹ middle A⁻ᵀ` for a push, and `A⁻ᵀ middle A⁻¹` for a pull.
@@ -269,27 +235,42 @@ impl Factors {
         self.solve(way, self.solve(way, middle).transpose()).transpose()
     }
 
-    #[inline]
-    fn determinant(&self) -> f64 {
-        let triangles = self.lower.iter().chain(&self.upper);
-        self.sign * triangles.map(|triangle| triangle.diagonal().product()).product::<f64>()
-    }
-
     /// `A⁻¹ right` for a push, and `A⁻ᵀ right` for a pull.
     #[inline]
-    fn solve(&self, way: Way, mut right: DMatrix<f64>) -> DMatrix<f64> {
+    pub fn solve(&self, way: Way, mut right: DMatrix<f64>) -> DMatrix<f64> {
         if way == Way::Push {
             self.rows.iter().for_each(|rows| right = right.select_rows(rows));
-            self.lower.iter().for_each(|lower| lower.solve_lower_triangular_unchecked_mut(&mut right));
-            self.upper.iter().for_each(|upper| upper.solve_upper_triangular_unchecked_mut(&mut right));
+            self.lower.iter().for_each(|lower| substitute(lower, true, way, &mut right));
+            self.upper.iter().for_each(|upper| substitute(upper, false, way, &mut right));
             return right;
         }
-        self.upper.iter().for_each(|upper| upper.tr_solve_upper_triangular_unchecked_mut(&mut right));
-        self.lower.iter().for_each(|lower| lower.tr_solve_lower_triangular_unchecked_mut(&mut right));
+        self.upper.iter().for_each(|upper| substitute(upper, false, way, &mut right));
+        self.lower.iter().for_each(|lower| substitute(lower, true, way, &mut right));
         if let Some(rows) = &self.rows {
             let permuted = right.clone();
             rows.iter().enumerate().for_each(|(from, &to)| right.set_row(to, &permuted.row(from)));
         }
         right
+    }
+}
+
+/// Solves with a triangle for a push, and with its transpose for a pull. Unlike nalgebra's substitution, this keeps an
+/// infinity from the unknowns that zeros part it from.
+#[inline]
+fn substitute(triangle: &Square, is_lower: bool, way: Way, right: &mut DMatrix<f64>) {
+    let size = triangle.nrows();
+    for unknowns in right.as_mut_slice().chunks_exact_mut(size.max(1)) {
+        for step in 0..size {
+            let i = if is_lower == (way == Way::Push) { step } else { size - 1 - step };
+            let others = if is_lower { i + 1..size } else { 0..i };
+            let (pivot, entries) = (column(triangle, i)[i], &column(triangle, i)[others.clone()]);
+            if way == Way::Push {
+                let unknown = over(unknowns[i], pivot);
+                unknowns[i] = unknown;
+                add_scaled(&mut unknowns[others], -unknown, entries);
+            } else {
+                unknowns[i] = over(unknowns[i] - dot(entries, &unknowns[others]), pivot);
+            }
+        }
     }
 }

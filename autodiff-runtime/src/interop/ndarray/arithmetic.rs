@@ -4,12 +4,12 @@ use super::Storage;
 use super::construct::positions;
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Factor, Floats, Groups, Index, Input, Operand, Product, Reduction, Step, Weights, negate,
-    operate, operate_on, queries, sparse,
+    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Weights, array_operators,
+    each_entry, operate, operate_on, queries, sparse,
 };
-use crate::interop::perform::{Arithmetic, Perform, PerformOn};
+use crate::interop::perform::{Arithmetic, Perform};
 use crate::rules::float::{curvatures, partials};
-use crate::rules::operators::{Assigning, Binary, Unary, op};
+use crate::rules::operators::Binary;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
 use autodiff_macros::rules;
@@ -18,31 +18,25 @@ use ndarray::{
     Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Axis, Dimension, RemoveAxis, ShapeBuilder,
 };
 use num_traits::{Float, FromPrimitive};
-use std::ops::Neg;
 
-macro_rules! operators {
-    ($([$($generics:tt)*] $Left:ty, $Right:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<'a, Op, F: Scalar, Out: Floats, D: Dimension, $($generics)*> Binary<Op, $Right, Out> for $Left
-        where
-            Op: Arithmetic + Perform<Self, $Right, Output = Out>,
-        {
-            #[inline]
-            fn binary(this: Dual<Self>, rhs: Dual<$Right>) -> Dual<Out> {
-                operate::<Op, _, _, _>(this, rhs)
-            }
-        }
-    )*};
+array_operators! {
+    for [Op: Arithmetic, F: Scalar, D: Dimension]
+    binary [S: Storage<Elem = F>, Rhs: Floats] Op, ArrayBase<S, D, F>, Rhs => operate::<Op, _, _, _>;
+    binary [S: Storage<Elem = F>] Op, &'a ArrayBase<S, D, F>, F => operate::<Op, _, _, _>;
+    binary [] Op, &'a ArrayRef<F, D>, F => operate::<Op, _, _, _>;
+    binary [S: Storage<Elem = F>, T: Storage<Elem = F>, E: Dimension] Op, &'a ArrayBase<S, D, F>, ArrayBase<T, E, F> => operate::<Op, _, _, _>;
+    binary [T: Storage<Elem = F>, E: Dimension] Op, &'a ArrayRef<F, D>, ArrayBase<T, E, F> => operate::<Op, _, _, _>;
+    binary [S: Storage<Elem = F>] Op, F, ArrayBase<S, D, F> => operate::<Op, _, _, _>;
+    binary [S: Storage<Elem = F>] Op, F, &'a ArrayBase<S, D, F> => operate::<Op, _, _, _>;
+    binary [] Op, F, &'a ArrayRef<F, D> => operate::<Op, _, _, _>;
+    assigning [S: Storage<Elem = F>, Rhs: Floats] Op, ArrayBase<S, D, F>, Rhs => operate_on::<Op, _, _>;
 }
-operators! {
-    [S: Storage<Elem = F>, Rhs: Floats] ArrayBase<S, D, F>, Rhs;
-    [S: Storage<Elem = F>] &'a ArrayBase<S, D, F>, F;
-    [] &'a ArrayRef<F, D>, F;
-    [S: Storage<Elem = F>, T: Storage<Elem = F>, E: Dimension] &'a ArrayBase<S, D, F>, ArrayBase<T, E, F>;
-    [T: Storage<Elem = F>, E: Dimension] &'a ArrayRef<F, D>, ArrayBase<T, E, F>;
-    [S: Storage<Elem = F>] F, ArrayBase<S, D, F>;
-    [S: Storage<Elem = F>] F, &'a ArrayBase<S, D, F>;
-    [] F, &'a ArrayRef<F, D>;
+
+array_operators! {
+    for [F: Scalar, D: Dimension]
+    negation [S: Storage<Elem = F>] ArrayBase<S, D, F>;
+    negation [S: Storage<Elem = F>] &'a ArrayBase<S, D, F>;
+    negation [] &'a ArrayRef<F, D>;
 }
 
 /// ndarray gives two references one lifetime. A `Dual` is invariant, so they are borrowed again here to meet that.
@@ -65,44 +59,6 @@ operators_of_references! {
     [] ArrayRef<F, D>, ArrayRef<F, E>;
 }
 
-macro_rules! negations {
-    ($([$($generics:tt)*] $Array:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<'a, F: Scalar, Out: Floats, D: Dimension, $($generics)*> Unary<op::Neg, Out> for $Array
-        where
-            Self: Neg<Output = Out>,
-        {
-            #[inline]
-            fn unary(this: Dual<Self>) -> Dual<Out> {
-                negate(this)
-            }
-        }
-    )*};
-}
-negations! {
-    [S: Storage<Elem = F>] ArrayBase<S, D, F>;
-    [S: Storage<Elem = F>] &'a ArrayBase<S, D, F>;
-    [] &'a ArrayRef<F, D>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<Op, Rhs: Floats, S: Storage<Elem: Scalar>, D: Dimension> Assigning<Op, Rhs> for ArrayBase<S, D>
-where
-    Op: Arithmetic + PerformOn<Self, Rhs>,
-{
-    #[inline]
-    fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> Dual<()> {
-        operate_on::<Op, _, _>(this, rhs)
-    }
-}
-
-/// The group of each element, for a reduction along `axis`.
-fn along(shape: &[usize], axis: Axis) -> Groups {
-    let mut reduced = shape.to_vec();
-    reduced[axis.index()] = 1;
-    Groups { count: reduced.iter().product(), of: Index::broadcast(&reduced, shape) }
-}
-
 /// `value`, which reduces all of `array`, or its lanes along an axis.
 fn reduced<F: Scalar, D: Dimension, T: Floats>(
     array: &Dual<&ArrayRef<F, D>>,
@@ -110,8 +66,7 @@ fn reduced<F: Scalar, D: Dimension, T: Floats>(
     how: Reduction,
     value: T,
 ) -> Dual<T> {
-    let groups = || axis.map_or(Groups::ONE, |axis| along(array.value.shape(), axis));
-    Step::reduce(array, how, groups).finish(value)
+    Step::reduce(array, how, axis.map(|axis| (array.value.shape(), axis.index()))).finish(value)
 }
 
 /// The degrees of freedom that a variance loses, which are a count although their type is a float.
@@ -121,7 +76,7 @@ fn lost<F: Scalar>(degrees: Dual<F>) -> f64 {
     degrees.value.widen()
 }
 
-fn add_product(target: &mut [f64], a: Factor, b: Factor) {
+fn add_large(target: &mut [f64], a: Factor, b: Factor) {
     fn view(factor: Factor<'_>) -> ArrayView2<'_, f64> {
         let shape = (factor.rows, factor.columns).set_f(!factor.is_by_rows);
         ArrayView2::from_shape(shape, factor.floats).expect("a factor has its shape")
@@ -165,8 +120,7 @@ macro_rules! float_rules {
         #[rules]
         impl<F: Scalar + Float, D: Dimension> FunctionRules<F, D> for ArrayRef<F, D> {$(
             fn $name(this: Dual<&Self>, $($operand: Dual<F>),*) -> Dual<Array<F, D>> {
-                let value = this.value.$name($($operand.value),*);
-                Step::entrywise([Operand::of(&this), $(Operand::of(&$operand)),*], &value, partials::$name, Bending::Tabled(&curvatures::$name)).finish(value)
+                each_entry!($name(this $(, $operand)*) = this.value.$name($($operand.value),*))
             }
         )*}
     };
@@ -305,7 +259,7 @@ impl<F: Scalar + Float + FromPrimitive, D: Dimension> ArithmeticRules<F, D> for 
         let (inner, columns) = (rhs.value.shape()[0], rhs.value.shape().get(1).copied().unwrap_or(1));
         let ((left, left_order), (right, right_order)) = (factor(&this), factor(&rhs));
         let is_by_rows = [left_order, right_order, true];
-        Product { rows, inner, columns, is_by_rows, add_large: add_product }.step(&left, &right).finish(value)
+        Product { rows, inner, columns, is_by_rows, add_large }.step(&left, &right).finish(value)
     }
 }
 

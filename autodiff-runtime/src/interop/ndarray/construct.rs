@@ -139,9 +139,34 @@ fn copy_of<T: Floats, Copied: Floats>(original: &Dual<T>, copy: Copied) -> Dual<
 
 /// A `CowArray` with elements of its own, which a write therefore never moves.
 fn unshared<'a, F: Scalar, D: Dimension>(step: Step, array: CowArray<'a, F, D>) -> Dual<CowArray<'a, F, D>> {
-    let owned = step.finish(array.into_owned());
+    let is_dense = array.as_slice_memory_order().is_some();
+    let owned = step.finish(if is_dense { array.into_owned() } else { with_gaps(&array) });
     let origin = owned.value.origin(owned.slot().place());
     origin.lend(CowArray::from(owned.value))
+}
+
+/// A copy that has a gap wherever `array` is not contiguous, since ndarray chooses the order of a sum by the strides.
+/// Each gap is one element, and the strides keep their order and signs.
+fn with_gaps<F: Scalar, D: Dimension>(array: &ArrayRef<F, D>) -> Array<F, D> {
+    let stride = |axis: usize| array.strides()[axis].unsigned_abs();
+    let mut axes: Vec<_> = (0..array.ndim()).rev().collect();
+    axes.sort_by_key(|&axis| stride(axis));
+    // The strides that an axis would have if it followed the earlier ones with no gap, in the array and in the copy.
+    let (mut strides, mut adjacent, mut span) = (array.raw_dim(), 1, 1);
+    for axis in axes {
+        let len = array.len_of(Axis(axis));
+        strides[axis] = span + usize::from(stride(axis) != adjacent);
+        if len > 1 {
+            (adjacent, span) = (stride(axis) * len, strides[axis] * len);
+        } else if stride(axis) == 0 {
+            strides[axis] = 0;
+        }
+    }
+    let mut copy = Array::from_shape_vec(array.raw_dim().strides(strides), vec![F::default(); span])
+        .expect("each stride passes the axes before it");
+    (0..array.ndim()).filter(|&axis| array.strides()[axis] < 0).for_each(|axis| copy.invert_axis(Axis(axis)));
+    copy.assign(array);
+    copy
 }
 
 /// The position in flat order of each element of an array of this shape.
@@ -187,12 +212,12 @@ impl<F: Scalar, D: Dimension> CopyRules<F, D> for ArrayRef<F, D> {
 
     fn assign<E: Dimension>(this: Dual<&mut Self>, source: Dual<&ArrayRef<F, E>>) -> Dual<()> {
         this.value.assign(source.value);
-        Step::combination([(Operand::without_floats(&source), 1.0)], &*this.value).finish_in(this)
+        Step::spread(&source, &*this.value).finish_in(this)
     }
 
     fn fill(this: Dual<&mut Self>, element: Dual<F>) -> Dual<()> {
         this.value.fill(element.value);
-        Step::combination([(Operand::without_floats(&element), 1.0)], &*this.value).finish_in(this)
+        Step::spread(&element, &*this.value).finish_in(this)
     }
 }
 
@@ -206,7 +231,7 @@ impl<F: Scalar> VectorCopyRules<F> for ArrayRef<F, Ix1> {
 #[rules(Sized)]
 impl<F: Scalar, S: Storage<Elem = F>, D: Dimension> IntoOwnedRules<F, D> for ArrayBase<S, D> {
     fn into_owned(this: Dual<Self>) -> Dual<Array<F, D>> {
-        Step::new().copy(Input::of(&this)).finish(this.value.into_owned())
+        Step::new().copy(Input::of(&this)).finish(this.value.into_writable().into_owned())
     }
 }
 

@@ -35,6 +35,12 @@ use std::ops::Index;
 )]
 pub trait Storage: Data {
     const HOLDING: Holding;
+
+    /// See [`Entries::into_writable`].
+    #[inline]
+    fn into_writable<D: Dimension>(array: ArrayBase<Self, D>) -> ArrayBase<Self, D> {
+        array
+    }
 }
 
 impl<A> Storage for OwnedRepr<A> {
@@ -50,8 +56,13 @@ impl<A> Storage for ViewRepr<&mut A> {
 }
 
 /// The rules that make one give it elements of its own, which then never move; no other gets a shadow.
-impl<A> Storage for CowRepr<'_, A> {
+impl<A: Clone> Storage for CowRepr<'_, A> {
     const HOLDING: Holding = Holding::Shared;
+
+    /// One with gaps stands for a view, which ndarray would copy now.
+    fn into_writable<D: Dimension>(array: ArrayBase<Self, D>) -> ArrayBase<Self, D> {
+        if array.as_slice_memory_order().is_some() { array } else { ArrayRef::to_owned(&array).into() }
+    }
 }
 
 fn origin_held<A, D: Dimension>(array: &ArrayRef<A, D>, pointer: Place<&A>, holding: Holding) -> Origin<A> {
@@ -99,6 +110,10 @@ impl<S: Storage, D: Dimension> Entries for ArrayBase<S, D> {
     #[inline]
     fn axes(&self) -> &[usize] {
         self.shape()
+    }
+    #[inline]
+    fn into_writable(self) -> Self {
+        S::into_writable(self)
     }
 }
 
