@@ -16,7 +16,16 @@ impl FirstOrder {
         Self(Running::traced(Detail { sites: crate::check::nan::is_on(), ..Detail::default() }))
     }
 
+    #[track_caller]
     pub fn jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
+        // An empty `Vec` or array has an empty matrix, but `()` or a count means that the outputs went elsewhere.
+        assert!(
+            align_of::<R::Tangent>() >= align_of::<f32>(),
+            "the rows of a Jacobian are the floats of the result, and `{}` has none. If the function writes to a \
+             `&mut` buffer, return that from a closure: `jacobian!(|x: &[f64]| {{ let mut out = vec![0.0; n]; \
+             f(x, &mut out); out }}, x)`",
+            std::any::type_name::<R>()
+        );
         let rows = slots_of(&result);
         self.0.finish().tape.jacobian(&rows, &columns(&inputs))
     }

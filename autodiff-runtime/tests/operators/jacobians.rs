@@ -86,3 +86,37 @@ fn an_index_is_checked_on_both_sides() {
     assert_panics("(0, 2) is outside a 2 by 2 matrix", || matrix[(0, 2)]);
     assert_panics("no row 2", || matrix.row(2).len());
 }
+
+#[differentiable(wrt(x))]
+fn write_residuals(x: &[f64], out: &mut [f64]) -> usize {
+    out[0] = x[0] * x[1];
+    out[1] = x[1] - x[0];
+    out.len()
+}
+
+#[test]
+fn a_result_that_can_have_no_floats_is_refused_with_the_way_out() {
+    assert_panics("`&mut` buffer", || jacobian!(write_residuals, &[2.0, 3.0], &mut [0.0; 2]));
+    assert_panics("`&mut` buffer", || jacobian!(|x: &mut f64| *x *= 2.0, &mut 1.0));
+    let checked = |x: &mut f64| {
+        jacobian!(
+            |x: &mut f64| -> Result<(), String> {
+                *x *= 2.0;
+                Ok(())
+            },
+            x
+        )
+    };
+    assert_panics("`&mut` buffer", || checked(&mut 1.0));
+
+    let matrix = jacobian!(
+        |x: &[f64]| {
+            let mut out = vec![0.0; 2];
+            write_residuals(x, &mut out);
+            out
+        },
+        &[2.0, 3.0]
+    );
+    assert_eq!(rows(matrix), [[3.0, 2.0], [-1.0, 1.0]]);
+    assert_eq!(jacobian!(|x: f64| [x; 0], 1.0).shape(), (0, 1));
+}
