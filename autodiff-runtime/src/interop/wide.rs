@@ -24,7 +24,8 @@ mod curvatures {
     pub use {mul_add as mul_sub, mul_neg_add as mul_neg_sub, powf as powf_simd};
 
     pub static mul_neg_add: Curvature = Curvature::Of(|_| [0.0, -1.0, 0.0]);
-    pub static recip_sqrt: Curvature = Curvature::Of(|point| [-1.5 * point.p / point.x, 0.0, 0.0]);
+    pub static recip_sqrt: Curvature =
+        Curvature::Factors(|point| [[-1.5 / point.x, point.p], [0.0; 2], [0.0; 2]]);
 }
 
 /// A SIMD vector of `N` floats.

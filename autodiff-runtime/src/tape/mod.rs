@@ -7,7 +7,9 @@
 //! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a whole loop nest,
 //! slice copy or custom rule, whose reverse is compiled code. A [`trace`] and a [`paired`] run record more.
 
+pub(crate) mod apex;
 mod chain;
+mod curvature;
 mod inputs;
 pub(crate) mod jacobian;
 pub mod kernel;
@@ -21,12 +23,12 @@ pub(crate) mod trace;
 
 pub use crate::run::is_recording;
 pub use chain::{chain, scale};
+pub use curvature::{Curvature, Point};
 pub(crate) use lane::Lane;
 pub use nodes::new_slots;
 pub(crate) use nodes::{Cursor, next_slot};
 pub use sweep::Sweep;
 pub(crate) use trace::Detail;
-pub use trace::{Curvature, Point};
 
 use crate::{Scalar, run};
 use nodes::Node;

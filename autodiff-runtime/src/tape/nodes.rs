@@ -2,8 +2,8 @@
 //!
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
-use super::trace::{Curvature, Detail, Operation, Point};
-use super::{Tape, with_tape};
+use super::trace::{Detail, Operation, wants_curvatures};
+use super::{Curvature, Point, Tape, apex, with_tape};
 use crate::run::is_paired;
 use std::cell::Cell;
 use std::panic::Location;
@@ -170,6 +170,9 @@ fn operation_slowly(
     curvature: &'static Curvature,
 ) {
     let mut node = Node { target: new_slots(0).wrapping_sub(1), sources: [first, second], partials: [p, q] };
+    if curvature.is_apex(z) && wants_curvatures() {
+        return apex::record(vec![first, second], node.target);
+    }
     if is_paired() {
         return push_paired(node, Point { x, y, z, p, q }, curvature);
     }

@@ -31,14 +31,9 @@ impl Bending {
             Self::OfOrder(curvature, order) => (curvature, order.into()),
             Self::Quadratic => return from_fn(|k| partials(dx, z)[k] - partials([0.0; N], z)[k]),
         };
-        let [xx, xy, yy] = match curvature {
-            Curvature::Zero => [0.0; 3],
-            Curvature::Product => [0.0, 1.0, 0.0],
-            Curvature::Of(seconds) => {
-                seconds(Point { x: x[0], y, z, p: partials(x, z)[0], q: second(partials(x, z)) })
-            }
-        };
-        let changes = [[xx, xy], [xy, yy]].map(|row| scale(dx[0], row[0]) + scale(second(dx), row[1]));
+        let slopes = partials(x, z);
+        let changes =
+            curvature.along(Point { x: x[0], y, z, p: slopes[0], q: second(slopes) }, [dx[0], second(dx)]);
         from_fn(|k| changes.get(k).copied().unwrap_or(0.0))
     }
 }

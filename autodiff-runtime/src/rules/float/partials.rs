@@ -3,6 +3,7 @@
 //! Each takes the arguments and the result, and serves both modes and both precisions. The forms avoid
 //! needless overflow and cancellation, and the convention at each kink stands beside it.
 
+use crate::tape::scale;
 use std::f64::consts::{LN_2, LN_10, PI};
 
 macro_rules! table {
@@ -108,7 +109,7 @@ fn power_slope(x: f64, y: f64, z: f64) -> f64 {
     } else if y == 0.0 {
         0.0
     } else {
-        y * x.powf(y - 1.0)
+        scale(y, x.powf(y - 1.0))
     }
 }
 
@@ -157,7 +158,11 @@ fn direction(x: f64, y: f64, length: f64) -> f64 {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn over_squared_length(x: f64, y: f64) -> f64 {
     let squared = x * x + y * y;
-    if squared.is_normal() { x / squared } else { x / x.hypot(y) / x.hypot(y) }
+    if squared.is_normal() {
+        return x / squared;
+    }
+    let length = x.hypot(y);
+    if length.is_infinite() { 0.0 } else { x / length / length }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

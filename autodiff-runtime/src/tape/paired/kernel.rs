@@ -3,16 +3,21 @@
 pub use super::pair::{Pair as Reduction, times};
 pub use super::set_tangents;
 pub use crate::rules::float::curvatures;
-pub use crate::run::is_paired;
 
 use super::pair::Pair;
-use super::with_tangents;
+use super::{with_along, with_tangents};
 use crate::tape::kernel::{Array, Recorder, Slots};
 use crate::tape::tangents::Tangents;
 use crate::tape::{Curvature, Point, Sweep};
 use std::cell::Cell;
 
 pub const ZERO: Pair = Pair::EMPTY;
+
+/// Whether the running operator is `hvp!`, and can enter a kernel. That follows one side of an apex only.
+#[inline]
+pub fn is_paired() -> bool {
+    crate::run::is_paired() && with_along(|along| along.behind.is_none())
+}
 
 /// That of the present value in a slot.
 #[inline]
@@ -30,8 +35,19 @@ pub fn bends(
     tangents: [f64; 2],
 ) -> [f64; 3] {
     let ([x, y], p, q) = (operands, partials[0], partials.get(1).copied().unwrap_or_default());
-    let [first, second] = super::bends(curvature, Point { x, y, z, p, q }, tangents);
+    if matches!(curvature, Curvature::Length) && z == 0.0 && tangents != [0.0; 2] {
+        apex_in_kernel();
+    }
+    let [first, second] = curvature.along(Point { x, y, z, p, q }, tangents);
     [first, second, 0.0]
+}
+
+#[cold]
+fn apex_in_kernel() -> ! {
+    panic!(
+        "`hypot(0, 0)` has no second derivative in a loop that is compiled for `hvp!`. Write a squared length as \
+         `x * x + y * y`, or put the loop in a `#[differentiable]` function without `twice`"
+    )
 }
 
 impl Array {

@@ -7,22 +7,27 @@
 pub mod kernel;
 mod pair;
 
+use super::apex::{self, Side};
 use super::nodes::Node;
 use super::sweep::has_nan;
 use super::trace::FlatRule;
 use super::{Curvature, Point, Sweep, Tape, defer, next_slot, scale, with_tape};
 use kernel::Paired;
 use pair::{Pair, times};
+use std::cell::Cell;
+use std::iter::once;
+use std::rc::Rc;
 
-#[derive(Default)]
-pub(super) struct Along {
+/// What follows the direction, on one side of any [apex].
+#[derive(Clone, Default)]
+struct Followed {
     /// That of the present value in each slot. It is only lengthened when a slot's is needed.
     tangents: Vec<f64>,
     /// Those of the partials of each node.
     bends: Vec<[f64; 2]>,
 }
 
-impl Along {
+impl Followed {
     #[inline]
     fn tangents(&mut self) -> &mut Vec<f64> {
         if self.tangents.len() < next_slot() {
@@ -31,55 +36,80 @@ impl Along {
         &mut self.tangents
     }
 
-    /// Follows the next node.
-    #[inline]
-    pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
         let tangents = self.tangents();
         let along = node.sources.map(|source| tangents[source as usize]);
         tangents[node.target as usize] =
             scale(along[0], node.partials[0]) + scale(along[1], node.partials[1]);
-        self.bends.push(bends(curvature, point, along));
+        self.bends.push(curvature.along(point, along));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Along {
+    ahead: Followed,
+    /// It is the same as `ahead` until the direction moves an apex.
+    behind: Option<Followed>,
+    /// The one that is being swept, for the calls to see.
+    side: Rc<Cell<Side>>,
+}
+
+impl Along {
+    fn on(&mut self, side: Side) -> &mut Followed {
+        match &mut self.behind {
+            Some(behind) if side == Side::Behind => behind,
+            _ => &mut self.ahead,
+        }
+    }
+
+    /// Follows the next node.
+    #[inline]
+    pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
+        self.ahead.note(node, point, curvature);
+        if let Some(behind) = &mut self.behind {
+            behind.note(node, point, curvature);
+        }
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.tangents.clear();
-        self.bends.clear();
+        self.ahead.tangents.clear();
+        self.ahead.bends.clear();
+        self.behind = None;
     }
 
     #[inline]
     pub(super) fn capacity_bytes(&self) -> usize {
-        (self.tangents.capacity() + 2 * self.bends.capacity()) * size_of::<f64>()
-    }
-}
-
-/// The tangents of an operation's first two partials, given those of its first two operands.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn bends(curvature: &Curvature, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
-    match curvature {
-        Curvature::Zero => [0.0; 2],
-        Curvature::Product => [y, x],
-        Curvature::Of(second_partials) => {
-            let [xx, xy, yy] = second_partials(point);
-            [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
-        }
+        (self.ahead.tangents.capacity() + 2 * self.ahead.bends.capacity()) * size_of::<f64>()
     }
 }
 
 #[inline]
+fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
+    with_tape(|tape| use_it(&mut tape.along.borrow_mut()))
+}
+
+/// For kernels, which run only while there is one side.
+#[inline]
 fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
-    with_tape(|tape| use_them(tape.along.borrow_mut().tangents()))
+    with_along(|along| use_them(along.ahead.tangents()))
+}
+
+#[inline]
+fn change_tangents(change: impl Fn(&mut Vec<f64>)) {
+    with_along(|along| once(&mut along.ahead).chain(&mut along.behind).for_each(|it| change(it.tangents())));
 }
 
 /// Gives the slots from `first` on these tangents.
 #[inline]
 pub fn set_tangents(first: usize, new: &[f64]) {
-    with_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
+    change_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
 }
 
 /// Follows a copy of `count` floats to a lane, from another or from constants.
 pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) {
-    with_tangents(|tangents| match source {
+    change_tangents(|tangents| match source {
         Some(source) => tangents.copy_within(source..source + count, target),
         None => tangents[target..][..count].fill(0.0),
     });
@@ -88,15 +118,28 @@ pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) 
 /// Records a call of a custom rule. Its `outputs` are new slots.
 pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>) {
     let is_zero = |floats: &[f64]| floats.iter().all(|&float| float == 0.0);
-    let along: Vec<_> =
-        with_tangents(|tangents| inputs.iter().map(|&slot| tangents[slot as usize]).collect());
-    if !is_zero(&along) {
-        let pushed = rule.push_forward(&along);
-        with_tangents(|tangents| {
-            outputs.iter().zip(pushed).for_each(|(&slot, it)| tangents[slot as usize] = it)
+    let follow = |side| {
+        let along: Vec<_> = with_along(|along| {
+            let tangents = along.on(side).tangents();
+            inputs.iter().map(|&slot| tangents[slot as usize]).collect()
         });
-    }
+        if !is_zero(&along) {
+            let pushed = rule.push_forward_on(side, &along);
+            with_along(|along| {
+                if rule.has_sides() {
+                    along.behind.get_or_insert_with(|| along.ahead.clone());
+                }
+                let tangents = along.on(side).tangents();
+                outputs.iter().zip(pushed).for_each(|(&slot, it)| tangents[slot as usize] = it)
+            });
+        }
+        along
+    };
+    let ahead = follow(Side::Ahead);
+    let behind = with_along(|along| along.behind.is_some()).then(|| follow(Side::Behind));
+    let side = with_along(|along| along.side.clone());
     defer(move |sweep| {
+        let along = behind.as_ref().filter(|_| side.get() == Side::Behind).unwrap_or(&ahead);
         let sweep = Paired(*sweep);
         let taken = outputs.iter().map(|&slot| sweep.take(slot as usize));
         let (cotangents, changes): (Vec<_>, Vec<_>) = taken.map(|pair| (pair.value, pair.change)).unzip();
@@ -104,13 +147,13 @@ pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>)
             inputs.iter().zip(shares).for_each(|(&slot, share)| sweep.add(slot as usize, as_pair(share)));
         };
         if !is_zero(&changes) {
-            add(rule.pull_back(&changes), Pair::of_change);
+            add(rule.pull_back_on(side.get(), along, &changes), Pair::of_change);
         }
         if !is_zero(&cotangents) {
             add(rule.pull_back(&cotangents), Pair::of_value);
         }
-        if !is_zero(&cotangents) && !is_zero(&along) {
-            add(rule.bend(&cotangents, &along).unwrap_or_default(), Pair::of_change);
+        if !is_zero(&cotangents) && !is_zero(along) {
+            add(rule.bend(&cotangents, along).unwrap_or_default(), Pair::of_change);
         }
     });
 }
@@ -122,19 +165,27 @@ impl Tape {
     pub(crate) fn hessian_product<R>(&self, result: u32, inputs: usize, read: impl FnOnce(&[f64]) -> R) -> R {
         let (mut memory, slots) = (self.adjoints.take(), self.slot_count());
         let is_careful = !self.deferred.borrow().is_empty();
-        self.sweep_pairs(&mut memory, result, is_careful);
+        let along = self.along.borrow();
+        along.side.set(Side::Ahead);
+        self.sweep_pairs(&mut memory, &along.ahead, result, is_careful);
         if !is_careful && has_nan(&memory[slots..][1..inputs]) {
-            self.sweep_pairs(&mut memory, result, true);
+            self.sweep_pairs(&mut memory, &along.ahead, result, true);
+        }
+        if let Some(behind) = &along.behind {
+            let ahead = memory[slots..][..inputs].to_vec();
+            along.side.set(Side::Behind);
+            self.sweep_pairs(&mut memory, behind, result, true);
+            apex::average(&mut memory[slots..], &ahead);
         }
         let product = read(&memory[slots..][..inputs]);
         self.adjoints.set(memory);
         product
     }
 
-    fn sweep_pairs(&self, memory: &mut Vec<f64>, result: u32, is_careful: bool) {
+    fn sweep_pairs(&self, memory: &mut Vec<f64>, along: &Followed, result: u32, is_careful: bool) {
         memory.clear();
         memory.resize(2 * self.slot_count(), 0.0);
-        let (along, nodes) = (self.along.borrow(), self.nodes.borrow());
+        let nodes = self.nodes.borrow();
         self.with_sweep(memory, &along.tangents, is_careful, |sweep| {
             sweep.add(result as usize, 1.0);
             self.run_backwards(sweep, |sweep, run| match is_careful {

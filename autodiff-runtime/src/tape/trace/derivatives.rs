@@ -3,6 +3,8 @@
 use super::sweeps::Sweeps;
 use crate::DenseMatrix;
 use crate::tape::Tape;
+use crate::tape::apex::{self, Side};
+use std::cell::Cell;
 
 /// How many rows or columns share a sweep.
 const WIDTH: usize = 4;
@@ -19,7 +21,8 @@ struct Sweeper<'t> {
 impl Tape {
     fn with_sweeper<R>(&self, use_it: impl FnOnce(&mut Sweeper) -> R) -> R {
         let (trace, nodes, mut memory) = (self.trace.borrow(), self.nodes.borrow(), self.adjoints.take());
-        let (sweeps, is_careful) = (Sweeps { trace: &trace, nodes: &nodes }, !trace.calls.is_empty());
+        let (sweeps, is_careful) =
+            (Sweeps { trace: &trace, nodes: &nodes, side: Side::Ahead }, !trace.calls.is_empty());
         let result =
             use_it(&mut Sweeper { sweeps, slots: self.slot_count(), memory: &mut memory, is_careful });
         self.adjoints.set(memory);
@@ -119,8 +122,8 @@ impl Sweeper<'_> {
                 match (is_reverse, is_careful) {
                     (true, true) => sweeps.pull_back::<W, true>(values),
                     (true, false) => sweeps.pull_back::<W, false>(values),
-                    (false, true) => sweeps.push_forward::<W, true>(values),
-                    (false, false) => sweeps.push_forward::<W, false>(values),
+                    (false, true) => _ = sweeps.push_forward::<W, true>(values),
+                    (false, false) => _ = sweeps.push_forward::<W, false>(values),
                 }
             });
             for (j, result) in results.iter().enumerate() {
@@ -137,17 +140,25 @@ impl Sweeper<'_> {
         columns: &[u32],
         seed_tangents: impl Fn(&mut [[f64; W]]),
     ) -> Vec<[f64; W]> {
-        let (sweeps, slots) = (self.sweeps, self.slots);
-        self.read_after(2 * W + 1, columns, |memory, is_careful| {
-            let (wide, adjoints) = memory.split_at_mut(2 * W * slots);
-            let ((changes, tangents), adjoints) =
-                (wide.as_chunks_mut().0.split_at_mut(slots), adjoints.as_chunks_mut().0);
-            seed_tangents(tangents);
-            seed(adjoints, &[result]);
-            match is_careful {
-                true => sweeps.pull_back_along::<W, true>(tangents, adjoints, changes),
-                false => sweeps.pull_back_along::<W, false>(tangents, adjoints, changes),
-            }
-        })
+        let (sweeps, slots, has_sides) = (self.sweeps, self.slots, Cell::new(false));
+        let mut on = |side| {
+            let sweeps = Sweeps { side, ..sweeps };
+            self.read_after::<W>(2 * W + 1, columns, |memory, is_careful| {
+                let (wide, adjoints) = memory.split_at_mut(2 * W * slots);
+                let ((changes, tangents), adjoints) =
+                    (wide.as_chunks_mut().0.split_at_mut(slots), adjoints.as_chunks_mut().0);
+                seed_tangents(tangents);
+                seed(adjoints, &[result]);
+                has_sides.set(match is_careful {
+                    true => sweeps.pull_back_along::<W, true>(tangents, adjoints, changes),
+                    false => sweeps.pull_back_along::<W, false>(tangents, adjoints, changes),
+                });
+            })
+        };
+        let mut products = on(Side::Ahead);
+        if has_sides.get() {
+            apex::average(products.as_flattened_mut(), on(Side::Behind).as_flattened());
+        }
+        products
     }
 }

@@ -10,8 +10,9 @@ mod derivatives;
 mod nan;
 mod sweeps;
 
+use super::apex::Side;
 use super::nodes::Node;
-use super::with_tape;
+use super::{Curvature, Point, scale, with_tape};
 use crate::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
 use std::panic::Location;
@@ -34,31 +35,14 @@ impl Detail {
     }
 }
 
-/// `z = f(x, y)`, with the partials `p` and `q`. A function of one float has its integer parameter, if any, as `y`.
-#[derive(Clone, Copy)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-    pub z: f64,
-    pub p: f64,
-    pub q: f64,
-}
-
-/// The second partials of an operation in its first two operands. It is linear in any other.
-pub enum Curvature {
-    Zero,
-    /// Those of `x * y`.
-    Product,
-    /// In `x` twice, in `x` and `y`, and in `y` twice.
-    Of(fn(Point) -> [f64; 3]),
-}
-
 /// Which [`Curvature`] a node has.
 #[derive(Clone, Copy)]
 enum Bend {
     Zero,
     Product,
     Saved,
+    /// A second partial is out of range, so both its factors are saved.
+    Factored,
 }
 
 /// The derivatives of a custom rule at one point, on flat tangents.
@@ -67,6 +51,20 @@ pub(crate) trait FlatRule {
     fn pull_back(&self, cotangents: &[f64]) -> Vec<f64>;
     /// The derivative of `pull_back(cotangents)` along `tangents`, unless that is always zero.
     fn bend(&self, cotangents: &[f64], tangents: &[f64]) -> Option<Vec<f64>>;
+
+    /// Whether it is an [apex](super::apex), so that the next two depend on the side.
+    fn has_sides(&self) -> bool {
+        false
+    }
+
+    fn push_forward_on(&self, _: Side, tangents: &[f64]) -> Vec<f64> {
+        self.push_forward(tangents)
+    }
+
+    /// Pulls back the `changes` of the cotangents along the tangents.
+    fn pull_back_on(&self, _: Side, _tangents: &[f64], changes: &[f64]) -> Vec<f64> {
+        self.pull_back(changes)
+    }
 }
 
 /// A call of a custom rule, or of a hook.
@@ -86,7 +84,7 @@ pub(super) struct Trace {
     calls: Vec<Call>,
     /// One for each node, if the detail has curvatures.
     bends: Vec<Bend>,
-    /// One for each [`Bend::Saved`].
+    /// One for each [`Bend::Saved`], and two for each [`Bend::Factored`].
     curvatures: Vec<[f64; 3]>,
     /// One for each node, if the detail has sites.
     evaluations: Vec<Evaluation>,
@@ -122,12 +120,17 @@ impl Trace {
     fn bend(&mut self, operation: &Operation, [x_varies, y_varies]: [bool; 2]) -> Bend {
         match operation.curvature {
             Curvature::Product if x_varies && y_varies => Bend::Product,
-            Curvature::Zero | Curvature::Product => Bend::Zero,
-            Curvature::Of(second_partials) => {
+            Curvature::Zero | Curvature::Size | Curvature::Product => Bend::Zero,
+            curvature => {
                 let (all, is_used) =
-                    (second_partials(operation.point), [x_varies, x_varies && y_varies, y_varies]);
-                self.curvatures.push([0, 1, 2].map(|i| if is_used[i] { all[i] } else { 0.0 }));
-                Bend::Saved
+                    (curvature.factors(operation.point), [x_varies, x_varies && y_varies, y_varies]);
+                let factors = [0, 1, 2].map(|i| if is_used[i] { all[i] } else { [0.0; 2] });
+                if factors.iter().all(|&[a, b]| (a * b).is_normal() || a == 0.0 || b == 0.0) {
+                    self.curvatures.push(factors.map(|[a, b]| scale(a, b)));
+                    return Bend::Saved;
+                }
+                self.curvatures.extend([1, 0].map(|which| factors.map(|pair| pair[which])));
+                Bend::Factored
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Trace;
 use super::sweeps::Sweeps;
+use crate::tape::apex::Side;
 use crate::tape::{Tape, scale};
 use std::fmt;
 use std::panic::Location;
@@ -80,7 +81,8 @@ impl Tape {
     /// The reverse sweep of a trace that has sites. Panics if one of the first `inputs` adjoints is then NaN.
     #[cold]
     pub(in crate::tape) fn sweep_to_find_nan(&self, adjoints: &mut [f64], inputs: usize) {
-        Sweeps { trace: &self.trace.borrow(), nodes: &self.nodes.borrow() }.find_nan(adjoints, 1..inputs);
+        Sweeps { trace: &self.trace.borrow(), nodes: &self.nodes.borrow(), side: Side::Ahead }
+            .find_nan(adjoints, 1..inputs);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The sweeps of a trace. Each carries `W` vectors at once, and only reads the trace.
 
 use super::{Bend, Call, Trace};
+use crate::tape::apex::Side;
 use crate::tape::chain::times;
 use crate::tape::nodes::Node;
 use std::array::from_fn;
@@ -11,6 +12,8 @@ use std::ops::Range;
 pub(super) struct Sweeps<'t> {
     pub(super) trace: &'t Trace,
     pub(super) nodes: &'t [Node],
+    /// That from which tangents leave each apex.
+    pub(super) side: Side,
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -64,21 +67,24 @@ impl<'t> Sweeps<'t> {
         })
     }
 
-    /// From the tangents of the inputs to those of every slot.
-    pub(super) fn push_forward<const W: usize, const CAREFUL: bool>(self, tangents: &mut [[f64; W]]) {
+    /// From the tangents of the inputs to those of every slot. Returns whether they would differ on the other side.
+    pub(super) fn push_forward<const W: usize, const CAREFUL: bool>(self, tangents: &mut [[f64; W]]) -> bool {
+        let mut has_sides = false;
         for (run, call) in self.runs() {
             for &Node { target, sources: [first, second], partials } in &self.nodes[run] {
                 let operands = [tangents[first as usize], tangents[second as usize]];
                 tangents[target as usize] = combine::<W, CAREFUL>(operands, partials);
             }
-            let Some(call) = call else { return };
+            let Some(call) = call else { break };
             for which in 0..W {
                 let inputs = gather(tangents, &call.inputs, which);
                 if !is_zero(&inputs) {
-                    scatter(tangents, &call.outputs, which, &call.rule.push_forward(&inputs));
+                    scatter(tangents, &call.outputs, which, &call.rule.push_forward_on(self.side, &inputs));
+                    has_sides |= call.rule.has_sides();
                 }
             }
         }
+        has_sides
     }
 
     /// From the adjoints of the outputs to those of the inputs.
@@ -102,20 +108,30 @@ impl<'t> Sweeps<'t> {
     }
 
     /// The reverse sweep, with the derivative of each adjoint along the `tangents` of the inputs, in `changes`.
+    ///
+    /// Returns whether those would differ on the other side.
     pub(super) fn pull_back_along<const W: usize, const CAREFUL: bool>(
         self,
         tangents: &mut [[f64; W]],
         adjoints: &mut [[f64; 1]],
         changes: &mut [[f64; W]],
-    ) {
-        self.push_forward::<W, CAREFUL>(tangents);
+    ) -> bool {
+        let has_sides = self.push_forward::<W, CAREFUL>(tangents);
         let mut curvatures = self.trace.curvatures.iter().rev();
         for (run, call) in self.runs().rev() {
             if let Some(call) = call {
                 let cotangents = call.pull_back(adjoints, 0);
                 for which in 0..W {
                     let along = gather(tangents, &call.inputs, which);
-                    call.pull_back(changes, which);
+                    let changed = gather(changes, &call.outputs, which);
+                    if !is_zero(&changed) {
+                        scatter(
+                            changes,
+                            &call.inputs,
+                            which,
+                            &call.rule.pull_back_on(self.side, &along, &changed),
+                        );
+                    }
                     if !is_zero(&cotangents) && !is_zero(&along) {
                         let shares = call.rule.bend(&cotangents, &along).unwrap_or_default();
                         scatter(changes, &call.inputs, which, &shares);
@@ -144,6 +160,15 @@ impl<'t> Sweeps<'t> {
                             combine::<W, CAREFUL>(along, [xy, yy]),
                         ]);
                     }
+                    Bend::Factored => {
+                        let [first, second] = from_fn(|_| curvatures.next().expect("the node saved them"));
+                        let term = |operand: usize, partial: usize| {
+                            scaled::<W, CAREFUL>(tangents[sources[operand]], first[operand + partial])
+                        };
+                        bend_by(from_fn(|i| {
+                            combine::<W, CAREFUL>([term(0, i), term(1, i)], [second[i], second[i + 1]])
+                        }));
+                    }
                 }
                 for i in 0..2 {
                     if sources[i] != 0 {
@@ -153,5 +178,6 @@ impl<'t> Sweeps<'t> {
                 }
             }
         }
+        has_sides
     }
 }

@@ -1,0 +1,66 @@
+//! Second derivatives through a length of zero: `abs(0)`, `hypot(0, 0)`, or the norm of a zero vector.
+//!
+//! Its slope there is 0 by convention, yet `|v|²` and `cos |v|` are smooth and have a curvature. Along a tangent `t` the
+//! length grows as `|t|`, with the slope `t / |t|`, and with those two a sweep gives the derivative of the gradient on
+//! that side. Negating both gives it on the other side. So a run that has a moving apex is swept once for each
+//! [`Side`], and returns the mean: the true second derivative if there is one, and otherwise, as the slope of `abs`
+//! is, the middle of the two.
+
+use super::trace::{self, FlatRule};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Side {
+    #[default]
+    Ahead,
+    Behind,
+}
+
+/// Records, in a run that wants curvatures, that the new slot `output` has the length of `inputs`, which are all zero.
+pub(crate) fn record(inputs: Vec<u32>, output: u32) {
+    let rule = Apex { dimension: inputs.len() };
+    trace::call(inputs, vec![output], Box::new(rule), false);
+}
+
+/// Replaces what the sweep of one side found by its mean with the other's.
+pub(super) fn average(one: &mut [f64], other: &[f64]) {
+    one.iter_mut().zip(other).for_each(|(one, &other)| *one = one.midpoint(other));
+}
+
+struct Apex {
+    dimension: usize,
+}
+
+fn signed_length(tangents: &[f64], side: Side) -> f64 {
+    let length = tangents.iter().fold(0.0, |length: f64, &tangent| length.hypot(tangent));
+    if side == Side::Ahead { length } else { -length }
+}
+
+impl FlatRule for Apex {
+    fn push_forward(&self, _: &[f64]) -> Vec<f64> {
+        vec![0.0]
+    }
+
+    fn pull_back(&self, _: &[f64]) -> Vec<f64> {
+        vec![0.0; self.dimension]
+    }
+
+    fn bend(&self, _: &[f64], _: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
+    fn has_sides(&self) -> bool {
+        true
+    }
+
+    fn push_forward_on(&self, side: Side, tangents: &[f64]) -> Vec<f64> {
+        vec![signed_length(tangents, side)]
+    }
+
+    fn pull_back_on(&self, side: Side, tangents: &[f64], changes: &[f64]) -> Vec<f64> {
+        let length = signed_length(tangents, side);
+        tangents
+            .iter()
+            .map(|&tangent| if tangent == 0.0 { 0.0 } else { changes[0] * (tangent / length) })
+            .collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! The second partial derivatives of one operation.
+
+use super::scale;
+
+/// `z = f(x, y)`, with the partials `p` and `q`. A function of one float has its integer parameter, if any, as `y`.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub p: f64,
+    pub q: f64,
+}
+
+/// The second partials of an operation in its first two operands. It is linear in any other.
+pub enum Curvature {
+    Zero,
+    /// Those of `x * y`.
+    Product,
+    /// In `x` twice, in `x` and `y`, and in `y` twice.
+    Of(fn(Point) -> [f64; 3]),
+    /// The same, each as two factors. That of `ln` leaves the range of a float for `x` beyond `1e±154`, while its
+    /// product with a tangent, which is about as large as `x`, does not.
+    Factors(fn(Point) -> [[f64; 2]; 3]),
+    /// Those of `abs`, which are zero but at its [apex](super::apex).
+    Size,
+    /// Those of `hypot`, which has an apex too.
+    Length,
+}
+
+impl Curvature {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
+        let Point { z, p, q, .. } = point;
+        match self {
+            Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
+            Self::Zero | Self::Size | Self::Length => [[0.0; 2]; 3],
+            Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
+            Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
+            Self::Factors(factors) => factors(point),
+        }
+    }
+
+    /// The tangents of an operation's first two partials, given those of its first two operands.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn along(&self, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
+        match self {
+            Self::Zero | Self::Size => [0.0; 2],
+            Self::Product => [y, x],
+            Self::Of(second_partials) => {
+                let [xx, xy, yy] = second_partials(point);
+                [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
+            }
+            Self::Factors(_) | Self::Length => {
+                let ([xx, xy, yy], times) =
+                    (self.factors(point), |it, [a, b]: [f64; 2]| scale(scale(it, a), b));
+                [times(x, xx) + times(y, xy), times(x, xy) + times(y, yy)]
+            }
+        }
+    }
+
+    /// Whether an operation whose value is `z` is at its [apex](super::apex).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_apex(&self, z: f64) -> bool {
+        z == 0.0 && matches!(self, Self::Size | Self::Length)
+    }
+}
