@@ -63,6 +63,12 @@ impl Step {
                 sparse(results.len(), Index::Same, indices[k].clone(), Weights::Each(slopes.collect()))
             })
         });
+        let step = step.apexes(|step| {
+            let Bending::Tabled(curvature) = bending else { return Vec::new() };
+            let slots: [_; N] = from_fn(|k| step.slots_of(k));
+            let vector = |t| (0..N).filter_map(|k| slots[k].get(indices[k].at(t)).copied()).collect();
+            (0..results.len()).filter(|&t| curvature.is_apex(results[t])).map(|t| (t, vector(t))).collect()
+        });
         step.bend(|| {
             move |cotangent: &[f64], tangents: [Vec<f64>; N]| {
                 let mut changes = floats.each_ref().map(|floats| vec![0.0; floats.len()]);

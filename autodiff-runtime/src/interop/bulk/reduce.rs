@@ -1,7 +1,7 @@
 //! Sums, means, products, lengths and variances, of a whole array or of its lanes along an axis.
 
 use super::extended::Extended;
-use super::vectors::{is_zero, normalize, scale_all, turn};
+use super::vectors::{add_scaled, normalize, scale_all, turn};
 use super::{Floats, Index, Input, Step, Way, Weights, sparse};
 use crate::shadow::Dual;
 use crate::tape::trace::wants_curvatures;
@@ -46,8 +46,8 @@ impl Lanes {
         sparse(count * size, lanes, Index::Same, weights)
     }
 
-    fn read(self, lane: usize, floats: &[f64]) -> Vec<f64> {
-        self.positions(lane).map(|position| floats[position]).collect()
+    fn read<T: Copy>(self, lane: usize, all: &[T]) -> Vec<T> {
+        self.positions(lane).map(|position| all[position]).collect()
     }
 
     /// `floats`, after `rewrite` has been given each lane and its number.
@@ -105,11 +105,9 @@ impl Step {
                 step.term(input, || lanes.map(Weights::Each(slopes)))
                     .first_order("the product of an array's entries")
             }
-            Reduction::Length => lengths(input, floats(), lanes, |_| {}, 1.0),
+            Reduction::Length => lengths(input, floats(), lanes),
             Reduction::Variance { lost } => variances(input, floats(), lanes, 2.0 / (size - lost)),
-            Reduction::Deviation { lost } => {
-                lengths(input, floats(), lanes, centre, (size - lost).sqrt().recip())
-            }
+            Reduction::Deviation { lost } => deviations(input, floats(), lanes, (size - lost).sqrt().recip()),
         }
     }
 }
@@ -128,46 +126,46 @@ fn variances(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step 
     })
 }
 
-/// `factor` times the length of each lane, after the orthogonal projection `project`.
-///
-/// The slope at the tip of that cone is 0. That would give the square of a length no curvature there, so for second
-/// derivatives a tangent that leaves the tip makes a NaN, and the pull passes that NaN back.
-fn lengths(input: Input, floats: Vec<f64>, lanes: Lanes, project: fn(&mut [f64]), factor: f64) -> Step {
+fn lengths(input: Input, floats: Vec<f64>, lanes: Lanes) -> Step {
     let (is_curved, mut lengths) = (wants_curvatures(), Vec::new());
-    let mut slopes = lanes.rewritten(floats, |_, run| {
-        project(run);
+    let slopes = lanes.rewritten(floats, |_, run| {
         let length = normalize(run);
         lengths.extend(is_curved.then_some(length));
     });
     let units = if is_curved { slopes.clone() } else { Vec::new() };
-    scale_all(&mut slopes, factor);
-    let step = Step::new().term(input, || {
-        let tips: Vec<_> = (0..lengths.len()).filter(|&lane| lengths[lane] == 0.0).collect();
-        let map = lanes.map(Weights::Each(slopes));
-        move |way: Way, source: &[f64], target: &mut [f64]| {
-            map(way, source, target);
-            for &lane in &tips {
-                if way == Way::Push {
-                    let mut run = lanes.read(lane, source);
-                    project(&mut run);
-                    target[lane] += if is_zero(&run) { 0.0 } else { f64::NAN };
-                } else if source[lane].is_nan() {
-                    lanes.positions(lane).for_each(|position| target[position] = f64::NAN);
-                }
-            }
-        }
+    let step = Step::new().term(input, || lanes.map(Weights::Each(slopes))).apexes(|step| {
+        let (slots, zeros) = (step.slots_of(0), (0..lanes.count).filter(|&lane| lengths[lane] == 0.0));
+        zeros.map(|lane| (lane, lanes.read(lane, &slots))).collect()
     });
     step.bend(|| {
         move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
             [lanes.rewritten(tangent, |lane, run| {
-                project(run);
-                if lengths[lane] != 0.0 {
-                    turn(run, &lanes.read(lane, &units), lengths[lane]);
-                } else if !is_zero(run) {
-                    run.fill(f64::NAN);
-                }
-                scale_all(run, cotangent[lane] * factor);
+                turn(run, &lanes.read(lane, &units), lengths[lane]);
+                scale_all(run, if lengths[lane] == 0.0 { 0.0 } else { cotangent[lane] });
             })]
         }
     })
+}
+
+/// A standard deviation is the length of the deviations from the mean, times `factor`.
+fn deviations(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step {
+    if !wants_curvatures() {
+        let slopes = lanes.rewritten(floats, |_, run| {
+            centre(run);
+            normalize(run);
+            scale_all(run, factor);
+        });
+        return Step::new().term(input, || lanes.map(Weights::Each(slopes)));
+    }
+    // An apex needs slots for its vector, so the deviations are a step of their own. Their map is symmetric.
+    let deviate = move |floats| {
+        lanes.rewritten(floats, |_, run| {
+            centre(run);
+            scale_all(run, factor);
+        })
+    };
+    let map =
+        move |_: Way, source: &[f64], target: &mut [f64]| add_scaled(target, 1.0, &deviate(source.to_vec()));
+    let deviations = Step::new().term(input, || map).linear().finish(deviate(floats));
+    lengths(Input::of(&deviations), deviations.value, lanes)
 }

@@ -3,6 +3,7 @@
 use super::vectors::is_zero;
 use super::{Floats, Input, Step, Way};
 use crate::shadow::Dual;
+use crate::tape::apex;
 use crate::tape::trace::{self, FlatRule};
 
 /// From the result's cotangent and a tangent for each operand, the change in each operand's adjoint.
@@ -64,6 +65,24 @@ impl Step {
         Self { second: Second::Zero, ..self }
     }
 
+    /// Says which floats of the result are lengths of zero: `find` gives the position of each, and the slots of its
+    /// vector. It is called only if second derivatives are wanted.
+    pub fn apexes(mut self, find: impl FnOnce(&Self) -> Vec<(usize, Vec<u32>)>) -> Self {
+        if !self.terms.is_empty() && trace::wants_curvatures() {
+            self.apexes = find(&self);
+        }
+        self
+    }
+
+    /// The slots of the operand at this position, or none if it is a constant.
+    pub fn slots_of(&self, position: usize) -> Vec<u32> {
+        self.terms
+            .iter()
+            .filter(|term| term.position == position)
+            .flat_map(|term| term.input.slots())
+            .collect()
+    }
+
     /// Names an operation whose second derivative is refused.
     pub fn first_order(self, name: &'static str) -> Self {
         Self { second: Second::Unknown(name), ..self }
@@ -72,7 +91,7 @@ impl Step {
     /// Records the step in a trace. Its result has `len` new slots from `first` on.
     #[cold]
     #[track_caller]
-    pub(super) fn trace(self, first: u32, len: usize) {
+    pub(super) fn trace(mut self, first: u32, len: usize) {
         if let Second::Unknown(name) = self.second {
             assert!(
                 !trace::wants_curvatures(),
@@ -81,7 +100,9 @@ impl Step {
             );
         }
         let inputs = self.terms.iter().flat_map(|term| term.input.slots()).collect();
+        let apexes = std::mem::take(&mut self.apexes);
         trace::call(inputs, (first..).take(len).collect(), Box::new(Traced(self, len)), false);
+        apexes.into_iter().for_each(|(position, slots)| apex::record(slots, first + position as u32));
     }
 }
 

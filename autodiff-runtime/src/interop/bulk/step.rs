@@ -135,6 +135,8 @@ pub struct Step {
     pub(super) terms: Vec<Term>,
     pub(super) operands: usize,
     pub(super) second: Second,
+    /// Each position in the result that is at an [apex](crate::tape::apex), with the slots that it is the length of.
+    pub(super) apexes: Vec<(usize, Vec<u32>)>,
 }
 
 impl Step {

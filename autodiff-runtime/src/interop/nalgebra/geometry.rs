@@ -4,7 +4,7 @@
 
 use super::Float;
 use super::arithmetic::Dense;
-use super::poses::{Phasor, Pose, Position, Shift, Turn, Versor, euler_angles};
+use super::poses::{Phasor, Pose, Position, Shift, Turn, Versor, euler_angles, rotation_angle};
 use crate::Differentiable;
 use crate::differentiable::traverse::Visitor;
 use crate::interop::bulk::{Entries, entries_of};
@@ -368,7 +368,7 @@ geometry! {
         fn angle_to(this: &Self, other: &Self) -> F = (other / this).shortest().angle();
         fn rotation_to(this: &Self, other: &Self) -> Self = other / this;
         fn scaled_axis(this: &Self) -> Vector3<F> = this.shortest().to_scaled_axis();
-        fn euler_angles(this: &Self) -> (F, F, F) = euler_angles(this.matrix());
+        fn euler_angles(this: &Self) -> (F, F, F) = euler_angles(this.matrix(), F::rounding());
         fn slerp(this: &Self, other: &Self, share: F) -> Self = this.0.slerp(other.0, share);
         fn to_rotation_matrix(this: Self) -> Rotation3<F> = this.matrix();
         fn to_homogeneous(this: Self) -> SMatrix<F, 4, 4> = this.matrix().resize::<4>();
@@ -395,8 +395,8 @@ geometry! {
         fn from_axis_angle(axis: &Unit<Vector3<F>>, angle: F) -> Self = Square::from_axis_angle(axis, angle);
         fn from_euler_angles(roll: F, pitch: F, yaw: F) -> Self = Versor::from_euler_angles(roll, pitch, yaw).matrix();
         fn from_matrix_unchecked(matrix: Matrix3<F>) -> Self = matrix;
-        fn angle(this: &Self) -> F = ((this.0[0][0] + this.0[1][1] + this.0[2][2] - 1.0) * 0.5).acos();
-        fn euler_angles(this: &Self) -> (F, F, F) = euler_angles(this);
+        fn angle(this: &Self) -> F = rotation_angle(this, F::rounding());
+        fn euler_angles(this: &Self) -> (F, F, F) = euler_angles(this, F::rounding());
         fn transpose(this: &Self) -> Self = this.transpose();
         fn into_inner(this: Self) -> Matrix3<F> = this;
         fn to_homogeneous(this: &Self) -> SMatrix<F, 4, 4> = this.resize::<4>();

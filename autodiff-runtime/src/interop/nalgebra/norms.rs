@@ -58,19 +58,24 @@ fn normalization<T: Floats>(operand: &Dual<T>) -> Step {
 
 /// The greatest or least entry, or of the entries' sizes. Those that tie for it share equally.
 fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, value: F) -> Dual<F> {
-    let gradient = || {
+    let extremes = || {
         let floats = matrix.value.floats();
         // nalgebra's comparisons start afresh after each NaN, and return one that comes last.
         let first = floats.iter().rposition(|x| x.is_nan()).map_or(0, |nan| (nan + 1).min(floats.len() - 1));
-        let is_extreme = |i: usize| {
-            i >= first
-                && (floats[i].is_nan() || value.widen() == if of_sizes { floats[i].abs() } else { floats[i] })
-        };
-        let ties = (0..floats.len()).filter(|&i| is_extreme(i)).count() as f64;
-        let slope = |i: usize| if of_sizes { sign(floats[i]) } else { 1.0 };
-        (0..floats.len()).map(|i| if is_extreme(i) { slope(i) / ties } else { 0.0 }).collect()
+        let is_extreme = move |x: f64| x.is_nan() || value.widen() == if of_sizes { x.abs() } else { x };
+        floats.into_iter().enumerate().skip(first).filter(move |&(_, x)| is_extreme(x)).collect::<Vec<_>>()
     };
-    Step::new().gradient(Input::of(matrix), gradient).linear().finish(value)
+    let step = Step::new().gradient(Input::of(matrix), || {
+        let (extremes, mut slopes) = (extremes(), vec![0.0; matrix.value.count()]);
+        let share = 1.0 / extremes.len() as f64;
+        extremes.iter().for_each(|&(i, x)| slopes[i] = if of_sizes { sign(x) * share } else { share });
+        slopes
+    });
+    let step = step.apexes(|step| match extremes()[..] {
+        [(i, 0.0)] if of_sizes => vec![(0, vec![step.slots_of(0)[i]])],
+        _ => Vec::new(),
+    });
+    step.linear().finish(value)
 }
 
 /// `sign(x) (|x| / norm)^(power - 1)`. The entries are measured by the one whose power is greatest, so none overflows.
@@ -155,7 +160,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
         let value = this.value.metric_distance(other.value);
         let gaps = || this.value.iter().zip(other.value).map(|(a, b)| a.widen() - b.widen()).collect();
         if wants_curvatures() {
-            // A step of its own for the gaps costs more, and lets the length see both operands' tangents together.
+            // An apex needs slots for its vector, so the gaps are a step of their own.
             let gaps: Vec<f64> = gaps();
             let terms = [(Operand::without_floats(&this), 1.0), (Operand::without_floats(&other), -1.0)];
             return Step::reduce(&Step::combination(terms, &gaps).finish(gaps), Reduction::Length, None)

@@ -3,7 +3,13 @@
 use crate::interop::model::linear::{Matrix, Vector, model_operators};
 use crate::interop::model::rotation::Quaternion;
 use crate::interop::model::{Real, Reals};
+use crate::rules::float::curvatures;
+use crate::tape::Curvature;
+use std::f64::consts::FRAC_PI_2;
 use std::ops::{Mul, Neg};
+
+/// How many roundings an entry of a rotation may be off by.
+const ROUNDINGS: f64 = 8.0;
 
 /// A point, which a translation moves as it does not move a vector.
 #[derive(Clone, Copy)]
@@ -78,9 +84,34 @@ impl Versor {
     }
 }
 
+/// The arc cosine of an entry or the trace of a matrix. Near ±1 its slope needs a `sine` that has not cancelled, which
+/// other entries give if the matrix is a rotation to within `rounding`.
+fn arc_cosine(cosine: Real, sine: f64, rounding: f64) -> Real {
+    if (cosine.value.hypot(sine) - 1.0).abs() > ROUNDINGS * rounding {
+        return cosine.acos();
+    }
+    Real::primitive(sine.atan2(cosine.value), [cosine], |_, _| [-1.0 / sine], &curvatures::acos)
+}
+
+/// The angle of a rotation matrix, from its trace. At no turn and at a half turn, that has the tip of a cone.
+pub fn rotation_angle(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> Real {
+    let cosine = (x[0] + y[1] + z[2] - 1.0) * 0.5;
+    let across = Vector([y[2] - z[1], z[0] - x[2], x[1] - y[0]]) * Real::constant(0.5);
+    let sine = across.0.iter().fold(0.0, |length: f64, entry| length.hypot(entry.value));
+    if sine.max(1.0 - cosine.value.abs()) <= ROUNDINGS * rounding {
+        return across.map(|entry| entry - entry.value).length() * cosine.value.signum();
+    }
+    arc_cosine(cosine, sine, rounding)
+}
+
 /// Roll, pitch and yaw, which have no derivatives at a pitch of ±π/2.
-pub fn euler_angles(Matrix([x, y, z]): Matrix<3>) -> [Real; 3] {
-    [y[2].atan2(z[2]), -x[2].asin(), x[1].atan2(x[0])]
+pub fn euler_angles(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> [Real; 3] {
+    if 1.0 - x[2].value.abs() <= ROUNDINGS * rounding {
+        let entries = [x[0], x[1], x[2], y[0], y[2], z[0], z[2]];
+        return [Real::primitive(f64::NAN, entries, |_, _| [f64::NAN; 7], &Curvature::Zero); 3];
+    }
+    let pitch = arc_cosine(x[2], x[0].value.hypot(x[1].value), rounding) - FRAC_PI_2;
+    [y[2].atan2(z[2]), pitch, x[1].atan2(x[0])]
 }
 
 impl<R: Turn<N>, const N: usize> Pose<R, N> {
