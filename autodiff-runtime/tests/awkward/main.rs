@@ -20,3 +20,15 @@ mod harness;
 
 mod compositions;
 mod floats;
+#[cfg(feature = "nalgebra")]
+mod nalgebra;
+#[cfg(feature = "nalgebra")]
+mod nalgebra_geometry;
+#[cfg(feature = "nalgebra")]
+mod nalgebra_solving;
+#[cfg(feature = "nalgebra")]
+mod nalgebra_spectra;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
+mod number;
