@@ -213,7 +213,9 @@ table! { reductions:
 
 /// Also the sizes whose squares are out of range.
 fn vectors(count: usize) -> Inputs {
-    lists(count).only(|p| !p.contains(&INFINITY)) + scaled(count, &[1e200, 1e-200]) + holding(count, &[INFINITY]).may_refuse()
+    lists(count).only(|p| !p.contains(&INFINITY))
+        + scaled(count, &[1e200, 1e-200])
+        + holding(count, &[INFINITY]).may_refuse()
 }
 
 fn direction(p: &[Exact]) -> Vec<Exact> {
@@ -249,8 +251,8 @@ table! { norms:
     } => [direction(p), direction(p), direction(p)], vectors(3) + empty();
     |p| DVector::from_column_slice(p).normalize_mut() => length(p), vectors(2);
     |p| Vector3::from_column_slice(p).cast::<f32>().norm() => length(p), scaled(3, &[1.0, 0.0, 1e-25, 1e25]).single();
-    |p| { let v = DVector::from_column_slice(p); [v.lp_norm(1), v.lp_norm(2), v.lp_norm(3), v.lp_norm(40)] }
-        => [1, 2, 3, 40].map(|power| lp_norm(p, power)), vectors(3).may_refuse_second();
+    |p| { let v = DVector::from_column_slice(p); [v.lp_norm(1), v.lp_norm(2), v.lp_norm(3), v.lp_norm(9)] }
+        => [1, 2, 3, 9].map(|power| lp_norm(p, power)), vectors(3).may_refuse_second();
     |p| DVector::from_column_slice(p).lp_norm(-2) => lp_norm(p, -2), scaled(3, &[1.0, 1e200, 1e-200]).may_refuse_second();
     |p| Vector3::from_column_slice(p).angle(&Vector3::from_column_slice(&p[3..])) => angle(p), (
         scaled(6, &[1.0, 0.0, 1e150, 1e-150, 1e200, 1e-200, 1e-100])

@@ -95,7 +95,8 @@ table! { quaternions:
 
 /// Scaled axes: small ones on both sides of where a series takes over, nearly a half turn, and more than one.
 fn turns() -> Inputs {
-    scaled(3, &[1.0, 1e-3, 2e-4, 1e-5, 1e-9]) + at([[0.0, 3.0, 0.0], [4.0, 0.0, 3.0], [0.0, 0.0, 2.0 * PI - 0.1]])
+    scaled(3, &[1.0, 1e-3, 2e-4, 1e-5, 1e-9])
+        + at([[0.0, 3.0, 0.0], [4.0, 0.0, 3.0], [0.0, 0.0, 2.0 * PI - 0.1]])
 }
 
 fn at_rest() -> Inputs {

@@ -24,7 +24,9 @@ fn matrix(size: usize, entry: impl Fn(usize, usize) -> f64) -> Inputs {
 fn singular(size: usize) -> Inputs {
     let floats = ordinary(2 * size * size);
     let of_rank = |rank: usize, divisor: f64| {
-        matrix(size, |i, j| (0..rank).map(|k| floats[k * size + i] / divisor * floats[(size + k) * size + j].powi(2)).sum())
+        matrix(size, |i, j| {
+            (0..rank).map(|k| floats[k * size + i] / divisor * floats[(size + k) * size + j].powi(2)).sum()
+        })
     };
     let shift = matrix(size, |i, j| f64::from(j == i + 1));
     (0..size).fold(shift, |points, rank| points + of_rank(rank, 1.0) + of_rank(rank, 3.0)).against(1.0)
@@ -57,17 +59,32 @@ table! { large_determinants:
     // A cycle of twelve, with its last two links as the inputs.
     |p| DMatrix::from_fn(12, 12, |i, j| if j != (i + 1) % 12 { 0.0 } else if i < 10 { 1.0 } else { p[i - 10] }).determinant()
         => -p[0] * p[1], at([[0.0, 0.0], [1.0, 0.0], [0.5, 3.0]]);
-    // The product of the first hundred pivots is out of range.
-    |p| DMatrix::from_fn(101, 101, |i, j| if i != j { 0.0 } else if i < 100 { 1.0 / 1024.0 / 1024.0 } else { p[0] * 1e300 }).determinant()
-        => p[0] * 1e300 * Exact::from(0.5).powi(2000), at([[1.0]]).may_refuse_second();
+    // The product of the first twenty pivots is out of range.
+    |p| DMatrix::from_fn(41, 41, |i, j| if i != j { 0.0 } else { [1e-20, 1e20, p[0]][i / 20] }).determinant() => p[0], at([[1.0], [0.0]]);
+}
+
+/// The second derivative in two entries of the diagonal is the product of the other two.
+#[test]
+fn a_tiny_row_does_not_swamp_the_curvature_of_a_determinant() {
+    let a = matrix![0.3e-150, 0.7e-150, 0.0, 0.0; 0.9, 0.1, 0.0, 0.0; 0.0, 0.0, 2.0, 0.0; 0.0, 0.0, 0.0, 3.0];
+    let product =
+        hvp!(|a: Matrix4<f64>| a.determinant(), a => Matrix4::from_diagonal(&vector![1.0, 1.0, 0.0, 0.0]));
+    let expected = Matrix4::from_diagonal(&vector![6.0, 6.0, 0.3, 0.2]);
+    assert!((product - expected).amax() < 1e-14, "{product}");
 }
 
 /// A matrix of two rows and then a vector. The matrices are not symmetric, and their lower triangles are definite.
 fn systems() -> Inputs {
     let sized = |k: f64| [2.0 * k, 0.5 * k, -0.75 * k, 1.5 * k, 0.25, -1.25];
     at([1.0, 1e100, 1e-100].map(sized))
-        + at([1e150, 1e-150].map(|k| sized(k).map(|x| if x.abs() == 0.25 || x.abs() == 1.25 { x * k } else { x })))
-        + at([[2.0, 0.0, 0.0, 3.0, 0.0, 0.0], [1.0, 1.0, 1.0, 1.0, 1.0, 2.0], [0.0; 6], [1e50, 1.0, 2.0, 1e-10, 1.0, 1.0]])
+        + at([1e150, 1e-150]
+            .map(|k| sized(k).map(|x| if x.abs() == 0.25 || x.abs() == 1.25 { x * k } else { x })))
+        + at([
+            [2.0, 0.0, 0.0, 3.0, 0.0, 0.0],
+            [1.0, 1.0, 1.0, 1.0, 1.0, 2.0],
+            [0.0; 6],
+            [1e50, 1.0, 2.0, 1e-10, 1.0, 1.0],
+        ])
         + at([[1.0, 1.0, 1.0, 1.0 + 1e-6, 1.0, 2.0]]).within(1e-8)
 }
 
@@ -145,7 +162,11 @@ fn an_infinite_derivative_stays_in_its_own_entry() {
             2 => a.cholesky().unwrap().l(),
             3 => a.lu().solve(&Matrix2::identity()).unwrap(),
             4 => a.exp(),
-            _ => DMatrix::from_column_slice(2, 2, a.as_slice()).pseudo_inverse(0.0).unwrap().fixed_view::<2, 2>(0, 0).into_owned(),
+            _ => DMatrix::from_column_slice(2, 2, a.as_slice())
+                .pseudo_inverse(0.0)
+                .unwrap()
+                .fixed_view::<2, 2>(0, 0)
+                .into_owned(),
         }
     }
     let (a, infinite) = (matrix![4.0, 0.0; 0.0, 1.0], matrix![1.0, 0.0; 0.0, INFINITY]);

@@ -57,7 +57,11 @@ fn tied() -> Inputs {
 }
 
 fn deficient() -> Inputs {
-    of_three([turned([4.0, 1.0, 0.0]), turned([4.0, 0.0, 0.0]), Matrix3::from_diagonal(&vector![0.0, 4.0, 1.0])])
+    of_three([
+        turned([4.0, 1.0, 0.0]),
+        turned([4.0, 0.0, 0.0]),
+        Matrix3::from_diagonal(&vector![0.0, 4.0, 1.0]),
+    ])
 }
 
 spectral! { eigenvalues:
@@ -65,7 +69,7 @@ spectral! { eigenvalues:
         let a = DMatrix::from_column_slice(3, 3, p);
         [a.symmetric_eigenvalues().max(), a.symmetric_eigen().eigenvalues.max()]
     }, separated() + tied() + deficient();
-    |p| DMatrix::from_column_slice(3, 3, p).symmetric_eigenvalues().map(|x| x.sin()).sum(),
+    |p| DMatrix::from_column_slice(3, 3, p).symmetric_eigen().eigenvalues.map(|x| x.sin()).sum(),
         tied() + of_three([Matrix3::identity(), Matrix3::zeros()]);
 }
 
@@ -153,4 +157,20 @@ table! { exponentials:
 fn a_nan_reaches_the_slopes_of_singular_values() {
     let slopes = gradient!(|a: Matrix2<f64>| a.singular_values().x, matrix![1.0, NAN; 2.0, 3.0]);
     assert!(slopes.iter().all(|slope| slope.is_nan()), "{slopes}");
+}
+
+/// The logarithm has the slope 1 in each entry at the identity, where the tied vectors are multiplied by `ln 1`.
+#[test]
+fn a_zero_does_not_hide_tied_vectors_from_a_gradient() {
+    #[differentiable]
+    fn logarithm(a: Matrix2<f64>) -> f64 {
+        let found = a.symmetric_eigen();
+        let log = found.eigenvectors
+            * Matrix2::from_diagonal(&found.eigenvalues.map(f64::ln))
+            * found.eigenvectors.transpose();
+        log.m11 + 2.0 * log.m21 + 3.0 * log.m22
+    }
+    let slopes = gradient!(logarithm, Matrix2::identity());
+    assert_eq!([slopes.m11, slopes.m12, slopes.m22], [1.0, 0.0, 3.0]);
+    assert!(slopes.m21.is_nan() || slopes.m21 == 2.0, "{slopes}");
 }

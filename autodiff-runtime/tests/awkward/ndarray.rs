@@ -6,14 +6,14 @@ use ndarray::prelude::*;
 use ndarray::{Data, Zip, concatenate, stack};
 
 #[differentiable]
-impl<D: Dimension> Flat for Array<f64, D> {
+impl<D: Dimension + 'static> Flat for Array<f64, D> {
     fn flat(self) -> Vec<f64> {
         self.iter().copied().collect()
     }
 }
 
 #[differentiable]
-impl<D: Dimension> Flat for ArrayView<'_, f64, D> {
+impl<D: Dimension + 'static> Flat for ArrayView<'_, f64, D> {
     fn flat(self) -> Vec<f64> {
         self.iter().copied().collect()
     }
@@ -83,7 +83,8 @@ table! { viewing:
         a.diag_mut().fill(p[1]);
         a.row_mut(1)[0] = p[2];
         a.column_mut(2)[1] = p[1];
-        a.view_mut().index_axis_mut(Axis(0), 2)[1] = p[0];
+        a.index_axis_mut(Axis(0), 2)[1] = p[0];
+        a.view_mut()[[2, 2]] = p[0];
         a.slice_axis_mut(Axis(0), (1..1).into()).fill(p[2]);
         *a.get_mut((0, 0)).unwrap() = p[2];
         a
@@ -142,9 +143,21 @@ fn a_reshaped_view_is_summed_in_the_same_order() {
         ] {
             let (flat, shape) = (view.flatten(), (view.len() / view.len_of(Axis(2)), view.len_of(Axis(2))));
             let matrix = view.to_shape(shape).unwrap();
-            sums.extend([flat.sum(), flat.dot(&flat), flat.var(0.0), matrix.sum(), matrix.t().sum(), matrix.std(1.0)]);
+            sums.extend([
+                flat.sum(),
+                flat.dot(&flat),
+                flat.var(0.0),
+                matrix.sum(),
+                matrix.t().sum(),
+                matrix.std(1.0),
+            ]);
             sums.extend([matrix.sum_axis(Axis(0)).sum(), matrix.sum_axis(Axis(1)).sum()]);
-            sums.extend([(view.flatten() * 0.3).sum(), (-view.flatten()).sum(), flat.into_owned().sum(), matrix.into_owned().sum()]);
+            sums.extend([
+                (view.flatten() * 0.3).sum(),
+                (-view.flatten()).sum(),
+                flat.into_owned().sum(),
+                matrix.into_owned().sum(),
+            ]);
         }
         sums
     }
@@ -250,7 +263,10 @@ table! { closures:
 /// The whole of a matrix of three rows, and then its columns and its rows.
 fn lanes(p: &[Exact]) -> Vec<Vec<Exact>> {
     let a = ArrayView::from_shape((3, 2).f(), p).unwrap();
-    [p.to_vec()].into_iter().chain(a.columns().into_iter().chain(a.rows()).map(|lane| lane.to_vec())).collect()
+    [p.to_vec()]
+        .into_iter()
+        .chain(a.columns().into_iter().chain(a.rows()).map(|lane| lane.to_vec()))
+        .collect()
 }
 
 /// The oracle's own mean is rounded, far below this.
@@ -264,7 +280,8 @@ fn deviation(lane: &[Exact]) -> Exact {
 }
 
 fn spreads() -> Inputs {
-    lists(6).only(|p| !p.contains(&INFINITY)) + at([[1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.4, 0.7, 0.7, 0.7], [0.1, 0.1, 0.1, 1.1, 1.1, 1.1]])
+    lists(6).only(|p| !p.contains(&INFINITY))
+        + at([[1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.4, 0.7, 0.7, 0.7], [0.1, 0.1, 0.1, 1.1, 1.1, 1.1]])
 }
 
 table! { reductions:

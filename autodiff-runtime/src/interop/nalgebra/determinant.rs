@@ -3,7 +3,7 @@
 use super::Float;
 use super::matrices::{Square, is_finite};
 use super::solve::{Factors, Stored};
-use crate::interop::bulk::vectors::{binade, largest, over, scale_all};
+use crate::interop::bulk::vectors::{binade, is_zero, largest, over, scale_all};
 use crate::interop::bulk::{Extended, Step, Way, origin};
 use crate::interop::model::linear::Matrix as Model;
 use crate::interop::model::{Lift, attach};
@@ -116,10 +116,34 @@ impl Elimination {
         self.pulled(Square::from_fn(size, size, |i, j| if i == j { self.ratio(0, i) } else { 0.0 }), 1)
     }
 
+    /// No cofactor depends on its own row or column, but its rounding error would. So a line of the tangent that
+    /// outweighs the rest, as it does where the matrix has a tiny one, is taken on its own.
     #[inline]
     fn change_of_cofactors(&self, tangent: Square) -> Square {
         let ([rows, columns], size) = (&self.scales, self.pivots.len());
-        let mut tangent = tangent.map_with_location(|i, j, entry| entry / rows[i] / columns[j]);
+        let mut rest = tangent.map_with_location(|i, j, entry| entry / rows[i] / columns[j]);
+        let mut changes = Square::zeros(size, size);
+        while !is_zero(rest.as_slice()) {
+            let (row, column) = rest.iamax_full();
+            let [by_row, by_column] =
+                [rest.clone().remove_row(row), rest.clone().remove_column(column)].map(|others| {
+                    is_finite(&rest) && largest(others.as_slice()) < 1e-3 * rest[(row, column)].abs()
+                });
+            let is_taken = |i, j| (!by_row || i == row) && (!by_column || j == column);
+            let change =
+                self.change_along(rest.map_with_location(|i, j, x| if is_taken(i, j) { x } else { 0.0 }));
+            changes += change.map_with_location(|i, j, x| {
+                if by_row && i == row || by_column && j == column { 0.0 } else { x }
+            });
+            rest = rest.map_with_location(|i, j, x| if is_taken(i, j) { 0.0 } else { x });
+        }
+        changes
+    }
+
+    /// The change of the cofactors along a `tangent` that is scaled as the matrix was.
+    #[inline]
+    fn change_along(&self, mut tangent: Square) -> Square {
+        let size = self.pivots.len();
         self.orders[0].permute_rows(&mut tangent);
         self.orders[1].permute_columns(&mut tangent);
         let tangent = self.between_triangles(Way::Push, tangent);

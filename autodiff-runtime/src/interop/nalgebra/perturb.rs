@@ -34,6 +34,42 @@ impl Spectrum {
         DMatrix::from_fn(self.values.len(), 1, |i, _| dot(column(&self.left, i), column(&images, i)))
     }
 
+    /// [`Self::of_values`], for a caller who has the vectors too.
+    ///
+    /// The NaN of two tied vectors is lost if they are multiplied by zero, as they are in the logarithm of the identity.
+    /// Cotangents that tell the two values apart show such a use, and have no slope in what couples them.
+    #[inline]
+    pub fn of_values_with_vectors(&self, way: Way, source: DMatrix<f64>) -> DMatrix<f64> {
+        let count = self.values.len();
+        let is_split = |i: usize, j: usize| {
+            self.returned[i] == self.returned[j] && (source[i] - source[j]).abs() > 1e-4 * source[i].abs()
+        };
+        if way == Way::Push || !(0..count).any(|i| (0..count).any(|j| is_split(i, j))) {
+            return self.of_values(way, source);
+        }
+        let couplings = Square::from_fn(count, count, |i, j| if is_split(i, j) { f64::NAN } else { 0.0 });
+        self.left.times(&couplings).times_tr(&self.right) + self.of_values(way, source)
+    }
+
+    /// The same for singular values. A zero whose vectors are not unique is at the tip of a cone, and hides their NaN
+    /// in `U S Vᵀ`, so it has a NaN of its own.
+    #[inline]
+    pub fn of_singular_values_with_vectors(&self, way: Way, source: DMatrix<f64>) -> DMatrix<f64> {
+        let zeros = self.returned.iter().filter(|&&value| value == 0.0).count();
+        let are_free = zeros > 1 || self.left.nrows() != self.right.nrows();
+        let is_tip = |i: usize| are_free && self.returned[i] == 0.0;
+        match way {
+            Way::Push => {
+                self.of_values(way, source).map_with_location(|i, _, x| if is_tip(i) { f64::NAN } else { x })
+            }
+            Way::Pull => {
+                let source =
+                    source.map_with_location(|i, _, x| if is_tip(i) { scale(x, f64::NAN) } else { x });
+                self.of_values_with_vectors(way, source)
+            }
+        }
+    }
+
     /// Singular values are sizes in order, so they have the kinks of `abs` and `max`: one that is zero has no slope,
     /// and those that are equal share theirs. Each vector of a tie is arbitrary, but that share is not.
     #[inline]

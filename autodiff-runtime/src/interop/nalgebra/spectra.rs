@@ -73,7 +73,8 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> EigenRules<F, D> for Matrix<F, D, D,
         let operand = stored(&this.value, this.slot().place(), Reads::Symmetric);
         let found = this.value.clone_owned().symmetric_eigen();
         let spectrum = operand.spectrum(|| eigenpairs(&this.value, &found));
-        let values = operand.clone().spectral(VALUES, &spectrum, Spectrum::of_values, found.eigenvalues);
+        let values =
+            operand.clone().spectral(VALUES, &spectrum, Spectrum::of_values_with_vectors, found.eigenvalues);
         let vectors =
             operand.spectral("`symmetric_eigen`", &spectrum, Spectrum::of_eigenvectors, found.eigenvectors);
         assemble(SymmetricEigen { eigenvectors: vectors.value, eigenvalues: values.value }, |place| {
@@ -149,7 +150,11 @@ impl<F: Float, R: DimMin<C>, C: Dim, S: Storage<F, R, C>> SingularRules<F, R, C>
             spectrum.of_singular_vectors(Side::Right, way, source.transpose()).transpose()
         };
         // Each value must go with its own vectors, if the caller has them.
-        let of_values = if wants_u || wants_v { Spectrum::of_values } else { Spectrum::of_ordered_values };
+        let of_values = if wants_u || wants_v {
+            Spectrum::of_singular_values_with_vectors
+        } else {
+            Spectrum::of_ordered_values
+        };
         let u = join_option(found.u.map(|u| operand.clone().spectral("`svd`", &spectrum, of_u, u)));
         let v_t = join_option(found.v_t.map(|v_t| operand.clone().spectral("`svd`", &spectrum, of_v_t, v_t)));
         let values = operand.spectral(VALUES, &spectrum, of_values, found.singular_values);

@@ -16,6 +16,8 @@ pub struct Spectrum {
     pub left: DMatrix<f64>,
     pub values: Vec<f64>,
     pub right: DMatrix<f64>,
+    /// The values as nalgebra returned them.
+    pub returned: Vec<f64>,
     /// For each value, how much of it may be rounding error.
     errors: Vec<f64>,
     /// For each value, the least gap to another that may be divided by.
@@ -51,7 +53,7 @@ impl Spectrum {
             (0..found.len()).map(|i| ROUNDINGS * (rounding * sizes[i]).max(residual(i))).collect();
         // A quotient by a gap loses as many digits as the two values share. At least half of `f64`'s must be left.
         let margins = errors.iter().zip(sizes).map(|(error, size)| (16.0 * error).max(1e-8 * size)).collect();
-        let mut spectrum = Self { left, values: found, right, errors, margins };
+        let mut spectrum = Self { left, values: found, right, returned: values.to_vec(), errors, margins };
         for i in 0..values.len() {
             if !is_symmetric && spectrum.values[i] < -spectrum.errors[i] {
                 spectrum.values[i] *= -1.0;
@@ -95,7 +97,7 @@ impl Spectrum {
         let [values, errors, margins] = [self.values, self.errors, self.margins]
             .map(|floats| sources.iter().map(|&from| floats[from]).collect());
         let [left, right] = [self.left, self.right].map(|vectors| vectors.select_columns(&sources));
-        Self { left, values, right, errors, margins }
+        Self { left, values, right, errors, margins, ..self }
     }
 
     /// Gives each pair of vectors the sign that it has in the result, whose left vectors are `returned`.

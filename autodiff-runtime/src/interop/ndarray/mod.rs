@@ -36,6 +36,11 @@ use std::ops::Index;
 pub trait Storage: Data {
     const HOLDING: Holding;
 
+    #[inline]
+    fn holding<D: Dimension>(_: &ArrayBase<Self, D>) -> Holding {
+        Self::HOLDING
+    }
+
     /// See [`Entries::into_writable`].
     #[inline]
     fn into_writable<D: Dimension>(array: ArrayBase<Self, D>) -> ArrayBase<Self, D> {
@@ -58,6 +63,11 @@ impl<A> Storage for ViewRepr<&mut A> {
 /// The rules that make one give it elements of its own, which then never move; no other gets a shadow.
 impl<A: Clone> Storage for CowRepr<'_, A> {
     const HOLDING: Holding = Holding::Shared;
+
+    #[inline]
+    fn holding<D: Dimension>(array: &ArrayBase<Self, D>) -> Holding {
+        if array.is_owned() { Holding::Owned } else { Holding::Shared }
+    }
 
     /// One with gaps stands for a view, which ndarray would copy now.
     fn into_writable<D: Dimension>(array: ArrayBase<Self, D>) -> ArrayBase<Self, D> {
@@ -101,7 +111,7 @@ impl<S: Storage, D: Dimension> Entries for ArrayBase<S, D> {
     type Element = S::Elem;
     #[inline]
     fn origin(&self, place: Place<Self>) -> Origin<S::Elem> {
-        origin_held(self, place.materialise(self).cast(), S::HOLDING)
+        origin_held(self, place.materialise(self).cast(), S::holding(self))
     }
     #[inline]
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [S::Elem])) {
