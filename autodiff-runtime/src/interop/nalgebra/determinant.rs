@@ -47,7 +47,7 @@ struct Elimination {
     /// The powers of two that the rows and the columns were divided by.
     scales: [Vec<f64>; 2],
     orders: [PermutationSequence<Dyn>; 2],
-    /// `L` and `Uᵀ`.
+    /// `Lᵀ` and `U`. A gradient then solves by pushing, which skips zeros.
     triangles: [Factors; 2],
     pivots: Vec<f64>,
     /// What the scales and the orders took out of the determinant.
@@ -66,10 +66,12 @@ impl Elimination {
             column.iter_mut().for_each(|entry| *entry /= scale);
             columns.push(scale);
         }
-        let (row_order, lower, upper, column_order) = matrix.full_piv_lu().unpack();
+        let (row_order, lower, mut upper, column_order) = matrix.full_piv_lu().unpack();
         let pivots: Vec<_> = upper.diagonal().data.into();
-        let upper =
-            Square::from_fn(size, size, |i, j| if i == j { 1.0 } else { over(upper[(j, i)], pivots[j]) });
+        for column in upper.as_mut_slice().chunks_exact_mut(size) {
+            column.iter_mut().zip(&pivots).for_each(|(entry, &pivot)| *entry = over(*entry, pivot));
+        }
+        upper.fill_diagonal(1.0);
         let sign = row_order.determinant::<f64>() * column_order.determinant::<f64>();
         Self {
             factor: rows
@@ -78,7 +80,7 @@ impl Elimination {
                 .fold(Extended::ONE * (sign * unit), |product, &scale| product * scale),
             scales: [rows, columns],
             orders: [row_order, column_order],
-            triangles: [lower, upper].map(|triangle| Factors::triangle(triangle, true)),
+            triangles: [lower.transpose(), upper].map(|triangle| Factors::triangle(triangle, false)),
             pivots,
         }
     }
@@ -90,7 +92,7 @@ impl Elimination {
         if late == i { 1.0 } else { over(self.pivots[late], self.pivots[i]) }
     }
 
-    /// `L⁻¹ middle U⁻¹` for a push, and `L⁻ᵀ middle U⁻ᵀ` for a pull.
+    /// `L⁻ᵀ middle U⁻ᵀ` for a push, and `L⁻¹ middle U⁻¹` for a pull.
     #[inline]
     fn between_triangles(&self, way: Way, middle: Square) -> Square {
         let [lower, upper] = &self.triangles;
@@ -102,12 +104,18 @@ impl Elimination {
     fn pulled(&self, at_diagonal: Square, order: usize) -> Square {
         let leading = &self.pivots[..self.pivots.len().saturating_sub(order)];
         let unit = leading.iter().fold(self.factor, |product, &pivot| product * pivot);
-        let mut slopes = self.between_triangles(Way::Pull, at_diagonal);
+        let mut slopes = self.between_triangles(Way::Push, at_diagonal);
         self.orders[0].inv_permute_rows(&mut slopes);
         self.orders[1].inv_permute_columns(&mut slopes);
         let [rows, columns] = &self.scales;
+        for (column, scale) in slopes.as_mut_slice().chunks_exact_mut(rows.len()).zip(columns) {
+            let unit = unit * scale.recip();
+            column
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(slope, scale)| *slope = (unit * *slope * scale.recip()).rounded());
+        }
         slopes
-            .map_with_location(|i, j, slope| (unit * slope * rows[i].recip() * columns[j].recip()).rounded())
     }
 
     #[inline]
@@ -146,7 +154,7 @@ impl Elimination {
         let size = self.pivots.len();
         self.orders[0].permute_rows(&mut tangent);
         self.orders[1].permute_columns(&mut tangent);
-        let tangent = self.between_triangles(Way::Push, tangent);
+        let tangent = self.between_triangles(Way::Pull, tangent);
         // The product of the pivots other than these two.
         let others = |i: usize, j: usize| self.ratio(1, i.min(j)) * self.ratio(0, i.max(j));
         let change = |i, j| match i == j {
