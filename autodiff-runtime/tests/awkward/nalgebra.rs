@@ -284,4 +284,5 @@ fn every_rule_has_a_row() {
         include_str!("nalgebra_spectra.rs"),
     ];
     expect_rows(&["interop/nalgebra"], &tables);
+    expect_listed("nalgebra", &tables);
 }

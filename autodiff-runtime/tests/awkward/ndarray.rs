@@ -128,7 +128,7 @@ fn a_reshaped_view_is_summed_in_the_same_order() {
     #[differentiable]
     fn sums(p: &[f64]) -> Vec<f64> {
         let cube = ArrayView::from_shape((4, 6, 20), p).unwrap();
-        let wide = cube.slice(s![..1, ..1, ..]);
+        let wide = cube.slice(s![..1, ..1, ..;2]);
         let mut sums = Vec::new();
         for view in [
             cube.view(),
@@ -139,7 +139,7 @@ fn a_reshaped_view_is_summed_in_the_same_order() {
             cube.slice(s![..;2, .., ..]),
             cube.slice(s![.., .., 3..4]),
             cube.slice(s![.., .., ..;2]).reversed_axes(),
-            wide.broadcast((4, 6, 20)).unwrap(),
+            wide.broadcast((4, 6, 10)).unwrap(),
         ] {
             let (flat, shape) = (view.flatten(), (view.len() / view.len_of(Axis(2)), view.len_of(Axis(2))));
             let matrix = view.to_shape(shape).unwrap();
@@ -315,5 +315,7 @@ table! { squares_of_zero_lengths:
 
 #[test]
 fn every_rule_has_a_row() {
-    expect_rows(&["interop/ndarray"], &[include_str!("ndarray.rs")]);
+    let tables = [include_str!("ndarray.rs")];
+    expect_rows(&["interop/ndarray"], &tables);
+    expect_listed("ndarray", &tables);
 }

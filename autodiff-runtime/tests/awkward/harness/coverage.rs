@@ -7,9 +7,7 @@ use std::path::Path;
 ///
 /// It goes by names, so it misses a new rule that has the name of an old one on another type.
 pub fn expect_rows(sources: &[&str], tables: &[&str]) {
-    let code =
-        tables.iter().flat_map(|table| table.lines()).filter(|line| !line.trim_start().starts_with("//"));
-    let named: BTreeSet<_> = code.flat_map(words).collect();
+    let named = named(tables);
     let mut missing = Vec::new();
     for source in sources {
         let text = read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(source));
@@ -18,6 +16,25 @@ pub fn expect_rows(sources: &[&str], tables: &[&str]) {
         missing.extend(rules.difference(&named).map(|rule| format!("{source}: {rule}")));
     }
     assert!(missing.is_empty(), "these rules have no row: {missing:#?}");
+}
+
+/// The same for the methods that a section of `docs/ecosystem.md` lists, which has those that macros declare too.
+pub fn expect_listed(heading: &str, tables: &[&str]) {
+    let page = include_str!("../../../../docs/ecosystem.md");
+    let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
+    let rows = section.lines().filter(|line| line.starts_with('|'));
+    let is_method = |text: &str| text.starts_with(char::is_lowercase) && !text.ends_with('_');
+    let quoted = rows.flat_map(|row| row.split('`').skip(1).step_by(2));
+    let listed: BTreeSet<_> = quoted.filter(|text| words(text).count() == 1 && is_method(text)).collect();
+    assert!(!listed.is_empty(), "found no method under {heading}");
+    let missing: Vec<_> = listed.difference(&named(tables)).copied().collect();
+    assert!(missing.is_empty(), "these methods have no row: {missing:?}");
+}
+
+fn named<'a>(tables: &[&'a str]) -> BTreeSet<&'a str> {
+    let code =
+        tables.iter().flat_map(|table| table.lines()).filter(|line| !line.trim_start().starts_with("//"));
+    code.flat_map(words).collect()
 }
 
 fn read(path: &Path) -> String {
@@ -45,7 +62,9 @@ fn rules(source: &str) -> BTreeSet<&str> {
                     .find(|start| code.starts_with(start) && !code.ends_with('}'))
                     .map(|start| (start, indent))
             }
-            Some((_, outer)) if indent == outer && code.starts_with('}') => block = None,
+            Some((_, outer)) if indent == outer && code.trim_start_matches(")*").starts_with('}') => {
+                block = None
+            }
             Some(("real {", _)) => {
                 rules.extend(code.split(' ').filter_map(|call| Some(call.split_once('(')?.0)))
             }

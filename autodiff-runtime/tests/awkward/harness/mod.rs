@@ -9,7 +9,7 @@ pub mod verdict;
 
 pub use autodiff_runtime::prelude::*;
 pub use big::Big;
-pub use coverage::expect_rows;
+pub use coverage::{expect_listed, expect_rows};
 pub use exact::Exact;
 pub use flat::{Exacts, Flat};
 pub use inputs::*;
