@@ -1,6 +1,6 @@
 //! `wide`. The partial derivatives of an operation on lanes are a SIMD vector, and so are its tangents and adjoints.
 
-use super::model::{Lift, Real, modelled, modelled_conversions, reals, totals};
+use super::model::{ByValue, Lift, Real, modelled, modelled_conversions, reals, totals};
 use super::record::own_tangent;
 use crate::Scalar;
 use crate::rules::float::primitive;
@@ -291,9 +291,11 @@ macro_rules! vectors {
                 [x.simd_eq(z) & weight, y.simd_eq(z) & weight]
             }
 
-            fn clamped(x: $V, low: $V, high: $V) -> [$V; 3] {
-                let (below, above) = (x.simd_lt(low), x.simd_gt(high));
-                [step(!(below | above)), step(below), step(above)]
+            /// All goes to the one that `z` is, which on a bound is `x`. Crossed bounds give `low`.
+            fn clamped(x: $V, low: $V, high: $V, z: $V) -> [$V; 3] {
+                let is_bound = x.simd_ne(z) & !z.is_nan();
+                let is_high = high.simd_eq(z) & (x.simd_gt(high) | low.simd_ne(z));
+                [step(!is_bound), step(is_bound & !is_high), step(is_bound & is_high)]
             }
 
             fn power_slopes(x: $V, y: $V, z: $V) -> [$V; 2] {
@@ -306,8 +308,9 @@ macro_rules! vectors {
                 mul_neg_add(y, addend) => [-y, -x, k(1.0)];
                 mul_neg_sub(y, addend) => [-y, -x, k(-1.0)];
                 midpoint(y) => [k(0.5), k(0.5)];
-                recip() => [-z * z];
-                recip_sqrt() => [k(-0.5) * z / x];
+                // The results of these two may be estimates, of 12 bits.
+                recip() => [-1.0 / x / x];
+                recip_sqrt() => [k(-0.5) / x.sqrt().abs() / x.abs()];
                 to_degrees() => [k(180.0 / PI)];
                 to_radians() => [k(PI / 180.0)];
                 fract() => [k(1.0)];
@@ -319,8 +322,8 @@ macro_rules! vectors {
                 min(y) => shares(x, y, z);
                 fast_max(y) => shares(x, y, z);
                 fast_min(y) => shares(x, y, z);
-                clamp(low, high) => clamped(x, low, high);
-                fast_clamp(low, high) => clamped(x, low, high);
+                clamp(low, high) => clamped(x, low, high, z);
+                fast_clamp(low, high) => clamped(x, low, high, z);
                 sqrt() => [k(0.5) / z.abs()];
                 cbrt() => [k(1.0 / 3.0) / (z * z)];
                 powf_simd(y) => power_slopes(x, y, z);
@@ -341,7 +344,7 @@ macro_rules! vectors {
                     // Scaled, so that the squares cannot overflow.
                     let size = x.abs().max(y.abs());
                     let (x, y) = (x / size, y / size);
-                    [y, -x].map(|side| side / (x * x + y * y) / size)
+                    [y, -x].map(|side| size.simd_ne(<$F>::INFINITY) & (side / (x * x + y * y) / size))
                 };
                 sinh() => [x.cosh()];
                 cosh() => [x.sinh()];
@@ -358,8 +361,8 @@ macro_rules! vectors {
                     fn to_array(this: Self) -> [$F; $N] = this;
                     fn reduce_add(this: Self) -> $F = this.into_iter().fold(Real::zero(), Real::add);
                     fn reduce_mul(this: Self) -> $F = this.into_iter().fold(Real::one(), Real::mul);
-                    fn reduce_max(this: Self) -> $F = this[1..].iter().copied().fold(this[0], Real::max);
-                    fn reduce_min(this: Self) -> $F = this[1..].iter().copied().fold(this[0], Real::min);
+                    fn reduce_max(this: Self) -> $F = ByValue(|_, greatest| Real::chosen(greatest, &this));
+                    fn reduce_min(this: Self) -> $F = ByValue(|_, least| Real::chosen(least, &this));
 
                     fn floor(this: Self) -> Self;
                     fn ceil(this: Self) -> Self;

@@ -140,7 +140,7 @@ macro_rules! three_by_three {
         matrix!($Rules for $M { x_axis, y_axis, z_axis }: [$Column; 3] of $F, mul_vec3($V3), mul_mat3, this {
             fn from_mat4(matrix: $M4) -> Self = matrix.resize::<3>();
             fn from_euler(order: EulerRot, a: $F, b: $F, c: $F) -> Self = rotation(from_euler(order, [a, b, c]));
-            fn to_euler(this: &Self, order: EulerRot) -> ($F, $F, $F) = to_euler(order, this);
+            fn to_euler(this: &Self, order: EulerRot) -> ($F, $F, $F) = to_euler(order, this, <$F>::EPSILON.into());
             fn from_angle(angle: $F) -> Self = planar(angle).resize::<3>();
             fn from_scale(scale: $V2) -> Self = Matrix::diagonal(scale).resize::<3>();
             fn from_translation(translation: $V2) -> Self = Affine::translation(translation).homogeneous::<3>();

@@ -58,12 +58,17 @@ fn from_euler(order: EulerRot, angles: [Real; 3]) -> Quaternion {
     if is_extrinsic { c * b * a } else { a * b * c }
 }
 
-/// The angles have no derivatives in gimbal lock.
-fn to_euler(order: EulerRot, Matrix(columns): Matrix<3>) -> [Real; 3] {
+/// The angles have no derivatives in gimbal lock, which glam tells by 16 times the `epsilon` of its precision.
+fn to_euler(order: EulerRot, Matrix(columns): Matrix<3>, epsilon: f64) -> [Real; 3] {
     let (axes, is_extrinsic) = axes(order);
     let (i, j) = (axes[if is_extrinsic { 2 } else { 0 }], axes[1]);
     let (k, sign) = (3 - i - j, if j == (i + 1) % 3 { -1.0 } else { 1.0 });
     let at = |row: usize, column: usize| columns[column][row];
+    let unlocked = if axes[0] == axes[2] { [at(j, i), at(k, i)] } else { [at(i, i), at(i, j)] };
+    // The margin is for a matrix that glam has rounded and the model has not.
+    if Vector(unlocked).size() <= 20.0 * epsilon {
+        return [Real::singular(columns.map(|column| column.0).as_flattened()); 3];
+    }
     let [a, b, c] = match axes[0] == axes[2] {
         true => {
             [at(j, i).atan2(at(k, i)), at(j, i).hypot(at(k, i)).atan2(at(i, i)), at(i, j).atan2(-at(i, k))]
@@ -79,10 +84,4 @@ fn to_euler(order: EulerRot, Matrix(columns): Matrix<3>) -> [Real; 3] {
 /// The matrix of a quaternion, by the formula that assumes a unit length.
 fn rotation(quaternion: Quaternion) -> Matrix<3> {
     quaternion.matrix_of(Quaternion::rotate)
-}
-
-/// Whether glam can normalise a vector of `F`s: its length must neither underflow nor overflow in that precision.
-fn can_normalize<F: crate::Scalar, const N: usize>(vector: Vector<N>) -> bool {
-    let squared = F::narrow(vector.0.iter().map(|entry| entry.value * entry.value).sum()).widen();
-    squared > 0.0 && squared.is_finite()
 }

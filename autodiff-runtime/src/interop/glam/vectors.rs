@@ -1,9 +1,9 @@
 //! Vectors.
 
-use super::{can_normalize, shape};
+use super::shape;
 use crate::interop::model::linear::Vector;
 use crate::interop::model::rotation::Quaternion;
-use crate::interop::model::{Real, attach, lift, modelled, modelled_conversions, modelled_function, totals};
+use crate::interop::model::{ByValue, Real, attach, lift, modelled, modelled_conversions, modelled_function, totals};
 use crate::rules::convert::View;
 use crate::rules::parts::{again, apply, join_array, unit};
 use crate::shadow::project::Subscript;
@@ -13,33 +13,22 @@ use glam::{BVec2, BVec3, BVec3A, BVec4, DVec2, DVec3, DVec4, Vec2, Vec3, Vec3A, 
 use glam::{Vec2Swizzles, Vec3Swizzles, Vec4Swizzles};
 use std::ops::{Add, Mul};
 
-fn normalize_or<F: crate::Scalar, const N: usize>(vector: Vector<N>, fallback: Vector<N>) -> Vector<N> {
-    if can_normalize::<F, N>(vector) { vector.normalize() } else { fallback }
+/// The one of the three that `clamp` returned as `value`. On a bound, that is `entry`.
+fn clamped(value: f64, entry: Real, low: Real, high: Real) -> Real {
+    let bounds = if entry.value > high.value { [high, low] } else { [low, high] };
+    [entry].into_iter().chain(bounds).find(|candidate| candidate.may_be(value)).unwrap_or(entry)
 }
 
-/// The vector, scaled to `limit` if its length is on this side of it.
-fn limit_length<const N: usize>(
-    vector: Vector<N>,
-    limit: Real,
-    is_beyond: fn(&f64, &f64) -> bool,
-) -> Vector<N> {
-    let length = vector.length();
-    if is_beyond(&length.value, &limit.value) { vector * (limit / length) } else { vector }
-}
-
-fn move_towards<const N: usize>(start: Vector<N>, end: Vector<N>, distance: Real) -> Vector<N> {
-    let length = (end - start).length();
-    if length.value <= distance.value.max(1e-4) { end } else { start.lerp(end, distance / length) }
+fn project<const N: usize>(vector: Vector<N>, onto: Vector<N>) -> Vector<N> {
+    let onto = onto.moderated();
+    onto * (vector.dot(onto) / onto.dot(onto))
 }
 
 fn refract<const N: usize>(ray: Vector<N>, normal: Vector<N>, ratio: Real) -> Vector<N> {
     let cosine = normal.dot(ray);
+    // Rounding may have let glam through where this is just below zero.
     let squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-    if squared.value >= 0.0 {
-        ray * ratio - normal * (ratio * cosine + squared.sqrt())
-    } else {
-        Vector::zero()
-    }
+    ray * ratio - normal * (ratio * cosine + if squared.value < 0.0 { squared.snapped() } else { squared }.sqrt())
 }
 
 /// What vectors of every length have.
@@ -48,6 +37,21 @@ macro_rules! vector {
         shape!($V { $($field: $F),* } as Vector<$N> = Vector([$($field),*]));
         totals!([] $V: Add sum, Mul product);
         modelled_function!([] $constructor of glam::$constructor, |$($field: $F),*| -> $V = [$($field),*]);
+
+        /// Formulas ask glam which branch it takes, since its rounding and its overflows are not the model's.
+        fn plain(vector: Vector<$N>) -> $V {
+            $V::from_array(vector.plain())
+        }
+
+        fn normalize_or(vector: Vector<$N>, fallback: Vector<$N>) -> Vector<$N> {
+            if plain(vector).try_normalize().is_some() { vector.normalize() } else { fallback }
+        }
+
+        /// The vector scaled to `limit`, if its length is on this side of that.
+        fn limited(vector: Vector<$N>, limit: Real, is_beyond: fn(&$F, &$F) -> bool) -> Option<Vector<$N>> {
+            let bound = limit.value as $F;
+            is_beyond(&plain(vector).length_squared(), &(bound * bound)).then(|| vector.normalize() * limit)
+        }
 
         modelled! {
             impl[] VectorRules, for $V {
@@ -67,37 +71,43 @@ macro_rules! vector {
                 fn distance_squared(this: Self, other: Self) -> $F = { let gap = this - other; gap.dot(gap) };
                 fn element_sum(this: Self) -> $F = this.reduce(Real::add);
                 fn element_product(this: Self) -> $F = this.reduce(Real::mul);
-                fn min_element(this: Self) -> $F = this.reduce(Real::min);
-                fn max_element(this: Self) -> $F = this.reduce(Real::max);
+                fn min_element(this: Self) -> $F = ByValue(|_, least| Real::chosen(least, &this.0));
+                fn max_element(this: Self) -> $F = ByValue(|_, greatest| Real::chosen(greatest, &this.0));
 
                 fn normalize(this: Self) -> Self = this.normalize();
                 fn try_normalize(this: Self) -> Option<Self> = this.normalize();
-                fn normalize_or(this: Self, fallback: Self) -> Self = normalize_or::<$F, $N>(this, fallback);
-                fn normalize_or_zero(this: Self) -> Self = normalize_or::<$F, $N>(this, Vector::zero());
+                fn normalize_or(this: Self, fallback: Self) -> Self = normalize_or(this, fallback);
+                fn normalize_or_zero(this: Self) -> Self = normalize_or(this, Vector::zero());
                 fn normalize_and_length(this: Self) -> (Self, $F) =
-                    (normalize_or::<$F, $N>(this, Vector::zero()), this.length());
+                    (normalize_or(this, Vector::zero()), if plain(this).length().is_finite() { this.length() } else { Real::zero() });
                 fn clamp_length(this: Self, low: $F, high: $F) -> Self =
-                    limit_length(limit_length(this, low, f64::lt), high, f64::gt);
-                fn clamp_length_max(this: Self, high: $F) -> Self = limit_length(this, high, f64::gt);
-                fn clamp_length_min(this: Self, low: $F) -> Self = limit_length(this, low, f64::lt);
-                fn project_onto(this: Self, other: Self) -> Self = other * (this.dot(other) / other.dot(other));
-                fn reject_from(this: Self, other: Self) -> Self = this - other * (this.dot(other) / other.dot(other));
+                    limited(this, low, <$F>::lt).or_else(|| limited(this, high, <$F>::gt)).unwrap_or(this);
+                fn clamp_length_max(this: Self, high: $F) -> Self = limited(this, high, <$F>::gt).unwrap_or(this);
+                fn clamp_length_min(this: Self, low: $F) -> Self = limited(this, low, <$F>::lt).unwrap_or(this);
+                fn project_onto(this: Self, other: Self) -> Self = project(this, other);
+                fn reject_from(this: Self, other: Self) -> Self = this - project(this, other);
                 fn project_onto_normalized(this: Self, other: Self) -> Self = other * this.dot(other);
                 fn reject_from_normalized(this: Self, other: Self) -> Self = this - other * this.dot(other);
                 fn reflect(this: Self, normal: Self) -> Self = this - normal * (2.0 * this.dot(normal));
-                fn refract(this: Self, normal: Self, ratio: $F) -> Self = refract(this, normal, ratio);
+                fn refract(this: Self, normal: Self, ratio: $F) -> Self = {
+                    let (cosine, eta) = (plain(normal).dot(plain(this)), ratio.value as $F);
+                    if 1.0 - eta * eta * (1.0 - cosine * cosine) >= 0.0 { refract(this, normal, ratio) } else { Vector::zero() }
+                };
                 fn lerp(this: Self, other: Self, share: $F) -> Self = this.lerp(other, share);
                 fn midpoint(this: Self, other: Self) -> Self = (this + other) * Real::constant(0.5);
-                fn move_towards(this: Self, other: Self, distance: $F) -> Self = move_towards(this, other, distance);
+                fn move_towards(this: Self, other: Self, distance: $F) -> Self = {
+                    let gap = plain(other).distance(plain(this));
+                    if gap <= (distance.value as $F).max(1e-4) { other } else { this + (other - this).normalize() * distance }
+                };
 
                 fn mul_add(this: Self, factor: Self, addend: Self) -> Self = this * factor + addend;
-                fn min(this: Self, other: Self) -> Self = this.zip(other, Real::min);
-                fn max(this: Self, other: Self) -> Self = this.zip(other, Real::max);
+                fn min(this: Self, other: Self) -> Self = ByValue(|i, least| Real::chosen(least, &[this[i], other[i]]));
+                fn max(this: Self, other: Self) -> Self = ByValue(|i, greatest| Real::chosen(greatest, &[this[i], other[i]]));
                 fn clamp(this: Self, low: Self, high: Self) -> Self =
-                    Vector::<$N>::from_fn(|i| this[i].clamp(low[i], high[i]));
-                fn saturate(this: Self) -> Self = this.map(|entry| entry.clamp(Real::zero(), Real::one()));
+                    ByValue(|i, value| clamped(value, this[i], low[i], high[i]));
+                fn saturate(this: Self) -> Self = ByValue(|i, value| clamped(value, this[i], Real::zero(), Real::one()));
                 fn copysign(this: Self, sign: Self) -> Self = this.zip(sign, Real::copysign);
-                fn rem_euclid(this: Self, other: Self) -> Self = this.zip(other, Real::rem_euclid);
+                fn rem_euclid(this: Self, other: Self) -> Self = ByValue(|i, value| this[i].remainder(other[i], value));
                 fn powf(this: Self, exponent: $F) -> Self = this.map(|entry| entry.powf(exponent));
                 fn abs(this: Self) -> Self = this.map(Real::abs);
                 fn fract(this: Self) -> Self = this;
@@ -218,7 +228,10 @@ macro_rules! planar {
                     fn yx(this: Self) -> Self = [this[1], this[0]];
                     fn from_angle(angle: $F) -> Self = Vector::from_angle(angle);
                     fn to_angle(this: Self) -> $F = this[1].atan2(this[0]);
-                    fn angle_to(this: Self, other: Self) -> $F = this.perpendicular_dot(other).atan2(this.dot(other));
+                    fn angle_to(this: Self, other: Self) -> $F = {
+                        let (from, to) = (this.moderated(), other.moderated());
+                        from.perpendicular_dot(to).atan2(from.dot(to))
+                    };
                     fn perp(this: Self) -> Self = [-this[1], this[0]];
                     fn perp_dot(this: Self, other: Self) -> $F = this.perpendicular_dot(other);
                     fn rotate(this: Self, other: Self) -> Self = this.rotate(other);
@@ -256,10 +269,10 @@ macro_rules! spatial {
                     fn zxy(this: Self) -> Self = [this[2], this[0], this[1]];
                     fn zyx(this: Self) -> Self = [this[2], this[1], this[0]];
                     fn cross(this: Self, other: Self) -> Self = this.cross(other);
-                    fn angle_between(this: Self, other: Self) -> $F = this.angle_between(other);
-                    fn rotate_x(this: Self, angle: $F) -> Self = Quaternion::about(0, angle) * this;
-                    fn rotate_y(this: Self, angle: $F) -> Self = Quaternion::about(1, angle) * this;
-                    fn rotate_z(this: Self, angle: $F) -> Self = Quaternion::about(2, angle) * this;
+                    fn angle_between(this: Self, other: Self) -> $F = this.angle_between(other, 4.0 * f64::from(<$F>::EPSILON));
+                    fn rotate_x(this: Self, angle: $F) -> Self = this.about(0, angle);
+                    fn rotate_y(this: Self, angle: $F) -> Self = this.about(1, angle);
+                    fn rotate_z(this: Self, angle: $F) -> Self = this.about(2, angle);
                     fn rotate_axis(this: Self, axis: Self, angle: $F) -> Self =
                         Quaternion::from_axis_angle(axis, angle) * this;
                 }

@@ -1,12 +1,19 @@
 //! Models of small vectors and matrices.
 
-use super::{Real, Reals};
+use super::{Real, Reals, Results};
+use crate::Scalar;
 use std::array::from_fn;
-use std::ops::{Add, Index, Neg};
+use std::ops::{Add, Index, Neg, Range};
 
 /// Its operators are entry by entry.
 #[derive(Clone, Copy)]
 pub struct Vector<const N: usize>(pub [Real; N]);
+
+/// A dividend and a divisor. Whether the quotient is rounded down or toward zero depends on glam's backend.
+pub struct Remainder<const N: usize>(Vector<N>, Vector<N>);
+
+/// Products of a few floats of these sizes, and their reciprocals, stay far from overflow and underflow.
+const MODERATE: Range<f64> = 1e-15..1e15;
 
 /// A square matrix, by columns.
 #[derive(Clone, Copy)]
@@ -56,9 +63,39 @@ impl<const N: usize> Vector<N> {
         (self * other).reduce(Real::add)
     }
 
-    /// Its slope at zero is 0, as that of `hypot` is.
+    /// The floats that it was lifted from.
+    pub fn plain<F: Scalar>(self) -> [F; N] {
+        self.0.map(|entry| F::narrow(entry.value))
+    }
+
+    /// The size of its largest entry.
+    pub fn size(self) -> f64 {
+        self.0.iter().fold(0.0, |size, entry| entry.value.abs().max(size))
+    }
+
+    /// A power of two that brings its size near 1, if that is not moderate.
+    fn moderator(self) -> Option<Real> {
+        let size = self.size();
+        let is_extreme = !MODERATE.contains(&size) && size > 0.0 && size.is_finite();
+        is_extreme.then(|| Real::constant((-size.log2().round()).min(1023.0).exp2()))
+    }
+
+    /// A multiple of it that has a moderate size, for a formula that depends on its direction alone.
+    pub fn moderated(self) -> Self {
+        self.moderator().map_or(self, |factor| self * factor)
+    }
+
+    /// At zero, and where the squares leave the range of a float, it is as `hypot` is.
     pub fn length(self) -> Real {
-        self.dot(self).sqrt()
+        match MODERATE.contains(&self.size()) {
+            true => self.dot(self).sqrt(),
+            false => self.0.into_iter().fold(Real::zero(), Real::hypot),
+        }
+    }
+
+    /// The length, which is taken to be zero if no entry is larger than `rounding`, since its slope would be noise.
+    pub fn length_beyond(self, rounding: f64) -> Real {
+        if self.size() <= rounding { self.map(Real::snapped) } else { self }.length()
     }
 
     pub fn normalize(self) -> Self {
@@ -66,13 +103,14 @@ impl<const N: usize> Vector<N> {
     }
 
     pub fn lerp(self, other: Self, share: Real) -> Self {
-        self + (other - self) * share
+        self * (1.0 - share) + other * share
     }
 
-    pub fn angle_between(self, other: Self) -> Real {
+    /// Directions that are within `rounding` of each other are parallel, and the angle has the slope of `abs(0)`.
+    pub fn angle_between(self, other: Self, rounding: f64) -> Real {
         let (a, b) = (self.normalize(), other.normalize());
         // Unlike the arc cosine, this keeps its digits for nearly parallel vectors.
-        2.0 * (a - b).length().atan2((a + b).length())
+        2.0 * (a - b).length_beyond(rounding).atan2((a + b).length_beyond(rounding))
     }
 }
 
@@ -92,6 +130,13 @@ impl Vector<2> {
 }
 
 impl Vector<3> {
+    /// Turned about a coordinate axis.
+    pub fn about(self, axis: usize, angle: Real) -> Self {
+        let (i, j) = ((axis + 1) % 3, (axis + 2) % 3);
+        let turned = Vector([self[i], self[j]]).rotate(Vector::from_angle(angle));
+        self.with(i, turned[0]).with(j, turned[1])
+    }
+
     pub fn cross(self, other: Self) -> Self {
         Self::from_fn(|i| self[(i + 1) % 3] * other[(i + 2) % 3] - self[(i + 2) % 3] * other[(i + 1) % 3])
     }
@@ -145,7 +190,21 @@ impl<const N: usize> Matrix<N> {
         self.minor(Self::ALL, Self::ALL)
     }
 
+    /// The slope of the reciprocal of a determinant overflows long before the inverse does, so extreme columns and
+    /// rows are scaled first: `A⁻¹ = C (R A C)⁻¹ R`.
     pub fn inverse(self) -> Self {
+        if self.0.iter().chain(&self.transpose().0).all(|line| line.moderator().is_none()) {
+            return self.inverse_by_cofactors();
+        }
+        let moderators = |matrix: Self| matrix.0.map(|column| column.moderator().unwrap_or(Real::one()));
+        let columns = moderators(self);
+        let scaled = Self::from_fn(|row, column| self.0[column][row] * columns[column]);
+        let rows = moderators(scaled.transpose());
+        let inverse = Self::from_fn(|row, column| scaled.0[column][row] * rows[row]).inverse_by_cofactors();
+        Self::from_fn(|row, column| inverse.0[column][row] * columns[row] * rows[column])
+    }
+
+    fn inverse_by_cofactors(self) -> Self {
         let reciprocal = self.determinant().recip();
         let scales = [reciprocal, -reciprocal];
         Self::from_fn(|row, column| {
@@ -186,9 +245,12 @@ macro_rules! entry_by_entry {
         }
     )*};
 }
-entry_by_entry!(Add add Sub sub Mul mul Div div Rem rem);
+entry_by_entry!(Add add Sub sub Mul mul Div div);
 
 model_operators! {
+    [const N: usize] Rem rem |a: Vector<N>, b: Vector<N>| -> Remainder<N> = Remainder(a, b);
+    [const N: usize] Rem rem |a: Vector<N>, b: Real| -> Remainder<N> = Remainder(a, Vector([b; N]));
+    [const N: usize] Rem rem |a: Real, b: Vector<N>| -> Remainder<N> = Remainder(Vector([a; N]), b);
     [const N: usize] Add add |a: Matrix<N>, b: Matrix<N>| -> Matrix<N> = Matrix(from_fn(|i| a.0[i] + b.0[i]));
     [const N: usize] Sub sub |a: Matrix<N>, b: Matrix<N>| -> Matrix<N> = Matrix(from_fn(|i| a.0[i] - b.0[i]));
     [const N: usize] Mul mul |a: Matrix<N>, b: Matrix<N>| -> Matrix<N> = Matrix(b.0.map(|column| a * column));
@@ -217,6 +279,13 @@ impl<const N: usize> Reals for Vector<N> {
     #[inline]
     fn nth(&self, index: usize) -> Real {
         self[index]
+    }
+}
+
+impl<const N: usize> Results for Remainder<N> {
+    #[inline]
+    fn behind(&self, index: usize, value: f64) -> Real {
+        self.0[index].remainder(self.1[index], value)
     }
 }
 

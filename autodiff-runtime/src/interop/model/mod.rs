@@ -34,6 +34,29 @@ pub trait Reals {
     const COUNT: usize;
 }
 
+/// [`Reals`], or a formula that goes [`ByValue`].
+pub trait Results {
+    /// The model of the original's float at `index`, which is `value`.
+    fn behind(&self, index: usize, value: f64) -> Real;
+}
+
+impl<M: Reals> Results for M {
+    #[inline]
+    fn behind(&self, index: usize, _: f64) -> Real {
+        self.nth(index)
+    }
+}
+
+/// A formula that is told what the original returned, for a choice that differs from one platform to the next.
+pub struct ByValue<Formula: Fn(usize, f64) -> Real>(pub Formula);
+
+impl<Formula: Fn(usize, f64) -> Real> Results for ByValue<Formula> {
+    #[inline]
+    fn behind(&self, index: usize, value: f64) -> Real {
+        self.0(index, value)
+    }
+}
+
 #[inline]
 pub fn lift<T: Lift>(dual: &Dual<T>) -> T::Model {
     dual.value.lift(dual.slot().place())
@@ -66,21 +89,23 @@ pub fn reals<T: Differentiable + ?Sized, const N: usize>(value: &T, place: Place
 
 /// `value`, with the shadows of `model`. It takes as many as it has floats, so a `None` takes none.
 #[inline]
-pub fn attach<T: Differentiable>(value: T, model: impl Reals) -> Dual<T> {
+pub fn attach<T: Differentiable>(value: T, model: impl Results) -> Dual<T> {
     struct Writer<M>(M, usize);
-    impl<M: Reals> Writer<M> {
+    impl<M: Results> Writer<M> {
         #[inline]
-        fn write<F: Scalar>(&mut self, len: usize, place: Place<[F]>) {
-            (0..len).for_each(|i| place.element(i).store(self.0.nth(self.1 + i).shadow()));
-            self.1 += len;
+        fn write<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
+            for (i, value) in values.iter().enumerate() {
+                place.element(i).store(self.0.behind(self.1 + i, value.widen()).shadow());
+            }
+            self.1 += values.len();
         }
     }
-    impl<M: Reals> Visitor for Writer<M> {
+    impl<M: Results> Visitor for Writer<M> {
         fn visit_f64(&mut self, values: &[f64], place: Place<[f64]>) {
-            self.write(values.len(), place);
+            self.write(values, place);
         }
         fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>) {
-            self.write(values.len(), place);
+            self.write(values, place);
         }
     }
     let slot = Slot::zero();

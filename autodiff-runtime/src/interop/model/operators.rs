@@ -1,6 +1,6 @@
 //! A type has the derivative of every operator that its model has too.
 
-use super::{Lift, Reals, attach, lift};
+use super::{Lift, Reals, Results, attach, lift};
 use crate::Differentiable;
 use crate::interop::perform::{Perform, PerformOn};
 use crate::rules::operators::op;
@@ -59,11 +59,11 @@ impl<A: Neg<Output = Out> + Lift<Model: Neg<Output: Reals>>, Out: Differentiable
 
 /// An operator of two models.
 pub trait Formula<A, B> {
-    type Result: Reals;
+    type Result: Results;
     fn evaluate(a: A, b: B) -> Self::Result;
 }
 
-impl<Op: Perform<A, B, Output: Reals>, A, B> Formula<A, B> for Op {
+impl<Op: Perform<A, B, Output: Results>, A, B> Formula<A, B> for Op {
     type Result = Op::Output;
     #[inline]
     fn evaluate(a: A, b: B) -> Op::Output {

@@ -4,7 +4,7 @@ use crate::Scalar;
 use crate::rules::float::{cast, curvatures, partials, primitive};
 use crate::shadow::{Dual, Shadow};
 use crate::tape::Curvature;
-use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// Both precisions are modelled in `f64`.
 #[derive(Clone, Copy)]
@@ -61,15 +61,44 @@ impl Real {
         (self.sin(), self.cos())
     }
 
-    /// `f64::clamp`, without its panic.
+    /// Whether it is the same constant whichever way the inputs move.
     #[inline]
-    pub fn clamp(self, low: Self, high: Self) -> Self {
-        Self::primitive(
-            self.value.max(low.value).min(high.value),
-            [self, low, high],
-            partials::clamp,
-            &curvatures::clamp,
-        )
+    pub fn is_constant(self) -> bool {
+        self.shadow.is_zero()
+    }
+
+    /// Zero, with the same derivatives: for a float that differs from zero by rounding alone.
+    pub fn snapped(self) -> Self {
+        Self { value: 0.0, ..self }
+    }
+
+    /// A function of `operands` that has no derivative here.
+    pub fn singular(operands: &[Self]) -> Self {
+        let sum = operands.iter().fold(Self::zero(), |sum, &operand| sum + operand * f64::NAN);
+        // So that the second derivatives are NaN too.
+        sum * sum
+    }
+
+    /// Whether a function that chose among floats, and returned `value`, may have chosen this one.
+    #[inline]
+    pub fn may_be(self, value: f64) -> bool {
+        self.value == value || self.value.is_nan() && value.is_nan()
+    }
+
+    /// The one of `candidates` that is `value`. Those that tie for it share equally.
+    #[inline]
+    pub fn chosen(value: f64, candidates: &[Self]) -> Self {
+        let ties = candidates.iter().copied().filter(|candidate| candidate.may_be(value));
+        match (ties.clone().count(), ties.reduce(Self::add).unwrap_or(Self::zero())) {
+            (0 | 1, only) => only,
+            (count, sum) => sum * (count as f64).recip(),
+        }
+    }
+
+    /// `value`, which is what is left of this after a whole number of `divisor`s.
+    #[inline]
+    pub fn remainder(self, divisor: Self, value: f64) -> Self {
+        Self::primitive(value, [self, divisor], partials::rem, &curvatures::rem)
     }
 }
 
@@ -85,7 +114,7 @@ macro_rules! functions {
 }
 functions! {
     abs() acos() asin() atan2(other) copysign(sign) cos() exp() exp2() fract() hypot(other) ln() log2() max(other)
-    min(other) powf(exponent) recip() rem_euclid(other) sin() sqrt()
+    min(other) powf(exponent) recip() sin() sqrt()
 }
 
 macro_rules! operators {
@@ -115,7 +144,7 @@ macro_rules! operators {
         }
     )*};
 }
-operators!(Add add Sub sub Mul mul Div div Rem rem);
+operators!(Add add Sub sub Mul mul Div div);
 
 impl Neg for Real {
     type Output = Self;

@@ -52,9 +52,9 @@ impl Quaternion {
     /// The logarithm, which is smooth at the identity.
     pub fn to_scaled_axis(self) -> Vector<3> {
         let (imaginary, real) = (self.imaginary(), self.real());
-        let squared = imaginary.dot(imaginary);
-        if squared.value < SMALL && real.value > 0.0 {
-            return imaginary * (2.0 / real * (1.0 - squared / (3.0 * real * real)));
+        if imaginary.size() < SMALL.sqrt() * real.value {
+            let tangent = imaginary / real;
+            return tangent * (2.0 - tangent.dot(tangent) * (2.0 / 3.0));
         }
         imaginary.normalize() * self.angle()
     }
@@ -71,13 +71,28 @@ impl Quaternion {
     }
 
     pub fn slerp(self, end: Self, share: Real) -> Self {
-        let (start, end) = (self.0, end.beside(self).0);
-        let dot = start.dot(end);
-        if dot.value > 1.0 - SMALL {
-            return Self(start.lerp(end, share).normalize());
+        let end = end.beside(self);
+        if self.0.dot(end.0).value > 1.0 - 4.0 * f64::EPSILON {
+            return Self(self.0.lerp(end.0, share).normalize());
         }
-        let angle = dot.acos();
-        Self((start * (angle * (1.0 - share)).sin() + end * (angle * share).sin()) / angle.sin())
+        self.along_arc(end, share)
+    }
+
+    /// `(self sin((1 - share) θ) + end sin(share θ)) / sin θ`, where `cos θ` is their dot product.
+    pub fn along_arc(self, end: Self, share: Real) -> Self {
+        let cosine = self.0.dot(end.0);
+        if (1.0 - cosine.value) * (1.0 + share.value.abs()).powi(2) > 1e-3 {
+            let angle = cosine.acos();
+            return Self((self.0 * (angle * (1.0 - share)).sin() + end.0 * (angle * share).sin()) / angle.sin());
+        }
+        // The slopes of that cancel for a small angle. `sin(s θ) / sin θ = s ₂F₁(1 - s, 1 + s; 3/2; (1 - cos θ) / 2)`.
+        let half_gap = 0.5 * (1.0 - cosine);
+        let weight = |s: Real| {
+            let squared = s * s;
+            let nest = |tail, k: f64| 1.0 + tail * half_gap * ((k * k - squared) / (k * (k + 0.5)));
+            s * [5.0, 4.0, 3.0, 2.0, 1.0].into_iter().fold(Real::one(), nest)
+        };
+        Self(self.0 * weight(1.0 - share) + end.0 * weight(share))
     }
 
     /// `q v q*`, which scales by the squared length.
