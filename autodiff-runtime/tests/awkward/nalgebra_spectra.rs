@@ -174,3 +174,28 @@ fn a_zero_does_not_hide_tied_vectors_from_a_gradient() {
     assert_eq!([slopes.m11, slopes.m12, slopes.m22], [1.0, 0.0, 3.0]);
     assert!(slopes.m21.is_nan() || slopes.m21 == 2.0, "{slopes}");
 }
+
+/// nalgebra's vectors are wrong for only some such matrices, so this takes many. The slope of the greatest value is 1
+/// in its own entry.
+#[test]
+fn singular_values_have_their_slopes_wherever_nalgebra_finds_wrong_vectors() {
+    #[differentiable(wrt(a))]
+    fn greatest(a: &DMatrix<f64>, wants_vectors: bool) -> f64 {
+        a.clone().svd(wants_vectors, wants_vectors).singular_values[0]
+    }
+    let mut wrong = 0;
+    for seed in 0..300 {
+        let noise = DMatrix::from_fn(3, 3, |i, j| ((seed * 9 + i * 3 + j).pow(2) as f64).sin() * 6e-15);
+        let a = DMatrix::from_diagonal(&dvector![1.5, 3.25, 2.25]) + noise;
+        wrong += usize::from((a.clone().svd(true, true).recompose().unwrap() - &a).amax() > 1e-6);
+        for wants_vectors in [false, true] {
+            let (value, slopes) = value_and_gradient!(greatest, &a, wants_vectors);
+            assert_eq!(value, greatest(&a, wants_vectors));
+            assert!(
+                (&slopes - DMatrix::from_diagonal(&dvector![0.0, 1.0, 0.0])).amax() < 1e-12,
+                "{a}{slopes}"
+            );
+        }
+    }
+    assert!(wrong > 0, "these matrices no longer reach the correction of the vectors");
+}

@@ -365,7 +365,7 @@ geometry! {
         fn from_euler_angles(roll: F, pitch: F, yaw: F) -> Self = Versor::from_euler_angles(roll, pitch, yaw);
         fn conjugate(this: &Self) -> Self = this.undone();
         fn angle(this: &Self) -> F = this.shortest().angle();
-        fn angle_to(this: &Self, other: &Self) -> F = (other / this).shortest().angle();
+        fn angle_to(this: &Self, other: &Self) -> F = this.angle_to(other, F::rounding());
         fn rotation_to(this: &Self, other: &Self) -> Self = other / this;
         fn scaled_axis(this: &Self) -> Vector3<F> = this.shortest().to_scaled_axis();
         fn euler_angles(this: &Self) -> (F, F, F) = euler_angles(this.matrix(), F::rounding());

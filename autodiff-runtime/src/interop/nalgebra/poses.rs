@@ -4,7 +4,6 @@ use crate::interop::model::linear::{Matrix, Vector, model_operators};
 use crate::interop::model::rotation::Quaternion;
 use crate::interop::model::{Real, Reals};
 use crate::rules::float::curvatures;
-use crate::tape::Curvature;
 use std::f64::consts::FRAC_PI_2;
 use std::ops::{Mul, Neg};
 
@@ -78,6 +77,12 @@ impl Versor {
         Self(Quaternion::about(2, yaw) * Quaternion::about(1, pitch) * Quaternion::about(0, roll))
     }
 
+    /// Rotations that are within `rounding` of each other are the same, and the angle has the slope of `abs(0)`.
+    pub fn angle_to(self, other: Self, rounding: f64) -> Real {
+        let turn = (other / self).shortest();
+        2.0 * turn.imaginary().length_beyond(ROUNDINGS * rounding * turn.real().value).atan2(turn.real())
+    }
+
     /// The one of its two quaternions that turns by at most π.
     pub fn shortest(self) -> Quaternion {
         if self.0.real().value < 0.0 { -self.0 } else { self.0 }
@@ -99,7 +104,7 @@ pub fn rotation_angle(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> Real {
     let across = Vector([y[2] - z[1], z[0] - x[2], x[1] - y[0]]) * Real::constant(0.5);
     let sine = across.0.iter().fold(0.0, |length: f64, entry| length.hypot(entry.value));
     if sine.max(1.0 - cosine.value.abs()) <= ROUNDINGS * rounding {
-        return across.map(|entry| entry - entry.value).length() * cosine.value.signum();
+        return across.map(Real::snapped).length() * cosine.value.signum();
     }
     arc_cosine(cosine, sine, rounding)
 }
@@ -107,8 +112,7 @@ pub fn rotation_angle(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> Real {
 /// Roll, pitch and yaw, which have no derivatives at a pitch of ±π/2.
 pub fn euler_angles(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> [Real; 3] {
     if 1.0 - x[2].value.abs() <= ROUNDINGS * rounding {
-        let entries = [x[0], x[1], x[2], y[0], y[2], z[0], z[2]];
-        return [Real::primitive(f64::NAN, entries, |_, _| [f64::NAN; 7], &Curvature::Zero); 3];
+        return [Real::singular(&[x[0], x[1], x[2], y[0], y[2], z[0], z[2]]); 3];
     }
     let pitch = arc_cosine(x[2], x[0].value.hypot(x[1].value), rounding) - FRAC_PI_2;
     [y[2].atan2(z[2]), pitch, x[1].atan2(x[0])]
