@@ -7,7 +7,7 @@ use nalgebra::*;
 fn determinant(a: DMatrix<Exact>) -> Exact {
     let term = |i: usize| {
         let minor = determinant(a.clone().remove_row(i).remove_column(0));
-        if i % 2 == 0 { a[(i, 0)] * minor } else { -a[(i, 0)] * minor }
+        if i.is_multiple_of(2) { a[(i, 0)] * minor } else { -a[(i, 0)] * minor }
     };
     if a.is_empty() { 1.0.into() } else { (0..a.nrows()).map(term).sum() }
 }

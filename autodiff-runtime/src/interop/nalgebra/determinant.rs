@@ -60,7 +60,7 @@ impl Elimination {
         let (size, unit) = (matrix.nrows(), if is_finite(&matrix) { 1.0 } else { f64::NAN });
         // An infinity would be lost in the scaling.
         matrix *= unit;
-        let rows: Vec<_> = matrix.row_iter().map(|row| binade(largest(&row))).collect();
+        let rows: Vec<_> = matrix.row_iter().map(|row| binade(largest(row.iter()))).collect();
         let mut columns = Vec::with_capacity(size);
         for column in matrix.as_mut_slice().chunks_exact_mut(size) {
             column.iter_mut().zip(&rows).for_each(|(entry, scale)| *entry /= scale);
