@@ -134,7 +134,9 @@ impl Pair {
         let inverse = divisor.value().finv();
         let value = self.value() * inverse;
         let slope = -value * inverse;
-        self.holomorphic_with(divisor, value, [inverse, slope], || [[ZERO; 2], [-inverse, inverse], [-2.0 * inverse, slope]])
+        self.holomorphic_with(divisor, value, [inverse, slope], || {
+            [[ZERO; 2], [-inverse, inverse], [-2.0 * inverse, slope]]
+        })
     }
 
     /// `n` is an `i32` or a `u32`.
@@ -142,7 +144,8 @@ impl Pair {
         let raised = |z: Complex64, n: i64| if n < 0 { z.finv() } else { z }.powu(n.unsigned_abs() as u32);
         let term = |factor: f64, z, fall| if factor == 0.0 { ZERO } else { factor * raised(z, n - fall) };
         let power = n as f64;
-        let second = |z, _, slope| in_range(term(power * (power - 1.0), z, 2), z, (power - 1.0).into(), slope);
+        let second =
+            |z, _, slope| in_range(term(power * (power - 1.0), z, 2), z, (power - 1.0).into(), slope);
         self.holomorphic(|z| raised(z, n), |z, _| term(power, z, 1), second)
     }
 

@@ -3,17 +3,10 @@
 //! Its slope there is 0 by convention, yet `|v|²` and `cos |v|` are smooth and have a curvature. Along a tangent `t` the
 //! length grows as `|t|`, with the slope `t / |t|`, and with those two a sweep gives the derivative of the gradient on
 //! that side. Negating both gives it on the other side. So a run that has a moving apex is swept once for each
-//! [`Side`], and returns the mean: the true second derivative if there is one, and otherwise, as the slope of `abs`
+//! side, and returns the mean: the true second derivative if there is one, and otherwise, as the slope of `abs`
 //! is, the middle of the two.
 
-use super::trace::{self, FlatRule};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Side {
-    #[default]
-    Ahead,
-    Behind,
-}
+use super::trace::{self, FlatRule, Pass};
 
 /// Records, in a run that wants curvatures, that the new slot `output` has the length of `inputs`, which are all zero.
 pub(crate) fn record(inputs: Vec<u32>, output: u32) {
@@ -30,9 +23,9 @@ struct Apex {
     dimension: usize,
 }
 
-fn signed_length(tangents: &[f64], side: Side) -> f64 {
+fn signed_length(tangents: &[f64], pass: Pass) -> f64 {
     let length = tangents.iter().fold(0.0, |length: f64, &tangent| length.hypot(tangent));
-    if side == Side::Ahead { length } else { -length }
+    if pass == Pass::Behind { -length } else { length }
 }
 
 impl FlatRule for Apex {
@@ -52,12 +45,12 @@ impl FlatRule for Apex {
         true
     }
 
-    fn push_forward_on(&self, side: Side, tangents: &[f64]) -> Vec<f64> {
-        vec![signed_length(tangents, side)]
+    fn push_forward_on(&self, pass: Pass, tangents: &[f64]) -> Vec<f64> {
+        vec![signed_length(tangents, pass)]
     }
 
-    fn pull_back_on(&self, side: Side, tangents: &[f64], changes: &[f64]) -> Vec<f64> {
-        let length = signed_length(tangents, side);
+    fn pull_back_on(&self, pass: Pass, tangents: &[f64], changes: &[f64]) -> Vec<f64> {
+        let length = signed_length(tangents, pass);
         tangents
             .iter()
             .map(|&tangent| if tangent == 0.0 { 0.0 } else { changes[0] * (tangent / length) })

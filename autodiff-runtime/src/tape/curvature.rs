@@ -26,15 +26,18 @@ pub enum Curvature {
     Size,
     /// Those of `hypot`, which has an apex too.
     Length,
+    /// That of `sqrt`, which at zero is a [root](super::root).
+    Root,
 }
 
 impl Curvature {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
-        let Point { z, p, q, .. } = point;
+        let Point { x, z, p, q, .. } = point;
         match self {
             Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
             Self::Zero | Self::Size | Self::Length => [[0.0; 2]; 3],
+            Self::Root => [[-0.5 / x.abs(), p], [0.0; 2], [0.0; 2]],
             Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
             Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
             Self::Factors(factors) => factors(point),
@@ -51,7 +54,7 @@ impl Curvature {
                 let [xx, xy, yy] = second_partials(point);
                 [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
             }
-            Self::Factors(_) | Self::Length => {
+            Self::Factors(_) | Self::Length | Self::Root => {
                 let ([xx, xy, yy], times) =
                     (self.factors(point), |it, [a, b]: [f64; 2]| scale(scale(it, a), b));
                 [times(x, xx) + times(y, xy), times(x, xy) + times(y, yy)]

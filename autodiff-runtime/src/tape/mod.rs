@@ -17,6 +17,7 @@ mod lane;
 mod nodes;
 pub(crate) mod paired;
 mod recorder;
+mod root;
 mod sweep;
 pub(crate) mod tangents;
 pub(crate) mod trace;

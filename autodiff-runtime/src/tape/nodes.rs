@@ -3,7 +3,7 @@
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
 use super::trace::{Detail, Operation, wants_curvatures};
-use super::{Curvature, Point, Tape, apex, with_tape};
+use super::{Curvature, Point, Tape, apex, root, with_tape};
 use crate::run::is_paired;
 use std::cell::Cell;
 use std::panic::Location;
@@ -172,6 +172,8 @@ fn operation_slowly(
     let mut node = Node { target: new_slots(0).wrapping_sub(1), sources: [first, second], partials: [p, q] };
     if curvature.is_apex(z) && wants_curvatures() {
         return apex::record(vec![first, second], node.target);
+    } else if z == 0.0 && matches!(curvature, Curvature::Root) && wants_curvatures() {
+        return root::record(first, node.target);
     }
     if is_paired() {
         return push_paired(node, Point { x, y, z, p, q }, curvature);

@@ -86,7 +86,7 @@ macro_rules! quaternions {
                 fn to_array(this: &Self) -> [$F; 4] = this;
                 fn xyz(this: Self) -> $V3 = this;
                 fn $cast(this: Self) -> $Other = this;
-                fn to_axis_angle(this: Self) -> ($V3, $F) = 
+                fn to_axis_angle(this: Self) -> ($V3, $F) =
                     to_axis_angle(this, Plain::<$Q>::plain(this).xyz().length() >= NO_ROTATION as $F);
                 fn to_euler(this: Self, order: EulerRot) -> ($F, $F, $F) = to_euler(order, rotation(this), <$F>::EPSILON.into());
                 fn to_scaled_axis(this: Self) -> $V3 = {

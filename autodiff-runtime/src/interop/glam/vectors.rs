@@ -3,7 +3,9 @@
 use super::shape;
 use crate::interop::model::linear::Vector;
 use crate::interop::model::rotation::Quaternion;
-use crate::interop::model::{ByValue, Real, attach, lift, modelled, modelled_conversions, modelled_function, totals};
+use crate::interop::model::{
+    ByValue, Real, attach, lift, modelled, modelled_conversions, modelled_function, totals,
+};
 use crate::rules::convert::View;
 use crate::rules::parts::{again, apply, join_array, unit};
 use crate::shadow::project::Subscript;
@@ -28,7 +30,8 @@ fn refract<const N: usize>(ray: Vector<N>, normal: Vector<N>, ratio: Real) -> Ve
     let cosine = normal.dot(ray);
     // Rounding may have let glam through where this is just below zero.
     let squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-    ray * ratio - normal * (ratio * cosine + if squared.value < 0.0 { squared.snapped() } else { squared }.sqrt())
+    ray * ratio
+        - normal * (ratio * cosine + if squared.value < 0.0 { squared.snapped() } else { squared }.sqrt())
 }
 
 /// What vectors of every length have.

@@ -83,7 +83,9 @@ impl Quaternion {
         let cosine = self.0.dot(end.0);
         if (1.0 - cosine.value) * (1.0 + share.value.abs()).powi(2) > 1e-3 {
             let angle = cosine.acos();
-            return Self((self.0 * (angle * (1.0 - share)).sin() + end.0 * (angle * share).sin()) / angle.sin());
+            return Self(
+                (self.0 * (angle * (1.0 - share)).sin() + end.0 * (angle * share).sin()) / angle.sin(),
+            );
         }
         // The slopes of that cancel for a small angle. `sin(s θ) / sin θ = s ₂F₁(1 - s, 1 + s; 3/2; (1 - cos θ) / 2)`.
         let half_gap = 0.5 * (1.0 - cosine);

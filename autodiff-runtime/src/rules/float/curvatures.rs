@@ -26,6 +26,7 @@ pub static mul: Curvature = Curvature::Product;
 pub static mul_add: Curvature = Curvature::Product;
 pub static abs: Curvature = Curvature::Size;
 pub static hypot: Curvature = Curvature::Length;
+pub static sqrt: Curvature = Curvature::Root;
 
 // `z = f(x, y)` has the partials `p` and `q`. Reusing them keeps their care against overflow.
 table! {
@@ -58,7 +59,6 @@ table! {
     // These go as a power of `x`, so they are about `1 / x` times the slope.
     factored {
         recip { x, p } => [-2.0 / x, p];
-        sqrt { x, p } => [-0.5 / x.abs(), p];
         cbrt { x, p } => [-2.0 / 3.0 / x, p];
         powi { x, y, p } => power(x, y, p);
 

@@ -13,10 +13,10 @@ use std::cell::Cell;
 
 pub const ZERO: Pair = Pair::EMPTY;
 
-/// Whether the running operator is `hvp!`, and can enter a kernel. That follows one side of an apex only.
+/// Whether the running operator is `hvp!`, and can enter a kernel. That follows one pass only.
 #[inline]
 pub fn is_paired() -> bool {
-    crate::run::is_paired() && with_along(|along| along.behind.is_none())
+    crate::run::is_paired() && with_along(|along| along.others.is_empty())
 }
 
 /// That of the present value in a slot.

@@ -7,18 +7,17 @@
 pub mod kernel;
 mod pair;
 
-use super::apex::{self, Side};
 use super::nodes::Node;
 use super::sweep::has_nan;
-use super::trace::FlatRule;
-use super::{Curvature, Point, Sweep, Tape, defer, next_slot, scale, with_tape};
+use super::trace::{FlatRule, Pass};
+use super::{Curvature, Point, Sweep, Tape, apex, defer, next_slot, scale, with_tape};
 use kernel::Paired;
 use pair::{Pair, times};
 use std::cell::Cell;
 use std::iter::once;
 use std::rc::Rc;
 
-/// What follows the direction, on one side of any [apex].
+/// What follows the direction, for one [`Pass`].
 #[derive(Clone, Default)]
 struct Followed {
     /// That of the present value in each slot. It is only lengthened when a slot's is needed.
@@ -49,17 +48,31 @@ impl Followed {
 #[derive(Default)]
 pub(super) struct Along {
     ahead: Followed,
-    /// It is the same as `ahead` until the direction moves an apex.
-    behind: Option<Followed>,
+    /// Each other pass begins where the run meets the point that needs it.
+    others: Vec<(Pass, Followed)>,
     /// The one that is being swept, for the calls to see.
-    side: Rc<Cell<Side>>,
+    pass: Rc<Cell<Pass>>,
 }
 
 impl Along {
-    fn on(&mut self, side: Side) -> &mut Followed {
-        match &mut self.behind {
-            Some(behind) if side == Side::Behind => behind,
-            _ => &mut self.ahead,
+    fn other(&self, pass: Pass) -> Option<&Followed> {
+        self.others.iter().find(|(other, _)| *other == pass).map(|(_, followed)| followed)
+    }
+
+    fn all(&mut self) -> impl Iterator<Item = (Pass, &mut Followed)> {
+        once((Pass::Ahead, &mut self.ahead)).chain(self.others.iter_mut().map(|(pass, it)| (*pass, it)))
+    }
+
+    /// Begins the passes that `rule` needs.
+    fn branch(&mut self, rule: &dyn FlatRule, inputs: &[u32]) {
+        let tangents = self.ahead.tangents();
+        let has_sides = rule.has_sides() && inputs.iter().any(|&slot| tangents[slot as usize] != 0.0);
+        if has_sides && self.other(Pass::Behind).is_none() {
+            self.others.push((Pass::Behind, self.ahead.clone()));
+        }
+        if rule.is_probed() && self.other(Pass::EvenProbe).is_none() {
+            let still = Followed { tangents: Vec::new(), bends: vec![[0.0; 2]; self.ahead.bends.len()] };
+            self.others.extend(Pass::PROBES.map(|probe| (probe, still.clone())));
         }
     }
 
@@ -67,16 +80,14 @@ impl Along {
     #[inline]
     pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
         self.ahead.note(node, point, curvature);
-        if let Some(behind) = &mut self.behind {
-            behind.note(node, point, curvature);
-        }
+        self.others.iter_mut().for_each(|(_, other)| other.note(node, point, curvature));
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
         self.ahead.tangents.clear();
         self.ahead.bends.clear();
-        self.behind = None;
+        self.others.clear();
     }
 
     #[inline]
@@ -90,7 +101,7 @@ fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
     with_tape(|tape| use_it(&mut tape.along.borrow_mut()))
 }
 
-/// For kernels, which run only while there is one side.
+/// For kernels, which run only while there is one pass.
 #[inline]
 fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
     with_along(|along| use_them(along.ahead.tangents()))
@@ -98,7 +109,7 @@ fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
 
 #[inline]
 fn change_tangents(change: impl Fn(&mut Vec<f64>)) {
-    with_along(|along| once(&mut along.ahead).chain(&mut along.behind).for_each(|it| change(it.tangents())));
+    with_along(|along| along.all().for_each(|(_, followed)| change(followed.tangents())));
 }
 
 /// Gives the slots from `first` on these tangents.
@@ -118,38 +129,34 @@ pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) 
 /// Records a call of a custom rule. Its `outputs` are new slots.
 pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>) {
     let is_zero = |floats: &[f64]| floats.iter().all(|&float| float == 0.0);
-    let follow = |side| {
-        let along: Vec<_> = with_along(|along| {
-            let tangents = along.on(side).tangents();
-            inputs.iter().map(|&slot| tangents[slot as usize]).collect()
-        });
-        if !is_zero(&along) {
-            let pushed = rule.push_forward_on(side, &along);
+    let (pass, alongs) = with_along(|along| {
+        along.branch(&*rule, &inputs);
+        let read = |tangents: &[f64]| inputs.iter().map(|&slot| tangents[slot as usize]).collect();
+        let alongs: Vec<(Pass, Vec<f64>)> =
+            along.all().map(|(pass, it)| (pass, read(it.tangents()))).collect();
+        (along.pass.clone(), alongs)
+    });
+    for (which, (pass, along)) in alongs.iter().enumerate() {
+        if rule.is_probed() || !is_zero(along) {
+            let pushed = rule.push_forward_on(*pass, along);
             with_along(|along| {
-                if rule.has_sides() {
-                    along.behind.get_or_insert_with(|| along.ahead.clone());
-                }
-                let tangents = along.on(side).tangents();
+                let tangents = along.all().nth(which).expect("it was just read").1.tangents();
                 outputs.iter().zip(pushed).for_each(|(&slot, it)| tangents[slot as usize] = it)
             });
         }
-        along
-    };
-    let ahead = follow(Side::Ahead);
-    let behind = with_along(|along| along.behind.is_some()).then(|| follow(Side::Behind));
-    let side = with_along(|along| along.side.clone());
+    }
     defer(move |sweep| {
-        let along = behind.as_ref().filter(|_| side.get() == Side::Behind).unwrap_or(&ahead);
+        let (_, along) = alongs.iter().find(|(other, _)| *other == pass.get()).unwrap_or(&alongs[0]);
         let sweep = Paired(*sweep);
         let taken = outputs.iter().map(|&slot| sweep.take(slot as usize));
         let (cotangents, changes): (Vec<_>, Vec<_>) = taken.map(|pair| (pair.value, pair.change)).unzip();
         let add = |shares: Vec<f64>, as_pair: fn(f64) -> Pair| {
             inputs.iter().zip(shares).for_each(|(&slot, share)| sweep.add(slot as usize, as_pair(share)));
         };
-        if !is_zero(&changes) {
-            add(rule.pull_back_on(side.get(), along, &changes), Pair::of_change);
+        if rule.is_probed() || !is_zero(&changes) {
+            add(rule.pull_back_on(pass.get(), along, &changes), Pair::of_change);
         }
-        if !is_zero(&cotangents) {
+        if rule.is_probed() || !is_zero(&cotangents) {
             add(rule.pull_back(&cotangents), Pair::of_value);
         }
         if !is_zero(&cotangents) && !is_zero(along) {
@@ -166,15 +173,20 @@ impl Tape {
         let (mut memory, slots) = (self.adjoints.take(), self.slot_count());
         let is_careful = !self.deferred.borrow().is_empty();
         let along = self.along.borrow();
-        along.side.set(Side::Ahead);
-        self.sweep_pairs(&mut memory, &along.ahead, result, is_careful);
-        if !is_careful && has_nan(&memory[slots..][1..inputs]) {
-            self.sweep_pairs(&mut memory, &along.ahead, result, true);
+        let sweep = |memory: &mut Vec<f64>, pass, followed, is_careful| {
+            along.pass.set(pass);
+            self.sweep_pairs(memory, followed, result, is_careful);
+        };
+        for probe in Pass::PROBES {
+            along.other(probe).inspect(|followed| sweep(&mut memory, probe, followed, true));
         }
-        if let Some(behind) = &along.behind {
+        sweep(&mut memory, Pass::Ahead, &along.ahead, is_careful);
+        if !is_careful && has_nan(&memory[slots..][1..inputs]) {
+            sweep(&mut memory, Pass::Ahead, &along.ahead, true);
+        }
+        if let Some(behind) = along.other(Pass::Behind) {
             let ahead = memory[slots..][..inputs].to_vec();
-            along.side.set(Side::Behind);
-            self.sweep_pairs(&mut memory, behind, result, true);
+            sweep(&mut memory, Pass::Behind, behind, true);
             apex::average(&mut memory[slots..], &ahead);
         }
         let product = read(&memory[slots..][..inputs]);

@@ -1,9 +1,10 @@
 //! Jacobians and Hessians, from as many sweeps as they need of one trace.
 
+use super::Pass;
 use super::sweeps::Sweeps;
 use crate::DenseMatrix;
 use crate::tape::Tape;
-use crate::tape::apex::{self, Side};
+use crate::tape::apex;
 use std::cell::Cell;
 
 /// How many rows or columns share a sweep.
@@ -22,7 +23,7 @@ impl Tape {
     fn with_sweeper<R>(&self, use_it: impl FnOnce(&mut Sweeper) -> R) -> R {
         let (trace, nodes, mut memory) = (self.trace.borrow(), self.nodes.borrow(), self.adjoints.take());
         let (sweeps, is_careful) =
-            (Sweeps { trace: &trace, nodes: &nodes, side: Side::Ahead }, !trace.calls.is_empty());
+            (Sweeps { trace: &trace, nodes: &nodes, pass: Pass::Ahead }, !trace.calls.is_empty());
         let result =
             use_it(&mut Sweeper { sweeps, slots: self.slot_count(), memory: &mut memory, is_careful });
         self.adjoints.set(memory);
@@ -56,9 +57,17 @@ impl Tape {
     pub(crate) fn hessian(&self, result: u32, columns: &[u32]) -> DenseMatrix {
         let mut matrix = DenseMatrix::zeros(columns.len(), columns.len());
         self.with_sweeper(|sweeper| {
+            if sweeper.sweeps.trace.calls.iter().any(|call| call.rule.is_probed()) {
+                for probe in Pass::PROBES {
+                    sweeper.hessian_products::<1>(probe, result, &[], &[]);
+                }
+            }
             for (block, seeds) in columns.chunks(WIDTH).enumerate() {
-                let products =
-                    sweeper.hessian_products::<WIDTH>(result, columns, |tangents| seed(tangents, seeds));
+                let mut on = |pass| sweeper.hessian_products::<WIDTH>(pass, result, columns, seeds);
+                let (mut products, has_sides) = on(Pass::Ahead);
+                if has_sides {
+                    apex::average(products.as_flattened_mut(), on(Pass::Behind).0.as_flattened());
+                }
                 for (row, product) in products.iter().enumerate() {
                     (0..seeds.len()).for_each(|which| matrix[(row, block * WIDTH + which)] = product[which]);
                 }
@@ -134,31 +143,26 @@ impl Sweeper<'_> {
         }
     }
 
+    /// The Hessian's columns for `seeds`, and whether they would differ on the other side of an apex.
     fn hessian_products<const W: usize>(
         &mut self,
+        pass: Pass,
         result: u32,
         columns: &[u32],
-        seed_tangents: impl Fn(&mut [[f64; W]]),
-    ) -> Vec<[f64; W]> {
-        let (sweeps, slots, has_sides) = (self.sweeps, self.slots, Cell::new(false));
-        let mut on = |side| {
-            let sweeps = Sweeps { side, ..sweeps };
-            self.read_after::<W>(2 * W + 1, columns, |memory, is_careful| {
-                let (wide, adjoints) = memory.split_at_mut(2 * W * slots);
-                let ((changes, tangents), adjoints) =
-                    (wide.as_chunks_mut().0.split_at_mut(slots), adjoints.as_chunks_mut().0);
-                seed_tangents(tangents);
-                seed(adjoints, &[result]);
-                has_sides.set(match is_careful {
-                    true => sweeps.pull_back_along::<W, true>(tangents, adjoints, changes),
-                    false => sweeps.pull_back_along::<W, false>(tangents, adjoints, changes),
-                });
-            })
-        };
-        let mut products = on(Side::Ahead);
-        if has_sides.get() {
-            apex::average(products.as_flattened_mut(), on(Side::Behind).as_flattened());
-        }
-        products
+        seeds: &[u32],
+    ) -> (Vec<[f64; W]>, bool) {
+        let (sweeps, slots, has_sides) = (Sweeps { pass, ..self.sweeps }, self.slots, Cell::new(false));
+        let products = self.read_after(2 * W + 1, columns, |memory, is_careful| {
+            let (wide, adjoints) = memory.split_at_mut(2 * W * slots);
+            let ((changes, tangents), adjoints) =
+                (wide.as_chunks_mut().0.split_at_mut(slots), adjoints.as_chunks_mut().0);
+            seed(tangents, seeds);
+            seed(adjoints, &[result]);
+            has_sides.set(match is_careful {
+                true => sweeps.pull_back_along::<W, true>(tangents, adjoints, changes),
+                false => sweeps.pull_back_along::<W, false>(tangents, adjoints, changes),
+            });
+        });
+        (products, has_sides.get())
     }
 }

@@ -10,7 +10,6 @@ mod derivatives;
 mod nan;
 mod sweeps;
 
-use super::apex::Side;
 use super::nodes::Node;
 use super::{Curvature, Point, scale, with_tape};
 use crate::run::{is_paired, is_tracing};
@@ -45,6 +44,22 @@ enum Bend {
     Factored,
 }
 
+/// One of the sweeps for second derivatives. At most points the first is the only one.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Pass {
+    #[default]
+    Ahead,
+    /// The other side of each [apex](super::apex).
+    Behind,
+    /// These two come before the others, if there is a [root](super::root).
+    EvenProbe,
+    UnevenProbe,
+}
+
+impl Pass {
+    pub(super) const PROBES: [Self; 2] = [Self::EvenProbe, Self::UnevenProbe];
+}
+
 /// The derivatives of a custom rule at one point, on flat tangents.
 pub(crate) trait FlatRule {
     fn push_forward(&self, tangents: &[f64]) -> Vec<f64>;
@@ -52,17 +67,22 @@ pub(crate) trait FlatRule {
     /// The derivative of `pull_back(cotangents)` along `tangents`, unless that is always zero.
     fn bend(&self, cotangents: &[f64], tangents: &[f64]) -> Option<Vec<f64>>;
 
-    /// Whether it is an [apex](super::apex), so that the next two depend on the side.
+    /// Whether it is an [apex](super::apex), and needs [`Pass::Behind`] if it moves.
     fn has_sides(&self) -> bool {
         false
     }
 
-    fn push_forward_on(&self, _: Side, tangents: &[f64]) -> Vec<f64> {
+    /// Whether it is a [root](super::root), which needs the probes, and must see zeros too.
+    fn is_probed(&self) -> bool {
+        false
+    }
+
+    fn push_forward_on(&self, _: Pass, tangents: &[f64]) -> Vec<f64> {
         self.push_forward(tangents)
     }
 
     /// Pulls back the `changes` of the cotangents along the tangents.
-    fn pull_back_on(&self, _: Side, _tangents: &[f64], changes: &[f64]) -> Vec<f64> {
+    fn pull_back_on(&self, _: Pass, _tangents: &[f64], changes: &[f64]) -> Vec<f64> {
         self.pull_back(changes)
     }
 }

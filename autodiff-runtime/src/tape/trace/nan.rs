@@ -1,8 +1,8 @@
 //! A reverse sweep that knows, of each adjoint that is not finite, which operation made it so.
 
+use super::Pass;
 use super::Trace;
 use super::sweeps::Sweeps;
-use crate::tape::apex::Side;
 use crate::tape::{Tape, scale};
 use std::fmt;
 use std::panic::Location;
@@ -81,7 +81,7 @@ impl Tape {
     /// The reverse sweep of a trace that has sites. Panics if one of the first `inputs` adjoints is then NaN.
     #[cold]
     pub(in crate::tape) fn sweep_to_find_nan(&self, adjoints: &mut [f64], inputs: usize) {
-        Sweeps { trace: &self.trace.borrow(), nodes: &self.nodes.borrow(), side: Side::Ahead }
+        Sweeps { trace: &self.trace.borrow(), nodes: &self.nodes.borrow(), pass: Pass::Ahead }
             .find_nan(adjoints, 1..inputs);
     }
 }

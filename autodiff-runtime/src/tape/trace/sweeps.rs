@@ -1,7 +1,6 @@
 //! The sweeps of a trace. Each carries `W` vectors at once, and only reads the trace.
 
-use super::{Bend, Call, Trace};
-use crate::tape::apex::Side;
+use super::{Bend, Call, Pass, Trace};
 use crate::tape::chain::times;
 use crate::tape::nodes::Node;
 use std::array::from_fn;
@@ -12,8 +11,7 @@ use std::ops::Range;
 pub(super) struct Sweeps<'t> {
     pub(super) trace: &'t Trace,
     pub(super) nodes: &'t [Node],
-    /// That from which tangents leave each apex.
-    pub(super) side: Side,
+    pub(super) pass: Pass,
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -50,7 +48,7 @@ impl Call {
     /// Returns the cotangents of the outputs.
     pub(super) fn pull_back<const W: usize>(&self, adjoints: &mut [[f64; W]], which: usize) -> Vec<f64> {
         let cotangents = gather(adjoints, &self.outputs, which);
-        if self.is_hook || !is_zero(&cotangents) {
+        if self.is_hook || self.rule.is_probed() || !is_zero(&cotangents) {
             scatter(adjoints, &self.inputs, which, &self.rule.pull_back(&cotangents));
         }
         cotangents
@@ -78,8 +76,8 @@ impl<'t> Sweeps<'t> {
             let Some(call) = call else { break };
             for which in 0..W {
                 let inputs = gather(tangents, &call.inputs, which);
-                if !is_zero(&inputs) {
-                    scatter(tangents, &call.outputs, which, &call.rule.push_forward_on(self.side, &inputs));
+                if call.rule.is_probed() || !is_zero(&inputs) {
+                    scatter(tangents, &call.outputs, which, &call.rule.push_forward_on(self.pass, &inputs));
                     has_sides |= call.rule.has_sides();
                 }
             }
@@ -120,16 +118,16 @@ impl<'t> Sweeps<'t> {
         let mut curvatures = self.trace.curvatures.iter().rev();
         for (run, call) in self.runs().rev() {
             if let Some(call) = call {
-                let cotangents = call.pull_back(adjoints, 0);
+                let cotangents = gather(adjoints, &call.outputs, 0);
                 for which in 0..W {
                     let along = gather(tangents, &call.inputs, which);
                     let changed = gather(changes, &call.outputs, which);
-                    if !is_zero(&changed) {
+                    if call.rule.is_probed() || !is_zero(&changed) {
                         scatter(
                             changes,
                             &call.inputs,
                             which,
-                            &call.rule.pull_back_on(self.side, &along, &changed),
+                            &call.rule.pull_back_on(self.pass, &along, &changed),
                         );
                     }
                     if !is_zero(&cotangents) && !is_zero(&along) {
@@ -137,6 +135,7 @@ impl<'t> Sweeps<'t> {
                         scatter(changes, &call.inputs, which, &shares);
                     }
                 }
+                call.pull_back(adjoints, 0);
             }
             for (node, bend) in self.nodes[run.clone()].iter().zip(&self.trace.bends[run]).rev() {
                 let (target, sources) =
