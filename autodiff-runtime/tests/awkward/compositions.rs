@@ -34,6 +34,12 @@ table! { smooth_functions_of_a_zero_length:
     |p| (p[0] - 2.0 * p[1]).abs().cos() * p[2].exp() => (p[0] - 2.0 * p[1]).cos() * p[2].exp(), at([[1.0, 0.5, 0.25]]);
     |p| p[0].abs() * p[0].abs() + p[1].abs().powf(2.0) => p[0] * p[0] + p[1] * p[1], origin(2);
     |p| p[0].max(0.0) + (-p[0].abs()).exp().ln_1p() => p[0].exp().ln_1p(), origin(1);
+    |p| (p[0] * p[0] + p[1] * p[1]).sqrt().powi(2) => p[0] * p[0] + p[1] * p[1], origin(2);
+    |p| { let r = (p[0] * p[0] + p[1] * p[1]).sqrt(); (-r * r).exp() * p[2] } => (-p[0] * p[0] - p[1] * p[1]).exp() * p[2], at([[0.0, 0.0, 3.0]]);
+    |p| ((p[0] * p[0]).sqrt().hypot(p[1]).powi(2) + p[2] * p[2]).sqrt().cos() => 1.0 - (p[0] * p[0] + p[1] * p[1] + p[2] * p[2]) / 2.0, at([[0.0; 3]]);
+    |p| (p[0] * p[0]).sqrt() * (4.0 * p[0] * p[0]).sqrt() => 2.0 * p[0] * p[0], origin(1).may_refuse_second();
+    // The distance of a point from itself.
+    |p| { let r = (p[0] - p[0]).powi(2).sqrt(); (1.0 + r) * (-r).exp() * p[1] * p[1] } => p[1] * p[1], origin(2);
     // At a true kink, the two sides cancel.
     |p| [p[0].abs() * p[1], p[0].abs() * p[0], p[0].hypot(p[2]) + p[1]], at([[0.0, 3.0, 0.0]]);
 }
@@ -67,6 +73,7 @@ fn log_sum(x: &[f64]) -> f64 {
 
 table! { loops_that_are_compiled_twice:
     |p| sum_of_squares(&vec![p[0].hypot(p[1]), p[2]]) => p[0] * p[0] + p[1] * p[1] + p[2] * p[2], origin(3);
+    |p| sum_of_squares(&vec![sum_of_squares(&p[..2]).sqrt(), p[2]]) => p[0] * p[0] + p[1] * p[1] + p[2] * p[2], origin(3);
     |p| springs(p) => p[0] * p[0] + p[1] * p[1], origin(2).may_refuse_second();
     |p| log_sum(p) => (p[0].exp() + 1e-200).ln() * p[0].exp().sqrt().log2(), each_of(&[600.0, -600.0, -400.0]).against(1.0);
 }

@@ -10,7 +10,8 @@
 //! ```
 //!
 //! The oracle is the same function on [`Exact`](harness::Exact) numbers, and without `=>` it has the same text.
-//! [`harness::verdict`] states the standard that the answers are held to.
+//! `typed_table!` is the same for rows that serve several types. [`harness::verdict`] states the standard that the
+//! answers are held to.
 
 #![allow(dead_code, unused_imports, unused_macros, reason = "some tables are behind a feature")]
 #![allow(clippy::op_ref, reason = "each form of an operator has a rule of its own")]
@@ -18,5 +19,13 @@
 #[macro_use]
 mod harness;
 
+#[cfg(feature = "num-complex")]
+mod complex;
 mod compositions;
 mod floats;
+#[cfg(feature = "glam")]
+mod glam;
+mod math_libraries;
+mod standard_library;
+#[cfg(feature = "wide")]
+mod wide;

@@ -45,7 +45,9 @@ fn rules(source: &str) -> BTreeSet<&str> {
                     .find(|start| code.starts_with(start) && !code.ends_with('}'))
                     .map(|start| (start, indent))
             }
-            Some((_, outer)) if indent == outer && code.starts_with('}') => block = None,
+            Some((_, outer)) if indent == outer && code.trim_start_matches(")*").starts_with('}') => {
+                block = None
+            }
             Some(("real {", _)) => {
                 rules.extend(code.split(' ').filter_map(|call| Some(call.split_once('(')?.0)))
             }

@@ -142,6 +142,10 @@ impl Exact {
         Big::pi().into()
     }
 
+    pub fn total_cmp(&self, other: &Self) -> Ordering {
+        self.to_f64().total_cmp(&other.to_f64())
+    }
+
     pub fn is_nan(self) -> bool {
         self.jet().value.is_nan()
     }
@@ -415,6 +419,12 @@ operators! {
         Jet { value: &a.value() / &b.value(), slopes: slopes.clone(), curvatures: curvatures.clone() }.into()
     };
     Rem rem RemAssign rem_assign |a, b| a - b * (a / b).trunc();
+}
+
+impl Default for Exact {
+    fn default() -> Self {
+        0.0.into()
+    }
 }
 
 impl From<&Exact> for Exact {

@@ -111,26 +111,14 @@ pub fn each_of(floats: &[f64]) -> Inputs {
 
 /// Every combination of `count` awkward floats, for a function of one to three scalars.
 pub fn reals(count: usize) -> Inputs {
-    const FLOATS: [f64; 27] = [
-        0.0,
-        1.0,
-        -2.5,
-        1e150,
-        1e-150,
-        INFINITY,
-        NAN, // For three scalars,
-        -0.0,
+    const FOR_THREE: &[f64] = &[0.0, 1.0, -2.5, 1e150, INFINITY, NAN];
+    const FOR_TWO: &[f64] = &[-0.0, 2.0, 0.3, 1.0 + f64::EPSILON, 1e-150, 1e200, 1e-200, -INFINITY];
+    const FOR_ONE: &[f64] = &[
         -1.0,
-        2.0,
-        0.3,
-        1.0 + f64::EPSILON,
-        -1e150,
-        1e200,
-        1e-200,
-        -INFINITY, // for two,
         0.5,
         3.0,
         1.0 - f64::EPSILON,
+        -1e150,
         -1e-150,
         1e300,
         1e-300,
@@ -138,9 +126,9 @@ pub fn reals(count: usize) -> Inputs {
         20.0,
         -40.0,
         700.0,
-        -700.0, // and for one.
+        -700.0,
     ];
-    let floats = each_of(&FLOATS[..[27, 16, 7][count - 1]]).entrywise();
+    let floats = each_of(&[FOR_THREE, FOR_TWO, FOR_ONE][..4 - count].concat()).entrywise();
     (1..count).fold(floats.clone(), |points, _| points.by(floats.clone()))
 }
 
@@ -175,6 +163,17 @@ pub fn ties(count: usize) -> Inputs {
 /// What applies to any list of `count` floats: zeros, ties, extreme sizes, a NaN and infinities.
 pub fn lists(count: usize) -> Inputs {
     scaled(count, &[1.0, 0.0, 1e150, 1e-150]) + ties(count) + holding(count, &[0.0, MARKED_NAN, INFINITY])
+}
+
+/// [`lists`] for operands of these lengths, and each operand in turn at zero and at extreme sizes.
+pub fn operands(lengths: &[usize]) -> Inputs {
+    let count = lengths.iter().sum();
+    let resized = |which: usize, factor: f64| {
+        let mut floats = ordinary(count);
+        floats[lengths[..which].iter().sum()..][..lengths[which]].iter_mut().for_each(|x| *x *= factor);
+        floats
+    };
+    lists(count) + at((0..lengths.len()).flat_map(|which| [0.0, 1e150, 1e-150].map(|k| resized(which, k))))
 }
 
 /// Two vectors of `count` floats that are parallel or opposite: exactly, and but for rounding.

@@ -3,7 +3,8 @@
 //! - The value has the bits of the plain call's. Arithmetic may give any NaN for a NaN, but [`MARKED_NAN`] is kept.
 //! - A derivative is the oracle's, or is *loud*: a NaN, an infinity or a panic. Where the oracle has none, it is loud.
 //! - It may not be loud where it exists and fits in a float, if the plain call itself gets the right finite value.
-//! - At an infinite input the derivatives are limits. A zero may win over an infinity, and second ones may be loud.
+//! - At an infinite input the derivatives are limits. Second ones may be loud, and a zero may win over an infinity
+//!   or a NaN that comes from an input.
 //! - Where the plain call's value is NaN, that is loud already, and its derivatives are not looked at.
 
 use super::{Big, Exact, MARKED_NAN, Point};
@@ -116,7 +117,7 @@ impl<'a> Truth<'a> {
         };
         let size = &want.abs() + &self.sizes[order as usize];
         let is_limit = point.floats.iter().any(|x| x.is_infinite());
-        let is_right = if is_limit && got == 0.0 && !want.is_finite() {
+        let is_right = if point.floats.iter().any(|x| !x.is_finite()) && got == 0.0 && !want.is_finite() {
             true
         } else if got.is_finite() {
             let bound = &(&size * &Big::of(point.tolerance)) + &Big::of(least);
