@@ -1,5 +1,7 @@
 //! Smooth functions whose parts are singular or out of range. The oracle is a formula that has no such parts.
 
+#![allow(clippy::needless_range_loop, clippy::useless_vec, reason = "they are what makes a kernel")]
+
 use crate::harness::*;
 
 #[differentiable]

@@ -37,7 +37,7 @@ macro_rules! shapes {
 
 shapes!(vectors Vec2: [f32; 2], Vec3: [f32; 3], Vec3A: [f32; 3], Vec4: [f32; 4], Quat: [f32; 4]);
 shapes!(vectors DVec2: [f64; 2], DVec3: [f64; 3], DVec4: [f64; 4], DQuat: [f64; 4]);
-shapes!(matrices Mat2: [f32; 4], Mat3: [f32; 9], Mat4: [f32; 16]);
+shapes!(matrices Mat2: [f32; 4], Mat3: [f32; 9], Mat3A: [f32; 9], Mat4: [f32; 16]);
 shapes!(matrices DMat2: [f64; 4], DMat3: [f64; 9], DMat4: [f64; 16]);
 shapes! {
     DAffine2: [f64; 6], |map| (map.matrix2, map.translation),

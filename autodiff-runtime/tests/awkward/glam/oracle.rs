@@ -276,7 +276,7 @@ impl<const N: usize> Matrix<N> {
     fn minor(self, rows: &[usize], columns: &[usize]) -> Exact {
         let term = |i: usize| {
             let rest = self.minor(&[&rows[..i], &rows[i + 1..]].concat(), &columns[1..]);
-            self.at(rows[i], columns[0]) * if i % 2 == 0 { rest } else { -rest }
+            self.at(rows[i], columns[0]) * if i.is_multiple_of(2) { rest } else { -rest }
         };
         if rows.len() == 1 { self.at(rows[0], columns[0]) } else { (0..rows.len()).map(term).sum() }
     }
