@@ -1,6 +1,6 @@
 //! The second partial derivatives of one operation.
 
-use super::scale;
+use super::chain::{scale, times};
 
 /// `z = f(x, y)`, with the partials `p` and `q`. A function of one float has its integer parameter, if any, as `y`.
 #[derive(Clone, Copy)]
@@ -55,9 +55,9 @@ impl Curvature {
                 [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
             }
             Self::Factors(_) | Self::Length | Self::Root => {
-                let ([xx, xy, yy], times) =
-                    (self.factors(point), |it, [a, b]: [f64; 2]| scale(scale(it, a), b));
-                [times(x, xx) + times(y, xy), times(x, xy) + times(y, yy)]
+                let factors = self.factors(point);
+                let plain = contract::<false>(factors, [x, y]);
+                if (plain[0] + plain[1]).is_nan() { contract_carefully(factors, [x, y]) } else { plain }
             }
         }
     }
@@ -67,4 +67,16 @@ impl Curvature {
     pub fn is_apex(&self, z: f64) -> bool {
         z == 0.0 && matches!(self, Self::Size | Self::Length)
     }
+}
+
+/// Each tangent meets the factors in turn, so that their product is never formed.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn contract<const CAREFUL: bool>([xx, xy, yy]: [[f64; 2]; 3], [x, y]: [f64; 2]) -> [f64; 2] {
+    let term = |tangent, [a, b]: [f64; 2]| times::<CAREFUL>(times::<CAREFUL>(tangent, a), b);
+    [term(x, xx) + term(y, xy), term(x, xy) + term(y, yy)]
+}
+
+#[cold]
+fn contract_carefully(factors: [[f64; 2]; 3], tangents: [f64; 2]) -> [f64; 2] {
+    contract::<true>(factors, tangents)
 }

@@ -77,9 +77,17 @@ impl Along {
     }
 
     /// Follows the next node.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
         self.ahead.note(node, point, curvature);
+        if !self.others.is_empty() {
+            self.note_for_others(node, point, curvature);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_for_others(&mut self, node: Node, point: Point, curvature: &Curvature) {
         self.others.iter_mut().for_each(|(_, other)| other.note(node, point, curvature));
     }
 
