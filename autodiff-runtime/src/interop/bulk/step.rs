@@ -2,7 +2,8 @@
 
 use super::Floats;
 use super::pool::{Pooled, buffer};
-use super::second::{Second, is_zero};
+use super::second::Second;
+use super::vectors::is_zero;
 use crate::Scalar;
 use crate::run::has_steps;
 use crate::shadow::{Dual, Place, Shadow, Slot};
@@ -134,6 +135,8 @@ pub struct Step {
     pub(super) terms: Vec<Term>,
     pub(super) operands: usize,
     pub(super) second: Second,
+    /// Each position in the result that is at an [apex](crate::tape::apex), with the slots that it is the length of.
+    pub(super) apexes: Vec<(usize, Vec<u32>)>,
 }
 
 impl Step {

@@ -3,7 +3,12 @@
 use crate::interop::model::linear::{Matrix, Vector, model_operators};
 use crate::interop::model::rotation::Quaternion;
 use crate::interop::model::{Real, Reals};
+use crate::rules::float::curvatures;
+use std::f64::consts::FRAC_PI_2;
 use std::ops::{Mul, Neg};
+
+/// How many roundings an entry of a rotation may be off by.
+const ROUNDINGS: f64 = 8.0;
 
 /// A point, which a translation moves as it does not move a vector.
 #[derive(Clone, Copy)]
@@ -72,15 +77,45 @@ impl Versor {
         Self(Quaternion::about(2, yaw) * Quaternion::about(1, pitch) * Quaternion::about(0, roll))
     }
 
+    /// Rotations that are within `rounding` of each other are the same, and the angle has the slope of `abs(0)`.
+    pub fn angle_to(self, other: Self, rounding: f64) -> Real {
+        let turn = (other / self).shortest();
+        2.0 * turn.imaginary().length_beyond(ROUNDINGS * rounding * turn.real().value).atan2(turn.real())
+    }
+
     /// The one of its two quaternions that turns by at most π.
     pub fn shortest(self) -> Quaternion {
         if self.0.real().value < 0.0 { -self.0 } else { self.0 }
     }
 }
 
+/// The arc cosine of an entry or the trace of a matrix. Near ±1 its slope needs a `sine` that has not cancelled, which
+/// other entries give if the matrix is a rotation to within `rounding`.
+fn arc_cosine(cosine: Real, sine: f64, rounding: f64) -> Real {
+    if (cosine.value.hypot(sine) - 1.0).abs() > ROUNDINGS * rounding {
+        return cosine.acos();
+    }
+    Real::primitive(sine.atan2(cosine.value), [cosine], |_, _| [-1.0 / sine], &curvatures::acos)
+}
+
+/// The angle of a rotation matrix, from its trace. At no turn and at a half turn, that has the tip of a cone.
+pub fn rotation_angle(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> Real {
+    let cosine = (x[0] + y[1] + z[2] - 1.0) * 0.5;
+    let across = Vector([y[2] - z[1], z[0] - x[2], x[1] - y[0]]) * Real::constant(0.5);
+    let sine = across.0.iter().fold(0.0, |length: f64, entry| length.hypot(entry.value));
+    if sine.max(1.0 - cosine.value.abs()) <= ROUNDINGS * rounding {
+        return across.map(Real::snapped).length() * cosine.value.signum();
+    }
+    arc_cosine(cosine, sine, rounding)
+}
+
 /// Roll, pitch and yaw, which have no derivatives at a pitch of ±π/2.
-pub fn euler_angles(Matrix([x, y, z]): Matrix<3>) -> [Real; 3] {
-    [y[2].atan2(z[2]), -x[2].asin(), x[1].atan2(x[0])]
+pub fn euler_angles(Matrix([x, y, z]): Matrix<3>, rounding: f64) -> [Real; 3] {
+    if 1.0 - x[2].value.abs() <= ROUNDINGS * rounding {
+        return [Real::singular(&[x[0], x[1], x[2], y[0], y[2], z[0], z[2]]); 3];
+    }
+    let pitch = arc_cosine(x[2], x[0].value.hypot(x[1].value), rounding) - FRAC_PI_2;
+    [y[2].atan2(z[2]), pitch, x[1].atan2(x[0])]
 }
 
 impl<R: Turn<N>, const N: usize> Pose<R, N> {

@@ -9,20 +9,24 @@ mod pair;
 
 use super::nodes::Node;
 use super::sweep::has_nan;
-use super::trace::FlatRule;
-use super::{Curvature, Point, Sweep, Tape, defer, next_slot, scale, with_tape};
+use super::trace::{FlatRule, Pass};
+use super::{Curvature, Point, Sweep, Tape, apex, defer, next_slot, scale, with_tape};
 use kernel::Paired;
 use pair::{Pair, times};
+use std::cell::Cell;
+use std::iter::once;
+use std::rc::Rc;
 
-#[derive(Default)]
-pub(super) struct Along {
+/// What follows the direction, for one [`Pass`].
+#[derive(Clone, Default)]
+struct Followed {
     /// That of the present value in each slot. It is only lengthened when a slot's is needed.
     tangents: Vec<f64>,
     /// Those of the partials of each node.
     bends: Vec<[f64; 2]>,
 }
 
-impl Along {
+impl Followed {
     #[inline]
     fn tangents(&mut self) -> &mut Vec<f64> {
         if self.tangents.len() < next_slot() {
@@ -31,55 +35,100 @@ impl Along {
         &mut self.tangents
     }
 
-    /// Follows the next node.
-    #[inline]
-    pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
         let tangents = self.tangents();
         let along = node.sources.map(|source| tangents[source as usize]);
         tangents[node.target as usize] =
             scale(along[0], node.partials[0]) + scale(along[1], node.partials[1]);
-        self.bends.push(bends(curvature, point, along));
+        self.bends.push(curvature.along(point, along));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Along {
+    ahead: Followed,
+    /// Each other pass begins where the run meets the point that needs it.
+    others: Vec<(Pass, Followed)>,
+    /// The one that is being swept, for the calls to see.
+    pass: Rc<Cell<Pass>>,
+}
+
+impl Along {
+    fn other(&self, pass: Pass) -> Option<&Followed> {
+        self.others.iter().find(|(other, _)| *other == pass).map(|(_, followed)| followed)
+    }
+
+    fn all(&mut self) -> impl Iterator<Item = (Pass, &mut Followed)> {
+        once((Pass::Ahead, &mut self.ahead)).chain(self.others.iter_mut().map(|(pass, it)| (*pass, it)))
+    }
+
+    /// Begins the passes that `rule` needs.
+    fn branch(&mut self, rule: &dyn FlatRule, inputs: &[u32]) {
+        let tangents = self.ahead.tangents();
+        let has_sides = rule.has_sides() && inputs.iter().any(|&slot| tangents[slot as usize] != 0.0);
+        if has_sides && self.other(Pass::Behind).is_none() {
+            self.others.push((Pass::Behind, self.ahead.clone()));
+        }
+        if rule.is_probed() && self.other(Pass::EvenProbe).is_none() {
+            let still = Followed { tangents: Vec::new(), bends: vec![[0.0; 2]; self.ahead.bends.len()] };
+            self.others.extend(Pass::PROBES.map(|probe| (probe, still.clone())));
+        }
+    }
+
+    /// Follows the next node.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
+        self.ahead.note(node, point, curvature);
+        if !self.others.is_empty() {
+            self.note_for_others(node, point, curvature);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_for_others(&mut self, node: Node, point: Point, curvature: &Curvature) {
+        self.others.iter_mut().for_each(|(_, other)| other.note(node, point, curvature));
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.tangents.clear();
-        self.bends.clear();
+        self.ahead.tangents.clear();
+        self.ahead.bends.clear();
+        self.others.clear();
     }
 
     #[inline]
     pub(super) fn capacity_bytes(&self) -> usize {
-        (self.tangents.capacity() + 2 * self.bends.capacity()) * size_of::<f64>()
-    }
-}
-
-/// The tangents of an operation's first two partials, given those of its first two operands.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn bends(curvature: &Curvature, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
-    match curvature {
-        Curvature::Zero => [0.0; 2],
-        Curvature::Product => [y, x],
-        Curvature::Of(second_partials) => {
-            let [xx, xy, yy] = second_partials(point);
-            [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
-        }
+        (self.ahead.tangents.capacity() + 2 * self.ahead.bends.capacity()) * size_of::<f64>()
     }
 }
 
 #[inline]
+fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
+    with_tape(|tape| use_it(&mut tape.along.borrow_mut()))
+}
+
+/// For kernels, which run only while there is one pass.
+#[inline]
 fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
-    with_tape(|tape| use_them(tape.along.borrow_mut().tangents()))
+    with_along(|along| use_them(along.ahead.tangents()))
+}
+
+#[inline]
+fn change_tangents(change: impl Fn(&mut Vec<f64>)) {
+    with_along(|along| along.all().for_each(|(_, followed)| change(followed.tangents())));
 }
 
 /// Gives the slots from `first` on these tangents.
 #[inline]
 pub fn set_tangents(first: usize, new: &[f64]) {
-    with_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
+    change_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
 }
 
 /// Follows a copy of `count` floats to a lane, from another or from constants.
 pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) {
-    with_tangents(|tangents| match source {
+    change_tangents(|tangents| match source {
         Some(source) => tangents.copy_within(source..source + count, target),
         None => tangents[target..][..count].fill(0.0),
     });
@@ -88,29 +137,38 @@ pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) 
 /// Records a call of a custom rule. Its `outputs` are new slots.
 pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>) {
     let is_zero = |floats: &[f64]| floats.iter().all(|&float| float == 0.0);
-    let along: Vec<_> =
-        with_tangents(|tangents| inputs.iter().map(|&slot| tangents[slot as usize]).collect());
-    if !is_zero(&along) {
-        let pushed = rule.push_forward(&along);
-        with_tangents(|tangents| {
-            outputs.iter().zip(pushed).for_each(|(&slot, it)| tangents[slot as usize] = it)
-        });
+    let (pass, alongs) = with_along(|along| {
+        along.branch(&*rule, &inputs);
+        let read = |tangents: &[f64]| inputs.iter().map(|&slot| tangents[slot as usize]).collect();
+        let alongs: Vec<(Pass, Vec<f64>)> =
+            along.all().map(|(pass, it)| (pass, read(it.tangents()))).collect();
+        (along.pass.clone(), alongs)
+    });
+    for (which, (pass, along)) in alongs.iter().enumerate() {
+        if rule.is_probed() || !is_zero(along) {
+            let pushed = rule.push_forward_on(*pass, along);
+            with_along(|along| {
+                let tangents = along.all().nth(which).expect("it was just read").1.tangents();
+                outputs.iter().zip(pushed).for_each(|(&slot, it)| tangents[slot as usize] = it)
+            });
+        }
     }
     defer(move |sweep| {
+        let (_, along) = alongs.iter().find(|(other, _)| *other == pass.get()).unwrap_or(&alongs[0]);
         let sweep = Paired(*sweep);
         let taken = outputs.iter().map(|&slot| sweep.take(slot as usize));
         let (cotangents, changes): (Vec<_>, Vec<_>) = taken.map(|pair| (pair.value, pair.change)).unzip();
         let add = |shares: Vec<f64>, as_pair: fn(f64) -> Pair| {
             inputs.iter().zip(shares).for_each(|(&slot, share)| sweep.add(slot as usize, as_pair(share)));
         };
-        if !is_zero(&changes) {
-            add(rule.pull_back(&changes), Pair::of_change);
+        if rule.is_probed() || !is_zero(&changes) {
+            add(rule.pull_back_on(pass.get(), along, &changes), Pair::of_change);
         }
-        if !is_zero(&cotangents) {
+        if rule.is_probed() || !is_zero(&cotangents) {
             add(rule.pull_back(&cotangents), Pair::of_value);
         }
-        if !is_zero(&cotangents) && !is_zero(&along) {
-            add(rule.bend(&cotangents, &along).unwrap_or_default(), Pair::of_change);
+        if !is_zero(&cotangents) && !is_zero(along) {
+            add(rule.bend(&cotangents, along).unwrap_or_default(), Pair::of_change);
         }
     });
 }
@@ -122,19 +180,32 @@ impl Tape {
     pub(crate) fn hessian_product<R>(&self, result: u32, inputs: usize, read: impl FnOnce(&[f64]) -> R) -> R {
         let (mut memory, slots) = (self.adjoints.take(), self.slot_count());
         let is_careful = !self.deferred.borrow().is_empty();
-        self.sweep_pairs(&mut memory, result, is_careful);
+        let along = self.along.borrow();
+        let sweep = |memory: &mut Vec<f64>, pass, followed, is_careful| {
+            along.pass.set(pass);
+            self.sweep_pairs(memory, followed, result, is_careful);
+        };
+        for probe in Pass::PROBES {
+            along.other(probe).inspect(|followed| sweep(&mut memory, probe, followed, true));
+        }
+        sweep(&mut memory, Pass::Ahead, &along.ahead, is_careful);
         if !is_careful && has_nan(&memory[slots..][1..inputs]) {
-            self.sweep_pairs(&mut memory, result, true);
+            sweep(&mut memory, Pass::Ahead, &along.ahead, true);
+        }
+        if let Some(behind) = along.other(Pass::Behind) {
+            let ahead = memory[slots..][..inputs].to_vec();
+            sweep(&mut memory, Pass::Behind, behind, true);
+            apex::average(&mut memory[slots..], &ahead);
         }
         let product = read(&memory[slots..][..inputs]);
         self.adjoints.set(memory);
         product
     }
 
-    fn sweep_pairs(&self, memory: &mut Vec<f64>, result: u32, is_careful: bool) {
+    fn sweep_pairs(&self, memory: &mut Vec<f64>, along: &Followed, result: u32, is_careful: bool) {
         memory.clear();
         memory.resize(2 * self.slot_count(), 0.0);
-        let (along, nodes) = (self.along.borrow(), self.nodes.borrow());
+        let nodes = self.nodes.borrow();
         self.with_sweep(memory, &along.tangents, is_careful, |sweep| {
             sweep.add(result as usize, 1.0);
             self.run_backwards(sweep, |sweep, run| match is_careful {

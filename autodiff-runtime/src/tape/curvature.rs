@@ -1,0 +1,82 @@
+//! The second partial derivatives of one operation.
+
+use super::chain::{scale, times};
+
+/// `z = f(x, y)`, with the partials `p` and `q`. A function of one float has its integer parameter, if any, as `y`.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub p: f64,
+    pub q: f64,
+}
+
+/// The second partials of an operation in its first two operands. It is linear in any other.
+pub enum Curvature {
+    Zero,
+    /// Those of `x * y`.
+    Product,
+    /// In `x` twice, in `x` and `y`, and in `y` twice.
+    Of(fn(Point) -> [f64; 3]),
+    /// The same, each as two factors. That of `ln` leaves the range of a float for `x` beyond `1e±154`, while its
+    /// product with a tangent, which is about as large as `x`, does not.
+    Factors(fn(Point) -> [[f64; 2]; 3]),
+    /// Those of `abs`, which are zero but at its [apex](super::apex).
+    Size,
+    /// Those of `hypot`, which has an apex too.
+    Length,
+    /// That of `sqrt`, which at zero is a [root](super::root).
+    Root,
+}
+
+impl Curvature {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
+        let Point { x, z, p, q, .. } = point;
+        match self {
+            Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
+            Self::Zero | Self::Size | Self::Length => [[0.0; 2]; 3],
+            Self::Root => [[-0.5 / x.abs(), p], [0.0; 2], [0.0; 2]],
+            Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
+            Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
+            Self::Factors(factors) => factors(point),
+        }
+    }
+
+    /// The tangents of an operation's first two partials, given those of its first two operands.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn along(&self, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
+        match self {
+            Self::Zero | Self::Size => [0.0; 2],
+            Self::Product => [y, x],
+            Self::Of(second_partials) => {
+                let [xx, xy, yy] = second_partials(point);
+                [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
+            }
+            Self::Factors(_) | Self::Length | Self::Root => {
+                let factors = self.factors(point);
+                let plain = contract::<false>(factors, [x, y]);
+                if (plain[0] + plain[1]).is_nan() { contract_carefully(factors, [x, y]) } else { plain }
+            }
+        }
+    }
+
+    /// Whether an operation whose value is `z` is at its [apex](super::apex).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_apex(&self, z: f64) -> bool {
+        z == 0.0 && matches!(self, Self::Size | Self::Length)
+    }
+}
+
+/// Each tangent meets the factors in turn, so that their product is never formed.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn contract<const CAREFUL: bool>([xx, xy, yy]: [[f64; 2]; 3], [x, y]: [f64; 2]) -> [f64; 2] {
+    let term = |tangent, [a, b]: [f64; 2]| times::<CAREFUL>(times::<CAREFUL>(tangent, a), b);
+    [term(x, xx) + term(y, xy), term(x, xy) + term(y, yy)]
+}
+
+#[cold]
+fn contract_carefully(factors: [[f64; 2]; 3], tangents: [f64; 2]) -> [f64; 2] {
+    contract::<true>(factors, tangents)
+}
