@@ -1,4 +1,4 @@
-//! `num-complex`, in both precisions.
+//! `num-complex`.
 
 use crate::harness::*;
 use num_complex::Complex;
@@ -191,13 +191,18 @@ macro_rules! tables {
             |z: C| z.l1_norm() => z.re.abs() + z.im.abs(), everywhere();
             |z: C| z.norm().powi(2) => z.norm_sqr(), scaled(2, &[0.0, 1.0, 1e-150]);
         }
+    };
+}
 
+/// Their slopes are computed in `f64` for both precisions, so one is tried.
+macro_rules! functions {
+    () => {
         typed_table! { powers:
             |z: C| z.exp(), everywhere();
             |z: C| z.exp2() => (z * Exact::from(2.0).ln()).exp(), plane() + scaled(2, &[0.0, 1e-150, 50.0]);
             |z: C| [z.ln(), z.log2(), z.log10()] => [1_f64.exp(), 2.0, 10.0].map(|base| z.ln().map(|part| part / base.ln())), everywhere();
             |z: C, base: F| z.log(base) => z.ln().map(|part| part / base.ln()), plane().by(each_of(&[2.0, 1e150, 1e-150]));
-            |z: C| z.exp().ln() => z, at([[500.0, 1.0], [-500.0, 1.0]]).against(1.0).only(|_| size_of::<F>() == 8) + at([[1.0, 1.0]]).against(1.0);
+            |z: C| z.exp().ln() => z, at([[500.0, 1.0], [-500.0, 1.0]]).against(1.0);
             |z: C| z.sqrt() => z.pow(0.5), everywhere();
             |z: C| z.cbrt() => z.pow(Exact::from(3.0).recip()), everywhere();
             |z: C| [z.powi(0), z.powi(1), z.powu(2), z.powu(5)] => [0, 1, 2, 5].map(|n| z.powi(n)), finite(everywhere());
@@ -206,12 +211,12 @@ macro_rules! tables {
             |z: C| z.powu(u32::MAX) => { let (n, gap) = (f64::from(u32::MAX), z - 1.0); gap * n + gap * gap * (n * (n - 1.0) / 2.0) + 1.0 }, at([[1.0, 0.0]]);
             |z: C, x: F| z.powf(x) => z.pow(x), finite(everywhere()).only(is_off_zero).by(each_of(&[0.0, 1.5, -0.5]));
             |z: C, w: C| z.powc(w) => z.pow(w), finite(everywhere()).only(is_off_zero).by(at([[0.0, 0.0], [0.5, 0.25], [-1.0, 0.0]]));
-            |z: C, base: F| z.expf(base) => C::from(base).pow(z), plane().by(each_of(&[0.5, 1.0, 1e50, 1e-50]).single());
+            |z: C, base: F| z.expf(base) => C::from(base).pow(z), plane().by(each_of(&[0.5, 1.0, 1e50, 1e-50]));
             |z: C| [z.powc(C::new(1.0, 0.0)), z.powf(1.0)] => [z; 2], scaled(2, &[0.0, 1e-200, 1e-9, 1e150]);
             |z: C| [z.powc(C::new(2.0, 0.0)), z.powf(2.0)] => [z * z; 2], scaled(2, &[0.0, 1e-200, 1e-9, 1e150]);
             |z: C| [z.powc(C::new(0.0, 0.0)), z.powf(0.0)] => [C::from(1.0); 2], scaled(2, &[0.0, 1e-200]);
             |z: C, w: C| z.powc(w) => C::from(0.0), at([[0.0, 0.0, 2.5, 1.0], [0.0, 0.0, 3.0, 0.0]]);
-            |z: C| [z.powc(C::new(0.5, 0.0)), z.powc(C::new(1.0, 1.0))] => [C::from(z.norm_sqr()).map(|_| z.norm_sqr().singular()); 2], scaled(2, &[0.0]);
+            |z: C| [z.powc(C::new(0.5, 0.0)), z.powc(C::new(1.0, 1.0))] => [z.norm_sqr().singular(); 4], scaled(2, &[0.0]);
         }
 
         typed_table! { trigonometry:
@@ -226,13 +231,14 @@ macro_rules! tables {
             |z: C| z.atan() => z.solving(|w| w.sin() / w.cos(), |w| w.cos().powi(-2)), near();
             |z: C| z.atanh() => z.solving(|w| w.sinh() / w.cosh(), |w| w.cosh().powi(-2)), near();
             // The ends of the cuts.
-            |z: C| [z.asin(), z.acos(), z.acosh(), (z * C::i()).asinh()] => [z.map(|_| z.norm_sqr().singular()); 4], at([[1.0, 0.0], [-1.0, 0.0]]);
+            |z: C| [z.asin(), z.acos(), z.acosh(), (z * C::i()).asinh()] => [z.norm_sqr().singular(); 8], at([[1.0, 0.0], [-1.0, 0.0]]);
         }
     };
 }
 
 mod double {
     tables!(f64, c64);
+    functions!();
 }
 
 mod single {

@@ -103,3 +103,15 @@ macro_rules! tables {
 
 tables!(double: DQuat, f64, DVec3, DVec4, DMat3, DMat4, as_quat);
 tables!(single: Quat, f32, Vec3, Vec4, Mat3, Mat4, as_dquat);
+
+#[test]
+#[should_panic(expected = "`to_scaled_axis`")]
+fn the_axis_of_no_rotation_is_refused_with_the_way_out() {
+    gradient!(
+        |q: DQuat| {
+            let (axis, angle) = q.to_axis_angle();
+            axis.z * angle
+        },
+        DQuat::IDENTITY
+    );
+}
