@@ -65,10 +65,20 @@ fn springs(x: &[f64]) -> f64 {
 }
 
 #[differentiable(twice)]
+fn bells(x: &[f64]) -> f64 {
+    let mut sum = 0.0;
+    for i in 0..x.len() {
+        let distance = (x[i] * x[i]).sqrt();
+        sum += (-distance * distance).exp() + x[i].abs().powi(2);
+    }
+    sum
+}
+
+#[differentiable(twice)]
 fn log_sum(x: &[f64]) -> f64 {
     let mut sum = 0.0;
     for i in 0..x.len() {
-        sum += (x[i].exp() + 1e-200).ln() * x[i].exp().sqrt().log2();
+        sum += (x[i].exp() + 1e-200).ln() * x[i].exp().cbrt().log2();
     }
     sum
 }
@@ -76,6 +86,7 @@ fn log_sum(x: &[f64]) -> f64 {
 table! { loops_that_are_compiled_twice:
     |p| sum_of_squares(&vec![p[0].hypot(p[1]), p[2]]) => p[0] * p[0] + p[1] * p[1] + p[2] * p[2], origin(3);
     |p| sum_of_squares(&vec![sum_of_squares(&p[..2]).sqrt(), p[2]]) => p[0] * p[0] + p[1] * p[1] + p[2] * p[2], origin(3);
-    |p| springs(p) => p[0] * p[0] + p[1] * p[1], origin(2).may_refuse_second();
-    |p| log_sum(p) => (p[0].exp() + 1e-200).ln() * p[0].exp().sqrt().log2(), each_of(&[600.0, -600.0, -400.0]).against(1.0);
+    |p| springs(p) => p[0] * p[0] + p[1] * p[1], origin(2);
+    |p| bells(p) => (-p[0] * p[0]).exp() + (-p[1] * p[1]).exp() + p[0] * p[0] + p[1] * p[1], origin(2);
+    |p| log_sum(p) => (p[0].exp() + 1e-200).ln() * p[0].exp().cbrt().log2(), each_of(&[600.0, -600.0, -400.0]).against(1.0);
 }

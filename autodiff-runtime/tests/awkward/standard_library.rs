@@ -6,7 +6,8 @@
 
 use crate::harness::*;
 use std::cmp::{self, Ordering};
-use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque, btree_map::Entry};
+use std::ops::{Deref, DerefMut};
 use std::{array, borrow::Cow, iter, mem, rc::Rc, slice};
 
 /// Lists of every length up to five. Where one is too short, the row and its derivative must both panic.
@@ -111,9 +112,11 @@ table! { slices_and_vectors:
     |p| { let mut v = p.to_vec(); let w: Vec<_> = v.drain(p.len() / 2..).collect(); v.extend(w.iter().rev().copied()); (v, Vec::from_iter(w)) }, short();
     |p| { let mut c = Cow::from(p); c.to_mut().reverse(); let pair: Result<[_; 2], _> = p.try_into(); (c.into_owned(), pair.ok()) }, short();
     |p| { let mut r = Rc::new(p.to_vec()); let s = r.clone(); Rc::make_mut(&mut r).reverse(); Rc::get_mut(&mut r).unwrap().pop(); (Rc::unwrap_or_clone(s.clone()), Rc::into_inner(s), Rc::try_unwrap(r).ok()) }, short();
+    |p| { let mut b = Box::new(p[0]); *b.deref_mut() = p[1]; let r = Rc::new(*b.deref()); let v: Vec<_> = [p[0], *r].into(); (<[_; 2]>::try_from(v).ok(), Rc::ptr_eq(&r, &r).then_some(p[Rc::strong_count(&r)])) }, short();
 }
 
 table! { deques_and_maps:
+    |p| { let mut m: BTreeMap<_, _> = p.iter().copied().enumerate().collect(); let i = *m.entry(1).key(); if let Entry::Occupied(it) = m.entry(0) { *it.into_mut() = p[i]; } (m.keys().map(|k| m[k]).collect::<Vec<_>>(), m.into_keys().map(|k| p[k]).collect::<Vec<_>>()) }, short();
     |p| { let mut d = VecDeque::from(p.to_vec()); d.rotate_left(p.len() / 2); d.rotate_right(p.len() / 3); let mut e = d.split_off(p.len() / 2); e.append(&mut d); (e.pop_front(), e.pop_back(), Vec::from(e)) }, short();
     |p| { let mut d = VecDeque::new(); for &x in p { d.push_front(x); d.push_back(x); } d.truncate(7); (d.front().copied(), d.back().copied(), (d.remove(1), d.make_contiguous().to_vec())) }, short();
     |p| { let mut d = VecDeque::from(p.to_vec()); d.insert(1, p[0]); d.resize(4, p[1]); *d.front_mut().unwrap() = d[2]; *d.back_mut().unwrap() = d[1]; d.as_mut_slices().0.reverse(); let (a, b) = d.as_slices(); [a, b].concat() }, short();
@@ -157,12 +160,16 @@ table! { questions:
 fn every_rule_that_handles_floats_has_a_row() {
     let sources = [
         "array.rs",
+        "convert.rs",
         "cow.rs",
         "deque.rs",
         "heap.rs",
         "iterator",
+        "map/entry.rs",
+        "map/iterate.rs",
         "map/mod.rs",
         "option.rs",
+        "pointer.rs",
         "result.rs",
         "slice",
         "vec.rs",

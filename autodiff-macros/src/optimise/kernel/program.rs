@@ -10,6 +10,8 @@ pub struct Kernel<'e> {
     pub saves: Vec<Save>,
     /// The free functions that it calls, with their arities. It runs only if they have direct derivatives.
     pub callees: Vec<(&'e syn::ExprPath, usize)>,
+    /// It takes a length, whose curvature at zero only the tape can follow.
+    pub has_length: bool,
     /// The range that must not be empty, because an array is found by an index that only its loop checks.
     pub needs_iterations: Option<&'e Expr>,
 }

@@ -14,28 +14,47 @@ use ndarray::iter::{
     Windows,
 };
 use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, ArrayViewMut1, Axis, DataMut, Dimension,
-    IntoDimension, Ix1, Ix2, IxDyn, NdIndex, RemoveAxis, ShapeArg, ShapeError, Slice, SliceArg, StrideShape,
+    Array, ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, ArrayViewMut1, Axis, Data, DataMut,
+    Dimension, IntoDimension, Ix1, Ix2, IxDyn, NdIndex, RemoveAxis, ShapeArg, ShapeError, Slice, SliceArg,
+    StrideShape,
 };
 
-queries! {
-    impl[A, D: Dimension] ShapeRules<D>, for ArrayRef<A, D> {
-        len() -> usize;
-        len_of(axis: Axis) -> usize;
-        is_empty() -> bool;
-        ndim() -> usize;
-        dim() -> D::Pattern;
-        raw_dim() -> D;
-        shape() -> &[usize];
-        is_standard_layout() -> bool;
-    }
+/// An array repeats these methods of its `ArrayRef`, and a rule must be found where its original is.
+macro_rules! shapes {
+    ($([$($generics:tt)*] $Rules:ident $Array:ty, $MatrixRules:ident $Matrix:ty;)*) => {$(
+        queries! {
+            impl[$($generics)*, D: Dimension] $Rules<D>, for $Array {
+                len() -> usize;
+                len_of(axis: Axis) -> usize;
+                is_empty() -> bool;
+                ndim() -> usize;
+                dim() -> D::Pattern;
+                raw_dim() -> D;
+                shape() -> &[usize];
+                is_standard_layout() -> bool;
+            }
+        }
+
+        queries! {
+            impl[$($generics)*] $MatrixRules, for $Matrix {
+                nrows() -> usize;
+                ncols() -> usize;
+                is_square() -> bool;
+            }
+        }
+    )*};
+}
+shapes! {
+    [A] ShapeRules ArrayRef<A, D>, MatrixShapeRules ArrayRef<A, Ix2>;
+    [S: Data] OwnShapeRules ArrayBase<S, D>, OwnMatrixShapeRules ArrayBase<S, Ix2>;
 }
 
-queries! {
-    impl[A] MatrixShapeRules, for ArrayRef<A, Ix2> {
-        nrows() -> usize;
-        ncols() -> usize;
-        is_square() -> bool;
+#[rules]
+impl<S: Storage + DataMut, D: Dimension> OwnViewRules<S> for ArrayBase<S, D> {
+    fn as_slice_mut(this: Dual<&mut Self>) -> Dual<Option<&mut [S::Elem]>> {
+        let array = referent(this.place()).lend(&mut **this.value);
+        let origin = origin_mut(&array);
+        join_option(array.value.as_slice_mut().map(|part| origin.lend_slice(part)))
     }
 }
 
@@ -267,5 +286,6 @@ impl<F: Copy, D: Dimension> IntoSource for Array<F, D> {
 
 pub mod methods {
     pub use super::{IndexedRules as _, LayoutRules as _, MatrixShapeRules as _, MatrixViewRules as _};
+    pub use super::{OwnMatrixShapeRules as _, OwnShapeRules as _, OwnViewRules as _};
     pub use super::{ShapeRules as _, SliceViewRules as _, ViewRules as _};
 }

@@ -20,7 +20,8 @@ fn with_part<Old, Parts, D: Dimension, P: IntoSource<Cursor = Origin<A>>, A>(
 ) -> Shadow<Zip<Parts, D>> {
     let width = if D::NDIM == Some(0) { 1 } else { 2 };
     let origin: Shadow<[usize; 2]> = part.value.cursor(part.shadow.duplicate()).kept_in(Shadow::zero(), 0);
-    let words = (0..width * count).map(|i| zip.word::<*const u8>(i)).chain((0..width).map(|i| origin.word(i)));
+    let words =
+        (0..width * count).map(|i| zip.word::<*const u8>(i)).chain((0..width).map(|i| origin.word(i)));
     words.enumerate().fold(Shadow::zero(), |new, (i, word)| new.with_word(i, word))
 }
 

@@ -35,19 +35,8 @@ pub fn bends(
     tangents: [f64; 2],
 ) -> [f64; 3] {
     let ([x, y], p, q) = (operands, partials[0], partials.get(1).copied().unwrap_or_default());
-    if matches!(curvature, Curvature::Length) && z == 0.0 && tangents != [0.0; 2] {
-        apex_in_kernel();
-    }
     let [first, second] = curvature.along(Point { x, y, z, p, q }, tangents);
     [first, second, 0.0]
-}
-
-#[cold]
-fn apex_in_kernel() -> ! {
-    panic!(
-        "`hypot(0, 0)` has no second derivative in a loop that is compiled for `hvp!`. Write a squared length as \
-         `x * x + y * y`, or put the loop in a `#[differentiable]` function without `twice`"
-    )
 }
 
 impl Array {

@@ -101,7 +101,7 @@ impl Emitter<'_> {
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed()), quote!());
         // A direct derivative has no second partials.
-        if self.is_twice && kernel.callees.is_empty() {
+        if self.is_twice && kernel.callees.is_empty() && !kernel.has_length {
             let nest = self.nest(kernel, Pass::Paired);
             let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
