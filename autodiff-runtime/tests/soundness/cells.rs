@@ -1,0 +1,57 @@
+//! A cell has no room for a derivative, so a varying value may not enter one.
+
+use autodiff_runtime::prelude::*;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+#[test]
+#[should_panic(expected = "was stored where its derivative cannot follow")]
+fn a_store_through_a_guard_in_a_variable() {
+    #[differentiable]
+    fn amplified(x: f64) -> f64 {
+        let shelf = Mutex::new(2.0);
+        let mut held = shelf.lock().unwrap();
+        *held *= x;
+        drop(held);
+        x + shelf.into_inner().unwrap()
+    }
+    gradient!(amplified, 1.0);
+}
+
+#[derive(Differentiable)]
+struct Echo {
+    volume: f64,
+    #[no_derivative]
+    line: RefCell<VecDeque<f64>>,
+}
+
+#[differentiable]
+impl Echo {
+    fn send(&self) {
+        self.line.borrow_mut().push_back(self.volume.sqrt());
+    }
+
+    fn heard(&self) -> f64 {
+        self.send();
+        let delayed = self.line.borrow()[0];
+        self.volume + delayed
+    }
+}
+
+#[test]
+#[should_panic(expected = "without_derivative")]
+fn a_store_by_a_marked_method() {
+    gradient!(|echo: &Echo| echo.heard(), &Echo { volume: 4.0, line: RefCell::default() });
+}
+
+#[test]
+fn a_constant_may_be_stored() {
+    #[differentiable]
+    fn frozen(x: f64) -> f64 {
+        let shelf = RefCell::new(2.0);
+        *shelf.borrow_mut() *= without_derivative(x);
+        x * shelf.into_inner()
+    }
+    assert_slope!(frozen(3.0), 6.0);
+}

@@ -1,0 +1,157 @@
+//! A name does not decide a derivative.
+
+use autodiff_runtime::prelude::*;
+use std::ops::Sub;
+
+#[test]
+#[allow(non_snake_case)]
+fn a_variable_with_a_capital() {
+    #[differentiable]
+    fn power(volts: f64) -> f64 {
+        let readings = [volts, 4.0];
+        match readings.first() {
+            Some(&V) => V * V / readings[1],
+            None => 0.0,
+        }
+    }
+    assert_slope!(power(6.0), 3.0);
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn a_function_with_a_capital() {
+    #[differentiable]
+    fn Axpy(a: f64, x: f64, y: &mut f64) {
+        *y += a * x;
+    }
+    #[differentiable]
+    fn Gauss(x: f64) -> f64 {
+        let mut exponent = 1.0;
+        Axpy(-x, x, &mut exponent);
+        exponent.exp()
+    }
+    assert_slope!(Gauss(1.0), -2.0);
+}
+
+#[test]
+fn an_item_that_shadows_a_variable() {
+    #[differentiable]
+    fn nested(x: f64) -> f64 {
+        let bend = |t: f64| t + x;
+        let inner = {
+            let early = bend(x);
+            #[differentiable]
+            fn bend(t: f64) -> f64 {
+                t.ln()
+            }
+            early
+        };
+        bend(inner)
+    }
+    // ln x + x
+    assert_slope!(nested(4.0), 1.25);
+}
+
+#[test]
+fn a_len_that_is_a_float() {
+    #[differentiable]
+    trait Interval {
+        fn len(&self) -> f64;
+    }
+    #[differentiable]
+    impl Interval for [f64; 3] {
+        fn len(&self) -> f64 {
+            self[2] - self[0]
+        }
+    }
+    #[differentiable]
+    fn spread(x: f64) -> f64 {
+        let knots = [x, 5.0, x * x];
+        knots.len()
+    }
+    assert_slope!(spread(4.0), 7.0);
+}
+
+#[derive(Clone, Copy, Differentiable)]
+struct Level(f64);
+
+#[differentiable]
+impl Level {
+    fn sub(self, other: Level) -> Level {
+        Level(self.0 / other.0)
+    }
+}
+
+#[differentiable]
+impl Sub for Level {
+    type Output = Level;
+
+    fn sub(self, other: Level) -> Level {
+        Level(self.0 - other.0)
+    }
+}
+
+#[test]
+fn a_traits_path_passes_an_inherent_method() {
+    #[differentiable]
+    fn by_trait(x: f64) -> f64 {
+        Sub::sub(Level(8.0), Level(x)).0
+    }
+    #[differentiable]
+    fn by_method(x: f64) -> f64 {
+        Level(8.0).sub(Level(x)).0
+    }
+    assert_slope!(by_trait(2.0), -1.0);
+    assert_slope!(by_method(2.0), -2.0);
+}
+
+mod shop {
+    use autodiff_runtime::prelude::*;
+
+    #[derive(Differentiable)]
+    pub struct Label {
+        pub price: f64,
+    }
+
+    #[derive(Differentiable)]
+    pub struct Article {
+        price: f64,
+        pub label: Label,
+    }
+
+    #[differentiable]
+    impl Article {
+        pub fn bought_for(price: f64) -> Article {
+            Article { price, label: Label { price: 3.0 * price } }
+        }
+    }
+
+    impl std::ops::Deref for Article {
+        type Target = Label;
+
+        fn deref(&self) -> &Label {
+            &self.label
+        }
+    }
+}
+
+#[test]
+#[should_panic(expected = "this field is behind the `Deref` of")]
+fn a_private_field_before_a_public_one() {
+    #[differentiable]
+    fn asked(cost: f64) -> f64 {
+        let article = shop::Article::bought_for(cost);
+        article.price
+    }
+    gradient!(asked, 1.0);
+}
+
+#[test]
+fn the_public_field_by_its_whole_path() {
+    #[differentiable]
+    fn asked(cost: f64) -> f64 {
+        let article = shop::Article::bought_for(cost);
+        article.label.price
+    }
+    assert_slope!(asked(1.0), 3.0);
+}

@@ -1,0 +1,203 @@
+//! A write is followed however it is spelled, or else refused.
+
+use autodiff_runtime::{check, prelude::*};
+use std::ops::Mul;
+
+#[test]
+fn through_a_type_parameter() {
+    #[differentiable]
+    fn damp<'a, Slots: IntoIterator<Item = &'a mut f64>>(slots: Slots, rate: f64) {
+        for slot in slots {
+            *slot = (*slot - rate * rate).exp();
+        }
+    }
+    #[differentiable]
+    fn damped(x: f64) -> f64 {
+        let (mut near, mut far) = (x, 1.0);
+        damp([&mut near, &mut far], x);
+        near * far
+    }
+    // exp(1 + x - 2x²)
+    assert_slope!(damped(1.0), -3.0);
+}
+
+#[derive(Differentiable)]
+struct Ends<'a> {
+    left: &'a mut f64,
+    right: &'a mut f64,
+}
+
+#[differentiable]
+impl Ends<'_> {
+    fn shear(self, by: f64) {
+        *self.left += by * *self.right;
+    }
+}
+
+#[differentiable]
+impl Mul<f64> for Ends<'_> {
+    type Output = f64;
+
+    fn mul(self, by: f64) -> f64 {
+        *self.right *= by;
+        *self.left
+    }
+}
+
+#[test]
+fn through_a_receiver_that_holds_borrows() {
+    #[differentiable]
+    fn sheared(x: f64) -> f64 {
+        let (mut left, mut right) = (1.0, x.sin());
+        let ends = Ends { left: &mut left, right: &mut right };
+        ends.shear(x);
+        left
+    }
+    assert_slope!(sheared(2.0), 2f64.sin() + 2.0 * 2f64.cos());
+}
+
+#[test]
+fn by_an_operator() {
+    #[differentiable]
+    fn stretched(x: f64) -> f64 {
+        let (mut left, mut right) = (2.0, x);
+        let unchanged = Ends { left: &mut left, right: &mut right } * x;
+        unchanged * right
+    }
+    assert_slope!(stretched(5.0), 20.0);
+}
+
+#[test]
+fn through_a_borrow_that_a_method_stored() {
+    #[differentiable]
+    fn queued(x: f64) -> f64 {
+        let mut height = 3.0;
+        let mut pending = Vec::new();
+        pending.push(&mut height);
+        while let Some(target) = pending.pop() {
+            *target *= x.ln();
+        }
+        height
+    }
+    assert_slope!(queued(2.0), 1.5);
+}
+
+#[test]
+fn by_a_method_of_a_float() {
+    #[differentiable]
+    trait Compound {
+        fn accrue(&mut self, rate: f64);
+    }
+    #[differentiable]
+    impl Compound for f64 {
+        fn accrue(&mut self, rate: f64) {
+            *self *= 1.0 + rate;
+        }
+    }
+    #[differentiable]
+    fn savings(rate: f64) -> f64 {
+        let mut sum: f64 = 100.0;
+        sum.accrue(rate);
+        sum.accrue(rate);
+        sum
+    }
+    assert_slope!(savings(0.5), 300.0);
+}
+
+#[derive(Differentiable)]
+struct Logistic {
+    population: f64,
+}
+
+#[differentiable]
+impl Logistic {
+    fn iter(&mut self, growth: f64) {
+        self.population *= growth * (1.0 - self.population);
+    }
+
+    fn survives(&mut self, share: f64) -> bool {
+        self.population *= share;
+        self.population > 0.1
+    }
+}
+
+#[test]
+fn by_a_method_named_like_one_that_reads() {
+    #[differentiable]
+    fn third_generation(growth: f64) -> f64 {
+        let mut colony = Logistic { population: 0.3 };
+        for _ in 0..3 {
+            colony.iter(growth);
+        }
+        colony.population
+    }
+    check::derivatives!(third_generation, 2.5).unwrap();
+}
+
+#[test]
+fn by_a_predicate() {
+    #[differentiable]
+    fn remnant(x: f64) -> f64 {
+        let mut colony = Logistic { population: 1.0 };
+        let shares = [x, x * x, 0.5];
+        let winters = shares.iter().filter(|share| colony.survives(**share)).count();
+        winters as f64 * colony.population
+    }
+    // Two winters, and a population of x³ / 2.
+    assert_slope!(remnant(0.5), 0.75);
+}
+
+#[test]
+#[should_panic(expected = "was stored where its derivative cannot follow: in a captured variable")]
+fn to_a_capture_by_its_method() {
+    let mut colony = Logistic { population: 0.5 };
+    gradient!(
+        |growth: f64| {
+            colony.iter(growth);
+            growth * colony.population
+        },
+        3.0
+    );
+}
+
+#[test]
+fn to_a_local_in_place_of_the_capture() {
+    let slope = gradient!(
+        |growth: f64| {
+            let mut colony = Logistic { population: 0.5 };
+            colony.iter(growth);
+            growth * colony.population
+        },
+        3.0
+    );
+    // growth² / 4
+    assert_eq!(slope, 1.5);
+}
+
+#[test]
+#[should_panic(expected = "was stored where its derivative cannot follow: in a captured variable")]
+fn through_a_captured_borrow() {
+    #[differentiable]
+    fn rotate(point: &mut (f64, f64), angle: f64) {
+        *point = (point.0 * angle.cos(), point.0 * angle.sin());
+    }
+    let point = &mut (4.0, 0.0);
+    gradient!(
+        |angle: f64| {
+            rotate(point, angle);
+            point.1
+        },
+        0.0
+    );
+}
+
+#[test]
+fn to_a_function_pointer() {
+    #[differentiable]
+    fn composed(x: f64) -> f64 {
+        let mut current: fn(f64) -> f64 = f64::sin;
+        let previous = std::mem::replace(&mut current, f64::exp);
+        current(previous(x))
+    }
+    assert_slope!(composed(1.0), 1f64.sin().exp() * 1f64.cos());
+}
