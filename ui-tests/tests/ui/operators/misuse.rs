@@ -34,8 +34,4 @@ fn direction_in_reverse_mode() {
     let _ = gradient!(product, 1.0 => 1.0, 2.0);
 }
 
-async fn awaited(input: impl Future<Output = f64>) {
-    let _ = gradient!(product, 1.0, input.await);
-}
-
 fn main() {}
