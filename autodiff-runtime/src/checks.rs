@@ -140,7 +140,7 @@ pub mod kinds {
 
     pub trait OfDiscrete: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn is_discrete(self) -> bool {
+        fn holds_no_float(self) -> bool {
             true
         }
     }
@@ -148,7 +148,7 @@ pub mod kinds {
 
     pub trait OfOther: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn is_discrete(self) -> bool {
+        fn holds_no_float(self) -> bool {
             false
         }
     }

@@ -12,7 +12,7 @@ use crate::gate::Missing;
 use crate::rules::iterator::Items;
 use crate::shadow::dispatch::{Dispatches, Erased};
 use crate::shadow::parameter::Fixed;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::{Reference, Tag, tag};
 use crate::shadow::{Place, Shadow};
 use std::marker::PhantomData;
 
@@ -85,14 +85,8 @@ probes! {
     [T] ByValue<T>: Skip, T;
 }
 
-impl<T: ?Sized> Tag<&T> {
-    pub fn peeled(self) -> Tag<T> {
-        tag()
-    }
-}
-
-impl<T: ?Sized> Tag<&mut T> {
-    pub fn peeled(self) -> Tag<T> {
+impl<R: Reference> Tag<R> {
+    pub fn peeled(self) -> Tag<R::To> {
         tag()
     }
 }
@@ -134,8 +128,9 @@ pub fn inherent<const NAME: u64, T: ?Sized>(receiver: Tag<T>) -> Inherent<NAME, 
 
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` is given a varying value, but has no derivative",
-    label = "it is the type's own, which hides a trait's method of this name",
-    note = "mark its impl `#[differentiable]`, rename the method, or wrap the value in `without_derivative(..)`"
+    label = "it is the type's own, which hides or overrides a trait's method of this name",
+    note = "rename the method, mark it `#[differentiable]` if it is inherent, or wrap the value in \
+            `without_derivative(..)`"
 )]
 pub trait Unhidden {}
 

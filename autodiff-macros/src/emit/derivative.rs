@@ -147,7 +147,7 @@ pub fn is_constant(function: &Function, parameter: &Parameter, name: &syn::Ident
         quote!(#shadow.is_zero())
     };
     match spelling::is_plainly_discrete(&parameter.ty) {
-        true => quote!(({ use #rt::methods::*; (&&#rt::tag_of(&#value)).is_discrete() } || #is_zero)),
+        true => quote!(({ use #rt::methods::*; (&&#rt::tag_of(&#value)).holds_no_float() } || #is_zero)),
         false => is_zero,
     }
 }

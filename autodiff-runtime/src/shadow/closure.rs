@@ -110,10 +110,12 @@ crate::for_tuples!(arguments);
 
 thread_local! {
     /// The frame of the closure that is being called, and its signature.
-    static POSTED: Cell<(*mut u8, fn() -> TypeId)> = const { Cell::new(NOTHING_POSTED) };
+    static POSTED: Cell<Posted> = const { Cell::new(NOTHING_POSTED) };
 }
 
-const NOTHING_POSTED: (*mut u8, fn() -> TypeId) = (null_mut(), TypeId::of::<()>);
+type Posted = (*mut u8, fn() -> TypeId);
+
+const NOTHING_POSTED: Posted = (null_mut(), TypeId::of::<()>);
 
 /// Keeps a frame that was not collected from outliving its call.
 struct Withdrawal;

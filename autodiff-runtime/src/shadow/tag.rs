@@ -59,6 +59,19 @@ impl<T> Tag<T> {
     }
 }
 
+/// `&To` or `&mut To`.
+pub trait Reference {
+    type To: ?Sized;
+}
+
+impl<T: ?Sized> Reference for &T {
+    type To = T;
+}
+
+impl<T: ?Sized> Reference for &mut T {
+    type To = T;
+}
+
 /// A tuple of tags.
 pub trait Tags {
     type Tuple;

@@ -30,7 +30,12 @@ fn a_function_with_a_capital() {
         Axpy(-x, x, &mut exponent);
         exponent.exp()
     }
+    #[differentiable]
+    fn Mixture(x: f64) -> f64 {
+        0.25 * Gauss(x) + x
+    }
     assert_slope!(Gauss(1.0), -2.0);
+    assert_slope!(Mixture(1.0), 0.5);
 }
 
 #[test]

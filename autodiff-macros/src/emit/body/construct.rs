@@ -14,7 +14,6 @@ impl Emitter<'_> {
     pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct) -> TokenStream {
         let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
         if let Form::Named { path, is_call: true } = &construct.form
-            && self.facts.usefulness.has_effects[expr]
             && !is_associated(path)
         {
             return self.construct_or_call(expr, path, construct);
@@ -30,12 +29,7 @@ impl Emitter<'_> {
             let place = match &construct.form {
                 Form::Array | Form::Vec => quote!(#rt::from_start(#whole, #position)),
                 Form::Tuple => field_place(quote!(#whole), "", &member_name(member), true, field.span),
-                Form::Named { path, .. } => {
-                    // With a float that certainly varies, a type without the derive is refused at once.
-                    let is_certain = self.facts.certain[field] && holds_floats(self.type_of(field));
-                    let variant = last_name(&path.path).to_string();
-                    field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
-                }
+                Form::Named { path, .. } => self.named_place(expr, path, member, field),
             };
             let value = match &construct.form {
                 Form::Named { path, .. } => self.stored(path, field, value, &slot, &place, &mut stores),
@@ -70,8 +64,7 @@ impl Emitter<'_> {
         let (rt, [whole, duals]) = (runtime_at(expr.span), ["whole", "duals"].map(names::hygienic));
         let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for (member, field) in &construct.fields {
-            let (slot, variant) = (self.temporary("slot"), last_name(&path.path).to_string());
-            let place = field_place(quote!(#whole), &variant, &member_name(member), false, expr.span);
+            let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
             let value = self.stored(path, field, quote!(#duals.#member), &slot, &place, &mut stores);
             parts.push(quote!(#member: #slot.hold(#value)));
             stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
@@ -82,6 +75,19 @@ impl Emitter<'_> {
             #rt::assemble(#path { #(#parts),* }, |#whole| { #(#stores)* })
         });
         self.free_call(expr, path, Some(constructed))
+    }
+
+    fn named_place(
+        &self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        member: &syn::Member,
+        field: &Expr,
+    ) -> TokenStream {
+        // With a float that certainly varies, a type without the derive is refused at once.
+        let is_certain = self.facts.certain[field] && holds_floats(self.type_of(field));
+        let (whole, variant) = (names::hygienic("whole"), last_name(&path.path).to_string());
+        field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
     }
 
     /// A field's value. If the field turns out to have no shadow, it must not borrow what varies.

@@ -35,7 +35,7 @@ impl Emitter<'_> {
         }
         let (rt, span, Lookup { receiver, form }) = (runtime_at(name.span()), at(name.span()), lookup);
         let (text, [peeled, route, found]) =
-            (name.unraw().to_string(), ["peeled", "route", "found"].map(names::hygienic));
+            (name.unraw().to_string(), ["__peeled", "__route", "__found"].map(|name| Ident::new(name, span)));
         let (key, decoys) = (names::key(&text), module(&text, arity));
         let arguments = vec![quote!(#rt::tag().conjure()); arity];
         let probes = never_run(quote_spanned! {span=>
@@ -67,6 +67,7 @@ pub(super) fn declare_decoys((name, arity): &(String, usize)) -> TokenStream {
     let (rt, module, units) = (names::private(), module(name, *arity), vec![quote!(_: ()); *arity]);
     let name = Ident::new_raw(name, proc_macro2::Span::call_site());
     quote! {
+        #[doc(hidden)]
         mod #module {
             pub struct Skip;
             impl Skip { pub fn #name(self, #(#units),*) -> #rt::Decoy { loop {} } }

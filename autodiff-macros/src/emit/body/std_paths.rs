@@ -44,8 +44,8 @@ impl Emitter<'_> {
                 let (own, rule) = (Ident::new(&owner_name, span), by(format_ident!("{owner_name}Rules")));
                 let arguments = &owner.arguments;
                 let check = never_run(quote_spanned! {span=>
-                    fn the_trait_of_std<T: ::core::ops::#own #arguments>() {}
-                    fn this_trait<T: #of_trait>() { the_trait_of_std::<T>() }
+                    fn rename_a_trait_that_is_not_stds<T: ::core::ops::#own #arguments>() {}
+                    fn this_trait<T: #of_trait>() { rename_a_trait_that_is_not_stds::<T>() }
                 });
                 let check = arguments.is_none().then_some(check);
                 quote!({ #check #rule })
