@@ -2,10 +2,11 @@
 
 use crate::call::Discrete;
 use crate::shadow::adjust::{Bind, Follow};
-use crate::shadow::tag::Tag;
+use crate::shadow::tag::{Tag, is_float, same_type};
 use crate::shadow::{Place, Shadow};
 use crate::{Differentiable, Scalar};
 use std::ops::AddAssign;
+use std::panic::RefUnwindSafe;
 use std::sync::LazyLock;
 
 /// Fails to compile for a `wrt` parameter or a result that cannot have a derivative.
@@ -33,6 +34,25 @@ pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
          impl, or wrap the value in `without_derivative(..)`",
         std::any::type_name::<Implementor>()
     );
+}
+
+/// The result of a call that ran as written on a varying value. With none to give, it was made for its effect.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn answered<T>(result: T) -> T {
+    if same_type::<T, ()>() {
+        made_for_effect();
+    }
+    result
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn made_for_effect() -> ! {
+    panic!(
+        "a varying value was given to a function, an operator or a `Drop` that runs only for its effect, and may keep \
+         it. Call a `#[differentiable]` function in a statement of its own, or wrap the value in `without_derivative(..)`"
+    )
 }
 
 /// `value`, once the check after it has run.
@@ -137,6 +157,30 @@ pub mod kinds {
         }
     }
     impl<T: ?Sized> SideOfOther for &Tag<T> {}
+
+    /// The left side of an assigning operator that runs as written.
+    pub trait LeftOfDiscrete: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn expect_numbers(self) {}
+    }
+    impl<T: ?Sized + Discrete> LeftOfDiscrete for &&Tag<T> {}
+
+    pub trait LeftOfNumbers: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn expect_numbers(self) {}
+    }
+    impl<T: ?Sized + Differentiable + RefUnwindSafe> LeftOfNumbers for &&&Tag<T> {}
+
+    pub trait LeftOfOther<T>: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[track_caller]
+        fn expect_numbers(self) {
+            if !is_float::<T>() {
+                made_for_effect();
+            }
+        }
+    }
+    impl<T> LeftOfOther<T> for &Tag<T> {}
 
     pub trait OfDiscrete: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]

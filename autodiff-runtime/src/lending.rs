@@ -158,10 +158,19 @@ impl SafeToDrop for Inert {}
 
 impl Dropped {
     pub fn through(self, _: impl SafeToDrop) {}
+
+    /// For a value that is built from a varying one, with no shadow.
+    #[track_caller]
+    pub fn expect_quiet(self) {
+        crate::checks::made_for_effect();
+    }
 }
 
 impl Undropped {
     pub fn through<T>(self, _: T) {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn expect_quiet(self) {}
 }
 
 #[cold]

@@ -12,7 +12,7 @@ use crate::gate::Missing;
 use crate::rules::iterator::Items;
 use crate::shadow::dispatch::{Dispatches, Erased};
 use crate::shadow::parameter::Fixed;
-use crate::shadow::tag::{Reference, Tag, tag};
+use crate::shadow::tag::{Refers, Tag, tag};
 use crate::shadow::{Place, Shadow};
 use std::marker::PhantomData;
 
@@ -85,7 +85,7 @@ probes! {
     [T] ByValue<T>: Skip, T;
 }
 
-impl<R: Reference> Tag<R> {
+impl<R: Refers> Tag<R> {
     pub fn peeled(self) -> Tag<R::To> {
         tag()
     }

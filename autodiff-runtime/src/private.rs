@@ -51,8 +51,8 @@ pub use crate::rules::float::partials;
 pub mod methods {
     pub use crate::call::tiers::*;
     pub use crate::checks::kinds::{
-        NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, SideOfNumber as _,
-        SideOfOther as _,
+        LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _, NameOfConstant as _, NameOfVariable as _,
+        OfDiscrete as _, OfOther as _, SideOfNumber as _, SideOfOther as _,
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::direct::{FindDirect, FindRefused};
@@ -75,7 +75,8 @@ pub mod methods {
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::shadow::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::tape::kernel::{
-        KnownBase as _, KnownIterator as _, UnknownBase as _, UnknownIterator as _,
+        FieldsBehindDeref as _, InnermostFields as _, KnownBase as _, KnownIterator as _, OwnFields as _,
+        UnknownBase as _, UnknownIterator as _,
     };
 }
 

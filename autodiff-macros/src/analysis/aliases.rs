@@ -28,7 +28,9 @@ pub struct Loans {
 pub enum Doubt {
     #[default]
     None,
-    /// It came from a call. If that ran as written, its operands were checked, and this holds no borrow.
+    /// It came from a call that was lent nothing, so it can only borrow what is no variable's, such as an arena.
+    Remote,
+    /// It came from a call. If that ran as written, its operands were checked, and this borrows none of them.
     Derived,
     /// It is a part of a parameter or a capture, which nothing has checked.
     Direct,
@@ -38,6 +40,11 @@ impl Loans {
     /// Whether anything might be written through the value.
     pub fn may_lend(&self) -> bool {
         !self.possible.is_empty() || self.doubt > Doubt::None
+    }
+
+    /// The doubt about what is made from this value.
+    fn passed_on(&self) -> Doubt {
+        if self.possible.is_empty() { self.doubt.min(Doubt::Derived) } else { Doubt::Derived }
     }
 
     fn doubted(doubt: Doubt) -> Self {
@@ -169,7 +176,7 @@ impl Tracer<'_> {
             ExprKind::Borrow { is_mutable: true, place } => self.mutable_borrow(place),
             ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_) => loans.weakened(),
             ExprKind::Unary(..) | ExprKind::Binary(..) => {
-                let doubt = if loans.may_lend() { Doubt::Derived } else { Doubt::None };
+                let doubt = loans.passed_on();
                 Loans { possible: loans.evident.clone(), evident: loans.evident, ..Loans::doubted(doubt) }
             }
             ExprKind::Call(call) => self.call(call, loans, self.types[expr] == Type::Callable),
@@ -206,7 +213,7 @@ impl Tracer<'_> {
     fn call(&mut self, call: &Call, operands: Loans, is_callable: bool) -> Loans {
         let written = written_receiver(call, self.body, self.types, &self.loans);
         self.store_arguments(call, &written);
-        let doubt = operands.doubt.min(Doubt::Derived);
+        let doubt = operands.doubt.clamp(Doubt::Remote, Doubt::Derived);
         let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
         let Some((receiver, name)) = call.as_method() else {
             return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
@@ -223,8 +230,9 @@ impl Tracer<'_> {
         }
         loans.possible.extend(written);
         let is_lent = call.arguments.iter().any(|argument| !self.loans[argument].evident.is_empty());
-        if hints::only_reads(&name) && !is_lent && loans.may_lend() {
-            return Loans { callables: loans.callables, ..Loans::doubted(Doubt::Derived) };
+        if hints::only_reads(&name) && !is_lent {
+            let doubt = loans.passed_on();
+            return Loans { callables: loans.callables, ..Loans::doubted(doubt) };
         }
         loans
     }
@@ -240,10 +248,7 @@ impl Tracer<'_> {
                 let stored = match lent.evident.is_empty() {
                     false if is_container => lent.clone(),
                     false => Loans::doubted(Doubt::Derived),
-                    true => {
-                        let doubt = if lent.may_lend() { Doubt::Derived } else { Doubt::None };
-                        Loans { callables: lent.callables.clone(), ..Loans::doubted(doubt) }
-                    }
+                    true => Loans { callables: lent.callables.clone(), ..Loans::doubted(lent.passed_on()) },
                 };
                 self.give(holder, &stored);
             }

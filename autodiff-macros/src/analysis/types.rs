@@ -377,9 +377,20 @@ fn is_table(name: &syn::Ident) -> bool {
     ["HashMap", "BTreeMap", "HashSet", "BTreeSet"].iter().any(|table| name == table)
 }
 
-/// The type of alternatives, which agree wherever they are known, but for coercions between pointers.
+/// The type of alternatives. They have one type, but for pointers, which may all be coerced to a trait's object.
 fn join(alternatives: impl IntoIterator<Item = Type>) -> Type {
-    alternatives.into_iter().find(|ty| *ty != Type::Unknown).unwrap_or_default()
+    use Type::*;
+    let either = |a, b| match (a, b) {
+        (a, b) if a == b => a,
+        (it @ (Float | Callable), _) | (Unknown, it @ (Float | Callable)) => it,
+        (Tuple(a), Tuple(b)) => Tuple(a.into_iter().zip(b).map(|(a, b)| join([a, b])).collect()),
+        (Sequence(a, shape), Sequence(b, _)) => Sequence(Box::new(join([*a, *b])), shape),
+        (Reference { is_mutable: false, .. }, _) | (_, Reference { is_mutable: false, .. }) => {
+            Type::reference(false, Unknown)
+        }
+        _ => Unknown,
+    };
+    alternatives.into_iter().reduce(either).unwrap_or_default()
 }
 
 fn is_over_range(source: &Expr) -> bool {

@@ -67,7 +67,7 @@ pub fn doubted_receiver<'c>(
 ) -> Option<&'c Expr> {
     let receiver = exposed_receiver(call, types)?;
     let (root, doubt) = (receiver.root().as_local()?, loans[receiver].doubt);
-    (doubt == Doubt::Direct || (doubt == Doubt::Derived && useful[root])).then_some(receiver)
+    (doubt == Doubt::Direct || (doubt > Doubt::None && useful[root])).then_some(receiver)
 }
 
 struct Search<'a> {
@@ -136,7 +136,7 @@ impl Search<'_> {
             self.useful[root]
                 || place.bases().any(|step| matches!(step.kind, ExprKind::Deref(_)))
                 || match self.loans[root].doubt {
-                    Doubt::None => false,
+                    Doubt::None | Doubt::Remote => false,
                     Doubt::Derived => place.base().is_some(),
                     Doubt::Direct => place.base().is_some() || is_compound,
                 }

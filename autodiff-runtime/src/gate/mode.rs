@@ -3,7 +3,7 @@
 //! Code that never runs calls the method on a `&T`, and then on a `T`, for each `T` that autoderef reaches. A
 //! decoy of the same name, which returns [`Elsewhere`], is the very next candidate after the one being asked about.
 
-use crate::shadow::tag::{Reference, Tag, tag};
+use crate::shadow::tag::{Refers, Tag, tag};
 use crate::{Differentiable, Scalar};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -103,7 +103,7 @@ impl<T: ?Sized, Mode, Out> Step<T, Mode, Out> for Miss {
 
 // Each inherent method below applies to some types only, and `fallbacks` has a namesake for the rest.
 
-impl<R: Reference> Search<R> {
+impl<R: Refers> Search<R> {
     pub fn past_reference(self) -> Search<R::To> {
         Search(PhantomData)
     }

@@ -60,15 +60,15 @@ impl<T> Tag<T> {
 }
 
 /// `&To` or `&mut To`.
-pub trait Reference {
+pub trait Refers {
     type To: ?Sized;
 }
 
-impl<T: ?Sized> Reference for &T {
+impl<T: ?Sized> Refers for &T {
     type To = T;
 }
 
-impl<T: ?Sized> Reference for &mut T {
+impl<T: ?Sized> Refers for &mut T {
     type To = T;
 }
 

@@ -4,6 +4,7 @@
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
 pub use super::chain::{rarely, times};
+pub use super::premises::*;
 pub use super::recorder::Recorder;
 pub use super::tangents::{collected_with, masked};
 
@@ -17,89 +18,11 @@ use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::{iter, slice};
 
 /// A trace needs a node for every operation, and a paired run needs loops of its own.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_allowed() -> bool {
     !crate::run::is_tracing()
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn is_float_reference<T>() -> bool {
-    same_type::<T, &f64>()
-        || same_type::<T, &f32>()
-        || same_type::<T, &mut f64>()
-        || same_type::<T, &mut f32>()
-}
-
-/// Whether `T` is a float or a reference to one.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_real<T>(_: Tag<T>) -> bool {
-    is_float::<T>() || is_float_reference::<T>()
-}
-
-/// Whether `T` is a float or an integer, or a shared reference to one.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_number<T>(_: Tag<T>) -> bool {
-    macro_rules! any {
-        ($($number:ty)*) => { $(same_type::<T, $number>() || same_type::<T, &$number>())||* };
-    }
-    any!(f64 f32 usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 bool)
-}
-
-/// What `kind` gives for a type of std's that a kernel knows.
-pub struct Known;
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_known<T>(_: Tag<T>) -> bool {
-    same_type::<T, Known>()
-}
-
-/// `(&&Made(&iterator)).kind()` finds out whether an iterator is one whose items a kernel can find.
-pub struct Made<'a, I>(pub &'a I);
-
-pub trait KnownIterator: Sized {
-    fn kind(self) -> Known {
-        Known
-    }
-}
-
-macro_rules! known_iterators {
-    ($($iterator:ty),*) => { $(impl<T> KnownIterator for &&Made<'_, $iterator> {})* };
-}
-known_iterators!(
-    slice::Iter<'_, T>,
-    slice::IterMut<'_, T>,
-    slice::Windows<'_, T>,
-    slice::Chunks<'_, T>,
-    slice::ChunksMut<'_, T>,
-    slice::ChunksExact<'_, T>,
-    slice::ChunksExactMut<'_, T>,
-    iter::Copied<T>,
-    iter::Cloned<T>,
-    iter::Take<T>,
-    iter::Skip<T>,
-    iter::StepBy<T>,
-    iter::Rev<T>,
-    iter::Enumerate<T>
-);
-impl<A, B> KnownIterator for &&Made<'_, iter::Zip<A, B>> {}
-
-pub trait UnknownIterator: Sized {
-    fn kind(self) {}
-}
-
-impl<I> UnknownIterator for &Made<'_, I> {}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_plain_real<T>(_: Tag<T>) -> bool {
-    is_float::<T>()
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_real_vec<T>(_: Tag<T>) -> bool {
-    same_type::<T, Vec<f64>>() || same_type::<T, Vec<f32>>()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

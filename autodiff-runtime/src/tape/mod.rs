@@ -16,6 +16,7 @@ pub mod kernel;
 mod lane;
 mod nodes;
 pub(crate) mod paired;
+mod premises;
 mod recorder;
 mod root;
 mod sweep;

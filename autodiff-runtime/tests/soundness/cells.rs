@@ -55,3 +55,71 @@ fn a_constant_may_be_stored() {
     }
     assert_slope!(frozen(3.0), 6.0);
 }
+
+mod effects {
+    use autodiff_runtime::prelude::*;
+    use std::cell::Cell;
+
+    struct Tally<'a> {
+        cell: &'a Cell<f64>,
+        last: f64,
+    }
+
+    impl std::ops::MulAssign<f64> for Tally<'_> {
+        fn mul_assign(&mut self, factor: f64) {
+            self.last = factor;
+        }
+    }
+
+    impl Drop for Tally<'_> {
+        fn drop(&mut self) {
+            self.cell.set(self.last);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "without_derivative")]
+    fn of_an_assigning_operator() {
+        #[differentiable]
+        fn scaled(x: f64) -> f64 {
+            let cell = Cell::new(0.0);
+            {
+                let mut tally = Tally { cell: &cell, last: 1.0 };
+                tally *= x;
+            }
+            x + cell.get()
+        }
+        gradient!(scaled, 1.0);
+    }
+
+    #[test]
+    #[should_panic(expected = "without_derivative")]
+    fn of_a_drop() {
+        #[differentiable]
+        fn deferred(x: f64) -> f64 {
+            let cell = Cell::new(0.0);
+            {
+                let _tally = Tally { cell: &cell, last: x };
+            }
+            x + cell.get()
+        }
+        gradient!(deferred, 1.0);
+    }
+
+    #[test]
+    #[should_panic(expected = "without_derivative")]
+    fn of_a_call_inside_an_expression() {
+        fn keep(cell: &Cell<f64>, x: f64) {
+            cell.set(x);
+        }
+        #[differentiable]
+        fn kept(x: f64) -> f64 {
+            let cell = Cell::new(0.0);
+            'once: {
+                break 'once keep(&cell, x);
+            }
+            x + cell.get()
+        }
+        gradient!(kept, 1.0);
+    }
+}

@@ -73,3 +73,111 @@ fn a_constant_that_a_method_changes() {
     }
     assert_gradient!(alternating, [4.0, -6.0, 10.0]);
 }
+
+#[test]
+fn a_bound_that_changes_what_the_loop_reads() {
+    #[differentiable]
+    fn doublings(gain: &mut f64) -> usize {
+        *gain *= 2.0;
+        3
+    }
+    #[differentiable]
+    fn amplified(x: &[f64]) -> f64 {
+        let (mut gain, mut sum) = (x[0], 0.0);
+        for i in 0..doublings(&mut gain) {
+            sum += gain * x[i];
+        }
+        sum
+    }
+    // 2 x0 (x0 + x1 + x2)
+    assert_gradient!(amplified, [24.0, 4.0, 4.0]);
+
+    fn skip_one(start: &mut usize) -> usize {
+        *start += 1;
+        9
+    }
+    #[differentiable]
+    fn tail(x: &[f64]) -> f64 {
+        let (mut start, mut sum) = (0, 0.0);
+        for (_, v) in (0..skip_one(&mut start)).zip(&x[start..]) {
+            sum += v * v;
+        }
+        sum
+    }
+    assert_gradient!(tail, [0.0, 6.0, 10.0]);
+}
+
+#[test]
+fn a_constant_that_a_call_lent() {
+    fn triple(weight: &mut f64) {
+        *weight *= 3.0;
+    }
+    #[differentiable]
+    fn weighted(x: &[f64]) -> f64 {
+        let weight = Box::leak(Box::new(1.0));
+        let mut sum = 0.0;
+        for v in x {
+            sum += *weight * v;
+            triple(weight);
+        }
+        sum
+    }
+    assert_gradient!(weighted, [1.0, 3.0, 9.0]);
+}
+
+#[test]
+fn a_constant_with_a_second_name() {
+    struct Dial {
+        level: f64,
+    }
+    struct Panel {
+        dial: Dial,
+    }
+    impl std::ops::Deref for Panel {
+        type Target = Dial;
+        fn deref(&self) -> &Dial {
+            &self.dial
+        }
+    }
+    #[differentiable]
+    fn ramped(x: &[f64]) -> f64 {
+        let (mut panel, mut sum) = (Panel { dial: Dial { level: 0.0 } }, 0.0);
+        for v in x {
+            panel.dial.level += 2.0;
+            sum += panel.level * v;
+        }
+        sum
+    }
+    assert_gradient!(ramped, [2.0, 4.0, 6.0]);
+}
+
+#[test]
+fn a_copy_of_the_array_that_is_written() {
+    #[differentiable]
+    fn accumulated(x: &[f64]) -> f64 {
+        let mut all = [x[0], x[1], x[2]];
+        for v in all {
+            all[1] += v;
+        }
+        all[1]
+    }
+    assert_gradient!(accumulated, [1.0, 2.0, 1.0]);
+}
+
+#[test]
+fn a_trait_that_gives_a_vec_another_iter() {
+    trait Shifted {
+        fn iter(&self) -> std::slice::Iter<'_, f64>;
+    }
+    impl Shifted for Vec<f64> {
+        fn iter(&self) -> std::slice::Iter<'_, f64> {
+            self[2..].iter()
+        }
+    }
+    #[differentiable]
+    fn dotted(x: &[f64]) -> f64 {
+        let taps = vec![1.0, 2.0, 3.0, 4.0, 5.0];
+        taps.iter().zip(x).map(|(tap, v)| tap * v).sum()
+    }
+    assert_gradient!(dotted, [3.0, 4.0, 5.0]);
+}

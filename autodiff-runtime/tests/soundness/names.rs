@@ -160,3 +160,29 @@ fn the_public_field_by_its_whole_path() {
     }
     assert_slope!(asked(1.0), 3.0);
 }
+
+#[test]
+fn a_discrete_alternative_beside_a_varying_object() {
+    #[differentiable]
+    trait Toll {
+        fn due(&self) -> f64;
+    }
+    #[differentiable]
+    impl Toll for bool {
+        fn due(&self) -> f64 {
+            0.0
+        }
+    }
+    #[differentiable]
+    impl Toll for f64 {
+        fn due(&self) -> f64 {
+            self * self
+        }
+    }
+    #[differentiable]
+    fn charged(x: f64) -> f64 {
+        let toll: &dyn Toll = if x < 0.0 { &false } else { &x };
+        toll.due()
+    }
+    assert_slope!(charged(3.0), 6.0);
+}

@@ -201,3 +201,19 @@ fn to_a_function_pointer() {
     }
     assert_slope!(composed(1.0), 1f64.sin().exp() * 1f64.cos());
 }
+
+#[test]
+#[should_panic(expected = "without_derivative")]
+fn through_a_borrow_that_a_call_made() {
+    #[differentiable]
+    fn put(slot: &mut f64, x: f64) -> bool {
+        *slot = x;
+        true
+    }
+    #[differentiable]
+    fn leaked(x: f64) -> f64 {
+        let slot = Box::leak(Box::new(0.0));
+        if put(slot, x) { x + *slot } else { x }
+    }
+    gradient!(leaked, 1.0);
+}

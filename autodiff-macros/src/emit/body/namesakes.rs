@@ -2,6 +2,7 @@
 //! here is that both lookups stop at one place. The runtime's `namesakes` module says how.
 
 use super::{Emitter, at, never_run, runtime_at};
+use crate::ir::Expr;
 use crate::names;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -55,6 +56,20 @@ impl Emitter<'_> {
         });
         self.decoys.insert((text, arity));
         quote_spanned!(span=> #rt::first(#call, { #probes }))
+    }
+
+    /// Code, never to be run, that gives a decoy unless a trait's method comes before the one of slices.
+    pub(super) fn before_slices(&mut self, receiver: &Expr, name: &str, arity: usize) -> TokenStream {
+        let (rt, decoys, receiver) = (names::private(), module(name, arity), self.plain(receiver));
+        let (method, [tag, route]) = (format_ident!("{name}"), ["receiver", "route"].map(names::hygienic));
+        let arguments = vec![quote!(#rt::tag().conjure()); arity];
+        self.decoys.insert((name.to_string(), arity));
+        quote!({
+            let #tag = #rt::tag_of(&(#receiver));
+            let #route = (&&&&&&&&#rt::route(#tag, #tag.peeled().peeled(), #rt::tag::<()>())).earlier();
+            use #decoys::AtPointer as _;
+            #route.__pointer(#decoys::Skip).#method(#(#arguments),*)
+        })
     }
 }
 

@@ -1,10 +1,10 @@
 //! Code that runs as written on values which depend on `wrt`, with the checks that no derivative is lost by that.
 
-use super::{Emitter, after, at, runtime_at};
+use super::{Emitter, after, at, never_run, runtime_at};
 use crate::analysis::aliases::Doubt;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
-use crate::ir::{Closure, Expr, ExprKind};
+use crate::ir::{Closure, Construct, Expr, ExprKind, Form};
 use crate::syntax::spelling::last_name;
 use crate::{known, names};
 use proc_macro2::{Span, TokenStream};
@@ -34,13 +34,21 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::Call(call) if !facts.activity.writes[expr] => {
                 let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
-                self.as_guessed(expr, self.only_reading(doubted, code, expr.span))
+                let answer = self.as_guessed(expr, self.only_reading(doubted, code, expr.span));
+                quote_spanned!(at(expr.span)=> #rt::answered(#answer))
             }
             ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
                 quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
             }
-            ExprKind::Assign { place, value, .. } if facts.dependent[&**value] => {
-                after(self.expect_own(place), code)
+            ExprKind::Assign { op, place, value } if facts.dependent[&**value] => {
+                let kept = op.map(|_| self.expect_kept(place));
+                let own = self.expect_own(place);
+                after(quote!(#own #kept), code)
+            }
+            ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. })
+                if !known::is_variant(&last_name(&path.path).to_string()) =>
+            {
+                expect_no_drop(expr, code)
             }
             ExprKind::Format { path, .. } => self.formatted(expr, path, code),
             _ => code,
@@ -62,7 +70,11 @@ impl Emitter<'_> {
         let is_unchecked = match &operand.kind {
             ExprKind::Closure(_) => false,
             _ if !operand.operands().is_empty() => self.facts.activity.writes[operand],
-            _ => loans.doubt == Doubt::Direct || self.varies(operand),
+            _ => {
+                let is_read_later =
+                    operand.root().as_local().is_some_and(|it| self.facts.usefulness.useful[it]);
+                loans.doubt == Doubt::Direct || self.varies(operand) || is_read_later
+            }
         };
         if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
             return value;
@@ -88,6 +100,17 @@ impl Emitter<'_> {
             Some(_) => self.expect_no_loan(&self.named_again(root), place.span),
             None => quote!(),
         }
+    }
+
+    /// An assigning operator is a call for its effect, unless its left side is plain numbers.
+    fn expect_kept(&mut self, place: &Expr) -> TokenStream {
+        if self.type_of(place).is_plain_data() || !place.root().is_place() {
+            return quote!();
+        }
+        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("left"), self.plain(place));
+        let (noted, checked) =
+            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_numbers()));
+        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag) #checked;)
     }
 
     /// The parameters of a predicate that were taken to lend nothing, and so have no shadows.
@@ -154,4 +177,19 @@ impl Emitter<'_> {
     fn named_again(&self, place: &Expr) -> TokenStream {
         self.as_written(place, place.base().map(|base| self.named_again(base)).into_iter().collect())
     }
+}
+
+/// A literal that is built without a shadow. A `Drop` would get its varying field for an effect.
+fn expect_no_drop(literal: &Expr, code: TokenStream) -> TokenStream {
+    let (rt, span, tag) = (runtime_at(literal.span), at(literal.span), names::hygienic("literal"));
+    let checked = quote_spanned!(literal.span=> .expect_quiet());
+    let check = quote_spanned!(span=> (&&#tag).dropping() #checked);
+    let borrows_temporary =
+        |part: &Expr| matches!(&part.kind, ExprKind::Borrow { place, .. } if !place.root().is_place());
+    if !literal.any(&borrows_temporary) {
+        return quote_spanned!(span=> (match #rt::tag() { #tag => #rt::first(#tag.given(#code), #check) }));
+    }
+    // Only as the tail of a block does it keep that temporary alive for a `let`.
+    let noted = never_run(quote!(#tag.note(&#code);));
+    quote_spanned!(span=> ({ let #tag = #rt::tag(); #noted #check; #code }))
 }

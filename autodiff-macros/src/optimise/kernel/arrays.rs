@@ -8,11 +8,10 @@ use crate::ir::{Expr, ExprKind, LocalId};
 impl<'e> Builder<'e> {
     /// Whether a sequence can be found once, before the kernel starts.
     pub(super) fn is_stationary(&mut self, base: &'e Expr, is_source: bool) -> bool {
-        let Some(root) = self
-            .loops
-            .first()
-            .filter(|root| root.changes.keeps_shape(base) || (is_source && root.is_starting))
-        else {
+        self.assume_fields(base);
+        let Some(root) = self.loops.first().filter(|root| {
+            root.changes.keeps_shape(base) || (is_source && root.is_starting && root.is_source_pure)
+        }) else {
             return false;
         };
         if !is_pure(base) || !(base.is_place() || matches!(base.kind, ExprKind::Item(_))) {

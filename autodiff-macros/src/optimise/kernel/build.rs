@@ -4,7 +4,7 @@ use super::invariance::Changes;
 use super::operands::arithmetic;
 use super::premises::{is_pure, of_receiver};
 use super::program::*;
-use super::views::Item;
+use super::views::{Item, is_followed};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Let, LocalId, Statement};
@@ -91,6 +91,9 @@ pub(super) struct OpenLoop<'e> {
     pub conditions: usize,
     /// The source is still being read.
     pub is_starting: bool,
+    pub source: &'e Expr,
+    /// Evaluating the source changes nothing, so its parts can be read beforehand.
+    pub is_source_pure: bool,
 }
 
 impl<'e> Builder<'e> {
@@ -116,8 +119,31 @@ impl<'e> Builder<'e> {
         self.saves.len() - 1
     }
 
-    pub fn outermost_keeping(&self, expr: &Expr) -> Option<usize> {
-        self.loops.iter().find(|open| open.changes.keeps(expr)).map(|open| open.id)
+    pub fn outermost_keeping(&mut self, expr: &'e Expr) -> Option<usize> {
+        let id = self.loops.iter().find(|open| open.changes.keeps(expr))?.id;
+        self.assume_fields(expr);
+        Some(id)
+    }
+
+    /// Notes that the places in an expression were taken to be what their spelling says. Behind a `Deref`, one could
+    /// be another under a second name, or move when a call changes a cell.
+    pub fn assume_fields(&mut self, expr: &'e Expr) {
+        let is_opaque = |part: &Expr| {
+            part.as_call().is_some()
+                && !self.varies(part)
+                && !is_followed(part)
+                && of_receiver(part).is_none()
+        };
+        let (has_calls, mut bases) = (self.root.any(&is_opaque), Vec::new());
+        expr.walk(&mut |step| {
+            if let ExprKind::Field(base, _) | ExprKind::Deref(base) = &step.kind
+                && *self.facts.types[&**base].peeled() == Type::Unknown
+                && (has_calls || self.loops.first().is_some_and(|root| root.changes.writes_root(base)))
+            {
+                bases.push(Operation::AssumeFields(base));
+            }
+        });
+        self.operations.extend(bases);
     }
 
     /// Whether a variable is declared without a value, so that it may have none before a loop.

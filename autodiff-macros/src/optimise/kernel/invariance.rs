@@ -47,10 +47,18 @@ pub struct Changes<'e> {
     first_local: LocalId,
 }
 
-/// Whether a value may hold a mutable borrow. The other passes do not follow borrows of what is discrete.
+/// Whether a value may hold a mutable borrow. The other passes follow only those of what may vary.
 fn may_lend(place: &Expr, facts: &Facts) -> bool {
     let is_shared = place.bases().any(|base| facts.types[base].is_shared_reference());
-    !is_shared && (facts.aliases[place].may_lend() || facts.types[place] == Type::Discrete)
+    !is_shared && (!facts.types[place].is_plain_data() || holds_discrete(&facts.types[place]))
+}
+
+/// A `&mut usize` is as discrete as a `usize`.
+fn holds_discrete(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(fields) => fields.iter().any(holds_discrete),
+        _ => *ty == Type::Discrete,
+    }
 }
 
 /// Whether a place can be borrowed mutably. A variable from outside that is not `mut` here may be so there.
@@ -125,9 +133,18 @@ impl<'e> Changes<'e> {
 
     /// The expressions that may change the value in a place.
     pub fn writers(&self, place: &Expr) -> Vec<&'e Expr> {
-        let reaches =
-            |write: &&Write| !write.is_through || write.place.bases().count() < place.bases().count();
+        let reaches = |write: &&Write| !write.is_through || depth(write.place) < depth(place);
         self.overlapping(place).filter(reaches).map(|write| write.writer).collect()
+    }
+
+    /// Whether anything but the loop's `source` may write a sequence.
+    pub fn writes_beside(&self, source: &Expr, sequence: &Expr) -> bool {
+        self.overlapping(sequence).any(|write| !source.any(&|part| part.id == write.place.id))
+    }
+
+    /// Whether anything may be written by way of a place's variable.
+    pub fn writes_root(&self, place: &Expr) -> bool {
+        self.overlapping(place.root()).next().is_some()
     }
 
     fn keeps_value(&self, place: &Expr) -> bool {
@@ -173,4 +190,10 @@ impl<'e> Changes<'e> {
 
 fn indices(place: &Expr) -> usize {
     place.bases().filter(|step| matches!(step.kind, ExprKind::Index(..))).count()
+}
+
+/// How many fields and indices a place has, and how many `*`s after those. An earlier `*` may as well be implicit.
+fn depth(place: &Expr) -> (usize, usize) {
+    let is_deref = |step: &&Expr| matches!(step.kind, ExprKind::Deref(_));
+    (place.bases().filter(|step| !is_deref(step)).count(), place.bases().take_while(is_deref).count())
 }

@@ -2,7 +2,9 @@
 
 use super::build::{Builder, OpenLoop};
 use super::invariance::Changes;
+use super::premises::is_pure;
 use super::program::*;
+use super::views::ingredients;
 use crate::ir::{Binding, Block, Closure, Expr, ExprKind, Form, LocalId, Pattern, Step};
 
 impl<'e> Builder<'e> {
@@ -89,6 +91,9 @@ impl<'e> Builder<'e> {
         let (id, changes) = (self.fresh(), Changes::of(expr, items.1, self.body, self.facts));
         let statements =
             block.iter().flat_map(|block| block.children()).map(|statement| statement.id).collect();
+        // The kernel reads its inputs before the source runs.
+        let impure: Vec<_> = ingredients(source).into_iter().filter(|part| !is_pure(part)).collect();
+        impure.iter().all(|part| self.is_plain(part)).then_some(())?;
         self.loops.push(OpenLoop {
             id,
             changes,
@@ -96,13 +101,11 @@ impl<'e> Builder<'e> {
             before: Vec::new(),
             conditions: 0,
             is_starting: true,
-        });
-        // Any iterator that is not made here may have been advanced already, or be needed afterwards.
-        let is_fresh = !source.any(&|part| {
-            matches!(part.kind, ExprKind::Closure(_) | ExprKind::Assign { .. }) && self.varies(part)
+            source,
+            is_source_pure: impure.is_empty(),
         });
         let (mut before, count) = self.nested(|this| {
-            let item = this.item(source, Whole::Iteration(id), id).filter(|_| is_fresh)?;
+            let item = this.item(source, Whole::Iteration(id), id)?;
             this.bind(items.0, &item)?;
             let count = this.count(source, id).filter(|_| !this.varies(source));
             // Anything else may be endless, or not even an iterator of std's.

@@ -24,4 +24,4 @@ mod views;
 
 pub use build::kernel_of;
 pub use invariance::disturbs;
-pub use views::FOLLOWED;
+pub use views::is_followed;

@@ -116,6 +116,8 @@ pub enum Operation<'e> {
     /// Nothing in it varies.
     Plain(&'e Statement),
     PlainTail(&'e Expr),
+    /// The kernel only runs if no hand-written `Deref` can stand between this value and its fields.
+    AssumeFields(&'e Expr),
     /// Evaluates a constant into a temporary.
     Constant {
         temporary: usize,

@@ -64,7 +64,8 @@ impl<'e> Builder<'e> {
             }
             _ => {}
         }
-        let once_for = self.outermost_keeping(expr).or(before.filter(|_| is_pure(expr)));
+        let can_read_ahead = is_pure(expr) && self.loops.last()?.is_source_pure;
+        let once_for = self.outermost_keeping(expr).or(before.filter(|_| can_read_ahead));
         match once_for {
             // Evaluated apart, an operator might move its operands.
             Some(_)

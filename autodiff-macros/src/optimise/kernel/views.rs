@@ -5,12 +5,28 @@
 
 use super::build::Builder;
 use super::program::{Whole, WholeSource};
-use crate::ir::{BinaryOp, Expr, ExprKind, Pattern, Step};
+use crate::ir::{BinaryOp, Call, Expr, ExprKind, Pattern, Step};
+use crate::known;
 use BinaryOp::{Add, Div, Mul, Sub};
 
 /// The methods whose items a kernel can find.
-pub const FOLLOWED: &str = "iter iter_mut windows chunks chunks_mut chunks_exact chunks_exact_mut copied cloned \
+const FOLLOWED: &str = "iter iter_mut windows chunks chunks_mut chunks_exact chunks_exact_mut copied cloned \
                             take skip step_by rev enumerate zip";
+
+pub fn is_followed(expr: &Expr) -> bool {
+    expr.as_call().and_then(Call::as_method).is_some_and(|(_, name)| known::lists(FOLLOWED, &name))
+}
+
+/// The sequences, bounds and other values from which the followed methods make an iterator.
+pub fn ingredients(source: &Expr) -> Vec<&Expr> {
+    match &source.kind {
+        ExprKind::Range(..) | ExprKind::Borrow { .. } => {
+            source.children().into_iter().flat_map(ingredients).collect()
+        }
+        _ if is_followed(source) => source.children().into_iter().flat_map(ingredients).collect(),
+        _ => vec![source],
+    }
+}
 
 /// What a variable inside a kernel stands for.
 #[derive(Clone)]
@@ -73,6 +89,8 @@ impl<'e> Builder<'e> {
             _ => {
                 self.note_lending(source);
                 if source.is_place() && !self.facts.types[source].is_shared_reference() {
+                    // The loop could only write it if it goes over a copy.
+                    self.loops.last().filter(|open| !open.changes.writes_beside(open.source, source))?;
                     self.consumed.push(source.id);
                 }
                 return self
@@ -140,7 +158,7 @@ impl<'e> Builder<'e> {
         let (receiver, name) = call.as_method()?;
         let least = |a, b| Some(Whole::Least(Box::new(a), Box::new(b)));
         match (name.as_str(), call.arguments.as_slice()) {
-            ("iter" | "iter_mut", []) if super::premises::is_pure(receiver) && self.varies(receiver) => {
+            ("iter" | "iter_mut", []) if self.varies(receiver) && self.loops.last()?.is_source_pure => {
                 Some(self.save_whole(WholeSource::Length(receiver), Some(id)))
             }
             ("copied" | "cloned" | "enumerate" | "rev", []) => self.length(receiver, id),

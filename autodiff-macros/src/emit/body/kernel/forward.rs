@@ -5,9 +5,10 @@ use super::tangents::{self, Tangents};
 use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{Closure, Expr};
-use crate::optimise::kernel::FOLLOWED;
+use crate::names;
+use crate::optimise::kernel::is_followed;
+use crate::optimise::kernel::premises::of_receiver;
 use crate::optimise::kernel::program::{Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Sink};
-use crate::{known, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -159,9 +160,8 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
 
     /// An iterator as written. Its shadow is not needed, whatever it borrows.
     fn source(&mut self, source: &Expr) -> TokenStream {
-        let is_followed = |name: &str| known::lists(FOLLOWED, name);
         let Some((receiver, name)) =
-            source.as_call().and_then(|it| it.as_method()).filter(|it| is_followed(&it.1))
+            source.as_call().and_then(|it| it.as_method()).filter(|_| is_followed(source))
         else {
             return self.emitter.plain(source);
         };
@@ -171,13 +171,19 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         };
         let parts = source.children().into_iter().enumerate().map(part).collect();
         let (rt, iterator) = (names::private(), self.emitter.as_written(source, parts));
+        let mut check = quote!();
         if receiver.is_place()
             && !matches!(self.emitter.type_of(receiver).peeled(), Type::Sequence(_, Shape::Slice))
         {
             self.emitter.assume_uncontested(source);
+            // For a receiver that varies, the general loop has made sure of this.
+            if !self.emitter.varies(receiver) && of_receiver(source).is_some() {
+                let found = self.emitter.before_slices(receiver, &name, source.children().len() - 1);
+                check = self.emitter.assume("is_decoy", &found);
+            }
         }
         let kept = names::hygienic("iterator");
-        let check = self.emitter.assume("is_known", &quote!((&&#rt::kernel::Made(&#kept)).kind()));
+        check.extend(self.emitter.assume("is_known", &quote!((&&#rt::kernel::Made(&#kept)).kind())));
         quote!((match #iterator { #kept => { #check #kept } }))
     }
 

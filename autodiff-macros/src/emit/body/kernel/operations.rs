@@ -24,6 +24,11 @@ impl<'e> Forward<'_, '_, 'e> {
                 let code = self.emitter.plain(expr);
                 quote!({ #code; };)
             }
+            Operation::AssumeFields(base) => {
+                let base = self.emitter.plain(base);
+                let pointee = quote!(#rt::kernel::fields(&(#base)).inward().inward().inward());
+                self.emitter.assume("is_known", &quote!((&&#pointee).kind()))
+            }
             Operation::Constant { temporary, expr } => {
                 let (temporary, value) = (numbered("term", *temporary), self.emitter.plain(expr));
                 quote!(let #temporary = #value;)

@@ -190,6 +190,7 @@ impl Reverse<'_, '_> {
         match operation {
             Operation::Plain(_)
             | Operation::PlainTail(_)
+            | Operation::AssumeFields(_)
             | Operation::Constant { .. }
             | Operation::SaveWhole { .. } => quote!(),
             Operation::Apply { temporary, operands, rule, .. } if rule.is_running_extreme(operands) => {
