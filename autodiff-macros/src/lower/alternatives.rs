@@ -1,14 +1,14 @@
 //! Or-patterns whose alternatives bind a name in different places, as in `Disc(r) | Ring { outer: r, .. }`.
 //!
 //! A shadow follows one path to its binding. So each alternative gets an arm of its own, and the other forms
-//! that take a pattern become a `match` first.
+//! that take a pattern take their variables from a `match`.
 
 use super::Lowerer;
 use crate::syntax::spelling::is_capitalised;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{VisitMut, visit_pat_mut};
-use syn::{Block, Expr, Pat, parse_quote_spanned};
+use syn::{Expr, Pat, parse_quote_spanned};
 
 impl Lowerer<'_> {
     /// Patterns that match what this one does when tried in turn, each with one path to every binding.
@@ -32,28 +32,16 @@ impl Lowerer<'_> {
         is_ambiguous.then(|| (0..count).map(|case| choose(case).1).collect())
     }
 
-    /// An `if let` or `while let` as a `match`, if its pattern needs several arms.
+    /// A `while let` as a `match`, if its pattern needs several arms.
+    ///
+    /// An `if let` stays one, as a chain of one link: the edition decides whether its temporaries outlive `else`.
     pub(super) fn as_match(&mut self, expr: &Expr) -> Option<Expr> {
-        let mut choice = |condition: &Expr, then: &Block, otherwise| {
-            let Expr::Let(syn::ExprLet { let_token, pat, expr: scrutinee, .. }) = condition else {
-                return None;
-            };
-            self.split(pat)?;
-            Some(
-                parse_quote_spanned!(let_token.span=> match (#scrutinee) { #pat => #then, _ => { #otherwise } }),
-            )
-        };
-        match expr {
-            Expr::If(branch) => {
-                let otherwise = branch.else_branch.iter().map(|(_, otherwise)| otherwise);
-                choice(&branch.cond, &branch.then_branch, quote!(#(#otherwise)*))
-            }
-            Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
-                let step: Expr = choice(cond, body, quote!(break))?;
-                Some(parse_quote_spanned!(while_token.span=> #label loop { #step }))
-            }
-            _ => None,
-        }
+        let Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) = expr else { return None };
+        let Expr::Let(syn::ExprLet { pat, expr: scrutinee, .. }) = &**cond else { return None };
+        self.split(pat)?;
+        Some(
+            parse_quote_spanned!(while_token.span=> #label loop { match (#scrutinee) { #pat => #body, _ => { break } } }),
+        )
     }
 
     /// A link of a `let` chain whose pattern needs several arms, as one that takes its variables from a `match`.
@@ -73,8 +61,11 @@ impl Lowerer<'_> {
         self.split(written)?;
         let pattern = self.scoped(|this| this.pattern(written, true));
         let variables: Vec<_> = pattern.locals().map(|local| &self.locals[local.0]).collect();
-        // Such a name is most likely a variant's. A variable that is left out is one that rustc cannot find.
-        let variables: Vec<_> = variables.into_iter().filter(|it| !is_capitalised(&it.name)).collect();
+        // Such a name is most likely a variant's. A variable that is left out is one that rustc cannot find,
+        // unless it has a namesake.
+        let is_kept =
+            |name| !is_capitalised(name) || self.scope.iter().any(|it| self.locals[it.0].name == *name);
+        let variables: Vec<_> = variables.into_iter().filter(|it| is_kept(&it.name)).collect();
         let names: Vec<_> = variables.iter().map(|variable| &variable.name).collect();
         let mutability = variables.iter().map(|variable| variable.is_mutable.then(|| quote!(mut)));
         Some((quote!((#(#mutability #names,)*)), quote!((#(#names,)*))))
@@ -85,9 +76,14 @@ impl Lowerer<'_> {
         let (written, init) =
             (&local.pat, local.init.as_ref().filter(|_| !matches!(local.pat, Pat::Type(_)))?);
         let (declared, bound) = self.variables_of_alternatives(written)?;
-        let (scrutinee, otherwise) = (&init.expr, init.diverge.iter().map(|(_, otherwise)| otherwise));
-        let statement = parse_quote_spanned! {local.let_token.span=>
-            let #declared = match (#scrutinee) { #written => #bound, #(_ => #otherwise)* };
+        let (scrutinee, span) = (&init.expr, local.let_token.span);
+        let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
+        let statement = match &init.diverge {
+            None => parse_quote_spanned!(span=> let #declared = match (#scrutinee) { #written => #bound };),
+            // The scrutinee's temporaries are dropped before `else`, so that cannot be an arm.
+            Some((_, otherwise)) => parse_quote_spanned! {span=>
+                let #some(#declared) = (match (#scrutinee) { #written => #some(#bound), _ => #none }) else #otherwise;
+            },
         };
         if let syn::Stmt::Local(local) = statement { Some(local) } else { None }
     }

@@ -1,6 +1,7 @@
 //! Macro calls in a body: std's are understood, local ones are expanded, and the rest are opaque.
 
-use super::{DEEPEST, Lowerer};
+use super::Lowerer;
+use super::local_macro::{Expander, Position, as_expression};
 use crate::ir::{Expr, ExprKind, Form, LocalId};
 use crate::known;
 use crate::syntax::configuration::Configured;
@@ -16,8 +17,8 @@ type Arguments = Punctuated<syn::Expr, Token![,]>;
 impl Lowerer<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro, is_statement: bool) -> Expr {
         let name = last_name(&call.path);
-        if let Some(expanded) = self.expand_statements(call) {
-            return self.expr(&parse_quote_spanned!(name.span()=> { #(#expanded)* }));
+        if let Some(expanded) = self.expand(call, Position::Expression) {
+            return self.expr(&as_expression(expanded, name.span()));
         }
         let understood = match name.to_string().as_str() {
             "vec" | "matches" | "dbg" if !self.assume_of_std(&call.path) => None,
@@ -48,16 +49,13 @@ impl Lowerer<'_> {
 
     /// The expansion, if this calls a `macro_rules!` that the body defines.
     pub(super) fn expand_statements(&mut self, call: &syn::Macro) -> Option<Vec<syn::Stmt>> {
-        let name = call.path.get_ident()?;
+        self.expand(call, Position::Statement)
+    }
+
+    fn expand(&mut self, call: &syn::Macro, position: Position) -> Option<Vec<syn::Stmt>> {
+        let name = call.path.get_ident().filter(|name| self.macros.iter().any(|it| it.name == **name))?;
         let suffix = self.fresh_name("expansion");
-        let definition = self.macros.iter().rev().find(|definition| definition.name == *name)?;
-        let expanded = match self.depth < DEEPEST {
-            true => definition.expand(call.tokens.clone(), &suffix, &self.scope, &self.locals),
-            false => Err(format!("`{name}!` expands more than {DEEPEST} deep")),
-        };
-        let statements =
-            expanded.and_then(|tokens| syn::parse2(quote::quote!({ #tokens })).map_err(|e| e.to_string()));
-        let statements = statements.map(|block: syn::Block| block.configured().stmts);
+        let statements = Expander::run(self, call, position, &suffix);
         Some(statements.unwrap_or_else(|reason| {
             self.errors.on(name, format!("cannot expand this macro in a differentiable function: {reason}"));
             Vec::new()
@@ -152,7 +150,7 @@ impl Lowerer<'_> {
 }
 
 /// The names in the `{name}` placeholders of a format string.
-fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn placeholders(text: &str) -> impl Iterator<Item = &str> {
     let names = text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
     names.filter(|name| {
         syn::parse_str::<Ident>(name).is_ok_and(|parsed| parsed == name) && !name.contains('#')

@@ -5,7 +5,7 @@
 
 use crate::names;
 use crate::syntax::function::Function;
-use crate::syntax::spelling::{is_float, mentions, named, referent};
+use crate::syntax::spelling::{is_capitalised, is_float, mentions, named, referent};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use syn::visit_mut::{self, VisitMut};
@@ -104,27 +104,91 @@ fn is_simple(expr: &Expr, is_known: &dyn Fn(&Ident) -> bool) -> bool {
     }
 }
 
-/// Whether a call may change what `index` reads: by its receiver, or through a `&mut` among its arguments.
-fn may_change(call: &Expr, index: &Expr) -> bool {
-    let (receiver, arguments) = match call {
-        Expr::MethodCall(call) => (Some(&*call.receiver), &call.args),
-        Expr::Call(call) => (None, &call.args),
-        _ => return false,
-    };
-    fn root(place: &Expr) -> Option<&Ident> {
-        match place {
-            Expr::Path(path) => path.path.get_ident(),
-            Expr::Field(syn::ExprField { base: inner, .. })
-            | Expr::Index(syn::ExprIndex { expr: inner, .. })
-            | Expr::Paren(syn::ExprParen { expr: inner, .. })
-            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => root(inner),
-            _ => None,
+/// Whether it is certain that evaluating `value` first leaves `index` as it was.
+fn may_precede(value: &Expr, index: &Expr) -> bool {
+    let is_call = |expr: &Expr| matches!(expr, Expr::Call(_) | Expr::MethodCall(_));
+    let is_in_index = |name: &Ident| name != "self" && mentions(index, |word| word == name);
+    // `self` is borrowed by the setter. Anything else that is not a plain variable may be changed from afar.
+    let is_indirect = any(index, |it| match it {
+        Expr::Field(field) => !is_self(&field.base),
+        Expr::Path(path) => path.path.get_ident().is_none_or(is_capitalised),
+        _ => matches!(it, Expr::Index(_)),
+    });
+    let may_write = |expr: &Expr| match expr {
+        Expr::MethodCall(call) => is_place(&call.receiver) && root(&call.receiver).is_none_or(is_in_index),
+        Expr::Binary(it) => !takes_values(it.op),
+        Expr::Reference(it) => it.mutability.is_some(),
+        Expr::Block(it) => !matches!(&*it.block.stmts, [Stmt::Expr(_, None)]),
+        Expr::Lit(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Cast(_) | Expr::Unary(_) | Expr::Call(_) => {
+            false
         }
+        _ => !is_place(expr),
+    };
+    let may_reach = is_indirect && (any(value, is_call) || mentions(value, is_in_index));
+    !may_reach && !any(value, may_write)
+}
+
+fn is_place(expr: &Expr) -> bool {
+    match expr {
+        Expr::Paren(it) => is_place(&it.expr),
+        Expr::Group(it) => is_place(&it.expr),
+        Expr::Unary(it) => matches!(it.op, UnOp::Deref(_)),
+        _ => matches!(expr, Expr::Path(_) | Expr::Field(_) | Expr::Index(_)),
     }
-    let is_read_through =
-        |name: &Ident| any(index, |it| !matches!(it, Expr::Path(_)) && root(it) == Some(name));
-    receiver.and_then(root).is_some_and(|name| mentions(index, |word| word == name))
-        || arguments.iter().filter_map(root).any(is_read_through)
+}
+
+/// The variable that a place is in, or is reached from.
+fn root(place: &Expr) -> Option<&Ident> {
+    match place {
+        Expr::Path(path) => path.path.get_ident(),
+        Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Index(syn::ExprIndex { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary { expr: inner, .. })
+        | Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | Expr::Group(syn::ExprGroup { expr: inner, .. }) => root(inner),
+        _ => None,
+    }
+}
+
+fn takes_values(op: BinOp) -> bool {
+    matches!(op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_))
+}
+
+/// The operands that are certainly used as values, and never as places.
+fn values(expr: &mut Expr) -> Vec<&mut Expr> {
+    match expr {
+        Expr::Binary(it) => match it.op {
+            op if takes_values(op) => vec![&mut it.left, &mut it.right],
+            BinOp::AddAssign(_) | BinOp::SubAssign(_) | BinOp::MulAssign(_) | BinOp::DivAssign(_) => {
+                vec![&mut it.right]
+            }
+            _ => Vec::new(),
+        },
+        Expr::Assign(it) => vec![&mut it.right],
+        Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)) => vec![&mut it.expr],
+        Expr::Cast(it) => vec![&mut it.expr],
+        Expr::Index(it) => vec![&mut it.index],
+        Expr::Range(it) => it.start.iter_mut().chain(&mut it.end).map(|bound| &mut **bound).collect(),
+        Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(ExprMethodCall { args, .. }) => {
+            args.iter_mut().collect()
+        }
+        Expr::Closure(it) => vec![&mut it.body],
+        _ => Vec::new(),
+    }
+}
+
+/// Takes off the braces that make a value of a place, for where it is a value anyway.
+fn unbrace(expr: &mut Expr) {
+    if let Expr::Block(syn::ExprBlock { attrs, label: None, block }) = expr
+        && let [Stmt::Expr(place, None)] = &*block.stmts
+        && attrs.is_empty()
+        && is_place(place)
+        && is_simple(place, &|_| true)
+        && !any(place, |it| matches!(it, Expr::MethodCall(_)))
+        && root(place).is_some_and(|name| name == "self")
+    {
+        *expr = place.clone();
+    }
 }
 
 fn is_self(expr: &Expr) -> bool {
@@ -200,15 +264,7 @@ impl Calls<'_> {
         });
         let may_move = |(parameter, argument): (&Ident, &Expr)| match stored == Some(parameter) {
             true => {
-                !any(argument, |it| {
-                    matches!(
-                        it,
-                        Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Macro(_) | Expr::Closure(_)
-                    )
-                }) && !mentions(argument, |word| word == "mut")
-                    && !any(argument, |it| {
-                        call.args.iter().any(|index| !std::ptr::eq(index, argument) && may_change(it, index))
-                    })
+                call.args.iter().all(|index| std::ptr::eq(index, argument) || may_precede(argument, index))
             }
             false => is_simple(argument, &|_| true) && !any(argument, is_call),
         };
@@ -219,17 +275,28 @@ impl Calls<'_> {
         self.depth += 1;
         self.visit_expr_mut(&mut body);
         self.depth -= 1;
+        unbrace(&mut body);
         (!any(&body, is_call)).then_some(())?;
         let this = Ident::new("self", call.method.span());
         let arguments = accessor.parameters.iter().zip(&call.args).chain([(&this, &*call.receiver)]);
         Substitute(arguments.collect()).visit_expr_mut(&mut body);
         self.used.insert(names::key(&accessor.name.to_string()));
-        Some(body)
+        // A getter returns a copy, which may be borrowed or changed without touching the original.
+        Some(if is_place(&body) { syn::parse_quote_spanned!(call.method.span()=> { #body }) } else { body })
     }
 }
 
 impl VisitMut for Calls<'_> {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        visit_mut::visit_local_mut(self, local);
+        if let (syn::Pat::Ident(syn::PatIdent { by_ref: None, subpat: None, .. }), Some(init)) =
+            (&local.pat, &mut local.init)
+        {
+            unbrace(&mut init.expr);
+        }
+    }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if matches!(expr, Expr::Closure(closure) if closure.capture.is_some()) {
@@ -237,6 +304,7 @@ impl VisitMut for Calls<'_> {
         }
         let is_referent = matches!(expr, Expr::Unary(it) if matches!((it.op, &*it.expr), (UnOp::Deref(_), Expr::MethodCall(_))));
         visit_mut::visit_expr_mut(self, expr);
+        values(expr).into_iter().for_each(unbrace);
         let replacement = match &*expr {
             Expr::MethodCall(call) => self.body_for(call),
             Expr::Unary(deref) if is_referent => match &*deref.expr {

@@ -18,10 +18,12 @@ macro_rules! assert_slope {
     }};
 }
 
+mod accessors;
 mod cells;
 mod configuration;
 mod gaps;
 mod loops;
+mod macros;
 mod memory;
 mod names;
 mod order;

@@ -1,0 +1,166 @@
+//! Local macros and or-patterns are rewritten to what rustc makes of them.
+
+use autodiff_runtime::prelude::*;
+use std::cell::RefCell;
+
+#[test]
+fn variables_of_a_macro_and_of_its_caller_stay_apart() {
+    #[differentiable]
+    fn apart(x: f64) -> f64 {
+        macro_rules! with {
+            ($name:ident = $value:expr, $body:expr) => {{
+                let $name = $value;
+                x * $body
+            }};
+        }
+        macro_rules! declare {
+            ($name:ident, $value:expr) => {
+                let $name = $value;
+            };
+        }
+        macro_rules! shifted {
+            ($value:expr) => {{
+                declare!(x, x + 1.0);
+                assert!(x > 0.0, "{x} is negative");
+                match Some(2.0) {
+                    Some(y) => x * y * $value,
+                    None => 0.0,
+                }
+            }};
+        }
+        declare!(y, x * x);
+        with!(x = 5.0, x) + shifted!(y)
+    }
+    // 5x + 2(x + 1)x²
+    assert_slope!(apart(2.0), 37.0);
+}
+
+#[test]
+fn labels_of_a_macro_and_of_its_caller_stay_apart() {
+    #[differentiable]
+    fn power(x: f64) -> f64 {
+        macro_rules! twice {
+            ($body:block) => {
+                'again: for round in 0.. {
+                    if round == 2 {
+                        break 'again;
+                    }
+                    $body
+                }
+            };
+        }
+        let mut product = 1.0;
+        'again: for _ in 0..3 {
+            twice!({
+                product *= x;
+                if product > 0.0 {
+                    continue 'again;
+                }
+            });
+            product *= 7.0;
+        }
+        product
+    }
+    assert_slope!(power(2.0), 12.0);
+}
+
+#[test]
+fn fragments_and_expansions_keep_their_shape() {
+    #[differentiable]
+    fn shaped(x: f64) -> f64 {
+        let mut pair = [x, 1.0];
+        macro_rules! size {
+            ($number:literal) => {
+                $number.abs()
+            };
+        }
+        macro_rules! first {
+            () => {
+                pair[0]
+            };
+        }
+        let place = &mut first!();
+        *place *= size!(-4.0_f64);
+        pair[0] * pair[1]
+    }
+    assert_slope!(shaped(2.0), 4.0);
+}
+
+#[test]
+fn the_rule_is_the_one_that_rustc_chooses() {
+    #[differentiable]
+    fn chosen(x: f64) -> f64 {
+        macro_rules! weight {
+            (0) => {
+                1.0
+            };
+            (($inner:expr)) => {
+                2.0
+            };
+            ($number:literal) => {
+                4.0
+            };
+            ($name:ident) => {
+                8.0
+            };
+            ($(+)* + ;) => {
+                16.0
+            };
+            ($one:tt) => {
+                32.0
+            };
+            ($($many:tt)*) => {
+                64.0
+            };
+        }
+        macro_rules! forward {
+            ($value:expr) => {
+                weight!($value)
+            };
+        }
+        x * (forward!(0)
+            + forward!(-1)
+            + forward!(a)
+            + weight!(+ + ;)
+            + weight!(..=)
+            + weight!(_)
+            + weight!(a b))
+    }
+    assert_slope!(chosen(2.0), 4.0 + 4.0 + 32.0 + 16.0 + 32.0 + 32.0 + 64.0);
+}
+
+#[derive(Clone, Copy)]
+enum Gear {
+    Neutral,
+    Low(f64),
+    High { ratio: f64 },
+}
+
+#[test]
+fn temporaries_of_alternatives_end_where_rust_ends_them() {
+    #[differentiable]
+    fn driven(x: f64) -> f64 {
+        let (gear, mut speed) = (RefCell::new(Gear::Neutral), x);
+        for _ in 0..2 {
+            if let Gear::Low(r) | Gear::High { ratio: r } = *gear.borrow() {
+                speed *= if gear.try_borrow_mut().is_err() { r } else { 0.0 };
+            } else {
+                *gear.borrow_mut() = Gear::Low(2.0);
+            }
+        }
+        let mut rounds = 0;
+        while let Gear::Low(r) | Gear::High { ratio: r } = *gear.borrow()
+            && rounds < 1
+        {
+            speed *= r;
+            rounds += 1;
+        }
+        *gear.borrow_mut() = Gear::Neutral;
+        let (Gear::Low(r) | Gear::High { ratio: r }) = *gear.borrow() else {
+            *gear.borrow_mut() = Gear::High { ratio: 1.0 };
+            return speed * x;
+        };
+        r
+    }
+    assert_slope!(driven(3.0), 24.0);
+}
