@@ -24,7 +24,7 @@ impl Probe {
 }
 
 #[test]
-#[should_panic(expected = "log` was given a varying value, but has no derivative")]
+#[should_panic(expected = "wrap the argument in `without_derivative(..)`")]
 fn an_unmarked_logger_given_a_field() {
     #[differentiable]
     fn logged(probe: &Probe) -> f64 {
