@@ -39,7 +39,7 @@ pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
 /// The result of a call that ran as written on a varying value. With none to give, it was made for its effect.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn answered<T>(result: T) -> T {
+pub fn answered<T>(_checked: (), result: T) -> T {
     if same_type::<T, ()>() {
         made_for_effect();
     }

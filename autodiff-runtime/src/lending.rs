@@ -211,3 +211,10 @@ pub fn expect_followed<T: ?Sized>(place: Place<T>, reaches_varying: bool) {
 pub fn only_reading<Borrowed, R>(_: Borrowed, result: R) -> R {
     result
 }
+
+/// `dual`, once `look` has seen it. Unlike a `match`, this passes an expected type on.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn inspected<T>(dual: Dual<T>, look: impl FnOnce(&Dual<T>)) -> Dual<T> {
+    look(&dual);
+    dual
+}

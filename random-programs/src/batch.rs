@@ -45,8 +45,16 @@ impl Batch<'_> {
             };
             let blamed = blame(&errors);
             if group.iter().any(|i| blamed.contains_key(i)) {
-                verdicts.extend(blamed);
-                groups.push(group);
+                // Two programs may each give `f64` a marked trait with the same method, which is then ambiguous.
+                let may_collide = |verdict: &Verdict| {
+                    group.len() > 1
+                        && matches!(verdict, Verdict::Refused(it) if it.contains("annotations needed"))
+                };
+                let (apart, judged): (Verdicts, Verdicts) =
+                    blamed.into_iter().partition(|it| may_collide(&it.1));
+                verdicts.extend(judged);
+                group.retain(|i| !apart.contains_key(i));
+                groups.extend(apart.into_keys().map(|i| vec![i]).chain([group]));
             } else if let [only] = group[..] {
                 verdicts.insert(only, Verdict::Crashed(format!("rustc: {}", excerpt(&errors))));
             } else {

@@ -55,6 +55,11 @@ impl Solver<'_> {
         self.activity.varies[expr]
     }
 
+    /// A call that borrows such a variable may well return a view of it. A store to a lender that is missed panics.
+    fn has_floats(&self, local: LocalId) -> bool {
+        matches!(self.types[local].peeled(), Type::Float | Type::Sequence(..))
+    }
+
     fn mark(&mut self, local: LocalId) {
         if self.may_vary[local] && self.types[local] != Type::Discrete {
             self.changed |= !std::mem::replace(&mut self.activity.varies[local], true);
@@ -86,6 +91,11 @@ impl Solver<'_> {
             ExprKind::Assign { place, value, .. } => self.assignment(expr, place, value),
             ExprKind::Call(call) => self.call(expr, call),
             ExprKind::Closure(closure) => self.closure(closure),
+            // It may be a function's call.
+            ExprKind::Construct(_) if expr.operands().iter().any(|it| self.varies(it)) => {
+                let loans = self.loans;
+                expr.operands().into_iter().flat_map(|it| &loans[it].callables).for_each(|&it| self.feed(it));
+            }
             _ => {}
         }
         if self.usefulness.has_effects[expr] {
@@ -167,8 +177,11 @@ impl Solver<'_> {
                 .is_none_or(|(_, name)| !hints::is_of_std(&name) && !hints::is_of_containers(&name));
         for &operand in operands.iter().skip(receiver.iter().len()).filter(|_| is_given_varying) {
             let Loans { possible, evident, .. } = &self.loans[operand];
-            let is_view = is_procedure && !operand.is_place();
-            (if is_view { possible } else { evident }).iter().for_each(|&lender| self.mark(lender));
+            let may_view = is_procedure || matches!(expr.kind, ExprKind::Binary(..));
+            let viewed =
+                possible.iter().filter(|&&it| may_view && (self.has_floats(it) || !operand.is_place()));
+            let lenders: Vec<_> = viewed.chain(evident).copied().collect();
+            lenders.into_iter().for_each(|lender| self.mark(lender));
         }
         self.activity.writes[expr] =
             is_given_varying || lent.iter().any(|&local| self.activity.varies[local]);
@@ -185,6 +198,11 @@ impl Solver<'_> {
                     || root.is_some_and(|root| self.nominal[root] && object.as_local().is_some());
                 let lenders = self.loans[object.root()].evident.intersection(&written).copied();
                 let lenders = lenders.filter(|_| may_store || !object.is_place());
+                let viewed = written
+                    .iter()
+                    .copied()
+                    .filter(|&it| self.discarded[expr] && !object.is_place() && self.has_floats(it));
+                let lenders: Vec<_> = lenders.chain(viewed).collect();
                 root.filter(|_| may_store).into_iter().chain(lenders).for_each(|local| self.mark(local));
             }
             if let Callee::Value(callee) = &call.callee {

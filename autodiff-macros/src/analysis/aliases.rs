@@ -30,7 +30,7 @@ pub enum Doubt {
     None,
     /// It came from a call that was lent nothing, so it can only borrow what is no variable's, such as an arena.
     Remote,
-    /// It came from a call. If that ran as written, its operands were checked, and this borrows none of them.
+    /// It came from a call. A loan may have been lost there, so its type is checked like any other's.
     Derived,
     /// It is a part of a parameter or a capture, which nothing has checked.
     Direct,
@@ -206,7 +206,15 @@ impl Tracer<'_> {
     fn closure(&self, closure: &Closure) -> Loans {
         let may_write = |&local: &LocalId| self.body.local(local).is_mutable || self.loans[local].may_lend();
         let doubt = if closure.captures.iter().any(may_write) { Doubt::Derived } else { Doubt::None };
-        Loans { callables: [closure.this].into(), ..Loans::doubted(doubt) }
+        // Whoever calls it gets what it returns.
+        let returned = self.loans[closure.result].evident.iter().filter(|it| closure.captures.contains(it));
+        let lent = closure.captures.iter().flat_map(|&it| &self.loans[it].evident);
+        let possible = returned.chain(lent.filter(|it| self.loans[closure.result].evident.contains(it)));
+        Loans {
+            possible: possible.copied().collect(),
+            callables: [closure.this].into(),
+            ..Loans::doubted(doubt)
+        }
     }
 
     /// `operands` has the loans of the receiver and all the arguments.

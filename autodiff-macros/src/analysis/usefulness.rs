@@ -6,7 +6,7 @@
 use super::Table;
 use super::aliases::{Doubt, Loans, exposed_receiver, written_receiver};
 use super::types::Type;
-use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
+use crate::ir::{BinaryOp, Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
 use crate::syntax::spelling::last_name;
 use crate::{hints, known};
 
@@ -177,6 +177,8 @@ impl Search<'_> {
                     || !written_receiver(call, self.body, self.types, self.loans).is_empty()
                     || (!leaves_it && doubted_receiver(call, self.types, self.loans, &self.useful).is_some())
             }
+            // No float has this operator, so it is some type's way to take a value in.
+            ExprKind::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => operands.iter().any(lends),
             _ => operands.iter().any(|&operand| !self.loans[operand].evident.is_empty()),
         }
     }

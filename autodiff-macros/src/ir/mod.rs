@@ -375,7 +375,7 @@ impl Call {
 
 pub fn member_name(member: &Member) -> String {
     match member {
-        Member::Named(name) => name.to_string(),
+        Member::Named(name) => syn::ext::IdentExt::unraw(name).to_string(),
         Member::Unnamed(position) => position.index.to_string(),
     }
 }

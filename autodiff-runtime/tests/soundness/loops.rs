@@ -181,3 +181,20 @@ fn a_trait_that_gives_a_vec_another_iter() {
     }
     assert_gradient!(dotted, [3.0, 4.0, 5.0]);
 }
+
+#[test]
+fn a_start_that_the_loop_advances() {
+    fn end() -> usize {
+        3
+    }
+    #[differentiable]
+    fn remainder(x: &[f64]) -> f64 {
+        let (mut next, mut sum) = (1, 0.0);
+        for j in next..end() {
+            sum += x[j] * x[j];
+            next += 1;
+        }
+        sum * next as f64
+    }
+    assert_gradient!(remainder, [0.0, 18.0, 30.0]);
+}

@@ -217,3 +217,61 @@ fn through_a_borrow_that_a_call_made() {
     }
     gradient!(leaked, 1.0);
 }
+
+#[test]
+fn through_a_view_that_a_call_made_of_a_constant() {
+    #[derive(Differentiable)]
+    struct Port<'a>(&'a mut f64);
+    #[differentiable]
+    fn port(level: &mut f64) -> Port<'_> {
+        Port(level)
+    }
+    #[differentiable]
+    fn send(port: Port, x: f64) {
+        *port.0 += x * x;
+    }
+    #[differentiable]
+    fn sent(x: f64) -> f64 {
+        let mut level = 1.0;
+        let opened = port(&mut level);
+        send(opened, x);
+        level
+    }
+    assert_slope!(sent(3.0), 6.0);
+}
+
+#[differentiable]
+fn saturate(values: &mut [f64]) -> bool {
+    values[0] = 1.0;
+    true
+}
+
+#[test]
+fn through_a_borrow_that_a_closure_returns() {
+    #[differentiable]
+    fn saturated(x: f64) -> f64 {
+        let mut values = vec![x, x];
+        let changed = match (x > 0.0).then(|| &mut values) {
+            Some(chosen) => saturate(chosen),
+            None => false,
+        };
+        if changed { values[0] + 3.0 * values[1] } else { x }
+    }
+    assert_slope!(saturated(2.0), 3.0);
+}
+
+#[test]
+fn through_a_field_that_is_coerced() {
+    #[derive(Differentiable)]
+    struct Window<'a> {
+        values: &'a mut [f64],
+    }
+    #[differentiable]
+    fn windowed(x: f64) -> f64 {
+        let mut values = vec![x, x];
+        let window = Window { values: &mut values };
+        saturate(window.values);
+        values[0] + 3.0 * values[1]
+    }
+    assert_slope!(windowed(2.0), 3.0);
+}

@@ -7,7 +7,7 @@ use crate::analysis::certainty::holds_floats;
 use crate::ir::{Construct, Expr, Form, member_name};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::{known, names};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
@@ -32,7 +32,7 @@ impl Emitter<'_> {
                 Form::Named { path, .. } => self.named_place(expr, path, member, field),
             };
             let value = match &construct.form {
-                Form::Named { path, .. } => self.stored(path, field, value, &slot, &place, &mut stores),
+                Form::Named { path, .. } => self.stored(path, field, value, &place, &mut stores),
                 _ => value,
             };
             parts.push(quote!(#slot.hold(#value)));
@@ -65,7 +65,7 @@ impl Emitter<'_> {
         let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for (member, field) in &construct.fields {
             let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
-            let value = self.stored(path, field, quote!(#duals.#member), &slot, &place, &mut stores);
+            let value = self.stored(path, field, quote!(#duals.#member), &place, &mut stores);
             parts.push(quote!(#member: #slot.hold(#value)));
             stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
             slots.push(slot);
@@ -96,7 +96,6 @@ impl Emitter<'_> {
         path: &syn::ExprPath,
         field: &Expr,
         value: TokenStream,
-        slot: &Ident,
         place: &TokenStream,
         stores: &mut Vec<TokenStream>,
     ) -> TokenStream {
@@ -113,10 +112,9 @@ impl Emitter<'_> {
         self.hoisted.extend(quote!(let mut #reaches = false;));
         stores.push(quote_spanned!(field.span=> #rt::expect_followed(#place, #reaches);));
         let dual = names::hygienic("dual");
-        quote_spanned!(at(field.span)=> match #slot.tag().expect(#value) { #dual => {
-            #reaches = (&&&&&#slot.tag()).lending().reaches_varying(&#dual);
-            #dual
-        } })
+        quote_spanned!(at(field.span)=> #rt::inspected(#value, |#dual| {
+            #reaches = (&&&&&#rt::tag_of(&#dual.value)).lending().reaches_varying(#dual);
+        }))
     }
 
     /// The `..base` of a struct, whose whole shadow is stored before any field's.

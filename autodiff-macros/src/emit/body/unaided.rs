@@ -1,10 +1,10 @@
 //! Code that runs as written on values which depend on `wrt`, with the checks that no derivative is lost by that.
 
 use super::{Emitter, after, at, never_run, runtime_at};
-use crate::analysis::aliases::Doubt;
+use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
-use crate::ir::{Closure, Construct, Expr, ExprKind, Form};
+use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form};
 use crate::syntax::spelling::last_name;
 use crate::{known, names};
 use proc_macro2::{Span, TokenStream};
@@ -35,7 +35,8 @@ impl Emitter<'_> {
             ExprKind::Call(call) if !facts.activity.writes[expr] => {
                 let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
                 let answer = self.as_guessed(expr, self.only_reading(doubted, code, expr.span));
-                quote_spanned!(at(expr.span)=> #rt::answered(#answer))
+                let inert = doubted.is_none().then(|| self.expect_inert_receiver(call));
+                quote_spanned!(at(expr.span)=> #rt::answered({ #inert }, #answer))
             }
             ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
                 quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
@@ -67,15 +68,8 @@ impl Emitter<'_> {
     /// What `user` hands to code that runs as written, which must not be able to write through it.
     pub(super) fn operand(&mut self, operand: &Expr, user: &Expr) -> TokenStream {
         let (value, loans) = (self.plain(operand), &self.facts.aliases[operand]);
-        let is_unchecked = match &operand.kind {
-            ExprKind::Closure(_) => false,
-            _ if !operand.operands().is_empty() => self.facts.activity.writes[operand],
-            _ => {
-                let is_read_later =
-                    operand.root().as_local().is_some_and(|it| self.facts.usefulness.useful[it]);
-                loans.doubt == Doubt::Direct || self.varies(operand) || is_read_later
-            }
-        };
+        // What a closure writes or returns is in plain sight, though its borrows make a type look guilty.
+        let is_unchecked = operand.is_place() || !operand.any(&|it| matches!(it.kind, ExprKind::Closure(_)));
         if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
             return value;
         }
@@ -84,6 +78,19 @@ impl Emitter<'_> {
         quote_spanned!(span=> (match #rt::tag() {
             #tag => #rt::first(#tag.given(#value), (&&&&&#tag).lending() #checked)
         }))
+    }
+
+    /// A receiver that nothing else reads may still be a view, whose loan was lost in the call that made it.
+    fn expect_inert_receiver(&self, call: &Call) -> TokenStream {
+        let root = exposed_receiver(call, &self.facts.types).map(Expr::root);
+        let is_doubted = |root: &&Expr| {
+            root.as_local().is_some()
+                && self.facts.aliases[*root].doubt == Doubt::Derived
+                && self.facts.dependent[*root]
+        };
+        root.filter(is_doubted)
+            .map(|it| self.expect_no_loan(&self.named_again(it), it.span))
+            .unwrap_or_default()
     }
 
     /// A statement that panics if the variable can be written through.

@@ -3,7 +3,7 @@
 use super::build::Builder;
 use super::premises::is_pure;
 use super::program::*;
-use crate::ir::{Expr, ExprKind, LocalId};
+use crate::ir::{Expr, ExprKind, LocalId, member_name};
 
 impl<'e> Builder<'e> {
     /// Whether a sequence can be found once, before the kernel starts.
@@ -96,7 +96,7 @@ impl<'e> Builder<'e> {
 pub(super) fn is_same_place(a: &Expr, b: &Expr) -> bool {
     let is_alike = match (&a.kind, &b.kind) {
         (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
-        (ExprKind::Field(_, a), ExprKind::Field(_, b)) => a == b,
+        (ExprKind::Field(_, a), ExprKind::Field(_, b)) => member_name(a) == member_name(b),
         (ExprKind::Deref(_), ExprKind::Deref(_)) | (ExprKind::Index(..), ExprKind::Index(..)) => true,
         _ => a.id == b.id,
     };
