@@ -3,7 +3,9 @@
 //! Two of std's traits tell. A type that is `Clone` cannot own an exclusive borrow, and `UnwindSafe` is derived by
 //! the compiler for exactly the types with no `&mut` inside. `(&&&&&tag).lending()` takes the first answer that applies.
 
-use crate::shadow::tag::{Tag, is_float};
+use crate::Differentiable;
+use crate::call::Discrete;
+use crate::shadow::tag::{Tag, is_float, tag};
 use crate::shadow::{Dual, Place};
 use std::marker::PhantomData;
 use std::panic::UnwindSafe;
@@ -105,6 +107,35 @@ pub mod lendings {
         }
     }
 
+    pub trait LendsNothing: Sized {
+        fn lent(self) -> Tag<()> {
+            tag()
+        }
+    }
+    impl<T: ?Sized> LendsNothing for Tag<T> {}
+
+    /// `(&&&tag).expect_no_floats()` is for a value that code is about to write without its shadow.
+    pub trait WrittenDiscrete: Sized {
+        fn expect_no_floats(self) {}
+    }
+    impl<T: ?Sized + Discrete> WrittenDiscrete for &&&Tag<T> {}
+
+    pub trait WrittenFloats: Sized {
+        #[track_caller]
+        fn expect_no_floats(self) {
+            panic!(
+                "a varying value is lent mutably to `without_derivative` or to `write!`, and could then change unseen. \
+                 Give that a copy, made with `without_derivative(..)`, and assign the result back"
+            );
+        }
+    }
+    impl<T: ?Sized + Differentiable> WrittenFloats for &&Tag<T> {}
+
+    pub trait WrittenOther: Sized {
+        fn expect_no_floats(self) {}
+    }
+    impl<T: ?Sized> WrittenOther for &Tag<T> {}
+
     /// `(&&tag).dropping()` finds out whether a type has a `Drop` of its own.
     pub trait WithDrop: Sized {
         fn dropping(self) -> Dropped {
@@ -120,6 +151,12 @@ pub mod lendings {
         }
     }
     impl<T: ?Sized> WithoutDrop for &Tag<T> {}
+}
+
+impl<T: ?Sized> Tag<&mut T> {
+    pub fn lent(self) -> Tag<T> {
+        tag()
+    }
 }
 
 impl Inert {

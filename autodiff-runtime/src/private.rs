@@ -61,7 +61,8 @@ pub mod methods {
     pub use crate::interop::methods::*;
     pub use crate::lending::lendings::{
         Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _, LendingOfOther as _,
-        LendingOfOwned as _, WithDrop as _, WithoutDrop as _,
+        LendingOfOwned as _, LendsNothing as _, WithDrop as _, WithoutDrop as _, WrittenDiscrete as _,
+        WrittenFloats as _, WrittenOther as _,
     };
     pub use crate::namesakes::lookups::{
         AmbiguousCall as _, Beyond as _, BeyondUnsized as _, Borrowed as _, BorrowedAtOnce as _,

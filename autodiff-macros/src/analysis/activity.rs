@@ -149,6 +149,9 @@ impl Solver<'_> {
             return;
         }
         let root = place.root();
+        if self.varies(place) && matches!(expr.kind, ExprKind::Assign { op: Some(_), .. }) {
+            self.loans[value].evident.iter().for_each(|&lender| self.mark(lender));
+        }
         if self.varies(value) {
             root.as_local().into_iter().for_each(|local| self.assign(local));
             // An assigning operator of a view, such as a matrix's column, writes to what it views.

@@ -198,3 +198,23 @@ fn a_start_that_the_loop_advances() {
     }
     assert_gradient!(remainder, [0.0, 18.0, 30.0]);
 }
+
+#[test]
+fn an_item_of_a_view_that_an_inner_loop_updates() {
+    #[differentiable]
+    fn rest(values: &mut [f64]) -> &mut [f64] {
+        &mut values[1..]
+    }
+    #[differentiable]
+    fn fourth_powers(x: &[f64]) -> f64 {
+        let mut values = x.to_vec();
+        let view = rest(&mut values);
+        for v in view {
+            for _ in 0..2 {
+                *v *= *v;
+            }
+        }
+        values.iter().sum()
+    }
+    assert_gradient!(fourth_powers, [1.0, 108.0, 500.0]);
+}

@@ -275,3 +275,20 @@ fn through_a_field_that_is_coerced() {
     }
     assert_slope!(windowed(2.0), 3.0);
 }
+
+#[test]
+#[should_panic(expected = "could then change unseen")]
+fn through_a_borrow_that_is_detached_from_a_field() {
+    #[derive(Differentiable)]
+    struct Edge<'a>(&'a mut f64);
+    #[differentiable]
+    fn pin(edge: Edge) {
+        *without_derivative(edge.0) = 0.0;
+    }
+    #[differentiable]
+    fn pinned(mut x: f64) -> f64 {
+        pin(Edge(&mut x));
+        x
+    }
+    gradient!(pinned, 1.0);
+}

@@ -51,7 +51,17 @@ impl Emitter<'_> {
             {
                 expect_no_drop(expr, code)
             }
-            ExprKind::Format { path, .. } => self.formatted(expr, path, code),
+            ExprKind::Format { path, .. } => {
+                let written = known::written_arguments(&last_name(path).to_string());
+                let sinks = children.iter().take(written).filter(|it| facts.activity.varies[it.root()]);
+                let checks: Vec<_> =
+                    sinks.map(|sink| self.expect_no_floats(sink, quote!(.peeled()))).collect();
+                after(quote!(#(#checks)*), self.formatted(expr, path, code))
+            }
+            ExprKind::Detach(_, value) if facts.aliases[&**value].doubt == Doubt::Direct => {
+                let check = self.expect_no_floats(value, quote!(.lent()));
+                quote_spanned!(at(expr.span)=> #rt::only_reading({ #check }, #code))
+            }
             _ => code,
         }
     }
@@ -107,6 +117,17 @@ impl Emitter<'_> {
             Some(_) => self.expect_no_loan(&self.named_again(root), place.span),
             None => quote!(),
         }
+    }
+
+    /// A statement that panics if what is about to be written unseen has derivatives. `step` leads there from the place.
+    fn expect_no_floats(&mut self, place: &Expr, step: TokenStream) -> TokenStream {
+        if !place.root().is_place() {
+            return quote!();
+        }
+        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("written"), self.plain(place));
+        let (noted, checked) =
+            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
+        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag #step) #checked;)
     }
 
     /// An assigning operator is a call for its effect, unless its left side is plain numbers.

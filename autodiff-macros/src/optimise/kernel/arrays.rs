@@ -41,16 +41,13 @@ impl<'e> Builder<'e> {
         base.any(&|part| part.as_local().is_some_and(|local| names.contains(&&self.body.local(local).name)))
     }
 
-    pub(super) fn note_lending(&mut self, borrow: &Expr) {
-        self.lent.extend(&self.facts.aliases[borrow].evident);
+    /// Notes that elements of an array may be written under another name.
+    pub(super) fn lend(&mut self, base: &Expr) {
+        self.lent.extend(base.root().as_local());
     }
 
     pub(super) fn is_lent(&self, base: &Expr) -> bool {
-        let root = base.root();
-        root.as_local()
-            .iter()
-            .chain(&self.facts.aliases[root].possible)
-            .any(|local| self.lent.contains(local))
+        base.root().as_local().is_some_and(|local| self.lent.contains(&local))
     }
 
     pub(super) fn writes_array(&self, base: &Expr) -> bool {

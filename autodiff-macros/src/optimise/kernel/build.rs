@@ -212,7 +212,6 @@ impl<'e> Builder<'e> {
             let is_slice =
                 matches!(&place.kind, ExprKind::Index(_, range) if matches!(range.kind, ExprKind::Range(..)));
             let (base, offset) = self.view(value, None).filter(|_| is_slice && is_pure(place))?;
-            self.note_lending(value);
             self.items.insert(immutable?, Item::View(base, offset));
         } else {
             let (value, variable) = (self.operand(value)?, self.declare(variable?));

@@ -147,6 +147,11 @@ impl<'e> Changes<'e> {
         self.overlapping(place.root()).next().is_some()
     }
 
+    /// Whether what a variable points to may be changed in place.
+    pub fn assigns_through(&self, local: LocalId) -> bool {
+        self.writes.iter().any(|(path, write)| path.root == local && !write.is_through)
+    }
+
     fn keeps_value(&self, place: &Expr) -> bool {
         self.writers(place).is_empty()
     }

@@ -47,7 +47,7 @@ pub fn is_pure_step(expr: &Expr) -> bool {
 /// The children of an expression whose types a kernel may rely on, by position, unless their syntax proves them.
 pub fn relied_on(expr: &Expr, body: &Body, facts: &Facts) -> Vec<(usize, Premise)> {
     let premises = match &expr.kind {
-        ExprKind::Index(..) if is_pure(expr) => vec![(0, Premise::Sequence)],
+        ExprKind::Index(..) if is_pure(expr) => vec![(0, Premise::Sequence), (1, Premise::Number)],
         ExprKind::Unary(..) | ExprKind::Binary(..) if is_pure(expr) => {
             (0..expr.children().len()).map(|position| (position, Premise::Number)).collect()
         }

@@ -53,7 +53,7 @@ impl<'e> Builder<'e> {
     /// The array and offset of an expression that is a sequence, or a borrow of one.
     pub(super) fn view(&mut self, expr: &'e Expr, before: Option<usize>) -> Option<(&'e Expr, Whole)> {
         match &expr.kind {
-            ExprKind::Borrow { place: inner, .. } => self.view(inner, before),
+            ExprKind::Borrow { place, is_mutable } => self.view_to_write(place, before, *is_mutable),
             ExprKind::Deref(inner)
                 if inner.as_local().is_some_and(|local| self.items.contains_key(&local)) =>
             {
@@ -74,6 +74,19 @@ impl<'e> Builder<'e> {
         }
     }
 
+    fn view_to_write(
+        &mut self,
+        expr: &'e Expr,
+        before: Option<usize>,
+        may_write: bool,
+    ) -> Option<(&'e Expr, Whole)> {
+        self.view(expr, before).inspect(|(base, _)| {
+            if may_write {
+                self.lend(base)
+            }
+        })
+    }
+
     /// The item that `source` yields after `k` others. `id` is the loop over it.
     pub(super) fn item(&mut self, source: &'e Expr, k: Whole, id: usize) -> Option<Item<'e>> {
         let known = self.known_item(source, k, id);
@@ -87,7 +100,6 @@ impl<'e> Builder<'e> {
             }
             ExprKind::Call(call) => call,
             _ => {
-                self.note_lending(source);
                 if source.is_place() && !self.facts.types[source].is_shared_reference() {
                     // The loop could only write it if it goes over a copy.
                     self.loops.last().filter(|open| !open.changes.writes_beside(open.source, source))?;
@@ -102,15 +114,15 @@ impl<'e> Builder<'e> {
         let pair = |first, second| Some(Item::Pair(Box::new(first), Box::new(second)));
         match (name.as_str(), call.arguments.as_slice()) {
             ("iter" | "iter_mut", []) => {
-                self.note_lending(source);
-                self.view(receiver, Some(id)).map(|(base, offset)| Item::Element(base, offset.with(Add, k)))
+                let (base, offset) = self.view_to_write(receiver, Some(id), name == "iter_mut")?;
+                Some(Item::Element(base, offset.with(Add, k)))
             }
             ("windows", [_]) => {
                 self.view(receiver, Some(id)).map(|(base, offset)| Item::View(base, offset.with(Add, k)))
             }
             ("chunks" | "chunks_mut" | "chunks_exact" | "chunks_exact_mut", [size]) => {
-                self.note_lending(source);
-                let ((base, offset), size) = (self.view(receiver, Some(id))?, self.replay(size, Some(id))?);
+                let (base, offset) = self.view_to_write(receiver, Some(id), name.ends_with("mut"))?;
+                let size = self.replay(size, Some(id))?;
                 Some(Item::View(base, offset.with(Add, k.with(Mul, size))))
             }
             ("copied" | "cloned", []) | ("take", [_]) => self.known_item(receiver, k, id),
@@ -197,7 +209,13 @@ impl<'e> Builder<'e> {
                 {
                     return None;
                 }
-                Item::Element(..) | Item::View(..) => drop(self.items.insert(binding.local, part)),
+                Item::Element(base, _) | Item::View(base, _) => {
+                    // Nothing need show that the source lends mutably, as in `for x in view`.
+                    if self.loops.last()?.changes.assigns_through(binding.local) {
+                        self.lend(base);
+                    }
+                    self.items.insert(binding.local, part);
+                }
                 _ if self.local_varies(binding.local) => return None,
                 Item::Whole(_) => drop(self.items.insert(binding.local, part)),
                 Item::Opaque | Item::Pair(..) => {}
