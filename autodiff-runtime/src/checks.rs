@@ -94,6 +94,9 @@ impl<T: Copy> Stateless<u16> for LazyLock<Vec<T>> {}
 
 pub fn expect_stateless<T: Stateless<Kind>, Kind>(_: &T) {}
 
+/// Takes the place of a varying variable in a trial of a macro's call. rustc's error shows its name.
+pub struct VaryingValueNeedsWithoutDerivative;
+
 /// The name in a pattern is a variable's.
 pub enum Variable {}
 

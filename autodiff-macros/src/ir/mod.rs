@@ -135,6 +135,8 @@ pub enum ExprKind {
     Opaque {
         tokens: TokenStream,
         mentions: Vec<LocalId>,
+        /// The variables whose names follow a dot. They are most likely members, but a macro has its own syntax.
+        namesakes: Vec<LocalId>,
         what: String,
     },
 }

@@ -2,7 +2,7 @@
 
 use super::{Frame, Lowerer, OpenTarget};
 use crate::ir::{
-    Arm, Block, Closure, Exit, ExitKind, Expr, ExprKind, For, Let, LocalKind, Statement, Target,
+    Arm, Block, Closure, Exit, ExitKind, Expr, ExprKind, For, Let, LocalId, LocalKind, Statement, Target,
 };
 use proc_macro2::Span;
 use quote::ToTokens;
@@ -234,6 +234,9 @@ impl Lowerer<'_> {
         let span = tokens.clone().into_iter().next().map_or(Span::call_site(), |first| first.span());
         self.refuse_hidden_statics(tokens.clone());
         let mentions = self.mentioned(tokens.clone());
-        self.make(span, ExprKind::Opaque { tokens, mentions, what })
+        let words = crate::syntax::spelling::identifiers(tokens.clone());
+        let is_spelled = |it: &LocalId| words.contains(&self.locals[it.0].name) && !mentions.contains(it);
+        let namesakes = self.scope.iter().copied().filter(is_spelled).collect();
+        self.make(span, ExprKind::Opaque { tokens, mentions, namesakes, what })
     }
 }

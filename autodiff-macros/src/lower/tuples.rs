@@ -2,6 +2,7 @@
 
 use crate::hints;
 use crate::syntax::spelling::mentions;
+use syn::ext::IdentExt;
 use syn::{Expr, Local, LocalInit, Pat};
 
 /// One `let` for each name, if that cannot change the meaning.
@@ -12,8 +13,8 @@ pub(super) fn split(local: &Local) -> Option<Vec<Local>> {
     for (pattern, value) in names.elems.iter().zip(&values.elems) {
         let Pat::Ident(name) = pattern else { return None };
         let is_plain = name.by_ref.is_none() && name.subpat.is_none() && is_arithmetic(value);
-        (is_plain && !mentions(value, |word| bound.contains(&word))).then_some(())?;
-        bound.push(&name.ident);
+        (is_plain && !mentions(value, |word| bound.contains(&word.unraw()))).then_some(())?;
+        bound.push(name.ident.unraw());
         let init = Some(LocalInit { expr: Box::new(value.clone()), ..init.clone() });
         lets.push(Local { pat: pattern.clone(), init, ..local.clone() });
     }

@@ -218,3 +218,24 @@ fn an_item_of_a_view_that_an_inner_loop_updates() {
     }
     assert_gradient!(fourth_powers, [1.0, 108.0, 500.0]);
 }
+
+#[test]
+fn an_exit_inside_a_macro_that_is_named_like_a_logger() {
+    macro_rules! warn {
+        ($text:literal) => {
+            break
+        };
+    }
+    #[differentiable]
+    fn first_two(x: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for i in 0..x.len() {
+            if i == 2 {
+                warn!("the rest are left out");
+            }
+            sum += x[i] * x[i];
+        }
+        sum
+    }
+    assert_gradient!(first_two, [4.0, 6.0, 0.0]);
+}

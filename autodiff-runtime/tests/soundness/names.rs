@@ -186,3 +186,33 @@ fn a_discrete_alternative_beside_a_varying_object() {
     }
     assert_slope!(charged(3.0), 6.0);
 }
+
+#[test]
+fn a_raw_name_is_the_plain_one() {
+    #[differentiable]
+    fn exchanged(x: f64) -> f64 {
+        let (u, v) = (x, x * x);
+        let (u, v) = (v + 1.0, r#u * 3.0);
+        u * v
+    }
+    // (x² + 1) 3x
+    assert_slope!(exchanged(2.0), 39.0);
+}
+
+#[test]
+fn a_member_named_like_a_variable_in_a_macro() {
+    struct Limits {
+        x: f64,
+    }
+    macro_rules! halved {
+        ($value:expr) => {
+            $value / 2.0
+        };
+    }
+    #[differentiable]
+    fn scaled(x: f64) -> f64 {
+        let limits = Limits { x: 8.0 };
+        x * halved!(limits.x)
+    }
+    assert_slope!(scaled(1.0), 4.0);
+}

@@ -198,10 +198,18 @@ impl Emitter<'_> {
             ),
         };
         let operation = standing_for(operation, expr.span);
-        let may_act = |side: &Expr| {
-            side.any(&|it| it.as_call().is_some() || matches!(it.kind, ExprKind::Assign { .. }))
+        let acts = |part: &Expr| {
+            use ExprKind::*;
+            matches!(
+                part.kind,
+                Call(_) | Assign { .. } | Opaque { .. } | Format { .. } | Borrow { is_mutable: true, .. }
+            )
         };
-        if is_real || prelude.is_empty() || !(may_act(place) || may_act(value)) {
+        // An operator of someone's own can only be seen to act if the other side has one too, or a call.
+        let may_be_overloaded =
+            |part: &Expr| !part.operands().is_empty() && !self.type_of(part).is_plain_data();
+        let may_act = place.any(&|it| acts(it) || may_be_overloaded(it)) || value.any(&acts);
+        if is_real || prelude.is_empty() || !may_act {
             return quote_spanned!(span=> match #operand { #right => { #prelude #operation } });
         }
         // Numbers have their right side evaluated first, and other types their left. Stand-ins let rustc choose.

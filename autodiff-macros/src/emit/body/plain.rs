@@ -27,7 +27,7 @@ impl Emitter<'_> {
             ExprKind::Detach(_, value) if self.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Closure(closure) => self.closure(closure),
-            ExprKind::Opaque { tokens, mentions, what } => {
+            ExprKind::Opaque { tokens, mentions, namesakes, what } => {
                 if let Some(&varying) = mentions.iter().find(|&&local| self.local_varies(local)) {
                     if crate::known::is_slicing_macro(tokens) {
                         let rt = super::runtime_at(expr.span);
@@ -41,7 +41,7 @@ impl Emitter<'_> {
                     );
                     self.errors.at(expr.span, message);
                 }
-                tokens.clone()
+                self.without_reaching(namesakes, tokens)
             }
             ExprKind::Block(..)
             | ExprKind::If { .. }

@@ -4,7 +4,7 @@ use super::{Emitter, after, at, never_run, runtime_at};
 use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
-use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form};
+use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId};
 use crate::syntax::spelling::last_name;
 use crate::{known, names};
 use proc_macro2::{Span, TokenStream};
@@ -199,6 +199,18 @@ impl Emitter<'_> {
             true => quote_spanned!(at(expr.span)=> #rt::as_discrete(#call)),
             false => call,
         }
+    }
+
+    /// Opaque code, which does not compile if it uses one of these variables that depends on `wrt`.
+    pub(super) fn without_reaching(&self, variables: &[LocalId], code: &TokenStream) -> TokenStream {
+        let dependent = variables.iter().filter(|&&it| self.facts.dependent[it]);
+        let (rt, hidden): (_, Vec<_>) =
+            (names::private(), dependent.map(|&it| &self.body.local(it).name).collect());
+        if hidden.is_empty() {
+            return code.clone();
+        }
+        let trial = never_run(quote!(#(let #hidden = #rt::VaryingValueNeedsWithoutDerivative;)* #code;));
+        quote!(({ #trial #code }))
     }
 
     /// A place without indices.

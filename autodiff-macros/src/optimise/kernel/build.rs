@@ -8,12 +8,16 @@ use super::views::{Item, is_followed};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Let, LocalId, Statement};
+use crate::known;
+use crate::syntax::spelling::last_name;
 use std::collections::BTreeMap;
 
 /// The kernel for a `for`, or for a call that consumes an iterator.
 pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option<Kernel<'e>> {
-    let leaves =
-        |part: &Expr| matches!(part.kind, ExprKind::Exit(_) | ExprKind::Try { .. } | ExprKind::Opaque { .. });
+    let leaves = |part: &Expr| match &part.kind {
+        ExprKind::Format { path, .. } => known::is_log_macro(&last_name(path).to_string()),
+        kind => matches!(kind, ExprKind::Exit(_) | ExprKind::Try { .. } | ExprKind::Opaque { .. }),
+    };
     let mut builder = Builder {
         body,
         facts,

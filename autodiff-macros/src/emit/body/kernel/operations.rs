@@ -22,7 +22,9 @@ impl<'e> Forward<'_, '_, 'e> {
             Operation::Plain(_) => quote!(),
             Operation::PlainTail(expr) => {
                 let code = self.emitter.plain(expr);
-                quote!({ #code; };)
+                // In a labelled block, a macro that hides a `break` or a `continue` does not compile.
+                let label = syn::Lifetime::new("'write_the_macro_out", proc_macro2::Span::mixed_site());
+                quote!(#label: { #code; };)
             }
             Operation::AssumeFields(base) => {
                 let base = self.emitter.plain(base);
