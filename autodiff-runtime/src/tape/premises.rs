@@ -30,6 +30,11 @@ pub fn is_number<T>(_: Tag<T>) -> bool {
     any!(f64 f32 usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 bool)
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_shared_real<T>(tag: Tag<T>) -> bool {
+    is_real(tag) && is_number(tag)
+}
+
 /// What `kind` gives for a type of std's that a kernel knows.
 pub struct Known;
 

@@ -239,3 +239,25 @@ fn an_exit_inside_a_macro_that_is_named_like_a_logger() {
     }
     assert_gradient!(first_two, [4.0, 6.0, 0.0]);
 }
+
+#[test]
+fn an_index_with_a_method_named_like_a_floats() {
+    trait Step {
+        fn round(&mut self);
+    }
+    impl Step for usize {
+        fn round(&mut self) {
+            *self = (*self + 2) % 3;
+        }
+    }
+    #[differentiable]
+    fn two_seats(x: &[f64]) -> f64 {
+        let (mut seat, mut sum) = (0_usize, 0.0);
+        for _ in 0..2 {
+            sum += x[seat] * x[seat];
+            seat.round();
+        }
+        sum
+    }
+    assert_gradient!(two_seats, [4.0, 0.0, 10.0]);
+}

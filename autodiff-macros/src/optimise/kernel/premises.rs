@@ -4,14 +4,16 @@
 
 use crate::analysis::Facts;
 use crate::analysis::types::{Shape, Type};
-use crate::hints;
 use crate::ir::{Body, Expr, ExprKind};
+use crate::known;
 
 /// What an operand must turn out to be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Premise {
     /// A float or an integer, or a shared reference to one.
     Number,
+    /// A float, or a shared reference to one.
+    Float,
     /// One of std's sequences.
     Sequence,
 }
@@ -24,7 +26,11 @@ pub fn of_receiver(expr: &Expr) -> Option<Premise> {
             Some(Premise::Sequence)
         }
         ("min" | "max", 0) => None,
-        (name, _) => hints::is_real_method(name).then_some(Premise::Number),
+        // Integers have these too.
+        ("abs" | "clamp" | "div_euclid" | "max" | "min" | "rem_euclid" | "signum", _) => {
+            Some(Premise::Number)
+        }
+        (name, _) => (name == "powi" || known::real_method_arity(name).is_some()).then_some(Premise::Float),
     }
 }
 
@@ -59,7 +65,7 @@ pub fn relied_on(expr: &Expr, body: &Body, facts: &Facts) -> Vec<(usize, Premise
     let (children, is_call) = (expr.children(), expr.as_call().is_some());
     let is_proved =
         |&(position, premise): &(usize, Premise)| match (&facts.types[children[position]], premise) {
-            (Type::Float, Premise::Number) => true,
+            (Type::Float, Premise::Number | Premise::Float) => true,
             (ty, _) if !is_call => *ty.peeled() != Type::Unknown,
             (ty, Premise::Sequence) => matches!(ty.peeled(), Type::Sequence(_, Shape::Slice | Shape::Vec)),
             _ => false,

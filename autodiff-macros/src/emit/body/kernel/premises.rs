@@ -54,6 +54,7 @@ impl Emitter<'_> {
             let part = &parts[position];
             checks.extend(match premise {
                 Premise::Number => self.assume("is_number", &quote!((#part))),
+                Premise::Float => self.assume("is_shared_real", &quote!((#part))),
                 Premise::Sequence => self.assume("is_known", &quote!((&&#rt::kernel::Base(&(#part))).kind())),
             });
             self.assume_uncontested(expr);
