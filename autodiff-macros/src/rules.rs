@@ -95,13 +95,17 @@ fn forms(rule: &ImplItemFn, rules: &syn::Path) -> Vec<(Signature, TokenStream)> 
     method.ident = names::method_derivative(&rule.sig.ident);
     let others: Vec<_> = method.inputs.iter().skip(1).cloned().collect();
     let (receiver, usual_shadow) = match primal {
-        Type::Reference(TypeReference { lifetime, mutability, .. }) => {
-            (quote!(& #lifetime #mutability self), quote!(#rt::Place<Self>))
+        Type::Reference(TypeReference { lifetime, mutability: None, .. }) => {
+            (quote!(& #lifetime self), quote!(#rt::Place<Self>))
+        }
+        Type::Reference(TypeReference { lifetime, .. }) => {
+            (quote!(& #lifetime mut self), quote!(#rt::PlaceMut<Self>))
         }
         _ => (quote!(self), quote!(#rt::Shadow<Self>)),
     };
     let this = match (primal, shadow) {
-        (Type::Reference(_), None) => quote!(shadow.lend(self)),
+        (Type::Reference(TypeReference { mutability: None, .. }), None) => quote!(shadow.lend(self)),
+        (Type::Reference(_), None) => quote!(shadow.0.lend(self)),
         _ => quote!(#rt::Dual { value: self, shadow }),
     };
     let shadow = shadow.map_or(usual_shadow, ToTokens::to_token_stream);

@@ -61,6 +61,12 @@ pub fn first<T>(value: T, (): ()) -> T {
     value
 }
 
+/// `value`, once what is before it has been evaluated. If that is a borrow, making `value` cannot write to it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn second<Before, T>(_: Before, value: T) -> T {
+    value
+}
+
 /// A type, as the macro took it from its name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has the name of one of std's types, and a derivative would take it for that",
@@ -184,6 +190,23 @@ pub mod kinds {
         }
     }
     impl<T> LeftOfOther<T> for &Tag<T> {}
+
+    /// No float is `Eq`.
+    pub trait KeyWithoutFloats: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn key_must_not_borrow_a_float(self) {}
+    }
+    impl<T: Eq> KeyWithoutFloats for &&Tag<T> {}
+
+    pub trait KeyWithFloats<T>: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn key_must_not_borrow_a_float(self)
+        where
+            T: 'static, // Pass the key by value, or wrap it in `without_derivative(..)`.
+        {
+        }
+    }
+    impl<T> KeyWithFloats<T> for &Tag<T> {}
 
     pub trait OfDiscrete: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]

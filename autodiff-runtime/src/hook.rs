@@ -38,13 +38,13 @@ where
 
 /// Gives a closure the signature of a hook on a `T`, and checks that the call is not of a namesake.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn hook_for<F, T, H>(callee: &F, _: Tag<T>, hook: H) -> Dual<H>
+pub fn hook_for<F, T, H>(_: Tag<F>, _: Tag<T>, hook: H) -> Dual<H>
 where
     T: Differentiable,
     H: Fn(T::Tangent) -> T::Tangent + 'static,
 {
     assert!(
-        Callee::of(callee).id == Callee::of(&with_derivative::<T, H>).id,
+        typeid::of::<F>() == Callee::of(&with_derivative::<T, H>).id,
         "in differentiated code, `with_derivative(value, hook)` is always the prelude's; rename `{}`",
         std::any::type_name::<F>()
     );

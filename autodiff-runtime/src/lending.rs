@@ -136,6 +136,21 @@ pub mod lendings {
     }
     impl<T: ?Sized> WrittenOther for &Tag<T> {}
 
+    /// `(&&tag).vouching()` finds out whether a type is `UnwindSafe`, which a hand-written impl may claim falsely.
+    pub trait Vouching: Sized {
+        fn vouching(self) -> Vouched {
+            Vouched
+        }
+    }
+    impl<T: ?Sized + UnwindSafe> Vouching for &&Tag<T> {}
+
+    pub trait NotVouching: Sized {
+        fn vouching(self) -> Unchecked {
+            Unchecked
+        }
+    }
+    impl<T: ?Sized> NotVouching for &Tag<T> {}
+
     /// `(&&tag).dropping()` finds out whether a type has a `Drop` of its own.
     pub trait WithDrop: Sized {
         fn dropping(self) -> Dropped {
@@ -146,8 +161,8 @@ pub mod lendings {
     impl<T: ?Sized + Drop> WithDrop for &&Tag<T> {}
 
     pub trait WithoutDrop: Sized {
-        fn dropping(self) -> Undropped {
-            Undropped
+        fn dropping(self) -> Unchecked {
+            Unchecked
         }
     }
     impl<T: ?Sized> WithoutDrop for &Tag<T> {}
@@ -180,7 +195,7 @@ impl Inert {
 }
 
 pub struct Dropped;
-pub struct Undropped;
+pub struct Unchecked;
 
 #[diagnostic::on_unimplemented(
     message = "this field may hold a mutable borrow, and a derivative cannot follow what `Drop` writes through it",
@@ -203,7 +218,24 @@ impl Dropped {
     }
 }
 
-impl Undropped {
+pub struct Vouched;
+
+#[diagnostic::on_unimplemented(
+    message = "this field may hold a mutable borrow, but its type claims to be `UnwindSafe`",
+    label = "a derivative would miss what is written through it",
+    note = "remove the impl of `UnwindSafe` and use `AssertUnwindSafe` where it is needed, or mark the field \
+            `#[no_derivative]`"
+)]
+pub trait SafeToVouchFor {}
+
+#[diagnostic::do_not_recommend]
+impl SafeToVouchFor for Inert {}
+
+impl Vouched {
+    pub fn through(self, _: impl SafeToVouchFor) {}
+}
+
+impl Unchecked {
     pub fn through<T>(self, _: T) {}
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -241,12 +273,6 @@ pub fn expect_followed<T: ?Sized>(place: Place<T>, reaches_varying: bool) {
         "a `#[no_derivative]` field was given a mutable borrow of a varying value, which could then change unseen. \
          Take the attribute off the field, or lend it a copy made with `without_derivative(..)`"
     );
-}
-
-/// `result`. The borrow before it keeps the code that makes it from writing to what is borrowed.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn only_reading<Borrowed, R>(_: Borrowed, result: R) -> R {
-    result
 }
 
 /// `dual`, once `look` has seen it. Unlike a `match`, this passes an expected type on.

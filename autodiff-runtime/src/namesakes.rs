@@ -1,20 +1,22 @@
 //! Whether a method call and its derivative's reach the same method.
 //!
 //! rustc tries each type that autoderef reaches: by value, then by `&`, then by `&mut`. The form in which the
-//! derivative takes its receiver shows where its lookup stopped. Code that never runs then calls the original's name
-//! on what comes earlier, with a [`Decoy`] in scope, and only the decoy may answer.
+//! derivative takes its receiver shows where its lookup stopped. Code that never runs walks up to there, and calls the
+//! original's name on each type that it passes, with a [`Decoy`] in scope. Only the decoy may answer.
 //!
 //! An inherent method that hides a trait's is at the same place, so no decoy can come between them. Those are looked
 //! for where the trait is implemented, and recorded as [`Hidden`].
 
 use crate::custom::Behind;
 use crate::gate::Missing;
+use crate::gate::mode::{Reads, Writes};
 use crate::rules::iterator::Items;
 use crate::shadow::dispatch::{Dispatches, Erased};
-use crate::shadow::parameter::Fixed;
+use crate::shadow::parameter::{Fixed, PlaceMut, Scratch};
 use crate::shadow::tag::{Refers, Tag, tag};
 use crate::shadow::{Place, Shadow};
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 /// What a decoy returns.
 pub struct Decoy<Mark = Reached>(PhantomData<Mark>);
@@ -22,67 +24,55 @@ pub struct Decoy<Mark = Reached>(PhantomData<Mark>);
 pub struct Reached;
 pub struct Ambiguous;
 
-/// A receiver of type `Receiver`, which is `Peeled` behind its references, and the `Form` of its shadow.
-pub struct Route<Receiver: ?Sized, Peeled: ?Sized, Form>(Tag<Receiver>, Tag<Peeled>, Tag<Form>);
-
-pub fn route<R: ?Sized, P: ?Sized, F>(receiver: Tag<R>, peeled: Tag<P>, form: Tag<F>) -> Route<R, P, F> {
-    Route(receiver, peeled, form)
+/// A form of shadow whose method's `self` is a `T`.
+pub trait Takes<T, Via> {}
+impl<T> Takes<T, ()> for Shadow<T> {}
+impl<T> Takes<T, ()> for Fixed<T> {}
+impl<T> Takes<T, ()> for Scratch<T> {}
+impl<T, V> Takes<T, ()> for Items<T, V> {}
+impl<T: ?Sized> Takes<&T, ()> for Place<T> {}
+impl<T: ?Sized> Takes<&mut T, ()> for PlaceMut<T> {}
+impl<P, T: ?Sized, S: Takes<P, ()>> Takes<P, ()> for Behind<T, S> {}
+impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64> Takes<&T, Marker> for Erased<NAME, TRAIT> where
+    Self: Dispatches<Marker, T, Reads>
+{
 }
-
-/// A form of shadow whose method takes a `T`.
-pub trait Takes<T> {}
-impl<T> Takes<T> for Shadow<T> {}
-impl<T> Takes<T> for Fixed<T> {}
-
-/// A form of shadow whose method borrows a `T`.
-pub trait Borrows<T: ?Sized, Via> {}
-impl<T: ?Sized> Borrows<T, ()> for Place<T> {}
-impl<T: ?Sized, S> Borrows<T, ()> for Behind<T, S> {}
-impl<T: ?Sized> Borrows<T, ()> for Shadow<&T> {}
-impl<T: ?Sized> Borrows<T, ()> for Shadow<&mut T> {}
-impl<T: ?Sized, Marker, Mode, const NAME: u64, const TRAIT: u64> Borrows<T, (Marker, Mode)>
-    for Erased<NAME, TRAIT>
-where
-    Self: Dispatches<Marker, T, Mode>,
+impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64> Takes<&mut T, Marker> for Erased<NAME, TRAIT> where
+    Self: Dispatches<Marker, T, Writes>
 {
 }
 
-/// A form of shadow that says nothing of the lookup.
-pub trait Unprobed {}
-impl Unprobed for Missing {}
-impl<J, V> Unprobed for Items<J, V> {}
+/// Stands for the form of a method of slices, where no derivative is called.
+pub struct OfSlice;
+impl<T> Takes<&[T], ()> for OfSlice {}
 
-/// Nothing comes before the derivative's method.
-pub struct Nowhere;
+/// The lookup has come to a `T`, and ends at what `Form` takes.
+///
+/// `Skip` has an inherent decoy, and stands for a type that needs no probe. `Borrow` is the last `&mut` that was
+/// passed, which needs a decoy of its own: the one for other types would answer at once.
+pub struct Walk<T: ?Sized, Form, Skip, Borrow>(Tag<T>, Tag<(Form, Skip, Borrow)>);
 
-/// A method of the pointer `P` would.
-pub struct AtPointer<P>(PhantomData<P>);
+/// The lookup has ended. At the last type, it tried a `Value` and a `Shared` first.
+pub struct End<Skip, Borrow, Value, Shared>(Tag<(Skip, Borrow, Value, Shared)>);
 
-/// A method that takes a `T` by value would.
-pub struct ByValue<T>(PhantomData<T>);
-
-// Each gives the receiver of a probe, or else `skip`, which has an inherent decoy.
-macro_rules! probes {
-    ($([$($parameter:ident)?] $earlier:ty: $pointer:ty, $value:ty;)*) => {$(
-        impl<$($parameter)?> $earlier {
-            pub fn __pointer<Skip>(&self, _skip: Skip) -> $pointer {
-                tag().conjure()
-            }
-
-            pub fn __value<Skip>(&self, _skip: Skip) -> $value {
-                tag().conjure()
-            }
-
-            pub fn decoy_tag<Mark>(&self) -> Tag<Decoy<Mark>> {
-                tag()
-            }
-        }
-    )*};
+pub fn walk<T: ?Sized, Form, Skip>(_: Tag<T>, _: Tag<Form>, _: Skip) -> Walk<T, Form, Skip, Skip> {
+    tag().conjure()
 }
-probes! {
-    [] Nowhere: Skip, Skip;
-    [P] AtPointer<P>: P, Skip;
-    [T] ByValue<T>: Skip, T;
+
+impl<T: ?Sized, Form, Skip, Borrow> Walk<T, Form, Skip, Borrow> {
+    pub fn remaining(self) -> (Borrow, Skip, Skip) {
+        tag().conjure()
+    }
+}
+
+impl<Skip, Borrow, Value, Shared> End<Skip, Borrow, Value, Shared> {
+    pub fn remaining(self) -> (Borrow, Value, Shared) {
+        tag().conjure()
+    }
+}
+
+pub fn decoy_tag<Mark>() -> Tag<Decoy<Mark>> {
+    tag()
 }
 
 impl<R: Refers> Tag<R> {
@@ -138,25 +128,43 @@ pub trait Unhidden {}
 pub mod lookups {
     use super::*;
 
-    macro_rules! routes {
-        ($($name:ident<$($open:ident)?> [$($generics:tt)*] $route:ty => $earlier:ty;)*) => {$(
-            pub trait $name<Earlier, $($open)?>: Sized {
-                fn earlier(self) -> Earlier {
+    macro_rules! steps {
+        ($($name:ident<$($open:ident)?> { $([$($generics:tt)*] $walk:ty => $passed:ty, $next:ty;)* })*) => {$(
+            pub trait $name<Passed, Next, $($open)?>: Sized {
+                /// What to probe of the type that the lookup has come to, and where it goes from there.
+                fn __pass(self) -> (Passed, Next) {
                     tag().conjure()
                 }
             }
-            impl<$($generics)*, $($open)?> $name<$earlier, $($open)?> for $route {}
+            steps!(@impls $name [$($open)?] $([$($generics)*] $walk => $passed, $next;)*);
         )*};
+        (@impls $name:ident $open:tt $($generics:tt $walk:ty => $passed:ty, $next:ty;)*) => {
+            $(steps!(@impl $name $open $generics $walk => $passed, $next);)*
+        };
+        (@impl $name:ident [$($open:ident)?] [$($generics:tt)*] $walk:ty => $passed:ty, $next:ty) => {
+            impl<$($generics)*, S, B, $($open)?> $name<$passed, $next, $($open)?> for $walk {}
+        };
     }
-    routes! {
-        Unasked<> [R: ?Sized, P: ?Sized, F: Unprobed] &&&&&&&&Route<R, P, F> => Nowhere;
-        TakenAtOnce<> [R, P: ?Sized, F: Takes<R>] &&&&&&&Route<R, P, F> => Nowhere;
-        BorrowedAtOnce<Via> [R: ?Sized, P: ?Sized, F: Borrows<P, Via>] &&&&&&Route<&R, P, F> => Nowhere;
-        Borrowed<Via> [R: ?Sized, P, F: Borrows<P, Via>] &&&&&Route<R, P, F> => ByValue<P>;
-        Unsized<Via> [R: ?Sized, P: ?Sized, F: Borrows<P, Via>] &&&&Route<R, P, F> => Nowhere;
-        Copied<> [R, P, F: Takes<P>] &&&Route<R, P, F> => AtPointer<R>;
-        Beyond<> [R: ?Sized, P, F] &&Route<R, P, F> => AtPointer<P>;
-        BeyondUnsized<> [R: ?Sized, P: ?Sized, F] &Route<R, P, F> => Nowhere;
+    steps! {
+        Ended<> {
+            [V, R] &&&&&&&&End<S, B, V, R> => S, End<S, B, V, R>;
+            [T: ?Sized] &&&&&&&&Walk<T, Missing, S, B> => S, End<S, S, S, S>;
+        }
+        Taken<Via> { [T, F: Takes<T, Via>] &&&&&&&Walk<T, F, S, B> => S, End<S, B, S, S>; }
+        Borrowed<Via> { ['a, T: 'a, F: Takes<&'a T, Via>] &&&&&&Walk<T, F, S, B> => S, End<S, B, T, S>; }
+        BorrowedUnsized<Via> {
+            ['a, T: ?Sized + 'a, F: Takes<&'a T, Via>] &&&&&Walk<T, F, S, B> => S, End<S, B, S, S>;
+        }
+        Lent<Via> { ['a, T: 'a, F: Takes<&'a mut T, Via>] &&&&Walk<T, F, S, B> => S, End<S, B, T, &'a T>; }
+        LentUnsized<Via> {
+            ['a, T: ?Sized + 'a, F: Takes<&'a mut T, Via>] &&&Walk<T, F, S, B> => S, End<S, B, S, &'a T>;
+        }
+        PastBorrowOrArray<> {
+            ['a, T: ?Sized, F] &&Walk<&'a mut T, F, S, B> => S, Walk<T, F, S, &'a mut T>;
+            [T, const N: usize, F] &&Walk<[T; N], F, S, B> => [T; N], Walk<[T], F, S, B>;
+        }
+        PastPointer<> { [T: Deref, F] &Walk<T, F, S, B> => T, Walk<T::Target, F, S, B>; }
+        Lost<> { [T: ?Sized, F] Walk<T, F, S, B> => S, End<S, B, S, S>; }
     }
 
     pub trait Unpeeled: Sized {

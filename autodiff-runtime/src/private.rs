@@ -13,7 +13,9 @@ pub use crate::hiding::*;
 pub use crate::hook::hook_for;
 pub use crate::interop::literal::slicing;
 pub use crate::lending::*;
-pub use crate::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
+pub use crate::namesakes::{
+    Decoy, Found, Hidden, IsSo, Named, OfSlice, decoy_tag, expect_decoy, inherent, walk,
+};
 pub use crate::no_companion;
 pub use crate::operators::*;
 pub use crate::rules::by_type::*;
@@ -51,8 +53,9 @@ pub use crate::rules::float::partials;
 pub mod methods {
     pub use crate::call::tiers::*;
     pub use crate::checks::kinds::{
-        LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _, NameOfConstant as _, NameOfVariable as _,
-        OfDiscrete as _, OfOther as _, SideOfNumber as _, SideOfOther as _,
+        KeyWithFloats as _, KeyWithoutFloats as _, LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _,
+        NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, SideOfNumber as _,
+        SideOfOther as _,
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::direct::{FindDirect, FindRefused};
@@ -61,13 +64,13 @@ pub mod methods {
     pub use crate::interop::methods::*;
     pub use crate::lending::lendings::{
         Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _, LendingOfOther as _,
-        LendingOfOwned as _, LendsNothing as _, WithDrop as _, WithoutDrop as _, WrittenDiscrete as _,
-        WrittenFloats as _, WrittenOther as _,
+        LendingOfOwned as _, LendsNothing as _, NotVouching as _, Vouching as _, WithDrop as _,
+        WithoutDrop as _, WrittenDiscrete as _, WrittenFloats as _, WrittenOther as _,
     };
     pub use crate::namesakes::lookups::{
-        AmbiguousCall as _, Beyond as _, BeyondUnsized as _, Borrowed as _, BorrowedAtOnce as _,
-        ClearCall as _, Copied as _, HiddenByInherent as _, NotHidden as _, TakenAtOnce as _, Unasked as _,
-        Unpeeled as _, Unsized as _,
+        AmbiguousCall as _, Borrowed as _, BorrowedUnsized as _, ClearCall as _, Ended as _,
+        HiddenByInherent as _, Lent as _, LentUnsized as _, Lost as _, NotHidden as _,
+        PastBorrowOrArray as _, PastPointer as _, Taken as _, Unpeeled as _,
     };
     pub use crate::rules::methods::*;
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};

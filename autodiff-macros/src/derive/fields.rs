@@ -16,7 +16,7 @@ pub fn emit(model: &Model) -> TokenStream {
         is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #private::Informative; }));
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
-    let undropped = expect_no_drop(model);
+    let undropped = expect_no_hidden_loan(model);
     quote! {
         #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
@@ -30,7 +30,8 @@ pub fn emit(model: &Model) -> TokenStream {
 }
 
 /// No shadow follows what `drop` writes, so a type that has one must hold no mutable borrow of varying data.
-fn expect_no_drop(model: &Model) -> Option<TokenStream> {
+/// Nor must one that is `UnwindSafe`, which is taken for proof of that.
+fn expect_no_hidden_loan(model: &Model) -> Option<TokenStream> {
     let (private, name, generics) = (private(), &model.input.ident, &model.input.generics);
     // Without a parameter a field cannot borrow a variable.
     let may_borrow = |field: &&Field| {
@@ -44,7 +45,11 @@ fn expect_no_drop(model: &Model) -> Option<TokenStream> {
     let (declared, arguments, bounds) = generics.split_for_impl();
     let checks = fields.iter().map(|field| {
         let ty = &field.ty;
-        quote_spanned!(field.span()=> (&&#private::tag_of(this)).dropping().through((&&&&&#private::tag::<#ty>()).lending());)
+        let lending = quote_spanned!(field.span()=> (&&&&&#private::tag::<#ty>()).lending());
+        quote_spanned! {field.span()=>
+            (&&#private::tag_of(this)).dropping().through(#lending);
+            (&&#private::tag_of(this)).vouching().through(#lending);
+        }
     });
     (!fields.is_empty()).then(|| {
         quote! {

@@ -25,9 +25,10 @@ pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
     derivative
 }
 
-/// The variable that holds the type of a parameter, in scope for the arguments of a [`FreeCall`].
-pub fn parameter_tag(position: usize) -> Ident {
-    names::hygienic(&format!("parameter{position}"))
+/// The variables that hold the types of a [`FreeCall`]'s callee and parameters. Its arguments may name them.
+pub struct Tags {
+    pub callee: Ident,
+    pub parameters: Vec<Ident>,
 }
 
 /// Whether `linked(..)` names this callee. Either may spell more of the path than the other.
@@ -58,12 +59,11 @@ pub struct FreeCall<'a> {
 }
 
 impl FreeCall<'_> {
-    pub fn emit(&self) -> TokenStream {
+    pub fn emit(&self, Tags { callee: callee_tag, parameters: tags }: &Tags) -> TokenStream {
         let (path, span) = (self.path, at(self.name().span()));
         let rt = runtime_at(span);
         let [callee, output, duals] =
             ["callee", "output", "duals"].map(|name| Ident::new(&format!("__{name}"), span));
-        let tags: Vec<_> = (0..self.arguments.len()).map(parameter_tag).collect();
         let values: Vec<_> = (0..tags.len()).map(|i| names::hygienic(&format!("value_{i}"))).collect();
         let varying = tags.iter().zip(&self.arguments).filter(|(_, (_, varies))| *varies).map(|(tag, _)| tag);
         let arguments = self.arguments.iter().map(|(dual, _)| dual);
@@ -78,12 +78,15 @@ impl FreeCall<'_> {
             quote!(#duals),
             quote_spanned!(span=> |(#(#values,)*)| #callee(#(#values),*)),
         );
-        quote_spanned!(span=> {
-            let (#callee, #output) = (#path, #rt::tag());
-            #(let #tags = #rt::tag();)*
+        let found = quote_spanned!(span=> {
+            let (#callee, #output) = (#callee_tag.given(#path), #rt::tag());
             #witness
-            match (#(#tags.expect(#arguments),)*) { #duals => #search }
-        })
+            (#callee, #output)
+        });
+        // The temporaries of a scrutinee last as long as those of the arguments would have.
+        quote_spanned!(span=> (match (#found, (#(#tags.expect(#arguments),)*)) {
+            ((#callee, #output), #duals) => #search
+        }))
     }
 
     /// The body of the derivative of a function value, whose `duals` are a tuple of unknown length.

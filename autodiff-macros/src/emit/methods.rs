@@ -199,13 +199,14 @@ impl<'f> Siblings<'f> {
                 (function.signature.inputs.first(), &signature.names[0], &receiver.ty);
             let (this, key, identity) =
                 (receiver.name(), names::key(&function.name().to_string()), &self.identity);
-            let form = match (self.borrows_receiver(), self.owner) {
-                (true, Owner::Type) => quote!(#rt::Place<Self>),
-                (true, Owner::Trait) => quote!(#rt::Erased<#key, #identity>),
-                (false, _) => quote!(#rt::Shadow<#ty>),
+            let (form, place) = match (function.borrows_self(), self.owner) {
+                (Some(false), Owner::Type) => (quote!(#rt::Place<Self>), quote!(#shadow)),
+                (Some(true), Owner::Type) => (quote!(#rt::PlaceMut<Self>), quote!(#shadow.0)),
+                (Some(_), Owner::Trait) => (quote!(#rt::Erased<#key, #identity>), quote!(#shadow)),
+                (None, _) => (quote!(#rt::Shadow<#ty>), quote!()),
             };
             if self.borrows_receiver() {
-                prologue = quote!(let #shadow: #rt::Shadow<#ty> = #shadow.pointer_to(&*#this););
+                prologue = quote!(let #shadow: #rt::Shadow<#ty> = #place.pointer_to(&*#this););
             }
             inputs.push(quote!(#written, #shadow: #form));
         }
@@ -246,10 +247,11 @@ impl<'f> Siblings<'f> {
         let mut prologue = quote!();
         if function.receiver().is_some() {
             let (this, dual) = (&signature.names[0], &arguments[0]);
-            let shadow = match (self.borrows_receiver(), self.owner) {
-                (true, Owner::Type) => quote!(#this.place()),
-                (true, Owner::Trait) => quote!(#rt::Erased::new(#this.place())),
-                (false, _) => quote!(#this.shadow),
+            let shadow = match (function.borrows_self(), self.owner) {
+                (Some(false), Owner::Type) => quote!(#this.place()),
+                (Some(true), Owner::Type) => quote!(#rt::PlaceMut(#this.place())),
+                (Some(_), Owner::Trait) => quote!(#rt::Erased::new(#this.place())),
+                (None, _) => quote!(#this.shadow),
             };
             prologue = quote!(let #this = #dual; let __shadow = #shadow;);
             arguments[0] = quote!(#this.value, __shadow);

@@ -3,7 +3,7 @@
 use super::body::{Emitter, at, never_run, runtime_at};
 use super::bridge::Bridge;
 use super::direct::shortcut;
-use super::dispatch::{FreeCall, path_derivative};
+use super::dispatch::{FreeCall, Tags, path_derivative};
 use super::quiet;
 use crate::optimise::direct::may_be_called;
 use crate::syntax::Errors;
@@ -160,9 +160,13 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
             (Bridge::path(last_name(&path.path), arguments.len()).declare(), path_derivative(path));
         return quote!(({ #bridge #derivative(#(#arguments),*) }));
     }
+    let tags = Tags {
+        callee: names::hygienic("callee_type"),
+        parameters: (0..arguments.len()).map(|i| names::hygienic(&format!("parameter{i}"))).collect(),
+    };
     let (rt, arguments) =
         (names::private(), arguments.into_iter().map(|argument| (argument, true)).collect());
-    FreeCall {
+    let call = FreeCall {
         path,
         arguments,
         is_linked: false,
@@ -171,8 +175,9 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
         usage: quote!(#rt::Followed),
         otherwise: None,
         alias: names::hygienic("subject"),
-    }
-    .emit()
+    };
+    let (call, declared) = (call.emit(&tags), tags.parameters.iter().chain([&tags.callee]));
+    quote!({ #(let #declared = #rt::tag();)* #call })
 }
 
 fn by_closure(

@@ -82,6 +82,15 @@ impl Expr {
         }
     }
 
+    /// Whether this step itself is spelled as one that may have an effect.
+    pub fn may_act(&self) -> bool {
+        use ExprKind::*;
+        matches!(
+            self.kind,
+            Call(_) | Assign { .. } | Opaque { .. } | Format { .. } | Borrow { is_mutable: true, .. }
+        )
+    }
+
     /// The local whose value this expression has, at least on some paths.
     pub fn reads(&self) -> Option<LocalId> {
         match &self.kind {

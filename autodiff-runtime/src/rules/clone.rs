@@ -2,6 +2,7 @@
 
 use super::iterator::Source;
 use crate::Differentiable;
+use crate::shadow::parameter::PlaceMut;
 use crate::shadow::tag::is_float;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::rc::Rc;
@@ -152,12 +153,12 @@ pub trait CloneRules: Clone {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of_clone_from(&mut self, place: Place<Self>, source: Dual<&Self>) -> Dual<()>
+    fn __derivative_of_clone_from(&mut self, place: PlaceMut<Self>, source: Dual<&Self>) -> Dual<()>
     where
         Self: Differentiable,
     {
         self.clone_from(source.value);
-        place.store(shadow_of_clone(source.value, source.place(), self));
+        place.0.store(shadow_of_clone(source.value, source.place(), self));
         Dual::constant(())
     }
 
@@ -167,7 +168,7 @@ pub trait CloneRules: Clone {
     where
         Self: Differentiable,
     {
-        let place = this.place();
+        let place = PlaceMut(this.place());
         this.value.__derivative_of_clone_from(place, source)
     }
 }

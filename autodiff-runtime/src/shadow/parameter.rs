@@ -8,7 +8,7 @@
 //! | outside `wrt` | [`Fixed<T>`], or [`Scratch<T>`] for a `&mut` |
 //! | an iterator, or what turns into one | [`crate::rules::iterator::Items`] |
 //! | `self` | [`Shadow<Self>`] |
-//! | `&self`, `&mut self` | [`Place<Self>`], or [`super::dispatch::Erased`] in a marked trait |
+//! | `&self`, `&mut self` | [`Place<Self>`] and [`PlaceMut<Self>`], or [`super::dispatch::Erased`] in a marked trait |
 
 use super::adjust::{ByMutableReference, ByReference, Follow, Step};
 use super::place::Place;
@@ -184,6 +184,23 @@ pub fn receiver<R: Receive<A, Via>, A: ?Sized, Via>(place: Place<A>) -> R {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn constant_receiver<R: Zero>() -> R {
     R::zero()
+}
+
+/// The place of a `&mut self`. Its type tells a caller how the method takes its receiver.
+pub struct PlaceMut<T: ?Sized>(pub Place<T>);
+
+impl<T: ?Sized> Zero for PlaceMut<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn zero() -> Self {
+        Self(Place::null())
+    }
+}
+
+impl<A: ?Sized + Follow<T, Via>, T: ?Sized, Via> Receive<A, Via> for PlaceMut<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn receive(place: Place<A>) -> Self {
+        Self(A::follow(place))
+    }
 }
 
 impl<T: ?Sized> Zero for Place<T> {

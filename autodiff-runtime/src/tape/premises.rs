@@ -90,8 +90,8 @@ pub fn is_real_vec<T>(_: Tag<T>) -> bool {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_decoy<T>(_: Tag<T>) -> bool {
-    same_type::<T, Decoy>()
+pub fn are_decoys<T>(_: Tag<T>) -> bool {
+    same_type::<T, (Decoy, Decoy, Decoy, Decoy, Decoy)>()
 }
 
 /// `(&&fields(&value).inward()).kind()` finds out whether a field of the value can only be its own.

@@ -1,5 +1,7 @@
 //! What a loop changes is not replayed as if it had stayed the same.
 
+#![allow(clippy::needless_range_loop, clippy::mut_range_bound, reason = "these spellings are under test")]
+
 use autodiff_runtime::prelude::*;
 
 /// Asserts the gradient at `[2, 3, 5]`, and the slope along `[1, 10, 100]`.

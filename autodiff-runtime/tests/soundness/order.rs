@@ -1,7 +1,8 @@
 //! Operands are evaluated, and temporaries dropped, in Rust's order.
 
 use autodiff_runtime::prelude::*;
-use std::ops::SubAssign;
+use std::cell::Cell;
+use std::ops::{Index, SubAssign};
 use std::sync::{Mutex, MutexGuard};
 
 struct Tickets {
@@ -124,4 +125,85 @@ fn a_temporary_ends_with_its_statement() {
     }
     // (x² + 1)² + 1 - x
     assert_slope!(resold(2.0), 39.0);
+}
+
+/// Raises a level for as long as it lives.
+struct Raised<'a>(&'a Cell<u8>);
+
+impl<'a> Raised<'a> {
+    fn new(level: &'a Cell<u8>) -> Self {
+        level.set(level.get() + 1);
+        Self(level)
+    }
+
+    fn parts(&self) -> f64 {
+        2.0
+    }
+}
+
+impl Drop for Raised<'_> {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}
+
+#[differentiable]
+fn divided(x: f64, parts: f64) -> f64 {
+    x / parts
+}
+
+#[test]
+fn an_arguments_temporary_outlives_its_call() {
+    #[differentiable]
+    fn weighted(x: f64) -> f64 {
+        let (level, tanks, halve) = (Cell::new(0), [Tank(x)], |y: f64, parts: f64| y / parts);
+        divided(x, Raised::new(&level).parts()) * f64::from(level.get())
+            + tanks[0].share(Raised::new(&level).parts()) * f64::from(level.get())
+            + halve(x, Raised::new(&level).parts()) * f64::from(level.get())
+    }
+    // (1 + 2 + 3) x / 2
+    assert_slope!(weighted(5.0), 3.0);
+}
+
+#[test]
+fn what_a_parameter_leaves_unbound_lives_through_the_body() {
+    #[differentiable]
+    fn weighted(x: f64) -> f64 {
+        let level = Cell::new(0);
+        let scaled = |_: Raised<'_>, y: f64| y * f64::from(level.get());
+        scaled(Raised::new(&level), x)
+    }
+    assert_slope!(weighted(5.0), 1.0);
+}
+
+/// Its first tank is whichever has its turn.
+struct Rota {
+    tanks: [Tank; 2],
+    turn: Cell<usize>,
+}
+
+impl Rota {
+    fn pass_on(&self) -> f64 {
+        self.turn.set(1 - self.turn.get());
+        1.0
+    }
+}
+
+impl Index<usize> for Rota {
+    type Output = Tank;
+
+    fn index(&self, offset: usize) -> &Tank {
+        &self.tanks[(self.turn.get() + offset) % 2]
+    }
+}
+
+#[test]
+fn a_receivers_own_index_comes_before_the_arguments() {
+    #[differentiable]
+    fn ration(x: f64) -> f64 {
+        let rota = Rota { tanks: [Tank(12.0), Tank(100.0)], turn: Cell::new(0) };
+        rota[0].share(x * rota.pass_on())
+    }
+    // 12 / x
+    assert_slope!(ration(2.0), -3.0);
 }

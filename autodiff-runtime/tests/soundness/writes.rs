@@ -247,6 +247,7 @@ fn saturate(values: &mut [f64]) -> bool {
 }
 
 #[test]
+#[allow(clippy::unnecessary_lazy_evaluations, reason = "the closure is under test")]
 fn through_a_borrow_that_a_closure_returns() {
     #[differentiable]
     fn saturated(x: f64) -> f64 {

@@ -3,14 +3,14 @@
 use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
-use super::{Emitter, after, at, never_run, runtime_at};
+use super::{Emitter, after, at, never_run, runtime_at, then};
 use crate::analysis::Facts;
 use crate::analysis::aliases::written_receiver;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
 use crate::emit::bridge::Bridge;
-use crate::emit::dispatch::{FreeCall, is_linked, parameter_tag, path_derivative};
+use crate::emit::dispatch::{FreeCall, Tags, is_linked, path_derivative};
 use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::{hints, known, names};
@@ -77,13 +77,17 @@ impl Emitter<'_> {
         let given = expr.operands();
         let is_certain = given.iter().any(|&argument| self.facts.certain[argument]);
         let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
-        let argument = |(i, it)| match has_hook && i == 1 {
+        let tags = Tags {
+            callee: self.hoisted_tag("callee"),
+            parameters: given.iter().map(|_| self.hoisted_tag("parameter")).collect(),
+        };
+        let argument = |(i, it): (usize, _)| match has_hook && i == 1 {
             true => {
-                let (rt, callee) = (names::private(), names::hygienic("callee"));
-                let (value, hook) = (parameter_tag(0), self.plain(it));
-                (quote!(#rt::hook_for(&#callee, #value, #hook)), false)
+                let (rt, callee) = (names::private(), &tags.callee);
+                let (value, hook) = (&tags.parameters[0], self.plain(it));
+                (quote!(#rt::hook_for(#callee, #value, #hook)), false)
             }
-            false => (self.argument(it, Some(parameter_tag(i))), self.is_passage(it)),
+            false => (self.argument(it, Some(tags.parameters[i].clone())), self.is_passage(it)),
         };
         let arguments = given.iter().copied().enumerate().map(argument).collect();
         let has_closure = given.iter().any(|it| as_closure_literal(it, self.facts).is_some());
@@ -97,7 +101,7 @@ impl Emitter<'_> {
             otherwise,
             alias: self.temporary("companion"),
         }
-        .emit()
+        .emit(&tags)
     }
 
     pub(super) fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
@@ -195,27 +199,18 @@ impl Emitter<'_> {
     /// A call of a closure or function value.
     fn value_call(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let Located { mut prelude, mut primal, shadow } = self.pin(callee, Access::Read);
-        if !self.varies(callee) && callee.as_local().is_none() && !callee.root().is_place() {
-            let variable = self.hoisted_variable("callee");
-            prelude.extend(quote!(#variable = #primal;));
-            primal = quote!(#variable);
-        }
-        let tags: Vec<_> = arguments.iter().map(|_| self.temporary("parameter")).collect();
+        let Located { prelude, primal, shadow } = self.pin(callee, Access::Read);
+        let tags: Vec<_> = arguments.iter().map(|_| self.hoisted_tag("parameter")).collect();
         let values: Vec<_> = arguments.iter().map(|_| self.temporary("value")).collect();
         let duals: Vec<_> = arguments.iter().map(|argument| self.coerced(argument)).collect();
         let witness = never_run(quote_spanned!(span=> (#primal)(#(#tags.conjure()),*);));
-        quote_spanned!(span=> {
-            #prelude
-            #(let #tags = #rt::tag();)*
-            #witness
-            #rt::call_as(
-                #rt::tags((#(#tags,)*)),
-                &(&&#rt::Called(#shadow)).called_shadow(),
-                (#(#tags.expect(#duals),)*),
-                |(#(#values,)*)| (#primal)(#(#values),*),
-            )
-        })
+        let call = quote_spanned!(span=> #rt::call_as(
+            #rt::tags((#(#tags,)*)),
+            &(&&#rt::Called(#shadow)).called_shadow(),
+            (#(#tags.expect(#duals),)*),
+            |(#(#values,)*)| (#primal)(#(#values),*),
+        ));
+        after_locating(prelude, then(witness, call))
     }
 
     /// A function named as a value, with its derivative in its shadow.

@@ -1,8 +1,8 @@
 //! Method calls that may turn out to need no derivative. The runtime's module of this name says how.
 
-use super::place::{Access, Located};
+use super::place::{Access, Located, after_locating};
 use super::plain::parenthesised;
-use super::{Emitter, at, never_run, runtime_at};
+use super::{Emitter, at, never_run, runtime_at, then};
 use crate::analysis::aliases::written_receiver;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::may_smuggle;
@@ -63,6 +63,17 @@ impl Emitter<'_> {
         receiver.bases().skip(usize::from(!is_fixed)).any(|base| self.type_of(base).is_shared_reference())
     }
 
+    /// Whether someone's `Index` or `Deref` may lead to a receiver that is only read. It runs before the arguments.
+    fn is_reached_by_code(&self, receiver: &Expr, passing: Passing) -> bool {
+        let is_fixed = |local| !self.body.local(local).is_mutable && !self.facts.aliases[local].may_lend();
+        receiver.bases().skip(1).any(|base| *self.type_of(base).peeled() == Type::Unknown)
+            && match passing {
+                Passing::Shared => true,
+                Passing::Borrowed => receiver.root().as_local().is_some_and(is_fixed),
+                Passing::Exclusive | Passing::Any => false,
+            }
+    }
+
     /// Whether the receiver is a variable that started as a constant, and has only been lent.
     fn is_lent(&self, receiver: &Expr, name: &str) -> bool {
         receiver.as_local().is_some_and(|local| !self.facts.activity.is_assigned[local])
@@ -110,13 +121,20 @@ impl Emitter<'_> {
         } else {
             Access::Read
         };
-        let Located { prelude, primal, shadow } = self.pin(receiver, access);
+        let Located { mut prelude, mut primal, shadow } = self.pin(receiver, access);
+        if self.is_reached_by_code(receiver, passing)
+            && call.arguments.iter().any(|it| it.any(&Expr::may_act))
+        {
+            let reached = self.hoisted_variable("reached");
+            prelude.extend(quote!(#reached = &(#primal);));
+            primal = quote!(*#reached);
+        }
         let primal = parenthesised(primal, span);
 
-        let [output, mode, verdict, place, shared, exclusive, owned] =
-            ["output", "mode", "verdict", "place", "shared", "exclusive", "owned"]
-                .map(|role| self.temporary(role));
-        let tags: Vec<_> = call.arguments.iter().map(|_| self.temporary("parameter")).collect();
+        let [verdict, place, shared, exclusive, owned] =
+            ["verdict", "place", "shared", "exclusive", "owned"].map(|role| self.temporary(role));
+        let [output, mode] = ["output", "mode"].map(|role| self.hoisted_tag(role));
+        let tags: Vec<_> = call.arguments.iter().map(|_| self.hoisted_tag("parameter")).collect();
         let duals: Vec<_> = call.arguments.iter().map(|_| self.temporary("dual")).collect();
         let varying =
             tags.iter().zip(&call.arguments).filter(|(_, it)| self.is_passage(it)).map(|(tag, _)| tag);
@@ -160,11 +178,7 @@ impl Emitter<'_> {
         let as_written = self.only_reading(taken_as_shared, as_written, name.span());
         let (search, missing) =
             (never_run(quote!(#mode.note(&#found);)), missing_method(&derivative, tags.len()));
-        let gated = quote_spanned!(span=> {
-            #prelude
-            let (#output, #mode) = (#rt::tag(), #rt::tag());
-            #(let #tags = #rt::tag();)*
-            #witness
+        let gated = quote_spanned!(span=>
             match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
                 #missing
                 #search
@@ -176,8 +190,13 @@ impl Emitter<'_> {
                     #verdict.constant(#output.given(#as_written))
                 }
             } }
-        });
-        Some(self.unhidden(gated, &lookup, name, call.arguments.len()))
+        );
+        Some(self.unhidden(
+            after_locating(prelude, then(witness, gated)),
+            &lookup,
+            name,
+            call.arguments.len(),
+        ))
     }
 }
 

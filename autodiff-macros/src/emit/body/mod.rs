@@ -178,6 +178,13 @@ impl<'a> Emitter<'a> {
         slot
     }
 
+    /// A tag that is declared ahead of the statement. A block around its use would drop temporaries early.
+    fn hoisted_tag(&mut self, role: &str) -> Ident {
+        let (tag, rt) = (self.temporary(role), names::private());
+        self.hoisted.extend(quote!(let #tag = #rt::tag();));
+        tag
+    }
+
     /// A variable, assigned later, that lives as long as a temporary made here would.
     fn hoisted_variable(&mut self, role: &str) -> Ident {
         let variable = self.temporary(role);
@@ -281,7 +288,13 @@ pub(super) fn never_run(statements: TokenStream) -> TokenStream {
     quote!(if false { loop {} #statements })
 }
 
-/// `value`, after the statements of `prelude`.
+/// `value`, in a block after the statements of `prelude`. Its temporaries end with the block.
 fn after(prelude: TokenStream, value: TokenStream) -> TokenStream {
     if prelude.is_empty() { value } else { quote!({ #prelude #value }) }
+}
+
+/// `value`, after statements that declare nothing for it. Its temporaries last as long as they would have.
+fn then(statements: TokenStream, value: TokenStream) -> TokenStream {
+    let rt = names::private();
+    if statements.is_empty() { value } else { quote!(#rt::second({ #statements }, #value)) }
 }

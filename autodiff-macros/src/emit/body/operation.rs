@@ -34,8 +34,7 @@ impl Emitter<'_> {
             }));
         }
         // A closure would tell rustc the same, but each leaves it work to repeat for every later expression.
-        let types = self.temporary("operands");
-        self.hoisted.extend(quote!(let #types = #rt::tag();));
+        let types = self.hoisted_tag("operands");
         let (inferred, borrowed) = match kind {
             "binary" => (quote_spanned!(span=> _, _, _, _), quote!()),
             "assigning" => (quote_spanned!(span=> _, _, _), quote_spanned!(span=> let __a = &mut { __a };)),

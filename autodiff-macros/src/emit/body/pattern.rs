@@ -87,7 +87,8 @@ impl Emitter<'_> {
         self.bindings_with(pattern, place, |_, slot, shadow| quote!(let #slot = #rt::Slot::new(#shadow);))
     }
 
-    /// `let pattern = dual`. With `checks_constants`, the parts that are taken to be constant are checked.
+    /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the
+    /// parts that are taken to be constant are checked.
     pub(super) fn bind_dual(
         &mut self,
         pattern: &Pattern,
@@ -96,9 +97,12 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let (rt, written) = (names::private(), &pattern.written);
         let varies = pattern.locals().any(|local| self.local_varies(local));
+        let is_needed = varies || (checks_constants && self.needs_shadow(pattern));
         match pattern.as_variable() {
-            _ if !(varies || (checks_constants && self.needs_shadow(pattern))) => {
-                quote!(let #written = (#dual).value;)
+            Some(_) if !is_needed => quote!(let #written = (#dual).value;),
+            None if !is_needed => {
+                let value = self.temporary("value");
+                quote!(let mut #value = (#dual).value; let #written = #value;)
             }
             Some(local) if varies => {
                 let slot = self.slot(local);
@@ -149,7 +153,7 @@ impl Emitter<'_> {
             (Some(ty), variable) if is_wanted && (variable.is_some() || !value.is_place()) => {
                 let dual = self.initial(value, pattern, Self::coerced);
                 let dual = quote!(::core::convert::identity::<#rt::Dual<#ty>>(#dual));
-                if otherwise.is_none() {
+                if otherwise.is_none() && variable.is_some() {
                     return self.bind_dual(pattern, dual, true);
                 }
                 let slot = self.hoisted_slot();

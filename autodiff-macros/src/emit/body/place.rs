@@ -1,7 +1,7 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
 use super::plain::{parenthesised, symbol};
-use super::{Emitter, after, at, never_run, runtime_at, standing_for};
+use super::{Emitter, after, at, never_run, runtime_at, standing_for, then};
 use crate::analysis::nominal::constructed;
 use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
@@ -72,7 +72,7 @@ impl Emitter<'_> {
             }
             ExprKind::Index(_, index) => {
                 let (value, variable, element) =
-                    (self.plain(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
+                    (self.key(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
                 let base = parenthesised(primal.clone(), span);
                 prelude.extend(quote!(#variable = #value;));
                 let subscript = match access {
@@ -93,16 +93,24 @@ impl Emitter<'_> {
         Located { prelude, primal: self.as_written(expr, parts), shadow }
     }
 
-    /// As [`Self::locate`], for a place that is used only after other code has run: a constant's indices are
-    /// evaluated now too.
+    /// As [`Self::locate`], for a place that is used only after other code has run: a constant's indices and
+    /// operators are evaluated now too.
     pub(super) fn pin(&mut self, expr: &Expr, access: Access) -> Located {
-        let Some(base) = expr.base().filter(|_| !self.varies(expr.root())) else {
+        if self.varies(expr.root()) {
             return self.locate(expr, access);
+        }
+        let Some(base) = expr.base() else {
+            let mut root = self.locate(expr, access);
+            if !matches!(expr.kind, ExprKind::Local(_) | ExprKind::Item(_) | ExprKind::Literal(_)) {
+                let (value, variable) = (root.primal, self.hoisted_variable("temporary"));
+                (root.prelude, root.primal) = (quote!(#variable = #value;), quote!(#variable));
+            }
+            return root;
         };
         let Located { mut prelude, primal, shadow } = self.pin(base, access);
         let mut parts = vec![primal];
         if let ExprKind::Index(_, index) = &expr.kind {
-            let (value, variable) = (self.plain(index), self.hoisted_variable("index"));
+            let (value, variable) = (self.key(index), self.hoisted_variable("index"));
             prelude.extend(quote!(#variable = #value;));
             parts.push(quote_spanned!(at(expr.span)=> ::core::clone::Clone::clone(&#variable)));
         }
@@ -198,17 +206,10 @@ impl Emitter<'_> {
             ),
         };
         let operation = standing_for(operation, expr.span);
-        let acts = |part: &Expr| {
-            use ExprKind::*;
-            matches!(
-                part.kind,
-                Call(_) | Assign { .. } | Opaque { .. } | Format { .. } | Borrow { is_mutable: true, .. }
-            )
-        };
         // An operator of someone's own can only be seen to act if the other side has one too, or a call.
         let may_be_overloaded =
             |part: &Expr| !part.operands().is_empty() && !self.type_of(part).is_plain_data();
-        let may_act = place.any(&|it| acts(it) || may_be_overloaded(it)) || value.any(&acts);
+        let may_act = place.any(&|it| it.may_act() || may_be_overloaded(it)) || value.any(&Expr::may_act);
         if is_real || prelude.is_empty() || !may_act {
             return quote_spanned!(span=> match #operand { #right => { #prelude #operation } });
         }
@@ -231,7 +232,7 @@ impl Emitter<'_> {
             let held = standing_for(quote_spanned!(span=> #slot.hold(#dual)), value.span);
             return quote_spanned!(span=> #primal = #held);
         }
-        let expected = self.temporary("expected");
+        let expected = self.hoisted_tag("expected");
         let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
             true => quote!(),
             false => {
@@ -244,11 +245,10 @@ impl Emitter<'_> {
         let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {
             quote_spanned!(span=> #rt::expect_followed(#shadow, (&&&&&#expected).lending().reaches_varying(&#right));)
         });
-        quote_spanned!(span=> {
-            let #expected = #rt::tag();
-            #witness
-            match #expected.expect(#dual) { #right => { #prelude #followed #primal = #assigned; } }
-        })
+        let stored = quote_spanned!(span=> match #expected.expect(#dual) {
+            #right => { #prelude #followed #primal = #assigned; }
+        });
+        then(witness, stored)
     }
 
     pub(super) fn lends_varying(&self, value: &Expr) -> bool {
@@ -269,7 +269,7 @@ impl Emitter<'_> {
 
 /// `value`, after the prelude of a [`Located`], whose statements are all assignments.
 ///
-/// A place may borrow temporaries, as `a.row(0).t()[1]` does. Those of a scrutinee last as long as they would have.
+/// A place may borrow temporaries, as `a.row(0).t()[1]` does. Those of an argument last as long as they would have.
 pub(super) fn after_locating(prelude: TokenStream, value: TokenStream) -> TokenStream {
     if prelude.is_empty() {
         return value;
@@ -278,7 +278,8 @@ pub(super) fn after_locating(prelude: TokenStream, value: TokenStream) -> TokenS
         TokenTree::Punct(mark) if mark.as_char() == ';' => quote!(,),
         token => token.into(),
     });
-    quote!(match (#(#assignments)*) { _ => #value })
+    let rt = names::private();
+    quote!(#rt::second((#(#assignments)*), #value))
 }
 
 /// The place of a field. Unless the base is known to have shadowed fields, it may turn out to be constant.

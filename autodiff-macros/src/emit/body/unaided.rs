@@ -1,6 +1,6 @@
 //! Code that runs as written on values which depend on `wrt`, with the checks that no derivative is lost by that.
 
-use super::{Emitter, after, at, never_run, runtime_at};
+use super::{Emitter, at, never_run, runtime_at, then};
 use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
@@ -22,6 +22,7 @@ impl Emitter<'_> {
         let is_handing_over = !expr.operands().is_empty();
         let part = |child: &&Expr| match &expr.kind {
             ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), ..) => self.condition(child),
+            ExprKind::Index(_, key) if key.id == child.id => self.key(key),
             _ if is_handing_over && receiver.is_none_or(|it| it.id != child.id) => self.operand(child, expr),
             _ => self.plain(child),
         };
@@ -44,23 +45,23 @@ impl Emitter<'_> {
             ExprKind::Assign { op, place, value } if facts.dependent[&**value] => {
                 let kept = op.map(|_| self.expect_kept(place));
                 let own = self.expect_own(place);
-                after(quote!(#own #kept), code)
+                then(quote!(#own #kept), code)
             }
             ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. })
                 if !known::is_variant(&last_name(&path.path).to_string()) =>
             {
-                expect_no_drop(expr, code)
+                self.expect_no_drop(expr, code)
             }
             ExprKind::Format { path, .. } => {
                 let written = known::written_arguments(&last_name(path).to_string());
                 let sinks = children.iter().take(written).filter(|it| facts.activity.varies[it.root()]);
                 let checks: Vec<_> =
                     sinks.map(|sink| self.expect_no_floats(sink, quote!(.peeled()))).collect();
-                after(quote!(#(#checks)*), self.formatted(expr, path, code))
+                then(quote!(#(#checks)*), self.formatted(expr, path, code))
             }
             ExprKind::Detach(_, value) if facts.aliases[&**value].doubt == Doubt::Direct => {
                 let check = self.expect_no_floats(value, quote!(.lent()));
-                quote_spanned!(at(expr.span)=> #rt::only_reading({ #check }, #code))
+                quote_spanned!(at(expr.span)=> #rt::second({ #check }, #code))
             }
             _ => code,
         }
@@ -78,16 +79,29 @@ impl Emitter<'_> {
     /// What `user` hands to code that runs as written, which must not be able to write through it.
     pub(super) fn operand(&mut self, operand: &Expr, user: &Expr) -> TokenStream {
         let (value, loans) = (self.plain(operand), &self.facts.aliases[operand]);
-        // What a closure writes or returns is in plain sight, though its borrows make a type look guilty.
-        let is_unchecked = operand.is_place() || !operand.any(&|it| matches!(it.kind, ExprKind::Closure(_)));
+        // What a closure writes is in plain sight, though its borrows make a type look guilty.
+        let may_change = |&it: &LocalId| self.body.local(it).is_mutable || self.facts.aliases[it].may_lend();
+        let may_write =
+            |part: &Expr| matches!(&part.kind, ExprKind::Closure(it) if it.captures.iter().any(may_change));
+        let is_unchecked =
+            operand.is_place() || !(operand.any(&may_write) || *self.type_of(operand) == Type::Callable);
         if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
             return value;
         }
-        let (rt, span, tag) = (runtime_at(operand.span), at(operand.span), names::hygienic("operand"));
+        let (rt, tag) = (runtime_at(operand.span), self.hoisted_tag("operand"));
         let checked = quote_spanned!(operand.span=> .expect_none());
-        quote_spanned!(span=> (match #rt::tag() {
-            #tag => #rt::first(#tag.given(#value), (&&&&&#tag).lending() #checked)
-        }))
+        quote_spanned!(at(operand.span)=> #rt::first(#tag.given(#value), (&&&&&#tag).lending() #checked))
+    }
+
+    /// An index has no shadow, so it must not borrow a float that `Index` could hand back.
+    pub(super) fn key(&mut self, index: &Expr) -> TokenStream {
+        let (value, key) = (self.plain(index), names::hygienic("key"));
+        if !self.facts.dependent[index] || *self.type_of(index) == Type::Discrete {
+            return value;
+        }
+        let (rt, checked) =
+            (runtime_at(index.span), quote_spanned!(index.span=> .key_must_not_borrow_a_float()));
+        quote_spanned!(at(index.span)=> match #value { #key => { (&&#rt::tag_of(&#key)) #checked; #key } })
     }
 
     /// A receiver that nothing else reads may still be a view, whose loan was lost in the call that made it.
@@ -167,20 +181,13 @@ impl Emitter<'_> {
         let (rt, borrowed) = (runtime_at(span), places.iter().map(|place| self.named_again(place)));
         match places.is_empty() {
             true => code,
-            false => quote_spanned!(at(span)=> #rt::only_reading((#(&#borrowed,)*), #code)),
+            false => quote_spanned!(at(span)=> #rt::second((#(&#borrowed,)*), #code)),
         }
     }
 
     /// A call of a macro that is named like one for printing, which must neither write nor give a float.
     fn formatted(&self, expr: &Expr, path: &syn::Path, call: TokenStream) -> TokenStream {
         let (rt, name, arguments) = (runtime_at(expr.span), last_name(path).to_string(), expr.children());
-        let may_write = |part: &Expr| {
-            use ExprKind::*;
-            matches!(
-                part.kind,
-                Assign { .. } | Borrow { is_mutable: true, .. } | Opaque { .. } | Format { .. }
-            ) || part.as_call().is_some()
-        };
         let is_writable = |argument: &&Expr| {
             let may_change =
                 |local| self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
@@ -188,7 +195,7 @@ impl Emitter<'_> {
         };
         // Such a macro writes to its first argument, which another may name again.
         let is_reading =
-            known::written_arguments(&name) == 0 && !arguments.iter().any(|it| it.any(&may_write));
+            known::written_arguments(&name) == 0 && !arguments.iter().any(|it| it.any(&Expr::may_act));
         let call = self.only_reading(
             arguments.into_iter().filter(|it| is_reading && is_writable(it)),
             call,
@@ -210,26 +217,26 @@ impl Emitter<'_> {
             return code.clone();
         }
         let trial = never_run(quote!(#(let #hidden = #rt::VaryingValueNeedsWithoutDerivative;)* #code;));
-        quote!(({ #trial #code }))
+        then(trial, code.clone())
     }
 
     /// A place without indices.
     fn named_again(&self, place: &Expr) -> TokenStream {
         self.as_written(place, place.base().map(|base| self.named_again(base)).into_iter().collect())
     }
-}
 
-/// A literal that is built without a shadow. A `Drop` would get its varying field for an effect.
-fn expect_no_drop(literal: &Expr, code: TokenStream) -> TokenStream {
-    let (rt, span, tag) = (runtime_at(literal.span), at(literal.span), names::hygienic("literal"));
-    let checked = quote_spanned!(literal.span=> .expect_quiet());
-    let check = quote_spanned!(span=> (&&#tag).dropping() #checked);
-    let borrows_temporary =
-        |part: &Expr| matches!(&part.kind, ExprKind::Borrow { place, .. } if !place.root().is_place());
-    if !literal.any(&borrows_temporary) {
-        return quote_spanned!(span=> (match #rt::tag() { #tag => #rt::first(#tag.given(#code), #check) }));
+    /// A literal that is built without a shadow. A `Drop` would get its varying field for an effect.
+    fn expect_no_drop(&mut self, literal: &Expr, code: TokenStream) -> TokenStream {
+        let (rt, span, tag) = (runtime_at(literal.span), at(literal.span), self.hoisted_tag("literal"));
+        let checked = quote_spanned!(literal.span=> .expect_quiet());
+        let check = quote_spanned!(span=> (&&#tag).dropping() #checked);
+        let borrows_temporary =
+            |part: &Expr| matches!(&part.kind, ExprKind::Borrow { place, .. } if !place.root().is_place());
+        if !literal.any(&borrows_temporary) {
+            return quote_spanned!(span=> #rt::first(#tag.given(#code), #check));
+        }
+        // Only as the tail of a block does it keep that temporary alive for a `let`.
+        let noted = never_run(quote!(#tag.note(&#code);));
+        quote_spanned!(span=> ({ #noted #check; #code }))
     }
-    // Only as the tail of a block does it keep that temporary alive for a `let`.
-    let noted = never_run(quote!(#tag.note(&#code);));
-    quote_spanned!(span=> ({ let #tag = #rt::tag(); #noted #check; #code }))
 }

@@ -179,7 +179,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             // For a receiver that varies, the general loop has made sure of this.
             if !self.emitter.varies(receiver) && of_receiver(source).is_some() {
                 let found = self.emitter.before_slices(receiver, &name, source.children().len() - 1);
-                check = self.emitter.assume("is_decoy", &found);
+                check = self.emitter.assume("are_decoys", &found);
             }
         }
         let kept = names::hygienic("iterator");
