@@ -16,6 +16,7 @@ pub use crate::lending::*;
 pub use crate::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
 pub use crate::no_companion;
 pub use crate::operators::*;
+pub use crate::real::scale;
 pub use crate::rules::by_type::*;
 pub use crate::rules::convert::{FromRule, IntoRule, TryFromRule, View, ViewMut};
 pub use crate::rules::iterator::{
@@ -36,7 +37,7 @@ pub use crate::shadow::subscript::*;
 pub use crate::shadow::tag::*;
 pub use crate::tangent::shape::{Comparison, mismatch, within};
 pub use crate::tape::paired::kernel as paired;
-pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots, scale};
+pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots};
 pub use crate::validity::*;
 pub use crate::witness::link::*;
 pub use crate::witness::submit::*;
@@ -45,7 +46,7 @@ pub use crate::witness::table::{is_contested, is_flagged};
 pub use crate::witness::{Mode, Origin, Witness};
 pub use crate::{Differentiable, Scalar};
 
-pub use crate::rules::float::partials;
+pub use crate::real::partials;
 
 /// The traits that hold the rules for std's methods. Every derivative imports them all.
 pub mod methods {

@@ -1,8 +1,8 @@
 //! Tangents as sequences of floats. A bare float takes a path that does not allocate.
 
 use crate::Tangent;
+use crate::real::scale;
 use crate::shadow::tag::downcast;
-use crate::tape::scale;
 use std::any::Any;
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,9 +1,9 @@
 //! The operations on `f64`, and the few on integers and `bool`s that conditions and exponents need.
 
 use super::{Bits, Linear, Member, Record};
-use crate::rules::float::partials;
+use crate::real::partials;
+use crate::real::scale;
 use crate::shadow::project::key;
-use crate::tape::scale;
 
 /// The operator whose method has the key `NAME`, on operands that are or are not references.
 pub enum Operator<const NAME: u64, const LEFT_IS_REFERENCE: bool, const RIGHT_IS_REFERENCE: bool> {}

@@ -5,8 +5,8 @@ use super::model::{
 };
 use super::record::{fields, own_tangent};
 use crate::Scalar;
+use crate::real::Curvature;
 use crate::shadow::Place;
-use crate::tape::Curvature;
 use crate::tape::trace::wants_curvatures;
 use num_complex::{Complex, Complex64};
 use num_traits::{Float, FloatConst, Signed};

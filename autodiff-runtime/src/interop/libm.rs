@@ -1,12 +1,13 @@
 //! The `libm` crate. Its rules are in the table, like C's, so that a user's rule for one wins everywhere.
 
 use crate::call::{Function, InLibrary};
+use crate::real::Curvature;
+use crate::real::special;
+use crate::real::{curvatures, partials};
 use crate::rules::c_math::{built_in, for_bessel_functions, for_math_functions, witness_of};
-use crate::rules::float::{curvatures, partials, sine_and_cosine};
-use crate::rules::special;
+use crate::rules::float::sine_and_cosine;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
-use crate::tape::Curvature;
 use crate::witness::Witness;
 use crate::witness::submit::Parameter;
 use std::f64::consts::LN_10;

@@ -1,8 +1,8 @@
 //! std's operator traits, indexed by the types of [`op`], so that one impl can give a type all its operators.
 
-use crate::rules::float::{curvatures, partials};
+use crate::real::Curvature;
+use crate::real::{curvatures, partials};
 use crate::rules::operators::op;
-use crate::tape::Curvature;
 use std::ops;
 
 /// `A ∘ B`.

@@ -3,13 +3,14 @@
 use super::model::{ByValue, Lift, Real, modelled, modelled_conversions, reals, totals};
 use super::record::own_tangent;
 use crate::Scalar;
+use crate::real::Curvature;
 use crate::rules::float::primitive;
 use crate::rules::operators::{Assigning, Binary, Unary, op};
 use crate::rules::parts::join_pair;
 use crate::run::has_steps;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place, Shadow};
-use crate::tape::{Curvature, defer, is_recording, new_slots};
+use crate::tape::{defer, is_recording, new_slots};
 use autodiff_macros::rules;
 use std::array::from_fn;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul};
@@ -17,9 +18,9 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul};
 /// The second derivatives, under the names that `wide` gives the functions.
 #[allow(non_upper_case_globals, reason = "macros find each by its function's name")]
 mod curvatures {
-    use crate::tape::Curvature;
+    use crate::real::Curvature;
 
-    pub use crate::rules::float::curvatures::*;
+    pub use crate::real::curvatures::*;
     pub use {clamp as fast_clamp, copysign as flipsign, max as fast_max, min as fast_min};
     pub use {mul_add as mul_sub, mul_neg_add as mul_neg_sub, powf as powf_simd};
 

@@ -122,8 +122,7 @@ pub(crate) fn witnesses() -> Vec<Witness> {
 
 #[cfg(any(unix, windows, target_os = "wasi"))]
 pub(crate) fn witnesses() -> Vec<Witness> {
-    use super::float::{curvatures, partials};
-    use super::special;
+    use crate::real::{curvatures, partials, special};
 
     let mut witnesses = Vec::new();
     macro_rules! symbol {
@@ -160,7 +159,7 @@ pub(crate) fn witnesses() -> Vec<Witness> {
         target_os = "openbsd",
     ))]
     {
-        use crate::tape::Curvature;
+        use crate::real::Curvature;
         mod family {
             unsafe extern "C" {
                 pub safe fn jn(n: i32, x: f64) -> f64;

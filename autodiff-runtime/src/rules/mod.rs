@@ -24,7 +24,6 @@ pub mod question_mark;
 pub mod result;
 pub mod shared;
 pub mod slice;
-pub mod special;
 pub mod vec;
 
 /// Every trait of rules. They have no names here, so that importing them hides none of the user's.

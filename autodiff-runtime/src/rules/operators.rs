@@ -1,7 +1,8 @@
 //! Operators and conversions. A marked impl of one of std's operator traits implements a trait from here.
 
-use super::float::{curvatures, partials, primitive};
+use super::float::primitive;
 use crate::Scalar;
+use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::tag::Tag;
 

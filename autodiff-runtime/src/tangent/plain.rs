@@ -2,7 +2,6 @@
 
 use super::Tangent;
 use super::shape::{Comparison, mismatch, within};
-use crate::Scalar;
 
 /// The tangent of a type that has no floats, such as an integer or a string.
 ///
@@ -58,7 +57,7 @@ macro_rules! floats {
         impl Tangent for $float {
             #[inline]
             fn scale_by(&mut self, factor: f64) {
-                *self = Self::narrow(factor * self.widen());
+                *self = (factor * f64::from(*self)) as Self;
             }
             #[inline]
             fn __compare(&self, _: &Self) -> Comparison {
@@ -66,11 +65,11 @@ macro_rules! floats {
             }
             #[inline]
             fn __add_scaled(&mut self, factor: f64, other: &Self) {
-                *self = Self::narrow(self.widen() + factor * other.widen());
+                *self = (f64::from(*self) + factor * f64::from(*other)) as Self;
             }
             #[inline]
             fn __inner_product(&self, other: &Self) -> f64 {
-                self.widen() * other.widen()
+                f64::from(*self) * f64::from(*other)
             }
             #[inline]
             fn __dimension(&self) -> usize {
@@ -78,7 +77,7 @@ macro_rules! floats {
             }
             #[inline]
             fn __write(&self, flat: &mut Vec<f64>) {
-                flat.push(self.widen());
+                flat.push(f64::from(*self));
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read(&mut self, flat: &mut &[f64]) {
@@ -86,16 +85,16 @@ macro_rules! floats {
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __copy(&self, flat: &mut &mut [f64]) {
-                *flat.split_off_first_mut().expect("there is room for every float") = self.widen();
+                *flat.split_off_first_mut().expect("there is room for every float") = f64::from(*self);
             }
             #[inline]
             fn __write_all(elements: &[Self], flat: &mut Vec<f64>) {
-                flat.extend(elements.iter().map(|element| element.widen()));
+                flat.extend(elements.iter().map(|&element| f64::from(element)));
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read_all(elements: &mut [Self], flat: &mut &[f64]) {
                 let (front, rest) = flat.split_at(elements.len());
-                elements.iter_mut().zip(front).for_each(|(element, &wide)| *element = Self::narrow(wide));
+                elements.iter_mut().zip(front).for_each(|(element, &wide)| *element = wide as Self);
                 *flat = rest;
             }
         }

@@ -1,34 +1,9 @@
 //! The chain rule for one operation on floats, in whichever mode is running.
 
+use super::is_recording;
 use super::nodes::operation;
-use super::{Curvature, Point, is_recording};
+use crate::real::{Curvature, Point, scale};
 use crate::shadow::Shadow;
-
-/// `derivative * partial`, except that a zero wins over an infinity or a NaN.
-///
-/// A value that is computed and then not used has a zero derivative, whatever its slope.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn scale(derivative: f64, partial: f64) -> f64 {
-    let product = derivative * partial;
-    if product.is_nan() {
-        rarely();
-        if derivative == 0.0 || partial == 0.0 {
-            return 0.0;
-        }
-    }
-    product
-}
-
-/// [`scale`] if `CAREFUL`, and otherwise a plain product, which differs from it only by being NaN.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
-    if CAREFUL { scale(adjoint, slope) } else { adjoint * slope }
-}
-
-/// Marks a branch as rare, so that it stays a branch.
-#[cold]
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn rarely() {}
 
 /// The shadow of a float `R` computed from `N` floats `F`. `partials` is not called if all are constant.
 ///

@@ -1,7 +1,7 @@
 //! A float whose partial derivatives with respect to any number of others are known.
 
 use super::nodes::operation;
-use super::{Curvature, Point};
+use crate::real::{Curvature, Point};
 
 /// The slot of a float that has these `partials` toward these `sources`, or `None` if one of them is NaN.
 #[cfg_attr(not(debug_assertions), inline(always))]

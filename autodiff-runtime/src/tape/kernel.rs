@@ -3,10 +3,10 @@
 //! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
-pub use super::chain::{rarely, times};
 pub use super::premises::*;
 pub use super::recorder::Recorder;
 pub use super::tangents::{collected_with, masked};
+pub use crate::real::{rarely, times};
 
 use super::tangents::Tangents;
 use super::{Lane, Sweep, is_recording, new_slots, with_tape};

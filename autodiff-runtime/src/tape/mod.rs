@@ -9,7 +9,6 @@
 
 pub(crate) mod apex;
 mod chain;
-mod curvature;
 mod inputs;
 pub(crate) mod jacobian;
 pub mod kernel;
@@ -24,8 +23,7 @@ pub(crate) mod tangents;
 pub(crate) mod trace;
 
 pub use crate::run::is_recording;
-pub use chain::{chain, scale};
-pub use curvature::{Curvature, Point};
+pub use chain::chain;
 pub(crate) use lane::Lane;
 pub use nodes::new_slots;
 pub(crate) use nodes::{Cursor, next_slot};

@@ -3,7 +3,8 @@
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
 use super::trace::{Detail, Operation, wants_curvatures};
-use super::{Curvature, Point, Tape, apex, root, with_tape};
+use super::{Tape, apex, root, with_tape};
+use crate::real::{Curvature, Point};
 use crate::run::is_paired;
 use std::cell::Cell;
 use std::panic::Location;

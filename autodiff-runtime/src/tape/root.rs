@@ -5,8 +5,8 @@
 //! sweeps *probe* for that, in which only the roots have tangents. Those are 1 in the first and all differ in the
 //! second. If the two disagree, one root multiplies another, no single adjoint is right, and it is NaN.
 
-use super::scale;
 use super::trace::{self, FlatRule, Pass};
+use crate::real::scale;
 use std::cell::Cell;
 
 /// Records, in a run that wants curvatures, that the new slot `output` has the square root of `input`, which is zero.

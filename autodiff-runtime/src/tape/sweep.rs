@@ -1,7 +1,7 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
-use super::chain::times;
 use super::{Deferred, Node, Tape};
+use crate::real::times;
 use std::cell::Cell;
 use std::ops::Range;
 

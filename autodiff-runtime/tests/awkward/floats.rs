@@ -59,5 +59,5 @@ mod single {
 
 #[test]
 fn every_method_has_a_row() {
-    crate::harness::expect_rows(&["rules/float/mod.rs"], &[include_str!("floats.rs")]);
+    crate::harness::expect_rows(&["rules/float.rs"], &[include_str!("floats.rs")]);
 }

@@ -1,8 +1,8 @@
 //! The operations that work entry by entry, with broadcasting.
 
 use super::{Floats, Index, Input, Step, Weights, sparse};
+use crate::real::{Curvature, Point, scale};
 use crate::shadow::Dual;
-use crate::tape::{Curvature, Point, scale};
 use std::array::from_fn;
 
 /// The second derivative of a function of a few floats.
@@ -150,7 +150,7 @@ macro_rules! each_entry {
         each_entry!(@step $real, [$(Operand::of(&$operand)),*], &value).finish(value)
     }};
     (@step $real:ident, $operands:expr, $result:expr) => {{
-        use $crate::rules::float::{curvatures, partials};
+        use $crate::real::{curvatures, partials};
         Step::entrywise($operands, $result, partials::$real, Bending::Tabled(&curvatures::$real))
     }};
 }

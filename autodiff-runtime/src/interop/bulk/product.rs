@@ -3,8 +3,8 @@
 use super::pool::Pooled;
 use super::vectors::plain_dot;
 use super::{Floats, Step, Way};
+use crate::real::scale;
 use crate::shadow::Dual;
-use crate::tape::scale;
 
 /// A matrix in a slice.
 #[derive(Clone, Copy)]

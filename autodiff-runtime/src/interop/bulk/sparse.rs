@@ -1,7 +1,7 @@
 //! Sparse linear maps, and the operations that only move floats.
 
 use super::{Input, Step, Way};
-use crate::tape::scale;
+use crate::real::scale;
 
 /// The position, in an array, of each of a map's terms.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Arithmetic on vectors of floats. As in the chain rule, a zero wins over an infinity or a NaN.
 
-use crate::tape::scale;
+use crate::real::scale;
 
 pub fn is_zero(floats: &[f64]) -> bool {
     floats.iter().all(|&float| float == 0.0)

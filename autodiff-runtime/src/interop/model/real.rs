@@ -1,9 +1,10 @@
 //! A float that carries its shadow, with the operators and methods of a plain one.
 
 use crate::Scalar;
-use crate::rules::float::{cast, curvatures, partials, primitive};
+use crate::real::Curvature;
+use crate::real::{curvatures, partials};
+use crate::rules::float::{cast, primitive};
 use crate::shadow::{Dual, Shadow};
-use crate::tape::Curvature;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// Both precisions are modelled in `f64`.

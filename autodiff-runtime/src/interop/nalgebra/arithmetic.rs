@@ -9,12 +9,12 @@ use crate::interop::bulk::{
     array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
 use crate::interop::perform::{Perform, PerformOn};
-use crate::rules::float::partials;
+use crate::real::Curvature;
+use crate::real::partials;
 use crate::rules::iterator::Total;
 use crate::rules::operators::{Binary, op, real};
 use crate::rules::parts::{join_pair, share};
 use crate::shadow::Dual;
-use crate::tape::Curvature;
 use autodiff_macros::rules;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};

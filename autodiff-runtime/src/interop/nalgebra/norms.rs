@@ -4,7 +4,7 @@ use super::Float;
 use crate::Scalar;
 use crate::interop::bulk::vectors::{add_scaled, binade, dot, largest, normalize, over, scale_all, turn};
 use crate::interop::bulk::{Floats, Input, Operand, Reduction, Step, Way};
-use crate::rules::float::partials;
+use crate::real::partials;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
 use crate::tape::trace::wants_curvatures;

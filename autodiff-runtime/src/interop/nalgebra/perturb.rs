@@ -6,7 +6,7 @@ use super::matrices::{Square, Times, column, is_finite};
 use super::spectrum::Spectrum;
 use crate::interop::bulk::Way;
 use crate::interop::bulk::vectors::{add_scaled, dot, largest, over, scale_all};
-use crate::tape::scale;
+use crate::real::scale;
 use nalgebra::DMatrix;
 
 /// Which of the two sets of singular vectors.

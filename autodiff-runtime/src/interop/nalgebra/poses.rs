@@ -3,7 +3,7 @@
 use crate::interop::model::linear::{Matrix, Vector, model_operators};
 use crate::interop::model::rotation::Quaternion;
 use crate::interop::model::{Real, Reals};
-use crate::rules::float::curvatures;
+use crate::real::curvatures;
 use std::f64::consts::FRAC_PI_2;
 use std::ops::{Mul, Neg};
 

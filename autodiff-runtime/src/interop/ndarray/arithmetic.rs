@@ -8,7 +8,7 @@ use crate::interop::bulk::{
     each_entry, operate, operate_on, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform};
-use crate::rules::float::{curvatures, partials};
+use crate::real::{curvatures, partials};
 use crate::rules::operators::Binary;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;

@@ -6,6 +6,7 @@ use crate::Scalar;
 use crate::call::{Function, Rule};
 use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, keep, origin};
 use crate::interop::literal::{Listed, expect_listed};
+use crate::real::Curvature;
 use crate::rules::convert::FromRule;
 use crate::rules::functions::Std;
 use crate::rules::iterator::FromItems;
@@ -13,7 +14,6 @@ use crate::rules::parts::{again, apply, join_pair, join_result, produce};
 use crate::shadow::Dual;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
-use crate::tape::Curvature;
 use autodiff_macros::rules;
 use ndarray::{
     Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension, Ix1, Order,

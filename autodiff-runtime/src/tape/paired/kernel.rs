@@ -2,13 +2,14 @@
 
 pub use super::pair::{Pair as Reduction, times};
 pub use super::set_tangents;
-pub use crate::rules::float::curvatures;
+pub use crate::real::curvatures;
 
 use super::pair::Pair;
 use super::{with_along, with_tangents};
+use crate::real::{Curvature, Point};
+use crate::tape::Sweep;
 use crate::tape::kernel::{Array, Recorder, Slots};
 use crate::tape::tangents::Tangents;
-use crate::tape::{Curvature, Point, Sweep};
 use std::cell::Cell;
 
 pub const ZERO: Pair = Pair::EMPTY;

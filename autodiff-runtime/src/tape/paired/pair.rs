@@ -1,6 +1,6 @@
 //! An adjoint or a slope, with its derivative along the direction.
 
-use crate::tape::{chain, scale};
+use crate::real::{self, scale};
 use std::ops::{AddAssign, Div, Neg, Sub};
 
 #[derive(Clone, Copy)]
@@ -36,8 +36,8 @@ impl Slope for f64 {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scaled<const CAREFUL: bool>(self, adjoint: Pair) -> Pair {
         Pair {
-            value: chain::times::<CAREFUL>(adjoint.value, self),
-            change: chain::times::<CAREFUL>(adjoint.change, self),
+            value: real::times::<CAREFUL>(adjoint.value, self),
+            change: real::times::<CAREFUL>(adjoint.change, self),
         }
     }
 }
@@ -46,7 +46,7 @@ impl Slope for Pair {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scaled<const CAREFUL: bool>(self, adjoint: Pair) -> Pair {
         let mut product = self.value.scaled::<CAREFUL>(adjoint);
-        product.change += chain::times::<CAREFUL>(adjoint.value, self.change);
+        product.change += real::times::<CAREFUL>(adjoint.value, self.change);
         product
     }
 }

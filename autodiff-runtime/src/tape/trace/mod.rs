@@ -11,7 +11,8 @@ mod nan;
 mod sweeps;
 
 use super::nodes::Node;
-use super::{Curvature, Point, scale, with_tape};
+use super::with_tape;
+use crate::real::{Curvature, Point, scale};
 use crate::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
 use std::panic::Location;

@@ -3,7 +3,8 @@
 use super::Pass;
 use super::Trace;
 use super::sweeps::Sweeps;
-use crate::tape::{Tape, scale};
+use crate::real::scale;
+use crate::tape::Tape;
 use std::fmt;
 use std::panic::Location;
 

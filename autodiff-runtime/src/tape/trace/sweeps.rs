@@ -1,7 +1,7 @@
 //! The sweeps of a trace. Each carries `W` vectors at once, and only reads the trace.
 
 use super::{Bend, Call, Pass, Trace};
-use crate::tape::chain::times;
+use crate::real::times;
 use crate::tape::nodes::Node;
 use std::array::from_fn;
 use std::ops::Range;

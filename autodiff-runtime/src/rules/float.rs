@@ -1,13 +1,11 @@
 //! The methods of `f32` and `f64`.
 
-pub mod curvatures;
-pub mod partials;
-
 use super::parts::join_pair;
 use crate::Scalar;
+use crate::real::{Curvature, curvatures, partials};
 use crate::shadow::tag::{downcast, is_float, same_type};
 use crate::shadow::{Dual, Shadow};
-use crate::tape::{Curvature, chain};
+use crate::tape::chain;
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::num::FpCategory;

@@ -3,7 +3,7 @@
 //! Each takes the arguments and the result, and serves both modes and both precisions. The forms avoid
 //! needless overflow and cancellation, and the convention at each kink stands beside it.
 
-use crate::tape::scale;
+use super::scale;
 use std::f64::consts::{LN_2, LN_10, PI};
 
 macro_rules! table {

@@ -4,8 +4,7 @@
 
 #![allow(non_upper_case_globals, reason = "macros find each by its function's name")]
 
-use crate::rules::special;
-use crate::tape::{Curvature, Point, scale};
+use super::{Curvature, Point, scale, special};
 use std::f64::consts::{LN_2, LN_10};
 
 macro_rules! table {

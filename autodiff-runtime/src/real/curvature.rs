@@ -1,6 +1,6 @@
 //! The second partial derivatives of one operation.
 
-use super::chain::{scale, times};
+use super::{scale, times};
 
 /// `z = f(x, y)`, with the partials `p` and `q`. A function of one float has its integer parameter, if any, as `y`.
 #[derive(Clone, Copy)]
@@ -22,17 +22,17 @@ pub enum Curvature {
     /// The same, each as two factors. That of `ln` leaves the range of a float for `x` beyond `1e±154`, while its
     /// product with a tangent, which is about as large as `x`, does not.
     Factors(fn(Point) -> [[f64; 2]; 3]),
-    /// Those of `abs`, which are zero but at its [apex](super::apex).
+    /// Those of `abs`, which are zero but at its apex.
     Size,
     /// Those of `hypot`, which has an apex too.
     Length,
-    /// That of `sqrt`, which at zero is a [root](super::root).
+    /// That of `sqrt`, which at zero is a root.
     Root,
 }
 
 impl Curvature {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
+    pub(crate) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
         let Point { x, z, p, q, .. } = point;
         match self {
             Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
@@ -62,7 +62,7 @@ impl Curvature {
         }
     }
 
-    /// Whether an operation whose value is `z` is at its [apex](super::apex).
+    /// Whether an operation whose value is `z` is at its apex.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_apex(&self, z: f64) -> bool {
         z == 0.0 && matches!(self, Self::Size | Self::Length)

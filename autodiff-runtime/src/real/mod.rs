@@ -1,0 +1,34 @@
+//! The slopes of real functions, on plain `f64`s. Every mode takes them from here.
+
+mod curvature;
+pub mod curvatures;
+pub mod partials;
+pub mod special;
+
+pub use curvature::{Curvature, Point};
+
+/// `derivative * partial`, except that a zero wins over an infinity or a NaN.
+///
+/// A value that is computed and then not used has a zero derivative, whatever its slope.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn scale(derivative: f64, partial: f64) -> f64 {
+    let product = derivative * partial;
+    if product.is_nan() {
+        rarely();
+        if derivative == 0.0 || partial == 0.0 {
+            return 0.0;
+        }
+    }
+    product
+}
+
+/// [`scale`] if `CAREFUL`, and otherwise a plain product, which differs from it only by being NaN.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
+    if CAREFUL { scale(adjoint, slope) } else { adjoint * slope }
+}
+
+/// Marks a branch as rare, so that it stays a branch.
+#[cold]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn rarely() {}
