@@ -12,6 +12,7 @@ pub use crate::gate::*;
 pub use crate::hiding::*;
 pub use crate::hook::hook_for;
 pub use crate::interop::literal::slicing;
+pub use crate::kernel::{self, paired};
 pub use crate::lending::*;
 pub use crate::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
 pub use crate::no_companion;
@@ -27,6 +28,7 @@ pub use crate::rules::operators::*;
 pub use crate::rules::question_mark::{branch, from_failure};
 pub use crate::rules::vec::{vec_from_array, vec_repeat};
 pub use crate::shadow::adjust::*;
+pub use crate::shadow::chain;
 pub use crate::shadow::closure::*;
 pub use crate::shadow::dispatch::*;
 pub use crate::shadow::parameter::*;
@@ -36,8 +38,7 @@ pub use crate::shadow::storage::*;
 pub use crate::shadow::subscript::*;
 pub use crate::shadow::tag::*;
 pub use crate::tangent::shape::{Comparison, mismatch, within};
-pub use crate::tape::paired::kernel as paired;
-pub use crate::tape::{Sweep, chain, defer, is_recording, kernel, new_slots};
+pub use crate::tape::{Sweep, defer, is_recording, new_slots};
 pub use crate::validity::*;
 pub use crate::witness::link::*;
 pub use crate::witness::submit::*;
@@ -60,6 +61,10 @@ pub mod methods {
     pub use crate::gate::gates::*;
     pub use crate::hiding::marks::{MarkedOrForeign as _, UnmarkedOwn as _};
     pub use crate::interop::methods::*;
+    pub use crate::kernel::{
+        FieldsBehindDeref as _, InnermostFields as _, KnownBase as _, KnownIterator as _, OwnFields as _,
+        UnknownBase as _, UnknownIterator as _,
+    };
     pub use crate::lending::lendings::{
         Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _, LendingOfOther as _,
         LendingOfOwned as _, LendsNothing as _, WithDrop as _, WithoutDrop as _, WrittenDiscrete as _,
@@ -76,10 +81,6 @@ pub mod methods {
     pub use crate::shadow::dispatch::stops::*;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::shadow::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
-    pub use crate::tape::kernel::{
-        FieldsBehindDeref as _, InnermostFields as _, KnownBase as _, KnownIterator as _, OwnFields as _,
-        UnknownBase as _, UnknownIterator as _,
-    };
 }
 
 /// What direct derivatives stand on.

@@ -5,11 +5,10 @@
 
 pub(crate) mod compare;
 mod differences;
-pub(crate) mod nan;
 pub(crate) mod point;
 mod report;
 
-pub use nan::find_nan;
+pub use crate::tape::trace::nan::find_nan;
 pub use report::Report;
 
 /// Checks a function's derivatives at one point, and returns `Result<(), Report>`.

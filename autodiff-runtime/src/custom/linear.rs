@@ -3,9 +3,9 @@
 use super::flat::Tangents;
 use super::ports::{Inputs, Outputs, Ports, Read, Returned};
 use super::second::{NoSecond, Second, trace};
-use crate::run::{has_steps, is_recording};
 use crate::shadow::Dual;
 use crate::tape::defer;
+use crate::tape::run::{has_steps, is_recording};
 use crate::{Differentiable, Tangent};
 
 /// The `i`th float of the result is the inner product of `vector` and the image of the `i`th basis vector.

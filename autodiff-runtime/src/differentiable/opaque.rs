@@ -7,7 +7,8 @@
 use super::Differentiable;
 use super::traverse::Visitor;
 use crate::Tangent;
-use crate::shadow::project::referent;
+use crate::shadow::closure::{CallData, Called};
+use crate::shadow::project::{Field, Member, ProjectOpaque, referent};
 use crate::shadow::{Place, Slot};
 
 /// The wrapper keeps a block from being a lane, whose slots would be allocated out of flat order.
@@ -72,3 +73,14 @@ pub(super) fn follow_clone<T: Differentiable + ?Sized>(
     }
     true
 }
+
+impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V, N> for &&Member<T, V, N> {
+    fn project<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        T::field(self.0)
+    }
+}
+
+impl<F: ?Sized + Differentiable> CallData<F> for &&Called<F> {}

@@ -1,8 +1,8 @@
 //! Between tangents, which users see, and shadows, which derivatives carry.
 
-use crate::shadow::{Dual, Place, Shadow, Slot};
-use crate::tape::{self, Lane};
-use crate::{Differentiable, Scalar, Tangent};
+use crate::shadow::{Dual, Lane, Place, Shadow, Slot, tangents};
+use crate::tape;
+use crate::{Differentiable, Tangent};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub trait Visitor {
 
 /// A visitor that treats both precisions alike.
 trait VisitFloats {
-    fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>);
+    fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>);
 }
 
 impl<V: VisitFloats> Visitor for V {
@@ -56,7 +56,7 @@ fn seed<T: Differentiable>(value: &T, visitor: &mut dyn Visitor) -> Shadow<T> {
 pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usize>) {
     struct Inputs;
     impl VisitFloats for Inputs {
-        fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
+        fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             match place.lane() {
                 Some(Lane { frozen: true, slot, .. }) => {
                     tape::with_tape(|tape| tape.hold_inputs(slot, values));
@@ -76,8 +76,8 @@ pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usiz
 pub fn shadow_from_tangent<T: Differentiable>(value: &T, tangent: &T::Tangent, role: &str) -> Shadow<T> {
     struct Tangents<'a>(&'a [f64]);
     impl VisitFloats for Tangents<'_> {
-        fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
-            tape::tangents::store(place, self.0.split_off(..values.len()).expect("the shapes were compared"));
+        fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
+            tangents::store(place, self.0.split_off(..values.len()).expect("the shapes were compared"));
         }
     }
     value.zero_tangent().expect_shape_of(tangent, role);
@@ -91,7 +91,7 @@ pub fn shadow_from_tangent<T: Differentiable>(value: &T, tangent: &T::Tangent, r
 pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
     struct Tangents<'a>(&'a mut Vec<f64>);
     impl VisitFloats for Tangents<'_> {
-        fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
+        fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             self.0.extend((0..values.len()).map(|i| place.element(i).load().tangent()));
         }
     }
@@ -107,7 +107,7 @@ pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
 pub fn slots_of<T: Differentiable>(dual: &Dual<T>) -> Vec<u32> {
     struct Slots(Vec<u32>);
     impl VisitFloats for Slots {
-        fn visit<F: Scalar>(&mut self, values: &[F], place: Place<[F]>) {
+        fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             self.0.extend((0..values.len()).map(|i| place.element(i).load().slot()));
         }
     }

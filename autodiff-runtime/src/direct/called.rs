@@ -5,10 +5,10 @@ use super::roles::{Arguments, Operands, Roles};
 use super::shortcut::{has_shortcut, reinterpret};
 use super::{Bits, Entry, Linear, Record};
 use crate::Differentiable;
-use crate::run::{is_recording, is_tracing};
 use crate::shadow::project::referent;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tape::jacobian;
+use crate::tape::run::{is_recording, is_tracing};
 
 /// A result with more floats seldom pays for a pullback of each.
 const MOST_ROWS: usize = 6;

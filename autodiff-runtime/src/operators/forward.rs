@@ -2,9 +2,9 @@
 
 use crate::Differentiable;
 use crate::differentiable::traverse::{shadow_from_tangent, tangent_of};
-use crate::run::{Mode, Running};
 use crate::shadow::parameter::{Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
+use crate::tape::run::{Mode, Running};
 use std::ops::DerefMut;
 
 /// A forward-mode run.
@@ -13,7 +13,7 @@ pub struct Forward(#[allow(dead_code, reason = "held for its drop")] Running);
 impl Forward {
     #[inline]
     pub fn start() -> Self {
-        Self(Running::start(Mode::Forward))
+        Self(super::start(Mode::Forward))
     }
 
     pub fn jvp<R: Differentiable>(self, result: Dual<R>) -> (R, R::Tangent) {

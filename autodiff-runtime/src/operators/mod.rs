@@ -15,7 +15,26 @@ pub use traced::*;
 
 use crate::shadow::Place;
 use crate::shadow::parameter::Scratch;
+use crate::tape::run::{Mode, Running};
+use crate::tape::trace::{Detail, nan};
+use crate::witness::table::expect_consistent;
 use std::ops::DerefMut;
+
+/// Starts an operator's run, unless the link-time table contradicts itself.
+#[inline]
+fn start(mode: Mode) -> Running {
+    if mode == Mode::Reverse && nan::is_on() {
+        return start_trace(Detail { sites: true, ..Detail::default() });
+    }
+    expect_consistent();
+    Running::start(mode, None)
+}
+
+#[inline(never)]
+fn start_trace(detail: Detail) -> Running {
+    expect_consistent();
+    Running::start(Mode::Reverse, Some(detail))
+}
 
 impl<P: DerefMut> Scratch<P> {
     /// Room for whatever the function writes to a `&mut` argument that starts as a constant.

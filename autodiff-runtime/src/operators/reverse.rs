@@ -3,9 +3,9 @@
 use super::forward::Directed;
 use super::objective::Objective;
 use crate::differentiable::traverse::{seed_input, slots_of};
-use crate::run::{Lease, Mode, Running};
 use crate::shadow::parameter::{Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
+use crate::tape::run::{Lease, Mode, Running};
 use crate::tape::{Sweep, paired};
 use crate::{Differentiable, Tangent};
 use std::cell::Cell;
@@ -17,7 +17,7 @@ pub struct Reverse(Running);
 impl Reverse {
     #[inline]
     pub fn start() -> Self {
-        Self(Running::start(Mode::Reverse))
+        Self(super::start(Mode::Reverse))
     }
 
     #[inline]

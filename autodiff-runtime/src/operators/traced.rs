@@ -2,10 +2,12 @@
 
 use super::objective::Objective;
 use super::reverse::{Columns, Gradient, Inputs, Tuple};
+use super::start_trace;
 use crate::differentiable::traverse::slots_of;
-use crate::run::Running;
 use crate::shadow::Dual;
-use crate::tape::Detail;
+use crate::tape::run::Running;
+use crate::tape::trace::{Detail, nan};
+use crate::witness::table::HAS_PAIRED_KERNELS;
 use crate::{DenseMatrix, Differentiable};
 
 /// A run that records first partials.
@@ -13,7 +15,7 @@ pub struct FirstOrder(Running);
 
 impl FirstOrder {
     pub fn start() -> Self {
-        Self(Running::traced(Detail { sites: crate::check::nan::is_on(), ..Detail::default() }))
+        Self(start_trace(Detail { sites: nan::is_on(), ..Detail::default() }))
     }
 
     #[track_caller]
@@ -36,7 +38,7 @@ pub struct SecondOrder(Running);
 
 impl SecondOrder {
     pub fn start() -> Self {
-        Self(Running::traced(Detail { curvatures: true, ..Detail::default() }))
+        Self(start_trace(Detail { curvatures: true, ..Detail::default() }))
     }
 
     pub fn hessian<R: Objective>(self, result: Dual<R>, inputs: impl Columns) -> R::Derivative<DenseMatrix> {
@@ -49,7 +51,8 @@ pub struct Directional(Running);
 
 impl Directional {
     pub fn start() -> Self {
-        Self(Running::traced(Detail::PAIRED))
+        let has_lanes = *HAS_PAIRED_KERNELS;
+        Self(start_trace(Detail { curvatures: true, sites: false, is_paired: true, has_lanes }))
     }
 
     pub fn hvp<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {

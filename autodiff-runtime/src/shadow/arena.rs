@@ -1,6 +1,6 @@
 //! The memory of heap shadows, which belongs to the operator that is running.
 
-use crate::run;
+use crate::tape::run;
 use std::alloc::Layout;
 
 /// Zeroed memory that stays valid until the running operator is done.

@@ -1,8 +1,8 @@
 //! Shadows of slices, and of the buffers of `Vec`s.
 
+use super::Lane;
 use super::place::{Access, Holding, Place, has_shadow};
 use super::storage::Shadow;
-use crate::tape::Lane;
 use std::ops::Range;
 
 impl<T> Place<[T]> {

@@ -12,7 +12,7 @@ use super::place::Place;
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::{Tag, tag};
 use super::word::Word;
-use crate::{Differentiable, run};
+use crate::tape::run;
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ops::Deref;
@@ -213,8 +213,6 @@ pub trait CallData<F: ?Sized>: Sized {
         )
     }
 }
-
-impl<F: ?Sized + Differentiable> CallData<F> for &&Called<F> {}
 
 pub trait CallFunction<F: ?Sized> {
     fn called_shadow(self) -> Shadow<*const F>;

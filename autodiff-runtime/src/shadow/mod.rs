@@ -29,9 +29,11 @@
 pub mod adjust;
 pub mod arena;
 pub mod block;
+mod chain;
 pub mod closure;
 pub mod deque;
 pub mod dispatch;
+mod lane;
 pub mod parameter;
 pub mod place;
 pub mod project;
@@ -41,7 +43,10 @@ pub mod strided;
 pub mod subscript;
 pub mod table;
 pub mod tag;
+pub mod tangents;
 pub mod word;
 
+pub use chain::chain;
+pub(crate) use lane::Lane;
 pub use place::Place;
 pub use storage::{Dual, Shadow, Slot};

@@ -1,11 +1,11 @@
 //! Places: where the shadow of a variable, field, element or referent is.
 
+use super::Lane;
 use super::arena;
 use super::storage::{Dual, Shadow};
 use super::tag::same_type;
 use super::word::Word;
-use crate::run::has_lanes;
-use crate::tape::Lane;
+use crate::tape::run::has_lanes;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::null_mut;

@@ -5,7 +5,6 @@
 use super::adjust::Follow;
 use super::place::{Holding, Place};
 use super::storage::{Dual, Shadow, Slot};
-use crate::Differentiable;
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -189,7 +188,7 @@ pub fn referent<P: ?Sized + Pointer>(place: Place<P>) -> Place<P::Referent> {
 
 /// A field access that has yet to find out whether its base has shadows.
 ///
-/// `(&&&Member(place)).project()` takes the first of the three impls below that applies.
+/// `(&&&Member(place)).project()` takes the first of the three traits below that applies.
 pub struct Member<T: ?Sized, const VARIANT: u64, const NAME: u64>(pub Place<T>);
 
 pub trait ProjectStructured<T: ?Sized, const V: u64, const N: u64>: Sized {
@@ -232,15 +231,6 @@ pub trait ProjectOpaque<T: ?Sized, const V: u64, const N: u64>: Sized {
         T: Field<V, N, F>,
     {
         self.project()
-    }
-}
-
-impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V, N> for &&Member<T, V, N> {
-    fn project<F>(self) -> Place<F>
-    where
-        T: Field<V, N, F>,
-    {
-        T::field(self.0)
     }
 }
 

@@ -6,23 +6,9 @@
 
 use super::place::{Access, Place};
 use super::storage::Shadow;
-use crate::run;
-use std::cell::RefCell;
-use std::collections::HashMap;
+use crate::tape::run::{self, Records};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
-
-type Records = HashMap<u128, *mut u8>;
-
-/// Every table of one derivative. Their records are in the arena, and so never move.
-#[derive(Default)]
-pub(crate) struct Tables(RefCell<Vec<Records>>);
-
-impl Tables {
-    pub(crate) fn clear(&mut self) {
-        self.0.get_mut().clear();
-    }
-}
 
 /// Where the shadows of a key and its value are.
 pub type Record<K, V> = Place<(K, V)>;
@@ -86,7 +72,7 @@ impl<K: Hash, V> Table<K, V> {
         let mut table = Self::at(place);
         if table.is_constant() && !place.is_null() && place.access != Access::Read {
             table.number = run::with_workspace(|workspace| {
-                let mut tables = workspace.tables.0.borrow_mut();
+                let mut tables = workspace.tables.borrow_mut();
                 tables.push(Records::with_capacity(keys.size_hint().0));
                 tables.len()
             });
@@ -158,7 +144,7 @@ impl<K: Hash, V> Table<K, V> {
     #[inline]
     fn with_records<R>(self, key: &K, use_them: impl FnOnce(&mut Records, u128) -> Option<R>) -> Option<R> {
         let (index, key) = (self.number.checked_sub(1)?, fingerprint(key));
-        run::with_workspace(|workspace| use_them(&mut workspace.tables.0.borrow_mut()[index], key))
+        run::with_workspace(|workspace| use_them(&mut workspace.tables.borrow_mut()[index], key))
     }
 }
 

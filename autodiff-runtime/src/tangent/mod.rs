@@ -2,11 +2,13 @@
 
 mod any;
 mod maps;
+mod matrix;
 mod plain;
 mod sequences;
 pub mod shape;
 
 pub use any::AnyTangent;
+pub use matrix::DenseMatrix;
 pub use plain::NoTangent;
 
 use shape::Comparison;

@@ -3,13 +3,12 @@
 //! They are copied, so that a pullback borrows nothing: a short slice at once, and a long one only if a
 //! kernel comes to need it.
 
-use crate::Scalar;
 use std::ops::Range;
 
 const LONG: usize = 1 << 14;
 
 #[derive(Default)]
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     /// Indexed by slot. It is never cleared, and what is not an input's value is never read.
     pub(super) values: Vec<f64>,
     pending: Vec<Pending>,
@@ -23,7 +22,7 @@ struct Pending {
 }
 
 impl Inputs {
-    pub(super) fn add<F: Scalar>(&mut self, first_slot: usize, values: &[F]) {
+    pub(super) fn add<F: Copy + Into<f64>>(&mut self, first_slot: usize, values: &[F]) {
         let slots = first_slot..first_slot + values.len();
         if values.len() < LONG {
             widen(values, self.room(slots));
@@ -34,7 +33,7 @@ impl Inputs {
 
     /// Copies the input that has this slot, if that is still to do.
     #[inline]
-    pub(super) fn need(&mut self, slot: usize) {
+    pub(crate) fn need(&mut self, slot: usize) {
         if let Some(position) = self.pending.iter().position(|input| input.slots.contains(&slot)) {
             let Pending { slots, start, copy } = self.pending.swap_remove(position);
             // SAFETY: the slice was reached through a shared reference that the operator was given. That
@@ -56,11 +55,11 @@ impl Inputs {
 /// # Safety
 ///
 /// `start` points to `target.len()` live values of `F`.
-unsafe fn copy<F: Scalar>(start: *const u8, target: &mut [f64]) {
+unsafe fn copy<F: Copy + Into<f64>>(start: *const u8, target: &mut [f64]) {
     // SAFETY: the caller's promise.
     widen(unsafe { std::slice::from_raw_parts(start.cast::<F>(), target.len()) }, target);
 }
 
-fn widen<F: Scalar>(values: &[F], target: &mut [f64]) {
-    target.iter_mut().zip(values).for_each(|(target, value)| *target = value.widen());
+fn widen<F: Copy + Into<f64>>(values: &[F], target: &mut [f64]) {
+    target.iter_mut().zip(values).for_each(|(target, &value)| *target = value.into());
 }

@@ -1,55 +1,49 @@
 //! What reverse mode records, and how it is run backwards.
 //!
 //! Every varying float has a *slot*, an index into one array of adjoints; slot 0 stands for constants.
-//! A float held by value keeps its slot for life. The floats of a heap slice own a [`Lane`] of
+//! A float held by value keeps its slot for life. The floats of a heap slice own a *lane* of
 //! consecutive slots, which stay with the memory as it is overwritten.
 //!
 //! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a whole loop nest,
 //! slice copy or custom rule, whose reverse is compiled code. A [`trace`] and a [`paired`] run record more.
 
 pub(crate) mod apex;
-mod chain;
 mod inputs;
 pub(crate) mod jacobian;
-pub mod kernel;
 mod lane;
 mod nodes;
 pub(crate) mod paired;
-mod premises;
-mod recorder;
 mod root;
+pub(crate) mod run;
 mod sweep;
-pub(crate) mod tangents;
 pub(crate) mod trace;
 
-pub use crate::run::is_recording;
-pub use chain::chain;
-pub(crate) use lane::Lane;
+pub(crate) use lane::copy_lane;
 pub use nodes::new_slots;
-pub(crate) use nodes::{Cursor, next_slot};
+pub(crate) use nodes::{Cursor, copy, next_slot, operation};
+pub use run::is_recording;
 pub use sweep::Sweep;
 pub(crate) use trace::Detail;
 
-use crate::{Scalar, run};
 use nodes::Node;
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
 /// Compiled reverse code, which runs once the nodes after it have.
 #[derive(Clone, Copy)]
-struct Step {
-    nodes_before: usize,
-    reverse: fn(&mut Sweep),
+pub(crate) struct Step {
+    pub(crate) nodes_before: usize,
+    pub(crate) reverse: fn(&mut Sweep),
 }
 
 /// The steps, and what they saved. Each pops its words and reals in the reverse of the order pushed.
 #[derive(Default)]
 pub struct Log {
-    steps: Vec<Step>,
-    words: Vec<usize>,
-    reals: Vec<f64>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) words: Vec<usize>,
+    pub(crate) reals: Vec<f64>,
     /// Copies of slices, found by offset.
-    held: Vec<f64>,
+    pub(crate) held: Vec<f64>,
 }
 
 /// A closure in the arena, which the tape drops.
@@ -67,17 +61,17 @@ pub(crate) struct Tape {
     /// While the tape is open, the [`Cursor`] is ahead of this and of the length of `nodes`.
     last_slot: Cell<u64>,
     nodes: RefCell<Vec<Node>>,
-    log: RefCell<Log>,
-    inputs: RefCell<inputs::Inputs>,
+    pub(crate) log: RefCell<Log>,
+    pub(crate) inputs: RefCell<inputs::Inputs>,
     deferred: RefCell<Vec<Deferred>>,
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
-    sink: Cell<(u32, usize)>,
+    pub(crate) sink: Cell<(u32, usize)>,
     /// Forward mode: the start and size of the tangents that constant slices share.
-    zeros: Cell<Option<(*mut u8, usize)>>,
+    pub(crate) zeros: Cell<Option<(*mut u8, usize)>>,
     along: RefCell<paired::Along>,
     adjoints: Cell<Vec<f64>>,
     /// A kernel is writing past the ends of the log's stacks.
-    is_in_kernel: Cell<bool>,
+    pub(crate) is_in_kernel: Cell<bool>,
     trace: RefCell<trace::Trace>,
 }
 
@@ -101,7 +95,7 @@ pub fn defer(reverse: impl Fn(&mut Sweep) + 'static) {
 
 impl Tape {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn expect_no_kernel(&self) {
+    pub(crate) fn expect_no_kernel(&self) {
         assert!(!self.is_in_kernel.get(), "a kernel runs no other derivative");
     }
 
@@ -115,7 +109,7 @@ impl Tape {
     }
 
     /// Keeps the values of inputs that have just been given slots, from `first_slot` on.
-    pub(crate) fn hold_inputs<F: Scalar>(&self, first_slot: u32, values: &[F]) {
+    pub(crate) fn hold_inputs<F: Copy + Into<f64>>(&self, first_slot: u32, values: &[F]) {
         self.inputs.borrow_mut().add(first_slot as usize, values);
     }
 

@@ -5,7 +5,7 @@
 use super::trace::{Detail, Operation, wants_curvatures};
 use super::{Tape, apex, root, with_tape};
 use crate::real::{Curvature, Point};
-use crate::run::is_paired;
+use crate::tape::run::is_paired;
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr::null_mut;
@@ -71,7 +71,7 @@ impl Tape {
 
     /// How many nodes this tape, which is open, has.
     #[inline]
-    pub(super) fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         let first = self.nodes.borrow().as_ptr();
         (CURSOR.with(|cursor| cursor.next.get()).addr() - first.addr()) / size_of::<Node>()
     }
@@ -128,7 +128,7 @@ fn try_push(node: Node) -> bool {
 
 /// Records that `target` now holds a copy of `source`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn copy(target: u32, source: u32) {
+pub(crate) fn copy(target: u32, source: u32) {
     if !try_push(Node { target, sources: [source, 0], partials: [1.0, 0.0] }) {
         copy_slowly(target, source);
     }
@@ -137,7 +137,7 @@ pub(super) fn copy(target: u32, source: u32) {
 /// Records an operation, and returns the slot of its result.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(super) fn operation([first, second]: [u32; 2], point: Point, curvature: &'static Curvature) -> u32 {
+pub(crate) fn operation([first, second]: [u32; 2], point: Point, curvature: &'static Curvature) -> u32 {
     let (target, Point { x, y, z, p, q }) = (new_slots(1), point);
     if !try_push(Node { target, sources: [first, second], partials: [p, q] }) {
         operation_slowly(first, second, p, q, x, y, z, curvature);

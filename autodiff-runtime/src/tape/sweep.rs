@@ -147,7 +147,7 @@ impl<'t> Sweep<'t> {
 
     /// This sweep, over the changes in place of the adjoints.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn of_changes(&self) -> Self {
+    pub(crate) fn of_changes(&self) -> Self {
         Self { adjoints: self.changes, ..*self }
     }
 
@@ -158,7 +158,7 @@ impl<'t> Sweep<'t> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn tangents(&self, first_slot: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn tangents(&self, first_slot: usize, count: usize) -> &'t [f64] {
         &self.tangents[first_slot..][..count]
     }
 
@@ -170,22 +170,22 @@ impl<'t> Sweep<'t> {
 
     /// Pops `N` words, and returns them in the order pushed.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn words<const N: usize>(&mut self) -> [usize; N] {
+    pub(crate) fn words<const N: usize>(&mut self) -> [usize; N] {
         pop(&mut self.words)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn reals<const N: usize>(&mut self) -> [f64; N] {
+    pub(crate) fn reals<const N: usize>(&mut self) -> [f64; N] {
         pop(&mut self.reals)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
         &self.inputs[first_slot..][..count]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
         &self.held[offset..][..count]
     }
 }

@@ -32,7 +32,7 @@ pub(crate) mod survey;
 pub(crate) mod table;
 pub(crate) mod verify;
 
-pub use crate::run::Mode;
+pub use crate::tape::run::Mode;
 pub use compose::Derivative;
 pub use listing::{Witnesses, all};
 pub use lookup::{Found, LookupError, at, named, of};

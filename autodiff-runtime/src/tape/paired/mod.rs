@@ -4,16 +4,14 @@
 //! sweep then carries a [`Pair`] for each adjoint. Unlike a trace it can have lanes, and so can enter the kernels that
 //! were compiled for it.
 
-pub mod kernel;
-mod pair;
+pub mod pair;
 
 use super::nodes::Node;
 use super::sweep::has_nan;
 use super::trace::{FlatRule, Pass};
 use super::{Sweep, Tape, apex, defer, next_slot, with_tape};
 use crate::real::{Curvature, Point, scale};
-use kernel::Paired;
-use pair::{Pair, times};
+use pair::{Pair, Paired, times};
 use std::cell::Cell;
 use std::iter::once;
 use std::rc::Rc;
@@ -110,9 +108,14 @@ fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
     with_tape(|tape| use_it(&mut tape.along.borrow_mut()))
 }
 
+#[inline]
+pub(crate) fn has_one_pass() -> bool {
+    with_along(|along| along.others.is_empty())
+}
+
 /// For kernels, which run only while there is one pass.
 #[inline]
-fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
+pub(crate) fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
     with_along(|along| use_them(along.ahead.tangents()))
 }
 

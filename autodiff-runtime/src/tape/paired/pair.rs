@@ -1,12 +1,14 @@
 //! An adjoint or a slope, with its derivative along the direction.
 
 use crate::real::{self, scale};
+use crate::tape::Sweep;
+use std::cell::Cell;
 use std::ops::{AddAssign, Div, Neg, Sub};
 
 #[derive(Clone, Copy)]
 pub struct Pair {
-    pub(super) value: f64,
-    pub(super) change: f64,
+    pub(crate) value: f64,
+    pub(crate) change: f64,
 }
 
 impl Pair {
@@ -93,5 +95,67 @@ impl PartialEq<f64> for Pair {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn eq(&self, other: &f64) -> bool {
         self.value == *other
+    }
+}
+
+/// A value or a run of them, and the same of changes.
+#[derive(Clone, Copy)]
+pub struct Both<T>(pub(crate) T, pub(crate) T);
+
+impl<'t> Both<&'t [Cell<f64>]> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at(self, position: usize) -> Both<&'t Cell<f64>> {
+        Both(&self.0[position], &self.1[position])
+    }
+}
+
+impl Both<&[f64]> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at(self, position: usize) -> Pair {
+        Pair { value: self.0[position], change: self.1[position] }
+    }
+}
+
+impl Both<&Cell<f64>> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(self) -> Pair {
+        Pair { value: self.0.get(), change: self.1.get() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take(self) -> Pair {
+        Pair { value: self.0.take(), change: self.1.take() }
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn add(adjoint: &Both<&Cell<f64>>, share: Pair) {
+    adjoint.0.set(adjoint.0.get() + share.value);
+    adjoint.1.set(adjoint.1.get() + share.change);
+}
+
+/// A [`Sweep`] whose methods deal in pairs.
+#[derive(Clone, Copy)]
+pub struct Paired<'t>(pub Sweep<'t>);
+
+impl<'t> Paired<'t> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn cell(&self, slot: usize) -> Both<&'t Cell<f64>> {
+        Both(self.0.cell(slot), self.0.of_changes().cell(slot))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lane(&self, first_slot: usize, count: usize) -> Both<&'t [Cell<f64>]> {
+        Both(self.0.lane(first_slot, count), self.0.of_changes().lane(first_slot, count))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn add(&self, slot: usize, share: Pair) {
+        add(&self.cell(slot), share);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take(&self, slot: usize) -> Pair {
+        self.cell(slot).take()
     }
 }

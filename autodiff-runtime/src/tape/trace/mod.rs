@@ -7,28 +7,28 @@
 //! [`Cursor`](super::Cursor) full, and so costs other runs nothing.
 
 mod derivatives;
-mod nan;
+pub(crate) mod nan;
 mod sweeps;
 
 use super::nodes::Node;
 use super::with_tape;
 use crate::real::{Curvature, Point, scale};
-use crate::run::{is_paired, is_tracing};
+use crate::tape::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
 use std::panic::Location;
 
 /// What a trace keeps beside its nodes.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Detail {
     pub(crate) curvatures: bool,
     pub(crate) sites: bool,
     /// The curvatures go to a [paired](super::paired) run, and the trace keeps nothing.
     pub(crate) is_paired: bool,
+    /// The paired run may meet a kernel.
+    pub(crate) has_lanes: bool,
 }
 
 impl Detail {
-    pub(crate) const PAIRED: Self = Self { curvatures: true, sites: false, is_paired: true };
-
     #[inline]
     pub(super) fn is_of_every_node(self) -> bool {
         self.curvatures || self.sites

@@ -1,23 +1,21 @@
 //! What a kernel's paired loops stand on. The reverse loop is the first-order one, over the names of this module.
 
-pub use super::pair::{Pair as Reduction, times};
-pub use super::set_tangents;
 pub use crate::real::curvatures;
+pub use crate::tape::paired::pair::{Pair as Reduction, Paired, add, times};
+pub use crate::tape::paired::set_tangents;
 
-use super::pair::Pair;
-use super::{with_along, with_tangents};
+use super::{Array, Recorder, Slots};
 use crate::real::{Curvature, Point};
-use crate::tape::Sweep;
-use crate::tape::kernel::{Array, Recorder, Slots};
-use crate::tape::tangents::Tangents;
-use std::cell::Cell;
+use crate::shadow::tangents::Tangents;
+use crate::tape::paired::pair::{Both, Pair};
+use crate::tape::paired::{has_one_pass, with_tangents};
 
 pub const ZERO: Pair = Pair::EMPTY;
 
 /// Whether the running operator is `hvp!`, and can enter a kernel. That follows one pass only.
 #[inline]
 pub fn is_paired() -> bool {
-    crate::run::is_paired() && with_along(|along| along.others.is_empty())
+    crate::tape::run::is_paired() && has_one_pass()
 }
 
 /// That of the present value in a slot.
@@ -68,67 +66,7 @@ impl Recorder {
     }
 }
 
-/// A value or a run of them, and the same of changes.
-#[derive(Clone, Copy)]
-pub struct Both<T>(T, T);
-
-impl<'t> Both<&'t [Cell<f64>]> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn at(self, position: usize) -> Both<&'t Cell<f64>> {
-        Both(&self.0[position], &self.1[position])
-    }
-}
-
-impl Both<&[f64]> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn at(self, position: usize) -> Pair {
-        Pair { value: self.0[position], change: self.1[position] }
-    }
-}
-
-impl Both<&Cell<f64>> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn get(self) -> Pair {
-        Pair { value: self.0.get(), change: self.1.get() }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn take(self) -> Pair {
-        Pair { value: self.0.take(), change: self.1.take() }
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn add(adjoint: &Both<&Cell<f64>>, share: Pair) {
-    adjoint.0.set(adjoint.0.get() + share.value);
-    adjoint.1.set(adjoint.1.get() + share.change);
-}
-
-/// A [`Sweep`] whose methods deal in pairs.
-#[derive(Clone, Copy)]
-pub struct Paired<'t>(pub Sweep<'t>);
-
 impl<'t> Paired<'t> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn cell(&self, slot: usize) -> Both<&'t Cell<f64>> {
-        Both(self.0.cell(slot), self.0.of_changes().cell(slot))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lane(&self, first_slot: usize, count: usize) -> Both<&'t [Cell<f64>]> {
-        Both(self.0.lane(first_slot, count), self.0.of_changes().lane(first_slot, count))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn add(&self, slot: usize, share: Pair) {
-        add(&self.cell(slot), share);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn take(&self, slot: usize) -> Pair {
-        self.cell(slot).take()
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn word(&mut self) -> usize {
         self.0.word()

@@ -3,8 +3,8 @@
 //! It writes through pointers that stay in registers. With `Vec::push`, whose length lives in memory, each
 //! iteration waits for the store of the one before.
 
-use super::kernel::{Array, real};
-use super::{Log, Step, Sweep, with_tape};
+use super::{Array, real};
+use crate::tape::{Log, Step, Sweep, new_slots, with_tape};
 use std::mem::MaybeUninit;
 
 /// The spare capacity of one of the log's stacks. What it has written is not yet counted in the length.
@@ -142,7 +142,7 @@ impl Recorder {
         outputs: usize,
         reverse: fn(&mut Sweep),
     ) -> usize {
-        let first_output = super::new_slots(outputs) as usize;
+        let first_output = new_slots(outputs) as usize;
         self.reserve(0, A + I + 1);
         self.words
             .push::<A>(std::array::from_fn(|i| 2 * arrays[i].first_slot + usize::from(arrays[i].is_frozen)));

@@ -3,13 +3,16 @@
 //! Derivatives find it here and not in a parameter, so that closures and iterators capture no lifetime
 //! that the user's did not.
 
-use crate::shadow::table::Tables;
-use crate::tape::{Cursor, Detail, Tape};
+use super::{Cursor, Detail, Tape};
 use bumpalo::Bump;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The shadow of a map: for the hash of each key, where its record is in the arena.
+pub(crate) type Records = HashMap<u128, *mut u8>;
 
 /// The memory of one derivative.
 #[derive(Default)]
@@ -17,7 +20,7 @@ pub(crate) struct Workspace {
     // Dropped first: its pullbacks live in the arena.
     pub(crate) tape: Tape,
     pub(crate) arena: Bump,
-    pub(crate) tables: Tables,
+    pub(crate) tables: RefCell<Vec<Records>>,
     /// How many runs in a row have used only a small part of it.
     idle_runs: u32,
 }
@@ -43,14 +46,15 @@ struct Current {
     is_recording: bool,
     /// It is recording, and not a trace.
     has_steps: bool,
-    /// It is a [paired](crate::tape::paired) run.
+    /// It is a [paired](super::paired) run.
     is_paired: bool,
+    has_lanes: bool,
     id: usize,
 }
 
 thread_local! {
     static CURRENT: Cell<Current> =
-        const { Cell::new(Current { workspace: std::ptr::null(), is_recording: false, has_steps: false, is_paired: false, id: 0 }) };
+        const { Cell::new(Current { workspace: std::ptr::null(), is_recording: false, has_steps: false, is_paired: false, has_lanes: false, id: 0 }) };
     static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
 }
 
@@ -66,7 +70,7 @@ pub fn has_steps() -> bool {
     CURRENT.with(|current| current.get().has_steps)
 }
 
-/// Whether the running operator records a [trace](crate::tape::trace), or is paired.
+/// Whether the running operator records a [trace](super::trace), or is paired.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_tracing() -> bool {
     is_recording() && !has_steps()
@@ -81,7 +85,7 @@ pub fn is_paired() -> bool {
 /// Whether heap slices of floats have lanes. They cost a node for each read and write, which only kernels repay.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn has_lanes() -> bool {
-    has_steps() || (is_paired() && *crate::witness::table::HAS_PAIRED_KERNELS)
+    CURRENT.with(|current| current.get().has_lanes)
 }
 
 /// Tells the running operator from every other.
@@ -139,7 +143,7 @@ impl Workspace {
         let is_idle = capacity > LARGE_BYTES && self.used_bytes() < capacity / 8;
         self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
         self.tape.clear();
-        self.tables.clear();
+        self.tables.get_mut().clear();
         self.arena.reset();
         self.idle_runs < IDLE_RUNS
     }
@@ -152,27 +156,11 @@ pub(crate) struct Running {
     outer_cursor: Cursor,
 }
 
-#[inline]
-fn new_id() -> usize {
-    static RUNS: AtomicUsize = AtomicUsize::new(1);
-    crate::witness::table::expect_consistent();
-    RUNS.fetch_add(1, Ordering::Relaxed)
-}
-
 impl Running {
     #[inline]
-    pub(crate) fn start(mode: Mode) -> Self {
-        match mode {
-            Mode::Reverse if crate::check::nan::is_on() => {
-                Self::traced(Detail { sites: true, ..Detail::default() })
-            }
-            _ => Self::enter(mode, None, new_id()),
-        }
-    }
-
-    #[inline(never)]
-    pub(crate) fn traced(detail: Detail) -> Self {
-        Self::enter(Mode::Reverse, Some(detail), new_id())
+    pub(crate) fn start(mode: Mode, trace: Option<Detail>) -> Self {
+        static RUNS: AtomicUsize = AtomicUsize::new(1);
+        Self::enter(mode, trace, RUNS.fetch_add(1, Ordering::Relaxed))
     }
 
     /// A reverse-mode run that may call the closures of the run `id`, provided that they capture only constants.
@@ -183,8 +171,16 @@ impl Running {
     #[inline]
     fn enter(mode: Mode, trace: Option<Detail>, id: usize) -> Self {
         let (lease, is_recording) = (Lease::new(), mode == Mode::Reverse);
-        let (has_steps, is_paired) = (is_recording && trace.is_none(), trace == Some(Detail::PAIRED));
-        let outer = CURRENT.replace(Current { workspace: &*lease, is_recording, has_steps, is_paired, id });
+        let (has_steps, is_paired) = (is_recording && trace.is_none(), trace.is_some_and(|it| it.is_paired));
+        let has_lanes = has_steps || trace.is_some_and(|it| it.has_lanes);
+        let outer = CURRENT.replace(Current {
+            workspace: &*lease,
+            is_recording,
+            has_steps,
+            is_paired,
+            has_lanes,
+            id,
+        });
         Self { outer_cursor: lease.tape.open(trace), lease, outer }
     }
 

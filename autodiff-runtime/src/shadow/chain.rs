@@ -1,9 +1,8 @@
 //! The chain rule for one operation on floats, in whichever mode is running.
 
-use super::is_recording;
-use super::nodes::operation;
+use super::Shadow;
 use crate::real::{Curvature, Point, scale};
-use crate::shadow::Shadow;
+use crate::tape::{is_recording, operation};
 
 /// The shadow of a float `R` computed from `N` floats `F`. `partials` is not called if all are constant.
 ///

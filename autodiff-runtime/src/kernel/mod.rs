@@ -3,17 +3,21 @@
 //! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
-pub use super::premises::*;
-pub use super::recorder::Recorder;
-pub use super::tangents::{collected_with, masked};
-pub use crate::real::{rarely, times};
+pub mod paired;
+pub mod premises;
+pub mod recorder;
 
-use super::tangents::Tangents;
-use super::{Lane, Sweep, is_recording, new_slots, with_tape};
+pub use crate::real::{rarely, times};
+pub use crate::shadow::tangents::{collected_with, masked};
+pub use premises::*;
+pub use recorder::Recorder;
+
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
-use crate::shadow::{Dual, Place, Shadow};
+use crate::shadow::tangents::Tangents;
+use crate::shadow::{Dual, Lane, Place, Shadow};
+use crate::tape::{Sweep, is_recording, new_slots, with_tape};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
@@ -22,7 +26,7 @@ use std::sync::Arc;
 /// A trace needs a node for every operation, and a paired run needs loops of its own.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_allowed() -> bool {
-    !crate::run::is_tracing()
+    !crate::tape::run::is_tracing()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -117,14 +121,14 @@ pub fn collected<T>(value: T, first_slot: usize, count: usize) -> Dual<T> {
 /// A sequence of floats in a kernel.
 #[derive(Clone, Copy)]
 pub struct Array {
-    pub(super) first_slot: usize,
-    pub(super) is_frozen: bool,
-    pub(super) varies: bool,
+    first_slot: usize,
+    is_frozen: bool,
+    varies: bool,
     /// The first index, length and offset of the run that was held last.
-    pub(super) held: (isize, isize, usize),
-    pub(super) held_tangents: (isize, isize, usize),
-    pub(super) tangents: Tangents,
-    pub(super) len: usize,
+    held: (isize, isize, usize),
+    held_tangents: (isize, isize, usize),
+    tangents: Tangents,
+    len: usize,
 }
 
 impl Array {
@@ -271,7 +275,7 @@ pub struct Slots(usize);
 
 impl Slots {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn is_frozen(self) -> bool {
+    fn is_frozen(self) -> bool {
         self.0 % 2 == 1
     }
 

@@ -1,13 +1,13 @@
-//! Kernels in forward mode, where the tangents of an array are an array like it.
+//! Forward mode: the tangents of a sequence of floats, which are a sequence like it.
 
-use crate::Scalar;
-use crate::shadow::tag::{is_float, same_type};
-use crate::shadow::{Dual, Place, Shadow, arena};
+use super::tag::{Primitive, is_float, same_type};
+use super::{Dual, Place, Shadow, arena};
+use crate::tape::with_tape;
 use std::cell::Cell;
 
 /// The shadow of a sequence of floats.
 #[derive(Clone, Copy)]
-pub(super) struct Tangents {
+pub(crate) struct Tangents {
     start: *mut u8,
     len: usize,
     is_narrow: bool,
@@ -19,12 +19,12 @@ pub(super) struct Tangents {
 struct Unaligned<F>(F);
 
 impl Tangents {
-    pub(super) const NONE: Self =
+    pub(crate) const NONE: Self =
         Self { start: std::ptr::dangling_mut::<f64>().cast(), len: 0, is_narrow: false };
 
     /// Those at `place`, or zeros if it is constant, so that no loop tests for that.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn of<T>(place: Place<[T]>, len: usize) -> Self {
+    pub(crate) fn of<T>(place: Place<[T]>, len: usize) -> Self {
         assert!(is_float::<T>());
         let start = if place.is_null() { zeros(len * size_of::<T>()) } else { place.range(0..len).address() };
         Self { start, len, is_narrow: same_type::<T, f32>() }
@@ -32,38 +32,38 @@ impl Tangents {
 
     /// Those of a lane, in a paired run. `all` must stay where it is until the kernel ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn among(all: &mut Vec<f64>, first: usize, len: usize) -> Self {
+    pub(crate) fn among(all: &mut Vec<f64>, first: usize, len: usize) -> Self {
         assert!(first + len <= all.len());
         // Unlike a slice's, a `Vec`'s pointer leaves those of other lanes valid.
         Self { start: all.as_mut_ptr().wrapping_add(first).cast(), len, is_narrow: false }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn zeros(len: usize) -> Self {
+    pub(crate) fn zeros(len: usize) -> Self {
         Self::of::<f64>(Place::null(), len)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn as_wide(&self) -> &[f64] {
+    pub(crate) fn as_wide(&self) -> &[f64] {
         assert!(!self.is_narrow);
         // SAFETY: as in `cell`. The kernel writes none of them while it copies a run.
         unsafe { std::slice::from_raw_parts(self.start.cast(), self.len) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cell<F: Scalar>(&self, index: isize) -> &Cell<Unaligned<F>> {
+    fn cell<F: Primitive>(&self, index: isize) -> &Cell<Unaligned<F>> {
         // SAFETY: `of` found `len` floats of this width, in memory that outlives the kernel and that nothing
         // else borrows.
         &(unsafe { std::slice::from_raw_parts(self.start.cast(), self.len) })[index as usize]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn get(&self, index: isize) -> f64 {
+    pub(crate) fn get(&self, index: isize) -> f64 {
         if self.is_narrow { self.cell::<f32>(index).get().0.into() } else { self.cell(index).get().0 }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn set(&self, index: isize, tangent: f64) {
+    pub(crate) fn set(&self, index: isize, tangent: f64) {
         // Adding zero turns -0.0, whose bits would look varying, into 0.0.
         if self.is_narrow {
             self.cell(index).set(Unaligned(tangent as f32 + 0.0))
@@ -76,7 +76,7 @@ impl Tangents {
 /// At least this many zero bytes, which are only ever read.
 #[inline]
 fn zeros(bytes: usize) -> *mut u8 {
-    super::with_tape(|tape| match tape.zeros.get() {
+    with_tape(|tape| match tape.zeros.get() {
         Some((start, known)) if known >= bytes => start,
         known => {
             let bytes = bytes.max(known.map_or(0, |(_, known)| 2 * known));
