@@ -13,16 +13,12 @@
 //! 5. for a C function, the link-time table.
 
 use crate::Differentiable;
+use crate::differentiable::discrete::{Discrete, Informative};
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
 use crate::shadow::tag::{Callee, Tag, tag};
 use crate::witness::link::ByLink;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::iter::{Rev, Skip, StepBy, Take};
 use std::marker::PhantomData;
-use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
-use std::rc::Rc;
-use std::sync::Arc;
 
 /// The `#[differentiable]` function that `HASH` stands for.
 pub struct Key<const HASH: u64>;
@@ -99,56 +95,6 @@ where
 
 /// A [`Function`] of `Args` that has a built-in rule in the link-time table.
 pub trait InLibrary<Args> {}
-
-/// A type that can hold no float.
-pub trait Discrete {
-    /// `()` for the unit type, which tells a caller nothing, and otherwise [`Informative`].
-    type Kind;
-}
-
-pub enum Informative {}
-
-/// Implements [`Discrete`] for each type, with the generics in brackets before it.
-macro_rules! discrete {
-    ($([$($generics:tt)*] $($discrete:ty),*;)*) => { $($crate::call::discrete!(@each [$($generics)*] $($discrete),*);)* };
-    (@each $generics:tt $($discrete:ty),*) => { $($crate::call::discrete!(@one $generics $discrete);)* };
-    (@one [$($generics:tt)*] $discrete:ty) => {
-        impl<$($generics)*> $crate::call::Discrete for $discrete {
-            type Kind = $crate::call::Informative;
-        }
-    };
-}
-pub(crate) use discrete;
-
-discrete! {
-    [] u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String;
-    [] std::cmp::Ordering, std::fmt::Arguments<'_>, std::ops::RangeFull;
-    [T: Discrete] Option<T>, Vec<T>, [T], std::collections::VecDeque<T>;
-    [T: Discrete] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeToInclusive<T>;
-    [T: Discrete] Rev<T>, Skip<T>, StepBy<T>, Take<T>;
-    [T: Discrete + ?Sized] &T, Box<T>, Rc<T>, Arc<T>;
-    [T: Discrete, const N: usize] [T; N];
-    [T: Discrete, E: NoFloats] Result<T, E>;
-    [K: Discrete] BTreeSet<K>;
-    [K: Discrete, S] HashSet<K, S>;
-    [K: Discrete, V: Discrete] BTreeMap<K, V>;
-    [K: Discrete, V: Discrete, S] HashMap<K, V, S>;
-}
-
-impl Discrete for () {
-    type Kind = ();
-}
-
-/// The errors that a discrete `Result` may have.
-pub trait NoFloats {}
-impl<T: Discrete> NoFloats for T {}
-impl NoFloats for std::fmt::Error {}
-impl NoFloats for std::io::Error {}
-
-macro_rules! discrete_tuples {
-    (() $(($($name:ident $position:tt),*))*) => { discrete! { $([$($name: Discrete),*] ($($name,)*);)* } };
-}
-crate::for_tuples!(discrete_tuples);
 
 /// Checks a value that the macro took to be discrete from the way it is used.
 #[cfg_attr(not(debug_assertions), inline(always))]

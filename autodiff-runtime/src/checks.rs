@@ -1,6 +1,6 @@
 //! What generated code checks where the macro had to assume.
 
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
 use crate::shadow::adjust::{Bind, Follow};
 use crate::shadow::tag::{Tag, is_float, same_type};
 use crate::shadow::{Place, Shadow};

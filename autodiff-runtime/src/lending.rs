@@ -4,7 +4,7 @@
 //! the compiler for exactly the types with no `&mut` inside. `(&&&&&tag).lending()` takes the first answer that applies.
 
 use crate::Differentiable;
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
 use crate::shadow::tag::{Tag, is_float, tag};
 use crate::shadow::{Dual, Place};
 use std::marker::PhantomData;

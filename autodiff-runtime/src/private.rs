@@ -5,6 +5,7 @@ pub use crate::call::*;
 pub use crate::checks::*;
 pub use crate::custom::*;
 pub use crate::differentiable::derived::*;
+pub use crate::differentiable::discrete::*;
 pub use crate::differentiable::dynamic::*;
 pub use crate::differentiable::traverse::*;
 pub use crate::differentiable_dyn;
@@ -21,8 +22,8 @@ pub use crate::real::scale;
 pub use crate::rules::by_type::*;
 pub use crate::rules::convert::{FromRule, IntoRule, TryFromRule, View, ViewMut};
 pub use crate::rules::iterator::{
-    Advance, BorrowedState, Cursor, Duals, ExtendItems, FromItems, Generator, IntoSource, Items, Moved,
-    OwnedState, Source, Total, Tracked, Variation, items, track, tracked,
+    Advance, BorrowedState, Cursor, Duals, ExtendItems, FromItems, Generator, IntoSource, Moved, OwnedState,
+    Source, Total, Tracked, Variation, items, track, tracked,
 };
 pub use crate::rules::operators::*;
 pub use crate::rules::question_mark::{branch, from_failure};
@@ -38,6 +39,7 @@ pub use crate::shadow::storage::*;
 pub use crate::shadow::subscript::*;
 pub use crate::shadow::tag::*;
 pub use crate::tangent::shape::{Comparison, mismatch, within};
+pub use crate::tangent::tuple::*;
 pub use crate::tape::{Sweep, defer, is_recording, new_slots};
 pub use crate::validity::*;
 pub use crate::witness::link::*;
@@ -85,6 +87,7 @@ pub mod methods {
 
 /// What direct derivatives stand on.
 pub mod direct {
+    pub use crate::differentiable::layout::Layout;
     pub use crate::direct::*;
 }
 

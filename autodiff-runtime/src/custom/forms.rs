@@ -1,12 +1,9 @@
 //! The forms in which a rule takes its shadows, which tell callers and operators its `wrt`.
 
-use crate::operators::{Directed, Seed, Undirected};
 use crate::shadow::adjust::{Follow, Step};
 use crate::shadow::closure::Arguments;
-use crate::shadow::parameter::{Carries, Fixed, FromShadow, Receive, Scratch, Zero};
-use crate::shadow::place::Holding;
-use crate::shadow::{Dual, Place, Shadow, Slot};
-use std::marker::PhantomData;
+use crate::shadow::parameter::{Behind, Fixed, Receive, Scratch};
+use crate::shadow::{Dual, Place, Shadow};
 use std::ops::Deref;
 
 pub trait Form<T> {
@@ -41,64 +38,10 @@ impl<A: ?Sized + Follow<T, Via>, T, Via> Receive<A, Step<Via>> for Fixed<T> {
     }
 }
 
-/// A `&T` or `&mut T` that may be a receiver, reached by autoderef. In all else it is the form `S`.
-pub struct Behind<T: ?Sized, S>(Place<T>, PhantomData<S>);
-
-impl<T: ?Sized, S> Behind<T, S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of<P: Deref<Target = T>>(shadow: Shadow<P>) -> Self {
-        Self(Slot::new(shadow).place_mut().referent(Holding::Exclusive), PhantomData)
-    }
-}
-
 impl<P: Deref<Target = T>, T: ?Sized, S> Form<P> for Behind<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn into_shadow(self, value: &P) -> Shadow<P> {
         self.0.pointer_to(value)
-    }
-}
-
-impl<A: ?Sized + Follow<T, Via>, T: ?Sized, S, Via> Receive<A, Via> for Behind<T, S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn receive(place: Place<A>) -> Self {
-        Self(A::follow(place), PhantomData)
-    }
-}
-
-impl<T: ?Sized, S> Zero for Behind<T, S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn zero() -> Self {
-        Self(Place::null(), PhantomData)
-    }
-}
-
-impl<P: Deref<Target = T>, T: ?Sized, S> FromShadow<P> for Behind<T, S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn from_shadow(_: &P, shadow: Shadow<P>) -> Self {
-        Self::of(shadow)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized, S: Carries> Carries for Behind<T, S> {}
-
-impl<P: Deref<Target = T>, T: ?Sized, S: Seed<P> + Form<P>> Seed<P> for Behind<T, S> {
-    type Record = S::Record;
-    fn seed(value: &P) -> (Self, S::Record) {
-        let (form, record) = S::seed(value);
-        (Self::of(form.into_shadow(value)), record)
-    }
-}
-
-impl<P: Deref<Target = T>, T: ?Sized, S: Directed<P>> Directed<P> for Behind<T, S> {
-    fn from_direction(shadow: Shadow<P>) -> Self {
-        Self::of(shadow)
-    }
-}
-
-impl<P: Deref<Target = T>, T: ?Sized, S: Undirected<P> + Form<P>> Undirected<P> for Behind<T, S> {
-    fn undirected(value: &P) -> Self {
-        Self::of(S::undirected(value).into_shadow(value))
     }
 }
 

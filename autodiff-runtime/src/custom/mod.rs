@@ -13,7 +13,7 @@ pub mod probes;
 mod second;
 
 pub use dispatch::*;
-pub use forms::Behind;
+pub(crate) use forms::Form;
 pub(crate) use linear::with_hook;
 pub use linear::{with_differential, with_pullback};
 pub use overriding::*;

@@ -3,7 +3,7 @@
 use super::flat::Tangents;
 use super::linear::{Packs, TwoWay};
 use super::ports::Ports;
-use crate::operators::Tuple;
+use crate::tangent::tuple::Tuple;
 use crate::tape::trace::{self, FlatRule};
 
 /// How the pullback of a rule, from `Y` to `X`, changes as its arguments move.

@@ -1,16 +1,68 @@
 //! The types that have no floats. Their shadows are always zero.
 
 use super::Differentiable;
+use super::layout::Layout;
 use super::traverse::Visitor;
 use crate::NoTangent;
-use crate::call::Discrete;
-use crate::direct::Layout;
 use crate::shadow::Place;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::iter::{Rev, Skip, StepBy, Take};
 use std::num::{self, NonZero};
-use std::ops;
+use std::ops::{self, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+use std::rc::Rc;
+use std::sync::Arc;
 
+/// A type that can hold no float.
+pub trait Discrete {
+    /// `()` for the unit type, which tells a caller nothing, and otherwise [`Informative`].
+    type Kind;
+}
+
+pub enum Informative {}
+
+/// Implements [`Discrete`] for each type, with the generics in brackets before it.
 macro_rules! discrete {
+    ($([$($generics:tt)*] $($discrete:ty),*;)*) => { $($crate::differentiable::discrete::discrete!(@each [$($generics)*] $($discrete),*);)* };
+    (@each $generics:tt $($discrete:ty),*) => { $($crate::differentiable::discrete::discrete!(@one $generics $discrete);)* };
+    (@one [$($generics:tt)*] $discrete:ty) => {
+        impl<$($generics)*> $crate::differentiable::discrete::Discrete for $discrete {
+            type Kind = $crate::differentiable::discrete::Informative;
+        }
+    };
+}
+pub(crate) use discrete;
+
+discrete! {
+    [] u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String;
+    [] std::cmp::Ordering, std::fmt::Arguments<'_>, std::ops::RangeFull;
+    [T: Discrete] Option<T>, Vec<T>, [T], std::collections::VecDeque<T>;
+    [T: Discrete] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeToInclusive<T>;
+    [T: Discrete] Rev<T>, Skip<T>, StepBy<T>, Take<T>;
+    [T: Discrete + ?Sized] &T, Box<T>, Rc<T>, Arc<T>;
+    [T: Discrete, const N: usize] [T; N];
+    [T: Discrete, E: NoFloats] Result<T, E>;
+    [K: Discrete] BTreeSet<K>;
+    [K: Discrete, S] HashSet<K, S>;
+    [K: Discrete, V: Discrete] BTreeMap<K, V>;
+    [K: Discrete, V: Discrete, S] HashMap<K, V, S>;
+}
+
+impl Discrete for () {
+    type Kind = ();
+}
+
+/// The errors that a discrete `Result` may have.
+pub trait NoFloats {}
+impl<T: Discrete> NoFloats for T {}
+impl NoFloats for std::fmt::Error {}
+impl NoFloats for std::io::Error {}
+
+macro_rules! discrete_tuples {
+    (() $(($($name:ident $position:tt),*))*) => { discrete! { $([$($name: Discrete),*] ($($name,)*);)* } };
+}
+crate::for_tuples!(discrete_tuples);
+
+macro_rules! no_tangent {
     (@methods) => {
         type Tangent = NoTangent;
         const __LAYOUT: Layout = Layout::EMPTY;
@@ -26,14 +78,14 @@ macro_rules! discrete {
         }
     };
     (unsized: $($unsized:ty),*) => {
-        $(impl Differentiable for $unsized { discrete!(@methods); })*
+        $(impl Differentiable for $unsized { no_tangent!(@methods); })*
     };
     (integers: $($integer:ty),*) => {
-        discrete!($(impl[] $integer, impl[] NonZero<$integer>),*);
+        no_tangent!($(impl[] $integer, impl[] NonZero<$integer>),*);
     };
     ($(impl[$($generics:tt)*] $sized:ty),*) => {$(
         impl<$($generics)*> Differentiable for $sized {
-            discrete!(@methods);
+            no_tangent!(@methods);
             #[inline]
             fn __visit_all(_: &[Self], _: Place<[Self]>, _: &mut dyn Visitor) {}
             #[inline]
@@ -42,29 +94,29 @@ macro_rules! discrete {
             }
         }
     )*};
-    ($($plain:ty),*) => { discrete!($(impl[] $plain),*); };
+    ($($plain:ty),*) => { no_tangent!($(impl[] $plain),*); };
 }
 
-discrete!(integers: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-discrete!(unsized: str, std::path::Path, std::ffi::OsStr, std::ffi::CStr);
-discrete!((), bool, char, String, NoTangent, std::cmp::Ordering, num::FpCategory, ops::RangeFull);
-discrete!(std::borrow::Cow<'_, str>, std::path::PathBuf, std::ffi::OsString, std::ffi::CString);
-discrete!(std::time::Duration, std::time::Instant, std::time::SystemTime, std::marker::PhantomPinned);
+no_tangent!(integers: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+no_tangent!(unsized: str, std::path::Path, std::ffi::OsStr, std::ffi::CStr);
+no_tangent!((), bool, char, String, NoTangent, std::cmp::Ordering, num::FpCategory, ops::RangeFull);
+no_tangent!(std::borrow::Cow<'_, str>, std::path::PathBuf, std::ffi::OsString, std::ffi::CString);
+no_tangent!(std::time::Duration, std::time::Instant, std::time::SystemTime, std::marker::PhantomPinned);
 
 // Errors, so that a fallible function has a differentiable result. Nothing varying comes back out of a `dyn Error`.
-discrete!(std::convert::Infallible, std::fmt::Error, std::io::Error, std::array::TryFromSliceError);
-discrete!(num::ParseFloatError, num::ParseIntError, num::TryFromIntError);
-discrete!(unsized: dyn std::error::Error + '_, dyn std::error::Error + Send + Sync + '_);
+no_tangent!(std::convert::Infallible, std::fmt::Error, std::io::Error, std::array::TryFromSliceError);
+no_tangent!(num::ParseFloatError, num::ParseIntError, num::TryFromIntError);
+no_tangent!(unsized: dyn std::error::Error + '_, dyn std::error::Error + Send + Sync + '_);
 
-discrete! {
+no_tangent! {
     impl[T: ?Sized] std::marker::PhantomData<T>,
     impl[T: Discrete] num::Wrapping<T>,
     impl[T: Discrete] num::Saturating<T>,
-    impl[T: Discrete] ops::Range<T>,
-    impl[T: Discrete] ops::RangeFrom<T>,
-    impl[T: Discrete] ops::RangeInclusive<T>,
-    impl[T: Discrete] ops::RangeTo<T>,
-    impl[T: Discrete] ops::RangeToInclusive<T>,
+    impl[T: Discrete] Range<T>,
+    impl[T: Discrete] RangeFrom<T>,
+    impl[T: Discrete] RangeInclusive<T>,
+    impl[T: Discrete] RangeTo<T>,
+    impl[T: Discrete] RangeToInclusive<T>,
     impl[T: Discrete] BTreeSet<T>,
     impl[T: Discrete, S] HashSet<T, S>
 }

@@ -2,17 +2,21 @@
 
 mod collections;
 pub mod derived;
-mod discrete;
+pub mod discrete;
 pub mod dynamic;
+pub mod layout;
 mod opaque;
 mod plain;
 mod pointers;
+mod scalar;
 mod sequences;
 pub mod traverse;
 
+pub use scalar::Scalar;
+
 use crate::Tangent;
-use crate::direct::Layout;
 use crate::shadow::{Place, Slot};
+use layout::Layout;
 use traverse::Visitor;
 
 /// A type that has derivatives.

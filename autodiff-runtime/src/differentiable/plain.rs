@@ -1,8 +1,8 @@
 //! Floats, tuples, `Option` and `Result`.
 
 use super::Differentiable;
+use super::layout::Layout;
 use super::traverse::Visitor;
-use crate::direct::Layout;
 use crate::shadow::Place;
 use std::mem::offset_of;
 

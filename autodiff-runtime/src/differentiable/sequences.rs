@@ -1,9 +1,9 @@
 //! Slices, arrays and `Vec`.
 
 use super::Differentiable;
+use super::layout::Layout;
 use super::pointers::follow_owned;
 use super::traverse::Visitor;
-use crate::direct::Layout;
 use crate::shadow::Place;
 
 impl<T: Differentiable> Differentiable for [T] {

@@ -1,5 +1,7 @@
 //! Values and their derivatives, as plain memory.
 
+use crate::Tangent;
+use crate::differentiable::layout::{Layout, MOST_WORDS};
 use std::mem::{ManuallyDrop, MaybeUninit};
 
 /// A bitwise copy of a `T`, or a derivative that has an `f64` wherever `T` has one.
@@ -11,9 +13,6 @@ pub union Bits<T> {
     value: ManuallyDrop<T>,
     word: f64,
 }
-
-/// A larger value would not stay in registers.
-pub(super) const MOST_WORDS: usize = 64;
 
 impl<T> Bits<T> {
     pub(super) const WORDS: usize = size_of::<Self>() / size_of::<f64>();
@@ -133,5 +132,31 @@ pub fn add<T>(sum: &mut Bits<T>, share: Bits<T>) {
     for i in 0..Bits::<T>::WORDS {
         // SAFETY: in bounds, and a derivative is initialised.
         unsafe { *words.add(i) += share.word(i) };
+    }
+}
+
+impl Layout {
+    /// Gives `tangent`, which is that of a `T`, the floats of a derivative. Returns their sum, which keeps any NaN.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn read<T>(&self, derivative: &Bits<T>, tangent: &mut impl Tangent) -> f64 {
+        let (mut flat, mut sums) = ([0.0; MOST_WORDS], [-0.0; 4]);
+        for i in 0..self.count {
+            // Adding zero gives what nothing reached the sign that it has on the tape.
+            flat[i] = derivative.word(self.words[i].into()) + 0.0;
+            sums[i % 4] += flat[i];
+        }
+        tangent.__read(&mut &flat[..self.count]);
+        (sums[0] + sums[1]) + (sums[2] + sums[3])
+    }
+
+    /// The derivative that has the floats of `tangent`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn written<T>(&self, tangent: &impl Tangent) -> Bits<T> {
+        let (mut flat, mut bits) = ([0.0; MOST_WORDS], Bits::zero());
+        tangent.__copy(&mut &mut flat[..self.count]);
+        for (&word, float) in self.words().iter().zip(&flat) {
+            bits = bits.with_word(word.into(), *float);
+        }
+        bits
     }
 }

@@ -1,10 +1,10 @@
 //! A direct function that general code calls. In reverse mode it leaves only its Jacobian on the tape.
 
-use super::bits::MOST_WORDS;
 use super::roles::{Arguments, Operands, Roles};
 use super::shortcut::{has_shortcut, reinterpret};
 use super::{Bits, Entry, Linear, Record};
 use crate::Differentiable;
+use crate::differentiable::layout::MOST_WORDS;
 use crate::shadow::project::referent;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tape::jacobian;

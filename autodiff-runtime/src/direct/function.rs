@@ -1,8 +1,8 @@
 //! Marked functions: their records, and the keys by which calls find them.
 
-use super::bits::MOST_WORDS;
 use super::{Bits, Depth, Direct, Linear, Record};
 use crate::call::Key;
+use crate::differentiable::layout::MOST_WORDS;
 use crate::shadow::tag::{Tag, tag};
 use crate::witness::table::is_contested;
 use std::marker::PhantomData;

@@ -1,7 +1,7 @@
 //! Operations that only move data: they do to a tangent what they do to a value.
 
-use super::bits::MOST_WORDS;
 use super::{Bits, Depth, Direct, Linear, Record};
+use crate::differentiable::layout::MOST_WORDS;
 use crate::shadow::project::Field;
 use std::marker::PhantomData;
 

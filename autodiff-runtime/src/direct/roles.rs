@@ -1,7 +1,7 @@
 //! Between the operands of a direct derivative and the tangents that users see.
 
 use super::Bits;
-use crate::operators::{Prepend, Tuple};
+use crate::tangent::tuple::{Prepend, Tuple};
 use crate::{Differentiable, Tangent};
 
 /// Implemented by the marker of a free function.

@@ -6,7 +6,7 @@
 use super::roles::{Arguments, Directions, Operands, Roles};
 use super::{Bits, Entry, Linear};
 use crate::Differentiable;
-use crate::operators::Tuple;
+use crate::tangent::tuple::Tuple;
 use std::mem::{ManuallyDrop, needs_drop};
 
 type List<E> = <<E as Entry>::Operands as Operands>::List;

@@ -7,7 +7,8 @@
 
 pub mod mode;
 
-use crate::call::{Discrete, Informative, no_derivative};
+use crate::call::no_derivative;
+use crate::differentiable::discrete::{Discrete, Informative};
 use crate::shadow::adjust::Follow;
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::{Pointer, Structured, Unknown, referent};

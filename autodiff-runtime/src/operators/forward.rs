@@ -1,11 +1,12 @@
 //! Forward mode: tangents travel with the values, and nothing is recorded.
 
 use crate::Differentiable;
+use crate::custom::Form;
 use crate::differentiable::traverse::{shadow_from_tangent, tangent_of};
-use crate::shadow::parameter::{Fixed, Scratch};
+use crate::shadow::parameter::{Behind, Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
 use crate::tape::run::{Mode, Running};
-use std::ops::DerefMut;
+use std::ops::{Deref, DerefMut};
 
 /// A forward-mode run.
 pub struct Forward(#[allow(dead_code, reason = "held for its drop")] Running);
@@ -64,6 +65,18 @@ impl<T> Undirected<T> for Fixed<T> {
 impl<P: DerefMut> Undirected<P> for Scratch<P> {
     fn undirected(value: &P) -> Self {
         Self::blank(value)
+    }
+}
+
+impl<P: Deref<Target = T>, T: ?Sized, S: Directed<P>> Directed<P> for Behind<T, S> {
+    fn from_direction(shadow: Shadow<P>) -> Self {
+        Self::of(shadow)
+    }
+}
+
+impl<P: Deref<Target = T>, T: ?Sized, S: Undirected<P> + Form<P>> Undirected<P> for Behind<T, S> {
+    fn undirected(value: &P) -> Self {
+        Self::of(S::undirected(value).into_shadow(value))
     }
 }
 

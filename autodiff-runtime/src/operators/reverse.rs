@@ -2,14 +2,16 @@
 
 use super::forward::Directed;
 use super::objective::Objective;
+use crate::custom::Form;
 use crate::differentiable::traverse::{seed_input, slots_of};
-use crate::shadow::parameter::{Fixed, Scratch};
+use crate::shadow::parameter::{Behind, Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
+use crate::tangent::tuple::{Prepend, Tuple};
 use crate::tape::run::{Lease, Mode, Running};
 use crate::tape::{Sweep, paired};
 use crate::{Differentiable, Tangent};
 use std::cell::Cell;
-use std::ops::{DerefMut, Range};
+use std::ops::{Deref, DerefMut, Range};
 
 /// A reverse-mode run.
 pub struct Reverse(Running);
@@ -111,6 +113,14 @@ impl<P: DerefMut> Seed<P> for Scratch<P> {
     type Record = Skipped;
     fn seed(value: &P) -> (Self, Skipped) {
         (Self::blank(value), Skipped)
+    }
+}
+
+impl<P: Deref<Target = T>, T: ?Sized, S: Seed<P> + Form<P>> Seed<P> for Behind<T, S> {
+    type Record = S::Record;
+    fn seed(value: &P) -> (Self, S::Record) {
+        let (form, record) = S::seed(value);
+        (Self::of(form.into_shadow(value)), record)
     }
 }
 
@@ -249,59 +259,3 @@ impl<T: Tangent, Rest: Columns<Tangents: Prepend<T>>> Columns for (Wanted<T>, Re
         self.1.write_slots(slots);
     }
 }
-
-pub trait Tuple {
-    type UnwrappedSingle;
-    fn unwrap_single(self) -> Self::UnwrappedSingle;
-}
-
-#[diagnostic::on_unimplemented(
-    message = "an operator returns the tangents of 12 arguments at most",
-    note = "group the arguments in an array or a struct"
-)]
-pub trait Prepend<First> {
-    type Longer: Tuple;
-    fn prepend(self, first: First) -> Self::Longer;
-    fn split(longer: Self::Longer) -> (First, Self);
-}
-
-macro_rules! tuples {
-    ($(($($name:ident $position:tt),*))*) => { $(tuples!(@one $($name $position)*);)* };
-    (@one) => { tuples!(@whole); };
-    (@one $only:ident 0) => {
-        impl<$only> Tuple for ($only,) {
-            type UnwrappedSingle = $only;
-            fn unwrap_single(self) -> $only {
-                self.0
-            }
-        }
-        tuples!(@prepend $only);
-    };
-    (@one $($name:ident $position:tt)*) => {
-        tuples!(@whole $($name)*);
-        tuples!(@prepend $($name)*);
-    };
-    (@whole $($name:ident)*) => {
-        impl<$($name),*> Tuple for ($($name,)*) {
-            type UnwrappedSingle = Self;
-            fn unwrap_single(self) -> Self {
-                self
-            }
-        }
-    };
-    (@prepend $first:ident $($rest:ident)*) => {
-        impl<$first, $($rest),*> Prepend<$first> for ($($rest,)*) {
-            type Longer = ($first, $($rest,)*);
-            #[allow(non_snake_case, reason = "the fields are named after their types")]
-            fn prepend(self, first: $first) -> Self::Longer {
-                let ($($rest,)*) = self;
-                (first, $($rest,)*)
-            }
-            #[allow(non_snake_case, reason = "as above")]
-            fn split((first, $($rest,)*): Self::Longer) -> ($first, Self) {
-                (first, ($($rest,)*))
-            }
-        }
-    };
-}
-crate::for_tuples!(tuples);

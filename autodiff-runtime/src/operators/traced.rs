@@ -1,10 +1,11 @@
 //! Jacobians and second derivatives: the function runs once, and its trace is swept as often as they need.
 
 use super::objective::Objective;
-use super::reverse::{Columns, Gradient, Inputs, Tuple};
+use super::reverse::{Columns, Gradient, Inputs};
 use super::start_trace;
 use crate::differentiable::traverse::slots_of;
 use crate::shadow::Dual;
+use crate::tangent::tuple::Tuple;
 use crate::tape::run::Running;
 use crate::tape::trace::{Detail, nan};
 use crate::witness::table::HAS_PAIRED_KERNELS;

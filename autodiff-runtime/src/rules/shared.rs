@@ -5,7 +5,8 @@
 
 use super::functions::Std;
 use super::parts::produce;
-use crate::call::{Discrete, Function, Rule};
+use crate::call::{Function, Rule};
+use crate::differentiable::discrete::Discrete;
 use crate::shadow::adjust::{Beyond, Constant};
 use crate::shadow::parameter::{Carries, FromShadow, Zero};
 use crate::shadow::project::{Pointer, Subscript, Unknown, key};

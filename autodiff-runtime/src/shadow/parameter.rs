@@ -6,13 +6,15 @@
 //! |---|---|
 //! | in `wrt` | [`Shadow<T>`] |
 //! | outside `wrt` | [`Fixed<T>`], or [`Scratch<T>`] for a `&mut` |
-//! | an iterator, or what turns into one | [`crate::rules::iterator::Items`] |
+//! | an iterator, or what turns into one | [`Items`] |
 //! | `self` | [`Shadow<Self>`] |
-//! | `&self`, `&mut self` | [`Place<Self>`], or [`super::dispatch::Erased`] in a marked trait |
+//! | `&self`, `&mut self` | [`Place<Self>`], or `Erased` in a marked trait, or [`Behind`] in a rule |
 
 use super::adjust::{ByMutableReference, ByReference, Follow, Step};
-use super::place::Place;
-use super::storage::{Dual, Shadow};
+use super::place::{Holding, Place};
+use super::storage::{Dual, Shadow, Slot};
+use std::marker::PhantomData;
+use std::ops::Deref;
 
 /// A form that can stand for a constant.
 pub trait Zero {
@@ -79,6 +81,12 @@ impl<T> Carries for Scratch<T> {}
 // These name `T` once, so that it may be an `impl Trait` or have an elided lifetime.
 pub type FixedDual<T> = Dual<T, Fixed<T>>;
 pub type ScratchDual<T> = Dual<T, Scratch<T>>;
+
+/// The shadow of an argument that will be iterated over: `Dual<J, Items<J, impl Variation<J>>>`.
+///
+/// The call site infers `V` from the way it passes the argument. So a constant may be of any type, a
+/// varying argument must be an `IntoSource`, and the callee is compiled for the one that it gets.
+pub struct Items<J, V>(pub(crate) Shadow<J>, pub(crate) PhantomData<V>);
 
 /// A tuple of arguments, as the tuple `Forms` that a callee asks for.
 pub trait Adapt<Forms> {
@@ -221,3 +229,37 @@ impl<A> Receive<A, ByMutableReference> for Shadow<&mut A> {
         place.as_slice().cast::<A>().pointer()
     }
 }
+
+/// A `&T` or `&mut T` that may be a receiver, reached by autoderef. In all else it is the form `S`.
+pub struct Behind<T: ?Sized, S>(pub(crate) Place<T>, PhantomData<S>);
+
+impl<T: ?Sized, S> Behind<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of<P: Deref<Target = T>>(shadow: Shadow<P>) -> Self {
+        Self(Slot::new(shadow).place_mut().referent(Holding::Exclusive), PhantomData)
+    }
+}
+
+impl<A: ?Sized + Follow<T, Via>, T: ?Sized, S, Via> Receive<A, Via> for Behind<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn receive(place: Place<A>) -> Self {
+        Self(A::follow(place), PhantomData)
+    }
+}
+
+impl<T: ?Sized, S> Zero for Behind<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn zero() -> Self {
+        Self(Place::null(), PhantomData)
+    }
+}
+
+impl<P: Deref<Target = T>, T: ?Sized, S> FromShadow<P> for Behind<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn from_shadow(_: &P, shadow: Shadow<P>) -> Self {
+        Self::of(shadow)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized, S: Carries> Carries for Behind<T, S> {}

@@ -6,6 +6,7 @@ mod matrix;
 mod plain;
 mod sequences;
 pub mod shape;
+pub mod tuple;
 
 pub use any::AnyTangent;
 pub use matrix::DenseMatrix;

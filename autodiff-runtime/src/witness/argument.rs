@@ -1,9 +1,10 @@
 //! Arguments for a function whose parameter types are known only at run time.
 
 use crate::Differentiable;
-use crate::operators::{Inputs, Seed, Tuple, directed};
+use crate::operators::{Inputs, Seed, directed};
 use crate::shadow::closure::Arguments;
 use crate::shadow::{Dual, Shadow, Slot};
+use crate::tangent::tuple::Tuple;
 use std::any::{Any, TypeId};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;

@@ -19,7 +19,7 @@ pub mod methods {
 
 use super::bulk::{Entries, entries_of};
 use super::literal::Slicing;
-use crate::call::discrete;
+use crate::differentiable::discrete::discrete;
 use crate::shadow::Place;
 use crate::shadow::adjust::{Beyond, Follow, Step};
 use crate::shadow::place::Holding;

@@ -7,7 +7,7 @@ pub mod integer;
 pub mod text;
 
 use super::parts::{join_option, produce};
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
 use crate::shadow::Dual;
 use autodiff_macros::rules;
 use std::cmp::Ordering;

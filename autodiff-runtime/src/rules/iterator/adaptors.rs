@@ -1,7 +1,7 @@
 //! The methods that turn one iterator into another.
 
 use super::held::Held;
-use super::parameter::{Duals, Items, Variation, items};
+use super::parameter::{Duals, Variation, items};
 use super::peekable::Peekable;
 use super::source::IntoSource;
 use super::stage::{FilterMap, Map, MapWhile, Stage};
@@ -11,6 +11,7 @@ use crate::rules::clone::cloned;
 use crate::rules::parts::{join_pair, split_option};
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
+use crate::shadow::parameter::Items;
 use autodiff_macros::rules;
 use std::iter::{Chain, Cycle, Enumerate, Flatten, Fuse, Rev, Skip, StepBy, Take, Zip};
 

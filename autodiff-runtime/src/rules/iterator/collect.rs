@@ -2,10 +2,11 @@
 
 use super::adaptors::Adapted;
 use super::fallible::unless_failed;
-use super::parameter::{Duals, Items, Variation, items};
+use super::parameter::{Duals, Variation, items};
 use super::tracked::track;
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
 use crate::rules::parts::split_pair;
+use crate::shadow::parameter::Items;
 use crate::shadow::subscript::positions;
 use crate::shadow::{Dual, Place, Slot};
 use autodiff_macros::rules;

@@ -3,13 +3,14 @@
 use super::adaptors::ask;
 use super::collect::{ExtendItems, FromItems};
 use super::held::Held;
-use super::parameter::{Items, Variation, items, tracked};
+use super::parameter::{Variation, items, tracked};
 use super::total::Total;
 use crate::rules::operators::op;
 use crate::rules::parts::{join_option, join_pair, split_option};
 use crate::rules::question_mark::Fallible;
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
+use crate::shadow::parameter::Items;
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::iter::{Product, Sum, once};

@@ -2,7 +2,7 @@
 
 use super::adaptors::{Pair, Zipped};
 use super::held::Held;
-use super::parameter::{Duals, Items, Variation, items};
+use super::parameter::{Duals, Variation, items};
 use super::stage::{Map, MapWhile, Stage};
 use super::tracked::{Tracked, track};
 use crate::Differentiable;
@@ -11,6 +11,7 @@ use crate::rules::clone::cloned;
 use crate::rules::parts::{join_option, produce, split_option};
 use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
+use crate::shadow::parameter::Items;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
 use std::iter::{self, Once, Repeat, RepeatN};

@@ -30,7 +30,7 @@ mod tracked;
 pub use collect::{ExtendItems, FromItems};
 pub use cursor::{Advance, Constants, Cursor, Moved};
 pub use generator::{BorrowedState, Generator, OwnedState};
-pub use parameter::{Duals, Items, Variation, items, tracked};
+pub use parameter::{Duals, Variation, items, tracked};
 pub use source::{IntoSource, Source};
 pub use total::Total;
 pub use tracked::{Tracked, track};

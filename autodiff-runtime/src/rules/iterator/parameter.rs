@@ -4,16 +4,10 @@ use super::cursor::{Advance, Constants, Cursor};
 use super::source::IntoSource;
 use super::tracked::{Tracked, track};
 use crate::shadow::adjust::{ByMutableReference, ByReference, Constant, Follow, Same, Step};
-use crate::shadow::parameter::{Carries, FromShadow, Receive, Zero};
+use crate::shadow::parameter::{Carries, FromShadow, Items, Receive, Zero};
 use crate::shadow::project::{Unknown, referent};
 use crate::shadow::{Dual, Place, Shadow};
 use std::marker::PhantomData;
-
-/// The shadow of an argument that will be iterated over: `Dual<J, Items<J, impl Variation<J>>>`.
-///
-/// The call site infers `V` from the way it passes the argument. So a constant may be of any type, a
-/// varying argument must be an [`IntoSource`], and the callee is compiled for the one that it gets.
-pub struct Items<J, V>(Shadow<J>, PhantomData<V>);
 
 /// Whether a `J` is passed as [`Constant`] or as `Varying`.
 pub trait Variation<J: IntoIterator>: 'static {

@@ -1,6 +1,6 @@
 //! `HashSet` and `BTreeSet`. Only discrete values may go in, so whatever comes out is a constant.
 
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
 use crate::rules::iterator::{Constants, IntoSource, Source};
 use crate::shadow::Shadow;
 use autodiff_macros::rules;

@@ -1,14 +1,13 @@
 //! Where the floats of a type are, if they are all `f64`s within the value itself.
 
-use super::Bits;
-use super::bits::MOST_WORDS;
-use crate::Tangent;
+/// A larger value would not stay in registers.
+pub(crate) const MOST_WORDS: usize = 64;
 
 /// The word of each float, in flat order.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    words: [u8; MOST_WORDS],
-    count: usize,
+    pub(crate) words: [u8; MOST_WORDS],
+    pub(crate) count: usize,
     is_inline: bool,
 }
 
@@ -43,40 +42,16 @@ impl Layout {
         array
     }
 
-    pub(super) const fn is_inline(&self) -> bool {
+    pub(crate) const fn is_inline(&self) -> bool {
         self.is_inline
     }
 
-    pub(super) const fn count(&self) -> usize {
+    pub(crate) const fn count(&self) -> usize {
         self.count
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn words(&self) -> &[u8] {
+    pub(crate) fn words(&self) -> &[u8] {
         &self.words[..self.count]
-    }
-
-    /// Gives `tangent`, which is that of a `T`, the floats of a derivative. Returns their sum, which keeps any NaN.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn read<T>(&self, derivative: &Bits<T>, tangent: &mut impl Tangent) -> f64 {
-        let (mut flat, mut sums) = ([0.0; MOST_WORDS], [-0.0; 4]);
-        for i in 0..self.count {
-            // Adding zero gives what nothing reached the sign that it has on the tape.
-            flat[i] = derivative.word(self.words[i].into()) + 0.0;
-            sums[i % 4] += flat[i];
-        }
-        tangent.__read(&mut &flat[..self.count]);
-        (sums[0] + sums[1]) + (sums[2] + sums[3])
-    }
-
-    /// The derivative that has the floats of `tangent`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn written<T>(&self, tangent: &impl Tangent) -> Bits<T> {
-        let (mut flat, mut bits) = ([0.0; MOST_WORDS], Bits::zero());
-        tangent.__copy(&mut &mut flat[..self.count]);
-        for (&word, float) in self.words().iter().zip(&flat) {
-            bits = bits.with_word(word.into(), *float);
-        }
-        bits
     }
 }

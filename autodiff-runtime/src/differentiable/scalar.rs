@@ -1,6 +1,6 @@
 //! The two float types.
 
-use crate::Differentiable;
+use super::Differentiable;
 use crate::shadow::tag::Primitive;
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
