@@ -1,10 +1,10 @@
 //! Marked functions: their records, and the keys by which calls find them.
 
 use super::{Bits, Depth, Direct, Linear, Record};
-use crate::call::Key;
 use crate::differentiable::layout::MOST_WORDS;
+use crate::resolve::call::Key;
+use crate::resolve::witness::table::is_contested;
 use crate::shadow::tag::{Tag, tag};
-use crate::witness::table::is_contested;
 use std::marker::PhantomData;
 
 /// `Spelled<fn(&'static ()) -> T>` is `T`, in which any lifetime that a path hides is `'static`.

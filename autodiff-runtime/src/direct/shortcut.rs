@@ -22,7 +22,7 @@ pub(super) const fn has_shortcut<E: Entry>() -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn operands<E: Entry>(entry: E, arguments: impl Arguments) -> Option<E::Operands> {
     if const { has_shortcut::<E>() } {
-        crate::witness::table::expect_consistent();
+        crate::resolve::witness::table::expect_consistent();
         if entry.applies() && !crate::tape::trace::nan::is_on() {
             E::Operands::from_arguments(&arguments)
         } else {

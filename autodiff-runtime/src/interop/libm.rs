@@ -1,15 +1,15 @@
 //! The `libm` crate. Its rules are in the table, like C's, so that a user's rule for one wins everywhere.
 
-use crate::call::{Function, InLibrary};
 use crate::real::Curvature;
 use crate::real::special;
 use crate::real::{curvatures, partials};
+use crate::resolve::call::{Function, InLibrary};
+use crate::resolve::witness::Witness;
+use crate::resolve::witness::submit::{Parameter, Submission};
 use crate::rules::c_math::{built_in, for_bessel_functions, for_math_functions, witness_of};
 use crate::rules::float::sine_and_cosine;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
-use crate::witness::Witness;
-use crate::witness::submit::Parameter;
 use std::f64::consts::LN_10;
 
 /// Tells calls of the function to use the table, and gives its identity there.
@@ -21,7 +21,9 @@ macro_rules! callee {
     }};
 }
 
-pub(crate) fn witnesses() -> Vec<Witness> {
+inventory::submit!(Submission::Library(witnesses));
+
+fn witnesses() -> Vec<Witness> {
     use crate::rules::c_math::typed;
 
     let mut witnesses = Vec::new();

@@ -20,7 +20,7 @@ mod complex;
 #[cfg(feature = "glam")]
 mod glam;
 #[cfg(feature = "libm")]
-pub(crate) mod libm;
+mod libm;
 pub mod literal;
 #[cfg(any(feature = "glam", feature = "num-complex", feature = "wide"))]
 mod model;

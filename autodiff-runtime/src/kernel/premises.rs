@@ -1,6 +1,6 @@
 //! The tests of types that decide whether a kernel runs. Each is a constant once the types are known.
 
-use crate::namesakes::Decoy;
+use crate::assumptions::namesakes::Decoy;
 use crate::shadow::tag::{Tag, is_float, same_type, tag};
 use std::ops::Deref;
 use std::rc::Rc;

@@ -8,12 +8,12 @@ use super::convert::{FromRule, IntoRule};
 use super::float::cast;
 use super::operators::{Assigning, Binary, Unary, op, real};
 use crate::Scalar;
+use crate::resolve::witness::link::ByLink;
 use crate::shadow::project::{Structured, referent};
 use crate::shadow::tag::{
     Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, same_type, upcast,
 };
 use crate::shadow::{Dual, Slot};
-use crate::witness::link::ByLink;
 use std::marker::PhantomData;
 use std::ops;
 

@@ -2,10 +2,10 @@
 //!
 //! Taking an address makes the linker look for the symbol, so each is named only where it is known to exist.
 
+use crate::resolve::witness::link::Entry;
+use crate::resolve::witness::submit::{Parameter, Parameters, Reach, Spelling, Submission, witness};
+use crate::resolve::witness::{Origin, Witness};
 use crate::shadow::tag::Callee;
-use crate::witness::link::Entry;
-use crate::witness::submit::{Parameter, Parameters, Reach, Spelling, witness};
-use crate::witness::{Origin, Witness};
 use std::any::TypeId;
 
 /// Calls `$register!` with the functions of floats that C and the `libm` crate share, and their derivatives.
@@ -63,7 +63,7 @@ macro_rules! built_in {
         $callee:expr, $function:expr, $F:ty,
         ($([$before:ident])? $($x:ident),+ $([$after:ident])?), $partials:expr => $curvature:expr
     ) => {{
-        use $crate::witness::submit::Parameter;
+        use $crate::resolve::witness::submit::Parameter;
         const PARAMETERS: &[Parameter] = &[
             $(Parameter { name: stringify!($before), is_wrt: false, is_borrowed: false },)?
             $(Parameter { name: stringify!($x), is_wrt: true, is_borrowed: false },)+
@@ -115,13 +115,15 @@ pub(crate) fn witness_of<A: Parameters, R: 'static>(
     witness::<A, R>(callee, Origin::BuiltIn, None, spelling, entry)
 }
 
+inventory::submit!(Submission::Library(witnesses));
+
 #[cfg(not(any(unix, windows, target_os = "wasi")))]
-pub(crate) fn witnesses() -> Vec<Witness> {
+fn witnesses() -> Vec<Witness> {
     Vec::new()
 }
 
 #[cfg(any(unix, windows, target_os = "wasi"))]
-pub(crate) fn witnesses() -> Vec<Witness> {
+fn witnesses() -> Vec<Witness> {
     use crate::real::{curvatures, partials, special};
 
     let mut witnesses = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::parts::{again, apply, ask, compare, join_array, replace, unit};
 use super::slice::order::exchange;
-use crate::call::{Function, Rule};
+use crate::resolve::call::{Function, Rule};
 use crate::shadow::Dual;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;

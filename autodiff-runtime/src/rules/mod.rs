@@ -9,6 +9,7 @@ pub mod c_math;
 pub mod clone;
 pub mod convert;
 pub mod cow;
+pub mod custom;
 pub mod deque;
 pub mod discrete;
 pub mod float;

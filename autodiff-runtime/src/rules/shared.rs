@@ -5,8 +5,8 @@
 
 use super::functions::Std;
 use super::parts::produce;
-use crate::call::{Function, Rule};
 use crate::differentiable::discrete::Discrete;
+use crate::resolve::call::{Function, Rule};
 use crate::shadow::adjust::{Beyond, Constant};
 use crate::shadow::parameter::{Carries, FromShadow, Zero};
 use crate::shadow::project::{Pointer, Subscript, Unknown, key};
@@ -139,7 +139,7 @@ impl<T> RwLockRules<T> for RwLock<T> {
 /// What a guard leads to is a constant, and storing a varying value there panics.
 macro_rules! guards {
     ($($Guard:ident)*) => {$(
-        impl<T: ?Sized> crate::lending::Guard for $Guard<'_, T> {}
+        impl<T: ?Sized> crate::assumptions::lending::Guard for $Guard<'_, T> {}
 
         #[diagnostic::do_not_recommend]
         impl<T: ?Sized> Pointer for $Guard<'_, T> {

@@ -32,7 +32,6 @@ pub mod block;
 mod chain;
 pub mod closure;
 pub mod deque;
-pub mod dispatch;
 mod lane;
 pub mod parameter;
 pub mod place;
@@ -40,7 +39,6 @@ pub mod project;
 pub mod storage;
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 pub mod strided;
-pub mod subscript;
 pub mod table;
 pub mod tag;
 pub mod tangents;

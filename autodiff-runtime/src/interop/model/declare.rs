@@ -29,8 +29,8 @@ macro_rules! modelled {
 /// The rule of a free function, with its formula.
 macro_rules! modelled_function {
     ([$($generics:tt)*] $name:ident of $original:expr, |$($argument:ident: $Argument:ty),*| -> $Result:ty = $formula:expr) => {
-        impl<'a, 'b, $($generics)*> $crate::call::Rule<$crate::rules::functions::Std, ($($Argument,)*), $Result>
-            for $crate::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
+        impl<'a, 'b, $($generics)*> $crate::resolve::call::Rule<$crate::rules::functions::Std, ($($Argument,)*), $Result>
+            for $crate::resolve::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
         {
             type Duals = ($($crate::shadow::Dual<$Argument>,)*);
             type Output = $Result;

@@ -3,10 +3,10 @@
 use super::Storage;
 use super::elements::made_in_order;
 use crate::Scalar;
-use crate::call::{Function, Rule};
 use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, keep, origin};
 use crate::interop::literal::{Listed, expect_listed};
 use crate::real::Curvature;
+use crate::resolve::call::{Function, Rule};
 use crate::rules::convert::FromRule;
 use crate::rules::functions::Std;
 use crate::rules::iterator::FromItems;

@@ -6,7 +6,7 @@ use super::parameter::{Duals, Variation, items};
 use super::stage::{Map, MapWhile, Stage};
 use super::tracked::{Tracked, track};
 use crate::Differentiable;
-use crate::call::{Function, Rule};
+use crate::resolve::call::{Function, Rule};
 use crate::rules::clone::cloned;
 use crate::rules::parts::{join_option, produce, split_option};
 use crate::shadow::Dual;

@@ -77,7 +77,7 @@ pub(super) struct Evaluation {
 fn is_in_this_crate(location: &Location) -> bool {
     let mut folders = location.file().rsplit(['/', '\\']).skip(1).skip_while(|&folder| folder != "src");
     let is_source = folders.nth(1).is_some_and(|package| package.starts_with(env!("CARGO_PKG_NAME")));
-    is_source && ["rules", "interop", "custom"].iter().any(|module| location.file().contains(module))
+    is_source && ["rules", "interop"].iter().any(|module| location.file().contains(module))
 }
 
 impl Trace {

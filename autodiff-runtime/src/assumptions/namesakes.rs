@@ -7,8 +7,8 @@
 //! An inherent method that hides a trait's is at the same place, so no decoy can come between them. Those are looked
 //! for where the trait is implemented, and recorded as [`Hidden`].
 
-use crate::gate::Missing;
-use crate::shadow::dispatch::{Dispatches, Erased};
+use crate::resolve::dispatch::{Dispatches, Erased};
+use crate::resolve::gate::Missing;
 use crate::shadow::parameter::{Behind, Fixed, Items};
 use crate::shadow::tag::{Refers, Tag, tag};
 use crate::shadow::{Place, Shadow};

@@ -2,19 +2,19 @@
 
 use super::forms::Forms;
 use super::probes::Plain;
-use crate::call::Rule;
+use crate::resolve::call::Rule;
+use crate::resolve::witness::link::{self, ByLink, Entry};
+use crate::resolve::witness::submit::{Parameters, Spelling, witness};
+use crate::resolve::witness::{Origin, Witness};
 use crate::rules::operators::{Assigning, Binary, Unary, op};
 use crate::shadow::Dual;
 use crate::shadow::closure::Arguments;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
 use crate::tape::run::{Mode, is_recording};
-use crate::witness::link::{self, ByLink, Entry};
-use crate::witness::submit::{Parameters, Spelling, witness};
-use crate::witness::{Origin, Witness};
 use std::marker::PhantomData;
 
-/// A `#[derivative]`, implemented for the [`Function`](crate::call::Function), [`Method`](crate::call::Method)
+/// A `#[derivative]`, implemented for the [`Function`](crate::resolve::call::Function), [`Method`](crate::resolve::call::Method)
 /// or [`Operator`] that has its original's name.
 pub trait Custom<Marker, A: Arguments, R> {
     /// The mode that the rule was written for.

@@ -1,11 +1,11 @@
 //! The receivers of a marked trait's `&self` and `&mut self` methods, whose places pass without their types.
 
-use super::adjust::{Beyond, Constant, Follow, Same, Step};
-use super::parameter::{Receive, Zero};
-use super::place::Place;
-use super::project::{Pointer, Unknown, referent};
-use super::storage::Shadow;
-use crate::gate::mode::{Reads, Writes};
+use crate::resolve::gate::mode::{Reads, Writes};
+use crate::shadow::adjust::{Beyond, Constant, Follow, Same, Step};
+use crate::shadow::parameter::{Receive, Zero};
+use crate::shadow::place::Place;
+use crate::shadow::project::{Pointer, Unknown, referent};
+use crate::shadow::storage::Shadow;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;

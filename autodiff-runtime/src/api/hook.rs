@@ -1,8 +1,8 @@
 //! Hooks on the derivative that flows through a value.
 
 use crate::Differentiable;
-use crate::call::{Function, Rule};
-use crate::custom::with_hook;
+use crate::resolve::call::{Function, Rule};
+use crate::rules::custom::with_hook;
 use crate::rules::functions::Std;
 use crate::shadow::Dual;
 use crate::shadow::project::key;

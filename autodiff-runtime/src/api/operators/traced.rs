@@ -4,11 +4,11 @@ use super::objective::Objective;
 use super::reverse::{Columns, Gradient, Inputs};
 use super::start_trace;
 use crate::differentiable::traverse::slots_of;
+use crate::resolve::witness::table::HAS_PAIRED_KERNELS;
 use crate::shadow::Dual;
 use crate::tangent::tuple::Tuple;
 use crate::tape::run::Running;
 use crate::tape::trace::{Detail, nan};
-use crate::witness::table::HAS_PAIRED_KERNELS;
 use crate::{DenseMatrix, Differentiable};
 
 /// A run that records first partials.

@@ -7,8 +7,8 @@
 
 pub mod mode;
 
-use crate::call::no_derivative;
 use crate::differentiable::discrete::{Discrete, Informative};
+use crate::resolve::call::no_derivative;
 use crate::shadow::adjust::Follow;
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::{Pointer, Structured, Unknown, referent};

@@ -1,7 +1,7 @@
 //! Arguments for a function whose parameter types are known only at run time.
 
 use crate::Differentiable;
-use crate::operators::{Inputs, Seed, directed};
+use crate::api::operators::{Inputs, Seed, directed};
 use crate::shadow::closure::Arguments;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tangent::tuple::Tuple;

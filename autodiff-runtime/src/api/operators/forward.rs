@@ -1,8 +1,8 @@
 //! Forward mode: tangents travel with the values, and nothing is recorded.
 
 use crate::Differentiable;
-use crate::custom::Form;
 use crate::differentiable::traverse::{shadow_from_tangent, tangent_of};
+use crate::rules::custom::Form;
 use crate::shadow::parameter::{Behind, Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
 use crate::tape::run::{Mode, Running};

@@ -199,7 +199,7 @@ impl Dropped {
     /// For a value that is built from a varying one, with no shadow.
     #[track_caller]
     pub fn expect_quiet(self) {
-        crate::checks::made_for_effect();
+        crate::assumptions::checks::made_for_effect();
     }
 }
 

@@ -1,44 +1,13 @@
-//! The table of every derivative in the program, which is assembled at link time.
-//!
-//! Each non-generic `#[differentiable]` function, `#[derivative]` rule and built-in rule for a math library
-//! has a [`Witness`]. [`all`] lists them, [`named`], [`of`] and [`at`] find one function's, and
-//! [`Derivative`]s compose by the chain rule.
-//!
-//! ```
-//! use autodiff_runtime::prelude::*;
-//! use autodiff_runtime::witness::{self, Derivative};
-//!
-//! #[differentiable]
-//! fn square(x: f64) -> f64 {
-//!     x * x
-//! }
-//!
-//! let mut pipeline = Derivative::<(f64,), f64>::identity();
-//! for stage in "square | log".split('|') {
-//!     pipeline = pipeline.then(&witness::named(stage.trim())?.derivative()?);
-//! }
-//! let (value, pullback) = pipeline.vjp((4.0,));
-//! assert_eq!((value, pullback(1.0)), (16_f64.ln(), 0.5));
-//! # Ok::<(), witness::LookupError>(())
-//! ```
+//! The link-time table: what each crate submits to it, and how a call finds its derivative there.
 
-mod argument;
-mod compose;
-pub(crate) mod link;
-mod listing;
-mod lookup;
-pub(crate) mod submit;
-pub(crate) mod survey;
-pub(crate) mod table;
-pub(crate) mod verify;
-
-pub use crate::tape::run::Mode;
-pub use compose::Derivative;
-pub use listing::{Witnesses, all};
-pub use lookup::{Found, LookupError, at, named, of};
-pub use verify::{Problem, VerifyError};
+pub mod link;
+pub mod submit;
+pub mod survey;
+pub mod table;
+pub mod verify;
 
 use crate::shadow::tag::Callee;
+use crate::tape::run::Mode;
 use std::fmt;
 use std::panic::Location;
 use submit::{Erased, Parameter};
@@ -57,15 +26,15 @@ use submit::{Erased, Parameter};
 /// # Ok::<(), witness::LookupError>(())
 /// ```
 pub struct Witness {
-    callee: Callee,
+    pub(crate) callee: Callee,
     name: String,
     origin: Origin,
     modes: &'static [Mode],
-    parameters: &'static [Parameter],
+    pub(crate) parameters: &'static [Parameter],
     /// The module that submitted it.
     module: &'static str,
     location: &'static Location<'static>,
-    entry: Erased,
+    pub(crate) entry: Erased,
 }
 
 /// Where a derivative comes from. One that is earlier in this order wins over a later one.

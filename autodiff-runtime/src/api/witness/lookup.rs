@@ -2,10 +2,10 @@
 
 use super::argument::{Argument, Cloned, Constant, Lent, Owned, Passing};
 use super::compose::Derivative;
-use super::submit::{Parameter, Reach, Type};
-use super::table::{Choice, TABLE};
 use super::{Mode, Origin, Witness};
 use crate::Differentiable;
+use crate::resolve::witness::submit::{Parameter, Reach, Type};
+use crate::resolve::witness::table::{Choice, TABLE};
 use crate::shadow::Dual;
 use crate::shadow::tag::Callee;
 use crate::tape::run::is_recording;
@@ -32,7 +32,8 @@ use std::sync::Arc;
 /// # Ok::<(), witness::LookupError>(())
 /// ```
 pub fn named(name: &str) -> Result<Found, LookupError> {
-    let rank = |witness: &Witness| (witness.origin == Origin::BuiltIn, witness.name().starts_with("libm::"));
+    let rank =
+        |witness: &Witness| (witness.origin() == Origin::BuiltIn, witness.name().starts_with("libm::"));
     let has_name = |witness: &&Witness| is_named(witness.name(), name);
     let matches = TABLE.witnesses.iter().filter(has_name);
     let best = matches.clone().map(rank).min();

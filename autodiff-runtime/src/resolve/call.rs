@@ -14,10 +14,10 @@
 
 use crate::Differentiable;
 use crate::differentiable::discrete::{Discrete, Informative};
+use crate::resolve::witness::link::ByLink;
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
 use crate::shadow::tag::{Callee, Tag, tag};
-use crate::witness::link::ByLink;
 use std::marker::PhantomData;
 
 /// The `#[differentiable]` function that `HASH` stands for.

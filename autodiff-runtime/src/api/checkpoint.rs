@@ -3,9 +3,9 @@
 //! Both times, the code runs in a workspace of its own. So all that varies must come through its parameters: the
 //! shadow of a capture would name slots of the outer tape.
 
-use crate::call::{Function, Rule};
-use crate::custom::Slots;
 use crate::differentiable::traverse::{Visitor, seed_input, slots_of};
+use crate::resolve::call::{Function, Rule};
+use crate::rules::custom::Slots;
 use crate::rules::functions::Std;
 use crate::shadow::closure::{Arguments, Callable, call, captures_vary};
 use crate::shadow::project::key;

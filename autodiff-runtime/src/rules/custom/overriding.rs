@@ -1,10 +1,10 @@
 //! How a generated derivative gives way to a user's rule. It asks only if
-//! [`is_flagged`](crate::witness::table::is_flagged) says that one may exist.
+//! [`is_flagged`](crate::resolve::witness::table::is_flagged) says that one may exist.
 
 use super::Custom;
+use crate::resolve::witness::link::Entry;
 use crate::shadow::closure::Arguments;
 use crate::shadow::tag::{Callee, Tag};
-use crate::witness::link::Entry;
 
 /// The rules under `Key` for this signature: `(&&Candidates(..)).generic_rule(..)` finds one if there is one.
 pub struct Candidates<Key, A, R>(pub Tag<Key>, pub Tag<A>, pub Tag<R>);

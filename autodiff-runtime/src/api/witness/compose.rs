@@ -2,7 +2,7 @@
 
 use super::argument::Owned;
 use crate::Differentiable;
-use crate::operators::{Forward, Reverse};
+use crate::api::operators::{Forward, Reverse};
 use crate::shadow::Dual;
 use crate::shadow::closure::Arguments;
 use std::fmt;

@@ -1,10 +1,10 @@
 //! Indexing: from the place of a sequence or a user's container to that of an element or a sub-slice.
 
-use super::adjust::{ByMutableReference, Constant, Same};
-use super::place::Place;
-use super::project::{Elements, Subscript, Unknown, referent};
-use super::storage::Dual;
-use super::tag::Tag;
+use crate::shadow::adjust::{ByMutableReference, Constant, Same};
+use crate::shadow::place::Place;
+use crate::shadow::project::{Elements, Subscript, Unknown, referent};
+use crate::shadow::storage::Dual;
+use crate::shadow::tag::Tag;
 use std::ops::{Bound, Index, Range, RangeBounds};
 use std::slice::SliceIndex;
 
@@ -179,7 +179,7 @@ impl<T: IndexMutRule<I>, I> MarkedIndexMut<T, I> for &&Tag<(*const T, I)> {
 
 pub trait UnmarkedIndexMut<T: Index<I>, I>: Sized {
     fn index_place(self, _: Place<T>, _: &mut T, _: I) -> Place<T::Output> {
-        crate::call::no_derivative(&format!("{}::index_mut", std::any::type_name::<T>()))
+        crate::resolve::call::no_derivative(&format!("{}::index_mut", std::any::type_name::<T>()))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::forward::Directed;
 use super::objective::Objective;
-use crate::custom::Form;
 use crate::differentiable::traverse::{seed_input, slots_of};
+use crate::rules::custom::Form;
 use crate::shadow::parameter::{Behind, Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
 use crate::tangent::tuple::{Prepend, Tuple};

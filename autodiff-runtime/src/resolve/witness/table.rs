@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-pub(super) static TABLE: LazyLock<Table> = LazyLock::new(Table::build);
+pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(Table::build);
 
 /// The calls that find nothing in the table.
 pub(super) static UNRESOLVED: LazyLock<Vec<Unresolved>> = LazyLock::new(|| {
@@ -78,9 +78,9 @@ enum Identity {
 /// The witnesses of one function, as positions in the table, best first.
 type Group = Vec<usize>;
 
-pub(super) struct Table {
+pub(crate) struct Table {
     /// By name, then origin, then location.
-    pub(super) witnesses: Vec<Witness>,
+    pub(crate) witnesses: Vec<Witness>,
     pub(super) generic_rules: Vec<&'static GenericRule>,
     pub(super) conflicts: Vec<Problem>,
     groups: HashMap<Identity, Group>,
@@ -90,19 +90,18 @@ pub(super) struct Table {
 
 /// The witnesses that a function's calls use.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Choice {
-    pub(super) forward: &'static Witness,
-    pub(super) reverse: &'static Witness,
+pub(crate) struct Choice {
+    pub(crate) forward: &'static Witness,
+    pub(crate) reverse: &'static Witness,
 }
 
 impl Table {
     fn build() -> Self {
-        let (mut witnesses, mut generic_rules) = (crate::rules::c_math::witnesses(), Vec::new());
-        #[cfg(feature = "libm")]
-        witnesses.extend(crate::interop::libm::witnesses());
+        let (mut witnesses, mut generic_rules) = (Vec::new(), Vec::new());
         for submission in inventory::iter::<Submission> {
             match submission {
                 Submission::Witness(describe) => witnesses.push(describe()),
+                Submission::Library(describe) => witnesses.extend(describe()),
                 Submission::GenericRule(rule) => generic_rules.push(rule),
                 Submission::Trait(methods) => methods.iter().for_each(|&name| set_flag(name, OF_TRAIT)),
                 Submission::Survey(_) | Submission::PairedKernel => {}
@@ -148,7 +147,7 @@ impl Table {
     }
 
     /// A rule of either mode wins over any derivative of a later origin.
-    pub(super) fn choose(&'static self, callee: Callee) -> Option<Choice> {
+    pub(crate) fn choose(&'static self, callee: Callee) -> Option<Choice> {
         let identity = self.identities.get(&callee.id).copied().unwrap_or(Identity::Address(callee.address));
         let group = self.groups.get(&identity)?.iter().map(|&position| &self.witnesses[position]);
         let best = group.clone().next()?;

@@ -1,7 +1,7 @@
 //! The witnesses, as a table to print.
 
-use super::table::TABLE;
 use super::{Mode, Witness};
+use crate::resolve::witness::table::TABLE;
 use std::fmt;
 use std::ops::Deref;
 
@@ -52,13 +52,13 @@ impl IntoIterator for Witnesses {
 }
 
 fn row(witness: &Witness) -> [String; 5] {
-    let modes = witness.modes.iter().map(|&mode| if mode == Mode::Reverse { "vjp" } else { "jvp" });
+    let modes = witness.modes().iter().map(|&mode| if mode == Mode::Reverse { "vjp" } else { "jvp" });
     [
         witness.name().to_owned(),
         witness.wrt().collect::<Vec<_>>().join(", "),
         modes.collect::<Vec<_>>().join(", "),
-        witness.origin.to_string(),
-        format!("{}:{}", witness.location.file(), witness.location.line()),
+        witness.origin().to_string(),
+        format!("{}:{}", witness.location().file(), witness.location().line()),
     ]
 }
 

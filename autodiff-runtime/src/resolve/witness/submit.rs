@@ -3,7 +3,7 @@
 use super::link::Entry;
 use super::survey::Unresolved;
 use super::{Mode, Origin, Witness, path_of};
-use crate::call::{Companion, Key};
+use crate::resolve::call::{Companion, Key};
 use crate::shadow::Dual;
 use crate::shadow::closure::Arguments;
 use crate::shadow::tag::Callee;
@@ -15,6 +15,8 @@ pub use inventory::submit;
 
 pub enum Submission {
     Witness(fn() -> Witness),
+    /// The built-in rules for a math library.
+    Library(fn() -> Vec<Witness>),
     /// A generic rule has no witness. This lets a marked function tell that one was meant for it.
     GenericRule(GenericRule),
     /// Lists a function's calls that need the table and find nothing in it.
@@ -85,25 +87,25 @@ pub enum Reach {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Type {
-    pub(super) id: TypeId,
-    pub(super) name: &'static str,
+    pub(crate) id: TypeId,
+    pub(crate) name: &'static str,
 }
 
 impl Type {
-    pub(super) fn of<T>() -> Self {
+    pub(crate) fn of<T>() -> Self {
         Self { id: typeid::of::<T>(), name: type_name::<T>() }
     }
 }
 
 /// The types of a function, lifetimes apart.
-pub(super) struct Signature {
-    pub(super) id: TypeId,
-    pub(super) parameters: Vec<Type>,
-    pub(super) result: Type,
+pub(crate) struct Signature {
+    pub(crate) id: TypeId,
+    pub(crate) parameters: Vec<Type>,
+    pub(crate) result: Type,
 }
 
 impl Signature {
-    pub(super) fn of<A: Parameters, R>() -> Self {
+    pub(crate) fn of<A: Parameters, R>() -> Self {
         Self { id: typeid::of::<(A, R)>(), parameters: A::types(), result: Type::of::<R>() }
     }
 }
@@ -143,13 +145,13 @@ macro_rules! parameters {
 crate::for_tuples!(parameters);
 
 /// An [`Entry`] without its type.
-pub(super) struct Erased {
-    pub(super) function: fn(),
-    pub(super) signature: Signature,
-    pub(super) spelled_result: TypeId,
-    pub(super) reach: Reach,
+pub(crate) struct Erased {
+    pub(crate) function: fn(),
+    pub(crate) signature: Signature,
+    pub(crate) spelled_result: TypeId,
+    pub(crate) reach: Reach,
     /// Calls `function` on pointers to its arguments, and writes its result.
-    pub(super) invoke: unsafe fn(fn(), &[*mut u8], *mut u8),
+    pub(crate) invoke: unsafe fn(fn(), &[*mut u8], *mut u8),
 }
 
 /// # Safety

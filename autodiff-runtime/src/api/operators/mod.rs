@@ -13,11 +13,11 @@ pub use objective::*;
 pub use reverse::*;
 pub use traced::*;
 
+use crate::resolve::witness::table::expect_consistent;
 use crate::shadow::Place;
 use crate::shadow::parameter::Scratch;
 use crate::tape::run::{Mode, Running};
 use crate::tape::trace::{Detail, nan};
-use crate::witness::table::expect_consistent;
 use std::ops::DerefMut;
 
 /// Starts an operator's run, unless the link-time table contradicts itself.
