@@ -1,61 +1,156 @@
-//! What generated code needs. None of it is stable, and none of it is for hand-written code: it relies on
-//! invariants that only the macros keep.
+//! Everything that generated code names, and nothing else. None of it is stable, and none of it is for hand-written
+//! code: it relies on invariants that only the macros keep.
 
-pub use crate::api::hook::hook_for;
-pub use crate::assumptions::checks::*;
-pub use crate::assumptions::hiding::*;
-pub use crate::differentiable::derived::*;
-pub use crate::differentiable::discrete::*;
-pub use crate::differentiable::dynamic::*;
-pub use crate::differentiable::traverse::*;
-pub use crate::differentiable_dyn;
-pub use crate::interop::literal::slicing;
-pub use crate::kernel::paired;
-pub use crate::resolve::call::*;
-pub use crate::resolve::gate::*;
-pub use crate::rules::custom::*;
-pub mod kernel {
-    pub use crate::kernel::*;
-}
-pub use crate::api::operators::*;
-pub use crate::assumptions::lending::*;
-pub use crate::assumptions::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
-pub use crate::assumptions::validity::*;
-pub use crate::no_companion;
-pub use crate::real::scale;
-pub use crate::resolve::dispatch::{Erased, *};
-pub use crate::resolve::subscript::*;
-pub use crate::resolve::witness::link::*;
-pub use crate::resolve::witness::submit::*;
-pub use crate::resolve::witness::survey::*;
-pub use crate::resolve::witness::table::{is_contested, is_flagged};
-pub use crate::resolve::witness::{Origin, Witness};
-pub use crate::rules::by_type::*;
-pub use crate::rules::convert::{FromRule, IntoRule, TryFromRule, View, ViewMut};
-pub use crate::rules::iterator::{
-    Advance, BorrowedState, Cursor, Duals, ExtendItems, FromItems, Generator, IntoSource, Moved, OwnedState,
-    Source, Total, Tracked, Variation, items, track, tracked,
+// Shadows, and the steps from a place to its parts.
+pub use crate::resolve::subscript::{IndexMutRule, subscript, subscript_mut};
+pub use crate::shadow::adjust::{
+    Erases, assign, bind, borrow, borrow_exactly, borrow_new, coerce, load, pass,
 };
-pub use crate::rules::operators::*;
+pub use crate::shadow::project::{
+    Field, Member, Scope, Structured, Subscript, Unknown, array_repeat, assemble, between, constant_place,
+    field, from_end, from_start, packed_size, put, put_from, referent,
+};
+pub use crate::shadow::tag::{Callee, Tag, tag, tag_of, tags};
+pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
+
+// Parameters and closures.
+pub use crate::shadow::closure::{
+    Arguments, Callable, Called, Ticket, apply, call_as, callable_shadow, captures_vary, closure_shadow,
+    function, lend_callable, parameters_of, pass_callable, point_to_callable,
+};
+pub use crate::shadow::parameter::{
+    Behind, Fixed, FixedDual, Items, Scratch, ScratchDual, adapt, argument, constant, constant_receiver,
+    expect_constant, receiver, varying_argument,
+};
+
+// Derived types and trait objects.
+pub use crate::differentiable::derived::{Checked, OwnTangent};
+pub use crate::differentiable::discrete::{Discrete, Informative};
+pub use crate::differentiable::dynamic::{DynDifferentiable, Object};
+pub use crate::differentiable::traverse::Visitor;
+pub use crate::tangent::shape::{Comparison, mismatch, within};
+pub use crate::{Differentiable, Scalar, differentiable_dyn};
+
+// How a call finds its derivative.
+pub use crate::no_companion;
+pub use crate::resolve::call::{
+    Certainly, Companion, Discarded, Followed, Function, HasRule, Ignored, Key, Method, Possibly, Rule,
+    as_discrete, handle, site,
+};
+pub use crate::resolve::dispatch::{Dispatches, Erased, Receiving};
+pub use crate::resolve::gate::{Lent, Missing, Question, expect_unchanged};
+
+/// How a method takes its receiver.
+pub mod mode {
+    pub use crate::resolve::gate::mode::{Answer, Elsewhere, Reads, Writes, fallbacks, mode_and_receiver};
+}
+
+// The link-time table.
+pub use crate::resolve::witness::Origin;
+pub use crate::resolve::witness::link::{ByLink, Entry, replacement};
+pub use crate::resolve::witness::submit::{
+    GenericRule, Parameter, Reach, Spelling, Submission, module_of_companion, witness,
+};
+pub use crate::resolve::witness::survey::{Probe, Spelled, Unresolved};
+pub use crate::resolve::witness::table::{is_contested, is_flagged};
+pub use inventory::submit;
+
+// What enforces the macros' assumptions.
+pub use crate::assumptions::checks::{
+    VaryingValueNeedsWithoutDerivative, answered, expect_constant_item, expect_differentiable, expect_marked,
+    expect_named, expect_stateless, first,
+};
+pub use crate::assumptions::hiding::{
+    Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,
+    the_macros_that_a_derivative_follows,
+};
+pub use crate::assumptions::lending::{expect_followed, inspected, lend_constant, only_reading};
+pub use crate::assumptions::namesakes::{Decoy, Found, Hidden, IsSo, Named, expect_decoy, inherent, route};
+pub use crate::assumptions::validity::{IsInvalid, IsValid, unsendable};
+
+// Operators, conversions, `?` and the macros that make collections.
+pub use crate::interop::literal::slicing;
+pub use crate::rules::by_type::{Conversion, MaybeFloat, MaybeOpaque, of_assigning, of_binary, of_unary};
+pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
+pub use crate::rules::float::cast;
+pub use crate::rules::operators::{
+    Assigning, Binary, Unary, assigning, binary, op, real, real_assigning, unary,
+};
 pub use crate::rules::question_mark::{branch, from_failure};
 pub use crate::rules::vec::{vec_from_array, vec_repeat};
-pub use crate::shadow::adjust::*;
-pub use crate::shadow::chain;
-pub use crate::shadow::closure::*;
-pub use crate::shadow::parameter::*;
-pub use crate::shadow::place::*;
-pub use crate::shadow::project::*;
-pub use crate::shadow::storage::*;
-pub use crate::shadow::tag::*;
-pub use crate::tangent::shape::{Comparison, mismatch, within};
-pub use crate::tangent::tuple::*;
+
+// Iterators.
+pub use crate::rules::iterator::{
+    BorrowedState, FromItems, Generator, IntoSource, OwnedState, Source, Total, Variation, items, track,
+    tracked,
+};
+
+// `#[derivative]` rules.
+pub use crate::rules::custom::{
+    Candidates, Counterpart, Custom, Declared, Declares, GivenSecond, IsDeclared, IsMarked, NoSecond,
+    Operator, Paired, ProbeNoRule, ProbeRule, Read, Returned, Undeclared, Written, ZeroSecond, rule_witness,
+    with_differential, with_pullback,
+};
 pub use crate::tape::run::Mode;
-pub use crate::tape::{Sweep, defer, is_recording, new_slots};
-pub use crate::{Differentiable, Scalar};
 
-pub use crate::real::partials;
+/// What a rule finds out about its original and its parameters.
+pub mod probes {
+    pub use crate::rules::custom::probes::{
+        Original, Plain, ProbeDifferentiable, ProbeForeign, ProbeOpaque, ProbeSafe, Unwanted,
+        expect_operator, unreported_write,
+    };
+}
 
-/// The traits that hold the rules for std's methods. Every derivative imports them all.
+// `gradient!` and the other entry points.
+pub use crate::api::hook::hook_for;
+pub use crate::api::operators::{
+    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
+    undirected,
+};
+
+/// What `check::derivatives!` expands to.
+pub mod check {
+    pub use crate::api::check::compare::{compare, pulled_back, pushed_forward};
+    pub use crate::api::check::point::{Floats, Given, HoldValue};
+}
+
+// Compiled loops.
+pub use crate::real::{partials, scale};
+pub use crate::tape::{Sweep, is_recording};
+
+/// Compiled loops in reverse and forward mode.
+pub mod kernel {
+    pub use crate::kernel::premises::{
+        Made, fields, is_decoy, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
+    };
+    pub use crate::kernel::{
+        Base, Reduction, ZERO, add, all, collected, from_real, input, is_allowed, is_integer, is_scalar,
+        output, real, recorder::Recorder, settle, whole,
+    };
+    pub use crate::real::{rarely, times};
+    pub use crate::shadow::tangents::{collected_with, masked};
+}
+
+/// Compiled loops for `hvp!`. Their reverse loop is the first-order one, over the names of this module.
+pub mod paired {
+    pub use crate::kernel::paired::{ZERO, bends, is_paired, tangent};
+    pub use crate::real::curvatures;
+    pub use crate::tape::paired::pair::{Pair as Reduction, Paired, add, times};
+    pub use crate::tape::paired::set_tangents;
+}
+
+/// Direct derivatives.
+pub mod direct {
+    pub use crate::differentiable::layout::Layout;
+    pub use crate::direct::{
+        At, Bits, Cast, Depth, Direct, FindDirect, FindRefused, Get, InWrt, Linear, Member, Named, Operator,
+        OutsideWrt, Put, Refused, Shadows, Signature, Spelled, add, blank_array, blank_tuple, call, called,
+        convert, detach, either, function, gradient, is_item, is_real, jvp, key_of, member, operands,
+        real_call, search, site, tiers, value_and_gradient, vjp,
+    };
+}
+
+/// The traits whose methods generated code calls. Every derivative imports them all.
 pub mod methods {
     pub use crate::assumptions::checks::kinds::{
         LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _, NameOfConstant as _, NameOfVariable as _,
@@ -74,29 +169,17 @@ pub mod methods {
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::direct::{FindDirect, FindRefused};
-    pub use crate::interop::methods::*;
-    pub use crate::kernel::{
-        FieldsBehindDeref as _, InnermostFields as _, KnownBase as _, KnownIterator as _, OwnFields as _,
-        UnknownBase as _, UnknownIterator as _,
+    pub use crate::kernel::premises::{
+        FieldsBehindDeref as _, InnermostFields as _, KnownIterator as _, OwnFields as _,
+        UnknownIterator as _,
     };
-    pub use crate::resolve::call::tiers::*;
-    pub use crate::resolve::dispatch::stops::*;
-    pub use crate::resolve::gate::gates::*;
+    pub use crate::kernel::{KnownBase as _, UnknownBase as _};
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
-    pub use crate::rules::methods::*;
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
-}
 
-/// What direct derivatives stand on.
-pub mod direct {
-    pub use crate::differentiable::layout::Layout;
-    pub use crate::direct::*;
-}
-
-/// What `check::derivatives!` expands to.
-pub mod check {
-    pub use crate::api::check::compare::*;
-    pub use crate::api::check::point::*;
+    // Each of these modules holds only such traits.
+    pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};
+    pub use crate::{interop::methods::*, rules::methods::*};
 }

@@ -23,7 +23,7 @@ pub use called::{Shadows, call};
 pub use entry::{Entry, FindDirect, FindRefused, search};
 pub use floats::{Cast, Operator};
 pub(crate) use floats::{Slopes, operation, real_methods};
-pub use function::{Called, Member, Spelled, called, function, is_item, key_of, member};
+pub use function::{Member, Spelled, called, function, is_item, key_of, member};
 pub use parts::{At, Get, Named, Put, blank_array, blank_tuple, convert, detach};
 pub use real::{is_real, real_call};
 pub use record::{Linear, Record, Refused};

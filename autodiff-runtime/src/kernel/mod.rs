@@ -7,17 +7,13 @@ pub mod paired;
 pub mod premises;
 pub mod recorder;
 
-pub use crate::real::{rarely, times};
-pub use crate::shadow::tangents::{collected_with, masked};
-pub use premises::*;
-pub use recorder::Recorder;
-
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
 use crate::tape::{Sweep, is_recording, new_slots, with_tape};
+use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
@@ -297,13 +293,13 @@ impl<'t> Sweep<'t> {
         self.words().map(Slots)
     }
 
-    /// Pops what [`Recorder::save`] pushed.
+    /// Pops what `Recorder::save` pushed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn restore<const R: usize, const W: usize>(&mut self) -> ([f64; R], [isize; W]) {
         (self.reals(), self.words().map(usize::cast_signed))
     }
 
-    /// Pops what [`Recorder::hold`] pushed, and returns the values.
+    /// Pops what `Recorder::hold` pushed, and returns the values.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> &'t [f64] {
         if array.is_frozen() {

@@ -1,13 +1,9 @@
-//! What a kernel's paired loops stand on. The reverse loop is the first-order one, over the names of this module.
+//! What a kernel's paired loops stand on.
 
-pub use crate::real::curvatures;
-pub use crate::tape::paired::pair::{Pair as Reduction, Paired, add, times};
-pub use crate::tape::paired::set_tangents;
-
-use super::{Array, Recorder, Slots};
+use super::{Array, Slots, recorder::Recorder};
 use crate::real::{Curvature, Point};
 use crate::shadow::tangents::Tangents;
-use crate::tape::paired::pair::{Both, Pair};
+use crate::tape::paired::pair::{Both, Pair, Paired};
 use crate::tape::paired::{has_one_pass, with_tangents};
 
 pub const ZERO: Pair = Pair::EMPTY;

@@ -6,8 +6,6 @@ use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::tag::Tag;
 
-pub use super::float::cast;
-
 /// The operators, as types.
 pub mod op {
     macro_rules! operators {

@@ -23,7 +23,7 @@ pub struct Sweep<'t> {
 impl Tape {
     /// Runs the tape backwards from the adjoints that `seed` adds, and shows `read` the first `inputs`.
     ///
-    /// Loops first multiply plainly, which vectorises well. That differs from [`scale`](super::scale) only by making a
+    /// Loops first multiply plainly, which vectorises well. That differs from [`scale`](crate::real::scale) only by making a
     /// NaN, so a sweep that ends in one is run again with care. Users' pullbacks must not run twice, so
     /// a tape that has any is careful from the start.
     pub(crate) fn pull_back<R>(
@@ -118,7 +118,7 @@ impl<'t> Sweep<'t> {
         (unsafe { closure.0.as_ref() })(sweep);
     }
 
-    /// Whether products must go through [`scale`](super::scale).
+    /// Whether products must go through [`scale`](crate::real::scale).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_careful(&self) -> bool {
         self.is_careful

@@ -11,8 +11,6 @@ use std::any::{TypeId, type_name};
 use std::fmt;
 use std::panic::Location;
 
-pub use inventory::submit;
-
 pub enum Submission {
     Witness(fn() -> Witness),
     /// The built-in rules for a math library.
