@@ -50,7 +50,7 @@ pub mod lendings {
         LendingOfOther [T] &Tag<T> => Unproved<T> = Unproved(PhantomData);
     }
 
-    /// What [`Inert`] and the others say.
+    /// What `Inert` and the others say.
     pub trait Lending<T>: Sized {
         fn is_none(&self) -> bool;
 

@@ -196,7 +196,7 @@ sequences! {
     [S: ?Sized + Sequence] Arc<S> => S::Element, |this| S::as_elements(this);
 }
 
-/// `(&&Base(&value)).array(..)` finds out whether something that is indexed or iterated is a [`Sequence`].
+/// `(&&Base(&value)).array(..)` finds out whether something that is indexed or iterated is a `Sequence`.
 pub struct Base<'a, B: ?Sized>(pub &'a B);
 
 pub trait KnownBase<'a, T: 'a>: Sized {

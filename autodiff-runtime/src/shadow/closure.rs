@@ -292,7 +292,7 @@ pub fn consult<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: 
     }
 }
 
-/// [`call`], with the types of the parameters told in advance.
+/// `call`, with the types of the parameters told in advance.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn call_as<F, A: Arguments, R>(

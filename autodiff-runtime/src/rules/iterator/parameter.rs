@@ -9,7 +9,7 @@ use crate::shadow::project::{Unknown, referent};
 use crate::shadow::{Dual, Place, Shadow};
 use std::marker::PhantomData;
 
-/// Whether a `J` is passed as [`Constant`] or as `Varying`.
+/// Whether a `J` is passed as `Constant` or as `Varying`.
 pub trait Variation<J: IntoIterator>: 'static {
     type Cursor: Cursor<J::IntoIter>;
     fn cursor(source: &J, shadow: Shadow<J>) -> Self::Cursor;
