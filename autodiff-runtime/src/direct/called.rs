@@ -1,14 +1,14 @@
 //! A direct function that general code calls. In reverse mode it leaves only its Jacobian on the tape.
 
-use super::bits::MOST_WORDS;
 use super::roles::{Arguments, Operands, Roles};
 use super::shortcut::{has_shortcut, reinterpret};
 use super::{Bits, Entry, Linear, Record};
 use crate::Differentiable;
-use crate::run::{is_recording, is_tracing};
+use crate::differentiable::layout::MOST_WORDS;
 use crate::shadow::project::referent;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tape::jacobian;
+use crate::tape::run::{is_recording, is_tracing};
 
 /// A result with more floats seldom pays for a pullback of each.
 const MOST_ROWS: usize = 6;

@@ -6,7 +6,7 @@
 use super::roles::{Arguments, Directions, Operands, Roles};
 use super::{Bits, Entry, Linear};
 use crate::Differentiable;
-use crate::operators::Tuple;
+use crate::tangent::tuple::Tuple;
 use std::mem::{ManuallyDrop, needs_drop};
 
 type List<E> = <<E as Entry>::Operands as Operands>::List;
@@ -22,8 +22,8 @@ pub(super) const fn has_shortcut<E: Entry>() -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn operands<E: Entry>(entry: E, arguments: impl Arguments) -> Option<E::Operands> {
     if const { has_shortcut::<E>() } {
-        crate::witness::table::expect_consistent();
-        if entry.applies() && !crate::check::nan::is_on() {
+        crate::resolve::witness::table::expect_consistent();
+        if entry.applies() && !crate::tape::trace::nan::is_on() {
             E::Operands::from_arguments(&arguments)
         } else {
             None

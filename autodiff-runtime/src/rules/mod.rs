@@ -9,6 +9,7 @@ pub mod c_math;
 pub mod clone;
 pub mod convert;
 pub mod cow;
+pub mod custom;
 pub mod deque;
 pub mod discrete;
 pub mod float;
@@ -24,7 +25,6 @@ pub mod question_mark;
 pub mod result;
 pub mod shared;
 pub mod slice;
-pub mod special;
 pub mod vec;
 
 /// Every trait of rules. They have no names here, so that importing them hides none of the user's.

@@ -12,7 +12,7 @@ use super::place::Place;
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::{Tag, tag};
 use super::word::Word;
-use crate::{Differentiable, run};
+use crate::tape::run;
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ops::Deref;
@@ -214,8 +214,6 @@ pub trait CallData<F: ?Sized>: Sized {
     }
 }
 
-impl<F: ?Sized + Differentiable> CallData<F> for &&Called<F> {}
-
 pub trait CallFunction<F: ?Sized> {
     fn called_shadow(self) -> Shadow<*const F>;
 }
@@ -294,7 +292,7 @@ pub fn consult<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: 
     }
 }
 
-/// [`call`], with the types of the parameters told in advance.
+/// `call`, with the types of the parameters told in advance.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn call_as<F, A: Arguments, R>(

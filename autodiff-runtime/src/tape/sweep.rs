@@ -1,7 +1,7 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
-use super::chain::times;
 use super::{Deferred, Node, Tape};
+use crate::real::times;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub struct Sweep<'t> {
 impl Tape {
     /// Runs the tape backwards from the adjoints that `seed` adds, and shows `read` the first `inputs`.
     ///
-    /// Loops first multiply plainly, which vectorises well. That differs from [`scale`](super::scale) only by making a
+    /// Loops first multiply plainly, which vectorises well. That differs from [`scale`](crate::real::scale) only by making a
     /// NaN, so a sweep that ends in one is run again with care. Users' pullbacks must not run twice, so
     /// a tape that has any is careful from the start.
     pub(crate) fn pull_back<R>(
@@ -118,7 +118,7 @@ impl<'t> Sweep<'t> {
         (unsafe { closure.0.as_ref() })(sweep);
     }
 
-    /// Whether products must go through [`scale`](super::scale).
+    /// Whether products must go through [`scale`](crate::real::scale).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_careful(&self) -> bool {
         self.is_careful
@@ -147,7 +147,7 @@ impl<'t> Sweep<'t> {
 
     /// This sweep, over the changes in place of the adjoints.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn of_changes(&self) -> Self {
+    pub(crate) fn of_changes(&self) -> Self {
         Self { adjoints: self.changes, ..*self }
     }
 
@@ -158,7 +158,7 @@ impl<'t> Sweep<'t> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn tangents(&self, first_slot: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn tangents(&self, first_slot: usize, count: usize) -> &'t [f64] {
         &self.tangents[first_slot..][..count]
     }
 
@@ -170,22 +170,22 @@ impl<'t> Sweep<'t> {
 
     /// Pops `N` words, and returns them in the order pushed.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn words<const N: usize>(&mut self) -> [usize; N] {
+    pub(crate) fn words<const N: usize>(&mut self) -> [usize; N] {
         pop(&mut self.words)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn reals<const N: usize>(&mut self) -> [f64; N] {
+    pub(crate) fn reals<const N: usize>(&mut self) -> [f64; N] {
         pop(&mut self.reals)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
         &self.inputs[first_slot..][..count]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
+    pub(crate) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
         &self.held[offset..][..count]
     }
 }

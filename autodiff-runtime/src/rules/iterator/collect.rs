@@ -2,11 +2,12 @@
 
 use super::adaptors::Adapted;
 use super::fallible::unless_failed;
-use super::parameter::{Duals, Items, Variation, items};
+use super::parameter::{Duals, Variation, items};
 use super::tracked::track;
-use crate::call::Discrete;
+use crate::differentiable::discrete::Discrete;
+use crate::resolve::subscript::positions;
 use crate::rules::parts::split_pair;
-use crate::shadow::subscript::positions;
+use crate::shadow::parameter::Items;
 use crate::shadow::{Dual, Place, Slot};
 use autodiff_macros::rules;
 use std::collections::{BTreeSet, HashSet};

@@ -1,0 +1,71 @@
+//! Jacobians and second derivatives: the function runs once, and its trace is swept as often as they need.
+
+use super::objective::Objective;
+use super::reverse::{Columns, Gradient, Inputs};
+use super::start_trace;
+use crate::differentiable::traverse::slots_of;
+use crate::resolve::witness::table::HAS_PAIRED_KERNELS;
+use crate::shadow::Dual;
+use crate::tangent::tuple::Tuple;
+use crate::tape::run::Running;
+use crate::tape::trace::{Detail, nan};
+use crate::{DenseMatrix, Differentiable};
+
+/// A run that records first partials.
+pub struct FirstOrder(Running);
+
+impl FirstOrder {
+    pub fn start() -> Self {
+        Self(start_trace(Detail { sites: nan::is_on(), ..Detail::default() }))
+    }
+
+    #[track_caller]
+    pub fn jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
+        // An empty `Vec` or array has an empty matrix, but `()` or a count means that the outputs went elsewhere.
+        assert!(
+            align_of::<R::Tangent>() >= align_of::<f32>(),
+            "the rows of a Jacobian are the floats of the result, and `{}` has none. If the function writes to a \
+             `&mut` buffer, return that from a closure: `jacobian!(|x: &[f64]| {{ let mut out = vec![0.0; n]; \
+             f(x, &mut out); out }}, x)`",
+            std::any::type_name::<R>()
+        );
+        let rows = slots_of(&result);
+        self.0.finish().tape.jacobian(&rows, &columns(&inputs))
+    }
+}
+
+/// A run that records second partials too.
+pub struct SecondOrder(Running);
+
+impl SecondOrder {
+    pub fn start() -> Self {
+        Self(start_trace(Detail { curvatures: true, ..Detail::default() }))
+    }
+
+    pub fn hessian<R: Objective>(self, result: Dual<R>, inputs: impl Columns) -> R::Derivative<DenseMatrix> {
+        R::derivative(result, |slot| self.0.finish().tape.hessian(slot, &columns(&inputs)))
+    }
+}
+
+/// A run that pairs each derivative with its change along a direction.
+pub struct Directional(Running);
+
+impl Directional {
+    pub fn start() -> Self {
+        let has_lanes = *HAS_PAIRED_KERNELS;
+        Self(start_trace(Detail { curvatures: true, sites: false, is_paired: true, has_lanes }))
+    }
+
+    pub fn hvp<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {
+        R::derivative(result, |slot| {
+            let workspace = self.0.finish();
+            workspace.tape.hessian_product(slot, inputs.end(), |changes| inputs.read(changes)).unwrap_single()
+        })
+    }
+}
+
+fn columns(inputs: &impl Columns) -> Vec<u32> {
+    let mut columns = Vec::new();
+    inputs.write_slots(&mut columns);
+    columns
+}

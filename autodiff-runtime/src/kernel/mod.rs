@@ -1,0 +1,346 @@
+//! What compiled loop nests stand on.
+//!
+//! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
+//! assumed. So these functions take any type, and the tests on it are constants once it is known.
+
+pub mod paired;
+pub mod premises;
+pub mod recorder;
+
+use crate::shadow::adjust::Follow;
+use crate::shadow::project::referent;
+use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
+use crate::shadow::tangents::Tangents;
+use crate::shadow::{Dual, Lane, Place, Shadow};
+use crate::tape::{Sweep, is_recording, new_slots, with_tape};
+use premises::{Known, is_float_reference, is_real};
+use std::cell::Cell;
+use std::hint::black_box;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A trace needs a node for every operation, and a paired run needs loops of its own.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_allowed() -> bool {
+    !crate::tape::run::is_tracing()
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn real<T>(value: &T) -> f64 {
+    let wide = downcast(value).or_else(|| downcast_reference(value));
+    let narrow = || downcast::<T, f32>(value).or_else(|| downcast_reference(value)).map(f64::from);
+    wide.or_else(narrow).expect("the kernel checked that this is a float")
+}
+
+macro_rules! integers {
+    ($($integer:ty)*) => {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        pub fn is_integer<T>(_: Tag<T>) -> bool {
+            $(same_type::<T, $integer>())||*
+        }
+
+        /// Wrapping arithmetic on these gives the primal's indices, as those did not overflow.
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        pub fn whole<T>(value: &T) -> isize {
+            $(if let Some(value) = downcast::<T, $integer>(value) {
+                return value as isize;
+            })*
+            unreachable!("the kernel checked that this is an integer")
+        }
+    };
+}
+integers!(usize i32 u32 isize);
+
+/// Hides from the optimiser that a float is the same one inside a loop as around it.
+///
+/// Otherwise it is live across the calls there, and is given no register inside it either.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn settle<T>(value: &mut T) {
+    if let Some(wide) = downcast_mut::<T, f64>(value) {
+        *wide = black_box(*wide);
+    } else if let Some(narrow) = downcast_mut::<T, f32>(value) {
+        *narrow = black_box(*narrow);
+    }
+}
+
+/// Whether a variable from outside a kernel is one that it can follow.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_scalar<T>(value: &T, is_written: bool, is_only_cast: bool) -> bool {
+    let tag = crate::shadow::tag::tag_of(value);
+    is_float::<T>() || (!is_written && (is_real(tag) || (is_only_cast && is_integer(tag))))
+}
+
+/// The slot or tangent of a float, whatever its precision.
+#[derive(Clone, Copy)]
+pub struct Derivative {
+    pub slot: usize,
+    pub tangent: f64,
+}
+
+impl Derivative {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of<T>(shadow: Shadow<T>) -> Self {
+        Self { slot: shadow.slot() as usize, tangent: shadow.tangent() }
+    }
+}
+
+/// That of a variable as a kernel starts.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn input<T, A: ?Sized + Follow<T, Via>, Via>(_: &T, place: Place<A>) -> Derivative {
+    let place = A::follow(place);
+    if same_type::<T, &f64>() || same_type::<T, &mut f64>() {
+        Derivative::of(referent(place.cast::<&f64>()).load())
+    } else if is_float_reference::<T>() {
+        Derivative::of(referent(place.cast::<&f32>()).load())
+    } else {
+        Derivative::of(place.load())
+    }
+}
+
+/// Gives a float that a kernel wrote the shadow of its final value.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn output<T, A: ?Sized + Follow<T, Via>, Via>(_: &T, place: Place<A>, shadow: Shadow<T>) {
+    A::follow(place).store(shadow);
+}
+
+/// A `Vec` of `count` floats, whose lane starts at this slot.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn collected<T>(value: T, first_slot: usize, count: usize) -> Dual<T> {
+    let width = if same_type::<T, Vec<f64>>() { 8 } else { 4 };
+    let shadow = Shadow::zero()
+        .with_word(0, Lane::address(first_slot, count, width, false))
+        .with_word(1, count * width);
+    Dual { value, shadow }
+}
+
+/// A sequence of floats in a kernel.
+#[derive(Clone, Copy)]
+pub struct Array {
+    first_slot: usize,
+    is_frozen: bool,
+    varies: bool,
+    /// The first index, length and offset of the run that was held last.
+    held: (isize, isize, usize),
+    held_tangents: (isize, isize, usize),
+    tangents: Tangents,
+    len: usize,
+}
+
+impl Array {
+    const CONSTANT: Self = Self {
+        first_slot: 0,
+        is_frozen: false,
+        varies: false,
+        held: (0, 0, 0),
+        held_tangents: (0, 0, 0),
+        len: 0,
+        tangents: Tangents::NONE,
+    };
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tangent(&self, index: isize) -> f64 {
+        self.tangents.get(index)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn set_tangent(&self, index: isize, tangent: f64) {
+        self.tangents.set(index, tangent);
+    }
+
+    /// Says that the reverse loop will read its values.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn will_be_held(&self) {
+        if self.is_frozen {
+            with_tape(|tape| tape.inputs.borrow_mut().need(self.first_slot));
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn varies(&self) -> bool {
+        self.varies
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn all<const N: usize>(arrays: [Option<Array>; N]) -> Option<[Array; N]> {
+    arrays.iter().all(Option::is_some).then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))
+}
+
+/// One of std's sequences, behind any number of pointers.
+pub trait Sequence {
+    type Element;
+    fn as_elements(&self) -> &[Self::Element];
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $sequence:ty => $element:ty, |$this:ident| $elements:expr;)*) => {$(
+        impl<$($generics)*> Sequence for $sequence {
+            type Element = $element;
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn as_elements(&self) -> &[$element] {
+                let $this = self;
+                $elements
+            }
+        }
+    )*};
+}
+sequences! {
+    [T] [T] => T, |this| this;
+    [T] Vec<T> => T, |this| this;
+    [T, const N: usize] [T; N] => T, |this| this;
+    [S: ?Sized + Sequence] &S => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] &mut S => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Box<S> => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Rc<S> => S::Element, |this| S::as_elements(this);
+    [S: ?Sized + Sequence] Arc<S> => S::Element, |this| S::as_elements(this);
+}
+
+/// `(&&Base(&value)).array(..)` finds out whether something that is indexed or iterated is a `Sequence`.
+pub struct Base<'a, B: ?Sized>(pub &'a B);
+
+pub trait KnownBase<'a, T: 'a>: Sized {
+    fn elements(self) -> &'a [T];
+
+    fn kind(self) -> Known {
+        Known
+    }
+
+    /// Its tangents or its lane, if it has floats. For a lane they must be constant or on the heap.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn array<A: ?Sized + Follow<[T], Via>, Via>(
+        self,
+        place: Place<A>,
+        may_vary: bool,
+        is_written: bool,
+    ) -> Option<Array> {
+        let elements = self.elements();
+        let place = A::follow(place).materialise(elements);
+        if !is_float::<T>() || (is_written && place.is_null()) {
+            return None;
+        }
+        let constant = Array { len: elements.len(), ..Array::CONSTANT };
+        match place.lane() {
+            _ if !may_vary => Some(constant),
+            _ if !is_recording() => Some(Array { tangents: Tangents::of(place, elements.len()), ..constant }),
+            Some(Lane { slot, frozen, .. }) => {
+                Some(Array { first_slot: slot as usize, is_frozen: frozen, varies: true, ..constant })
+            }
+            None => place.is_null().then(|| Array { first_slot: sink(elements.len()), ..constant }),
+        }
+    }
+}
+
+impl<'a, B: ?Sized + Sequence> KnownBase<'a, B::Element> for &&Base<'a, B> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn elements(self) -> &'a [B::Element] {
+        self.0.as_elements()
+    }
+}
+
+pub trait UnknownBase: Sized {
+    fn kind(self) {}
+
+    fn elements(self) -> &'static [()] {
+        &[]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn array<A: ?Sized>(self, _: Place<A>, _: bool, _: bool) -> Option<Array> {
+        None
+    }
+}
+
+impl<B: ?Sized> UnknownBase for &Base<'_, B> {}
+
+/// The first of `count` slots that absorb the adjoints of a constant slice, so that no loop tests for one.
+#[inline]
+fn sink(count: usize) -> usize {
+    with_tape(|tape| {
+        if tape.sink.get().1 < count {
+            let count = count.max(2 * tape.sink.get().1);
+            tape.sink.set((new_slots(count), count));
+        }
+        tape.sink.get().0 as usize
+    })
+}
+
+/// An [`Array`], as the reverse loop sees it.
+#[derive(Clone, Copy)]
+pub struct Slots(usize);
+
+impl Slots {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_frozen(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn slot(self, index: isize) -> usize {
+        (self.0 / 2).wrapping_add_signed(index)
+    }
+}
+
+impl<'t> Sweep<'t> {
+    /// Pops the first output slot of a kernel, and the slots of its inputs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn kernel_slots<const I: usize>(&mut self) -> (usize, [usize; I]) {
+        (self.word(), self.words())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn arrays<const A: usize>(&mut self) -> [Slots; A] {
+        self.words().map(Slots)
+    }
+
+    /// Pops what `Recorder::save` pushed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([f64; R], [isize; W]) {
+        (self.reals(), self.words().map(usize::cast_signed))
+    }
+
+    /// Pops what `Recorder::hold` pushed, and returns the values.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> &'t [f64] {
+        if array.is_frozen() {
+            return self.inputs(array.slot(first), count);
+        }
+        let offset = self.word();
+        self.held(offset, count)
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn add(adjoint: &Cell<f64>, share: f64) {
+    adjoint.set(adjoint.get() + share);
+}
+
+/// `-0.0 + x` is `x`, which lets the first addition to an adjoint fold away.
+pub const ZERO: f64 = -0.0;
+
+/// An adjoint that is only added to. Two partial sums take turns, so no addition waits for the one before.
+#[derive(Clone, Copy)]
+pub struct Reduction(f64, f64);
+
+impl Reduction {
+    pub const EMPTY: Self = Self(-0.0, -0.0);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn total(self) -> f64 {
+        self.0 + self.1
+    }
+}
+
+impl std::ops::AddAssign<f64> for Reduction {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add_assign(&mut self, share: f64) {
+        *self = Self(self.1, self.0 + share);
+    }
+}
+
+/// A float that [`real`] read, as its own type again.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn from_real<T>(value: f64) -> T {
+    let narrow = || upcast(value as f32);
+    upcast(value).or_else(narrow).expect("the kernel checked that this is a float")
+}

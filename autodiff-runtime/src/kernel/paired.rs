@@ -1,0 +1,91 @@
+//! What a kernel's paired loops stand on.
+
+use super::{Array, Slots, recorder::Recorder};
+use crate::real::{Curvature, Point};
+use crate::shadow::tangents::Tangents;
+use crate::tape::paired::pair::{Both, Pair, Paired};
+use crate::tape::paired::{has_one_pass, with_tangents};
+
+pub const ZERO: Pair = Pair::EMPTY;
+
+/// Whether the running operator is `hvp!`, and can enter a kernel. That follows one pass only.
+#[inline]
+pub fn is_paired() -> bool {
+    crate::tape::run::is_paired() && has_one_pass()
+}
+
+/// That of the present value in a slot.
+#[inline]
+pub fn tangent(slot: usize) -> f64 {
+    with_tangents(|tangents| tangents[slot])
+}
+
+/// The tangents of an operation's partials. It is linear in any operand after the second.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn bends(
+    curvature: &Curvature,
+    operands: [f64; 2],
+    z: f64,
+    partials: &[f64],
+    tangents: [f64; 2],
+) -> [f64; 3] {
+    let ([x, y], p, q) = (operands, partials[0], partials.get(1).copied().unwrap_or_default());
+    let [first, second] = curvature.along(Point { x, y, z, p, q }, tangents);
+    [first, second, 0.0]
+}
+
+impl Array {
+    /// Finds its tangents. No slot may be made between this and the end of the loop, or they could move.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn find_tangents(&mut self) {
+        self.tangents = match self.varies() {
+            true => with_tangents(|tangents| Tangents::among(tangents, self.first_slot, self.len)),
+            false => Tangents::zeros(self.len),
+        };
+    }
+}
+
+impl Recorder {
+    /// [`Recorder::hold`], for the tangents of the same run.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn hold_tangents(
+        &mut self,
+        is_wanted: bool,
+        array: &mut Array,
+        first: isize,
+        count: isize,
+        may_change: bool,
+    ) {
+        let mut of_tangents = Array { held: array.held_tangents, ..*array };
+        self.hold(is_wanted, &mut of_tangents, array.tangents.as_wide(), first, count, may_change);
+        array.held_tangents = of_tangents.held;
+    }
+}
+
+impl<'t> Paired<'t> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn word(&mut self) -> usize {
+        self.0.word()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn arrays<const A: usize>(&mut self) -> [Slots; A] {
+        self.0.arrays()
+    }
+
+    /// The forward loop saves the reals, and then their tangents.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([Pair; R], [isize; W]) {
+        let (changes, (values, words)) = (self.0.reals::<R>(), self.0.restore::<R, W>());
+        (std::array::from_fn(|i| Pair { value: values[i], change: changes[i] }), words)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> Both<&'t [f64]> {
+        let tangents = match array.is_frozen() {
+            true => self.0.tangents(array.slot(first), count),
+            false => self.0.held_values(array, first, count),
+        };
+        Both(self.0.held_values(array, first, count), tangents)
+    }
+}

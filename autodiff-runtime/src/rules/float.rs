@@ -1,0 +1,166 @@
+//! The methods of `f32` and `f64`.
+
+use super::parts::join_pair;
+use crate::Scalar;
+use crate::real::{Curvature, curvatures, partials};
+use crate::shadow::tag::{downcast, is_float, same_type};
+use crate::shadow::{Dual, Shadow, chain};
+use autodiff_macros::rules;
+use std::cmp::Ordering;
+use std::num::FpCategory;
+
+/// `value`, computed from `operands`, with the shadow that its `partials` give.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn primitive<F: Scalar, const N: usize>(
+    value: F,
+    operands: [Dual<F>; N],
+    partials: impl FnOnce([f64; N], f64) -> [f64; N],
+    curvature: &'static Curvature,
+) -> Dual<F> {
+    primitive_of_order(value, operands, 0, partials, curvature)
+}
+
+/// [`primitive`], for a function of one float that has an integer parameter, which its `curvature` needs.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn primitive_of_order<F: Scalar, const N: usize>(
+    value: F,
+    operands: [Dual<F>; N],
+    order: i32,
+    partials: impl FnOnce([f64; N], f64) -> [f64; N],
+    curvature: &'static Curvature,
+) -> Dual<F> {
+    let arguments: [f64; N] = std::array::from_fn(|i| operands[i].value.widen());
+    let shadows = std::array::from_fn(|i| operands[i].shadow);
+    let (y, z) = (if N == 1 { order.into() } else { arguments[1] }, value.widen());
+    Dual { value, shadow: chain(shadows, [arguments[0], y, z], || partials(arguments, z), curvature) }
+}
+
+/// The sine and cosine of `x`, which are given.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(crate) fn sine_and_cosine<F: Scalar>(x: Dual<F>, (sin, cos): (F, F)) -> Dual<(F, F)> {
+    let sine = primitive(sin, [Dual { ..x }], |_, _| [cos.widen()], &curvatures::sin);
+    join_pair(sine, primitive(cos, [x], |_, _| [-sin.widen()], &curvatures::cos))
+}
+
+/// `x as T`. Between floats the slope is 1, and a cast to or from an integer is a constant.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn cast<A, B>(operand: Dual<A>, cast: impl FnOnce(A) -> B) -> Dual<B> {
+    let shadow = match (is_float::<A>(), is_float::<B>()) {
+        (true, true) if crate::tape::is_recording() => Shadow::from_slot(operand.shadow.slot()),
+        (true, true) => Shadow::from_tangent(operand.shadow.tangent()),
+        (true, false) => Shadow::zero(),
+        (false, _) => {
+            let lost = "a derivative cannot follow this cast; wrap the value in `without_derivative(..)`";
+            assert!(operand.shadow.is_zero(), "{lost}");
+            Shadow::zero()
+        }
+    };
+    Dual { value: cast(operand.value), shadow }
+}
+
+/// Evaluates an expression in the precision of `F`, with each named `F` as that concrete type.
+macro_rules! in_precision {
+    ($F:ty, |$($name:ident),*| $body:expr) => {
+        if same_type::<$F, f32>() {
+            $(let $name: f32 = downcast(&$name).expect("is an f32");)*
+            $body
+        } else {
+            $(let $name: f64 = downcast(&$name).expect("is an f64");)*
+            $body
+        }
+    };
+}
+
+/// A float that an operation would strip of its derivative.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow a varying value into its bit pattern",
+    label = "its derivative would be lost",
+    note = "use float methods such as `abs` and `copysign`, or wrap the value in `without_derivative(..)`"
+)]
+pub trait ToBits<Never> {}
+
+macro_rules! float_rules {
+    (
+        real { $($real:ident($($operand:ident),*))* }
+        discrete { $($discrete:ident -> $result:ty,)* }
+        refused { $($refused:ident -> $bits:ty,)* }
+    ) => {
+        crate::direct::real_methods!($($real($($operand),*))*);
+
+        #[rules(Scalar)]
+        impl<F: Scalar> FloatRules for F {
+            $(
+                #[allow(deprecated, reason = "`abs_sub` is still stable")]
+                fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> Dual<Self> {
+                    let value = {
+                        let (x, $($operand),*) = (this.value, $($operand.value),*);
+                        in_precision!(F, |x $(, $operand)*| F::narrow(x.$real($($operand),*).widen()))
+                    };
+                    primitive(value, [this, $($operand),*], partials::$real, &curvatures::$real)
+                }
+            )*
+
+            $(fn $discrete(this: Dual<Self>) -> Dual<$result> {
+                let x = this.value;
+                Dual::constant(in_precision!(F, |x| x.$discrete()))
+            })*
+
+            $(fn $refused<Never>(_this: Dual<Self>) -> Dual<$bits>
+            where
+                Self: ToBits<Never>,
+            {
+                unreachable!("nothing implements `ToBits`")
+            })*
+
+            fn powi(this: Dual<Self>, n: Dual<i32>) -> Dual<Self> {
+                let (x, n) = (this.value, n.value);
+                let value = in_precision!(F, |x| F::narrow(x.powi(n).widen()));
+                primitive_of_order(value, [this], n, |[x], z| [partials::powi(x, n, z)], &curvatures::powi)
+            }
+
+            fn sin_cos(this: Dual<Self>) -> Dual<(Self, Self)> {
+                let x = this.value;
+                let pair = in_precision!(F, |x| {
+                    let (sin, cos) = x.sin_cos();
+                    (F::narrow(sin.widen()), F::narrow(cos.widen()))
+                });
+                sine_and_cosine(this, pair)
+            }
+
+            fn total_cmp(this: Dual<&Self>, other: Dual<&Self>) -> Dual<Ordering> {
+                let (x, y) = (*this.value, *other.value);
+                Dual::constant(in_precision!(F, |x, y| x.total_cmp(&y)))
+            }
+        }
+    };
+}
+
+float_rules! {
+    real {
+        abs() abs_sub(other) acos() acosh() asin() asinh() atan() atan2(other) atanh() cbrt() ceil()
+        clamp(low, high) copysign(sign) cos() cosh() div_euclid(other) exp() exp2() exp_m1() floor() fract()
+        hypot(other) ln() ln_1p() log(base) log10() log2() max(other) midpoint(other) min(other)
+        mul_add(factor, addend) next_down() next_up() powf(exponent) recip() rem_euclid(other) round()
+        round_ties_even() signum() sin() sinh() sqrt() tan() tanh() to_degrees() to_radians() trunc()
+    }
+    discrete {
+        classify -> FpCategory,
+        is_finite -> bool,
+        is_infinite -> bool,
+        is_nan -> bool,
+        is_normal -> bool,
+        is_sign_negative -> bool,
+        is_sign_positive -> bool,
+        is_subnormal -> bool,
+    }
+    refused {
+        to_bits -> Never,
+        to_be_bytes -> Never,
+        to_le_bytes -> Never,
+        to_ne_bytes -> Never,
+    }
+}

@@ -1,0 +1,200 @@
+//! The state of the operator that is running on this thread.
+//!
+//! Derivatives find it here and not in a parameter, so that closures and iterators capture no lifetime
+//! that the user's did not.
+
+use super::{Cursor, Detail, Tape};
+use bumpalo::Bump;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The shadow of a map: for the hash of each key, where its record is in the arena.
+pub(crate) type Records = HashMap<u128, *mut u8>;
+
+/// The memory of one derivative.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    // Dropped first: its pullbacks live in the arena.
+    pub(crate) tape: Tape,
+    pub(crate) arena: Bump,
+    pub(crate) tables: RefCell<Vec<Records>>,
+    /// How many runs in a row have used only a small part of it.
+    idle_runs: u32,
+}
+
+/// The direction in which derivatives are propagated.
+///
+/// ```
+/// use autodiff_runtime::witness::{self, Mode};
+///
+/// assert!(witness::all()[0].modes().contains(&Mode::Forward));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    /// From arguments to results: a JVP.
+    Forward,
+    /// From results to arguments: a VJP.
+    Reverse,
+}
+
+#[derive(Clone, Copy)]
+struct Current {
+    workspace: *const Workspace,
+    is_recording: bool,
+    /// It is recording, and not a trace.
+    has_steps: bool,
+    /// It is a [paired](super::paired) run.
+    is_paired: bool,
+    has_lanes: bool,
+    id: usize,
+}
+
+thread_local! {
+    static CURRENT: Cell<Current> =
+        const { Cell::new(Current { workspace: std::ptr::null(), is_recording: false, has_steps: false, is_paired: false, has_lanes: false, id: 0 }) };
+    static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
+}
+
+/// Whether the running operator is in reverse mode.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_recording() -> bool {
+    CURRENT.with(|current| current.get().is_recording)
+}
+
+/// Whether the running operator records steps, whose reverse alone is compiled.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn has_steps() -> bool {
+    CURRENT.with(|current| current.get().has_steps)
+}
+
+/// Whether the running operator records a [trace](super::trace), or is paired.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn is_tracing() -> bool {
+    is_recording() && !has_steps()
+}
+
+/// Whether the running operator is `hvp!`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_paired() -> bool {
+    CURRENT.with(|current| current.get().is_paired)
+}
+
+/// Whether heap slices of floats have lanes. They cost a node for each read and write, which only kernels repay.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn has_lanes() -> bool {
+    CURRENT.with(|current| current.get().has_lanes)
+}
+
+/// Tells the running operator from every other.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn id() -> usize {
+    CURRENT.with(|current| current.get().id)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn with_workspace<R>(use_it: impl FnOnce(&Workspace) -> R) -> R {
+    // SAFETY: the `Running` that set this pointer holds the workspace until it unsets it.
+    let workspace = unsafe { CURRENT.with(|current| current.get().workspace).as_ref() };
+    use_it(workspace.expect("a derivative runs only inside an operator such as `gradient!`"))
+}
+
+/// The use of a workspace, which goes back to the thread for its next derivative.
+pub(crate) struct Lease(Rc<Workspace>);
+
+/// A workspace this large is given up once runs stop needing it.
+const LARGE_BYTES: usize = 16 << 20;
+const IDLE_RUNS: u32 = 8;
+
+impl Lease {
+    #[inline]
+    fn new() -> Self {
+        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default())
+    }
+}
+
+impl Deref for Lease {
+    type Target = Workspace;
+    fn deref(&self) -> &Workspace {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if Rc::get_mut(&mut self.0).is_some_and(Workspace::reset) {
+            // While the thread is ending there is nothing to keep it for.
+            let _ = SPARE.try_with(|spare| spare.set(Some(self.0.clone())));
+        }
+    }
+}
+
+impl Workspace {
+    #[inline]
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.tape.used_bytes() + self.arena.allocated_bytes() - self.arena.chunk_capacity()
+    }
+
+    /// Empties it, and says whether it is worth keeping.
+    fn reset(&mut self) -> bool {
+        let capacity = self.tape.capacity_bytes() + self.arena.allocated_bytes();
+        let is_idle = capacity > LARGE_BYTES && self.used_bytes() < capacity / 8;
+        self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
+        self.tape.clear();
+        self.tables.get_mut().clear();
+        self.arena.reset();
+        self.idle_runs < IDLE_RUNS
+    }
+}
+
+/// Makes an operator the running one, until it is dropped. Operators nest.
+pub(crate) struct Running {
+    lease: Lease,
+    outer: Current,
+    outer_cursor: Cursor,
+}
+
+impl Running {
+    #[inline]
+    pub(crate) fn start(mode: Mode, trace: Option<Detail>) -> Self {
+        static RUNS: AtomicUsize = AtomicUsize::new(1);
+        Self::enter(mode, trace, RUNS.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// A reverse-mode run that may call the closures of the run `id`, provided that they capture only constants.
+    pub(crate) fn resume(id: usize) -> Self {
+        Self::enter(Mode::Reverse, None, id)
+    }
+
+    #[inline]
+    fn enter(mode: Mode, trace: Option<Detail>, id: usize) -> Self {
+        let (lease, is_recording) = (Lease::new(), mode == Mode::Reverse);
+        let (has_steps, is_paired) = (is_recording && trace.is_none(), trace.is_some_and(|it| it.is_paired));
+        let has_lanes = has_steps || trace.is_some_and(|it| it.has_lanes);
+        let outer = CURRENT.replace(Current {
+            workspace: &*lease,
+            is_recording,
+            has_steps,
+            is_paired,
+            has_lanes,
+            id,
+        });
+        Self { outer_cursor: lease.tape.open(trace), lease, outer }
+    }
+
+    /// Ends the run, and keeps what it recorded.
+    #[inline]
+    pub(crate) fn finish(self) -> Lease {
+        Lease(self.lease.0.clone())
+    }
+}
+
+impl Drop for Running {
+    #[inline]
+    fn drop(&mut self) {
+        self.lease.tape.close(&self.outer_cursor);
+        CURRENT.set(self.outer);
+    }
+}
