@@ -156,8 +156,8 @@ pub mod direct {
 pub mod methods {
     pub use crate::assumptions::checks::kinds::{
         KeyWithFloats as _, KeyWithoutFloats as _, LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _,
-        NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, SideOfNumber as _,
-        SideOfOther as _,
+        NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, ResultWithFields as _,
+        ResultWithNeither as _, ResultWithTangent as _, SideOfNumber as _, SideOfOther as _,
     };
     pub use crate::assumptions::hiding::marks::{MarkedOrForeign as _, UnmarkedOwn as _};
     pub use crate::assumptions::lending::lendings::{

@@ -72,7 +72,16 @@ impl Facts {
         let moves_shadows = |it: &Closure| it.is_move && it.captures.iter().any(|&local| varies[local]);
         self.activity.writes[expr]
             || matches!(&expr.kind, ExprKind::Closure(closure) if varies[expr] || moves_shadows(closure))
+            || matches!(&expr.kind, ExprKind::Detach(_, value) if self.lends_varying(value))
             || expr.matchings().iter().any(binds_shadows)
+    }
+
+    /// Whether something that varies may be written through this value.
+    pub fn lends_varying(&self, value: &Expr) -> bool {
+        let (loans, activity::Activity { varies, writes, .. }) = (&self.aliases[value], &self.activity);
+        let is_at_hand = (value.is_place() || writes[value]) && varies[value];
+        let lenders = if is_at_hand { &loans.possible } else { &loans.evident };
+        lenders.iter().any(|&lender| varies[lender])
     }
 }
 

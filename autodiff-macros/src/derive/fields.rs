@@ -16,17 +16,31 @@ pub fn emit(model: &Model) -> TokenStream {
         is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #private::Informative; }));
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
-    let undropped = expect_no_hidden_loan(model);
+    let (undropped, is_constructor) = (expect_no_hidden_loan(model), is_constructor(model));
     quote! {
         #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
-            impl #generics #private::Structured for #name #arguments #bounds {}
+            impl #generics #private::Structured for #name #arguments #bounds { #is_constructor }
             impl #generics #private::Derived for #name #arguments #bounds {}
             #discrete
             #undropped
             #(#fields)*
         };
     }
+}
+
+fn is_constructor(model: &Model) -> Option<TokenStream> {
+    let (private, function) = (private(), hygienic("function"));
+    let callable = model.variants.iter().filter(|variant| matches!(variant.syntax, syn::Fields::Unnamed(_)));
+    let paths: Vec<_> = callable.map(|variant| variant.name.map(|name| quote!(::#name))).collect();
+    (!paths.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn is_constructor(#function: #private::Callee) -> ::core::primitive::bool {
+                #(#function.id == #private::Callee::of(&Self #paths).id)||*
+            }
+        }
+    })
 }
 
 /// No shadow follows what `drop` writes, so a type that has one must hold no mutable borrow of varying data.

@@ -134,11 +134,15 @@ impl FreeCall<'_> {
         let (import, turbofish) =
             (companion::import(self.path), self.path.path.segments.last().map(|it| &it.arguments));
         let marked = quote_spanned!(span=> #output [#rt::handle] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
+        // A type may share its name with a glob's, which an import finds ambiguous unless a nearer one hides both.
+        let nearer =
+            import.get_ident().filter(|_| self.otherwise.is_some()).map(|name| quote!(struct #name;));
         // The inner import brings a macro only if the function has one, and otherwise leaves the outer in view.
         // In parentheses the call cannot declare items, which would leave that import undecided.
         quote_spanned!(span=> {
             use #rt::no_companion as #alias;
             {
+                #nearer
                 use #import as #alias;
                 (#alias!({ #marked } { #unmarked }))
             }

@@ -1,8 +1,10 @@
 //! What generated code checks where the macro had to assume.
 
 use crate::differentiable::discrete::Discrete;
+use crate::resolve::call::{HasDerivative, no_derivative};
 use crate::shadow::adjust::{Bind, Follow};
-use crate::shadow::tag::{Tag, is_float, same_type};
+use crate::shadow::project::Structured;
+use crate::shadow::tag::{Callee, Tag, is_float, same_type};
 use crate::shadow::{Place, Shadow};
 use crate::{Differentiable, Scalar};
 use std::ops::AddAssign;
@@ -190,6 +192,30 @@ pub mod kinds {
         }
     }
     impl<T> LeftOfOther<T> for &Tag<T> {}
+
+    /// The result of a capitalised call that is about to get its arguments' shadows as its fields.
+    pub trait ResultWithFields<T: Structured>: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[track_caller]
+        fn expect_constructor<F>(self, callee: &F) {
+            if !T::is_constructor(Callee::of(callee)) {
+                no_derivative(Callee::of(callee).name);
+            }
+        }
+    }
+    impl<T: Structured> ResultWithFields<T> for &&&Tag<T> {}
+
+    pub trait ResultWithTangent: Sized {
+        fn expect_constructor(self, _: &impl HasDerivative) {}
+    }
+    impl<T: Differentiable> ResultWithTangent for &&Tag<T> {}
+
+    /// A varying value that is stored in it panics.
+    pub trait ResultWithNeither: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn expect_constructor<F>(self, _: &F) {}
+    }
+    impl<T> ResultWithNeither for &Tag<T> {}
 
     /// No float is `Eq`.
     pub trait KeyWithoutFloats: Sized {

@@ -7,12 +7,12 @@ use crate::Differentiable;
 use crate::differentiable::traverse::Visitor;
 use crate::resolve::subscript::Selector;
 use crate::shadow::place::Holding;
-use crate::shadow::project::{Elements, Field, Pointer, Structured, Subscript, key, referent};
+use crate::shadow::project::{Elements, Field, Pointer, Subscript, key, referent, structured};
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use std::borrow::Cow;
 
-impl<T: Clone> Structured for Cow<'_, [T]> {}
+structured!([T: Clone] Cow<'_, [T]>: Self::Borrowed, Self::Owned);
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: Clone> Field<{ key("Borrowed") }, { key("0") }, &'a [T]> for Cow<'a, [T]> {

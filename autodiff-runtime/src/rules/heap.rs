@@ -9,7 +9,7 @@ use super::parts::{join_option, unit};
 use super::vec::vec_from_array;
 use crate::Differentiable;
 use crate::differentiable::traverse::Visitor;
-use crate::shadow::project::{Field, Structured, key};
+use crate::shadow::project::{Field, key, structured};
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
 use std::cmp::{Ordering, Reverse};
@@ -219,7 +219,7 @@ impl<T: Ord> HeapRules<T> for BinaryHeap<T> {
 
 // `Reverse` turns a heap into one that yields its least element.
 
-impl<T> Structured for Reverse<T> {}
+structured!([T] Reverse<T>: Self);
 
 #[diagnostic::do_not_recommend]
 impl<T, const VARIANT: u64> Field<VARIANT, { key("0") }, T> for Reverse<T> {

@@ -5,6 +5,7 @@
 use super::adjust::Follow;
 use super::place::{Holding, Place};
 use super::storage::{Dual, Shadow, Slot};
+use super::tag::Callee;
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -33,7 +34,26 @@ pub trait Pointer {
 }
 
 /// A type whose fields have shadows.
-pub trait Structured {}
+pub trait Structured {
+    /// Whether `function` is the name of this tuple struct, or of one of its variants.
+    #[inline]
+    fn is_constructor(_function: Callee) -> bool {
+        false
+    }
+}
+
+/// Implements [`Structured`] for a type with these constructors.
+macro_rules! structured {
+    ([$($generics:tt)*] $ty:ty: $($constructor:path),*) => {
+        impl<$($generics)*> $crate::shadow::project::Structured for $ty {
+            #[inline]
+            fn is_constructor(function: $crate::shadow::tag::Callee) -> bool {
+                $(function.id == $crate::shadow::tag::Callee::of(&$constructor).id)||*
+            }
+        }
+    };
+}
+pub(crate) use structured;
 
 /// The field `NAME` of the variant `VARIANT`, which a struct or tuple ignores.
 ///
@@ -295,8 +315,8 @@ payloads! {
     impl<T, E> Result<T, E> { Ok(T) }
     impl<T, E> Result<T, E> { Err(E) }
 }
-impl<T> Structured for Option<T> {}
-impl<T, E> Structured for Result<T, E> {}
+structured!([T] Option<T>: Self::Some);
+structured!([T, E] Result<T, E>: Self::Ok, Self::Err);
 
 /// The room that a field takes in the shadow of an enum's variant.
 pub const fn packed_size<F>() -> usize {

@@ -216,3 +216,47 @@ fn a_member_named_like_a_variable_in_a_macro() {
     }
     assert_slope!(scaled(1.0), 4.0);
 }
+
+mod units {
+    #[allow(dead_code, reason = "only its name is under test")]
+    pub struct Gain;
+}
+
+mod beside_a_glob {
+    use autodiff_runtime::prelude::*;
+    #[allow(unused_imports, reason = "only its names are under test")]
+    use {super::units::*, std::ops::Add};
+
+    #[derive(Differentiable)]
+    struct Gain(f64);
+
+    #[derive(Differentiable)]
+    enum Term {
+        Add(f64, f64),
+    }
+
+    #[test]
+    fn a_constructor_may_share_its_name_with_an_import() {
+        #[differentiable]
+        fn total(x: f64) -> f64 {
+            use Term::*;
+            let Add(a, b) = Add(Gain(x * x).0, x);
+            a + b
+        }
+        assert_slope!(total(3.0), 7.0);
+    }
+
+    #[test]
+    #[should_panic(expected = "Doubled` was given a varying value, but has no derivative")]
+    fn a_capitalised_function_is_no_constructor() {
+        #[allow(non_snake_case, reason = "its name is under test")]
+        fn Doubled(x: f64) -> Gain {
+            Gain(2.0 * x)
+        }
+        #[differentiable]
+        fn doubled(x: f64) -> f64 {
+            Doubled(x).0
+        }
+        gradient!(doubled, 1.0);
+    }
+}

@@ -2,12 +2,12 @@
 
 use super::place::{Access, Located, field_place};
 use super::plain::constructor;
-use super::{Emitter, at, runtime_at};
+use super::{Emitter, at, runtime_at, standing_for};
 use crate::analysis::certainty::holds_floats;
 use crate::ir::{Construct, Expr, Form, member_name};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::{known, names};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
@@ -61,18 +61,22 @@ impl Emitter<'_> {
 
     /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor.
     fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> TokenStream {
-        let (rt, [whole, duals]) = (runtime_at(expr.span), ["whole", "duals"].map(names::hygienic));
+        let rt = runtime_at(expr.span);
+        let [whole, duals, callee, output] =
+            ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, at(expr.span)));
         let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         for (member, field) in &construct.fields {
             let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
             let value = self.stored(path, field, quote!(#duals.#member), &place, &mut stores);
-            parts.push(quote!(#member: #slot.hold(#value)));
+            parts.push(quote!(#slot.hold(#value)));
             stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
             slots.push(slot);
         }
+        let checked = standing_for(quote!(.expect_constructor(&#callee)), expr.span);
         let constructed = quote_spanned!(at(expr.span)=> {
+            (&&&#output) #checked;
             #(let #slots = #rt::Slot::zero();)*
-            #rt::assemble(#path { #(#parts),* }, |#whole| { #(#stores)* })
+            #rt::assemble(#callee(#(#parts),*), |#whole| { #(#stores)* })
         });
         self.free_call(expr, path, Some(constructed))
     }

@@ -251,13 +251,6 @@ impl Emitter<'_> {
         then(witness, stored)
     }
 
-    pub(super) fn lends_varying(&self, value: &Expr) -> bool {
-        let loans = &self.facts.aliases[value];
-        let is_at_hand = value.is_place() || self.facts.activity.writes[value];
-        let lenders = if is_at_hand && self.varies(value) { &loans.possible } else { &loans.evident };
-        lenders.iter().any(|&lender| self.local_varies(lender))
-    }
-
     /// `without_derivative(&mut x)`. Whoever gets it could change `x` behind its shadow's back.
     pub(super) fn detach_loan(&mut self, expr: &Expr, value: &Expr) -> TokenStream {
         let (rt, dual, loan) = (runtime_at(expr.span), self.dual(value), names::hygienic("loan"));

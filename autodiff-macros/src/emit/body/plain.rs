@@ -24,7 +24,7 @@ impl Emitter<'_> {
                 quote!((#result).into_value())
             }
             ExprKind::Assign { op, place, value } if is_derivative => self.assign(expr, *op, place, value),
-            ExprKind::Detach(_, value) if self.lends_varying(value) => self.detach_loan(expr, value),
+            ExprKind::Detach(_, value) if self.facts.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Opaque { tokens, mentions, namesakes, what } => {

@@ -2,7 +2,7 @@
 
 use crate::differentiable::traverse::Visitor;
 use crate::rules::parts::{split_pair, split_result};
-use crate::shadow::project::{Field, Structured, Unknown, key};
+use crate::shadow::project::{Field, Unknown, key, structured};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, NoTangent, Scalar};
 
@@ -42,7 +42,7 @@ impl<T> Differentiable for Aux<T> {
     }
 }
 
-impl<T> Structured for Aux<T> {}
+structured!([T] Aux<T>: Self);
 
 #[diagnostic::do_not_recommend]
 impl<T, const VARIANT: u64> Field<VARIANT, { key("0") }, Unknown> for Aux<T> {

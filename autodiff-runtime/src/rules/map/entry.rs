@@ -1,7 +1,7 @@
 //! The entries of maps. The shadow of each kind leads to its table and its record.
 
 use crate::rules::parts::{apply, produce, replace};
-use crate::shadow::project::{Field, Structured, key};
+use crate::shadow::project::{Field, key, structured};
 use crate::shadow::table::Table;
 use crate::shadow::{Dual, Place, Shadow};
 use autodiff_macros::rules;
@@ -76,7 +76,7 @@ macro_rules! entry_rules {
             }
         }
 
-        impl<K, V> Structured for $module::Entry<'_, K, V> {}
+        structured!([K, V] $module::Entry<'_, K, V>: Self::Occupied, Self::Vacant);
         entry_rules!(@variant $module Occupied OccupiedEntry);
         entry_rules!(@variant $module Vacant VacantEntry);
     )*};
