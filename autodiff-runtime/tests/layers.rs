@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 #[test]
 fn imports_point_one_way() {
+    expect_layers("autodiff-macros", "syntax ir lower analysis optimise resolve emit items");
     expect_layers(
         "autodiff-runtime",
         "real tangent tape shadow differentiable resolve assumptions kernel direct rules interop api",
@@ -13,7 +14,8 @@ fn imports_point_one_way() {
 }
 
 /// The files that stand above every folder, with the module that each is.
-const ROOTS: [(&str, &[&str]); 2] = [("lib.rs", &[]), ("private.rs", &["__private"])];
+const ROOTS: [(&str, &[&str]); 3] =
+    [("lib.rs", &[]), ("private.rs", &["__private"]), ("totality.rs", &["totality"])];
 
 /// The segments of a path from the crate's root.
 type Segments = Vec<String>;

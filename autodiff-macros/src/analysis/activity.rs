@@ -6,8 +6,8 @@ use super::aliases::{Loans, written_receiver};
 use super::types::Type;
 use super::usefulness::Usefulness;
 use super::{Table, Values};
-use crate::hints;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, Form, LocalId, Matching, Step};
+use crate::syntax::hints;
 
 pub struct Activity {
     pub varies: Table<bool>,

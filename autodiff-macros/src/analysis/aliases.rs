@@ -10,7 +10,7 @@ use super::types::Type;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId, LocalKind, Pattern};
 use crate::syntax::bounds::Bounds;
 use crate::syntax::spelling::may_lend_mutably;
-use crate::{hints, known};
+use crate::syntax::{hints, known};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default, PartialEq)]

@@ -9,7 +9,7 @@ use crate::ir::{
 };
 use crate::syntax::bounds::Bounds;
 use crate::syntax::spelling::{self, bare, last_name};
-use crate::{hints, known};
+use crate::syntax::{hints, known};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default, PartialEq, Debug)]

@@ -8,7 +8,7 @@ use super::aliases::{Doubt, Loans, exposed_receiver, written_receiver};
 use super::types::Type;
 use crate::ir::{BinaryOp, Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
 use crate::syntax::spelling::last_name;
-use crate::{hints, known};
+use crate::syntax::{hints, known};
 
 pub struct Usefulness {
     /// Its derivative is wanted.

@@ -1,34 +1,268 @@
-//! From the IR and its facts to Rust.
+//! The body of a derivative.
+//!
+//! Every expression can be emitted in two ways: [`Emitter::plain`] gives its primal alone, and
+//! [`Emitter::dual`] gives it with its shadow. Both keep the source's nesting, so that rustc infers types,
+//! coerces, orders effects and drops temporaries as it does in the original.
 
-mod body;
-mod bridge;
-mod companion;
-mod derivative;
-mod direct;
-mod dispatch;
-mod dump;
-pub mod function;
-pub mod hiding;
-pub mod methods;
-pub mod operator;
-pub mod overriding;
-mod signature;
-mod std_traits;
-mod survey;
-pub mod traits;
-mod validity;
-pub mod witness;
+mod call;
+mod closure;
+mod construct;
+mod dual;
+mod flow;
+mod gate;
+mod kernel;
+mod namesakes;
+mod operation;
+mod pattern;
+mod place;
+mod plain;
+mod spellings;
+mod std_paths;
+mod unaided;
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use crate::analysis::Facts;
+use crate::analysis::types::Type;
+use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind};
+use crate::resolve::bridge::Bridge;
+use crate::resolve::hiding;
+use crate::syntax::Errors;
+use crate::syntax::names::{self};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::ext::IdentExt;
 
-/// Users' lints are for users' code. What they would say about a body, they say about the original.
-pub fn quiet() -> TokenStream {
-    quote! {
-        #[allow(
-            warnings, unused, unreachable_code, unreachable_pub, unnameable_types, unused_qualifications,
-            unused_results, missing_docs, missing_debug_implementations, missing_copy_implementations,
-            nonstandard_style, refining_impl_trait, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
-        )]
+pub struct Emitter<'a> {
+    body: &'a Body,
+    facts: &'a Facts,
+    errors: &'a mut Errors,
+    /// Declarations that must come before the statement being emitted, so that they outlive its temporaries.
+    hoisted: TokenStream,
+    /// The variables that stand for its temporaries, or for those of the block's tail being emitted.
+    held: TokenStream,
+    /// What each loop, block and closure around this point is to evaluate to.
+    results: BTreeMap<LocalId, Want>,
+    bridges: BTreeSet<Bridge>,
+    /// The names and arities of the methods that are checked for namesakes.
+    decoys: BTreeSet<(String, usize)>,
+    temporaries: usize,
+    /// A kernel's loop is being emitted, in which the calls that it takes for std's run as written.
+    is_kernel: bool,
+    /// What the first of a kernel's loops has assumed so far. The others have the same types.
+    premises: Option<kernel::Premises>,
+    /// The variables that index the way to that kernel's arrays. It names them again, and so must not move them.
+    array_keys: Vec<LocalId>,
+    /// This is the general path beside a kernel, whose inner loops need none of their own.
+    is_fallback: bool,
+    /// Some closure is differentiated, and captures the ticket of this run.
+    needs_ticket: bool,
+    /// The variables that the closure being emitted takes from outside.
+    captured: Vec<LocalId>,
+    /// The operand of the cast being emitted.
+    cast_operand: Option<ExprId>,
+    /// The callees that are resolved at link time.
+    linked: &'a [syn::Path],
+    /// Kernels get the loops that `hvp!` runs.
+    is_twice: bool,
+}
+
+/// What an expression is to evaluate to.
+#[derive(Clone)]
+enum Want {
+    Plain,
+    Dual,
+    /// The result of a differentiated closure, whose shadow leaves through this visit.
+    Visit(Ident),
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(body: &'a Body, facts: &'a Facts, errors: &'a mut Errors) -> Self {
+        let results = BTreeMap::from([(body.result, Want::Dual)]);
+        Self {
+            body,
+            facts,
+            errors,
+            hoisted: quote!(),
+            held: quote!(),
+            results,
+            bridges: BTreeSet::new(),
+            decoys: BTreeSet::new(),
+            temporaries: 0,
+            is_kernel: false,
+            premises: None,
+            array_keys: Vec::new(),
+            is_fallback: false,
+            needs_ticket: false,
+            captured: Vec::new(),
+            cast_operand: None,
+            linked: &[],
+            is_twice: false,
+        }
     }
+
+    pub fn linking(self, linked: &'a [syn::Path]) -> Self {
+        Self { linked, ..self }
+    }
+
+    pub fn twice(self, is_twice: bool) -> Self {
+        Self { is_twice, ..self }
+    }
+
+    /// The statements that take the parameters apart and evaluate the body to a `Dual`.
+    ///
+    /// Each argument is a `Dual`, except for a receiver, of which it is only the shadow.
+    pub fn function(mut self, arguments: &[TokenStream]) -> TokenStream {
+        let (body, rt) = (self.body, names::private());
+        let mut prologue = TokenStream::new();
+        for (parameter, argument) in body.parameters.iter().zip(arguments) {
+            prologue.extend(match parameter.pattern.as_variable() {
+                Some(receiver) if body.local(receiver).name == "self" => {
+                    let slot = self.slot(receiver);
+                    if self.local_varies(receiver) {
+                        quote!(let #slot = #rt::Slot::new(#argument);)
+                    } else {
+                        quote!()
+                    }
+                }
+                _ => self.bind_dual(&parameter.pattern, argument.clone(), false),
+            });
+        }
+        for (id, local) in body.locals.iter().enumerate().map(|(i, local)| (LocalId(i), local)) {
+            if local.kind == LocalKind::Capture && self.local_varies(id) {
+                let (slot, name) = (self.slot(id), &local.name);
+                prologue.extend(quote!(let #slot = #rt::Slot::beside(&#name);));
+            }
+        }
+        let value = self.statement_scope(|this| this.coerced(&body.value));
+        let ticket = self.needs_ticket.then(|| names::hygienic("ticket")).into_iter();
+        let bridges = self.bridges.iter().map(Bridge::declare);
+        let (decoys, spellings) =
+            (self.decoys.iter().map(namesakes::declare_decoys), self.expect_names_of_function());
+        let macros = hiding::expect_std_macros(&body.std_macros);
+        quote! {
+            use #rt::methods::*;
+            #macros
+            #spellings
+            #(#bridges)*
+            #(#decoys)*
+            #(let #ticket = #rt::Ticket::issue();)*
+            #prologue
+            #value
+        }
+    }
+
+    fn varies(&self, expr: &Expr) -> bool {
+        self.facts.activity.varies[expr]
+    }
+
+    fn local_varies(&self, local: LocalId) -> bool {
+        self.facts.activity.varies[local]
+    }
+
+    fn type_of(&self, expr: &Expr) -> &'a Type {
+        &self.facts.types[expr]
+    }
+
+    /// It has its variable's hygiene, or rustc would blame the attribute for an error that involves it.
+    fn slot(&self, local: LocalId) -> Ident {
+        let name = &self.body.local(local).name;
+        format_ident!("__shadow_{}_{}", local.0, name.unraw(), span = name.span())
+    }
+
+    fn temporary(&mut self, role: &str) -> Ident {
+        self.temporaries += 1;
+        names::hygienic(&format!("{role}_{}", self.temporaries))
+    }
+
+    /// A slot that outlives every temporary of the current statement.
+    fn hoisted_slot(&mut self) -> Ident {
+        let (slot, rt) = (self.temporary("slot"), names::private());
+        self.hoisted.extend(quote!(let #slot = #rt::Slot::zero();));
+        slot
+    }
+
+    /// A tag that is declared ahead of the statement. A block around its use would drop temporaries early.
+    fn hoisted_tag(&mut self, role: &str) -> Ident {
+        let (tag, rt) = (self.temporary(role), names::private());
+        self.hoisted.extend(quote!(let #tag = #rt::tag();));
+        tag
+    }
+
+    /// A variable, assigned later, that lives as long as a temporary made here would.
+    fn hoisted_variable(&mut self, role: &str) -> Ident {
+        let variable = self.temporary(role);
+        self.held.extend(quote!(let mut #variable;));
+        variable
+    }
+
+    /// Emits code, with whatever it hoists in front of it.
+    fn statement_scope(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.hoisted);
+        let code = self.temporary_scope(emit);
+        let hoisted = std::mem::replace(&mut self.hoisted, outer);
+        quote!(#hoisted #code)
+    }
+
+    fn temporary_scope(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.held);
+        let code = emit(self);
+        let held = std::mem::replace(&mut self.held, outer);
+        quote!(#held #code)
+    }
+
+    /// A value whose temporaries are dropped as soon as it is made.
+    fn enclosed(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.held);
+        let code = emit(self);
+        let held = std::mem::replace(&mut self.held, outer);
+        // The block has this crate's edition, and so drops its tail's temporaries before its variables.
+        if held.is_empty() { code } else { quote::quote_spanned!(Span::mixed_site()=> ({ #held #code })) }
+    }
+
+    /// The test of an `if` or a guard, or a side of `&&` or `||`.
+    fn condition(&mut self, test: &Expr) -> TokenStream {
+        self.enclosed(|this| this.plain(test))
+    }
+
+    /// The end of a block or arm. Its temporaries may borrow the variables there, and so are dropped first.
+    fn tail(&mut self, expr: &Expr, want: &Want) -> TokenStream {
+        match extends_temporaries(expr) {
+            true => self.emit(expr, want),
+            false => self.temporary_scope(|this| this.emit(expr, want)),
+        }
+    }
+
+    fn emit(&mut self, expr: &Expr, want: &Want) -> TokenStream {
+        match want {
+            Want::Plain => self.plain(expr),
+            Want::Dual => self.coerced(expr),
+            Want::Visit(visit) => {
+                let result = self.coerced(expr);
+                quote!(#visit.leave(#result))
+            }
+        }
+    }
+}
+
+/// Whether a `let` of this expression could keep a temporary alive, as in `let v = { &make() };`.
+fn extends_temporaries(expr: &Expr) -> bool {
+    use ExprKind::*;
+    match expr.kind {
+        Borrow { .. } => true,
+        Construct(_) | Cast(..) | Block(..) | If { .. } | Match(..) => {
+            expr.sources().into_iter().any(extends_temporaries)
+        }
+        _ => false,
+    }
+}
+
+/// `value`, in a block after the statements of `prelude`. Its temporaries end with the block.
+fn after(prelude: TokenStream, value: TokenStream) -> TokenStream {
+    if prelude.is_empty() { value } else { quote!({ #prelude #value }) }
+}
+
+/// `value`, after statements that declare nothing for it. Its temporaries last as long as they would have.
+fn then(statements: TokenStream, value: TokenStream) -> TokenStream {
+    let rt = names::private();
+    if statements.is_empty() { value } else { quote!(#rt::second({ #statements }, #value)) }
 }

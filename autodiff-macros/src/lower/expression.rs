@@ -4,7 +4,7 @@ use super::undifferentiated::is_aux;
 use super::{DEEPEST, Lowerer};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, LocalKind, UnaryOp};
 use crate::syntax::spelling::{is_associated, is_capitalised, last_name};
-use crate::{hints, known};
+use crate::syntax::{hints, known};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -195,7 +195,7 @@ impl Lowerer<'_> {
             {
                 let name = last_name(&path.path);
                 if is_capitalised(name) {
-                    let is_call = !crate::known::is_constructor(&name.to_string());
+                    let is_call = !crate::syntax::known::is_constructor(&name.to_string());
                     let form = Form::Named { path: path.clone(), is_call };
                     let value = self.construct(name.span(), form, &call.args);
                     return if is_aux(&path.path) { self.auxiliary(value) } else { value };

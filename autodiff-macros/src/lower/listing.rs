@@ -4,8 +4,8 @@
 
 use super::Lowerer;
 use crate::ir::Expr;
-use crate::names::runtime;
 use crate::syntax::configuration::Configured;
+use crate::syntax::names::runtime;
 use crate::syntax::spelling::last_name;
 use proc_macro2::{Ident, Punct, TokenStream};
 use quote::{ToTokens, quote};

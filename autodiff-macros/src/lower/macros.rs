@@ -3,8 +3,8 @@
 use super::Lowerer;
 use super::local_macro::{Expander, Position, as_expression};
 use crate::ir::{Expr, ExprKind, Form, LocalId};
-use crate::known;
 use crate::syntax::configuration::Configured;
+use crate::syntax::known;
 use crate::syntax::spelling::{last_name, mentions};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;

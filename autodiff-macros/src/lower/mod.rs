@@ -119,7 +119,7 @@ impl<'e> Lowerer<'e> {
     /// A variable name that is not the user's.
     fn fresh_name(&mut self, role: &str) -> Ident {
         self.expression_count += 1;
-        crate::names::hygienic(&format!("{role}_{}", self.expression_count))
+        crate::syntax::names::hygienic(&format!("{role}_{}", self.expression_count))
     }
 
     /// The result of the innermost closure or function.

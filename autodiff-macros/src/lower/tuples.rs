@@ -1,6 +1,6 @@
 //! `let (a, b) = (x, y);` becomes two `let`s, which kernels understand.
 
-use crate::hints;
+use crate::syntax::hints;
 use crate::syntax::spelling::mentions;
 use syn::ext::IdentExt;
 use syn::{Expr, Local, LocalInit, Pat};

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{Expr, ExprKind};
-use crate::names::Private;
+use crate::syntax::names::Private;
 use quote::{quote, quote_spanned};
 use syn::parse_quote_spanned;
 use syn::spanned::Spanned;

@@ -3,8 +3,8 @@
 //! An accessor is one expression over its parameters and `self`'s fields, as a matrix's `get`, `set` and `row` are.
 //! This pass works on syntax, before lowering. The loop as written stays, for when the name is contested.
 
-use crate::names;
 use crate::syntax::function::Function;
+use crate::syntax::names;
 use crate::syntax::spelling::{is_capitalised, is_float, mentions, named, referent};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;

@@ -1,12 +1,16 @@
-//! Attribute arguments and signatures, parsed and checked.
+//! Attribute arguments and signatures, parsed and checked, and what is known of names.
 
 pub mod bounds;
 pub mod configuration;
 pub mod function;
+pub mod hints;
+pub mod known;
 pub mod lifetimes;
+pub mod names;
 pub mod operator;
 pub mod options;
 pub mod spelling;
+pub mod tokens;
 
 use proc_macro2::TokenStream;
 

@@ -263,3 +263,14 @@ fn an_index_with_a_method_named_like_a_floats() {
     }
     assert_gradient!(two_seats, [4.0, 0.0, 10.0]);
 }
+
+#[test]
+fn a_source_is_sliced_by_a_range_in_a_variable() {
+    #[differentiable]
+    fn middle_squares(x: f64) -> f64 {
+        let (values, middle) = ([1.0, x, 2.0 * x, x * x], 1..3);
+        values[middle].iter().map(|value| value * value).sum()
+    }
+    // 5x²
+    assert_slope!(middle_squares(3.0), 30.0);
+}

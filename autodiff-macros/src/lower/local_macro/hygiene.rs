@@ -4,10 +4,10 @@
 use super::tokens::{Token, is_keyword, regrouped, split, unseal};
 use super::{Position, parse};
 use crate::ir::LocalId;
-use crate::known;
 use crate::lower::macros::placeholders;
 use crate::lower::{DEEPEST, Lowerer, context};
 use crate::syntax::configuration::Configured;
+use crate::syntax::known;
 use crate::syntax::spelling::{is_capitalised, last_name, mentions};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};

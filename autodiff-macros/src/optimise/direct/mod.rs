@@ -9,7 +9,7 @@ pub mod program;
 
 use crate::analysis::Facts;
 use crate::ir::{Body, LocalId};
-use crate::known;
+use crate::syntax::known;
 use crate::syntax::spelling::{is_associated, last_name, referent};
 use program::{Block, Constant, Instruction, Operation, Value};
 use std::collections::{BTreeMap, BTreeSet};

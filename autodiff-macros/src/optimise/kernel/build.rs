@@ -8,7 +8,7 @@ use super::views::{Item, is_followed};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Let, LocalId, Statement};
-use crate::known;
+use crate::syntax::known;
 use crate::syntax::spelling::last_name;
 use std::collections::BTreeMap;
 

@@ -9,7 +9,7 @@ use super::views::Item;
 use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Call, Callee, Expr, ExprKind, LocalId, UnaryOp};
 use crate::optimise::direct;
-use crate::{hints, known};
+use crate::syntax::{hints, known};
 
 impl<'e> Builder<'e> {
     pub(super) fn operand(&mut self, expr: &'e Expr) -> Option<Operand<'e>> {

@@ -5,7 +5,7 @@
 use crate::analysis::Facts;
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{Body, Expr, ExprKind};
-use crate::known;
+use crate::syntax::known;
 
 /// What an operand must turn out to be.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@
 use super::build::Builder;
 use super::program::{Whole, WholeSource};
 use crate::ir::{BinaryOp, Call, Expr, ExprKind, Pattern, Step};
-use crate::known;
+use crate::syntax::known;
 use BinaryOp::{Add, Div, Mul, Sub};
 
 /// The methods whose items a kernel can find.

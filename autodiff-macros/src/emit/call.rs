@@ -1,0 +1,248 @@
+//! Calls that are given a varying value. rustc finds each derivative as it found the original.
+
+use super::closure::as_closure_literal;
+use super::place::{Access, Located, after_locating};
+use super::plain::{is_atom, parenthesised};
+use super::{Emitter, after, then};
+use crate::analysis::Facts;
+use crate::analysis::aliases::written_receiver;
+use crate::analysis::certainty::holds_floats;
+use crate::analysis::types::Type;
+use crate::analysis::usefulness::doubted_receiver;
+use crate::ir::{Call, Callee, Expr, ExprKind};
+use crate::resolve::bridge::Bridge;
+use crate::resolve::dispatch::{FreeCall, Tags, is_linked, path_derivative};
+use crate::syntax::spelling::{is_associated, last_name};
+use crate::syntax::tokens::{at, never_run, runtime_at};
+use crate::syntax::{hints, known, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
+        self.with_kernel(expr, |this| this.general_call(expr, call))
+    }
+
+    fn general_call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
+        if let Some(conversion) = self.conversion(expr, call) {
+            return conversion;
+        }
+        match &call.callee {
+            Callee::Function(path) => self.free_call(expr, path, None),
+            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(expr, path, None),
+            Callee::Associated(path) if clones_pointer(path) => {
+                let (mut begin, arguments) = (path.clone(), self.arguments(call));
+                if let Some(last) = begin.path.segments.last_mut() {
+                    last.ident = Ident::new("__begin_clone", last.ident.span());
+                }
+                quote_spanned!(at(expr.span)=> #begin(#(#arguments),*).__finish_clone())
+            }
+            Callee::Associated(path) => {
+                if let Some(through_std) = self.call_through_std(path, call) {
+                    return through_std;
+                }
+                self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
+                let (derivative, arguments) = (path_derivative(path), self.arguments(call));
+                quote_spanned!(expr.span=> #derivative(#(#arguments),*))
+            }
+            Callee::Method { receiver, name, turbofish } => {
+                self.method_call(expr, call, receiver, name, quote!(#turbofish))
+            }
+            Callee::Value(callee) => self.value_call(expr, callee, &call.arguments),
+        }
+    }
+
+    /// What the caller makes of a call's result, as the runtime's type for that.
+    pub(super) fn usage(&self, call: &Expr) -> TokenStream {
+        let rt = names::private();
+        match (self.facts.discarded[call], self.facts.usefulness.useful[call]) {
+            (true, _) => quote!(#rt::Discarded),
+            (_, false) => quote!(#rt::Ignored),
+            (_, true) => quote!(#rt::Followed),
+        }
+    }
+
+    /// Whether a derivative may go into a call by this argument, or come out by it.
+    pub(super) fn is_passage(&self, argument: &Expr) -> bool {
+        self.varies(argument)
+            || (self.facts.aliases[argument].may_lend() && *self.type_of(argument) != Type::Callable)
+    }
+
+    /// `otherwise` is the code for a path that is not a marked function's, if it may not be a function's at all.
+    pub(super) fn free_call(
+        &mut self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        otherwise: Option<TokenStream>,
+    ) -> TokenStream {
+        let given = expr.operands();
+        let is_certain = given.iter().any(|&argument| self.facts.certain[argument]);
+        let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
+        let tags = Tags {
+            callee: self.hoisted_tag("callee"),
+            parameters: given.iter().map(|_| self.hoisted_tag("parameter")).collect(),
+        };
+        let argument = |(i, it): (usize, _)| match has_hook && i == 1 {
+            true => {
+                let (rt, callee) = (names::private(), &tags.callee);
+                let (value, hook) = (&tags.parameters[0], self.plain(it));
+                (quote!(#rt::hook_for(#callee, #value, #hook)), false)
+            }
+            false => (self.argument(it, Some(tags.parameters[i].clone())), self.is_passage(it)),
+        };
+        let arguments = given.iter().copied().enumerate().map(argument).collect();
+        let has_closure = given.iter().any(|it| as_closure_literal(it, self.facts).is_some());
+        FreeCall {
+            path,
+            arguments,
+            is_linked: is_linked(self.linked, path),
+            is_certain,
+            has_closure,
+            usage: self.usage(expr),
+            otherwise,
+            alias: self.temporary("companion"),
+        }
+        .emit(&tags)
+    }
+
+    pub(super) fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
+        call.arguments.iter().map(|argument| self.argument(argument, None)).collect()
+    }
+
+    /// A `Dual` whose shadow has whatever form the callee's signature asks for.
+    fn argument(&mut self, argument: &Expr, expected: Option<Ident>) -> TokenStream {
+        let (rt, span) = (runtime_at(argument.span), at(argument.span));
+        if let Some(closure) = self.closure_literal(argument, &quote!(#rt::argument), expected) {
+            return closure;
+        }
+        if !self.varies(argument) {
+            let primal = self.plain(argument);
+            return quote_spanned!(span=> #rt::constant(#primal));
+        }
+        let dual = self.coerced(argument);
+        match self.facts.certain[argument] && holds_floats(self.type_of(argument)) {
+            true => quote_spanned!(span=> #rt::varying_argument(#dual)),
+            false => quote_spanned!(span=> #rt::argument(#dual)),
+        }
+    }
+
+    fn method_call(
+        &mut self,
+        expr: &Expr,
+        call: &Call,
+        receiver: &Expr,
+        name: &Ident,
+        turbofish: TokenStream,
+    ) -> TokenStream {
+        let (rt, span, derivative) =
+            (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
+        let is_std = *self.type_of(receiver).peeled() == Type::Float
+            && known::real_method_arity(&name.to_string()).is_some();
+        // A float's own method hides any trait's, but its rule is in a trait and would tie with a marked one.
+        if is_std && *self.type_of(receiver) == Type::Float {
+            let (receiver, arguments) = (self.dual(receiver), self.arguments(call));
+            let derivative = names::path_derivative(name);
+            return quote_spanned!(span=> #rt::methods::FloatRules::#derivative(#receiver, #(#arguments),*));
+        }
+        if !is_std {
+            self.bridges.insert(Bridge::method(name, call.arguments.len()));
+        }
+        if let Some(gated) = self.gated_call(expr, call) {
+            return gated;
+        }
+        let lookup = self.lookup();
+        let (form, tag) = (&lookup.form, &lookup.receiver);
+        let is_written = self.may_write_receiver(call);
+        let (prelude, primal, shadow) = if !self.varies(receiver) {
+            let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));
+            match receiver.is_place() || matches!(receiver.kind, ExprKind::Item(_)) {
+                true => (quote!(), primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow)),
+                false => (quote!(), quote!(#tag.given(#primal)), shadow),
+            }
+        } else if receiver.is_place() {
+            let Located { prelude, primal, shadow } =
+                self.locate(receiver, if is_written { Access::MayWrite } else { Access::Read });
+            let shadow = Self::received(shadow, name);
+            (prelude, primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow))
+        } else {
+            let (value, slot) = (self.dual(receiver), self.hoisted_slot());
+            (
+                quote!(),
+                quote!(#tag.given(#slot.hold(#value))),
+                Self::received(quote!(#slot.place_mut()), name),
+            )
+        };
+        let primal = if is_atom(receiver) { primal } else { parenthesised(primal, span) };
+        let arguments = self.arguments(call);
+        let finish =
+            (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
+        let arguments = parenthesised(quote!(#form.given(#shadow), #(#arguments),*), name.span());
+        let derivative = quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish);
+        after_locating(prelude, self.unhidden(derivative, &lookup, name, call.arguments.len()))
+    }
+
+    pub(super) fn may_write_receiver(&self, call: &Call) -> bool {
+        let Facts { types, aliases, usefulness, .. } = self.facts;
+        !written_receiver(call, self.body, types, aliases).is_empty()
+            || doubted_receiver(call, types, aliases, &usefulness.useful).is_some()
+    }
+
+    /// The shadow of the receiver at `place`, in whatever form the derivative of `method` asks for.
+    pub(super) fn received(place: TokenStream, method: &Ident) -> TokenStream {
+        let (rt, span, name) = (runtime_at(method.span()), at(method.span()), method.to_string());
+        if hints::is_of_std(&name) && !hints::is_common_to_all_types(&name) {
+            return quote_spanned!(span=> #rt::receiver(#place));
+        }
+        let key = names::key(&name);
+        quote_spanned!(span=> #rt::receiver((&&&&#rt::Receiving::<#key, _>(#place)).stop()))
+    }
+
+    /// A call of a closure or function value.
+    fn value_call(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let Located { prelude, primal, shadow } = self.pin(callee, Access::Read);
+        let tags: Vec<_> = arguments.iter().map(|_| self.hoisted_tag("parameter")).collect();
+        let values: Vec<_> = arguments.iter().map(|_| self.temporary("value")).collect();
+        let duals: Vec<_> = arguments.iter().map(|argument| self.coerced(argument)).collect();
+        let witness = never_run(quote_spanned!(span=> (#primal)(#(#tags.conjure()),*);));
+        let call = quote_spanned!(span=> #rt::call_as(
+            #rt::tags((#(#tags,)*)),
+            &(&&#rt::Called(#shadow)).called_shadow(),
+            (#(#tags.expect(#duals),)*),
+            |(#(#values,)*)| (#primal)(#(#values),*),
+        ));
+        after_locating(prelude, then(witness, call))
+    }
+
+    /// A function named as a value, with its derivative in its shadow.
+    pub(super) fn function_value(&mut self, path: &syn::ExprPath) -> TokenStream {
+        let span = last_name(&path.path).span();
+        let (rt, duals) = (runtime_at(span), names::hygienic("duals"));
+        let derivative = if is_associated(path) {
+            let derivative = path_derivative(path);
+            quote_spanned!(at(span)=> #rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals)))
+        } else {
+            let alias = self.temporary("companion");
+            FreeCall {
+                path,
+                arguments: Vec::new(),
+                is_linked: is_linked(self.linked, path),
+                is_certain: false,
+                has_closure: false,
+                usage: quote!(#rt::Followed),
+                otherwise: None,
+                alias,
+            }
+            .emit_for_tuple(&duals)
+        };
+        let types = names::hygienic("types");
+        quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))
+    }
+}
+
+/// `Rc::clone` or `Arc::clone`, which need nothing of the type pointed to.
+fn clones_pointer(path: &syn::ExprPath) -> bool {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    names.next().is_some_and(|name| name == "clone")
+        && names.next().is_some_and(|name| name == "Rc" || name == "Arc")
+}

@@ -1,0 +1,172 @@
+//! Closures. A differentiated one keeps its signature: it captures the shadows of its captures, and gets
+//! those of its arguments from the runtime.
+
+use super::place::{Access, Located};
+use super::{Emitter, Want, after};
+use crate::analysis::Facts;
+use crate::analysis::types::Type;
+use crate::ir::{Closure, Expr, ExprKind, LocalId};
+use crate::syntax::names;
+use crate::syntax::tokens::{at, runtime_at};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    fn is_differentiated(&self, closure: &Closure) -> bool {
+        self.local_varies(closure.this) && !self.facts.usefulness.is_pure_predicate(closure)
+    }
+
+    pub(super) fn closure(&mut self, closure: &Closure) -> TokenStream {
+        let varying: Vec<_> =
+            closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
+        let is_differentiated = self.is_differentiated(closure);
+        // With nothing to borrow, a closure may outlive this function, and so must own its ticket.
+        let is_move = closure.is_move || (is_differentiated && closure.captures.is_empty());
+        let (outside, inside) =
+            if closure.is_move { self.moved_shadows(closure, &varying) } else { Default::default() };
+
+        let outer_captures = std::mem::replace(&mut self.captured, closure.captures.clone());
+        let (parameters, body) = if is_differentiated {
+            self.needs_ticket = true;
+            self.differentiated(closure)
+        } else {
+            let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
+            let parameters = parameters.map(|written| quote!(#written)).collect();
+            let bindings: TokenStream =
+                closure.parameters.iter().map(|(pattern, _)| self.bindings(pattern, None)).collect();
+            let value = self.answer(closure);
+            (parameters, quote!(#bindings #value))
+        };
+        self.captured = outer_captures;
+        let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
+        let (capture, output) = (is_move.then(|| quote!(move)), closure.output.iter());
+        after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }))
+    }
+
+    /// The body of a closure whose result has no shadow.
+    fn answer(&mut self, closure: &Closure) -> TokenStream {
+        let (rt, value) = (names::private(), self.statement_scope(|this| this.plain(&closure.body)));
+        let checks = self.expect_items_only_read(closure);
+        match closure.is_predicate {
+            true => quote_spanned!(at(closure.body.span)=> #checks #rt::as_discrete({ #value })),
+            false => value,
+        }
+    }
+
+    /// The statements outside and inside a `move` closure that give it shadows of its own.
+    ///
+    /// A slot is not `Copy`, so only a closure that may change a capture holds that as a slot.
+    fn moved_shadows(&mut self, closure: &Closure, varying: &[LocalId]) -> (TokenStream, TokenStream) {
+        let (rt, mut outside, mut inside) = (names::private(), quote!(), quote!());
+        for &local in varying {
+            let (slot, is_in) = (self.slot(local), |place: &Expr| place.root().as_local() == Some(local));
+            let may_change = self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
+            let is_changed = |expr: &Expr| match &expr.kind {
+                ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
+                ExprKind::Call(call) => {
+                    self.facts.activity.writes[expr] && call.operands().any(is_in) && may_change
+                }
+                _ => expr.matchings().iter().any(|it| {
+                    is_in(it.scrutinee)
+                        && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
+                }),
+            };
+            if closure.body.any(&is_changed) {
+                outside.extend(quote!(let #slot = #rt::Slot::new(#slot.get());));
+            } else {
+                outside.extend(quote!(let #slot = #slot.get();));
+                inside.extend(quote!(let #slot = #rt::Slot::new(#slot.duplicate());));
+            }
+        }
+        (outside, inside)
+    }
+
+    fn differentiated(&mut self, closure: &Closure) -> (Vec<TokenStream>, TokenStream) {
+        let (rt, visit) = (names::private(), self.temporary("visit"));
+        let ticket = names::hygienic("ticket");
+        let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
+        let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
+        let mut body = quote! {
+            let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
+        };
+        for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows)) {
+            body.extend(self.bind_dual(pattern, quote!(#rt::with_shadow(#value, #shadow)), true));
+        }
+        if closure.is_predicate {
+            let answer = self.answer(closure);
+            body.extend(quote!(#visit.leave(#rt::Dual::constant({ #answer }))));
+        } else {
+            let want = Want::Visit(visit);
+            self.results.insert(closure.result, want.clone());
+            body.extend(self.statement_scope(|this| this.emit(&closure.body, &want)));
+        }
+        (values.iter().map(|value| quote!(#value)).collect(), body)
+    }
+
+    /// A closure or a pointer to one, in the form that `form` makes of its `Dual`.
+    ///
+    /// The closure must get its signature from what is expected of it, which rustc does not pass through the
+    /// call that makes the `Dual`. It comes from the tag `expected`, or else from a branch that is not taken.
+    pub(super) fn closure_literal(
+        &mut self,
+        expr: &Expr,
+        form: &TokenStream,
+        expected: Option<Ident>,
+    ) -> Option<TokenStream> {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let (closure, is_pointer) = as_closure_literal(expr, self.facts)?;
+        let mut value = self.closure(closure);
+        if is_pointer {
+            value = self.as_written(expr, vec![value]);
+        }
+        // A branch would drop the closure that a `&` borrows.
+        let branch = (expected.is_none() && !matches!(expr.kind, ExprKind::Borrow { .. }))
+            .then(|| self.temporary("expected"));
+        if let Some(tag) = expected.as_ref().or(branch.as_ref()) {
+            value = quote!(#tag.given(#value));
+        }
+        let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
+        let dual = match (self.is_differentiated(closure), is_pointer) {
+            (false, _) => quote!(#rt::Dual::constant(#value)),
+            (true, false) => quote!(#rt::with_shadow(#value, #rt::closure_shadow(#captures_vary))),
+            (true, true) => {
+                quote!(#rt::point_to_callable(#value, #rt::closure_shadow::<usize>(#captures_vary)))
+            }
+        };
+        Some(match branch {
+            Some(tag) => {
+                quote_spanned!(span=> match #rt::tag() { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
+            }
+            None => quote_spanned!(span=> #form(#dual)),
+        })
+    }
+
+    /// `&callable` or `Box::new(callable)`, which is left as written so that it can become a `dyn Fn`.
+    pub(super) fn point_to_callable(&mut self, pointer: &Expr, callable: &Expr) -> Option<TokenStream> {
+        if [pointer, callable].iter().any(|expr| *self.type_of(expr) != Type::Callable) {
+            return None;
+        }
+        let rt = runtime_at(pointer.span);
+        let may_replace = matches!(pointer.kind, ExprKind::Borrow { is_mutable: true, .. });
+        let Located { prelude, primal, shadow } =
+            self.locate(callable, if may_replace { Access::Write } else { Access::Read });
+        let value = self.as_written(pointer, vec![primal]);
+        Some(after(
+            prelude,
+            match may_replace {
+                true => quote_spanned!(at(pointer.span)=> #rt::lend_callable(#value, #shadow)),
+                false => {
+                    quote_spanned!(at(pointer.span)=> #rt::point_to_callable(#value, #rt::callable_shadow(#shadow)))
+                }
+            },
+        ))
+    }
+}
+
+/// The closure, if `expr` is one or a pointer to one, and whether it is a pointer.
+pub(super) fn as_closure_literal<'e>(expr: &'e Expr, facts: &Facts) -> Option<(&'e Closure, bool)> {
+    let is_pointer = matches!(expr.kind, ExprKind::Borrow { .. } | ExprKind::Call(_))
+        && facts.types[expr] == Type::Callable;
+    let inner = if is_pointer { expr.children().pop()? } else { expr };
+    if let ExprKind::Closure(closure) = &inner.kind { Some((closure, is_pointer)) } else { None }
+}

@@ -1,0 +1,140 @@
+//! Tuples, arrays, structs and variants: the primal is built as written, and its shadow part by part.
+
+use super::Emitter;
+use super::place::{Access, Located, field_place};
+use super::plain::constructor;
+use crate::analysis::certainty::holds_floats;
+use crate::ir::{Construct, Expr, Form, member_name};
+use crate::syntax::spelling::{is_associated, last_name};
+use crate::syntax::tokens::{at, runtime_at, standing_for};
+use crate::syntax::{known, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct) -> TokenStream {
+        let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
+        if let Form::Named { path, is_call: true } = &construct.form
+            && !is_associated(path)
+        {
+            return self.construct_or_call(expr, path, construct);
+        }
+        let (mut parts, mut stores) = (Vec::new(), Vec::new());
+        for (position, (member, field)) in construct.fields.iter().enumerate() {
+            // A constant still replaces the field of a varying `..base`.
+            if !self.varies(field) && !construct.base.as_ref().is_some_and(|base| self.varies(base)) {
+                parts.push(self.plain(field));
+                continue;
+            }
+            let (value, slot) = (self.coerced(field), self.hoisted_slot());
+            let place = match &construct.form {
+                Form::Array | Form::Vec => quote!(#rt::from_start(#whole, #position)),
+                Form::Tuple => field_place(quote!(#whole), "", &member_name(member), true, field.span),
+                Form::Named { path, .. } => self.named_place(expr, path, member, field),
+            };
+            let value = match &construct.form {
+                Form::Named { path, .. } => self.stored(path, field, value, &place, &mut stores),
+                _ => value,
+            };
+            parts.push(quote!(#slot.hold(#value)));
+            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
+        }
+        if let Some(base) = &construct.base {
+            parts.push(self.base(base, &mut stores));
+        }
+
+        let value = match &construct.form {
+            Form::Vec => quote_spanned!(span=> [#(#parts),*]),
+            // A capitalised function is not a constructor, and this form refuses it.
+            Form::Named { path, is_call: true } => {
+                let members = construct.fields.iter().map(|(member, _)| member);
+                quote_spanned!(span=> #path { #(#members: #parts),* })
+            }
+            _ => constructor(construct, &parts, expr.span),
+        };
+        let assembled = quote_spanned!(span=> #rt::assemble(#value, |#whole| { #(#stores)* }));
+        if let Form::Vec = construct.form {
+            quote_spanned!(span=> #rt::vec_from_array(#assembled))
+        } else {
+            assembled
+        }
+    }
+
+    /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor.
+    fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> TokenStream {
+        let rt = runtime_at(expr.span);
+        let [whole, duals, callee, output] =
+            ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, at(expr.span)));
+        let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
+        for (member, field) in &construct.fields {
+            let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
+            let value = self.stored(path, field, quote!(#duals.#member), &place, &mut stores);
+            parts.push(quote!(#slot.hold(#value)));
+            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
+            slots.push(slot);
+        }
+        let checked = standing_for(quote!(.expect_constructor(&#callee)), expr.span);
+        let constructed = quote_spanned!(at(expr.span)=> {
+            (&&&#output) #checked;
+            #(let #slots = #rt::Slot::zero();)*
+            #rt::assemble(#callee(#(#parts),*), |#whole| { #(#stores)* })
+        });
+        self.free_call(expr, path, Some(constructed))
+    }
+
+    fn named_place(
+        &self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        member: &syn::Member,
+        field: &Expr,
+    ) -> TokenStream {
+        // With a float that certainly varies, a type without the derive is refused at once.
+        let is_certain = self.facts.certain[field] && holds_floats(self.type_of(field));
+        let (whole, variant) = (names::hygienic("whole"), last_name(&path.path).to_string());
+        field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
+    }
+
+    /// A field's value. If the field turns out to have no shadow, it must not borrow what varies.
+    fn stored(
+        &mut self,
+        path: &syn::ExprPath,
+        field: &Expr,
+        value: TokenStream,
+        place: &TokenStream,
+        stores: &mut Vec<TokenStream>,
+    ) -> TokenStream {
+        if self.facts.aliases[field].possible.is_empty() {
+            return value;
+        }
+        // The type of `Err(e.into())` is not known yet, so it cannot be asked. It need not be, if this is std's `Err`.
+        if let Some(name) = path.path.get_ident().filter(|name| known::is_variant(&name.to_string())) {
+            let ty = if name == "Some" { quote!(option::Option<()>) } else { quote!(result::Result<(), ()>) };
+            stores.push(quote_spanned!(at(name.span())=> let _: ::core::#ty = #name(());));
+            return value;
+        }
+        let (rt, reaches) = (runtime_at(field.span), self.temporary("reaches"));
+        self.hoisted.extend(quote!(let mut #reaches = false;));
+        stores.push(quote_spanned!(field.span=> #rt::expect_followed(#place, #reaches);));
+        let dual = names::hygienic("dual");
+        quote_spanned!(at(field.span)=> #rt::inspected(#value, |#dual| {
+            #reaches = (&&&&&#rt::tag_of(&#dual.value)).lending().reaches_varying(#dual);
+        }))
+    }
+
+    /// The `..base` of a struct, whose whole shadow is stored before any field's.
+    fn base(&mut self, base: &Expr, stores: &mut Vec<TokenStream>) -> TokenStream {
+        if !self.varies(base) {
+            return self.plain(base);
+        }
+        let (rt, whole) = (runtime_at(base.span), names::hygienic("whole"));
+        if !base.is_place() {
+            let (value, slot) = (self.dual(base), self.hoisted_slot());
+            stores.insert(0, quote!(#whole.store(#slot.get());));
+            return quote!(#slot.hold(#value));
+        }
+        let Located { prelude, primal, shadow } = self.locate(base, Access::Read);
+        stores.insert(0, quote!(#rt::put_from(#whole, #shadow);));
+        if prelude.is_empty() { primal } else { quote!(*{ #prelude &(#primal) }) }
+    }
+}

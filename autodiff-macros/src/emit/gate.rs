@@ -1,0 +1,268 @@
+//! Method calls that may turn out to need no derivative. The runtime's module of this name says how.
+
+use super::place::{Access, Located, after_locating};
+use super::plain::parenthesised;
+use super::{Emitter, then};
+use crate::analysis::aliases::written_receiver;
+use crate::analysis::types::Type;
+use crate::analysis::usefulness::may_smuggle;
+use crate::ir::{Call, Callee, Expr, ExprKind, LocalKind};
+use crate::optimise::kernel::disturbs;
+use crate::syntax::tokens::{at, never_run, runtime_at};
+use crate::syntax::{hints, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+/// The ways in which a call may turn out to take its receiver.
+#[derive(Clone, Copy, PartialEq)]
+enum Passing {
+    Shared,
+    Exclusive,
+    Borrowed,
+    Any,
+}
+
+impl Emitter<'_> {
+    /// Whether the call may need no derivative, and can be taken apart without changing what it means.
+    fn is_open_to_doubt(&self, expr: &Expr, call: &Call, receiver: &Expr, name: &str) -> bool {
+        let (ty, has_varying) =
+            (self.type_of(receiver).peeled(), call.arguments.iter().any(|argument| self.varies(argument)));
+        // A field's type is known in full, where a new collection's may wait on later statements.
+        let is_field = receiver.bases().any(|base| matches!(base.kind, ExprKind::Field(..)));
+        let is_query = hints::is_common_to_all_types(name)
+            || (hints::only_reads(name) && name != "clone" && !self.facts.usefulness.useful[expr]);
+        let is_std = match is_query {
+            true => *ty != Type::Unknown,
+            false if hints::is_of_slices(name) && *ty != Type::Unknown => true,
+            false if (is_field || self.is_shared(receiver)) && !has_varying => hints::is_of_std(name),
+            false => hints::is_of_std(name) || hints::is_of_containers(name),
+        };
+        let can_be_named_again = match self.varies(receiver.root()) {
+            true => receiver.is_place() || !has_varying,
+            false => !receiver.root().any(&|part| {
+                !part.is_place()
+                    && !matches!(part.kind, ExprKind::Item(_) | ExprKind::Literal(_) | ExprKind::Binary(..))
+            }),
+        };
+        // The arguments come first here, and a receiver that is copied must not see what they change.
+        let is_awkward = |argument: &Expr| {
+            *self.type_of(argument) == Type::Callable
+                || receiver.root().any(&|part| {
+                    part.is_place() && {
+                        let copied = if part.id == receiver.root().id { receiver } else { part };
+                        disturbs(argument, copied, self.body, self.facts)
+                    }
+                })
+        };
+        !matches!(ty, Type::Callable | Type::Tuple(_))
+            && can_be_named_again
+            && !(is_std || may_smuggle(call) || call.arguments.iter().any(is_awkward))
+    }
+
+    fn is_shared(&self, receiver: &Expr) -> bool {
+        let is_fixed = receiver.as_local().is_some_and(|local| !self.body.local(local).is_mutable);
+        receiver.bases().skip(usize::from(!is_fixed)).any(|base| self.type_of(base).is_shared_reference())
+    }
+
+    /// Whether someone's `Index` or `Deref` may lead to a receiver that is only read. It runs before the arguments.
+    fn is_reached_by_code(&self, receiver: &Expr, passing: Passing) -> bool {
+        let is_fixed = |local| !self.body.local(local).is_mutable && !self.facts.aliases[local].may_lend();
+        receiver.bases().skip(1).any(|base| *self.type_of(base).peeled() == Type::Unknown)
+            && match passing {
+                Passing::Shared => true,
+                Passing::Borrowed => receiver.root().as_local().is_some_and(is_fixed),
+                Passing::Exclusive | Passing::Any => false,
+            }
+    }
+
+    /// Whether the receiver is a variable that started as a constant, and has only been lent.
+    fn is_lent(&self, receiver: &Expr, name: &str) -> bool {
+        receiver.as_local().is_some_and(|local| !self.facts.activity.is_assigned[local])
+            && self.varies(receiver)
+            && !hints::only_reads(name)
+            && *self.type_of(receiver).peeled() == Type::Unknown
+            && !self.is_shared(receiver)
+    }
+
+    fn passing(&self, expr: &Expr, call: &Call, receiver: &Expr, name: &str) -> Option<Passing> {
+        let is_captured = receiver.root().as_local().is_some_and(|local| {
+            self.captured.contains(&local) || self.body.local(local).kind == LocalKind::Capture
+        });
+        let is_lending =
+            !written_receiver(call, self.body, &self.facts.types, &self.facts.aliases).is_empty();
+        let is_wanted = self.facts.usefulness.useful[expr] && self.cast_operand != Some(expr.id);
+        let is_query = !self.facts.discarded[expr]
+            && ((hints::only_reads(name) && (!is_wanted || hints::is_query(name)))
+                || (!is_wanted && !is_lending));
+        match receiver.kind {
+            _ if self.is_shared(receiver) => Some(Passing::Shared),
+            // A closure captures for every gate, open or not. A referent may be unsized, or moved out of its box.
+            _ if is_captured || matches!(receiver.kind, ExprKind::Deref(_)) => {
+                let has_varying = call.arguments.iter().any(|argument| self.varies(argument));
+                let is_lent = self.is_lent(receiver, name) && !has_varying;
+                is_query.then_some(Passing::Shared).or(is_lent.then_some(Passing::Exclusive))
+            }
+            // An element cannot be moved, and may be unsized.
+            ExprKind::Index(..) => Some(Passing::Borrowed),
+            _ => Some(Passing::Any),
+        }
+    }
+
+    /// The call behind its gates, if it is open to doubt.
+    pub(super) fn gated_call(&mut self, expr: &Expr, call: &Call) -> Option<TokenStream> {
+        let Callee::Method { receiver, name, turbofish: None } = &call.callee else { return None };
+        let text = name.to_string();
+        let passing = self
+            .passing(expr, call, receiver, &text)
+            .filter(|_| self.is_open_to_doubt(expr, call, receiver, &text))?;
+        let (rt, span, derivative) =
+            (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
+        let access = if self.may_write_receiver(call) || !receiver.is_place() {
+            Access::MayWrite
+        } else {
+            Access::Read
+        };
+        let Located { mut prelude, mut primal, shadow } = self.pin(receiver, access);
+        if self.is_reached_by_code(receiver, passing)
+            && call.arguments.iter().any(|it| it.any(&Expr::may_act))
+        {
+            let reached = self.hoisted_variable("reached");
+            prelude.extend(quote!(#reached = &(#primal);));
+            primal = quote!(*#reached);
+        }
+        let primal = parenthesised(primal, span);
+
+        let [verdict, place, shared, exclusive, owned] =
+            ["verdict", "place", "shared", "exclusive", "owned"].map(|role| self.temporary(role));
+        let [output, mode] = ["output", "mode"].map(|role| self.hoisted_tag(role));
+        let tags: Vec<_> = call.arguments.iter().map(|_| self.hoisted_tag("parameter")).collect();
+        let duals: Vec<_> = call.arguments.iter().map(|_| self.temporary("dual")).collect();
+        let varying =
+            tags.iter().zip(&call.arguments).filter(|(_, it)| self.is_passage(it)).map(|(tag, _)| tag);
+        let varying = quote!(#rt::tags((#(#varying,)*)));
+        let arguments = self.arguments(call);
+
+        let is_lent = self.is_lent(receiver, &text) && passing != Passing::Shared;
+        let asked = if is_lent { quote!((&&&#rt::Lent(#place)).followed()) } else { quote!(#place) };
+        let unchanged =
+            is_lent.then(|| quote!(#rt::expect_unchanged(#primal.__exclusive(), #place, #asked, #text);));
+        let (usage, lookup) = (self.usage(expr), self.lookup());
+        let (result, form, tag) = (quote!(#usage.of(#output)), &lookup.form, &lookup.receiver);
+
+        let received = match self.varies(receiver) {
+            true => Self::received(quote!(#verdict.place(#place)), name),
+            false => quote_spanned!(span=> #rt::constant_receiver()),
+        };
+        let ways = [
+            (&shared, quote_spanned!(span=> (*#shared.pass(&#primal)))),
+            (&exclusive, quote_spanned!(span=> (*#exclusive.pass(#primal.__exclusive())))),
+            (&owned, quote_spanned!(span=> #owned.pass(#primal))),
+        ];
+        let find = |can_move| find_mode(name, &quote!(#rt::tag_of(&#primal)), &tags, &output, can_move);
+        let (ways, found) = match passing {
+            Passing::Shared => (&ways[..1], quote!(#rt::mode::Reads)),
+            Passing::Exclusive => (&ways[1..2], quote!(#rt::mode::Writes)),
+            Passing::Borrowed => (&ways[..2], find(false)),
+            Passing::Any => (&ways[..], find(true)),
+        };
+        let (gates, receivers): (Vec<_>, Vec<_>) = ways.iter().cloned().unzip();
+        let passed = gates
+            .iter()
+            .map(|gate| parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span()));
+        let witness = never_run(quote_spanned! {span=>
+            #tag.note(&#primal);
+            #output.note(&#primal.#name(#(#tags.conjure()),*));
+        });
+        let as_written = quote_spanned!(span=> #primal.#name(#(#verdict.value(#duals)),*));
+        let taken_as_shared =
+            Some(&**receiver).filter(|it| passing == Passing::Shared && !self.is_shared(it));
+        let as_written = self.only_reading(taken_as_shared, as_written, name.span());
+        let (search, missing) =
+            (never_run(quote!(#mode.note(&#found);)), missing_method(&derivative, tags.len()));
+        let gated = quote_spanned!(span=>
+            match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
+                #missing
+                #search
+                let #place = #shadow;
+                let #verdict = (&&&&&&#rt::Question(#asked, #mode, #varying, #result)).verdict();
+                let (#shared, #exclusive, #owned) = #verdict.gates(#form);
+                #(if #gates.is_open() { #gates.enter(); #receivers.#derivative #passed } else)* {
+                    #unchanged
+                    #verdict.constant(#output.given(#as_written))
+                }
+            } }
+        );
+        Some(self.unhidden(
+            after_locating(prelude, then(witness, gated)),
+            &lookup,
+            name,
+            call.arguments.len(),
+        ))
+    }
+}
+
+/// Gives the receiver behind a shut gate this method. No other call may be in its scope, as a namesake would tie.
+fn missing_method(derivative: &Ident, arity: usize) -> TokenStream {
+    let rt = names::private();
+    let types: Vec<_> = (0..arity).map(|i| format_ident!("__Argument{i}")).collect();
+    quote! {
+        trait __Missing {
+            fn #derivative<__Output, #(#types),*>(&self, _: #rt::Missing, #(_: #types),*) -> #rt::Dual<__Output> {
+                loop {}
+            }
+        }
+        impl __Missing for #rt::Missing {}
+    }
+}
+
+/// A value of the mode in which the method `name` takes a receiver that has the tag `receiver`.
+fn find_mode(
+    name: &Ident,
+    receiver: &TokenStream,
+    tags: &[Ident],
+    output: &Ident,
+    can_move: bool,
+) -> TokenStream {
+    let (rt, span, search) = (runtime_at(name.span()), at(name.span()), names::hygienic("search"));
+    let types: Vec<_> = (0..tags.len()).map(|i| format_ident!("__Argument{i}")).collect();
+    let decoy = |owner: TokenStream, this: TokenStream| {
+        quote! {
+            trait __Decoy {
+                fn #name<#(#types),*>(#this, #(_: #types),*) -> #rt::mode::Elsewhere { loop {} }
+            }
+            impl<__Self: ?Sized> __Decoy for #owner {}
+        }
+    };
+    let (after_shared, after_owned) =
+        (decoy(quote!(&__Self), quote!(&mut self)), decoy(quote!(__Self), quote!(&self)));
+    let ask = |decoy: &str, subject: TokenStream, mode: TokenStream| {
+        let decoy = format_ident!("{decoy}");
+        quote_spanned! {span=>
+            let #search = {
+                use #decoy::__Decoy as _;
+                let __answer = #rt::mode::Answer(#search.#subject().#name(#(#tags.conjure()),*));
+                #search.after((&&&__answer).outcome(), #mode, #output)
+            };
+        }
+    };
+    let shared = ask("__after_shared", quote!(shared), quote!(#rt::tag::<#rt::mode::Reads>()));
+    let owned = ask("__after_owned", quote!(owned), quote!(#search.mode_by_value()));
+    let mode = match can_move {
+        true => quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver).settled()),
+        false => quote!(#search.mode()),
+    };
+    quote_spanned!(span=> {
+        use #rt::mode::fallbacks::*;
+        mod __after_shared { pub #after_shared }
+        mod __after_owned { pub #after_owned }
+        let #search = #receiver.search().past_reference().past_reference();
+        #shared
+        #owned
+        let #search = #search.inward();
+        #shared
+        #owned
+        let #search = #search.inward();
+        #shared
+        #mode
+    })
+}

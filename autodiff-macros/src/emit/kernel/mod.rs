@@ -1,0 +1,186 @@
+//! A kernel: its guard, a forward loop for each mode, and the function that runs it backwards.
+//!
+//! The reverse function sees only `f64`s and integers, so it captures nothing and is generic over nothing of
+//! the user's.
+
+mod forward;
+mod modes;
+mod operations;
+mod premises;
+mod reverse;
+
+mod tangents;
+
+pub use premises::Premises;
+
+use super::Emitter;
+use super::place::{Access, Located};
+use crate::ir::Expr;
+use crate::optimise::kernel::kernel_of;
+use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
+use crate::resolve::companion::if_direct;
+use crate::syntax::names;
+use forward::Forward;
+use modes::{Outside, arrays, carried, recorded};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+/// Which of a kernel's loops.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// Reverse mode, which saves slopes.
+    Saving,
+    /// Forward mode.
+    Tangents,
+    /// A Hessian-vector product, which does both, and saves the tangents of the slopes too.
+    Paired,
+}
+
+impl Emitter<'_> {
+    /// `general`, the code for a loop, behind the kernel for it if it has one.
+    pub(super) fn with_kernel(
+        &mut self,
+        expr: &Expr,
+        general: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        let (body, facts) = (self.body, self.facts);
+        let Some(kernel) = kernel_of(expr, body, facts).filter(|_| !self.is_fallback && !self.is_kernel)
+        else {
+            return general(self);
+        };
+        // A callee is often not direct, and the loops inside must not be slow for that.
+        self.is_fallback = kernel.callees.is_empty();
+        let general = general(self);
+        self.is_kernel = true;
+        let steps = kernel.arrays.iter().flat_map(|array| array.base.bases());
+        let keys = steps.filter_map(|step| step.children().get(1).copied()).filter(|key| key.is_place());
+        self.array_keys = keys.filter_map(|key| key.root().as_local()).collect();
+        let fast = self.kernel(&kernel, &general);
+        self.array_keys.clear();
+        (self.is_kernel, self.is_fallback) = (false, false);
+        fast
+    }
+
+    fn nest(&mut self, kernel: &Kernel, pass: Pass) -> TokenStream {
+        Forward::new(self, kernel, pass).repeat(&kernel.nest)
+    }
+
+    fn kernel(&mut self, kernel: &Kernel, general: &TokenStream) -> TokenStream {
+        let rt = names::private();
+        self.premises = Some(Premises::default());
+        let nest = self.nest(kernel, Pass::Saving);
+        let (tags, mut conditions) = self.premises.take().unwrap_or_default().of(&nest);
+        let mut outside = Vec::new();
+        for (id, variable) in kernel.variables.iter().enumerate() {
+            let Origin::Outside(place) = variable.origin else { continue };
+            let access = if variable.is_written { Access::Write } else { Access::Read };
+            let Located { primal, shadow, .. } = self.locate(place, access);
+            let (is_written, is_only_cast) = (variable.is_written, variable.is_only_cast);
+            conditions.push(quote!(#rt::kernel::is_scalar(&#primal, #is_written, #is_only_cast)));
+            outside.push(Outside { id, is_written, place: quote!(&#primal, #shadow) });
+        }
+        if let Some(range) = kernel.needs_iterations {
+            let range = self.plain(range);
+            conditions.push(quote!(!(#range).is_empty()));
+        }
+        let mut entries = quote!();
+        for (id, (path, arity)) in kernel.callees.iter().enumerate() {
+            let (entry, key) =
+                (numbered("entry", id), if_direct(path, *arity, Clone::clone, &quote!(#rt::tag::<()>())));
+            entries.extend(quote!(let #entry = #rt::direct::search(#key).__entry();));
+            conditions.push(quote!(#rt::direct::is_real::<#arity, _>(#entry)));
+        }
+        let found = kernel.arrays.iter().map(|array| {
+            let Located { prelude, primal, shadow } =
+                self.locate(array.base, if array.is_written { Access::MayWrite } else { Access::Read });
+            let (varies, is_written) = (array.varies, array.is_written && array.varies);
+            quote!({ #prelude (&&#rt::kernel::Base(&#primal)).array(#shadow, #varies, #is_written) })
+        });
+        let found: Vec<_> = found.collect();
+        let inputs = outside.iter().map(|Outside { id, place, .. }| {
+            let input = numbered("input", *id);
+            quote!(let #input = #rt::kernel::input(#place);)
+        });
+        let (arrays, recorded) = (arrays(kernel), recorded(kernel, &outside, &nest, Pass::Saving));
+        let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
+        let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed()), quote!());
+        // A direct derivative has no second partials.
+        if self.is_twice && kernel.callees.is_empty() && !kernel.has_length {
+            let nest = self.nest(kernel, Pass::Paired);
+            let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);
+            is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
+            paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);
+        }
+        quote!({
+            #(let #tags = #rt::tag();)*
+            #entries
+            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*]) } else { ::core::option::Option::None } {
+                ::core::option::Option::Some([#(mut #arrays),*]) => {
+                    #(#inputs)*
+                    #paired if #rt::is_recording() { #recorded } else { #carried }
+                }
+                ::core::option::Option::None => #general,
+            }
+        })
+    }
+}
+
+fn numbered(role: &str, id: usize) -> Ident {
+    names::hygienic(&format!("{role}_{id}"))
+}
+
+/// An `isize` expression. With `at_start`, that loop is at its first iteration.
+fn whole(value: &Whole, at_start: Option<usize>) -> TokenStream {
+    match value {
+        Whole::Literal(value) => {
+            let value = Literal::isize_suffixed(*value);
+            quote!(#value)
+        }
+        Whole::Iteration(id) if at_start == Some(*id) => quote!(0_isize),
+        Whole::Iteration(id) => {
+            let iteration = numbered("iteration", *id);
+            quote!(#iteration)
+        }
+        Whole::Saved(save) => {
+            let save = numbered("saved", *save);
+            quote!(#save)
+        }
+        Whole::Least(left, right) => {
+            let (left, right) = (whole(left, at_start), whole(right, at_start));
+            quote!((usize::min(#left as usize, #right as usize) as isize))
+        }
+        Whole::Binary(op, left, right) => {
+            let method = quote::format_ident!("wrapping_{}", format!("{op:?}").to_lowercase());
+            let (left, right) = (whole(left, at_start), whole(right, at_start));
+            quote!(isize::#method(#left, #right))
+        }
+    }
+}
+
+/// The saves that some straight-line operations make each time they run, as reals and as words.
+fn saved_each_time(operations: &[Operation], kernel: &Kernel) -> [Vec<Ident>; 2] {
+    let of_operation = |operation: &Operation| match operation {
+        Operation::SaveWhole { save, .. } => vec![*save],
+        Operation::Apply { rule, .. } | Operation::Store { rule: Some(rule), .. } => {
+            rule.saved_operands.iter().chain(&rule.saved_partials).map(|(_, save)| *save).collect()
+        }
+        _ => Vec::new(),
+    };
+    saved(operations.iter().flat_map(of_operation), None, kernel)
+}
+
+/// The saves that a loop makes once, as reals and as words.
+fn saved_once(id: usize, kernel: &Kernel) -> [Vec<Ident>; 2] {
+    saved(0..kernel.saves.len(), Some(id), kernel)
+}
+
+fn saved(saves: impl Iterator<Item = usize>, once_for: Option<usize>, kernel: &Kernel) -> [Vec<Ident>; 2] {
+    let wanted = saves.filter(|&save| kernel.saves[save].is_used && kernel.saves[save].once_for == once_for);
+    let (reals, words): (Vec<_>, Vec<_>) = wanted.partition(|&save| kernel.saves[save].is_real);
+    [reals, words].map(|saves| saves.into_iter().map(|save| numbered("saved", save)).collect())
+}
+
+/// Runs of straight-line operations, each with the branch or loop that ends it.
+fn runs<'k, 'e>(operations: &'k [Operation<'e>]) -> impl DoubleEndedIterator<Item = &'k [Operation<'e>]> {
+    operations.split_inclusive(|operation| matches!(operation, Operation::If { .. } | Operation::Loop(..)))
+}

@@ -1,0 +1,84 @@
+//! Operators and conversions on values that are not proved to be floats.
+//!
+//! In generic code their rule may have to wait for their types; the runtime's `by_type` module says why.
+
+use super::Emitter;
+use crate::analysis::nominal::constructed;
+use crate::ir::{Call, Callee, Expr, ExprKind};
+use crate::syntax::names;
+use crate::syntax::spelling::last_name;
+use crate::syntax::tokens::{at, runtime_at};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+impl Emitter<'_> {
+    /// The operator `op` of these duals. `kind` is `binary`, `assigning` or `unary`, and `written` is the operation
+    /// on `__a` and `__b`.
+    pub(super) fn operation(
+        &mut self,
+        kind: &str,
+        op: &Ident,
+        operands: &[TokenStream],
+        written: TokenStream,
+    ) -> TokenStream {
+        let (rt, span, function) = (runtime_at(op.span()), op.span(), Ident::new(kind, op.span()));
+        let values = &["__a", "__b"].map(|name| Ident::new(name, span))[..operands.len()];
+        let is_arithmetic = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"].iter().any(|it| op == it);
+        if self.facts.implied.operators && is_arithmetic {
+            let (types, inferred) =
+                (format_ident!("of_{kind}"), values.iter().map(|_| quote_spanned!(span=> _)));
+            let duals: Vec<_> =
+                (0..operands.len()).map(|i| names::hygienic(&format!("operand_{i}"))).collect();
+            let plan = quote!((&&&#rt::#types::<#rt::op::#op, #(#inferred),*>(#(&#duals),*)).operation());
+            return quote_spanned!(at(span)=> (match (#(#operands,)*) {
+                (#(#duals,)*) => #plan.#function(#(#duals,)* |#(#values),*| #written)
+            }));
+        }
+        // A closure would tell rustc the same, but each leaves it work to repeat for every later expression.
+        let types = self.hoisted_tag("operands");
+        let (inferred, borrowed) = match kind {
+            "binary" => (quote_spanned!(span=> _, _, _, _), quote!()),
+            "assigning" => (quote_spanned!(span=> _, _, _), quote_spanned!(span=> let __a = &mut { __a };)),
+            _ => (quote_spanned!(span=> _, _, _), quote!()),
+        };
+        let result = quote!(if false {
+            loop {}
+            let (#(#values,)*) = #types.conjure();
+            #borrowed
+            #rt::tag_of(&(#written))
+        } else {
+            #rt::tag()
+        });
+        quote_spanned!(span=> #rt::#function::<#rt::op::#op, #inferred>(#(#operands,)* #types, #result))
+    }
+
+    /// `T::from(x)` or `x.into()`, if it may need more than a rule.
+    pub(super) fn conversion(&mut self, expr: &Expr, call: &Call) -> Option<TokenStream> {
+        let (rt, span, source) = (runtime_at(expr.span), at(expr.span), names::hygienic("source"));
+        let tag = quote!(#rt::tag_of(&#source.value));
+        let (operand, converted) = match (&call.callee, call.arguments.as_slice()) {
+            (Callee::Associated(path), [operand])
+                if last_name(&path.path) == "from" && path.qself.is_none() =>
+            {
+                let owner: Vec<_> = path.path.segments.iter().take(path.path.segments.len() - 1).collect();
+                let is_abstract = self.facts.implied.types.contains(&owner[0].ident)
+                    || owner[0].ident == "Self" && owner.len() > 1;
+                let conversion = quote!(#rt::Conversion(#rt::tag::<#(#owner)::*>(), #tag));
+                is_abstract
+                    .then(|| (operand, quote_spanned!(expr.span=> (&&#conversion).converted(#source))))?
+            }
+            (Callee::Method { receiver, name, .. }, []) if name == "into" => {
+                let is_new =
+                    matches!(receiver.kind, ExprKind::Construct(_)) && constructed(receiver).is_some();
+                if !is_new && !self.facts.implied.conversions {
+                    return None;
+                }
+                let kind = if is_new { quote!(MaybeOpaque) } else { quote!(MaybeFloat) };
+                (&**receiver, quote_spanned!(expr.span=> (&&#rt::#kind(#tag)).converted_into(#source)))
+            }
+            _ => return None,
+        };
+        let operand = self.dual(operand);
+        Some(quote_spanned!(span=> (match #operand { #source => #converted })))
+    }
+}

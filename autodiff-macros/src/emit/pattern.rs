@@ -1,0 +1,188 @@
+//! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
+
+use super::place::{Located, field_place};
+use super::{Emitter, Want, extends_temporaries};
+use crate::ir::{Expr, Let, Pattern, Step};
+use crate::syntax::names;
+use crate::syntax::tokens::{at, never_run, runtime_at};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    /// Whether the shadow of a pattern's scrutinee is needed.
+    pub(super) fn needs_shadow(&self, pattern: &Pattern) -> bool {
+        pattern.locals().any(|local| self.facts.usefulness.useful[local])
+    }
+
+    /// The prelude, primal and place of a scrutinee. It has no place unless it varies and a pattern needs it.
+    pub(super) fn scrutinee<'p>(
+        &mut self,
+        expr: &Expr,
+        mut patterns: impl Iterator<Item = &'p Pattern>,
+    ) -> (TokenStream, TokenStream, Option<TokenStream>) {
+        if !self.varies(expr) || !patterns.any(|pattern| self.needs_shadow(pattern)) {
+            return (quote!(), self.plain(expr), None);
+        }
+        if !expr.is_place() {
+            let (value, slot) = (self.dual(expr), self.hoisted_slot());
+            return (quote!(), quote!(#slot.hold(#value)), Some(quote!(#slot.place_mut())));
+        }
+        let Located { prelude, primal, shadow } = self.locate(expr, self.access_through(expr));
+        (prelude, primal, Some(shadow))
+    }
+
+    /// The statements that follow a successful match against the primal of `place`.
+    ///
+    /// `declare` makes the statement that gives a slot its first shadow.
+    pub(super) fn bindings_with(
+        &mut self,
+        pattern: &Pattern,
+        place: Option<&TokenStream>,
+        mut declare: impl FnMut(&mut Self, syn::Ident, TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let mut statements = TokenStream::new();
+        for binding in &pattern.bindings {
+            let is_unread = binding.may_be_constant && !self.body.local(binding.local).is_mentioned;
+            if is_unread || !self.facts.usefulness.useful[binding.local] {
+                continue;
+            }
+            let name = &self.body.local(binding.local).name;
+            let (rt, span) = (runtime_at(name.span()), at(name.span()));
+            let shadow = match (place, &binding.path) {
+                (None, _) => quote_spanned!(span=> #rt::Shadow::beside(&#name)),
+                (Some(place), Some(path)) => {
+                    let part =
+                        path.iter().fold(place.clone(), |place, step| follow(place, step, name.span()));
+                    let kind = names::hygienic("kind");
+                    // Matching a constant gives the tag its type, and binding a variable leaves it open.
+                    let probe = never_run(quote!(match #kind.conjure() { #name => {} _ => {} }));
+                    match binding.may_be_constant {
+                        true => {
+                            quote_spanned!(span=> { let #kind = #rt::tag(); #probe (&&#kind).bind_name(&#name, #part) })
+                        }
+                        false => quote_spanned!(span=> #rt::bind(&#name, #part)),
+                    }
+                }
+                (Some(_), None) => {
+                    let message = format!(
+                        "a derivative cannot tell which part `{name}` is; give each alternative its own arm, and \
+                         write out the fields that `..` stands for"
+                    );
+                    self.errors.on(name, message);
+                    continue;
+                }
+            };
+            if self.local_varies(binding.local) {
+                statements.extend(declare(self, self.slot(binding.local), shadow));
+            } else if place.is_some() {
+                // Activity took this part to be constant from the names of std's adaptors.
+                let text = name.to_string();
+                statements.extend(quote_spanned!(span=> #rt::expect_constant_item(&#shadow, #text);));
+            }
+        }
+        statements
+    }
+
+    pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
+        let rt = names::private();
+        self.bindings_with(pattern, place, |_, slot, shadow| quote!(let #slot = #rt::Slot::new(#shadow);))
+    }
+
+    /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the
+    /// parts that are taken to be constant are checked.
+    pub(super) fn bind_dual(
+        &mut self,
+        pattern: &Pattern,
+        dual: TokenStream,
+        checks_constants: bool,
+    ) -> TokenStream {
+        let (rt, written) = (names::private(), &pattern.written);
+        let varies = pattern.locals().any(|local| self.local_varies(local));
+        let is_needed = varies || (checks_constants && self.needs_shadow(pattern));
+        match pattern.as_variable() {
+            Some(_) if !is_needed => quote!(let #written = (#dual).value;),
+            None if !is_needed => {
+                let value = self.temporary("value");
+                quote!(let mut #value = (#dual).value; let #written = #value;)
+            }
+            Some(local) if varies => {
+                let slot = self.slot(local);
+                quote!(let (#written, #slot) = #rt::Dual::split(#dual);)
+            }
+            _ => {
+                let (value, slot) = (self.temporary("value"), self.temporary("slot"));
+                let bindings = self.bindings(pattern, Some(&quote!(#slot.place_mut())));
+                quote! {
+                    let (mut #value, #slot) = #rt::Dual::split(#dual);
+                    let #written = #value;
+                    #bindings
+                }
+            }
+        }
+    }
+
+    /// The value of a `let`, whose temporaries end with the statement unless Rust extends them.
+    fn initial(
+        &mut self,
+        value: &Expr,
+        pattern: &Pattern,
+        emit: fn(&mut Self, &Expr) -> TokenStream,
+    ) -> TokenStream {
+        match extends_temporaries(value) || pattern.bindings.iter().any(|it| it.by_reference.is_some()) {
+            true => emit(self, value),
+            false => self.enclosed(|this| emit(this, value)),
+        }
+    }
+
+    pub(super) fn let_statement(&mut self, binding: &Let) -> TokenStream {
+        let Let { pattern, ty, value, otherwise } = binding;
+        let (rt, written) = (names::private(), &pattern.written);
+        let annotation = ty.as_ref().map(|ty| quote!(: #ty));
+        let Some(value) = value else {
+            let slots =
+                pattern.locals().filter(|&local| self.local_varies(local)).map(|local| self.slot(local));
+            let typed = ty.as_ref().filter(|_| pattern.as_variable().is_some()).map(|ty| quote!(::<#ty>));
+            return quote!(let #written #annotation; #(let #slots = #rt::Slot #typed::zero();)*);
+        };
+
+        let is_wanted = self.varies(value) && self.needs_shadow(pattern);
+        let (prelude, primal, place) = match (ty, pattern.as_variable()) {
+            (None, Some(_)) if is_wanted && otherwise.is_none() => {
+                let dual = self.initial(value, pattern, Self::dual);
+                return self.bind_dual(pattern, dual, true);
+            }
+            (Some(ty), variable) if is_wanted && (variable.is_some() || !value.is_place()) => {
+                let dual = self.initial(value, pattern, Self::coerced);
+                let dual = quote!(::core::convert::identity::<#rt::Dual<#ty>>(#dual));
+                if otherwise.is_none() && variable.is_some() {
+                    return self.bind_dual(pattern, dual, true);
+                }
+                let slot = self.hoisted_slot();
+                (quote!(), quote!(#slot.hold(#dual)), Some(quote!(#slot.place_mut())))
+            }
+            _ if !is_wanted && !value.is_place() => {
+                (quote!(), self.initial(value, pattern, Self::plain), None)
+            }
+            _ => self.scrutinee(value, [pattern].into_iter()),
+        };
+        let bindings = self.bindings(pattern, place.as_ref());
+        match otherwise {
+            None => quote!(#prelude let #written #annotation = #primal; #bindings),
+            Some(otherwise) => {
+                let otherwise = self.block(otherwise, &Want::Plain, quote!());
+                quote!(#prelude let #written #annotation = (#primal) else #otherwise; #bindings)
+            }
+        }
+    }
+}
+
+fn follow(place: TokenStream, step: &Step, span: proc_macro2::Span) -> TokenStream {
+    let (rt, located) = (runtime_at(span), at(span));
+    match step {
+        Step::Deref => quote_spanned!(located=> #rt::referent(#place)),
+        Step::Field { variant, name } => field_place(place, variant, name, variant.is_empty(), span),
+        Step::FromStart(before) => quote_spanned!(located=> #rt::from_start(#place, #before)),
+        Step::FromEnd(after) => quote_spanned!(located=> #rt::from_end(#place, #after)),
+        Step::Between(before, after) => quote_spanned!(located=> #rt::between(#place, #before, #after)),
+    }
+}

@@ -1,0 +1,292 @@
+//! Places, and what is done to them: loads, borrows and assignments.
+
+use super::plain::{parenthesised, symbol};
+use super::{Emitter, after, then};
+use crate::analysis::nominal::constructed;
+use crate::analysis::types::Type;
+use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
+use crate::syntax::names;
+use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+
+/// A place whose indices have been evaluated, so that it can be named again without effects.
+pub(super) struct Located {
+    pub prelude: TokenStream,
+    pub primal: TokenStream,
+    /// A `Place`.
+    pub shadow: TokenStream,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Read,
+    /// The types decide: a receiver, a scrutinee, or a value that may be a `&mut`.
+    MayWrite,
+    Write,
+}
+
+impl Emitter<'_> {
+    pub(super) fn locate(&mut self, expr: &Expr, access: Access) -> Located {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let place = if access == Access::Read { quote!(place) } else { quote!(place_mut) };
+        if !self.varies(expr.root()) {
+            return Located {
+                prelude: quote!(),
+                primal: self.plain(expr),
+                shadow: quote!(#rt::constant_place()),
+            };
+        }
+        let Some(base) = expr.base() else {
+            if let Some(local) = expr.as_local() {
+                let slot = self.slot(local);
+                return Located {
+                    prelude: quote!(),
+                    primal: self.plain(expr),
+                    shadow: quote_spanned!(span=> #slot.#place()),
+                };
+            }
+            let value = self.dual(expr);
+            let (slot, variable) = (self.hoisted_slot(), self.hoisted_variable("temporary"));
+            let prelude = quote!(#variable = #slot.hold(#value););
+            return Located {
+                prelude,
+                primal: quote!(#variable),
+                shadow: quote_spanned!(span=> #slot.#place()),
+            };
+        };
+
+        let Located { mut prelude, primal, shadow } = self.locate(base, access);
+        let shadow = standing_for(shadow, expr.span);
+        let (parts, shadow) = match &expr.kind {
+            ExprKind::Field(_, member) => {
+                let is_tuple = matches!(self.type_of(base).peeled(), Type::Tuple(_));
+                let field = match is_tuple {
+                    true => field_place(shadow, "", &member_name(member), true, expr.span),
+                    false => {
+                        let (variant, name) = (names::key(""), names::key(&member_name(member)));
+                        let access = quote_spanned!(expr.span=> .access(::core::module_path!()));
+                        quote_spanned!(span=> (&&&#rt::Member::<_, #variant, #name>(#shadow)) #access)
+                    }
+                };
+                (vec![primal], field)
+            }
+            ExprKind::Index(_, index) => {
+                let (value, variable, element) =
+                    (self.key(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
+                let base = parenthesised(primal.clone(), span);
+                prelude.extend(quote!(#variable = #value;));
+                let subscript = match access {
+                    Access::Write => {
+                        quote_spanned!(span=> #rt::subscript_mut(#shadow, #base.__exclusive(), &#variable))
+                    }
+                    _ => quote_spanned!(span=> #rt::subscript(#shadow, &#base, &#variable)),
+                };
+                let subscript = standing_for(subscript, expr.span);
+                prelude.extend(quote!(#element = #subscript;));
+                (
+                    vec![primal, quote_spanned!(span=> ::core::clone::Clone::clone(&#variable))],
+                    quote!(#element),
+                )
+            }
+            _ => (vec![primal], quote_spanned!(span=> #rt::referent(#shadow))),
+        };
+        Located { prelude, primal: self.as_written(expr, parts), shadow }
+    }
+
+    /// As [`Self::locate`], for a place that is used only after other code has run: a constant's indices and
+    /// operators are evaluated now too.
+    pub(super) fn pin(&mut self, expr: &Expr, access: Access) -> Located {
+        if self.varies(expr.root()) {
+            return self.locate(expr, access);
+        }
+        let Some(base) = expr.base() else {
+            let mut root = self.locate(expr, access);
+            if !matches!(expr.kind, ExprKind::Local(_) | ExprKind::Item(_) | ExprKind::Literal(_)) {
+                let (value, variable) = (root.primal, self.hoisted_variable("temporary"));
+                (root.prelude, root.primal) = (quote!(#variable = #value;), quote!(#variable));
+            }
+            return root;
+        };
+        let Located { mut prelude, primal, shadow } = self.pin(base, access);
+        let mut parts = vec![primal];
+        if let ExprKind::Index(_, index) = &expr.kind {
+            let (value, variable) = (self.key(index), self.hoisted_variable("index"));
+            prelude.extend(quote!(#variable = #value;));
+            parts.push(quote_spanned!(at(expr.span)=> ::core::clone::Clone::clone(&#variable)));
+        }
+        Located { prelude, primal: self.as_written(expr, parts), shadow }
+    }
+
+    /// How a place is reached when its value may be a `&mut`, or may be borrowed by a pattern.
+    pub(super) fn access_through(&self, place: &Expr) -> Access {
+        let is_indexed = place.bases().any(|base| matches!(base.kind, ExprKind::Index(..)));
+        if is_indexed && !self.facts.aliases[place].may_lend() { Access::Read } else { Access::MayWrite }
+    }
+
+    pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if let Some(local) = expr.as_local().filter(|_| !may_coerce || *self.type_of(expr) == Type::Callable)
+        {
+            let (primal, slot) = (self.plain(expr), self.slot(local));
+            return match may_coerce {
+                true => quote_spanned!(span=> #rt::pass_callable(#primal, #slot.get())),
+                false => quote_spanned!(span=> #slot.with(#primal)),
+            };
+        }
+        let access = if may_coerce { self.access_through(expr) } else { Access::Read };
+        let Located { prelude, primal, shadow } = self.locate(expr, access);
+        let shadow = self.unless_opaque(expr, shadow);
+        let load = if may_coerce { quote_spanned!(span=> pass) } else { quote_spanned!(span=> load) };
+        after_locating(prelude, quote_spanned!(span=> #rt::#load(#primal, #shadow)))
+    }
+
+    pub(super) fn borrow(&mut self, expr: &Expr, is_mutable: bool, place: &Expr) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if let Some(pointer) = self.point_to_callable(expr, place) {
+            return pointer;
+        }
+        if let ExprKind::Lent(_, value) = &place.kind
+            && !self.varies(value)
+            && constructed(value).is_some()
+        {
+            let (value, variable) = (self.plain(value), self.hoisted_variable("temporary"));
+            let reference = self.as_written(expr, vec![quote!(#variable)]);
+            let lending = quote_spanned!(span=> (&&&&&#rt::tag_of(&#variable)).lending());
+            return after(
+                quote!(#variable = #value;),
+                quote_spanned!(span=> #rt::borrow_new(#lending.is_guard(), #reference)),
+            );
+        }
+        let Located { prelude, primal, shadow } =
+            self.locate(place, if is_mutable { Access::Write } else { Access::Read });
+        let (reference, shadow) = (self.as_written(expr, vec![primal]), self.unless_opaque(place, shadow));
+        after_locating(prelude, quote_spanned!(span=> #rt::borrow(#reference, #shadow)))
+    }
+
+    /// The place of a variable that is only lent, or that of a constant if its type turns out to derive nothing.
+    fn unless_opaque(&self, variable: &Expr, place: TokenStream) -> TokenStream {
+        let rt = runtime_at(variable.span);
+        match variable
+            .as_local()
+            .is_some_and(|it| self.facts.nominal[it] && !self.facts.activity.is_assigned[it])
+        {
+            true => quote_spanned!(at(variable.span)=> (&&&#rt::Lent(#place)).followed()),
+            false => place,
+        }
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        expr: &Expr,
+        op: Option<BinaryOp>,
+        place: &Expr,
+        value: &Expr,
+    ) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        if !self.varies(place.root()) {
+            let message = "a derivative cannot follow a varying value into a global, cell, lock or raw pointer; keep it \
+                           in a local variable, or wrap it in `without_derivative(..)`";
+            self.errors.at(expr.span, message);
+        }
+        let right = self.temporary("right");
+        let Some(op) = op else { return self.store(expr, place, value, &right) };
+
+        let (operand, is_real) =
+            (self.dual(value), [place, value].iter().all(|it| *self.type_of(it) == Type::Float));
+        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        let (name, symbol) = (format_ident!("{op:?}", span = expr.span), symbol(op, true, expr.span));
+        let left = quote_spanned!(span=> #rt::borrow_exactly(&mut (#primal), #shadow));
+        let operation = match is_real {
+            true => quote_spanned!(span=> #rt::real_assigning::<#rt::op::#name, _>(#left, #right)),
+            false => self.operation(
+                "assigning",
+                &name,
+                &[left, quote!(#right)],
+                quote_spanned!(expr.span=> *__a #symbol __b),
+            ),
+        };
+        let operation = standing_for(operation, expr.span);
+        // An operator of someone's own can only be seen to act if the other side has one too, or a call.
+        let may_be_overloaded =
+            |part: &Expr| !part.operands().is_empty() && !self.type_of(part).is_plain_data();
+        let may_act = place.any(&|it| it.may_act() || may_be_overloaded(it)) || value.any(&Expr::may_act);
+        if is_real || prelude.is_empty() || !may_act {
+            return quote_spanned!(span=> match #operand { #right => { #prelude #operation } });
+        }
+        // Numbers have their right side evaluated first, and other types their left. Stand-ins let rustc choose.
+        let (left, held) = (self.temporary("left"), self.hoisted_variable("right"));
+        let noted = never_run(quote!(#left.note(&(#primal));));
+        quote_spanned!(span=> match *&mut ({ #prelude let #left = #rt::tag(); #noted (&&#left).stand_in() })
+            += (#held = #operand, (&&#rt::tag_of(&#held.value)).stand_in()).1
+        {
+            () => match #held { #right => #operation },
+        })
+    }
+
+    /// `place = value`. The value comes first, and is expected to have the type of the place.
+    fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, right: &Ident) -> TokenStream {
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let dual = self.coerced(value);
+        if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
+            let (primal, slot) = (self.plain(place), self.slot(local));
+            let held = standing_for(quote_spanned!(span=> #slot.hold(#dual)), value.span);
+            return quote_spanned!(span=> #primal = #held);
+        }
+        let expected = self.hoisted_tag("expected");
+        let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
+            true => quote!(),
+            false => {
+                let primal = self.plain(place);
+                never_run(quote!(#expected.note(&(#primal));))
+            }
+        };
+        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        let assigned = standing_for(quote_spanned!(span=> #rt::assign(#shadow, #right)), expr.span);
+        let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {
+            quote_spanned!(span=> #rt::expect_followed(#shadow, (&&&&&#expected).lending().reaches_varying(&#right));)
+        });
+        let stored = quote_spanned!(span=> match #expected.expect(#dual) {
+            #right => { #prelude #followed #primal = #assigned; }
+        });
+        then(witness, stored)
+    }
+
+    /// `without_derivative(&mut x)`. Whoever gets it could change `x` behind its shadow's back.
+    pub(super) fn detach_loan(&mut self, expr: &Expr, value: &Expr) -> TokenStream {
+        let (rt, dual, loan) = (runtime_at(expr.span), self.dual(value), names::hygienic("loan"));
+        let reaches = quote!((&&&&&#rt::tag_of(&#loan.value)).lending().reaches_varying(&#loan));
+        let detached = quote_spanned!(expr.span=> #rt::lend_constant(#reaches, #loan));
+        self.as_written(expr, vec![quote_spanned!(at(expr.span)=> match #dual { #loan => #detached })])
+    }
+}
+
+/// `value`, after the prelude of a [`Located`], whose statements are all assignments.
+///
+/// A place may borrow temporaries, as `a.row(0).t()[1]` does. Those of an argument last as long as they would have.
+pub(super) fn after_locating(prelude: TokenStream, value: TokenStream) -> TokenStream {
+    if prelude.is_empty() {
+        return value;
+    }
+    let assignments = prelude.into_iter().map(|token| match token {
+        TokenTree::Punct(mark) if mark.as_char() == ';' => quote!(,),
+        token => token.into(),
+    });
+    let rt = names::private();
+    quote!(#rt::second((#(#assignments)*), #value))
+}
+
+/// The place of a field. Unless the base is known to have shadowed fields, it may turn out to be constant.
+pub(super) fn field_place(
+    base: TokenStream,
+    variant: &str,
+    name: &str,
+    is_known: bool,
+    span: Span,
+) -> TokenStream {
+    let (rt, variant, name) = (runtime_at(span), names::key(variant), names::key(name));
+    match is_known {
+        true => quote_spanned!(at(span)=> #rt::field::<#variant, #name, _, _>(#base)),
+        false => quote_spanned!(at(span)=> (&&&#rt::Member::<_, #variant, #name>(#base)).project()),
+    }
+}

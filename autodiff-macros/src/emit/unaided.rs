@@ -1,0 +1,246 @@
+//! Code that runs as written on values which depend on `wrt`, with the checks that no derivative is lost by that.
+
+use super::{Emitter, then};
+use crate::analysis::aliases::{Doubt, exposed_receiver};
+use crate::analysis::types::Type;
+use crate::analysis::usefulness::doubted_receiver;
+use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId};
+use crate::syntax::spelling::last_name;
+use crate::syntax::tokens::{at, never_run, runtime_at};
+use crate::syntax::{known, names};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+impl Emitter<'_> {
+    fn has_dependent(&self, parts: &[&Expr]) -> bool {
+        parts.iter().any(|&part| self.facts.dependent[part])
+    }
+
+    /// An expression without control flow.
+    pub(super) fn unaided(&mut self, expr: &Expr) -> TokenStream {
+        let children = expr.children();
+        let receiver = expr.as_call().and_then(|call| call.receiver()).filter(|it| it.is_place());
+        let is_handing_over = !expr.operands().is_empty();
+        let part = |child: &&Expr| match &expr.kind {
+            ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), ..) => self.condition(child),
+            ExprKind::Index(_, key) if key.id == child.id => self.key(key),
+            _ if is_handing_over && receiver.is_none_or(|it| it.id != child.id) => self.operand(child, expr),
+            _ => self.plain(child),
+        };
+        let parts = children.iter().map(part).collect();
+        let code = self.speculating(expr, parts);
+        if !self.has_dependent(&children) {
+            return code;
+        }
+        let (rt, facts) = (runtime_at(expr.span), self.facts);
+        match &expr.kind {
+            ExprKind::Call(call) if !facts.activity.writes[expr] => {
+                let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
+                let answer = self.as_guessed(expr, self.only_reading(doubted, code, expr.span));
+                let inert = doubted.is_none().then(|| self.expect_inert_receiver(call));
+                quote_spanned!(at(expr.span)=> #rt::answered({ #inert }, #answer))
+            }
+            ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
+                quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
+            }
+            ExprKind::Assign { op, place, value } if facts.dependent[&**value] => {
+                let kept = op.map(|_| self.expect_kept(place));
+                let own = self.expect_own(place);
+                then(quote!(#own #kept), code)
+            }
+            ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. })
+                if !known::is_variant(&last_name(&path.path).to_string()) =>
+            {
+                self.expect_no_drop(expr, code)
+            }
+            ExprKind::Format { path, .. } => {
+                let written = known::written_arguments(&last_name(path).to_string());
+                let sinks = children.iter().take(written).filter(|it| facts.activity.varies[it.root()]);
+                let checks: Vec<_> =
+                    sinks.map(|sink| self.expect_no_floats(sink, quote!(.peeled()))).collect();
+                then(quote!(#(#checks)*), self.formatted(expr, path, code))
+            }
+            ExprKind::Detach(_, value) if facts.aliases[&**value].doubt == Doubt::Direct => {
+                let check = self.expect_no_floats(value, quote!(.lent()));
+                quote_spanned!(at(expr.span)=> #rt::second({ #check }, #code))
+            }
+            _ => code,
+        }
+    }
+
+    /// The result of a call, which must be discrete if it was taken to be.
+    pub(super) fn as_guessed(&self, call: &Expr, result: TokenStream) -> TokenStream {
+        let rt = runtime_at(call.span);
+        match *self.type_of(call) == Type::Discrete {
+            true => quote_spanned!(at(call.span)=> #rt::as_discrete(#result)),
+            false => result,
+        }
+    }
+
+    /// What `user` hands to code that runs as written, which must not be able to write through it.
+    pub(super) fn operand(&mut self, operand: &Expr, user: &Expr) -> TokenStream {
+        let (value, loans) = (self.plain(operand), &self.facts.aliases[operand]);
+        // What a closure writes is in plain sight, though its borrows make a type look guilty.
+        let may_change = |&it: &LocalId| self.body.local(it).is_mutable || self.facts.aliases[it].may_lend();
+        let may_write =
+            |part: &Expr| matches!(&part.kind, ExprKind::Closure(it) if it.captures.iter().any(may_change));
+        let is_unchecked =
+            operand.is_place() || !(operand.any(&may_write) || *self.type_of(operand) == Type::Callable);
+        if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
+            return value;
+        }
+        let (rt, tag) = (runtime_at(operand.span), self.hoisted_tag("operand"));
+        let checked = quote_spanned!(operand.span=> .expect_none());
+        quote_spanned!(at(operand.span)=> #rt::first(#tag.given(#value), (&&&&&#tag).lending() #checked))
+    }
+
+    /// An index has no shadow, so it must not borrow a float that `Index` could hand back.
+    pub(super) fn key(&mut self, index: &Expr) -> TokenStream {
+        let (mut value, key) = (self.plain(index), names::hygienic("key"));
+        if index.root().as_local().is_some_and(|local| self.array_keys.contains(&local)) {
+            value = quote_spanned!(at(index.span)=> ::core::clone::Clone::clone(&#value));
+        }
+        if !self.facts.dependent[index] || *self.type_of(index) == Type::Discrete {
+            return value;
+        }
+        let (rt, checked) =
+            (runtime_at(index.span), quote_spanned!(index.span=> .key_must_not_borrow_a_float()));
+        quote_spanned!(at(index.span)=> match #value { #key => { (&&#rt::tag_of(&#key)) #checked; #key } })
+    }
+
+    /// A receiver that nothing else reads may still be a view, whose loan was lost in the call that made it.
+    fn expect_inert_receiver(&self, call: &Call) -> TokenStream {
+        let root = exposed_receiver(call, &self.facts.types).map(Expr::root);
+        let is_doubted = |root: &&Expr| {
+            root.as_local().is_some()
+                && self.facts.aliases[*root].doubt == Doubt::Derived
+                && self.facts.dependent[*root]
+        };
+        root.filter(is_doubted)
+            .map(|it| self.expect_no_loan(&self.named_again(it), it.span))
+            .unwrap_or_default()
+    }
+
+    /// A statement that panics if the variable can be written through.
+    fn expect_no_loan(&self, variable: &TokenStream, span: Span) -> TokenStream {
+        let (rt, checked) = (runtime_at(span), quote_spanned!(span=> .expect_none()));
+        quote_spanned!(at(span)=> (&&&&&#rt::tag_of(&#variable)).lending() #checked;)
+    }
+
+    /// A variable that nothing reads may still be a guard, through which the value goes elsewhere.
+    fn expect_own(&self, place: &Expr) -> TokenStream {
+        let root = place.root();
+        let is_own = place.base().is_none() || self.type_of(root).cannot_lend();
+        match root.as_local().filter(|_| !is_own && *self.type_of(place) != Type::Discrete) {
+            Some(_) => self.expect_no_loan(&self.named_again(root), place.span),
+            None => quote!(),
+        }
+    }
+
+    /// A statement that panics if what is about to be written unseen has derivatives. `step` leads there from the place.
+    fn expect_no_floats(&mut self, place: &Expr, step: TokenStream) -> TokenStream {
+        if !place.root().is_place() {
+            return quote!();
+        }
+        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("written"), self.plain(place));
+        let (noted, checked) =
+            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
+        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag #step) #checked;)
+    }
+
+    /// An assigning operator is a call for its effect, unless its left side is plain numbers.
+    fn expect_kept(&mut self, place: &Expr) -> TokenStream {
+        if self.type_of(place).is_plain_data() || !place.root().is_place() {
+            return quote!();
+        }
+        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("left"), self.plain(place));
+        let (noted, checked) =
+            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_numbers()));
+        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag) #checked;)
+    }
+
+    /// The parameters of a predicate that were taken to lend nothing, and so have no shadows.
+    pub(super) fn expect_items_only_read(&self, closure: &Closure) -> TokenStream {
+        let is_given = closure.captures.iter().chain([&closure.this]).any(|&it| self.facts.dependent[it]);
+        let parameters = closure.parameters.iter().flat_map(|(pattern, _)| pattern.locals());
+        let unchecked = parameters.filter(|&local| {
+            let loans = &self.facts.aliases[local];
+            let is_doubted = loans.doubt == Doubt::Derived && loans.possible.is_empty();
+            is_given && is_doubted && self.body.local(local).is_mentioned && !self.local_varies(local)
+        });
+        let names = unchecked.map(|local| &self.body.local(local).name);
+        names.map(|name| self.expect_no_loan(&quote!(#name), name.span())).collect()
+    }
+
+    /// `code`, while these places are borrowed, so that it does not compile if it writes to one.
+    pub(super) fn only_reading<'e>(
+        &self,
+        places: impl IntoIterator<Item = &'e Expr>,
+        code: TokenStream,
+        span: Span,
+    ) -> TokenStream {
+        let is_indexed = |place: &&Expr| place.bases().any(|it| matches!(it.kind, ExprKind::Index(..)));
+        let places = places.into_iter().filter(|place| place.root().as_local().is_some());
+        let places: Vec<_> = places.filter_map(|place| place.bases().find(|it| !is_indexed(it))).collect();
+        let (rt, borrowed) = (runtime_at(span), places.iter().map(|place| self.named_again(place)));
+        match places.is_empty() {
+            true => code,
+            false => quote_spanned!(at(span)=> #rt::second((#(&#borrowed,)*), #code)),
+        }
+    }
+
+    /// A call of a macro that is named like one for printing, which must neither write nor give a float.
+    fn formatted(&self, expr: &Expr, path: &syn::Path, call: TokenStream) -> TokenStream {
+        let (rt, name, arguments) = (runtime_at(expr.span), last_name(path).to_string(), expr.children());
+        let is_writable = |argument: &&Expr| {
+            let may_change =
+                |local| self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
+            argument.root().as_local().is_some_and(may_change) && *self.type_of(argument) != Type::Discrete
+        };
+        // Such a macro writes to its first argument, which another may name again.
+        let is_reading =
+            known::written_arguments(&name) == 0 && !arguments.iter().any(|it| it.any(&Expr::may_act));
+        let call = self.only_reading(
+            arguments.into_iter().filter(|it| is_reading && is_writable(it)),
+            call,
+            expr.span,
+        );
+        match self.facts.usefulness.useful[expr] {
+            true if known::diverges(&name) => quote_spanned!(at(expr.span)=> (match #call {})),
+            true => quote_spanned!(at(expr.span)=> #rt::as_discrete(#call)),
+            false => call,
+        }
+    }
+
+    /// Opaque code, which does not compile if it uses one of these variables that depends on `wrt`.
+    pub(super) fn without_reaching(&self, variables: &[LocalId], code: &TokenStream) -> TokenStream {
+        let dependent = variables.iter().filter(|&&it| self.facts.dependent[it]);
+        let (rt, hidden): (_, Vec<_>) =
+            (names::private(), dependent.map(|&it| &self.body.local(it).name).collect());
+        if hidden.is_empty() {
+            return code.clone();
+        }
+        let trial = never_run(quote!(#(let #hidden = #rt::VaryingValueNeedsWithoutDerivative;)* #code;));
+        then(trial, code.clone())
+    }
+
+    /// A place without indices.
+    fn named_again(&self, place: &Expr) -> TokenStream {
+        self.as_written(place, place.base().map(|base| self.named_again(base)).into_iter().collect())
+    }
+
+    /// A literal that is built without a shadow. A `Drop` would get its varying field for an effect.
+    fn expect_no_drop(&mut self, literal: &Expr, code: TokenStream) -> TokenStream {
+        let (rt, span, tag) = (runtime_at(literal.span), at(literal.span), self.hoisted_tag("literal"));
+        let checked = quote_spanned!(literal.span=> .expect_quiet());
+        let check = quote_spanned!(span=> (&&#tag).dropping() #checked);
+        let borrows_temporary =
+            |part: &Expr| matches!(&part.kind, ExprKind::Borrow { place, .. } if !place.root().is_place());
+        if !literal.any(&borrows_temporary) {
+            return quote_spanned!(span=> #rt::first(#tag.given(#code), #check));
+        }
+        // Only as the tail of a block does it keep that temporary alive for a `let`.
+        let noted = never_run(quote!(#tag.note(&#code);));
+        quote_spanned!(span=> ({ #noted #check; #code }))
+    }
+}

@@ -1,0 +1,156 @@
+//! The passes, in order.
+
+use super::signature::{Form, Signature};
+use super::validity::Validity;
+use super::{dump, overriding, witness};
+use crate::analysis::types::Type;
+use crate::analysis::{self, Facts};
+use crate::emit::Emitter;
+use crate::ir::Body;
+use crate::lower;
+use crate::resolve::{companion, hiding};
+use crate::syntax::function::{Function, Parameter};
+use crate::syntax::spelling::{self, last_name, referent};
+use crate::syntax::tokens::{at, runtime_at};
+use crate::syntax::{Errors, names};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+/// The statements of a function's derivative.
+///
+/// They expect each of `signature.names` to be a `Dual` that does not show `wrt`, except for a receiver,
+/// of which it is only the shadow. If there are errors they only type-check, so that callers stay quiet.
+pub fn statements(
+    function: &Function,
+    signature: &Signature,
+    block: &syn::Block,
+    errors: &mut Errors,
+) -> TokenStream {
+    let (rt, errors_before) = (names::private(), errors.count());
+    let body = lower::function(function, block, errors);
+    let facts = analysis::analyse(&body, &function.bounds);
+    let checks = entry_checks(function, signature, &body, &facts);
+    let argument = |(name, form): (&syn::Ident, &Form)| match form {
+        Form::Items => quote!(#rt::tracked(#name)),
+        _ => quote!(#name),
+    };
+    let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
+    let code = Emitter::new(&body, &facts, errors)
+        .linking(&function.options.linked)
+        .twice(function.options.is_twice)
+        .function(&arguments);
+    if errors.count() > errors_before || function.signature.asyncness.is_some() {
+        return quote!(::core::unreachable!("this derivative did not compile"));
+    }
+    let statements = quote!(#checks #code);
+    dump::show_if_asked(function.name(), &statements);
+    let validity = Validity::of(function, block);
+    let submissions = witness::submissions(function, signature, block, &body, &facts, validity.as_ref());
+    let statements = match validity {
+        Some(validity) => validity.guard(signature, statements),
+        None => statements,
+    };
+    let rule = overriding::prologue(function, signature);
+    quote!(#submissions #rule #statements)
+}
+
+/// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.
+fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: &Facts) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for (position, parameter) in function.parameters.iter().enumerate() {
+        let locals = || body.parameters[position].pattern.locals();
+        if parameter.is_wrt {
+            checks.extend(expect_differentiable(function, &parameter.ty));
+        } else if locals().any(|local| facts.usefulness.useful[local])
+            && !locals().all(|local| facts.activity.varies[local])
+        {
+            checks.extend(expect_constant(function, parameter, &signature.names[position]));
+        } else if locals().any(|local| facts.aliases[local].may_lend() && !facts.activity.varies[local]) {
+            checks.extend(expect_no_loan(function, parameter, &signature.names[position]));
+        }
+    }
+    for (.., bound) in function.bounds.all.iter().filter(|it| last_name(&it.2.path) == "Float") {
+        let answer =
+            companion::ask_trait(&bound.path, quote!(marked()), hiding::expect_float_trait(&bound.path));
+        checks.extend(quote!(#answer;));
+    }
+    let output = function.output();
+    let success =
+        spelling::named(&output).filter(|(name, _)| name == "Result").and_then(|(_, of)| of.first().copied());
+    checks.extend(
+        expect_differentiable(function, success.unwrap_or(&output))
+            .filter(|_| facts.activity.varies[&body.value]),
+    );
+    checks
+}
+
+/// std's iterators that a derivative can take or return under their own names. They have no tangents.
+const ITERATORS: &str = "Iter IterMut IntoIter Windows Chunks ChunksMut ChunksExact ChunksExactMut RChunks \
+    RChunksMut RChunksExact RChunksExactMut Peekable Chars";
+
+fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStream> {
+    let is_open = |word: &syn::Ident| {
+        let is_keyword = ["Self", "impl", "dyn", "fn"].iter().any(|it| word == it);
+        is_keyword
+            || ITERATORS.split(' ').any(|it| word == it)
+            || function.bounds.type_parameters.contains(word)
+    };
+    if spelling::mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
+        return None;
+    }
+    let (rt, ty) = (runtime_at(ty.span()), referent(ty).map_or(ty, |(referent, _)| referent));
+    Some(quote_spanned!(at(ty.span())=> #rt::expect_differentiable::<#ty>();))
+}
+
+/// A statement that panics if the argument in `name` varies.
+fn expect_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    expect(&is_constant(function, parameter, name), function, parameter)
+}
+
+/// A statement that panics if code that no shadow follows could change what varies through the argument in `name`.
+pub fn expect_no_loan(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    let (rt, (value, _)) = (names::private(), parts(parameter, name));
+    let is_constant = is_constant(function, parameter, name);
+    match referent(&parameter.ty) {
+        Some((_, false)) => quote!(),
+        Some((_, true)) => expect(&is_constant, function, parameter),
+        None if function.bounds.is_iterable(&parameter.ty) || function.bounds.is_callable(&parameter.ty) => {
+            quote!()
+        }
+        None => expect(
+            &quote!((&&&&&#rt::tag_of(&#value)).lending().is_none() || #is_constant),
+            function,
+            parameter,
+        ),
+    }
+}
+
+fn expect(condition: &TokenStream, function: &Function, parameter: &Parameter) -> TokenStream {
+    let (rt, pattern, function) = (names::private(), &parameter.pattern, function.name().to_string());
+    let parameter = parameter.name().map_or_else(|| quote!(#pattern).to_string(), ToString::to_string);
+    quote!({ use #rt::methods::*; #rt::expect_constant(#condition, #parameter, #function); })
+}
+
+/// The value and the shadow of the argument in `name`.
+fn parts(parameter: &Parameter, name: &syn::Ident) -> (TokenStream, TokenStream) {
+    match parameter.is_receiver {
+        true => (parameter.name().to_token_stream(), quote!(#name)),
+        false => (quote!(#name.value), quote!(#name.shadow)),
+    }
+}
+
+pub fn is_constant(function: &Function, parameter: &Parameter, name: &syn::Ident) -> TokenStream {
+    let (rt, (value, shadow)) = (names::private(), parts(parameter, name));
+    let is_zero = if function.bounds.is_callable(&parameter.ty) {
+        quote!(!#rt::captures_vary(&#shadow))
+    } else if referent(&parameter.ty).is_some() {
+        quote!(#rt::referent(#rt::Slot::new(#shadow.duplicate()).place()).is_constant(&*#value))
+    } else {
+        quote!(#shadow.is_zero())
+    };
+    match spelling::is_plainly_discrete(&parameter.ty) {
+        true => quote!(({ use #rt::methods::*; (&&#rt::tag_of(&#value)).holds_no_float() } || #is_zero)),
+        false => is_zero,
+    }
+}

@@ -1,0 +1,18 @@
+//! What each macro expands to: the passes are run here, and their code is put in its item.
+
+pub mod custom;
+mod derivative;
+pub mod derive;
+mod direct;
+mod dump;
+pub mod function;
+pub mod methods;
+pub mod operator;
+mod overriding;
+pub mod rules;
+mod signature;
+mod std_traits;
+mod survey;
+pub mod traits;
+mod validity;
+mod witness;

@@ -1,0 +1,245 @@
+//! Marked impls of std's traits. Those cannot take hidden methods, so each implements a trait of the runtime.
+
+use super::derivative;
+use super::methods::Method;
+use super::signature::{Bounding, Signature, derived_bounds};
+use crate::syntax::spelling::{last_name, mentions, type_arguments};
+use crate::syntax::tokens::quiet;
+use crate::syntax::{Errors, names};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Block, ImplItem, ItemImpl};
+
+pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+const OTHERS: [&str; 12] = [
+    "AsRef",
+    "AsMut",
+    "Iterator",
+    "FromIterator",
+    "Neg",
+    "Not",
+    "Index",
+    "IndexMut",
+    "From",
+    "Sum",
+    "Product",
+    "Deref",
+];
+/// Nothing varying goes into these and comes out again, or they follow another rule.
+const WITHOUT_DERIVATIVE: [&str; 12] = [
+    "Default",
+    "Display",
+    "Debug",
+    "PartialEq",
+    "PartialOrd",
+    "Eq",
+    "Ord",
+    "Hash",
+    "Drop",
+    "FromStr",
+    "Clone",
+    "DerefMut",
+];
+
+pub fn is_known(path: &syn::Path) -> bool {
+    let name = last_name(path).to_string();
+    let operator = name.strip_suffix("Assign").unwrap_or(&name);
+    BINARY.contains(&operator)
+        || OTHERS.contains(&name.as_str())
+        || WITHOUT_DERIVATIVE.contains(&name.as_str())
+}
+
+/// Whether a call of a method with this name, of one of these traits, would find the trait's derivative.
+pub fn is_reached_by_name(method: &Ident) -> bool {
+    let name = method.to_string();
+    ["add", "sub", "mul", "div", "rem", "neg", "from", "next", "as_ref", "as_mut"]
+        .contains(&name.trim_end_matches("_assign"))
+}
+
+pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut Errors) -> TokenStream {
+    let Some((path, _)) = &item.trait_ else { return quote!() };
+    let (rt, name, function) = (names::private(), last_name(path).to_string(), &method.function);
+    // An iterator's other methods only restate what `next` does.
+    if name == "Iterator" && function.name() != "next" {
+        return quote!();
+    }
+    let signature = Signature::new(function, Bounding::Free);
+    let Some(first) = signature
+        .names
+        .first()
+        .filter(|_| !method.is_constant && !WITHOUT_DERIVATIVE.contains(&name.as_str()))
+    else {
+        return quote!();
+    };
+    let statements = derivative::statements(function, &signature, block, errors);
+    // The receiver becomes an ordinary variable.
+    let receiver = function.receiver().map(|receiver| &receiver.pattern).into_iter();
+    let body = quote!(#(let #rt::Dual { value: #receiver, shadow: #first } = #first;)* #statements);
+
+    let own = &item.self_ty;
+    let argument = path
+        .segments
+        .last()
+        .map(type_arguments)
+        .unwrap_or_default()
+        .first()
+        .map_or(quote!(#own), |it| quote!(#it));
+    let output = item
+        .items
+        .iter()
+        .find_map(|member| if let ImplItem::Type(it) = member { Some(&it.ty) } else { None });
+    let output =
+        output.map_or(quote!(<Self as ::core::ops::Index<#argument>>::Output), ToTokens::to_token_stream);
+    let (op, dual, second) = (
+        format_ident!("{}", name.strip_suffix("Assign").unwrap_or(&name)),
+        quote!(#rt::Dual),
+        signature.names.get(1),
+    );
+    let (rule, members) = match name.as_str() {
+        "Neg" | "Not" => (
+            quote!(Unary<#rt::op::#op, #output>),
+            quote!(#[inline] fn unary(#first: #dual<Self>) -> #dual<#output> { #body }),
+        ),
+        "From" => (
+            quote!(FromRule<#argument>),
+            quote!(#[inline] fn from_dual(#first: #dual<#argument>) -> #dual<Self> { #body }),
+        ),
+        "AsRef" => (
+            quote!(View<#argument>),
+            quote!(#[inline] fn view(#first: #dual<&Self>) -> #dual<&#argument> { #body }),
+        ),
+        "AsMut" => (
+            quote!(ViewMut<#argument>),
+            quote!(#[inline] fn view(#first: #dual<&mut Self>) -> #dual<&mut #argument> { #body }),
+        ),
+        "Sum" | "Product" => {
+            let op = if name == "Sum" { quote!(Add) } else { quote!(Mul) };
+            let members = quote! {
+                #[inline]
+                fn total(#first: impl Iterator<Item = #dual<#argument>>) -> #dual<Self> {
+                    let #first = #rt::argument(#rt::track(#first));
+                    #body
+                }
+            };
+            (quote!(Total<#rt::op::#op, #argument>), members)
+        }
+        "FromIterator" => {
+            let members = quote! {
+                #[inline]
+                fn from_items(#first: impl Iterator<Item = #dual<#argument>>) -> #dual<Self> {
+                    let #first = #rt::argument(#rt::track(#first));
+                    #body
+                }
+            };
+            (quote!(FromItems<#argument>), members)
+        }
+        "Iterator" => (
+            quote!(Generator),
+            quote!(#[inline] fn generate(#first: #dual<&mut Self>) -> #dual<Option<#output>> { #body }),
+        ),
+        "Index" => {
+            let members = quote! {
+                type Output = #output;
+                #[inline]
+                fn subscript(place: #rt::Place<Self>, primal: &Self, index: &#argument) -> #rt::Place<#output> {
+                    let (#first, #second) = (place.lend(primal), #dual::constant(::core::clone::Clone::clone(index)));
+                    #rt::apply((), |()| -> #dual<&#output> { #body }).place()
+                }
+                #[inline]
+                fn subscript_mut(place: #rt::Place<Self>, primal: &mut Self, index: &#argument) -> #rt::Place<#output> {
+                    use #rt::methods::*;
+                    (&&#rt::tag::<(*const Self, #argument)>()).index_place(place, primal, ::core::clone::Clone::clone(index))
+                }
+            };
+            (quote!(Subscript<Self, #argument>), members)
+        }
+        "IndexMut" => (
+            quote!(IndexMutRule<#argument>),
+            quote!(#[inline] fn index_mut(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<&mut #output> { #body }),
+        ),
+        "Deref" => {
+            let message = "`Deref` cannot be differentiated; reach the value by a field or a `#[differentiable]` method";
+            errors.on(last_name(path), message);
+            return quote!();
+        }
+        assigning if assigning.ends_with("Assign") => (
+            quote!(Assigning<#rt::op::#op, #argument>),
+            quote!(#[inline] fn assigning(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<()> { #body }),
+        ),
+        _ => (
+            quote!(Binary<#rt::op::#op, #argument, #output>),
+            quote!(#[inline] fn binary(#first: #dual<Self>, #second: #dual<#argument>) -> #dual<#output> { #body }),
+        ),
+    };
+
+    let mut generics = item.generics.clone();
+    let is_of_impl = |bound: &_| {
+        !mentions(bound, |word| function.signature.generics.type_params().any(|it| it.ident == *word))
+    };
+    generics
+        .make_where_clause()
+        .predicates
+        .extend(derived_bounds(function, Bounding::Free).0.into_iter().filter(is_of_impl));
+    let ((generics, _, bounds), quiet) = (generics.split_for_impl(), quiet());
+    let members = replace_self(members, Some(&names::hygienic("this")), &output);
+    let header = quote!(#quiet impl #generics);
+    let source = |source: TokenStream, state: TokenStream| {
+        quote! {
+            #header #rt::IntoSource for #source #bounds {
+                type Cursor = #rt::#state<#own>;
+                #[inline]
+                fn cursor(&self, shadow: #rt::Shadow<Self>) -> Self::Cursor {
+                    shadow.into()
+                }
+            }
+        }
+    };
+    let sources = (name == "Iterator").then(|| {
+        [source(quote!(#own), quote!(OwnedState)), source(quote!(&mut #own), quote!(BorrowedState))]
+    });
+    let sources = sources.iter().flatten();
+    quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)*)
+}
+
+/// Renames the receiver to `this`, if that is given, and spells out `Self::Output`, which the runtime's trait does not have.
+pub fn replace_self(tokens: TokenStream, this: Option<&Ident>, output: &TokenStream) -> TokenStream {
+    let continues_path = |rest: &[TokenTree]| matches!(rest, [TokenTree::Punct(a), TokenTree::Punct(b), ..] if a.as_char() == ':' && b.as_char() == ':');
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let (mut replaced, mut rest) = (TokenStream::new(), tokens.as_slice());
+    while let [token, after @ ..] = rest {
+        rest = after;
+        let is_braced =
+            |it: &TokenTree| matches!(it, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
+        if this.is_some()
+            && matches!(token, TokenTree::Ident(word) if word == "trait" || word == "impl")
+            && let Some(body) = after.iter().position(is_braced)
+        {
+            // A nested item has a `self` of its own.
+            replaced.extend([token].into_iter().chain(&after[..=body]).cloned());
+            rest = &after[body + 1..];
+            continue;
+        }
+        match token {
+            TokenTree::Ident(word) if word == "self" && !continues_path(after) => {
+                let mut name = this.unwrap_or(word).clone();
+                name.set_span(name.span().located_at(word.span()));
+                name.to_tokens(&mut replaced);
+            }
+            TokenTree::Ident(word)
+                if word == "Self"
+                    && continues_path(after)
+                    && after.get(2).is_some_and(|it| it.to_string() == "Output") =>
+            {
+                rest = &after[3..];
+                replaced.extend(if continues_path(rest) { quote!(<#output>) } else { output.clone() });
+            }
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), replace_self(group.stream(), this, output));
+                inner.set_span(group.span());
+                inner.to_tokens(&mut replaced);
+            }
+            _ => token.to_tokens(&mut replaced),
+        }
+    }
+    replaced
+}

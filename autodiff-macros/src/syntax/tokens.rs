@@ -1,0 +1,51 @@
+//! Spans and fragments that all generated code uses.
+
+use super::names::Private;
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::quote;
+
+/// Where generated code stands for the source at `span`: errors point there, but it is not the user's code
+/// for hygiene, lints or editions.
+pub fn at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// The runtime's hidden module, named at `span`.
+pub fn runtime_at(span: Span) -> Private {
+    Private(at(span))
+}
+
+/// Code that starts and ends at `span`, so that an error or a `#[track_caller]` panic in it points there, and
+/// not at the attribute. Only tokens without hygiene become the user's: punctuation, parentheses, global paths.
+pub fn standing_for(code: TokenStream, span: Span) -> TokenStream {
+    let mut tokens: Vec<_> = code.into_iter().collect();
+    let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ':');
+    let (mut is_in_path, count) = (tokens.first().is_some_and(is_colon), tokens.len());
+    for (position, token) in tokens.iter_mut().enumerate() {
+        is_in_path &= is_colon(token) || matches!(token, TokenTree::Ident(_));
+        let is_end = position == 0 || position + 1 == count;
+        let is_round = matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Parenthesis);
+        if is_in_path || matches!(token, TokenTree::Punct(_)) || (is_end && is_round) {
+            token.set_span(span);
+        } else if is_end {
+            token.set_span(token.span().located_at(span));
+        }
+    }
+    tokens.into_iter().collect()
+}
+
+/// Statements that are type-checked, for what they tell inference, but never run or borrow-checked.
+pub fn never_run(statements: TokenStream) -> TokenStream {
+    quote!(if false { loop {} #statements })
+}
+
+/// Users' lints are for users' code. What they would say about a body, they say about the original.
+pub fn quiet() -> TokenStream {
+    quote! {
+        #[allow(
+            warnings, unused, unreachable_code, unreachable_pub, unnameable_types, unused_qualifications,
+            unused_results, missing_docs, missing_debug_implementations, missing_copy_implementations,
+            nonstandard_style, refining_impl_trait, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
+}
