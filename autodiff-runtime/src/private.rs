@@ -66,7 +66,7 @@ pub use crate::assumptions::hiding::{
 };
 pub use crate::assumptions::lending::{expect_followed, inspected, lend_constant};
 pub use crate::assumptions::namesakes::{
-    Decoy, Found, Hidden, IsSo, Named, OfSlice, decoy_tag, expect_decoy, inherent, walk,
+    Decoy, Found, Hidden, IsSo, Named, OfSlice, expect_decoy, inherent, walk,
 };
 pub use crate::assumptions::validity::{IsInvalid, IsValid, unsendable};
 
@@ -165,6 +165,7 @@ pub mod methods {
         LendingOfOwned as _, LendsNothing as _, NotVouching as _, Vouching as _, WithDrop as _,
         WithoutDrop as _, WrittenDiscrete as _, WrittenFloats as _, WrittenOther as _,
     };
+    pub use crate::assumptions::namesakes::Walked as _;
     pub use crate::assumptions::namesakes::lookups::{
         AmbiguousCall as _, Borrowed as _, BorrowedUnsized as _, ClearCall as _, Ended as _,
         HiddenByInherent as _, Lent as _, LentUnsized as _, Lost as _, NotHidden as _,

@@ -52,7 +52,7 @@ impl Emitter<'_> {
         let probes = never_run(quote_spanned! {span=>
             #walk
             #(#rt::expect_decoy(#pointers);)*
-            #(let #found = #rt::decoy_tag(); #found.note_decoy(#values); #rt::expect_decoy((&&#found).answer());)*
+            #(let #found = __walk.__decoy_tag(); #found.note_decoy(#values); #rt::expect_decoy((&&#found).answer());)*
             (&&#rt::inherent::<#key, _>(#receiver.peeled().peeled())).expect_no_inherent();
         });
         quote_spanned!(span=> #rt::first(#call, { #probes }))

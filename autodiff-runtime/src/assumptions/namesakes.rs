@@ -40,6 +40,10 @@ impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64> Takes<&mut T, Marker>
 {
 }
 
+/// The form behind a shut gate, where the original runs.
+pub trait Unprobed {}
+impl Unprobed for Missing {}
+
 /// Stands for the form of a method of slices, where no derivative is called.
 pub struct OfSlice;
 impl<T> Takes<&[T], ()> for OfSlice {}
@@ -58,20 +62,24 @@ pub fn walk<T: ?Sized, Form, Skip>(_: Tag<T>, _: Tag<Form>, _: Skip) -> Walk<T, 
 }
 
 impl<T: ?Sized, Form, Skip, Borrow> Walk<T, Form, Skip, Borrow> {
-    pub fn remaining(self) -> (Borrow, Skip, Skip) {
+    pub fn remaining(&self) -> (Borrow, Skip, Skip) {
         tag().conjure()
     }
 }
 
 impl<Skip, Borrow, Value, Shared> End<Skip, Borrow, Value, Shared> {
-    pub fn remaining(self) -> (Borrow, Value, Shared) {
+    pub fn remaining(&self) -> (Borrow, Value, Shared) {
         tag().conjure()
     }
 }
 
-pub fn decoy_tag<Mark>() -> Tag<Decoy<Mark>> {
-    tag()
+/// A method of the walk, so that an error in the derivative's call silences the probe's.
+pub trait Walked {
+    fn __decoy_tag<Mark>(&self) -> Tag<Decoy<Mark>> {
+        tag()
+    }
 }
+impl<T> Walked for T {}
 
 impl<R: Refers> Tag<R> {
     pub fn peeled(self) -> Tag<R::To> {
@@ -146,7 +154,7 @@ pub mod lookups {
     steps! {
         Ended<> {
             [V, R] &&&&&&&&End<S, B, V, R> => S, End<S, B, V, R>;
-            [T: ?Sized] &&&&&&&&Walk<T, Missing, S, B> => S, End<S, S, S, S>;
+            [T: ?Sized, F: Unprobed] &&&&&&&&Walk<T, F, S, B> => S, End<S, S, S, S>;
         }
         Taken<Via> { [T, F: Takes<T, Via>] &&&&&&&Walk<T, F, S, B> => S, End<S, B, S, S>; }
         Borrowed<Via> { ['a, T: 'a, F: Takes<&'a T, Via>] &&&&&&Walk<T, F, S, B> => S, End<S, B, T, S>; }
