@@ -41,7 +41,7 @@ pub fn constructed(expr: &Expr) -> Option<&syn::Path> {
 }
 
 fn is_own(path: &syn::Path, bounds: &Bounds) -> bool {
-    const OF_STD: &str = "Self Default From Vec VecDeque BinaryHeap HashMap BTreeMap Box Rc Arc Cow Reverse Option Some Result Ok Err";
+    const OF_STD: &str = "f32 f64 Self Default From Vec VecDeque BinaryHeap HashMap BTreeMap Box Rc Arc Cow Reverse Option Some Result Ok Err";
     path.segments.iter().all(|segment| {
         !bounds.type_parameters.contains(&segment.ident)
             && !OF_STD.split(' ').any(|name| segment.ident == name)

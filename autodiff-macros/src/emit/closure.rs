@@ -20,10 +20,10 @@ impl Emitter<'_> {
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
-        // With nothing to borrow, a closure may outlive this function, and so must own its ticket.
-        let is_move = closure.is_move || (is_differentiated && closure.captures.is_empty());
-        let (outside, inside) =
-            if closure.is_move { self.moved_shadows(closure, &varying) } else { Default::default() };
+        let (outside, inside) = match closure.is_move {
+            true => self.moved_shadows(closure, &varying),
+            false => (self.snapshots(closure, &varying), quote!()),
+        };
 
         let outer_captures = std::mem::replace(&mut self.captured, closure.captures.clone());
         let (parameters, body) = if is_differentiated {
@@ -39,7 +39,7 @@ impl Emitter<'_> {
         };
         self.captured = outer_captures;
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
-        let (capture, output) = (is_move.then(|| quote!(move)), closure.output.iter());
+        let (capture, output) = (closure.is_move.then(|| quote!(move)), closure.output.iter());
         after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }))
     }
 
@@ -59,19 +59,8 @@ impl Emitter<'_> {
     fn moved_shadows(&mut self, closure: &Closure, varying: &[LocalId]) -> (TokenStream, TokenStream) {
         let (rt, mut outside, mut inside) = (names::private(), quote!(), quote!());
         for &local in varying {
-            let (slot, is_in) = (self.slot(local), |place: &Expr| place.root().as_local() == Some(local));
-            let may_change = self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
-            let is_changed = |expr: &Expr| match &expr.kind {
-                ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
-                ExprKind::Call(call) => {
-                    self.facts.activity.writes[expr] && call.operands().any(is_in) && may_change
-                }
-                _ => expr.matchings().iter().any(|it| {
-                    is_in(it.scrutinee)
-                        && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
-                }),
-            };
-            if closure.body.any(&is_changed) {
+            let slot = self.slot(local);
+            if closure.body.any(&|part| self.may_change(part, local)) {
                 outside.extend(quote!(let #slot = #rt::Slot::new(#slot.get());));
             } else {
                 outside.extend(quote!(let #slot = #slot.get();));
@@ -79,6 +68,47 @@ impl Emitter<'_> {
             }
         }
         (outside, inside)
+    }
+
+    /// Whether this step itself may write to a variable, or through it.
+    fn may_change(&self, expr: &Expr, local: LocalId) -> bool {
+        let is_in = |place: &Expr| place.root().as_local() == Some(local);
+        let is_open = self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
+        match &expr.kind {
+            ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
+            ExprKind::Call(call) => self.facts.activity.writes[expr] && call.operands().any(is_in) && is_open,
+            _ => expr.matchings().iter().any(|it| {
+                is_in(it.scrutinee)
+                    && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
+            }),
+        }
+    }
+
+    /// Without `move`, a closure may still take a variable's value, or borrow only what it points to. The variable
+    /// can then be assigned again, or end, while the closure lives.
+    fn snapshots(&self, closure: &Closure, varying: &[LocalId]) -> TokenStream {
+        let (body, facts) = (self.body, self.facts);
+        let needs_one = |&&local: &&LocalId| {
+            let is_whole = |place: &Expr| {
+                place.root().as_local() == Some(local)
+                    && place.bases().all(|it| !matches!(it.kind, ExprKind::Index(..) | ExprKind::Deref(_)))
+            };
+            let replaces = |it: &Expr| match &it.kind {
+                ExprKind::Assign { op: None, place, .. } | ExprKind::Borrow { is_mutable: true, place } => {
+                    is_whole(place) && body.local(local).is_mutable
+                }
+                _ => false,
+            };
+            let is_pointer = matches!(facts.types[local], Type::Reference { .. });
+            let is_returned = self.returns_closures && is_pointer;
+            let is_kept = match is_pointer {
+                true => !closure.body.any(&replaces),
+                false => !closure.body.any(&|part| self.may_change(part, local)),
+            };
+            facts.types[local] != Type::Float && is_kept && (is_returned || body.value.any(&replaces))
+        };
+        let slots: Vec<_> = varying.iter().filter(needs_one).map(|&local| self.slot(local)).collect();
+        quote!(#(let #slots = #slots.snapshot();)*)
     }
 
     fn differentiated(&mut self, closure: &Closure) -> (Vec<TokenStream>, TokenStream) {

@@ -93,7 +93,7 @@ impl Emitter<'_> {
                     let (before, primal, place) = self.scrutinee(scrutinee, [pattern].into_iter());
                     let bindings = self.bindings_with(pattern, place.as_ref(), |this, slot, shadow| {
                         let rt = names::private();
-                        this.hoisted.extend(quote!(let #slot = #rt::Slot::zero();));
+                        this.hoisted.extend(quote!(let mut #slot = #rt::Slot::zero();));
                         quote!(#slot.set(#shadow);)
                     });
                     let written = &pattern.written;

@@ -27,6 +27,7 @@ use crate::resolve::bridge::Bridge;
 use crate::resolve::hiding;
 use crate::syntax::Errors;
 use crate::syntax::names::{self};
+use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::{BTreeMap, BTreeSet};
@@ -56,6 +57,8 @@ pub struct Emitter<'a> {
     is_fallback: bool,
     /// Some closure is differentiated, and captures the ticket of this run.
     needs_ticket: bool,
+    /// The function's result has a type that can hold a closure.
+    returns_closures: bool,
     /// The variables that the closure being emitted takes from outside.
     captured: Vec<LocalId>,
     /// The operand of the cast being emitted.
@@ -93,6 +96,7 @@ impl<'a> Emitter<'a> {
             array_keys: Vec::new(),
             is_fallback: false,
             needs_ticket: false,
+            returns_closures: false,
             captured: Vec::new(),
             cast_operand: None,
             linked: &[],
@@ -102,6 +106,10 @@ impl<'a> Emitter<'a> {
 
     pub fn linking(self, linked: &'a [syn::Path]) -> Self {
         Self { linked, ..self }
+    }
+
+    pub fn returning(self, output: &syn::Type) -> Self {
+        Self { returns_closures: mentions(output, |word| word == "impl" || word == "dyn"), ..self }
     }
 
     pub fn twice(self, is_twice: bool) -> Self {
@@ -119,7 +127,7 @@ impl<'a> Emitter<'a> {
                 Some(receiver) if body.local(receiver).name == "self" => {
                     let slot = self.slot(receiver);
                     if self.local_varies(receiver) {
-                        quote!(let #slot = #rt::Slot::new(#argument);)
+                        quote!(let mut #slot = #rt::Slot::new(#argument);)
                     } else {
                         quote!()
                     }

@@ -85,7 +85,7 @@ impl Emitter<'_> {
 
     pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
         let rt = names::private();
-        self.bindings_with(pattern, place, |_, slot, shadow| quote!(let #slot = #rt::Slot::new(#shadow);))
+        self.bindings_with(pattern, place, |_, slot, shadow| quote!(let mut #slot = #rt::Slot::new(#shadow);))
     }
 
     /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the
@@ -107,7 +107,7 @@ impl Emitter<'_> {
             }
             Some(local) if varies => {
                 let slot = self.slot(local);
-                quote!(let (#written, #slot) = #rt::Dual::split(#dual);)
+                quote!(let (#written, mut #slot) = #rt::Dual::split(#dual);)
             }
             _ => {
                 let (value, slot) = (self.temporary("value"), self.temporary("slot"));
@@ -142,7 +142,7 @@ impl Emitter<'_> {
             let slots =
                 pattern.locals().filter(|&local| self.local_varies(local)).map(|local| self.slot(local));
             let typed = ty.as_ref().filter(|_| pattern.as_variable().is_some()).map(|ty| quote!(::<#ty>));
-            return quote!(let #written #annotation; #(let #slots = #rt::Slot #typed::zero();)*);
+            return quote!(let #written #annotation; #(let mut #slots = #rt::Slot #typed::zero();)*);
         };
 
         let is_wanted = self.varies(value) && self.needs_shadow(pattern);

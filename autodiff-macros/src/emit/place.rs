@@ -4,7 +4,7 @@ use super::plain::{parenthesised, symbol};
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
 use crate::analysis::types::Type;
-use crate::ir::{BinaryOp, Expr, ExprKind, member_name};
+use crate::ir::{BinaryOp, Expr, ExprKind, LocalKind, member_name};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -212,12 +212,17 @@ impl Emitter<'_> {
             |part: &Expr| !part.operands().is_empty() && !self.type_of(part).is_plain_data();
         let may_act = place.any(&|it| it.may_act() || may_be_overloaded(it)) || value.any(&Expr::may_act);
         if is_real || prelude.is_empty() || !may_act {
-            return quote_spanned!(span=> match #operand { #right => { #prelude #operation } });
+            let operation = after_locating(prelude, operation);
+            return quote_spanned!(span=> match #operand { #right => #operation });
         }
         // Numbers have their right side evaluated first, and other types their left. Stand-ins let rustc choose.
         let (left, held) = (self.temporary("left"), self.hoisted_variable("right"));
         let noted = never_run(quote!(#left.note(&(#primal));));
-        quote_spanned!(span=> match *&mut ({ #prelude let #left = #rt::tag(); #noted (&&#left).stand_in() })
+        let located = after_locating(
+            prelude,
+            quote_spanned!(span=> { let #left = #rt::tag(); #noted (&&#left).stand_in() }),
+        );
+        quote_spanned!(span=> match *&mut (#located)
             += (#held = #operand, (&&#rt::tag_of(&#held.value)).stand_in()).1
         {
             () => match #held { #right => #operation },
@@ -230,7 +235,10 @@ impl Emitter<'_> {
         let dual = self.coerced(value);
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
             let (primal, slot) = (self.plain(place), self.slot(local));
-            let held = standing_for(quote_spanned!(span=> #slot.hold(#dual)), value.span);
+            let is_own =
+                !self.captured.contains(&local) && self.body.local(local).kind == LocalKind::Variable;
+            let hold = if is_own { quote_spanned!(span=> replace) } else { quote_spanned!(span=> hold) };
+            let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), value.span);
             return quote_spanned!(span=> #primal = #held);
         }
         let expected = self.hoisted_tag("expected");
@@ -246,9 +254,8 @@ impl Emitter<'_> {
         let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {
             quote_spanned!(span=> #rt::expect_followed(#shadow, (&&&&&#expected).lending().reaches_varying(&#right));)
         });
-        let stored = quote_spanned!(span=> match #expected.expect(#dual) {
-            #right => { #prelude #followed #primal = #assigned; }
-        });
+        let stored = after_locating(prelude, quote_spanned!(span=> { #followed #primal = #assigned; }));
+        let stored = quote_spanned!(span=> match #expected.expect(#dual) { #right => #stored });
         then(witness, stored)
     }
 

@@ -38,6 +38,7 @@ pub fn statements(
     let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
     let code = Emitter::new(&body, &facts, errors)
         .linking(&function.options.linked)
+        .returning(&function.output())
         .twice(function.options.is_twice)
         .function(&arguments);
     if errors.count() > errors_before || function.signature.asyncness.is_some() {

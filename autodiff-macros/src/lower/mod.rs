@@ -138,11 +138,11 @@ impl<'e> Lowerer<'e> {
     /// The variable that a name means here.
     fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
         let text = name.unraw();
-        let namesakes =
-            || self.scope.iter().rev().copied().filter(|local| self.locals[local.0].name.unraw() == text);
+        let mut namesakes =
+            self.scope.iter().rev().copied().filter(|local| self.locals[local.0].name.unraw() == text);
         // In the output of a `macro_rules!`, one spelling may be several variables.
         let same_context = |local: &LocalId| context(&self.locals[local.0].name) == context(name);
-        let local = namesakes().find(same_context).or_else(|| namesakes().next())?;
+        let local = namesakes.find(same_context)?;
         self.note_use(local);
         Some(local)
     }

@@ -133,16 +133,18 @@ struct Frame<A: Arguments, R> {
 }
 
 /// What a differentiated closure captures beside its shadows: the run that they belong to.
-#[derive(Clone, Copy)]
-pub struct Ticket(usize);
+///
+/// The run's id is the ticket's address, so that a closure without `move` borrows no variable for it.
+pub struct Ticket(());
 
 /// The callee's side of a frame. It has none if it was called by code that is not differentiated.
 pub struct Visit<A: Arguments, R>(*mut Frame<A, R>);
 
 impl Ticket {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn issue() -> Self {
-        Self(run::id())
+    pub fn issue() -> &'static Self {
+        // SAFETY: any address but zero is valid for a type without size or alignment.
+        unsafe { &*std::ptr::without_provenance(run::id() + 1) }
     }
 
     /// The first statement of a differentiated closure, whose parameters have the types `A`.
@@ -153,7 +155,7 @@ impl Ticket {
         let frame =
             if signature() == typeid::of::<(A, R)>() { frame.cast::<Frame<A, R>>() } else { null_mut() };
         assert!(
-            self.0 == run::id(),
+            std::ptr::from_ref(self).addr() == run::id() + 1,
             "a differentiated closure was called outside the derivative that made it"
         );
         // SAFETY: a posted frame is that of a call in progress, and this one has this closure's signature.

@@ -158,7 +158,7 @@ pub fn with_shadow<T>(value: T, shadow: Shadow<T>) -> Dual<T> {
     Dual { value, shadow }
 }
 
-/// The shadow of a local variable. It is only ever shared, so it adds no borrow conflicts.
+/// The shadow of a local variable. It is shared for writing too, so that it adds no borrow conflicts.
 pub struct Slot<T>(UnsafeCell<Shadow<T>>, PhantomData<*mut u8>);
 
 impl<T> Default for Slot<T> {
@@ -196,6 +196,19 @@ impl<T> Slot<T> {
         unsafe { self.0.get().write(shadow) }
     }
 
+    /// A copy that lasts as long as the operator, for a closure that may outlive what this variable holds now.
+    #[inline]
+    pub fn snapshot<'a>(&self) -> &'a Self {
+        let place = super::arena::allocate(size_of::<Self>() + align_of::<Self>());
+        let copy = place.wrapping_add(place.align_offset(align_of::<Self>())).cast::<Self>();
+        // SAFETY: it was just allocated, with room to be aligned. A closure checks that the operator is still
+        // running before it uses what it captured.
+        unsafe {
+            copy.write(Self::new(self.get()));
+            &*copy
+        }
+    }
+
     pub fn tag(&self) -> Tag<T> {
         tag()
     }
@@ -211,6 +224,12 @@ impl<T> Slot<T> {
     pub fn hold(&self, dual: Dual<T>) -> T {
         self.set(dual.shadow);
         dual.value
+    }
+
+    /// As [`Self::hold`], where no closure that took the old value may still be looking here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn replace(&mut self, dual: Dual<T>) -> T {
+        self.hold(dual)
     }
 
     /// The place of a variable that is being read.

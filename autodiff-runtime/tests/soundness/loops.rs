@@ -274,3 +274,22 @@ fn a_source_is_sliced_by_a_range_in_a_variable() {
     // 5x²
     assert_slope!(middle_squares(3.0), 30.0);
 }
+
+fn halve(rate: &mut f64) {
+    *rate /= 2.0;
+}
+
+#[test]
+fn a_slope_is_read_through_a_borrow_that_is_handed_on() {
+    #[differentiable]
+    fn discounted(x: f64) -> f64 {
+        let (flows, mut factor, mut total) = ([x; 3], 1.0_f64, 0.0);
+        let rate = &mut factor;
+        for i in 0..flows.len() {
+            total = rate.mul_add(flows[i], total);
+            halve(rate);
+        }
+        total
+    }
+    assert_slope!(discounted(2.0), 1.75);
+}

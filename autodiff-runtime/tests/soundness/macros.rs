@@ -164,3 +164,24 @@ fn temporaries_of_alternatives_end_where_rust_ends_them() {
     }
     assert_slope!(driven(3.0), 24.0);
 }
+
+#[differentiable]
+fn shape(x: f64) -> f64 {
+    x * x
+}
+
+macro_rules! stack_of {
+    ($name:ident ending in $last:ident) => {
+        #[differentiable]
+        fn $name(x: f64) -> f64 {
+            let shape = |y: f64| 3.0 * y;
+            $last(shape(x))
+        }
+    };
+}
+stack_of!(stacked ending in shape);
+
+#[test]
+fn a_macros_argument_does_not_see_its_variables() {
+    assert_slope!(stacked(2.0), 36.0);
+}

@@ -20,6 +20,7 @@ macro_rules! assert_slope {
 
 mod accessors;
 mod cells;
+mod closures;
 mod configuration;
 mod gaps;
 mod loops;

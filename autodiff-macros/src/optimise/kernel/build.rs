@@ -231,6 +231,14 @@ impl<'e> Builder<'e> {
         let operation = match &expr.kind {
             _ if self.is_plain(expr) => Operation::PlainTail(expr),
             ExprKind::Assign { place, value, .. } if self.disturbs(place, value) => return None,
+            // Which side comes first depends on their types.
+            ExprKind::Assign { op: Some(_), place, value }
+                if [place, value]
+                    .iter()
+                    .all(|side| side.any(&|it| it.may_act() && of_receiver(it).is_none())) =>
+            {
+                return None;
+            }
             ExprKind::Assign { op, place, value } => {
                 let (value, place) = (self.operand(value)?, self.varies(place).then(|| self.place(place))??);
                 let function = op.map_or(Some(None), |op| arithmetic(op).map(Some))?;

@@ -37,6 +37,8 @@ struct Write<'e> {
     writer: &'e Expr,
     /// The place's value is handed on, so that only what it points to can change.
     is_through: bool,
+    /// The place may hold a `&mut`.
+    is_loan: bool,
 }
 
 /// What one loop may write or declares.
@@ -108,7 +110,9 @@ impl<'e> Changes<'e> {
             let changed = changed.into_iter().filter(|place| is_certain || is_mutable(place, body, facts));
             let handed_on = handed_on.into_iter().filter(|place| may_lend(place, facts));
             for (place, is_through) in changed.map(|it| (it, false)).chain(handed_on.map(|it| (it, true))) {
-                writes.extend(Path::of(place).map(|path| (path, Write { place, writer, is_through })));
+                let is_loan = facts.aliases[place].may_lend();
+                writes
+                    .extend(Path::of(place).map(|path| (path, Write { place, writer, is_through, is_loan })));
             }
         });
         Self { body, writes, first_local }
@@ -159,7 +163,11 @@ impl<'e> Changes<'e> {
     /// Whether an expression has the same value in every iteration, and no effect.
     pub fn keeps(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            _ if expr.is_place() => self.stays(expr) && self.keeps_value(expr),
+            // A method or an operator may read through a reference that is handed on.
+            _ if expr.is_place() => {
+                let is_handed_on = |write: &Write| depth(write.place) == depth(expr) && write.is_loan;
+                self.stays(expr) && self.keeps_value(expr) && !self.overlapping(expr).any(is_handed_on)
+            }
             ExprKind::Call(call)
                 if is_pure_step(expr) && call.as_method().is_some_and(|(_, name)| name == "len") =>
             {

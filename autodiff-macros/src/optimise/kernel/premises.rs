@@ -57,7 +57,12 @@ pub fn relied_on(expr: &Expr, body: &Body, facts: &Facts) -> Vec<(usize, Premise
         ExprKind::Unary(..) | ExprKind::Binary(..) if is_pure(expr) => {
             (0..expr.children().len()).map(|position| (position, Premise::Number)).collect()
         }
-        ExprKind::Call(call) if is_pure(expr) || super::invariance::may_write_receiver(call, body, facts) => {
+        ExprKind::Call(call)
+            if is_pure(expr)
+                || !call.arguments.is_empty()
+                || facts.activity.writes[expr]
+                || super::invariance::may_write_receiver(call, body, facts) =>
+        {
             of_receiver(expr).map(|premise| (0, premise)).into_iter().collect()
         }
         _ => Vec::new(),

@@ -1,11 +1,11 @@
 //! The methods that turn one iterator into another.
 
 use super::held::Held;
-use super::parameter::{Duals, Variation, items};
+use super::parameter::{Duals, Variation, items, tracked};
 use super::peekable::Peekable;
 use super::source::IntoSource;
 use super::stage::{FilterMap, Map, MapWhile, Stage};
-use super::tracked::{Tracked, track};
+use super::tracked::{Tracked, track, track_indexed};
 use crate::Differentiable;
 use crate::rules::clone::cloned;
 use crate::rules::parts::{join_pair, split_option};
@@ -21,7 +21,7 @@ pub(super) type Adapted<I> = Dual<Tracked<I>>;
 #[rules(IntoIterator + Sized)]
 impl<J: IntoIterator, V: Variation<Self>> IntoIteratorRules<V> for J {
     fn into_iter(this: Dual<Self, Items<Self, V>>) -> Adapted<Duals<Self, V>> {
-        track(items(this))
+        tracked(this)
     }
 }
 
@@ -31,14 +31,16 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     where
         F: FnMut(Self::Item) -> B,
     {
-        track(Map(items(this), f.into()))
+        items(this).adapted(|items| Map(items, f.into()))
     }
 
     fn zip<U: IntoIterator, W: Variation<U>>(
         this: Dual<Self, Items<Self, V>>,
         other: Dual<U, Items<U, W>>,
     ) -> Adapted<Zipped<Duals<Self, V>, Duals<U, W>>> {
-        track(Map(items(this).zip(items(other)), Pair))
+        let (this, other) = (items(this), items(other));
+        let is_indexed = this.is_indexed() && other.is_indexed();
+        track_indexed(zipped(this, other), is_indexed)
     }
 
     fn chain<U: IntoIterator<Item = Self::Item>, W: Variation<U>>(
@@ -49,7 +51,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     }
 
     fn enumerate(this: Dual<Self, Items<Self, V>>) -> Adapted<Map<Enumerate<Duals<Self, V>>, Number>> {
-        track(Map(items(this).enumerate(), Number))
+        items(this).adapted(|items| Map(items.enumerate(), Number))
     }
 
     fn rev(this: Dual<Self, Items<Self, V>>) -> Adapted<Rev<Duals<Self, V>>>
@@ -60,11 +62,11 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     }
 
     fn skip(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<Skip<Duals<Self, V>>> {
-        track(items(this).skip(n.value))
+        items(this).adapted(|items| items.skip(n.value))
     }
 
     fn take(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<Take<Duals<Self, V>>> {
-        track(items(this).take(n.value))
+        items(this).adapted(|items| items.take(n.value))
     }
 
     fn step_by(this: Dual<Self, Items<Self, V>>, step: Dual<usize>) -> Adapted<StepBy<Duals<Self, V>>> {
@@ -72,7 +74,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     }
 
     fn fuse(this: Dual<Self, Items<Self, V>>) -> Adapted<Fuse<Duals<Self, V>>> {
-        track(items(this).fuse())
+        items(this).adapted(|items| items.fuse())
     }
 
     fn cycle(this: Dual<Self, Items<Self, V>>) -> Adapted<Cycle<Duals<Self, V>>>
@@ -90,7 +92,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     where
         Self: Iterator<Item = &'a T>,
     {
-        track(Map(items(this), Load))
+        items(this).adapted(|items| Map(items, Load))
     }
 
     fn cloned<'a, T>(this: Dual<Self, Items<Self, V>>) -> Adapted<Map<Duals<Self, V>, Duplicate>>
@@ -98,7 +100,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
         Self: Iterator<Item = &'a T>,
         T: Clone + Differentiable + 'a,
     {
-        track(Map(items(this), Duplicate))
+        items(this).adapted(|items| Map(items, Duplicate))
     }
 
     fn filter<P>(
@@ -187,7 +189,17 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     }
 }
 
-pub(super) type Zipped<A, B> = Map<Zip<A, B>, Pair>;
+pub(super) type Zipped<A, B> = Map<Zip<Take<A>, B>, Pair>;
+
+/// Where std indexes both sides, it takes no item from the first that the second has no partner for.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn zipped<A: IntoIterator, B: IntoIterator, V: Variation<A>, W: Variation<B>>(
+    first: Duals<A, V>,
+    second: Duals<B, W>,
+) -> Zipped<Duals<A, V>, Duals<B, W>> {
+    let most = if first.is_indexed() && second.is_indexed() { second.size_hint().0 } else { usize::MAX };
+    Map(first.take(most).zip(second), Pair)
+}
 type Flattened<I> = Flatten<Map<I, Open>>;
 type FlatMap<I, F> = Flattened<Map<I, Callback<F>>>;
 type TakeWhile<I, P> = Fuse<MapWhile<I, Keep<P>>>;

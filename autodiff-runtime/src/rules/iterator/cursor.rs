@@ -27,6 +27,12 @@ pub trait Cursor<I: Iterator>: Clone {
     /// The shadow of `item`, which `iterator` has just yielded.
     fn shadow(&mut self, iterator: &I, item: &I::Item, advance: Advance) -> Shadow<I::Item>;
 
+    /// Whether std reaches the items of the user's iterator by position, and so knows where a `zip` of it ends.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, _iterator: &I) -> bool {
+        false
+    }
+
     /// Takes an item, as `plain` does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take(
@@ -48,6 +54,13 @@ impl<I: Iterator> Cursor<I> for Constants {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shadow(&mut self, _: &I, _: &I::Item, _: Advance) -> Shadow<I::Item> {
         Shadow::zero()
+    }
+
+    /// std does not tell. Those that it indexes know their length, and are larger than a `&mut` to another.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, iterator: &I) -> bool {
+        let (least, most) = iterator.size_hint();
+        most == Some(least) && size_of::<I>() > size_of::<usize>()
     }
 }
 
@@ -87,6 +100,11 @@ impl<I: Iterator> Cursor<I> for Moved<I::Item> {
     fn shadow(&mut self, _: &I, _: &I::Item, advance: Advance) -> Shadow<I::Item> {
         self.block.element(advance.take_from(&mut self.remaining)).load()
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, _: &I) -> bool {
+        true
+    }
 }
 
 /// As [`Moved`], for an array, whose shadow moves with the iterator.
@@ -113,6 +131,11 @@ impl<I: Iterator, const N: usize> Cursor<I> for Inline<I::Item, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shadow(&mut self, _: &I, _: &I::Item, advance: Advance) -> Shadow<I::Item> {
         self.elements.place().unsize().element(advance.take_from(&mut self.remaining)).load()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, _: &I) -> bool {
+        true
     }
 }
 

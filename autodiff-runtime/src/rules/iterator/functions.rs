@@ -1,6 +1,6 @@
 //! The free functions of [`std::iter`].
 
-use super::adaptors::{Pair, Zipped};
+use super::adaptors::{Zipped, zipped};
 use super::held::Held;
 use super::parameter::{Duals, Variation, items};
 use super::stage::{Map, MapWhile, Stage};
@@ -46,7 +46,7 @@ functions! {
         -> iter::Zip<A::IntoIter, B::IntoIter> as Zipped<Duals<A, V>, Duals<B, W>>
         where [A: IntoIterator, B: IntoIterator, V: Variation<A>, W: Variation<B>]
     {
-        Map(items(a).zip(items(b)), Pair)
+        zipped(items(a), items(b))
     }
 
     fn once<T;>(item: T as Dual<T>) -> iter::Once<T> as Duals<Option<T>> where [] {

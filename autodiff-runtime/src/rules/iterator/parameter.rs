@@ -2,7 +2,7 @@
 
 use super::cursor::{Advance, Constants, Cursor};
 use super::source::IntoSource;
-use super::tracked::{Tracked, track};
+use super::tracked::{DualIterator, Tracked, track_indexed};
 use crate::shadow::adjust::{ByMutableReference, ByReference, Constant, Follow, Same, Step};
 use crate::shadow::parameter::{Carries, FromShadow, Items, Receive, Zero};
 use crate::shadow::project::{Unknown, referent};
@@ -93,7 +93,21 @@ pub fn items<J: IntoIterator, V: Variation<J>>(source: Dual<J, Items<J, V>>) -> 
 /// A parameter that the user's function iterates over, as a variable of its derivative.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn tracked<J: IntoIterator, V: Variation<J>>(source: Dual<J, Items<J, V>>) -> Dual<Tracked<Duals<J, V>>> {
-    track(items(source))
+    items(source).adapted(|items| items)
+}
+
+impl<J: IntoIterator, V: Variation<J>> Duals<J, V> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn is_indexed(&self) -> bool {
+        self.cursor.is_indexed(&self.iterator)
+    }
+
+    /// The result of an adaptor that std indexes whenever it does these items.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn adapted<I: DualIterator>(self, adapt: impl FnOnce(Self) -> I) -> Dual<Tracked<I>> {
+        let is_indexed = self.is_indexed();
+        track_indexed(adapt(self), is_indexed)
+    }
 }
 
 impl<J: IntoSource> Dual<J> {

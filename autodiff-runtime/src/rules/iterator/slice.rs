@@ -60,6 +60,11 @@ impl<I: Iterator<Item: Deref>> Cursor<I> for Origin {
     fn shadow(&mut self, _: &I, item: &I::Item, _: Advance) -> Shadow<I::Item> {
         self.locate(item)
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, _: &I) -> bool {
+        true
+    }
 }
 
 macro_rules! slice_iterators {

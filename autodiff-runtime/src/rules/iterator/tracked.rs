@@ -17,6 +17,8 @@ impl<I: Iterator<Item = Dual<T>>, T> DualIterator for I {
 pub struct Tracked<I: DualIterator> {
     pub(super) duals: I,
     last: Shadow<I::Primal>,
+    /// See [`Cursor::is_indexed`].
+    is_indexed: bool,
 }
 
 /// The first word of a [`Tracked`]'s shadow, so that checks at run time see that it varies.
@@ -25,7 +27,14 @@ const VARIES: usize = 8;
 /// An iterator of duals, as the result of a rule.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn track<I: DualIterator>(duals: I) -> Dual<Tracked<I>> {
-    Dual { value: Tracked { duals, last: Shadow::zero() }, shadow: Shadow::zero().with_word(0, VARIES) }
+    track_indexed(duals, false)
+}
+
+/// [`track`], for an adaptor through which std may index.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn track_indexed<I: DualIterator>(duals: I, is_indexed: bool) -> Dual<Tracked<I>> {
+    let value = Tracked { duals, last: Shadow::zero(), is_indexed };
+    Dual { value, shadow: Shadow::zero().with_word(0, VARIES) }
 }
 
 impl<I: DualIterator> Tracked<I> {
@@ -76,7 +85,7 @@ impl<I: DualIterator + ExactSizeIterator> ExactSizeIterator for Tracked<I> {}
 impl<I: DualIterator + Clone> Clone for Tracked<I> {
     #[inline]
     fn clone(&self) -> Self {
-        Self { duals: self.duals.clone(), last: Shadow::zero() }
+        Self { duals: self.duals.clone(), last: Shadow::zero(), is_indexed: self.is_indexed }
     }
 }
 
@@ -90,6 +99,11 @@ impl<I: DualIterator> Cursor<Tracked<I>> for Kept {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shadow(&mut self, iterator: &Tracked<I>, _: &I::Primal, _: Advance) -> Shadow<I::Primal> {
         if self.varies { iterator.last.duplicate() } else { Shadow::zero() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_indexed(&self, iterator: &Tracked<I>) -> bool {
+        iterator.is_indexed
     }
 }
 

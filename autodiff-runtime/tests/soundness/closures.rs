@@ -1,0 +1,85 @@
+//! A closure sees the derivatives of what it captured, and runs as often as in the plain call.
+
+use autodiff_runtime::prelude::*;
+
+#[derive(Differentiable)]
+struct Dial {
+    gain: f64,
+}
+
+#[differentiable]
+impl Dial {
+    fn applied<'a>(&'a self, signal: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
+        signal.iter().map(|sample| sample * self.gain)
+    }
+}
+
+#[test]
+fn a_reference_that_it_reads_through_may_move_on() {
+    #[differentiable]
+    fn mixed(x: f64) -> f64 {
+        let dials = [Dial { gain: x * x }, Dial { gain: x }];
+        let mut dial = &dials[0];
+        let tripled = || 3.0 * dial.gain;
+        dial = &dials[1];
+        tripled() + dial.gain
+    }
+    assert_slope!(mixed(2.0), 13.0);
+}
+
+#[differentiable]
+fn total(terms: Vec<f64>) -> f64 {
+    terms.into_iter().sum()
+}
+
+#[test]
+fn a_variable_that_it_consumes_may_be_filled_again() {
+    #[differentiable]
+    fn flushed(x: f64) -> f64 {
+        let mut queue = vec![x * x, x * x];
+        let flush = || total(queue);
+        queue = vec![x];
+        flush() + queue[0]
+    }
+    assert_slope!(flushed(2.0), 9.0);
+}
+
+#[test]
+fn it_may_be_returned_without_move() {
+    #[differentiable]
+    fn output(x: f64) -> f64 {
+        Dial { gain: x }.applied(&[x, 5.0]).sum()
+    }
+    assert_slope!(output(2.0), 9.0);
+}
+
+#[test]
+fn a_zip_of_slices_ends_with_the_shorter() {
+    #[differentiable]
+    fn elapsed(x: f64) -> f64 {
+        let (legs, mut clock) = ([x, 2.0 * x, 100.0 * x], 0.0);
+        let arrivals = legs.iter().map(|leg| {
+            clock += leg;
+            clock
+        });
+        let cost: f64 = arrivals.zip(&[1.0, 2.0]).map(|(time, rate)| time * rate).sum();
+        cost + clock
+    }
+    // x + 2 · 3x + 3x
+    assert_slope!(elapsed(2.0), 10.0);
+}
+
+#[test]
+fn a_zip_of_a_borrowed_iterator_takes_one_more() {
+    #[differentiable]
+    fn rest(x: f64) -> f64 {
+        let legs = [x, 2.0 * x, 4.0 * x];
+        let mut remaining = legs.iter();
+        let mut first = 0.0;
+        for (leg, rate) in remaining.by_ref().zip(&[1.0]) {
+            first += leg * rate;
+        }
+        first + remaining.sum::<f64>()
+    }
+    assert_slope!(rest(2.0), 5.0);
+}
