@@ -76,7 +76,7 @@ pub use crate::rules::by_type::{Conversion, MaybeFloat, MaybeOpaque, of_assignin
 pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
 pub use crate::rules::float::cast;
 pub use crate::rules::operators::{
-    Assigning, Binary, Unary, assigning, binary, op, real, real_assigning, unary,
+    Assigning, Binary, Unary, assigning, binary, op, real_assigning, real_binary, unary,
 };
 pub use crate::rules::question_mark::{branch, from_failure};
 pub use crate::rules::vec::{vec_from_array, vec_repeat};
@@ -141,16 +141,12 @@ pub mod paired {
     pub use crate::tape::paired::set_tangents;
 }
 
-/// Direct derivatives.
-pub mod direct {
-    pub use crate::differentiable::layout::Layout;
-    pub use crate::direct::{
-        At, Bits, Cast, Depth, Direct, FindDirect, FindRefused, Get, InWrt, Linear, Member, Named, Operator,
-        OutsideWrt, Put, Refused, Shadows, Signature, Spelled, add, blank_array, blank_tuple, call, called,
-        convert, detach, either, function, gradient, is_item, is_real, jvp, key_of, member, operands,
-        real_call, search, site, tiers, value_and_gradient, vjp,
-    };
-}
+// Compiled derivatives.
+pub use crate::differentiable::layout::Layout;
+pub use crate::step::{
+    Adjoint, Count, Invocation, Part, Progress, Real, Slots, Way, activate, complete, convert, if_float,
+    invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn, unit,
+};
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
 pub mod methods {
@@ -172,7 +168,6 @@ pub mod methods {
         PastBorrowOrArray as _, PastPointer as _, Taken as _, Unpeeled as _,
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
-    pub use crate::direct::{FindDirect, FindRefused};
     pub use crate::kernel::premises::{
         FieldsBehindDeref as _, InnermostFields as _, KnownIterator as _, OwnFields as _,
         UnknownIterator as _,
@@ -182,6 +177,7 @@ pub mod methods {
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+    pub use crate::step::{FlatKind as _, OfArray as _, OfNoArray as _, OtherKind as _};
 
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};

@@ -9,7 +9,7 @@ fn imports_point_one_way() {
     expect_layers("autodiff-macros", "syntax ir lower analysis optimise resolve emit items");
     expect_layers(
         "autodiff-runtime",
-        "real tangent tape shadow differentiable resolve assumptions kernel direct rules interop api",
+        "real tangent tape shadow differentiable resolve assumptions step kernel rules interop api",
     );
 }
 

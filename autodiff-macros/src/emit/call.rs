@@ -3,6 +3,9 @@
 use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
+use super::reverse::Held;
+use super::route::Target;
+use super::site::Site;
 use super::{Emitter, after, then};
 use crate::analysis::Facts;
 use crate::analysis::aliases::written_receiver;
@@ -13,42 +16,51 @@ use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, is_linked, path_derivative};
 use crate::syntax::spelling::{is_associated, last_name};
-use crate::syntax::tokens::{at, never_run, runtime_at};
+use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use crate::syntax::{hints, known, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
-    pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
-        self.with_kernel(expr, |this| this.general_call(expr, call))
+    pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> (TokenStream, Held) {
+        if !self.has_kernel(expr) {
+            return self.general_call(expr, call);
+        }
+        let with_slots = self.with_kernel(expr, |this| {
+            let (dual, held) = this.general_call(expr, call);
+            this.converted(dual, &held, &None)
+        });
+        (with_slots, None)
     }
 
-    fn general_call(&mut self, expr: &Expr, call: &Call) -> TokenStream {
+    fn general_call(&mut self, expr: &Expr, call: &Call) -> (TokenStream, Held) {
         if let Some(conversion) = self.conversion(expr, call) {
-            return conversion;
+            return (conversion, None);
         }
         match &call.callee {
             Callee::Function(path) => self.free_call(expr, path, None),
             Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(expr, path, None),
             Callee::Associated(path) if clones_pointer(path) => {
-                let (mut begin, arguments) = (path.clone(), self.arguments(call));
+                let (mut begin, arguments) = (path.clone(), self.arguments_with_slots(call));
                 if let Some(last) = begin.path.segments.last_mut() {
                     last.ident = Ident::new("__begin_clone", last.ident.span());
                 }
-                quote_spanned!(at(expr.span)=> #begin(#(#arguments),*).__finish_clone())
+                (quote_spanned!(at(expr.span)=> #begin(#(#arguments),*).__finish_clone()), None)
             }
             Callee::Associated(path) => {
                 if let Some(through_std) = self.call_through_std(path, call) {
-                    return through_std;
+                    let rt = runtime_at(expr.span);
+                    return (standing_for(quote!(#rt::complete(#through_std)), expr.span), None);
                 }
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
-                let (derivative, arguments) = (path_derivative(path), self.arguments(call));
-                quote_spanned!(expr.span=> #derivative(#(#arguments),*))
+                let mut site = self.site(expr.span, false);
+                let (derivative, arguments) = (path_derivative(path), self.arguments(call, &mut site));
+                self.invoked(site, quote_spanned!(expr.span=> #derivative(#(#arguments),*)))
             }
             Callee::Method { receiver, name, turbofish } => {
                 self.method_call(expr, call, receiver, name, quote!(#turbofish))
             }
-            Callee::Value(callee) => self.value_call(expr, callee, &call.arguments),
+            Callee::Value(callee) => (self.value_call(expr, callee, &call.arguments), None),
         }
     }
 
@@ -74,8 +86,8 @@ impl Emitter<'_> {
         expr: &Expr,
         path: &syn::ExprPath,
         otherwise: Option<TokenStream>,
-    ) -> TokenStream {
-        let given = expr.operands();
+    ) -> (TokenStream, Held) {
+        let (given, mut site) = (expr.operands(), self.site(expr.span, false));
         let is_certain = given.iter().any(|&argument| self.facts.certain[argument]);
         let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
         let tags = Tags {
@@ -86,13 +98,14 @@ impl Emitter<'_> {
             true => {
                 let (rt, callee) = (names::private(), &tags.callee);
                 let (value, hook) = (&tags.parameters[0], self.plain(it));
+                site.skip(false);
                 (quote!(#rt::hook_for(#callee, #value, #hook)), false)
             }
-            false => (self.argument(it, Some(tags.parameters[i].clone())), self.is_passage(it)),
+            false => (self.argument(it, Some(tags.parameters[i].clone()), &mut site), self.is_passage(it)),
         };
         let arguments = given.iter().copied().enumerate().map(argument).collect();
         let has_closure = given.iter().any(|it| as_closure_literal(it, self.facts).is_some());
-        FreeCall {
+        let call = FreeCall {
             path,
             arguments,
             is_linked: is_linked(self.linked, path),
@@ -101,17 +114,23 @@ impl Emitter<'_> {
             usage: self.usage(expr),
             otherwise,
             alias: self.temporary("companion"),
-        }
-        .emit(&tags)
+        };
+        self.invoked(site, call.emit(&tags))
     }
 
-    pub(super) fn arguments(&mut self, call: &Call) -> Vec<TokenStream> {
-        call.arguments.iter().map(|argument| self.argument(argument, None)).collect()
+    pub(super) fn arguments(&mut self, call: &Call, site: &mut Site) -> Vec<TokenStream> {
+        call.arguments.iter().map(|argument| self.argument(argument, None, site)).collect()
+    }
+
+    /// The arguments of a callee that is not compiled.
+    pub(super) fn arguments_with_slots(&mut self, call: &Call) -> Vec<TokenStream> {
+        self.arguments(call, &mut Site::erased())
     }
 
     /// A `Dual` whose shadow has whatever form the callee's signature asks for.
-    fn argument(&mut self, argument: &Expr, expected: Option<Ident>) -> TokenStream {
-        let (rt, span) = (runtime_at(argument.span), at(argument.span));
+    fn argument(&mut self, argument: &Expr, expected: Option<Ident>, site: &mut Site) -> TokenStream {
+        let (rt, span, held) =
+            (runtime_at(argument.span), at(argument.span), self.operand_of(site, argument));
         if let Some(closure) = self.closure_literal(argument, &quote!(#rt::argument), expected) {
             return closure;
         }
@@ -119,7 +138,7 @@ impl Emitter<'_> {
             let primal = self.plain(argument);
             return quote_spanned!(span=> #rt::constant(#primal));
         }
-        let dual = self.coerced(argument);
+        let dual = self.coerced_into(argument, &held);
         match self.facts.certain[argument] && holds_floats(self.type_of(argument)) {
             true => quote_spanned!(span=> #rt::varying_argument(#dual)),
             false => quote_spanned!(span=> #rt::argument(#dual)),
@@ -133,16 +152,20 @@ impl Emitter<'_> {
         receiver: &Expr,
         name: &Ident,
         turbofish: TokenStream,
-    ) -> TokenStream {
+    ) -> (TokenStream, Held) {
         let (rt, span, derivative) =
             (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
         let is_std = *self.type_of(receiver).peeled() == Type::Float
             && known::real_method_arity(&name.to_string()).is_some();
         // A float's own method hides any trait's, but its rule is in a trait and would tie with a marked one.
         if is_std && *self.type_of(receiver) == Type::Float {
-            let (receiver, arguments) = (self.dual(receiver), self.arguments(call));
+            let mut site = self.site(name.span(), true);
+            let held = self.operand_of(&mut site, receiver);
+            let (receiver, arguments) = (self.dual_into(receiver, &held), self.arguments(call, &mut site));
             let derivative = names::path_derivative(name);
-            return quote_spanned!(span=> #rt::methods::FloatRules::#derivative(#receiver, #(#arguments),*));
+            let call =
+                quote_spanned!(span=> #rt::methods::FloatRules::#derivative(#receiver, #(#arguments),*));
+            return self.invoked(site, call);
         }
         if !is_std {
             self.bridges.insert(Bridge::method(name, call.arguments.len()));
@@ -152,7 +175,8 @@ impl Emitter<'_> {
         }
         let lookup = self.lookup();
         let (form, tag) = (&lookup.form, &lookup.receiver);
-        let is_written = self.may_write_receiver(call);
+        let (is_written, mut site) = (self.may_write_receiver(call), self.site(name.span(), false));
+        let held = self.receiver_of(&mut site, receiver);
         let (prelude, primal, shadow) = if !self.varies(receiver) {
             let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));
             match receiver.is_place() || matches!(receiver.kind, ExprKind::Item(_)) {
@@ -160,25 +184,39 @@ impl Emitter<'_> {
                 false => (quote!(), quote!(#tag.given(#primal)), shadow),
             }
         } else if receiver.is_place() {
-            let Located { prelude, primal, shadow } =
-                self.locate(receiver, if is_written { Access::MayWrite } else { Access::Read });
-            let shadow = Self::received(shadow, name);
+            let (Located { prelude, primal, shadow }, target) =
+                self.target(receiver, if is_written { Access::MayWrite } else { Access::Read });
+            let shadow = self.received_from(&target, &held, shadow, name);
             (prelude, primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow))
         } else {
-            let (value, slot) = (self.dual(receiver), self.hoisted_slot());
-            (
-                quote!(),
-                quote!(#tag.given(#slot.hold(#value))),
-                Self::received(quote!(#slot.place_mut()), name),
-            )
+            let mut root = Some(None);
+            let (value, slot, declared) = self.temporary_root(receiver, &mut root);
+            let target = Target::within(root.flatten(), receiver);
+            let shadow = self.received_from(&target, &held, quote!(#slot.place_mut()), name);
+            (quote!(), quote!(#tag.given(#slot.hold(#value))), after(declared, shadow))
         };
         let primal = if is_atom(receiver) { primal } else { parenthesised(primal, span) };
-        let arguments = self.arguments(call);
+        let arguments = self.arguments(call, &mut site);
         let finish =
             (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
         let arguments = parenthesised(quote!(#form.given(#shadow), #(#arguments),*), name.span());
         let derivative = quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish);
-        after_locating(prelude, self.unhidden(derivative, &lookup, name, call.arguments.len()))
+        let (dual, held) = self.invoked(site, derivative);
+        (after_locating(prelude, self.unhidden(dual, &lookup, name, call.arguments.len())), held)
+    }
+
+    /// As [`Self::received`], for a receiver that the callee may want in registers.
+    fn received_from(
+        &mut self,
+        target: &Target,
+        held: &Held,
+        place: TokenStream,
+        method: &Ident,
+    ) -> TokenStream {
+        let Some(found) = self.fetching(target, held) else { return Self::received(place, method) };
+        let route = names::hygienic("route");
+        let form = Self::received(quote!(#route.approach(#place)), method);
+        quote_spanned!(at(method.span())=> match #found { #route => #route.received(#form) })
     }
 
     pub(super) fn may_write_receiver(&self, call: &Call) -> bool {
@@ -220,7 +258,7 @@ impl Emitter<'_> {
         let (rt, duals) = (runtime_at(span), names::hygienic("duals"));
         let derivative = if is_associated(path) {
             let derivative = path_derivative(path);
-            quote_spanned!(at(span)=> #rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals)))
+            quote_spanned!(at(span)=> #rt::complete(#rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals))))
         } else {
             let alias = self.temporary("companion");
             FreeCall {

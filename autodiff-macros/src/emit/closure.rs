@@ -6,6 +6,7 @@ use super::{Emitter, Want, after};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Closure, Expr, ExprKind, LocalId};
+use crate::optimise::registers::is_worth_compiling;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
 use proc_macro2::{Ident, TokenStream};
@@ -20,15 +21,21 @@ impl Emitter<'_> {
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
+        let is_compiled =
+            is_differentiated && !self.is_kernel && is_worth_compiling(&closure.body, self.facts);
+        let has_shadows = is_differentiated || closure.body.any(&|part| self.facts.touches_shadows(part));
+        let spills: TokenStream =
+            varying.iter().filter(|_| has_shadows).map(|&local| self.spill(local)).collect();
         let (outside, inside) = match closure.is_move {
             true => self.moved_shadows(closure, &varying),
             false => (self.snapshots(closure, &varying), quote!()),
         };
 
         let outer_captures = std::mem::replace(&mut self.captured, closure.captures.clone());
+        let outer_reverse = self.reverse.take();
         let (parameters, body) = if is_differentiated {
             self.needs_ticket = true;
-            self.differentiated(closure)
+            self.differentiated(closure, is_compiled)
         } else {
             let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
             let parameters = parameters.map(|written| quote!(#written)).collect();
@@ -37,10 +44,13 @@ impl Emitter<'_> {
             let value = self.answer(closure);
             (parameters, quote!(#bindings #value))
         };
-        self.captured = outer_captures;
+        (self.captured, self.reverse) = (outer_captures, outer_reverse);
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
         let (capture, output) = (closure.is_move.then(|| quote!(move)), closure.output.iter());
-        after(outside, quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }))
+        after(
+            quote!(#spills #outside),
+            quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }),
+        )
     }
 
     /// The body of a closure whose result has no shadow.
@@ -111,26 +121,31 @@ impl Emitter<'_> {
         quote!(#(let #slots = #slots.snapshot();)*)
     }
 
-    fn differentiated(&mut self, closure: &Closure) -> (Vec<TokenStream>, TokenStream) {
+    fn differentiated(&mut self, closure: &Closure, is_compiled: bool) -> (Vec<TokenStream>, TokenStream) {
         let (rt, visit) = (names::private(), self.temporary("visit"));
         let ticket = names::hygienic("ticket");
         let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
         let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
-        let mut body = quote! {
+        let entry = quote! {
             let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
         };
-        for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows)) {
-            body.extend(self.bind_dual(pattern, quote!(#rt::with_shadow(#value, #shadow)), true));
-        }
-        if closure.is_predicate {
-            let answer = self.answer(closure);
-            body.extend(quote!(#visit.leave(#rt::Dual::constant({ #answer }))));
-        } else {
+        let body = self.activation(is_compiled, |this| {
+            let mut body = TokenStream::new();
+            for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows))
+            {
+                let dual = this.housed(quote!(#rt::with_shadow(#value, #shadow)), pattern);
+                body.extend(this.bind_dual(pattern, dual, true));
+            }
+            if closure.is_predicate {
+                let answer = this.answer(closure);
+                return quote!(#body #visit.leave(#rt::Dual::constant({ #answer })));
+            }
             let want = Want::Visit(visit);
-            self.results.insert(closure.result, want.clone());
-            body.extend(self.statement_scope(|this| this.emit(&closure.body, &want)));
-        }
-        (values.iter().map(|value| quote!(#value)).collect(), body)
+            this.results.insert(closure.result, want.clone());
+            body.extend(this.statement_scope(|this| this.emit(&closure.body, &want)));
+            body
+        });
+        (values.iter().map(|value| quote!(#value)).collect(), quote!(#entry #body))
     }
 
     /// A closure or a pointer to one, in the form that `form` makes of its `Dual`.

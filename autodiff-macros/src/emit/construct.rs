@@ -3,6 +3,8 @@
 use super::Emitter;
 use super::place::{Access, Located, field_place};
 use super::plain::constructor;
+use super::reverse::{Held, fresh};
+use super::route::Target;
 use crate::analysis::certainty::holds_floats;
 use crate::ir::{Construct, Expr, Form, member_name};
 use crate::syntax::spelling::{is_associated, last_name};
@@ -12,21 +14,33 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
-    pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct) -> TokenStream {
-        let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
-        if let Form::Named { path, is_call: true } = &construct.form
-            && !is_associated(path)
-        {
-            return self.construct_or_call(expr, path, construct);
+    pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct, wanted: &Held) -> TokenStream {
+        let has_slots = match &construct.form {
+            Form::Named { path, is_call: true } if !is_associated(path) => {
+                let (dual, held) = self.construct_or_call(expr, path, construct);
+                return self.converted(dual, &held, wanted);
+            }
+            Form::Named { path, .. } => known::is_variant(&last_name(&path.path).to_string()),
+            form => matches!(form, Form::Vec),
+        };
+        if has_slots || construct.base.is_some() {
+            let dual = self.assembled(expr, construct, &None);
+            return self.converted(dual, &None, wanted);
         }
-        let (mut parts, mut stores) = (Vec::new(), Vec::new());
+        self.assembled(expr, construct, wanted)
+    }
+
+    fn assembled(&mut self, expr: &Expr, construct: &Construct, wanted: &Held) -> TokenStream {
+        let (rt, span, whole) = (runtime_at(expr.span), at(expr.span), names::hygienic("whole"));
+        let (mut parts, mut stores, mut puts) = (Vec::new(), Vec::new(), Vec::new());
         for (position, (member, field)) in construct.fields.iter().enumerate() {
             // A constant still replaces the field of a varying `..base`.
             if !self.varies(field) && !construct.base.as_ref().is_some_and(|base| self.varies(base)) {
                 parts.push(self.plain(field));
                 continue;
             }
-            let (value, slot) = (self.coerced(field), self.hoisted_slot());
+            let (value, held) =
+                if wanted.is_some() { self.natural(field, true) } else { (self.coerced(field), None) };
             let place = match &construct.form {
                 Form::Array | Form::Vec => quote!(#rt::from_start(#whole, #position)),
                 Form::Tuple => field_place(quote!(#whole), "", &member_name(member), true, field.span),
@@ -36,11 +50,21 @@ impl Emitter<'_> {
                 Form::Named { path, .. } => self.stored(path, field, value, &place, &mut stores),
                 _ => value,
             };
+            let slot = self.hoisted_slot();
             parts.push(quote!(#slot.hold(#value)));
-            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
+            puts.push((field.span, place, slot, held));
         }
         if let Some(base) = &construct.base {
             parts.push(self.base(base, &mut stores));
+        }
+        let ty = wanted.as_ref().map(|_| self.shared_tag("type"));
+        for (span, place, slot, held) in puts {
+            let target =
+                wanted.clone().zip(ty.clone()).map(|(register, ty)| Target::assembled(register, ty, &place));
+            stores.push(match target.and_then(|target| self.putting(&target, &held)) {
+                Some(route) => quote_spanned!(at(span)=> #route.put(#place, #slot.get());),
+                None => quote_spanned!(at(span)=> #rt::put(#place, #slot.get());),
+            });
         }
 
         let value = match &construct.form {
@@ -54,14 +78,20 @@ impl Emitter<'_> {
         };
         let assembled = quote_spanned!(span=> #rt::assemble(#value, |#whole| { #(#stores)* }));
         if let Form::Vec = construct.form {
-            quote_spanned!(span=> #rt::vec_from_array(#assembled))
-        } else {
-            assembled
+            return quote_spanned!(span=> #rt::vec_from_array(#assembled));
         }
+        ty.as_ref()
+            .map(fresh)
+            .map_or(assembled.clone(), |ty| quote_spanned!(span=> #rt::Tag::expect(#ty, #assembled)))
     }
 
     /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor.
-    fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> TokenStream {
+    fn construct_or_call(
+        &mut self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        construct: &Construct,
+    ) -> (TokenStream, Held) {
         let rt = runtime_at(expr.span);
         let [whole, duals, callee, output] =
             ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, at(expr.span)));

@@ -1,27 +1,114 @@
 //! Expressions that evaluate to a `Dual`.
 
+use super::closure::as_closure_literal;
 use super::plain::{symbol, unary_symbol};
+use super::reverse::{Held, fresh};
 use super::{Emitter, Want};
 use crate::analysis::types::Type;
 use crate::ir::{Call, Callee, Expr, ExprKind};
+use crate::optimise::registers::Residence;
 use crate::syntax::names;
 use crate::syntax::spelling::{bare, named};
 use crate::syntax::tokens::{at, runtime_at, standing_for};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 impl Emitter<'_> {
-    /// A `Dual` of exactly the expression's type.
+    /// A `Dual` of exactly the expression's type, with slots.
     pub(super) fn dual(&mut self, expr: &Expr) -> TokenStream {
-        standing_for(self.dual_at(expr, false), expr.span)
+        self.dual_into(expr, &None)
+    }
+
+    pub(super) fn dual_into(&mut self, expr: &Expr, held: &Held) -> TokenStream {
+        standing_for(self.dual_at(expr, false, held), expr.span)
     }
 
     /// A `Dual` where Rust may coerce the value: an argument, a field, a result, a branch.
     pub(super) fn coerced(&mut self, expr: &Expr) -> TokenStream {
-        standing_for(self.dual_at(expr, !self.type_of(expr).is_plain_data()), expr.span)
+        self.coerced_into(expr, &None)
     }
 
-    fn dual_at(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
+    pub(super) fn coerced_into(&mut self, expr: &Expr, held: &Held) -> TokenStream {
+        standing_for(self.dual_at(expr, !self.type_of(expr).is_plain_data(), held), expr.span)
+    }
+
+    /// A `Dual` that is held wherever is best for it.
+    pub(super) fn natural(&mut self, expr: &Expr, is_coerced: bool) -> (TokenStream, Held) {
+        let may_coerce = is_coerced && !self.type_of(expr).is_plain_data();
+        if let Some((dual, held)) = self.produced(expr, may_coerce) {
+            return (standing_for(dual, expr.span), held);
+        }
+        let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
+        (self.typed(expr, may_coerce, &held, ty), held)
+    }
+
+    /// A `Dual` for a register whose kind follows from the tag `ty`.
+    pub(super) fn typed(
+        &mut self,
+        expr: &Expr,
+        may_coerce: bool,
+        held: &Held,
+        ty: Option<Ident>,
+    ) -> TokenStream {
+        let (rt, dual) = (runtime_at(expr.span), self.dual_at(expr, may_coerce, held));
+        let typed =
+            ty.as_ref().map(fresh).map(|ty| quote_spanned!(at(expr.span)=> #rt::Tag::expect(#ty, #dual)));
+        standing_for(typed.unwrap_or(dual), expr.span)
+    }
+
+    /// The result of a varying operator or call, which decides where it is held.
+    pub(super) fn produced(&mut self, expr: &Expr, may_coerce: bool) -> Option<(TokenStream, Held)> {
+        (self.varies(expr) && as_closure_literal(expr, self.facts).is_none()).then_some(())?;
+        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        Some(match &expr.kind {
+            ExprKind::Unary(op, operand) => {
+                let (name, symbol) =
+                    (format_ident!("{op:?}", span = expr.span), unary_symbol(*op, expr.span));
+                let mut site = self.site(expr.span, *self.type_of(operand) == Type::Float);
+                let held = self.operand_of(&mut site, operand);
+                let operand = self.dual_into(operand, &held);
+                let call =
+                    self.operation("unary", &name, &[operand], quote_spanned!(expr.span=> #symbol __a));
+                self.invoked(site, call)
+            }
+            ExprKind::Binary(op, left, right) => {
+                let is_real = [left, right].iter().all(|operand| *self.type_of(operand) == Type::Float);
+                let (name, symbol) =
+                    (format_ident!("{op:?}", span = expr.span), symbol(*op, false, expr.span));
+                let mut site = self.site(expr.span, is_real);
+                let [left, right] = [left, right].map(|operand| {
+                    let held = self.operand_of(&mut site, operand);
+                    self.dual_into(operand, &held)
+                });
+                let written = quote_spanned!(expr.span=> __a #symbol __b);
+                let call = match is_real {
+                    true => quote_spanned!(span=> #rt::real_binary::<#rt::op::#name, _>(#left, #right)),
+                    false => self.operation("binary", &name, &[left, right], written),
+                };
+                self.invoked(site, call)
+            }
+            ExprKind::Call(call) => {
+                if let Some(pointer) =
+                    call.arguments.first().and_then(|only| self.point_to_callable(expr, only))
+                {
+                    return Some((pointer, None));
+                }
+                let (result, held) = self.call(expr, call);
+                if !(may_coerce && self.boxes_own_type(call)) {
+                    return Some((coerce_result(expr, result, may_coerce), held));
+                }
+                let boxed = names::hygienic("boxed");
+                let route = quote_spanned!(span=> (&&#rt::tag_of(&#boxed.value)).boxing());
+                (
+                    quote_spanned!(span=> match #result { #boxed => #route.coerce(#boxed.value, #boxed.shadow) }),
+                    held,
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    fn dual_at(&mut self, expr: &Expr, may_coerce: bool, wanted: &Held) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         if let Some(closure) = self.closure_literal(expr, &quote!(), None) {
             return closure;
@@ -30,37 +117,19 @@ impl Emitter<'_> {
             let primal = self.plain(expr);
             return quote_spanned!(span=> #rt::Dual::constant(#primal));
         }
-        match &expr.kind {
-            _ if expr.is_place() => self.load(expr, may_coerce),
-            ExprKind::Borrow { is_mutable, place } => self.borrow(expr, *is_mutable, place),
-            ExprKind::Lent(_, value) => self.dual(value),
-            ExprKind::Unary(op, operand) => {
-                let (name, symbol) =
-                    (format_ident!("{op:?}", span = expr.span), unary_symbol(*op, expr.span));
-                let operand = self.dual(operand);
-                self.operation("unary", &name, &[operand], quote_spanned!(expr.span=> #symbol __a))
-            }
-            ExprKind::Binary(op, left, right) => {
-                let is_real = [left, right].iter().all(|operand| *self.type_of(operand) == Type::Float);
-                let (name, symbol) =
-                    (format_ident!("{op:?}", span = expr.span), symbol(*op, false, expr.span));
-                let (left, right) = (self.dual(left), self.dual(right));
-                match is_real {
-                    true => quote_spanned!(span=> #rt::real::<#rt::op::#name, _>(#left, #right)),
-                    false => self.operation(
-                        "binary",
-                        &name,
-                        &[left, right],
-                        quote_spanned!(expr.span=> __a #symbol __b),
-                    ),
-                }
-            }
+        if let Some((dual, held)) = self.produced(expr, may_coerce) {
+            return self.converted(dual, &held, wanted);
+        }
+        let with_slots = match &expr.kind {
+            _ if expr.is_place() => return self.load(expr, may_coerce, wanted),
+            ExprKind::Borrow { is_mutable, place } => return self.borrow(expr, *is_mutable, place),
+            ExprKind::Lent(_, value) => return self.dual_into(value, wanted),
+            ExprKind::Construct(construct) => return self.construct(expr, construct, wanted),
             ExprKind::Cast(operand, ty) => self.cast(expr, operand, ty),
             ExprKind::Range(..) => {
                 let range = self.plain(expr);
                 quote_spanned!(span=> #rt::Dual::constant(#rt::as_discrete(#range)))
             }
-            ExprKind::Construct(construct) => self.construct(expr, construct),
             ExprKind::Repeat { is_vec, element, count } => {
                 let (element, count) = (self.coerced(element), self.plain(count));
                 match is_vec {
@@ -69,23 +138,10 @@ impl Emitter<'_> {
                 }
             }
             ExprKind::Function(path, _) => self.function_value(path),
-            ExprKind::Call(call) => {
-                match call.arguments.first().and_then(|only| self.point_to_callable(expr, only)) {
-                    Some(pointer) => pointer,
-                    None if may_coerce && self.boxes_own_type(call) => {
-                        let (result, boxed) = (self.call(expr, call), names::hygienic("boxed"));
-                        let route = quote_spanned!(span=> (&&#rt::tag_of(&#boxed.value)).boxing());
-                        quote_spanned!(span=> match #result { #boxed => #route.coerce(#boxed.value, #boxed.shadow) })
-                    }
-                    None => {
-                        let result = self.call(expr, call);
-                        coerce_result(expr, result, may_coerce)
-                    }
-                }
-            }
-            ExprKind::Try { .. } => coerce_result(expr, self.flow(expr, &Want::Dual), may_coerce),
-            _ => self.flow(expr, &Want::Dual),
-        }
+            ExprKind::Try { .. } => coerce_result(expr, self.flow(expr, &Want::Dual(None)), may_coerce),
+            _ => return self.flow(expr, &Want::Dual(wanted.clone())),
+        };
+        self.converted(with_slots, &None, wanted)
     }
 
     /// Whether this is `Box::new` or the like of a type that is named outright, and so may become any object.

@@ -1,35 +1,39 @@
-//! Control flow, which stays the source's own. Nothing is saved about the way taken: the tape has only
-//! what ran.
+//! Control flow, which stays the source's own. [`super::regions`] records the way taken.
 
 use super::{Emitter, Want, after};
-use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Statement, Target};
+use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn flow(&mut self, expr: &Expr, want: &Want) -> TokenStream {
         let span = expr.span;
-        match &expr.kind {
-            ExprKind::Block(target, block) => {
-                let label = target.as_ref().map(|target| self.open(target, want));
-                let block = self.block(block, want, quote!());
-                quote!(#label #block)
+        let code = match &expr.kind {
+            ExprKind::Block(None, block) => return self.block(block, want, quote!()),
+            ExprKind::Block(Some(target), block) => {
+                let label = self.open(target, want);
+                let branch = self.branch(|this| this.block(block, want, quote!()));
+                let block = self.blocks(vec![branch]);
+                quote!(#label #(#block)*)
             }
             ExprKind::If { condition, then, otherwise } => {
-                self.branch(expr, condition, then, otherwise.as_deref(), want)
+                self.conditional(expr, condition, then, otherwise.as_deref(), want)
             }
             ExprKind::Match(scrutinee, arms) => self.choice(expr, scrutinee, arms, want),
             ExprKind::Loop(target, body) => {
-                let (label, body) = (self.open(target, want), self.loop_body(body, quote!()));
-                quote_spanned!(span=> #label loop #body)
+                let label = self.open(target, want);
+                let (body, count) = self.loop_body(body, |_| quote!());
+                after(count, quote_spanned!(span=> #label loop #body))
             }
             ExprKind::For(each) => self.with_kernel(expr, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
             ExprKind::Try { result, operand } => self.try_operator(expr, *result, operand, want),
             _ => quote_spanned!(span=> ::core::compile_error!("`let` is only expected in a condition")),
-        }
+        };
+        self.note_exits(expr);
+        code
     }
 
     fn open(&mut self, target: &Target, want: &Want) -> TokenStream {
@@ -46,7 +50,7 @@ impl Emitter<'_> {
         let code = quote_spanned!(block.span=> { #first #names #statements #tail });
         let code = if block.is_unsafe { quote_spanned!(block.span=> { unsafe #code }) } else { code };
         match (tail, want) {
-            (None, Want::Dual) => {
+            (None, Want::Dual(_)) => {
                 let rt = names::private();
                 quote!({ #rt::Dual::constant(#code) })
             }
@@ -71,12 +75,27 @@ impl Emitter<'_> {
     }
 
     /// Each iteration has temporaries of its own.
-    fn loop_body(&mut self, body: &Block, first: TokenStream) -> TokenStream {
-        let code = self.statement_scope(|this| this.block(body, &Want::Plain, first));
-        quote!({ #code })
+    fn loop_body(
+        &mut self,
+        body: &Block,
+        bind: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        self.repeat(|this| {
+            let first = bind(this);
+            this.statement_scope(|this| this.block(body, &Want::Plain, first))
+        })
     }
 
-    fn branch(
+    /// The statements that give the variables of a `let` in a condition their shadows.
+    fn bound_in_condition(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
+        self.bindings_with(pattern, place, |this, slot, shadow| {
+            let rt = names::private();
+            this.hoisted.extend(quote!(let mut #slot = #rt::Slot::zero();));
+            quote!(#slot.set(#shadow);)
+        })
+    }
+
+    fn conditional(
         &mut self,
         expr: &Expr,
         condition: &Expr,
@@ -86,71 +105,91 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let mut links = Vec::new();
         conjuncts(condition, &mut links);
-        let (mut prelude, mut tests, mut pending) = (quote!(), Vec::new(), quote!());
-        for link in links {
-            let (before, test, bindings) = match &link.kind {
-                ExprKind::Let(pattern, scrutinee) => {
-                    let (before, primal, place) = self.scrutinee(scrutinee, [pattern].into_iter());
-                    let bindings = self.bindings_with(pattern, place.as_ref(), |this, slot, shadow| {
-                        let rt = names::private();
-                        this.hoisted.extend(quote!(let mut #slot = #rt::Slot::zero();));
-                        quote!(#slot.set(#shadow);)
-                    });
-                    let written = &pattern.written;
-                    (before, quote_spanned!(link.span=> let #written = (#primal)), bindings)
+        let (mut prelude, mut tests, mut pending) = (quote!(), Vec::new(), None);
+        let bind = |this: &mut Self, pending: Option<(&Pattern, Option<TokenStream>)>| {
+            pending
+                .map(|(pattern, place)| this.bound_in_condition(pattern, place.as_ref()))
+                .unwrap_or_default()
+        };
+        self.apart(condition, |this| {
+            for link in links {
+                let bindings = bind(this, pending.take());
+                let (before, test) = match &link.kind {
+                    ExprKind::Let(pattern, scrutinee) => {
+                        let (before, primal, place) = this.scrutinee(scrutinee, [pattern].into_iter());
+                        let written = &pattern.written;
+                        pending = Some((pattern, place));
+                        (before, quote_spanned!(link.span=> let #written = (#primal)))
+                    }
+                    _ => {
+                        let test = this.condition(link);
+                        (quote!(), quote!((#test)))
+                    }
+                };
+                if tests.is_empty() {
+                    prelude = before;
+                } else if !bindings.is_empty() || !before.is_empty() {
+                    tests.push(quote!(({ #bindings #before true })));
                 }
-                _ => {
-                    let test = self.condition(link);
-                    (quote!(), quote!((#test)), quote!())
-                }
-            };
-            if tests.is_empty() {
-                prelude = before;
-            } else if !pending.is_empty() || !before.is_empty() {
-                tests.push(quote!(({ #pending #before true })));
+                tests.push(test);
             }
-            tests.push(test);
-            pending = bindings;
-        }
-        let then = self.block(then, want, pending);
-        let otherwise = otherwise.map(|otherwise| self.emit(otherwise, want)).into_iter();
-        after(prelude, quote_spanned!(expr.span=> if #(#tests)&&* #then #(else { #otherwise })*))
+        });
+        let then = self.branch(|this| {
+            let bindings = bind(this, pending);
+            this.block(then, want, bindings)
+        });
+        let other = self.branch(|this| otherwise.map(|it| this.emit(it, want)).unwrap_or_default());
+        let guards = self.choose(&[&then, &other]);
+        let (then, other) = (after(guards[0].clone(), then.into_code()), other.into_code());
+        let other = (otherwise.is_some() || !guards[1].is_empty()).then(|| (&guards[1], other));
+        let other = other.map(|(guard, other)| quote!(else { #guard #other }));
+        after(prelude, quote_spanned!(expr.span=> if #(#tests)&&* #then #other))
     }
 
     fn choice(&mut self, expr: &Expr, scrutinee: &Expr, arms: &[Arm], want: &Want) -> TokenStream {
         let (prelude, primal, place) = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern));
-        let mut code = TokenStream::new();
+        let (mut heads, mut branches) = (Vec::new(), Vec::new());
         for Arm { pattern, guard, body } in arms {
-            let (written, bindings) = (&pattern.written, self.bindings(pattern, place.as_ref()));
-            // A guard that runs as a derivative needs the shadows before the arm is chosen.
-            let guard = guard.as_ref().map(|guard| {
-                let (test, shadows) = (
-                    self.condition(guard),
-                    guard.any(&|part| self.facts.touches_shadows(part)).then_some(&bindings),
-                );
-                quote!(if { #shadows #test })
-            });
-            let body = self.tail(body, want);
-            code.extend(quote!(#written #guard => { #bindings #body }));
+            branches.push(self.branch(|this| {
+                let (written, bindings) = (&pattern.written, this.bindings(pattern, place.as_ref()));
+                // A guard that runs as a derivative needs the shadows before the arm is chosen.
+                let guard = guard.as_ref().map(|guard| {
+                    let (test, shadows) = (
+                        this.condition(guard),
+                        guard.any(&|part| this.facts.touches_shadows(part)).then_some(&bindings),
+                    );
+                    quote!(if { #shadows #test })
+                });
+                heads.push(quote!(#written #guard));
+                let body = this.tail(body, want);
+                quote!(#bindings #body)
+            }));
         }
-        after(prelude, quote_spanned!(expr.span=> match (#primal) { #code }))
+        let blocks = self.blocks(branches);
+        after(prelude, quote_spanned!(expr.span=> match (#primal) { #(#heads => #blocks)* }))
     }
 
     fn for_loop(&mut self, expr: &Expr, each: &For) -> TokenStream {
         let (rt, label) = (runtime_at(each.source.span), self.open(&each.target, &Want::Plain));
-        if !self.varies(&each.source)
-            || !(self.needs_shadow(&each.pattern) || self.facts.activity.writes[expr])
-        {
-            let (source, written) = (self.operand(&each.source, expr), &each.pattern.written);
-            let bindings = self.bindings(&each.pattern, None);
-            let body = self.loop_body(&each.body, bindings);
-            return quote_spanned!(expr.span=> #label for #written in (#source) #body);
+        let has_shadows = self.varies(&each.source)
+            && (self.needs_shadow(&each.pattern) || self.facts.activity.writes[expr]);
+        let (source, pattern, (body, count)) = if has_shadows {
+            let (source, item) = (self.dual(&each.source), self.temporary("item"));
+            let body = self.loop_body(&each.body, |this| {
+                let dual = this.housed(quote!(#item), &each.pattern);
+                this.bind_dual(&each.pattern, dual, true)
+            });
+            (quote_spanned!(at(each.source.span)=> #rt::items(#rt::argument(#source))), quote!(#item), body)
+        } else {
+            let source = self.operand(&each.source, expr);
+            let body = self.loop_body(&each.body, |this| this.bindings(&each.pattern, None));
+            (quote!((#source)), each.pattern.written.to_token_stream(), body)
+        };
+        if count.is_empty() {
+            return quote_spanned!(expr.span=> #label for #pattern in #source #body);
         }
-        let (source, item) = (self.dual(&each.source), self.temporary("item"));
-        let bindings = self.bind_dual(&each.pattern, quote!(#item), true);
-        let body = self.loop_body(&each.body, bindings);
-        let items = quote_spanned!(at(each.source.span)=> #rt::items(#rt::argument(#source)));
-        quote_spanned!(expr.span=> #label for #item in #items #body)
+        let items = Ident::new("__items", at(each.source.span));
+        quote_spanned!(expr.span=> match #source { #items => { #count #label for #pattern in #items #body } })
     }
 
     fn wanted_by(&self, result: LocalId) -> Want {
@@ -164,7 +203,7 @@ impl Emitter<'_> {
                 let value = self.emit(value, &want);
                 quote!((#value))
             }
-            (None, Want::Dual) => quote!(#rt::Dual::constant(())),
+            (None, Want::Dual(_)) => quote!(#rt::Dual::constant(())),
             (None, _) => quote!(),
         };
         match exit.kind {
@@ -183,7 +222,7 @@ impl Emitter<'_> {
                 return quote_spanned!(expr.span=> (#operand)?);
             }
             (Want::Plain, _) => quote!(#failure.value),
-            (Want::Dual, _) => failure,
+            (Want::Dual(_), _) => failure,
             (Want::Visit(visit), _) => quote!(#visit.leave(#failure)),
         };
         let primal = matches!(want, Want::Plain).then(|| quote!(.value));

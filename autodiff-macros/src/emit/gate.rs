@@ -2,6 +2,8 @@
 
 use super::place::{Access, Located, after_locating};
 use super::plain::parenthesised;
+use super::reverse::{Held, fresh};
+use super::route::Target;
 use super::{Emitter, then};
 use crate::analysis::aliases::written_receiver;
 use crate::analysis::types::Type;
@@ -109,7 +111,7 @@ impl Emitter<'_> {
     }
 
     /// The call behind its gates, if it is open to doubt.
-    pub(super) fn gated_call(&mut self, expr: &Expr, call: &Call) -> Option<TokenStream> {
+    pub(super) fn gated_call(&mut self, expr: &Expr, call: &Call) -> Option<(TokenStream, Held)> {
         let Callee::Method { receiver, name, turbofish: None } = &call.callee else { return None };
         let text = name.to_string();
         let passing = self
@@ -122,7 +124,12 @@ impl Emitter<'_> {
         } else {
             Access::Read
         };
-        let Located { mut prelude, mut primal, shadow } = self.pin(receiver, access);
+        let mut site = self.site(name.span(), false);
+        let held = self.receiver_of(&mut site, receiver);
+        let (Located { mut prelude, mut primal, shadow }, target) = match self.varies(receiver) {
+            true => self.target(receiver, access),
+            false => (self.pin(receiver, access), Target::in_memory()),
+        };
         if self.is_reached_by_code(receiver, passing)
             && call.arguments.iter().any(|it| it.any(&Expr::may_act))
         {
@@ -140,7 +147,11 @@ impl Emitter<'_> {
         let varying =
             tags.iter().zip(&call.arguments).filter(|(_, it)| self.is_passage(it)).map(|(tag, _)| tag);
         let varying = quote!(#rt::tags((#(#varying,)*)));
-        let arguments = self.arguments(call);
+        let arguments = self.arguments(call, &mut site);
+        let (found, [route, call_tag]) =
+            (self.fetching(&target, &held), ["route", "call"].map(|it| self.temporary(it)));
+        let approach =
+            found.as_ref().map(|found| quote!(let #route = #found; let #place = #route.approach(#place);));
 
         let is_lent = self.is_lent(receiver, &text) && passing != Passing::Shared;
         let asked = if is_lent { quote!((&&&#rt::Lent(#place)).followed()) } else { quote!(#place) };
@@ -150,7 +161,10 @@ impl Emitter<'_> {
         let (result, form, tag) = (quote!(#usage.of(#output)), &lookup.form, &lookup.receiver);
 
         let received = match self.varies(receiver) {
-            true => Self::received(quote!(#verdict.place(#place)), name),
+            true => {
+                let form = Self::received(quote!(#verdict.place(#place)), name);
+                if found.is_some() { quote_spanned!(span=> #route.received(#form)) } else { form }
+            }
             false => quote_spanned!(span=> #rt::constant_receiver()),
         };
         let ways = [
@@ -165,10 +179,14 @@ impl Emitter<'_> {
             Passing::Borrowed => (&ways[..2], find(false)),
             Passing::Any => (&ways[..], find(true)),
         };
-        let (gates, receivers): (Vec<_>, Vec<_>) = ways.iter().cloned().unzip();
-        let passed = gates
-            .iter()
-            .map(|gate| parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span()));
+        let calls = ways.iter().map(|(gate, receiver)| {
+            let passed = parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span());
+            let tag = site.tag.as_ref().map(|_| quote!(#gate.site(#call_tag)));
+            self.invocation(&site, quote_spanned!(span=> #receiver.#derivative #passed), tag.as_ref())
+        });
+        let (calls, gates): (Vec<_>, _) =
+            (calls.collect(), ways.iter().map(|(gate, _)| gate).collect::<Vec<_>>());
+        let of_call = site.tag.as_ref().map_or(quote!(#rt::tag::<#rt::Dual<()>>()), fresh);
         let witness = never_run(quote_spanned! {span=>
             #tag.note(&#primal);
             #output.note(&#primal.#name(#(#tags.conjure()),*));
@@ -183,21 +201,18 @@ impl Emitter<'_> {
             match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
                 #missing
                 #search
-                let #place = #shadow;
+                let (#place, #call_tag) = (#shadow, #of_call);
+                #approach
                 let #verdict = (&&&&&&#rt::Question(#asked, #mode, #varying, #result)).verdict();
-                let (#shared, #exclusive, #owned) = #verdict.gates(#form);
-                #(if #gates.is_open() { #gates.enter(); #receivers.#derivative #passed } else)* {
+                let (#shared, #exclusive, #owned) = #verdict.gates(#form, #call_tag);
+                #(if #gates.is_open() { #gates.enter(); #calls } else)* {
                     #unchanged
                     #verdict.constant(#output.given(#as_written))
                 }
             } }
         );
-        Some(self.unhidden(
-            after_locating(prelude, then(witness, gated)),
-            &lookup,
-            name,
-            call.arguments.len(),
-        ))
+        let gated = after_locating(prelude, then(witness, gated));
+        Some((self.unhidden(gated, &lookup, name, call.arguments.len()), self.close(site)))
     }
 }
 

@@ -16,13 +16,21 @@ mod operation;
 mod pattern;
 mod place;
 mod plain;
+mod regions;
+mod reverse;
+mod route;
+mod site;
 mod spellings;
 mod std_paths;
 mod unaided;
+mod unit;
+
+pub use unit::Unit;
 
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
-use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind};
+use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Parameter, Pattern};
+use crate::optimise::registers::{self, Registers, Residence};
 use crate::resolve::bridge::Bridge;
 use crate::resolve::hiding;
 use crate::syntax::Errors;
@@ -30,13 +38,17 @@ use crate::syntax::names::{self};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
+use reverse::{Held, Reverse};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::ext::IdentExt;
 
 pub struct Emitter<'a> {
     body: &'a Body,
     facts: &'a Facts,
+    registers: Registers,
     errors: &'a mut Errors,
+    /// The reverse of the unit being emitted, unless this code is left to the tape.
+    reverse: Option<Reverse>,
     /// Declarations that must come before the statement being emitted, so that they outlive its temporaries.
     hoisted: TokenStream,
     /// The variables that stand for its temporaries, or for those of the block's tail being emitted.
@@ -73,17 +85,19 @@ pub struct Emitter<'a> {
 #[derive(Clone)]
 enum Want {
     Plain,
-    Dual,
+    Dual(Held),
     /// The result of a differentiated closure, whose shadow leaves through this visit.
     Visit(Ident),
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(body: &'a Body, facts: &'a Facts, errors: &'a mut Errors) -> Self {
-        let results = BTreeMap::from([(body.result, Want::Dual)]);
+        let results = BTreeMap::from([(body.result, Want::Dual(None))]);
         Self {
             body,
             facts,
+            registers: registers::choose(body, facts),
+            reverse: None,
             errors,
             hoisted: quote!(),
             held: quote!(),
@@ -116,23 +130,71 @@ impl<'a> Emitter<'a> {
         Self { is_twice, ..self }
     }
 
-    /// The statements that take the parameters apart and evaluate the body to a `Dual`.
+    /// The statements that take the parameters apart and evaluate the body to a `Dual`, and their reverse if they
+    /// are compiled.
     ///
     /// Each argument is a `Dual`, except for a receiver, of which it is only the shadow.
-    pub fn function(mut self, arguments: &[TokenStream]) -> TokenStream {
+    pub fn function(mut self, arguments: &[TokenStream], is_compiled: bool) -> (TokenStream, Option<Unit>) {
+        if !is_compiled || self.registers.is_all_erased {
+            let code = self.evaluation(arguments);
+            return (self.with_items(code), None);
+        }
+        let (body, rt, mut parameters, mut result) = (self.body, names::private(), Vec::new(), None);
+        let (code, reverse) = self.compiled(|this| {
+            let house = |parameter: &Parameter| parameter.pattern.as_variable().and_then(|it| this.house(it));
+            parameters = body.parameters.iter().map(house).collect();
+            let prologue = this.parameters(arguments, |_, argument, _| argument);
+            let (held, ty) = this.register_for(this.type_of(&body.value), Residence::IfFlat);
+            this.results.insert(body.result, Want::Dual(held.clone()));
+            let value = this.statement_scope(|this| {
+                let value = this.coerced_into(&body.value, &held);
+                match ty.as_ref().map(reverse::fresh) {
+                    Some(ty) => quote!(#rt::Tag::expect(#ty, #value)),
+                    None => value,
+                }
+            });
+            result.clone_from(&held);
+            (quote!(#prologue #value), held)
+        });
+        (self.with_items(code), Some(Unit::new(reverse, parameters, result)))
+    }
+
+    /// The same statements for the closure of an operator, which runs its reverse itself.
+    pub fn closure_of_operator(mut self, arguments: &[TokenStream]) -> TokenStream {
+        let code = self.activation(true, |this| this.evaluation(arguments));
+        self.with_items(code)
+    }
+
+    /// The body, for arguments and a result that have slots.
+    fn evaluation(&mut self, arguments: &[TokenStream]) -> TokenStream {
+        let body = self.body;
+        let prologue = self.parameters(arguments, Self::housed);
+        let value = self.statement_scope(|this| this.coerced(&body.value));
+        quote!(#prologue #value)
+    }
+
+    /// Binds each argument, once `house` has made it a `Dual` of the kind that its pattern has.
+    fn parameters(
+        &mut self,
+        arguments: &[TokenStream],
+        house: impl Fn(&mut Self, TokenStream, &Pattern) -> TokenStream,
+    ) -> TokenStream {
         let (body, rt) = (self.body, names::private());
         let mut prologue = TokenStream::new();
         for (parameter, argument) in body.parameters.iter().zip(arguments) {
             prologue.extend(match parameter.pattern.as_variable() {
                 Some(receiver) if body.local(receiver).name == "self" => {
-                    let slot = self.slot(receiver);
+                    let (slot, declared) = (self.slot(receiver), Self::declared(self.root_of(receiver)));
                     if self.local_varies(receiver) {
-                        quote!(let mut #slot = #rt::Slot::new(#argument);)
+                        quote!(let mut #slot = #rt::Slot::new(#argument); #declared)
                     } else {
                         quote!()
                     }
                 }
-                _ => self.bind_dual(&parameter.pattern, argument.clone(), false),
+                _ => {
+                    let dual = house(self, argument.clone(), &parameter.pattern);
+                    self.bind_dual(&parameter.pattern, dual, false)
+                }
             });
         }
         for (id, local) in body.locals.iter().enumerate().map(|(i, local)| (LocalId(i), local)) {
@@ -141,7 +203,12 @@ impl<'a> Emitter<'a> {
                 prologue.extend(quote!(let #slot = #rt::Slot::beside(&#name);));
             }
         }
-        let value = self.statement_scope(|this| this.coerced(&body.value));
+        prologue
+    }
+
+    /// `code`, after the items and checks that it has come to need.
+    fn with_items(&mut self, code: TokenStream) -> TokenStream {
+        let (body, rt) = (self.body, names::private());
         let ticket = self.needs_ticket.then(|| names::hygienic("ticket")).into_iter();
         let bridges = self.bridges.iter().map(Bridge::declare);
         let (decoys, spellings) =
@@ -154,8 +221,7 @@ impl<'a> Emitter<'a> {
             #(#bridges)*
             #(#decoys)*
             #(let #ticket = #rt::Ticket::issue();)*
-            #prologue
-            #value
+            #code
         }
     }
 
@@ -243,7 +309,7 @@ impl<'a> Emitter<'a> {
     fn emit(&mut self, expr: &Expr, want: &Want) -> TokenStream {
         match want {
             Want::Plain => self.plain(expr),
-            Want::Dual => self.coerced(expr),
+            Want::Dual(held) => self.coerced_into(expr, held),
             Want::Visit(visit) => {
                 let result = self.coerced(expr);
                 quote!(#visit.leave(#result))

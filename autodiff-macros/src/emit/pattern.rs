@@ -1,8 +1,10 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
 use super::place::{Located, field_place};
-use super::{Emitter, Want, extends_temporaries};
-use crate::ir::{Expr, Let, Pattern, Step};
+use super::route::Target;
+use super::{Emitter, Want, after, extends_temporaries};
+use crate::ir::{Expr, ExprKind, Let, LocalId, Pattern, Step};
+use crate::optimise::registers::Residence;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::TokenStream;
@@ -48,6 +50,7 @@ impl Emitter<'_> {
             }
             let name = &self.body.local(binding.local).name;
             let (rt, span) = (runtime_at(name.span()), at(name.span()));
+            let held = self.house(binding.local);
             let shadow = match (place, &binding.path) {
                 (None, _) => quote_spanned!(span=> #rt::Shadow::beside(&#name)),
                 (Some(place), Some(path)) => {
@@ -60,7 +63,10 @@ impl Emitter<'_> {
                         true => {
                             quote_spanned!(span=> { let #kind = #rt::tag(); #probe (&&#kind).bind_name(&#name, #part) })
                         }
-                        false => quote_spanned!(span=> #rt::bind(&#name, #part)),
+                        false => match self.fetching(&Target::in_memory(), &held) {
+                            Some(route) => quote_spanned!(span=> #route.bind(&#name, #part)),
+                            None => quote_spanned!(span=> #rt::bind(&#name, #part)),
+                        },
                     }
                 }
                 (Some(_), None) => {
@@ -74,6 +80,7 @@ impl Emitter<'_> {
             };
             if self.local_varies(binding.local) {
                 statements.extend(declare(self, self.slot(binding.local), shadow));
+                statements.extend(Self::declared(self.root_of(binding.local)));
             } else if place.is_some() {
                 // Activity took this part to be constant from the names of std's adaptors.
                 let text = name.to_string();
@@ -86,6 +93,12 @@ impl Emitter<'_> {
     pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
         let rt = names::private();
         self.bindings_with(pattern, place, |_, slot, shadow| quote!(let mut #slot = #rt::Slot::new(#shadow);))
+    }
+
+    /// `dual`, which has slots, as a value of the kind that [`Self::bind_dual`] takes for this pattern.
+    pub(super) fn housed(&mut self, dual: TokenStream, pattern: &Pattern) -> TokenStream {
+        let held = pattern.as_variable().and_then(|local| self.house(local));
+        self.converted(dual, &None, &held)
     }
 
     /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the
@@ -106,8 +119,8 @@ impl Emitter<'_> {
                 quote!(let mut #value = (#dual).value; let #written = #value;)
             }
             Some(local) if varies => {
-                let slot = self.slot(local);
-                quote!(let (#written, mut #slot) = #rt::Dual::split(#dual);)
+                let (slot, declared) = (self.slot(local), Self::declared(self.root_of(local)));
+                quote!(let (#written, mut #slot) = #rt::Dual::split(#dual); #declared)
             }
             _ => {
                 let (value, slot) = (self.temporary("value"), self.temporary("slot"));
@@ -126,12 +139,28 @@ impl Emitter<'_> {
         &mut self,
         value: &Expr,
         pattern: &Pattern,
-        emit: fn(&mut Self, &Expr) -> TokenStream,
+        emit: impl FnOnce(&mut Self, &Expr) -> TokenStream,
     ) -> TokenStream {
         match extends_temporaries(value) || pattern.bindings.iter().any(|it| it.by_reference.is_some()) {
             true => emit(self, value),
             false => self.enclosed(|this| emit(this, value)),
         }
+    }
+
+    /// The value of a `let` of one variable, in the place that this decides for it.
+    fn first_value(&mut self, local: LocalId, value: &Expr, is_coerced: bool) -> TokenStream {
+        let is_produced =
+            matches!(value.kind, ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(_));
+        if is_produced
+            && !self.body.local(local).is_mutable
+            && self.registers.residence(local) == Residence::IfFlat
+        {
+            let (dual, held) = self.natural(value, is_coerced);
+            self.adopt(local, held);
+            return dual;
+        }
+        let held = self.house(local);
+        if is_coerced { self.coerced_into(value, &held) } else { self.dual_into(value, &held) }
     }
 
     pub(super) fn let_statement(&mut self, binding: &Let) -> TokenStream {
@@ -147,14 +176,18 @@ impl Emitter<'_> {
 
         let is_wanted = self.varies(value) && self.needs_shadow(pattern);
         let (prelude, primal, place) = match (ty, pattern.as_variable()) {
-            (None, Some(_)) if is_wanted && otherwise.is_none() => {
-                let dual = self.initial(value, pattern, Self::dual);
+            (None, Some(local)) if is_wanted && otherwise.is_none() => {
+                let dual = self.initial(value, pattern, |this, value| this.first_value(local, value, false));
                 return self.bind_dual(pattern, dual, true);
             }
             (Some(ty), variable) if is_wanted && (variable.is_some() || !value.is_place()) => {
-                let dual = self.initial(value, pattern, Self::coerced);
+                let variable = variable.filter(|_| otherwise.is_none());
+                let dual = self.initial(value, pattern, |this, value| match variable {
+                    Some(local) => this.first_value(local, value, true),
+                    None => this.coerced(value),
+                });
                 let dual = quote!(::core::convert::identity::<#rt::Dual<#ty>>(#dual));
-                if otherwise.is_none() && variable.is_some() {
+                if variable.is_some() {
                     return self.bind_dual(pattern, dual, true);
                 }
                 let slot = self.hoisted_slot();
@@ -165,12 +198,18 @@ impl Emitter<'_> {
             }
             _ => self.scrutinee(value, [pattern].into_iter()),
         };
+        let otherwise = otherwise.as_ref().map(|block| {
+            let (matched, failed) =
+                (self.branch(|_| quote!()), self.branch(|this| this.block(block, &Want::Plain, quote!())));
+            let guards = self.choose(&[&matched, &failed]);
+            block.children().into_iter().for_each(|part| self.note_exits(part));
+            (after(guards[1].clone(), failed.into_code()), guards[0].clone())
+        });
         let bindings = self.bindings(pattern, place.as_ref());
         match otherwise {
             None => quote!(#prelude let #written #annotation = #primal; #bindings),
-            Some(otherwise) => {
-                let otherwise = self.block(otherwise, &Want::Plain, quote!());
-                quote!(#prelude let #written #annotation = (#primal) else #otherwise; #bindings)
+            Some((otherwise, matched)) => {
+                quote!(#prelude let #written #annotation = (#primal) else #otherwise; { #matched } #bindings)
             }
         }
     }

@@ -1,10 +1,12 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
 use super::plain::{parenthesised, symbol};
+use super::reverse::{Held, Register, Root, back};
+use super::route::Target;
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
-use crate::analysis::types::Type;
-use crate::ir::{BinaryOp, Expr, ExprKind, LocalKind, member_name};
+use crate::analysis::types::{Shape, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, LocalKind, member_name};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -27,7 +29,36 @@ pub(super) enum Access {
 }
 
 impl Emitter<'_> {
+    /// A place that is about to be used through its shadow.
     pub(super) fn locate(&mut self, expr: &Expr, access: Access) -> Located {
+        let mut located = self.locate_from(expr, access, &mut None);
+        let is_behind_pointer = expr.bases().any(|step| matches!(step.kind, ExprKind::Deref(_)));
+        if let Some(local) = expr.root().as_local().filter(|_| !is_behind_pointer) {
+            located.prelude.extend(self.spill(local));
+        }
+        located
+    }
+
+    /// A place that is about to be used by a route, and so may stay in registers.
+    pub(super) fn target(&mut self, expr: &Expr, access: Access) -> (Located, Target) {
+        let mut root = Some(expr.root().as_local().and_then(|local| self.root_of(local)));
+        let mut located = self.locate_from(expr, access, &mut root);
+        let target = Target::within(root.flatten(), expr);
+        for step in expr.bases().filter(|_| access == Access::Write) {
+            if let (ExprKind::Index(base, _), Some(root)) = (&step.kind, &target.root)
+                && !matches!(self.type_of(base), Type::Sequence(_, Shape::Array))
+            {
+                let (tag, base) = (self.shared_tag("base"), self.erased(|this| this.plain(base)));
+                let noted = never_run(quote!(#tag.note(&(#base));));
+                located.prelude.extend(quote!(#noted;));
+                self.expect_array(root, tag);
+            }
+        }
+        (located, target)
+    }
+
+    /// If a `root` is wanted, a temporary one is put there.
+    fn locate_from(&mut self, expr: &Expr, access: Access, root: &mut Option<Option<Root>>) -> Located {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         let place = if access == Access::Read { quote!(place) } else { quote!(place_mut) };
         if !self.varies(expr.root()) {
@@ -46,9 +77,9 @@ impl Emitter<'_> {
                     shadow: quote_spanned!(span=> #slot.#place()),
                 };
             }
-            let value = self.dual(expr);
-            let (slot, variable) = (self.hoisted_slot(), self.hoisted_variable("temporary"));
-            let prelude = quote!(#variable = #slot.hold(#value););
+            let (value, slot, declared) = self.temporary_root(expr, root);
+            let variable = self.hoisted_variable("temporary");
+            let prelude = quote!(#variable = #slot.hold(#value); #declared);
             return Located {
                 prelude,
                 primal: quote!(#variable),
@@ -56,7 +87,7 @@ impl Emitter<'_> {
             };
         };
 
-        let Located { mut prelude, primal, shadow } = self.locate(base, access);
+        let Located { mut prelude, primal, shadow } = self.locate_from(base, access, root);
         let shadow = standing_for(shadow, expr.span);
         let (parts, shadow) = match &expr.kind {
             ExprKind::Field(_, member) => {
@@ -94,6 +125,20 @@ impl Emitter<'_> {
         Located { prelude, primal: self.as_written(expr, parts), shadow }
     }
 
+    /// The `Dual` of a temporary, the slot that is to hold it, and the statement that must follow that.
+    pub(super) fn temporary_root(
+        &mut self,
+        expr: &Expr,
+        root: &mut Option<Option<Root>>,
+    ) -> (TokenStream, Ident, TokenStream) {
+        let (value, held) = if root.is_some() { self.natural(expr, false) } else { (self.dual(expr), None) };
+        let slot = self.hoisted_slot();
+        let found =
+            held.map(|register| Root { register, slot: slot.clone(), ty: Some(self.shared_tag("type")) });
+        root.iter_mut().for_each(|root| root.clone_from(&found));
+        (value, slot, Self::declared(found))
+    }
+
     /// As [`Self::locate`], for a place that is used only after other code has run: a constant's indices and
     /// operators are evaluated now too.
     pub(super) fn pin(&mut self, expr: &Expr, access: Access) -> Located {
@@ -124,21 +169,30 @@ impl Emitter<'_> {
         if is_indexed && !self.facts.aliases[place].may_lend() { Access::Read } else { Access::MayWrite }
     }
 
-    pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool) -> TokenStream {
+    pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool, wanted: &Held) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         if let Some(local) = expr.as_local().filter(|_| !may_coerce || *self.type_of(expr) == Type::Callable)
         {
             let (primal, slot) = (self.plain(expr), self.slot(local));
-            return match may_coerce {
+            let dual = match may_coerce {
                 true => quote_spanned!(span=> #rt::pass_callable(#primal, #slot.get())),
                 false => quote_spanned!(span=> #slot.with(#primal)),
             };
+            return self.converted(dual, &self.held_in(local), wanted);
         }
         let access = if may_coerce { self.access_through(expr) } else { Access::Read };
-        let Located { prelude, primal, shadow } = self.locate(expr, access);
+        let (Located { prelude, primal, shadow }, target) = self.target(expr, access);
         let shadow = self.unless_opaque(expr, shadow);
         let load = if may_coerce { quote_spanned!(span=> pass) } else { quote_spanned!(span=> load) };
-        after_locating(prelude, quote_spanned!(span=> #rt::#load(#primal, #shadow)))
+        if let Some(local) = expr.as_local() {
+            let dual = quote_spanned!(span=> #rt::#load(#primal, #shadow));
+            return self.converted(dual, &self.held_in(local), wanted);
+        }
+        let load = match self.fetching(&target, wanted) {
+            Some(route) => quote_spanned!(span=> #route.#load),
+            None => quote_spanned!(span=> #rt::#load),
+        };
+        after_locating(prelude, quote_spanned!(span=> #load(#primal, #shadow)))
     }
 
     pub(super) fn borrow(&mut self, expr: &Expr, is_mutable: bool, place: &Expr) -> TokenStream {
@@ -192,12 +246,19 @@ impl Emitter<'_> {
         let right = self.temporary("right");
         let Some(op) = op else { return self.store(expr, place, value, &right) };
 
-        let (operand, is_real) =
-            (self.dual(value), [place, value].iter().all(|it| *self.type_of(it) == Type::Float));
-        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
+        let is_real = [place, value].iter().all(|it| *self.type_of(it) == Type::Float);
+        let mut site = self.site(expr.span, is_real);
+        site.skip(true);
+        let held = self.operand_of(&mut site, value);
+        let operand = self.dual_into(value, &held);
+        let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Write);
         let (name, symbol) = (format_ident!("{op:?}", span = expr.span), symbol(op, true, expr.span));
-        let left = quote_spanned!(span=> #rt::borrow_exactly(&mut (#primal), #shadow));
-        let operation = match is_real {
+        let route = names::hygienic("route");
+        let left = match site.tag {
+            Some(_) => quote_spanned!(span=> #route.lend(&mut (#primal), #shadow)),
+            None => quote_spanned!(span=> #rt::borrow_exactly(&mut (#primal), #shadow)),
+        };
+        let call = match is_real {
             true => quote_spanned!(span=> #rt::real_assigning::<#rt::op::#name, _>(#left, #right)),
             false => self.operation(
                 "assigning",
@@ -206,7 +267,21 @@ impl Emitter<'_> {
                 quote_spanned!(expr.span=> *__a #symbol __b),
             ),
         };
-        let operation = standing_for(operation, expr.span);
+        let call = standing_for(call, expr.span);
+        let operation = match &site.tag {
+            Some(tag) => {
+                let (found, back, varying) =
+                    (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
+                let (place, operands) = (target.arguments(), site.handing_over(1));
+                self.record(quote!(#back.update(#place, #tag, #varying) #operands;));
+                let update = standing_for(quote_spanned!(span=> #route.update(#call, #varying)), expr.span);
+                quote_spanned!(span=> match #found { #route => #update })
+            }
+            None => {
+                let completed = standing_for(quote_spanned!(span=> #rt::complete(#call)), expr.span);
+                quote_spanned!(span=> #completed.value)
+            }
+        };
         // An operator of someone's own can only be seen to act if the other side has one too, or a call.
         let may_be_overloaded =
             |part: &Expr| !part.operands().is_empty() && !self.type_of(part).is_plain_data();
@@ -229,11 +304,28 @@ impl Emitter<'_> {
         })
     }
 
+    /// The `Dual` that is assigned to a whole variable. What the variable held before has an adjoint of its own.
+    fn next_value(&mut self, local: LocalId, value: &Expr) -> TokenStream {
+        let variable = self.held_in(local);
+        let held = variable.as_ref().and_then(|it| self.register_like(it));
+        let dual = self.coerced_into(value, &held);
+        let Some((variable, Register { adjoint, .. })) = variable.map(|it| it.adjoint).zip(held) else {
+            return dual;
+        };
+        let (rt, way) = (runtime_at(value.span), self.way());
+        self.record(quote!(#adjoint = #variable.take();));
+        if self.has_exits_behind() {
+            quote_spanned!(at(value.span)=> #rt::first(#dual, { #way; }))
+        } else {
+            dual
+        }
+    }
+
     /// `place = value`. The value comes first, and is expected to have the type of the place.
     fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, right: &Ident) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let dual = self.coerced(value);
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
+            let dual = self.next_value(local, value);
             let (primal, slot) = (self.plain(place), self.slot(local));
             let is_own =
                 !self.captured.contains(&local) && self.body.local(local).kind == LocalKind::Variable;
@@ -241,16 +333,20 @@ impl Emitter<'_> {
             let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), value.span);
             return quote_spanned!(span=> #primal = #held);
         }
-        let expected = self.hoisted_tag("expected");
+        let ((dual, held), expected) = (self.natural(value, true), self.hoisted_tag("expected"));
         let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
             true => quote!(),
             false => {
-                let primal = self.plain(place);
+                let primal = self.erased(|this| this.plain(place));
                 never_run(quote!(#expected.note(&(#primal));))
             }
         };
-        let Located { prelude, primal, shadow } = self.locate(place, Access::Write);
-        let assigned = standing_for(quote_spanned!(span=> #rt::assign(#shadow, #right)), expr.span);
+        let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Write);
+        let assigned = match self.putting(&target, &held) {
+            Some(route) => quote_spanned!(span=> #route.assign(#shadow, #right)),
+            None => quote_spanned!(span=> #rt::assign(#shadow, #right)),
+        };
+        let assigned = standing_for(assigned, expr.span);
         let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {
             quote_spanned!(span=> #rt::expect_followed(#shadow, (&&&&&#expected).lending().reaches_varying(&#right));)
         });

@@ -11,17 +11,21 @@ use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn plain(&mut self, expr: &Expr) -> TokenStream {
+        self.apart(expr, |this| this.primal(expr))
+    }
+
+    fn primal(&mut self, expr: &Expr) -> TokenStream {
         let is_derivative =
             self.facts.activity.writes[expr] && !(self.is_kernel && of_receiver(expr).is_some());
         match &expr.kind {
             ExprKind::Call(call) if is_derivative => {
-                let result = self.call(expr, call);
+                let (result, _) = self.call(expr, call);
                 self.as_guessed(expr, quote!((#result).into_value()))
             }
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Construct(_)
                 if is_derivative && self.varies(expr) =>
             {
-                let result = self.dual(expr);
+                let (result, _) = self.natural(expr, false);
                 quote!((#result).into_value())
             }
             ExprKind::Assign { op, place, value } if is_derivative => self.assign(expr, *op, place, value),
@@ -42,6 +46,7 @@ impl Emitter<'_> {
                     );
                     self.errors.at(expr.span, message);
                 }
+                self.note_exits(expr);
                 self.without_reaching(namesakes, tokens)
             }
             ExprKind::Block(..)
@@ -52,6 +57,11 @@ impl Emitter<'_> {
             | ExprKind::Exit(_)
             | ExprKind::Try { .. }
             | ExprKind::Let(..) => self.flow(expr, &Want::Plain),
+            ExprKind::Format { .. } => {
+                let code = self.unaided(expr);
+                self.note_exits(expr);
+                code
+            }
             _ => self.unaided(expr),
         }
     }

@@ -27,7 +27,7 @@ impl Emitter<'_> {
         let callee = match owner_name.as_str() {
             "Iterator" => return Some(self.call_of_iterator(name, quote!(#turbofish), call)),
             "Clone" if name == "clone" => {
-                let arguments = self.arguments(call);
+                let arguments = self.arguments_with_slots(call);
                 return Some(
                     quote_spanned!(span=> #rt::methods::CloneRules::__begin_clone(#(#arguments),*).__finish_clone()),
                 );
@@ -54,14 +54,14 @@ impl Emitter<'_> {
             }
             _ => return None,
         };
-        let arguments = self.arguments(call);
+        let arguments = self.arguments_with_slots(call);
         Some(quote_spanned!(span=> (#callee)(#(#arguments),*)))
     }
 
     /// The iterator is first wrapped, so that it has no methods but the trait's.
     fn call_of_iterator(&mut self, name: &Ident, turbofish: TokenStream, call: &Call) -> TokenStream {
         let (rt, derivative) = (runtime_at(name.span()), names::method_derivative(name));
-        let (mut arguments, slot) = (self.arguments(call), self.hoisted_slot());
+        let (mut arguments, slot) = (self.arguments_with_slots(call), self.hoisted_slot());
         let iterator = arguments.remove(0);
         quote_spanned! {at(name.span())=>
             #slot.hold(#rt::tracked(#iterator)).#derivative #turbofish(#rt::receiver(#slot.place_mut()), #(#arguments),*)

@@ -142,7 +142,8 @@ impl Emitter<'_> {
         if !place.root().is_place() {
             return quote!();
         }
-        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("written"), self.plain(place));
+        let (rt, tag, primal) =
+            (runtime_at(place.span), names::hygienic("written"), self.erased(|this| this.plain(place)));
         let (noted, checked) =
             (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
         quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag #step) #checked;)
@@ -153,7 +154,8 @@ impl Emitter<'_> {
         if self.type_of(place).is_plain_data() || !place.root().is_place() {
             return quote!();
         }
-        let (rt, tag, primal) = (runtime_at(place.span), names::hygienic("left"), self.plain(place));
+        let (rt, tag, primal) =
+            (runtime_at(place.span), names::hygienic("left"), self.erased(|this| this.plain(place)));
         let (noted, checked) =
             (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_numbers()));
         quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag) #checked;)

@@ -1,21 +1,34 @@
 //! The passes, in order.
 
 use super::signature::{Form, Signature};
+use super::std_traits::replace_self;
 use super::validity::Validity;
 use super::{dump, overriding, witness};
 use crate::analysis::types::Type;
 use crate::analysis::{self, Facts};
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Unit};
 use crate::ir::Body;
 use crate::lower;
+use crate::optimise::registers::is_worth_compiling;
 use crate::resolve::{companion, hiding};
 use crate::syntax::function::{Function, Parameter};
-use crate::syntax::spelling::{self, last_name, referent};
+use crate::syntax::spelling::{self, last_name, mentions, referent};
 use crate::syntax::tokens::{at, runtime_at};
 use crate::syntax::{Errors, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
+
+/// How a derivative is called.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calling {
+    /// It returns an `Invocation`, so that a compiled caller can run it in its own way and inline its reverse.
+    Deferred,
+    /// It returns a `Dual`, and all its values come and go with slots.
+    Completed,
+    /// The same, and it is never worth compiling.
+    Erased,
+}
 
 /// The statements of a function's derivative.
 ///
@@ -25,6 +38,7 @@ pub fn statements(
     function: &Function,
     signature: &Signature,
     block: &syn::Block,
+    calling: Calling,
     errors: &mut Errors,
 ) -> TokenStream {
     let (rt, errors_before) = (names::private(), errors.count());
@@ -36,13 +50,23 @@ pub fn statements(
         _ => quote!(#name),
     };
     let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
-    let code = Emitter::new(&body, &facts, errors)
+    // A unit takes `self` under another name, which a format string would not know, and must name its result.
+    let is_compiled = !mentions(function.output(), |word| word == "impl")
+        && !block.to_token_stream().to_string().contains("{self")
+        && match calling {
+            Calling::Deferred => true,
+            Calling::Completed => is_worth_compiling(&body.value, &facts),
+            Calling::Erased => false,
+        };
+    let (code, unit) = Emitter::new(&body, &facts, errors)
         .linking(&function.options.linked)
         .returning(&function.output())
         .twice(function.options.is_twice)
-        .function(&arguments);
+        .function(&arguments, is_compiled);
     if errors.count() > errors_before || function.signature.asyncness.is_some() {
-        return quote!(::core::unreachable!("this derivative did not compile"));
+        let output = &signature.output;
+        let output = Some(quote!(::<#output>)).filter(|_| !mentions(output, |word| word == "impl"));
+        return quote!(#rt::tag #output().conjure());
     }
     let statements = quote!(#checks #code);
     dump::show_if_asked(function.name(), &statements);
@@ -53,7 +77,35 @@ pub fn statements(
         None => statements,
     };
     let rule = overriding::prologue(function, signature);
-    quote!(#submissions #rule #statements)
+    let Some(unit) = unit else { return quote!(#submissions #rule #statements) };
+    // A compiled call has asked already whether there is a rule.
+    let way = Unit::way();
+    let call =
+        call_of(&unit, function, signature, quote!(#submissions if !#way.is_reverse() { #rule } #statements));
+    if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) }
+}
+
+/// The call of a unit that has these statements. It captures nothing, so the receiver is one more argument.
+fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: TokenStream) -> TokenStream {
+    let (rt, this) = (names::private(), names::hygienic("own"));
+    let renamed = |code| match function.receiver() {
+        Some(_) => replace_self(code, Some(&this), &quote!(Self::Output)),
+        None => code,
+    };
+    let operand = |(parameter, name): (&Parameter, &syn::Ident)| {
+        let (value, pattern) = (parameter.name(), &parameter.pattern);
+        match parameter.is_receiver {
+            true => (
+                quote!(#rt::Dual { value: #value, shadow: #name }),
+                renamed(quote!(#rt::Dual { value: #pattern, shadow: #name })),
+            ),
+            false => (quote!(#name), quote!(#name)),
+        }
+    };
+    let (duals, patterns): (Vec<_>, Vec<_>) =
+        function.parameters.iter().zip(&signature.names).map(operand).unzip();
+    let key = names::key(&function.name().to_string());
+    unit.call(key, (&duals, &patterns), signature.primal_output(), &renamed(statements))
 }
 
 /// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.
@@ -97,7 +149,7 @@ fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStr
             || ITERATORS.split(' ').any(|it| word == it)
             || function.bounds.type_parameters.contains(word)
     };
-    if spelling::mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
+    if mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
         return None;
     }
     let (rt, ty) = (runtime_at(ty.span()), referent(ty).map_or(ty, |(referent, _)| referent));

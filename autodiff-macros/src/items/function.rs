@@ -1,7 +1,8 @@
 //! `#[differentiable]` on a free function: its derivative, and the companion macro that leads callers to it.
 
+use super::derivative::{self, Calling};
+use super::methods;
 use super::signature::{Bounding, Signature, turbofish};
-use super::{derivative, direct, methods};
 use crate::resolve::companion;
 use crate::syntax::bounds::Bounds;
 use crate::syntax::function::Function;
@@ -24,7 +25,8 @@ pub fn expand(options: Options, mut item: ItemFn, errors: &mut Errors) -> TokenS
     let is_reserved = known::is_reserved(&function.name().to_string());
     let signature =
         Signature::new(&function, if is_reserved { Bounding::Free } else { Bounding::WithMarkers });
-    let statements = derivative::statements(&function, &signature, &item.block, errors);
+    let calling = if is_reserved { Calling::Completed } else { Calling::Deferred };
+    let statements = derivative::statements(&function, &signature, &item.block, calling, errors);
     let derivative = match is_reserved {
         true => by_name(&function, signature.clone(), &entered(&function, &signature, &statements)),
         false => with_companion(&function, &signature, &item, &statements),
@@ -59,19 +61,20 @@ fn with_companion(
         (names::private(), quiet(), function.name(), companion::identity(function.name()));
     let [callee, duals] = ["callee", "duals"].map(names::hygienic);
     let (generics, bounds, output) =
-        (&signature.generics, &signature.generics.where_clause, &signature.output);
+        (&signature.generics, &signature.generics.where_clause, signature.invocation());
     let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
     let (visibility, safety) = (&item.vis, &function.signature.safety);
     // The derivative of a function that returns `impl Trait` returns another type.
     let call = quote!($($handle)*::<#key, _>() $($call)*);
-    let call =
-        if mentions(function.output(), |word| word == "impl") { call } else { quote!($output.expect(#call)) };
-    let direct = direct::of_function(function, &item.block, key);
-    let attempt = direct.as_ref().map(|_| direct::attempt(&signature.names, key));
-    let statements = entered(function, signature, &quote!(#attempt #statements));
-    let direct_rules = companion::direct_rules(key, direct.as_ref().map(|_| function.parameters.len()));
-    let rules =
-        quote!(({ $output:ident [$($handle:tt)*] $($call:tt)* } $unmarked:tt) => { #call }; #direct_rules);
+    let call = if mentions(function.output(), |word| word == "impl") {
+        call
+    } else {
+        quote!($($returning)*($output, #call))
+    };
+    let statements = entered(function, signature, statements);
+    let rules = quote! {
+        ({ $output:ident [$($handle:tt)*] [$($returning:tt)*] $($call:tt)* } $unmarked:tt) => { #call };
+    };
     let companion = companion::declare(name, key, visibility, &rules);
     // The markers are the handle's parameters, so that a call's turbofish fits the derivative.
     let (markers, phantom) = (&signature.markers, quote!(::core::marker::PhantomData));
@@ -96,7 +99,7 @@ fn with_companion(
                 fn handle() -> __Handle<#(#markers),*> { #handle }
             }
             impl<#(#markers),*> __Handle<#(#markers),*> {
-                #[inline]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 #visibility #safety fn derivative #generics(self, #callee: #rt::Callee, #duals: (#(#types,)*)) -> #output
                 #bounds
                 {
@@ -105,7 +108,6 @@ fn with_companion(
             }
         };
 
-        #direct
         #companion
     }
 }

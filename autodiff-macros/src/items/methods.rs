@@ -1,8 +1,9 @@
 //! `#[differentiable]` on an impl. Each method gets two hidden siblings: one with the same receiver, which
 //! holds the derivative, and one that is called by path.
 
+use super::derivative::Calling;
 use super::signature::{Bounding, Form, Signature, turbofish};
-use super::{derivative, direct, overriding, std_traits, traits};
+use super::{derivative, overriding, std_traits, traits};
 use crate::optimise::accessors::{self, Accessor};
 use crate::resolve::hiding;
 use crate::resolve::hiding::Hiding;
@@ -110,8 +111,6 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
         quote!(#quiet impl #generics #target #bounds { #siblings })
     });
     let derivatives: Vec<_> = derivatives.collect();
-    let direct = (methods.iter().filter(|(method, ..)| !method.is_constant))
-        .filter_map(|(method, _, block)| direct::of_method(&method.function, block));
     let unhidden = item.trait_.as_ref().and_then(|_| hiding::instance(&item)).map(|owner| {
         let operators = methods.iter().map(|(method, ..)| &method.function);
         let operators = operators.filter(|it| std_traits::is_reached_by_name(it.name()));
@@ -131,7 +130,7 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
             });
         hiding::record_hidden(&item, &Vec::from_iter(of_iterators))
     });
-    quote!(#item #unhidden #hidden #(#derivatives)* #(#direct)*)
+    quote!(#item #unhidden #hidden #(#derivatives)*)
 }
 
 /// Both siblings of an inherent method. Without a `block`, its result is a constant.
@@ -186,6 +185,30 @@ impl<'f> Siblings<'f> {
         }
     }
 
+    /// A vtable cannot hold a function whose result is opaque, and a call of `clone` expects a `Dual`.
+    fn calling(&self) -> Calling {
+        match self.owner == Owner::Trait || self.function.name() == "clone" {
+            true => Calling::Completed,
+            false => Calling::Deferred,
+        }
+    }
+
+    fn output(&self, signature: &Signature) -> TokenStream {
+        if self.calling() == Calling::Deferred {
+            signature.invocation()
+        } else {
+            signature.output.to_token_stream()
+        }
+    }
+
+    /// A deferred call only gathers its arguments.
+    fn inline(&self) -> TokenStream {
+        match self.calling() {
+            Calling::Deferred => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+            _ => quote!(#[inline]),
+        }
+    }
+
     /// Whether the receiver is `&self` or `&mut self`.
     pub fn borrows_receiver(&self) -> bool {
         self.function.borrows_self().is_some()
@@ -224,10 +247,11 @@ impl<'f> Siblings<'f> {
             }
         }
         let (name, safety) = (names::method_derivative(function.name()), &function.signature.safety);
-        let (quiet, output, bounds) = (quiet(), &signature.output, &generics.where_clause);
+        let (quiet, output, bounds) = (quiet(), self.output(signature), &generics.where_clause);
+        let inline = self.inline();
         quote! {
             #[doc(hidden)]
-            #[inline]
+            #inline
             #quiet
             #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #prologue #body }
         }
@@ -277,12 +301,13 @@ impl<'f> Siblings<'f> {
         let (name, method) =
             (names::path_derivative(function.name()), names::method_derivative(function.name()));
         let (quiet, safety, names, output) =
-            (quiet(), &function.signature.safety, &signature.names, &signature.output);
+            (quiet(), &function.signature.safety, &signature.names, self.output(&signature));
         let (generics, bounds, turbofish) =
             (&signature.generics, &signature.generics.where_clause, turbofish(&signature.generics));
+        let inline = self.inline();
         quote! {
             #[doc(hidden)]
-            #[inline]
+            #inline
             #quiet
             #visibility #safety fn #name #generics(#(#names: #types),*) -> #output #bounds {
                 #prologue
@@ -294,7 +319,9 @@ impl<'f> Siblings<'f> {
     /// The derivative of `block`, or without one, a constant.
     pub fn body(&self, block: Option<&Block>, errors: &mut Errors) -> TokenStream {
         match block {
-            Some(block) => derivative::statements(self.function, &self.signature, block, errors),
+            Some(block) => {
+                derivative::statements(self.function, &self.signature, block, self.calling(), errors)
+            }
             None => self.constant_body(&quote!(Self)),
         }
     }

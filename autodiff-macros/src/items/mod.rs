@@ -3,7 +3,6 @@
 pub mod custom;
 mod derivative;
 pub mod derive;
-mod direct;
 mod dump;
 pub mod function;
 pub mod methods;

@@ -1,14 +1,12 @@
 //! `gradient!` and the other operators.
 
-use super::direct::shortcut;
 use crate::emit::Emitter;
-use crate::optimise::direct::may_be_called;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, path_derivative};
 use crate::syntax::bounds::Bounds;
 use crate::syntax::operator::{Argument, Invocation, Subject};
 use crate::syntax::spelling::{is_associated, last_name};
-use crate::syntax::tokens::{at, never_run, quiet, runtime_at};
+use crate::syntax::tokens::{at, never_run, quiet, runtime_at, standing_for};
 use crate::syntax::{Errors, names};
 use crate::{analysis, lower};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -77,13 +75,7 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
             .map(|(ty, tag)| quote!(let _: #rt::Tag<#ty> = #tag;))
             .collect(),
     });
-    let general = general(operator, subject, &bound, errors);
-    let code = match subject {
-        Subject::Path(path) if may_be_called(path) && shortcut::exists(operator, arguments) => {
-            shortcut::around(operator, path, &bound, &general)
-        }
-        _ => general,
-    };
+    let code = general(operator, subject, &bound, errors);
     quote!({ #quiet { #(let #tags = #rt::tag();)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } } })
 }
 
@@ -115,7 +107,10 @@ fn general(
     let arguments = arguments.iter().zip(&inputs).map(|(it, input)| argument(operator, it, input));
     let arguments = arguments.collect();
     let call = match subject {
-        Subject::Path(path) => by_path(path, arguments),
+        Subject::Path(path) => {
+            let call = by_path(path, arguments);
+            standing_for(quote!(#rt::complete(#call)), path.span())
+        }
         Subject::Closure(closure) => by_closure(operator, closure, &arguments, errors),
     };
     let records = inputs.iter().rev().fold(quote!(()), |rest, input| quote!((#input.record(), #rest)));
@@ -192,7 +187,7 @@ fn by_closure(
     let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
     let statements = Emitter::new(&body, &facts, errors)
         .twice(operator == Operator::Hvp)
-        .function(&names.iter().map(|name| quote!(#name)).collect::<Vec<_>>());
+        .closure_of_operator(&names.iter().map(|name| quote!(#name)).collect::<Vec<_>>());
     let typed = |ty: Option<&syn::Type>| ty.map_or(quote!(#rt::Dual<_>), |ty| quote!(#rt::Dual<#ty>));
     let types = body.parameters.iter().map(|parameter| typed(parameter.ty.as_ref()));
     let output = typed(if let syn::ReturnType::Type(_, ty) = &closure.output { Some(ty) } else { None });

@@ -82,6 +82,23 @@ impl Signature {
         Self { generics, names, primals, forms, output: parse_quote!(#rt::Dual<#output>), markers }
     }
 
+    /// The result of a derivative that its caller runs. It is a `Dual` if the original's type cannot be named.
+    pub fn invocation(&self) -> TokenStream {
+        let (rt, output, primal) = (private(), &self.output, self.primal_output());
+        // In this crate's edition, an opaque type may use every lifetime.
+        let opaque = Ident::new("impl", proc_macro2::Span::mixed_site());
+        if mentions(output, |word| word == "impl") {
+            quote!(#output)
+        } else {
+            quote!(#opaque #rt::Invocation<Out = #primal>)
+        }
+    }
+
+    pub fn primal_output(&self) -> &Type {
+        let Type::Path(dual) = &self.output else { unreachable!("it is a `Dual`") };
+        dual.path.segments.iter().flat_map(type_arguments).next().expect("a `Dual` has a primal")
+    }
+
     /// The type of a parameter. With `shows_wrt`, its form tells a caller whether it is in `wrt`.
     pub fn parameter_type(&self, position: usize, shows_wrt: bool) -> TokenStream {
         let (rt, primal) = (private(), &self.primals[position]);

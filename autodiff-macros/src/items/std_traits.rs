@@ -1,13 +1,13 @@
 //! Marked impls of std's traits. Those cannot take hidden methods, so each implements a trait of the runtime.
 
-use super::derivative;
+use super::derivative::{self, Calling};
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
 use crate::syntax::spelling::{last_name, mentions, type_arguments};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, ImplItem, ItemImpl};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
@@ -71,7 +71,12 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     else {
         return quote!();
     };
-    let statements = derivative::statements(function, &signature, block, errors);
+    let calling = match name.strip_suffix("Assign").unwrap_or(&name) {
+        operator if BINARY.contains(&operator) || operator == "Neg" || operator == "Not" => Calling::Deferred,
+        "Index" | "IndexMut" => Calling::Erased,
+        _ => Calling::Completed,
+    };
+    let statements = derivative::statements(function, &signature, block, calling, errors);
     // The receiver becomes an ordinary variable.
     let receiver = function.receiver().map(|receiver| &receiver.pattern).into_iter();
     let body = quote!(#(let #rt::Dual { value: #receiver, shadow: #first } = #first;)* #statements);
@@ -90,15 +95,20 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .find_map(|member| if let ImplItem::Type(it) = member { Some(&it.ty) } else { None });
     let output =
         output.map_or(quote!(<Self as ::core::ops::Index<#argument>>::Output), ToTokens::to_token_stream);
+    let body = replace_self(body, Some(&names::hygienic("this")), &output);
     let (op, dual, second) = (
         format_ident!("{}", name.strip_suffix("Assign").unwrap_or(&name)),
         quote!(#rt::Dual),
         signature.names.get(1),
     );
+    let (always, opaque) = (
+        quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+        quote_spanned!(proc_macro2::Span::mixed_site()=> impl #rt::Invocation),
+    );
     let (rule, members) = match name.as_str() {
         "Neg" | "Not" => (
             quote!(Unary<#rt::op::#op, #output>),
-            quote!(#[inline] fn unary(#first: #dual<Self>) -> #dual<#output> { #body }),
+            quote!(#always fn unary(#first: #dual<Self>) -> #opaque<Out = #output> { #body }),
         ),
         "From" => (
             quote!(FromRule<#argument>),
@@ -164,11 +174,11 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         }
         assigning if assigning.ends_with("Assign") => (
             quote!(Assigning<#rt::op::#op, #argument>),
-            quote!(#[inline] fn assigning(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<()> { #body }),
+            quote!(#always fn assigning(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #opaque<Out = ()> { #body }),
         ),
         _ => (
             quote!(Binary<#rt::op::#op, #argument, #output>),
-            quote!(#[inline] fn binary(#first: #dual<Self>, #second: #dual<#argument>) -> #dual<#output> { #body }),
+            quote!(#always fn binary(#first: #dual<Self>, #second: #dual<#argument>) -> #opaque<Out = #output> { #body }),
         ),
     };
 
@@ -181,7 +191,6 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .predicates
         .extend(derived_bounds(function, Bounding::Free).0.into_iter().filter(is_of_impl));
     let ((generics, _, bounds), quiet) = (generics.split_for_impl(), quiet());
-    let members = replace_self(members, Some(&names::hygienic("this")), &output);
     let header = quote!(#quiet impl #generics);
     let source = |source: TokenStream, state: TokenStream| {
         quote! {

@@ -4,8 +4,8 @@
 //! |---|---|---|
 //! | [`accessors`] | one-line methods, in the loops of their impl | loops that index the fields themselves |
 //! | [`kernel`] | loop nests over floats | one step on the tape, whose reverse is a compiled loop |
-//! | [`direct`] | functions without loops or pointers | a pullback of straight-line code, and no tape |
+//! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
 
 pub mod accessors;
-pub mod direct;
 pub mod kernel;
+pub mod registers;

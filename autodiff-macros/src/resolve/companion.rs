@@ -3,8 +3,8 @@
 use crate::syntax::names;
 use crate::syntax::spelling::last_name;
 use crate::syntax::tokens::{at, quiet};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 use std::sync::atomic::{AtomicU64, Ordering};
 use syn::Visibility;
 
@@ -40,35 +40,6 @@ pub fn import(callee: &syn::ExprPath) -> syn::Path {
         name.set_span(at(name.span()));
     }
     path
-}
-
-/// The rules by which a function's companion answers [`if_direct`]. It has an `arity` if it is direct.
-pub fn direct_rules(key: u64, arity: Option<usize>) -> TokenStream {
-    let arity = arity.map(Literal::usize_unsuffixed).into_iter();
-    quote! {
-        #((direct #arity $key:ident [$($make:tt)*] $direct:tt $other:tt) => {{ let $key = $($make)*::<#key>(); $direct }};)*
-        (direct $arity:tt $key:ident $make:tt $direct:tt { $($other:tt)* }) => { $($other)* };
-    }
-}
-
-/// Code for a function that has a direct derivative, given the tag of its key, or else `other`.
-pub fn if_direct(
-    path: &syn::ExprPath,
-    arity: usize,
-    direct: impl FnOnce(&TokenStream) -> TokenStream,
-    other: &TokenStream,
-) -> TokenStream {
-    let span = at(last_name(&path.path).span());
-    let (rt, key, alias) = (names::private(), names::hygienic("key"), Ident::new("__direct", span));
-    let arity = Literal::usize_unsuffixed(arity);
-    let (direct, import) = (direct(&quote!(#rt::direct::called(#key, &#path))), import(path));
-    quote_spanned!(span=> ({
-        use #rt::no_companion as #alias;
-        {
-            use #import as #alias;
-            (#alias!(direct #arity #key [#rt::direct::key_of] { #direct } { #other }))
-        }
-    }))
 }
 
 /// A block with the answer of a trait's companion to `question`, or with `otherwise` if it has none.

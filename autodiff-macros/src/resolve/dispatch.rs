@@ -103,7 +103,7 @@ impl FreeCall<'_> {
         quote!({
             let (#callee, #output) = (#path, #types.1);
             #witness
-            #search
+            #rt::complete(#search)
         })
     }
 
@@ -133,7 +133,7 @@ impl FreeCall<'_> {
         }
         let (import, turbofish) =
             (companion::import(self.path), self.path.path.segments.last().map(|it| &it.arguments));
-        let marked = quote_spanned!(span=> #output [#rt::handle] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
+        let marked = quote_spanned!(span=> #output [#rt::handle] [#rt::returning] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
         // A type may share its name with a glob's, which an import finds ambiguous unless a nearer one hides both.
         let nearer =
             import.get_ident().filter(|_| self.otherwise.is_some()).map(|name| quote!(struct #name;));

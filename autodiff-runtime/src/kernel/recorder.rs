@@ -160,6 +160,7 @@ impl Recorder {
             self.reals.commit(&mut log.reals);
             log.steps.push(Step { nodes_before: tape.node_count(), reverse });
             tape.is_in_kernel.set(false);
+            crate::tape::records::interrupt();
         });
     }
 }

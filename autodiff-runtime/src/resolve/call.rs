@@ -321,5 +321,4 @@ pub fn no_derivative(function: &str) -> ! {
 #[macro_export]
 macro_rules! no_companion {
     ($marked:tt { $($unmarked:tt)* }) => { $($unmarked)* };
-    (direct $arity:tt $key:ident $make:tt $direct:tt { $($other:tt)* }) => { $($other)* };
 }

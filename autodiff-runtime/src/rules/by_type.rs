@@ -14,6 +14,7 @@ use crate::shadow::tag::{
     Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, same_type, upcast,
 };
 use crate::shadow::{Dual, Slot};
+use crate::step::{Invocation, complete};
 use std::marker::PhantomData;
 use std::ops;
 
@@ -74,7 +75,12 @@ pub struct Dynamically<Op>(PhantomData<Op>);
 impl<Op> Statically<Op> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn binary<A, B, Out, Marker>(self, a: Dual<A>, b: Dual<B>, _: impl FnOnce(A, B) -> Out) -> Dual<Out>
+    pub fn binary<A, B, Out, Marker>(
+        self,
+        a: Dual<A>,
+        b: Dual<B>,
+        _: impl FnOnce(A, B) -> Out,
+    ) -> impl Invocation<Out = Out>
     where
         A: Binary<Op, B, Out, Marker>,
     {
@@ -83,11 +89,16 @@ impl<Op> Statically<Op> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn assigning<A, B, Marker>(self, a: Dual<&mut A>, b: Dual<B>, _: impl FnOnce(&mut A, B))
+    pub fn assigning<A, B, Marker>(
+        self,
+        a: Dual<&mut A>,
+        b: Dual<B>,
+        _: impl FnOnce(&mut A, B),
+    ) -> impl Invocation<Out = ()>
     where
         A: Assigning<Op, B, Marker>,
     {
-        A::assigning(a, b);
+        A::assigning(a, b)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -96,7 +107,7 @@ impl<Op> Statically<Op> {
         self,
         a: Dual<A>,
         _: impl FnOnce(A) -> Out,
-    ) -> Dual<Out> {
+    ) -> impl Invocation<Out = Out> {
         A::unary(a)
     }
 }
@@ -132,7 +143,7 @@ impl<Op> Dynamically<Op> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn assigning<A, B>(self, a: Dual<&mut A>, b: Dual<B>, plain: impl FnOnce(&mut A, B))
+    pub fn assigning<A, B>(self, a: Dual<&mut A>, b: Dual<B>, plain: impl FnOnce(&mut A, B)) -> Dual<()>
     where
         Op: Operation<(Op, A, B)>,
         f32: Assigning<Op, f32>,
@@ -141,11 +152,10 @@ impl<Op> Dynamically<Op> {
         for_floats!(|F| {
             let place = a.place().cast::<F>();
             if let (Some(a), Some(b)) = (downcast_mut(a.value), as_float(&b)) {
-                <F as Assigning<Op, F>>::assigning(place.lend(a), b);
-                return;
+                return complete(<F as Assigning<Op, F>>::assigning(place.lend(a), b));
             }
         });
-        ByLink.call(Op::callee(), (a, b), |(a, b): (&mut A, B)| plain(a, b));
+        ByLink.call(Op::callee(), (a, b), |(a, b): (&mut A, B)| plain(a, b))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -153,7 +163,7 @@ impl<Op> Dynamically<Op> {
     pub fn unary<A: ops::Neg>(self, a: Dual<A>, plain: impl FnOnce(A) -> A::Output) -> Dual<A::Output> {
         for_floats!(|F| {
             if let Some(a) = as_float(&a) {
-                return from_float(<F as Unary<op::Neg, F>>::unary(a));
+                return from_float(complete(<F as Unary<op::Neg, F>>::unary(a)));
             }
         });
         ByLink.call(Callee::of(&A::neg), (a,), |(a,): (A,)| plain(a))

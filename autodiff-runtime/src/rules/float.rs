@@ -3,8 +3,9 @@
 use super::parts::join_pair;
 use crate::Scalar;
 use crate::real::{Curvature, curvatures, partials};
-use crate::shadow::tag::{downcast, is_float, same_type};
-use crate::shadow::{Dual, Shadow, chain};
+use crate::shadow::tag::{downcast, is_float, same_type, tag};
+use crate::shadow::{Dual, Shadow};
+use crate::step::{Form, Invocation, Primitive, Real, Slopes, Slots, complete};
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::num::FpCategory;
@@ -31,10 +32,25 @@ pub fn primitive_of_order<F: Scalar, const N: usize>(
     partials: impl FnOnce([f64; N], f64) -> [f64; N],
     curvature: &'static Curvature,
 ) -> Dual<F> {
-    let arguments: [f64; N] = std::array::from_fn(|i| operands[i].value.widen());
-    let shadows = std::array::from_fn(|i| operands[i].shadow);
-    let (y, z) = (if N == 1 { order.into() } else { arguments[1] }, value.widen());
-    Dual { value, shadow: chain(shadows, [arguments[0], y, z], || partials(arguments, z), curvature) }
+    complete(Primitive { order, ..function(value, operands, partials, curvature) })
+}
+
+/// The [`Form`] of a function of floats.
+pub enum Function {}
+
+impl Form for Function {
+    const SLOPES: Slopes = Slopes::Costly;
+    type Operands = (Real, (Real, (Real, Slots)));
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn function<F, const N: usize, Partials: FnOnce([f64; N], f64) -> [f64; N]>(
+    value: F,
+    operands: [Dual<F>; N],
+    partials: Partials,
+    curvature: &'static Curvature,
+) -> Primitive<F, N, Partials, Function> {
+    Primitive { value, operands, order: 0, partials, curvature, _form: tag() }
 }
 
 /// The sine and cosine of `x`, which are given.
@@ -89,18 +105,16 @@ macro_rules! float_rules {
         discrete { $($discrete:ident -> $result:ty,)* }
         refused { $($refused:ident -> $bits:ty,)* }
     ) => {
-        crate::direct::real_methods!($($real($($operand),*))*);
-
         #[rules(Scalar)]
         impl<F: Scalar> FloatRules for F {
             $(
                 #[allow(deprecated, reason = "`abs_sub` is still stable")]
-                fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> Dual<Self> {
+                fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> impl Invocation<Out = Self> {
                     let value = {
                         let (x, $($operand),*) = (this.value, $($operand.value),*);
                         in_precision!(F, |x $(, $operand)*| F::narrow(x.$real($($operand),*).widen()))
                     };
-                    primitive(value, [this, $($operand),*], partials::$real, &curvatures::$real)
+                    function(value, [this, $($operand),*], partials::$real, &curvatures::$real)
                 }
             )*
 
@@ -116,10 +130,11 @@ macro_rules! float_rules {
                 unreachable!("nothing implements `ToBits`")
             })*
 
-            fn powi(this: Dual<Self>, n: Dual<i32>) -> Dual<Self> {
+            fn powi(this: Dual<Self>, n: Dual<i32>) -> impl Invocation<Out = Self> {
                 let (x, n) = (this.value, n.value);
                 let value = in_precision!(F, |x| F::narrow(x.powi(n).widen()));
-                primitive_of_order(value, [this], n, |[x], z| [partials::powi(x, n, z)], &curvatures::powi)
+                let partials = move |[x]: [f64; 1], z| [partials::powi(x, n, z)];
+                Primitive { order: n, ..function(value, [this], partials, &curvatures::powi) }
             }
 
             fn sin_cos(this: Dual<Self>) -> Dual<(Self, Self)> {

@@ -1,10 +1,12 @@
 //! Operators and conversions. A marked impl of one of std's operator traits implements a trait from here.
 
-use super::float::primitive;
 use crate::Scalar;
 use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
-use crate::shadow::tag::Tag;
+use crate::shadow::place::Access;
+use crate::shadow::tag::{Tag, tag};
+use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slopes, Slots, complete};
+use std::marker::PhantomData;
 
 /// The operators, as types.
 pub mod op {
@@ -22,7 +24,7 @@ pub mod op {
             `without_derivative(..)`"
 )]
 pub trait Binary<Op, Rhs, Out, Marker = ()>: Sized {
-    fn binary(this: Dual<Self>, rhs: Dual<Rhs>) -> Dual<Out>;
+    fn binary(this: Dual<Self>, rhs: Dual<Rhs>) -> impl Invocation<Out = Out>;
 }
 
 /// `self ∘= rhs`.
@@ -33,7 +35,7 @@ pub trait Binary<Op, Rhs, Out, Marker = ()>: Sized {
             `without_derivative(..)`"
 )]
 pub trait Assigning<Op, Rhs, Marker = ()> {
-    fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> Dual<()>;
+    fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> impl Invocation<Out = ()>;
 }
 
 /// `∘self`.
@@ -44,7 +46,7 @@ pub trait Assigning<Op, Rhs, Marker = ()> {
             `without_derivative(..)`"
 )]
 pub trait Unary<Op, Out, Marker = ()>: Sized {
-    fn unary(this: Dual<Self>) -> Dual<Out>;
+    fn unary(this: Dual<Self>) -> impl Invocation<Out = Out>;
 }
 
 // Each takes the tags of its operands and result. Code that never runs ties those by the operation as written, which
@@ -52,7 +54,12 @@ pub trait Unary<Op, Out, Marker = ()>: Sized {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn binary<Op, A, B, Out, Marker>(a: Dual<A>, b: Dual<B>, _: Tag<(A, B)>, _: Tag<Out>) -> Dual<Out>
+pub fn binary<Op, A, B, Out, Marker>(
+    a: Dual<A>,
+    b: Dual<B>,
+    _: Tag<(A, B)>,
+    _: Tag<Out>,
+) -> impl Invocation<Out = Out>
 where
     A: Binary<Op, B, Out, Marker>,
 {
@@ -61,16 +68,21 @@ where
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn assigning<Op, A, B, Marker>(a: Dual<&mut A>, b: Dual<B>, _: Tag<(A, B)>, _: Tag<()>)
+pub fn assigning<Op, A, B, Marker>(
+    a: Dual<&mut A>,
+    b: Dual<B>,
+    _: Tag<(A, B)>,
+    _: Tag<()>,
+) -> impl Invocation<Out = ()>
 where
     A: Assigning<Op, B, Marker>,
 {
-    A::assigning(a, b);
+    A::assigning(a, b)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn unary<Op, A, Out, Marker>(a: Dual<A>, _: Tag<(A,)>, _: Tag<Out>) -> Dual<Out>
+pub fn unary<Op, A, Out, Marker>(a: Dual<A>, _: Tag<(A,)>, _: Tag<Out>) -> impl Invocation<Out = Out>
 where
     A: Unary<Op, Out, Marker>,
 {
@@ -80,15 +92,22 @@ where
 /// A binary operator on operands that the macro has proved to be floats, which is quicker to compile.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn real<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> Dual<F> {
+pub fn real_binary<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> impl Invocation<Out = F> {
     F::binary(a, b)
 }
 
-/// [`real`], for an assigning operator.
+/// The same, in a rule.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn real_assigning<Op, F: Assigning<Op, F>>(a: Dual<&mut F>, b: Dual<F>) {
-    F::assigning(a, b);
+pub(crate) fn real<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> Dual<F> {
+    complete(F::binary(a, b))
+}
+
+/// [`real_binary`], for an assigning operator.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn real_assigning<Op, F: Assigning<Op, F>>(a: Dual<&mut F>, b: Dual<F>) -> impl Invocation<Out = ()> {
+    F::assigning(a, b)
 }
 
 impl<T: Copy> Dual<&T> {
@@ -108,77 +127,91 @@ impl<T> Dual<&mut T> {
     }
 }
 
+/// The [`Form`] of the operator `Op`, on floats of these kinds.
+pub struct Arithmetic<Op, Left, Right>(PhantomData<(Op, Left, Right)>);
+
+impl<F: Copy> Dual<&F> {
+    /// A float that an operator is about to use, with the slot that it has in memory.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn peeked(self) -> Dual<F> {
+        Dual { value: *self.value, shadow: self.place().with_access(Access::Peek).load() }
+    }
+}
+
 macro_rules! float_operators {
-    ($($Op:ident $name:ident $symbol:tt),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<F: Scalar> Binary<op::$Op, F, F> for F {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn binary(this: Dual<F>, rhs: Dual<F>) -> Dual<F> {
-                primitive(this.value $symbol rhs.value, [this, rhs], partials::$name, &curvatures::$name)
-            }
+    ($($Op:ident $name:ident $symbol:tt $slopes:expr;)*) => {$(
+        impl<Left: Kind, Right: Kind> Form for Arithmetic<op::$Op, Left, Right> {
+            const SLOPES: Slopes = $slopes;
+            type Operands = (Left, (Right, Slots));
         }
 
-        #[diagnostic::do_not_recommend]
-        impl<F: Scalar> Assigning<op::$Op, F> for F {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn assigning(mut this: Dual<&mut F>, rhs: Dual<F>) -> Dual<()> {
-                let before = Dual { value: *this.value, shadow: this.place().load() };
-                this.set(real::<op::$Op, F>(before, rhs));
-                Dual::constant(())
-            }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn $name<F: Scalar, Left: Kind, Right: Kind>(a: Dual<F>, b: Dual<F>) -> impl Invocation<Out = F, Outcome = Real> {
+            let (value, form) = (a.value $symbol b.value, tag::<Arithmetic<op::$Op, Left, Right>>());
+            Primitive { value, operands: [a, b], order: 0, partials: partials::$name, curvature: &curvatures::$name, _form: form }
         }
 
-        float_operators!(@references $Op f32);
-        float_operators!(@references $Op f64);
+        float_operators!(@binary $Op [F: Scalar] F, F => F, |a, b| $name::<F, Real, Real>(a, b));
+        float_operators!(@assigning $Op [F: Scalar] F, F, |a, b| $name::<F, Real, Real>(a, b));
+        float_operators!(@references $Op $name f32);
+        float_operators!(@references $Op $name f64);
     )*};
-    (@references $Op:ident $F:ty) => {
+    (@references $Op:ident $name:ident $F:ty) => {
+        float_operators!(@binary $Op [] $F, &$F => $F, |a, b| $name::<$F, Real, Slots>(a, b.peeked()));
+        float_operators!(@binary $Op [] &$F, $F => $F, |a, b| $name::<$F, Slots, Real>(a.peeked(), b));
+        float_operators!(@binary $Op [] &$F, &$F => $F, |a, b| $name::<$F, Slots, Slots>(a.peeked(), b.peeked()));
+        float_operators!(@assigning $Op [] $F, &$F, |a, b| $name::<$F, Real, Slots>(a, b.peeked()));
+    };
+    (@binary $Op:ident [$($generics:tt)*] $A:ty, $B:ty => $F:ty, |$a:ident, $b:ident| $operation:expr) => {
         #[diagnostic::do_not_recommend]
-        impl Binary<op::$Op, &$F, $F> for $F {
+        impl<$($generics)*> Binary<op::$Op, $B, $F> for $A {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn binary(this: Dual<$F>, rhs: Dual<&$F>) -> Dual<$F> {
-                real::<op::$Op, $F>(this, rhs.copied())
+            fn binary($a: Dual<Self>, $b: Dual<$B>) -> impl Invocation<Out = $F> {
+                $operation
             }
         }
-
+    };
+    (@assigning $Op:ident [$($generics:tt)*] $A:ty, $B:ty, |$a:ident, $b:ident| $operation:expr) => {
         #[diagnostic::do_not_recommend]
-        impl Binary<op::$Op, $F, $F> for &$F {
+        impl<$($generics)*> Assigning<op::$Op, $B> for $A {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn binary(this: Dual<Self>, rhs: Dual<$F>) -> Dual<$F> {
-                real::<op::$Op, $F>(this.copied(), rhs)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl Binary<op::$Op, &$F, $F> for &$F {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn binary(this: Dual<Self>, rhs: Dual<&$F>) -> Dual<$F> {
-                real::<op::$Op, $F>(this.copied(), rhs.copied())
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl Assigning<op::$Op, &$F> for $F {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn assigning(this: Dual<&mut $F>, rhs: Dual<&$F>) -> Dual<()> {
-                <$F as Assigning<op::$Op, $F>>::assigning(this, rhs.copied())
+            fn assigning(this: Dual<&mut Self>, $b: Dual<$B>) -> impl Invocation<Out = ()> {
+                InPlace::new(this, |$a| $operation)
             }
         }
     };
 }
-float_operators!(Add add +, Sub sub -, Mul mul *, Div div /, Rem rem %);
+float_operators! {
+    Add add + Slopes::Fixed([1.0, 1.0]);
+    Sub sub - Slopes::Fixed([1.0, -1.0]);
+    Mul mul * Slopes::Cheap;
+    Div div / Slopes::Cheap;
+    Rem rem % Slopes::Costly;
+}
+
+impl<Operand: Kind> Form for Arithmetic<op::Neg, Operand, ()> {
+    const SLOPES: Slopes = Slopes::Fixed([-1.0, 0.0]);
+    type Operands = (Operand, Slots);
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn neg<F: Scalar, Operand: Kind>(a: Dual<F>) -> impl Invocation<Out = F> {
+    let (value, form) = (-a.value, tag::<Arithmetic<op::Neg, Operand, ()>>());
+    Primitive {
+        value,
+        operands: [a],
+        order: 0,
+        partials: partials::neg,
+        curvature: &curvatures::neg,
+        _form: form,
+    }
+}
 
 #[diagnostic::do_not_recommend]
 impl<F: Scalar> Unary<op::Neg, F> for F {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    #[track_caller]
-    fn unary(this: Dual<F>) -> Dual<F> {
-        primitive(-this.value, [this], partials::neg, &curvatures::neg)
+    fn unary(this: Dual<F>) -> impl Invocation<Out = F> {
+        neg::<F, Real>(this)
     }
 }
 
@@ -187,9 +220,8 @@ macro_rules! negated_references {
         #[diagnostic::do_not_recommend]
         impl Unary<op::Neg, $F> for &$F {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[track_caller]
-            fn unary(this: Dual<Self>) -> Dual<$F> {
-                Unary::<op::Neg, $F>::unary(this.copied())
+            fn unary(this: Dual<Self>) -> impl Invocation<Out = $F> {
+                neg::<$F, Slots>(this.peeked())
             }
         }
     )*};
@@ -255,7 +287,7 @@ discrete_operators!(@signed i8 i16 i32 i64 i128 isize);
 
 /// Operators called as methods, as in `a.mul(b)` or `.fold(0.0, f64::add)`.
 pub mod methods {
-    use super::{Assigning, Binary, Dual, Unary, op};
+    use super::{Assigning, Binary, Dual, Unary, complete, op};
     use autodiff_macros::rules;
 
     macro_rules! operator_methods {
@@ -263,14 +295,14 @@ pub mod methods {
             #[rules(Sized)]
             impl<A: Binary<op::$Op, B, Out, Marker>, B, Out, Marker> $Rules<B, Out, Marker> for A {
                 fn $name(this: Dual<Self>, rhs: Dual<B>) -> Dual<Out> {
-                    A::binary(this, rhs)
+                    complete(A::binary(this, rhs))
                 }
             }
 
             #[rules]
             impl<A: Assigning<op::$Op, B, Marker>, B, Marker> $AssignRules<B, Marker> for A {
                 fn $assign(this: Dual<&mut Self>, rhs: Dual<B>) -> Dual<()> {
-                    A::assigning(this, rhs)
+                    complete(A::assigning(this, rhs))
                 }
             }
         )*};
@@ -286,7 +318,7 @@ pub mod methods {
     #[rules(Sized)]
     impl<A: Unary<op::Neg, Out, Marker>, Out, Marker> NegRules<Out, Marker> for A {
         fn neg(this: Dual<Self>) -> Dual<Out> {
-            A::unary(this)
+            complete(A::unary(this))
         }
     }
 }

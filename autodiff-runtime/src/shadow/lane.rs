@@ -47,6 +47,12 @@ impl Lane {
         }
     }
 
+    /// The same lane. If its floats are used before it can be written, they need no copies.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn peeked(self, is_peeked: bool) -> Self {
+        Self { frozen: self.frozen || is_peeked, ..self }
+    }
+
     /// The slot of a copy of the `index`th float. The lane's own may be overwritten while the copy lives.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, index: usize) -> u32 {

@@ -14,6 +14,8 @@ use std::ptr::null_mut;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
+    /// As `Read`, for a float that is used at once. One in a lane then needs no slot of its own.
+    Peek,
     /// A constant `Box` or `Vec` on the way gets a heap shadow when one is first needed.
     Write,
     /// As `Write`, for every kind of pointer. `frozen` is set behind a shared reference.
@@ -65,6 +67,8 @@ impl<T: ?Sized> Clone for Place<T> {
     }
 }
 
+const ORIGIN: usize = align_of::<u64>();
+
 const fn is_wide<P>() -> bool {
     size_of::<P>() > size_of::<usize>()
 }
@@ -90,6 +94,23 @@ impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn discard() -> Self {
         Self::at(null_mut(), 0, Access::Discard)
+    }
+
+    /// A place at no memory, whose parts tell their offsets.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn origin() -> Self {
+        Self::at(std::ptr::without_provenance_mut(ORIGIN), 0, Access::Read)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn offset_from_origin(self) -> Option<usize> {
+        self.address.addr().checked_sub(ORIGIN)
+    }
+
+    /// The first of the slots that this place owns, if it is in a lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn first_of_lane(self) -> Option<u32> {
+        Lane::of(self.address).map(|lane| lane.slot)
     }
 
     /// A new, constant place on the heap for the shadow of `value`.
@@ -229,7 +250,7 @@ impl<T> Place<T> {
         let may_allocate = match this.access {
             Access::Seed { .. } | Access::RuleResult => true,
             Access::Write => holding == Holding::Owned,
-            Access::Read | Access::RuleArgument | Access::Discard => false,
+            Access::Read | Access::Peek | Access::RuleArgument | Access::Discard => false,
         };
         if may_allocate && referent.is_null() && !this.is_null() {
             referent.owner = Some(Owner { pointer: this.address, is_wide: is_wide::<T>() });
@@ -244,7 +265,7 @@ impl<T> Place<T> {
             return Shadow::zero();
         }
         if let Some(lane) = Lane::of(self.address) {
-            return lane.load();
+            return lane.peeked(self.access == Access::Peek).load();
         }
         let mut shadow = Shadow::<T>::zero();
         // SAFETY: this place is the live shadow of a `T`; see the module's invariants.

@@ -9,10 +9,10 @@
 
 pub(crate) mod apex;
 mod inputs;
-pub(crate) mod jacobian;
 mod lane;
 mod nodes;
 pub(crate) mod paired;
+pub(crate) mod records;
 mod root;
 pub(crate) mod run;
 mod sweep;
@@ -63,6 +63,7 @@ pub(crate) struct Tape {
     nodes: RefCell<Vec<Node>>,
     pub(crate) log: RefCell<Log>,
     pub(crate) inputs: RefCell<inputs::Inputs>,
+    records: RefCell<records::Records>,
     deferred: RefCell<Vec<Deferred>>,
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
     pub(crate) sink: Cell<(u32, usize)>,
@@ -100,12 +101,19 @@ impl Tape {
     }
 
     /// Records a step that saves only `words`.
+    #[inline]
     fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
         self.expect_no_kernel();
         assert!(run::has_steps() || run::is_paired(), "a trace has no steps");
         let mut log = self.log.borrow_mut();
         log.words.extend_from_slice(words);
         log.steps.push(Step { nodes_before: self.node_count(), reverse });
+        records::interrupt();
+    }
+
+    #[inline]
+    fn position(&self) -> records::Position {
+        records::Position { nodes: self.node_count(), steps: self.log.borrow().steps.len() }
     }
 
     /// Keeps the values of inputs that have just been given slots, from `first_slot` on.
@@ -120,6 +128,7 @@ impl Tape {
         reals.clear();
         held.clear();
         self.nodes.get_mut().clear();
+        self.records.get_mut().clear();
         self.deferred.get_mut().clear();
         self.last_slot.set(0);
         self.inputs.get_mut().clear();
@@ -134,7 +143,10 @@ impl Tape {
         let Log { steps, words, reals, held } = &*self.log.borrow();
         let logged =
             size_of_val(&**steps) + size_of_val(&**words) + size_of_val(&**reals) + size_of_val(&**held);
-        logged + size_of_val(&**self.nodes.borrow()) + self.last_slot.get() as usize * size_of::<f64>()
+        logged
+            + self.records.borrow().bytes(Vec::len)
+            + size_of_val(&**self.nodes.borrow())
+            + self.last_slot.get() as usize * size_of::<f64>()
     }
 
     pub(crate) fn capacity_bytes(&mut self) -> usize {
@@ -144,6 +156,7 @@ impl Tape {
         let Log { steps, words, reals, held } = self.log.get_mut();
         let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held);
         logged
+            + self.records.get_mut().bytes(Vec::capacity)
             + self.trace.get_mut().capacity_bytes()
             + bytes(self.nodes.get_mut())
             + bytes(self.adjoints.get_mut())

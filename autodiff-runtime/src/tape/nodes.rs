@@ -116,6 +116,7 @@ pub(crate) fn next_slot() -> usize {
 /// Writes a node, if there is room.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn try_push(node: Node) -> bool {
+    super::records::interrupt();
     let (next, end) = CURSOR.with(|cursor| (cursor.next.get(), cursor.end.get()));
     if next == end {
         return false;

@@ -1,6 +1,7 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
-use super::{Deferred, Node, Tape};
+use super::records::Position;
+use super::{Deferred, Node, Step, Tape};
 use crate::real::times;
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,6 +13,10 @@ pub struct Sweep<'t> {
     /// In a paired run, the derivatives of the adjoints, and the tangents of the slots. Otherwise they are empty.
     changes: &'t [Cell<f64>],
     tangents: &'t [f64],
+    /// What is still to be swept.
+    nodes: &'t [Node],
+    steps: &'t [Step],
+    pub(super) stacks: &'t [Vec<u8>],
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],
@@ -50,9 +55,8 @@ impl Tape {
         if self.trace.borrow().detail.is_some() {
             return self.sweep_to_find_nan(adjoints, input_slots);
         }
-        let nodes = self.nodes.borrow();
         self.with_sweep(adjoints, &[], is_careful, |sweep| {
-            self.run_backwards(sweep, |sweep, run| sweep.run_nodes(&nodes[run]))
+            sweep.run_down_to(Position::default(), Sweep::run_nodes);
         });
     }
 
@@ -66,11 +70,15 @@ impl Tape {
         use_it: impl FnOnce(&mut Sweep),
     ) {
         let (log, deferred, inputs) = (self.log.borrow(), self.deferred.borrow(), self.inputs.borrow());
+        let (nodes, records) = (self.nodes.borrow(), self.records.borrow());
         let (adjoints, changes) = Cell::from_mut(memory).as_slice_of_cells().split_at(self.slot_count());
         use_it(&mut Sweep {
             adjoints,
             changes,
             tangents,
+            nodes: &nodes,
+            steps: &log.steps,
+            stacks: &records.stacks,
             words: &log.words,
             reals: &log.reals,
             held: &log.held,
@@ -79,28 +87,37 @@ impl Tape {
             is_careful,
         });
     }
-
-    /// Runs each step, and between them each run of nodes.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn run_backwards(&self, sweep: &mut Sweep, run_nodes: impl Fn(&Sweep, Range<usize>)) {
-        let mut end = self.nodes.borrow().len();
-        for step in self.log.borrow().steps.iter().rev() {
-            run_nodes(sweep, step.nodes_before..end);
-            (step.reverse)(sweep);
-            end = step.nodes_before;
-        }
-        run_nodes(sweep, 0..end);
-    }
 }
 
 impl<'t> Sweep<'t> {
+    /// Runs each step from this position on, and between them each run of nodes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run_nodes(&self, nodes: &[Node]) {
-        if self.is_careful { self.run_each::<true>(nodes) } else { self.run_each::<false>(nodes) }
+    pub(super) fn run_down_to(&mut self, position: Position, run_nodes: impl Fn(&Self, Range<usize>)) {
+        loop {
+            let step = self.steps[position.steps..].last();
+            let start = step.map_or(position.nodes, |step| step.nodes_before);
+            run_nodes(self, start..self.nodes.len());
+            self.nodes = &self.nodes[..start];
+            let Some(step) = step else { return };
+            self.steps = &self.steps[..self.steps.len() - 1];
+            (step.reverse)(self);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run_each<const CAREFUL: bool>(self, nodes: &[Node]) {
+    pub(super) fn run_nodes(&self, run: Range<usize>) {
+        let nodes = &self.nodes[run];
+        if self.is_careful { self.run_each::<true>(nodes) } else { self.run_each::<false>(nodes) }
+    }
+
+    /// The adjoint of each slot from 1 on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn cells(&self) -> &'t [Cell<f64>] {
+        &self.adjoints[1..]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run_each<const CAREFUL: bool>(&self, nodes: &[Node]) {
         for node in nodes.iter().rev() {
             let adjoint = self.take(node.target as usize);
             for (source, partial) in node.sources.into_iter().zip(node.partials) {

@@ -18,12 +18,12 @@ use super::place::{Access, Located};
 use crate::ir::Expr;
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
-use crate::resolve::companion::if_direct;
 use crate::syntax::names;
 use forward::Forward;
 use modes::{Outside, arrays, carried, recorded};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
+use std::collections::BTreeSet;
 
 /// Which of a kernel's loops.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +37,10 @@ enum Pass {
 }
 
 impl Emitter<'_> {
+    pub(super) fn has_kernel(&self, expr: &Expr) -> bool {
+        !self.is_fallback && !self.is_kernel && kernel_of(expr, self.body, self.facts).is_some()
+    }
+
     /// `general`, the code for a loop, behind the kernel for it if it has one.
     pub(super) fn with_kernel(
         &mut self,
@@ -48,24 +52,49 @@ impl Emitter<'_> {
         else {
             return general(self);
         };
-        // A callee is often not direct, and the loops inside must not be slow for that.
-        self.is_fallback = kernel.callees.is_empty();
-        let general = general(self);
-        self.is_kernel = true;
+        self.is_fallback = true;
+        let general = self.branch(general);
         let steps = kernel.arrays.iter().flat_map(|array| array.base.bases());
         let keys = steps.filter_map(|step| step.children().get(1).copied()).filter(|key| key.is_place());
         self.array_keys = keys.filter_map(|key| key.root().as_local()).collect();
-        let fast = self.kernel(&kernel, &general);
+        self.is_kernel = true;
+        let mut search = quote!();
+        let fast = self.branch(|this| {
+            let (spills, way) = (this.transfers(&kernel, false), this.way());
+            let (found, run) = this.erased(|this| this.kernel(&kernel, &way));
+            let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
+            search = found;
+            quote!(#spills let #value = { #run }; #retakes #value)
+        });
         self.array_keys.clear();
         (self.is_kernel, self.is_fallback) = (false, false);
-        fast
+        let (arrays, blocks) = (arrays(&kernel), self.blocks(vec![fast, general]));
+        let (fast, general) = (&blocks[0], &blocks[1]);
+        quote!({
+            #search {
+                ::core::option::Option::Some([#(mut #arrays),*]) => #fast,
+                ::core::option::Option::None => #general,
+            }
+        })
+    }
+
+    /// A kernel takes its variables by their slots, and leaves new slots in those that it writes.
+    fn transfers(&mut self, kernel: &Kernel, is_after: bool) -> TokenStream {
+        let variables = kernel.variables.iter().filter(|variable| variable.is_written || !is_after);
+        let roots = variables.filter_map(|variable| match variable.origin {
+            Origin::Outside(place) => place.root().as_local(),
+            Origin::Inside(_) => None,
+        });
+        let roots: BTreeSet<_> = roots.collect();
+        roots.into_iter().map(|root| if is_after { self.retake(root) } else { self.spill(root) }).collect()
     }
 
     fn nest(&mut self, kernel: &Kernel, pass: Pass) -> TokenStream {
         Forward::new(self, kernel, pass).repeat(&kernel.nest)
     }
 
-    fn kernel(&mut self, kernel: &Kernel, general: &TokenStream) -> TokenStream {
+    /// The start of a `match` that finds its arrays if it may run, and the statements that then run it.
+    fn kernel(&mut self, kernel: &Kernel, way: &TokenStream) -> (TokenStream, TokenStream) {
         let rt = names::private();
         self.premises = Some(Premises::default());
         let nest = self.nest(kernel, Pass::Saving);
@@ -83,13 +112,6 @@ impl Emitter<'_> {
             let range = self.plain(range);
             conditions.push(quote!(!(#range).is_empty()));
         }
-        let mut entries = quote!();
-        for (id, (path, arity)) in kernel.callees.iter().enumerate() {
-            let (entry, key) =
-                (numbered("entry", id), if_direct(path, *arity, Clone::clone, &quote!(#rt::tag::<()>())));
-            entries.extend(quote!(let #entry = #rt::direct::search(#key).__entry();));
-            conditions.push(quote!(#rt::direct::is_real::<#arity, _>(#entry)));
-        }
         let found = kernel.arrays.iter().map(|array| {
             let Located { prelude, primal, shadow } =
                 self.locate(array.base, if array.is_written { Access::MayWrite } else { Access::Read });
@@ -101,27 +123,20 @@ impl Emitter<'_> {
             let input = numbered("input", *id);
             quote!(let #input = #rt::kernel::input(#place);)
         });
-        let (arrays, recorded) = (arrays(kernel), recorded(kernel, &outside, &nest, Pass::Saving));
+        let recorded = recorded(kernel, &outside, &nest, Pass::Saving);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed()), quote!());
-        // A direct derivative has no second partials.
-        if self.is_twice && kernel.callees.is_empty() && !kernel.has_length {
+        if self.is_twice && !kernel.has_length {
             let nest = self.nest(kernel, Pass::Paired);
             let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
             paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);
         }
-        quote!({
+        let search = quote! {
             #(let #tags = #rt::tag();)*
-            #entries
-            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*]) } else { ::core::option::Option::None } {
-                ::core::option::Option::Some([#(mut #arrays),*]) => {
-                    #(#inputs)*
-                    #paired if #rt::is_recording() { #recorded } else { #carried }
-                }
-                ::core::option::Option::None => #general,
-            }
-        })
+            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*]) } else { ::core::option::Option::None }
+        };
+        (search, quote!(#(#inputs)* #paired if #way.is_recording() { #recorded } else { #carried }))
     }
 }
 

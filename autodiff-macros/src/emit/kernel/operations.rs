@@ -125,7 +125,7 @@ impl<'e> Forward<'_, '_, 'e> {
             code.extend(check);
             if is_exponent {
                 code.extend(quote!(let #number = #rt::kernel::whole(&(#part)) as i32;));
-            } else if needs_partials || matches!(rule.function, Function::Call(_)) {
+            } else if needs_partials {
                 code.extend(quote!(let #number = #rt::kernel::real(&(#part));));
             }
             parts.push(part);
@@ -148,17 +148,10 @@ impl<'e> Forward<'_, '_, 'e> {
             value =
                 quote!(if !(#wins) { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
         }
-        if let Function::Call(callee) = rule.function {
-            // The call as written only gives the result its type.
-            let (entry, called) = (numbered("entry", callee), names::hygienic("called"));
-            code.extend(quote!(let (#called, #partials) = #rt::direct::real_call(#entry, [#(#numbers),*]);));
-            value = quote!(if false { loop {} #value } else { #rt::kernel::from_real(#called) });
-        }
         let (statement, result) = run(value);
         let result = quote!(#rt::kernel::real(&(#result)));
         code.extend(statement);
         code.extend(match &rule.function {
-            Function::Call(_) => quote!(),
             _ if !needs_partials => quote!(),
             Function::Powi => quote!(let #partials = [#rt::partials::powi(#(#numbers,)* #result)];),
             function => {

@@ -70,7 +70,7 @@ fn layout(model: &Model) -> Option<TokenStream> {
         let (member, layout) = (&field.member, method(model, field, "__LAYOUT"));
         quote!(.and(::core::mem::offset_of!(Self, #member), #layout))
     });
-    Some(quote!(const __LAYOUT: #private::direct::Layout = #private::direct::Layout::EMPTY #(#fields)*;))
+    Some(quote!(const __LAYOUT: #private::Layout = #private::Layout::EMPTY #(#fields)*;))
 }
 
 fn zero(model: &Model, tangent: &TangentType, variant: &Variant) -> TokenStream {

@@ -32,7 +32,6 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         arrays: Vec::new(),
         accesses: Vec::new(),
         saves: Vec::new(),
-        callees: Vec::new(),
         has_length: false,
         count: 0,
         needs_iterations: None,
@@ -44,20 +43,10 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
         builder.arrays.iter().map(|array| array.is_written || is_lent(array.base)).collect();
-    let Builder { variables, mut arrays, accesses, saves, callees, has_length, needs_iterations, .. } =
-        builder;
+    let Builder { variables, mut arrays, accesses, saves, has_length, needs_iterations, .. } = builder;
     arrays.iter_mut().zip(written).for_each(|(array, is_written)| array.is_written = is_written);
     let has_work = !variables.is_empty() || arrays.iter().any(|array| array.varies);
-    has_work.then_some(Kernel {
-        nest,
-        variables,
-        arrays,
-        accesses,
-        saves,
-        callees,
-        has_length,
-        needs_iterations,
-    })
+    has_work.then_some(Kernel { nest, variables, arrays, accesses, saves, has_length, needs_iterations })
 }
 
 pub(super) struct Builder<'e> {
@@ -78,7 +67,6 @@ pub(super) struct Builder<'e> {
     pub arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
     pub saves: Vec<Save>,
-    pub callees: Vec<(&'e syn::ExprPath, usize)>,
     pub has_length: bool,
     /// Numbers loops and temporaries.
     pub count: usize,

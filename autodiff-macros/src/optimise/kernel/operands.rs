@@ -7,8 +7,7 @@ use super::premises::is_pure;
 use super::program::*;
 use super::views::Item;
 use crate::analysis::types::Type;
-use crate::ir::{BinaryOp, Call, Callee, Expr, ExprKind, LocalId, UnaryOp};
-use crate::optimise::direct;
+use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, UnaryOp};
 use crate::syntax::{hints, known};
 
 impl<'e> Builder<'e> {
@@ -24,9 +23,6 @@ impl<'e> Builder<'e> {
             ExprKind::Binary(op, ..) => arithmetic(*op)?,
             ExprKind::Cast(..) if self.facts.types[expr] == Type::Float => Function::Cast,
             ExprKind::Call(call) if self.is_real_method(expr) => Function::method(call.as_method()?.1),
-            ExprKind::Call(Call { callee: Callee::Function(path), arguments }) => {
-                self.callee(path, arguments)?
-            }
             ExprKind::Call(_) => {
                 let (temporary, nest) = (self.fresh(), self.repeat(expr, false)?);
                 return Some(self.push_result(Operation::Loop(temporary, nest), temporary, expr));
@@ -52,20 +48,6 @@ impl<'e> Builder<'e> {
         }
         let (temporary, rule) = (self.fresh(), self.rule(function, &operands));
         Some(self.push_result(Operation::Apply { temporary, expr, operands, rule }, temporary, expr))
-    }
-
-    /// A free function, if its arguments may all be floats. One that is evaluated apart has no expected type.
-    fn callee(&mut self, path: &'e syn::ExprPath, arguments: &[Expr]) -> Option<Function> {
-        let may_be_float = |argument: &Expr| {
-            use ExprKind::*;
-            let is_arithmetic =
-                matches!(argument.kind, Literal(_) | Item(_) | Unary(..) | Binary(..) | Cast(..) | Call(_));
-            (is_arithmetic || argument.is_place())
-                && matches!(self.facts.types[argument].peeled(), Type::Float | Type::Unknown)
-        };
-        (direct::may_be_called(path) && arguments.iter().all(may_be_float)).then_some(())?;
-        self.callees.push((path, arguments.len()));
-        Some(Function::Call(self.callees.len() - 1))
     }
 
     /// Values that are used together, once the last of them is known.

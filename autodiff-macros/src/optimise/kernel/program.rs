@@ -8,8 +8,6 @@ pub struct Kernel<'e> {
     pub arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
     pub saves: Vec<Save>,
-    /// The free functions that it calls, with their arities. It runs only if they have direct derivatives.
-    pub callees: Vec<(&'e syn::ExprPath, usize)>,
     /// It takes a length, whose curvature at zero only the tape can follow.
     pub has_length: bool,
     /// The range that must not be empty, because an array is found by an index that only its loop checks.
@@ -206,8 +204,6 @@ pub enum Function {
     Powi,
     /// Any other method, by its name.
     Method(String),
-    /// One of the kernel's callees.
-    Call(usize),
 }
 
 impl Function {
@@ -228,7 +224,7 @@ impl Function {
             Self::Max => "max".into(),
             Self::Min => "min".into(),
             Self::Powi => "powi".into(),
-            Self::Cast | Self::Call(_) => String::new(),
+            Self::Cast => String::new(),
         }
     }
 }

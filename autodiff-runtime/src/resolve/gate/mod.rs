@@ -12,7 +12,7 @@ use crate::resolve::call::no_derivative;
 use crate::shadow::adjust::Follow;
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::{Pointer, Structured, Unknown, referent};
-use crate::shadow::tag::{Tag, same_type};
+use crate::shadow::tag::{Tag, same_type, tag};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, Scalar};
 use mode::{Moves, Reading, Reads, Reborrows, Writes};
@@ -110,7 +110,7 @@ impl<Mode, const IS_ALIKE: bool> Default for Needed<Mode, IS_ALIKE> {
 impl Unneeded {
     /// The gates for a receiver that is borrowed, borrowed mutably, and passed by value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gates(self, _form: Tag<Missing>) -> (Shut, Shut, Shut) {
+    pub fn gates(self, _form: Tag<Missing>, _call: Tag<Dual<()>>) -> (Shut, Shut, Shut) {
         (Shut, Shut, Shut)
     }
 
@@ -134,7 +134,7 @@ macro_rules! open_gates {
     ($($mode:ident: $($gate:ident),*;)*) => {$(
         impl<const IS_ALIKE: bool> Needed<$mode, IS_ALIKE> {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub fn gates<Form>(&self, _: Tag<Form>) -> ($($gate),*) {
+            pub fn gates<Form, Call>(&self, _: Tag<Form>, _: Tag<Call>) -> ($($gate),*) {
                 ($($gate),*)
             }
         }
@@ -221,6 +221,12 @@ macro_rules! open {
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn enter(self) {}
 
+            /// The tag of the call, whose type the reverse needs to know.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn site<Call>(self, call: Tag<Call>) -> Tag<Call> {
+                call
+            }
+
             /// The receiver's shadow, whose form the caller needs to know.
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn form<Form>(self, _: Tag<Form>, shadow: Form) -> Form {
@@ -248,6 +254,10 @@ impl Shut {
     /// What follows is unreachable, so it may move or borrow the receiver as the original could not.
     pub fn enter(self) -> Infallible {
         unreachable!("the gate is shut")
+    }
+
+    pub fn site<Call, Unreached>(self, _: Tag<Call>) -> Tag<Unreached> {
+        tag()
     }
 
     pub fn form<Form>(self, _: Tag<Form>, shadow: Missing) -> Missing {

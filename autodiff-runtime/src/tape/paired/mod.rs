@@ -212,7 +212,7 @@ impl Tape {
         let nodes = self.nodes.borrow();
         self.with_sweep(memory, &along.tangents, is_careful, |sweep| {
             sweep.add(result as usize, 1.0);
-            self.run_backwards(sweep, |sweep, run| match is_careful {
+            sweep.run_down_to(Default::default(), |sweep, run| match is_careful {
                 true => run_nodes::<true>(sweep, &nodes[run.clone()], &along.bends[run]),
                 false => run_nodes::<false>(sweep, &nodes[run.clone()], &along.bends[run]),
             });

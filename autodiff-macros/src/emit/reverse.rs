@@ -1,0 +1,255 @@
+//! The reverse of a function or closure, which is built beside its body. The runtime's `step` module has both halves
+//! of each operation.
+//!
+//! Whatever emits an operation [records](Emitter::record) its reverse at once, and so operations must be emitted in
+//! the order in which they run, and once each. The two share only *tags*, which carry types.
+
+use super::Emitter;
+use super::regions::Region;
+use crate::analysis::types::Type;
+use crate::ir::{Expr, LocalId};
+use crate::optimise::registers::{Residence, may_be_flat};
+use crate::syntax::names;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use std::collections::BTreeMap;
+
+/// The reverse code so far.
+pub(super) struct Reverse {
+    tags: Vec<Ident>,
+    /// The types whose kinds rustc chooses once it has seen the whole body.
+    undecided: BTreeMap<Ident, Undecided>,
+    /// The declarations of adjoints, for the unit and then for each loop that is open.
+    pub scopes: Vec<TokenStream>,
+    pub regions: Vec<Region>,
+    variables: BTreeMap<LocalId, Root>,
+}
+
+struct Undecided {
+    kind: Ident,
+    residence: Residence,
+    /// The tags of what is indexed on the way to a store. Only an array is sure to write nothing else.
+    indexed: Vec<Ident>,
+}
+
+/// A variable of the reverse code, for the adjoint of a value that may be in registers.
+#[derive(Clone)]
+pub(super) struct Register {
+    pub adjoint: Ident,
+    /// The tag of its kind, unless it is a float.
+    kind: Option<TokenStream>,
+}
+
+/// Where the adjoint of a value is. Without a register, the value has slots.
+pub(super) type Held = Option<Register>;
+
+/// A variable or temporary that may be in registers, with all its parts.
+#[derive(Clone)]
+pub(super) struct Root {
+    pub register: Register,
+    pub slot: Ident,
+    /// The tag of its type, unless it is a float.
+    pub ty: Option<Ident>,
+}
+
+/// A finished reverse.
+pub(super) struct Finished {
+    /// Statements that come before both halves.
+    pub tags: TokenStream,
+    pub statements: TokenStream,
+}
+
+pub(super) fn way_name() -> Ident {
+    names::hygienic("way")
+}
+
+pub(super) fn back() -> Ident {
+    names::hygienic("back")
+}
+
+/// A tag of the same type. Code that never runs is not borrow-checked, so this one has lifetimes of its own, which
+/// need not last until the reverse.
+pub(super) fn fresh(tag: &impl quote::ToTokens) -> TokenStream {
+    let rt = names::private();
+    quote!((if false { loop {} #tag } else { #rt::tag() }))
+}
+
+pub(super) fn kind_of(held: &Held) -> TokenStream {
+    let rt = names::private();
+    match held {
+        None => quote!(#rt::tag::<#rt::Slots>()),
+        Some(Register { kind: None, .. }) => quote!(#rt::tag::<#rt::Real>()),
+        Some(Register { kind: Some(kind), .. }) => kind.clone(),
+    }
+}
+
+/// The tag of a pair of kinds, for the body.
+pub(super) fn kinds_of(first: &Held, second: &TokenStream) -> TokenStream {
+    let (rt, first) = (names::private(), kind_of(first));
+    fresh(&quote!(#rt::tags((#first, #second))))
+}
+
+/// A place expression for an adjoint.
+pub(super) fn adjoint_of(held: &Held) -> TokenStream {
+    let rt = names::private();
+    held.as_ref().map_or(quote!({ #rt::Adjoint::NONE }), |Register { adjoint, .. }| quote!(#adjoint))
+}
+
+impl Reverse {
+    pub(super) fn new(guard: Ident) -> Self {
+        let (scopes, regions) = (vec![quote!()], vec![Region::new(guard)]);
+        Self { tags: Vec::new(), undecided: BTreeMap::new(), scopes, regions, variables: BTreeMap::new() }
+    }
+
+    /// `statements` are those of its outermost region, and come after `seed`.
+    pub(super) fn finish(self, seed: TokenStream, statements: TokenStream) -> Finished {
+        let (rt, tags, adjoints) = (names::private(), &self.tags, &self.scopes);
+        let ties =
+            self.undecided.iter().map(|(ty, Undecided { kind, residence, indexed })| match residence {
+                Residence::IfFlat => {
+                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if((&&#indexed).__is_array()))*);)
+                }
+                _ => quote!(#rt::tie(#kind, #rt::if_float(#ty));),
+            });
+        Finished {
+            tags: quote!(#(let #tags = #rt::tag();)*),
+            statements: quote!(use #rt::methods::*; #(#ties)* #(#adjoints)* #seed #statements),
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn is_compiled(&self) -> bool {
+        self.reverse.is_some()
+    }
+
+    /// Emits code that leaves its reverse to the tape, or that never runs.
+    pub(super) fn erased<R>(&mut self, emit: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.reverse.take();
+        let code = emit(self);
+        self.reverse = outer;
+        code
+    }
+
+    /// Emits `part`, which is erased if that was chosen for it.
+    pub(super) fn apart<R>(&mut self, part: &Expr, emit: impl FnOnce(&mut Self) -> R) -> R {
+        if !(self.is_compiled() && self.registers.is_erased(part)) {
+            return emit(self);
+        }
+        let code = self.erased(emit);
+        self.note_exits(part);
+        code
+    }
+
+    /// A tag that both halves see.
+    pub(super) fn shared_tag(&mut self, role: &str) -> Ident {
+        let tag = self.temporary(role);
+        self.reverse.iter_mut().for_each(|reverse| reverse.tags.push(tag.clone()));
+        tag
+    }
+
+    /// A new adjoint of this kind, or of a float.
+    pub(super) fn register(&mut self, kind: Option<TokenStream>) -> Held {
+        let held = Some(Register { adjoint: self.temporary("adjoint"), kind });
+        let (rt, adjoint, kind) = (names::private(), adjoint_of(&held), kind_of(&held));
+        self.reverse
+            .as_mut()?
+            .scopes
+            .last_mut()?
+            .extend(quote!(let mut #adjoint = #rt::Adjoint::zero(#kind);));
+        held
+    }
+
+    pub(super) fn register_like(&mut self, other: &Register) -> Held {
+        self.register(other.kind.clone())
+    }
+
+    /// A new adjoint for a value of this type, and a tag that the body must give that type, unless it is a float.
+    pub(super) fn register_for(&mut self, ty: &Type, residence: Residence) -> (Held, Option<Ident>) {
+        if !self.is_compiled() || !may_be_flat(ty) || residence == Residence::Slots {
+            return (None, None);
+        } else if *ty == Type::Float {
+            return (self.register(None), None);
+        }
+        let [tag, kind] = ["type", "kind"].map(|role| self.shared_tag(role));
+        let held = self.register(Some(quote!(#kind)));
+        let undecided = Undecided { kind, residence, indexed: Vec::new() };
+        self.reverse.iter_mut().next().map(|reverse| reverse.undecided.insert(tag.clone(), undecided));
+        (held, Some(tag))
+    }
+
+    /// Keeps a root out of registers unless what has this tag is an array.
+    pub(super) fn expect_array(&mut self, root: &Root, tag: Ident) {
+        let reverse = self.reverse.as_mut().zip(root.ty.as_ref());
+        reverse
+            .and_then(|(it, ty)| it.undecided.get_mut(ty))
+            .into_iter()
+            .for_each(|it| it.indexed.push(tag.clone()));
+    }
+
+    /// Decides where a variable that is about to be declared keeps its adjoint.
+    pub(super) fn house(&mut self, local: LocalId) -> Held {
+        let (held, ty) = self.register_for(&self.facts.types[local], self.registers.residence(local));
+        self.settle(local, held, ty)
+    }
+
+    /// The same for one that never changes, and so can stay where its value was made.
+    pub(super) fn adopt(&mut self, local: LocalId, held: Held) {
+        let ty = held.as_ref().filter(|it| it.kind.is_some()).map(|_| self.shared_tag("type"));
+        self.settle(local, held, ty);
+    }
+
+    fn settle(&mut self, local: LocalId, held: Held, ty: Option<Ident>) -> Held {
+        let root = Root { register: held.clone()?, slot: self.slot(local), ty };
+        self.reverse.as_mut()?.variables.insert(local, root);
+        held
+    }
+
+    pub(super) fn root_of(&self, local: LocalId) -> Option<Root> {
+        self.reverse.as_ref()?.variables.get(&local).cloned()
+    }
+
+    pub(super) fn held_in(&self, local: LocalId) -> Held {
+        self.root_of(local).map(|root| root.register)
+    }
+
+    /// The statement that follows the declaration of a root's slot.
+    pub(super) fn declared(root: Option<Root>) -> TokenStream {
+        let Some(Root { slot, ty: Some(ty), .. }) = root else { return quote!() };
+        let rt = names::private();
+        quote!(if false { loop {} #rt::tie(#ty, #slot.tag()) };)
+    }
+
+    /// `dual`, which is held in one place, as a value that is held in another.
+    pub(super) fn converted(&mut self, dual: TokenStream, from: &Held, to: &Held) -> TokenStream {
+        if !self.is_compiled() || (from.is_none() && to.is_none()) {
+            return dual;
+        }
+        let is_float = |held: &Held| held.as_ref().is_some_and(|it| it.kind.is_none());
+        let (rt, back, way) = (names::private(), back(), self.way());
+        let (kinds, [source, target]) = (kinds_of(from, &kind_of(to)), [from, to].map(adjoint_of));
+        self.record(quote!(#back.convert(&mut #source, &#target);));
+        match is_float(from) && is_float(to) && !self.has_exits_behind() {
+            true => dual,
+            false => quote!(#rt::convert(#dual, #kinds, #way)),
+        }
+    }
+
+    /// The statement after which code may read a variable through its shadow.
+    pub(super) fn spill(&mut self, local: LocalId) -> TokenStream {
+        self.transfer(local, "spill")
+    }
+
+    /// The statement that must follow any code that has written to it that way.
+    pub(super) fn retake(&mut self, local: LocalId) -> TokenStream {
+        self.transfer(local, "retake")
+    }
+
+    fn transfer(&mut self, local: LocalId, step: &str) -> TokenStream {
+        let Some(Root { register, slot, .. }) = self.root_of(local) else { return quote!() };
+        let (rt, back, step, way) = (names::private(), back(), quote::format_ident!("{step}"), self.way());
+        let (adjoint, kind) = (register.adjoint.clone(), fresh(&kind_of(&Some(register))));
+        self.record(quote!(#back.#step(&mut #adjoint);));
+        quote!(#rt::#step(#slot.place_mut(), #kind, #way);)
+    }
+}

@@ -1,0 +1,106 @@
+//! Calls and operators in the reverse code. The type of each says where its operands and its result are held.
+
+use super::Emitter;
+use super::reverse::{Held, adjoint_of, back, fresh};
+use crate::analysis::types::Type;
+use crate::ir::Expr;
+use crate::optimise::registers::may_be_flat;
+use crate::syntax::tokens::{at, runtime_at, standing_for};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+/// A call whose operands are being emitted.
+pub(super) struct Site {
+    /// The tag of its `Invocation`, if it is compiled.
+    pub tag: Option<Ident>,
+    operands: Vec<Held>,
+    /// A bit for each operand that may vary.
+    pub varying: u64,
+    /// It is one of the floats' own operations, on floats.
+    is_real: bool,
+    span: Span,
+}
+
+impl Site {
+    pub(super) fn erased() -> Self {
+        Self { tag: None, operands: Vec::new(), varying: 0, is_real: false, span: Span::call_site() }
+    }
+
+    /// Passes over an operand that is not a value of its own.
+    pub(super) fn skip(&mut self, varies: bool) {
+        self.varying |= u64::from(varies).unbounded_shl(self.operands.len() as u32);
+        self.operands.push(None);
+    }
+
+    /// The method calls that hand the adjoints of the operands from this one on to their registers.
+    pub(super) fn handing_over(&self, first: usize) -> TokenStream {
+        let count = self.operands.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let hand_over = |held: &Held| {
+            let adjoint = adjoint_of(held);
+            if held.is_some() { quote!(.to(&mut #adjoint)) } else { quote!(.skip()) }
+        };
+        self.operands.iter().take(count).skip(first).map(hand_over).collect()
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn site(&mut self, span: Span, is_real: bool) -> Site {
+        let tag = self.is_compiled().then(|| self.shared_tag("site"));
+        Site { tag, is_real, span, ..Site::erased() }
+    }
+
+    /// Where the callee wants its next operand, which is this expression.
+    pub(super) fn operand_of(&mut self, site: &mut Site, operand: &Expr) -> Held {
+        match may_be_flat(self.type_of(operand)) {
+            true => self.receiver_of(site, operand),
+            false => {
+                site.skip(self.varies(operand));
+                None
+            }
+        }
+    }
+
+    /// The same for a receiver, which may be a pointer to what the callee takes.
+    pub(super) fn receiver_of(&mut self, site: &mut Site, receiver: &Expr) -> Held {
+        let (rt, before) = (runtime_at(site.span), site.operands.iter().map(|_| quote!(.other_kinds())));
+        let kind = site.tag.as_ref().map(|tag| quote!(#rt::operands(#tag) #(#before)* .first_kind()));
+        let is_wanted = self.varies(receiver) && may_be_flat(self.type_of(receiver).peeled());
+        let is_float = site.is_real && *self.type_of(receiver) == Type::Float;
+        let held =
+            kind.filter(|_| is_wanted).and_then(|kind| self.register(Some(kind).filter(|_| !is_float)));
+        site.skip(self.varies(receiver));
+        site.operands.last_mut().into_iter().for_each(|last| last.clone_from(&held));
+        held
+    }
+
+    /// Runs `call`, which is an `Invocation`.
+    pub(super) fn invoked(&mut self, site: Site, call: TokenStream) -> (TokenStream, Held) {
+        let tag = site.tag.as_ref().map(fresh);
+        let dual = self.invocation(&site, call, tag.as_ref());
+        (dual, self.close(site))
+    }
+
+    /// The `Dual` of `call`, whose tag in the body is this. [`Self::close`] must follow.
+    pub(super) fn invocation(
+        &mut self,
+        site: &Site,
+        call: TokenStream,
+        tag: Option<&TokenStream>,
+    ) -> TokenStream {
+        let (rt, varying, way) = (runtime_at(site.span), site.varying, self.way());
+        let dual = match tag {
+            Some(tag) => quote_spanned!(at(site.span)=> #rt::invoke(#call, #tag, #varying, #way)),
+            None => quote_spanned!(at(site.span)=> #rt::complete(#call)),
+        };
+        standing_for(dual, site.span)
+    }
+
+    /// Records the reverse of a call, and says where its result is held.
+    pub(super) fn close(&mut self, site: Site) -> Held {
+        let (rt, back, tag, varying) = (runtime_at(site.span), back(), site.tag.as_ref()?, site.varying);
+        let outcome = self.register(Some(quote!(#rt::outcome(#tag))).filter(|_| !site.is_real));
+        let (result, operands) = (adjoint_of(&outcome), site.handing_over(0));
+        self.record(quote!(#back.invoke(#tag, #varying, &#result) #operands;));
+        outcome
+    }
+}

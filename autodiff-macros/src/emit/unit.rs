@@ -1,0 +1,93 @@
+//! A *unit* is a function or a closure whose reverse is compiled.
+
+use super::Emitter;
+use super::reverse::{Finished, Held, Reverse, adjoint_of, back, fresh, kind_of, way_name};
+use crate::syntax::names;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// What a marked function has beside its body.
+pub struct Unit {
+    reverse: Finished,
+    parameters: Vec<Held>,
+    result: Held,
+}
+
+fn inlined(closure: TokenStream) -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))] #closure)
+}
+
+/// `(first, (second, end))`.
+fn list(items: impl DoubleEndedIterator<Item = TokenStream>, end: TokenStream) -> TokenStream {
+    items.rfold(end, |rest, item| quote!((#item, #rest)))
+}
+
+impl Unit {
+    pub(super) fn new(reverse: Finished, parameters: Vec<Held>, result: Held) -> Self {
+        Self { reverse, parameters, result }
+    }
+
+    /// The runtime's `Unit` for a call of the function whose name has this key. Each of `duals` is given to `body`
+    /// as one of `patterns`.
+    pub fn call(
+        &self,
+        key: u64,
+        (duals, patterns): (&[TokenStream], &[TokenStream]),
+        output: &syn::Type,
+        body: &TokenStream,
+    ) -> TokenStream {
+        let (rt, way, back, given) = (names::private(), way_name(), back(), names::hygienic("given"));
+        let (Finished { tags, statements }, seed) = (&self.reverse, names::hygienic("seed"));
+        let [duals, patterns] = [duals, patterns].map(|items| list(items.iter().cloned(), quote!(())));
+        let kinds = self.parameters.iter().rfold(kind_of(&None), |rest, held| {
+            let kind = kind_of(held);
+            quote!(#rt::tags((#kind, #rest)))
+        });
+        let (result, adjoints) =
+            (kind_of(&self.result), list(self.parameters.iter().map(adjoint_of), quote!(())));
+        let kinds = fresh(&quote!(#rt::tags((#kinds, #result))));
+        let forward = inlined(quote!(|#way, #patterns| -> #rt::Dual<#output> { #body }));
+        let reverse = inlined(quote!(move |#back, #seed| { #statements #adjoints }));
+        let turns =
+            inlined(quote!(|#way, #given| { #tags #rt::turn(#way, #given, #kinds, #forward, #reverse) }));
+        quote!(#rt::unit::<#key, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
+    }
+
+    /// The name by which the body knows its way.
+    pub fn way() -> proc_macro2::Ident {
+        way_name()
+    }
+}
+
+impl Emitter<'_> {
+    /// Emits the statements of a unit, and gives the register of its result.
+    pub(super) fn compiled(
+        &mut self,
+        emit: impl FnOnce(&mut Self) -> (TokenStream, Held),
+    ) -> (TokenStream, Finished) {
+        let inner = Reverse::new(self.temporary("progress"));
+        let outer = self.reverse.replace(inner);
+        let (statements, result) = emit(self);
+        let inner = std::mem::replace(&mut self.reverse, outer).expect("it was put there above");
+        let (guard, reversed) = inner.regions[0].alone();
+        let (seed, adjoint) = (names::hygienic("seed"), adjoint_of(&result));
+        let seeded = result.map(|_| quote!(#adjoint = #seed.copy();)).unwrap_or_default();
+        (quote!(#guard #statements), inner.finish(seeded, reversed))
+    }
+
+    /// The statements of a closure, all of whose values come and go with slots.
+    pub(super) fn activation(
+        &mut self,
+        is_compiled: bool,
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        if !is_compiled || self.registers.is_all_erased {
+            return self.erased(emit);
+        }
+        let (body, Finished { tags, statements }) = self.compiled(|this| (emit(this), None));
+        let (rt, way, back) = (names::private(), way_name(), back());
+        let (forward, reverse) =
+            (inlined(quote!(|#way| { #body })), inlined(quote!(move |#back| { #statements })));
+        quote!(#tags #rt::activate(#forward, #reverse))
+    }
+}

@@ -1,0 +1,183 @@
+//! Which variables may keep their adjoints in the reverse code, and which code is not compiled.
+//!
+//! Any code can be left to the tape, so these choices only decide speed. The one fact that the rest relies on is
+//! that nothing but an assignment in plain sight writes to a variable that is in registers.
+
+use crate::analysis::Facts;
+use crate::analysis::aliases::exposed_receiver;
+use crate::analysis::types::{Shape, Type};
+use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
+use crate::syntax::known;
+use std::collections::HashSet;
+
+/// Where a variable's adjoint is kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Residence {
+    Slots,
+    /// In registers if it is a float. Methods are called on it that could change any other type.
+    IfFloat,
+    /// In registers if its type holds all its floats itself.
+    IfFlat,
+}
+
+pub struct Registers {
+    residences: Vec<Residence>,
+    /// The parts that are left to the tape, because they may run any number of times, or in either order.
+    erased: HashSet<ExprId>,
+    /// One of those leaves for somewhere else with a value, so that nothing can be compiled.
+    pub is_all_erased: bool,
+}
+
+impl Registers {
+    pub fn residence(&self, local: LocalId) -> Residence {
+        self.residences[local.0]
+    }
+
+    pub fn is_erased(&self, expr: &Expr) -> bool {
+        self.erased.contains(&expr.id)
+    }
+}
+
+/// Whether a value of this type may hold all its floats itself.
+pub fn may_be_flat(ty: &Type) -> bool {
+    match ty {
+        Type::Unknown | Type::Float | Type::Discrete => true,
+        Type::Sequence(element, Shape::Array) => may_be_flat(element),
+        Type::Tuple(fields) => fields.iter().all(may_be_flat),
+        Type::Callable | Type::Reference { .. } | Type::Sequence(..) => false,
+    }
+}
+
+/// Whether code that is called from the tape's side does enough to repay an activation.
+pub fn is_worth_compiling(code: &Expr, facts: &Facts) -> bool {
+    const LEAST_OPERATIONS: usize = 6;
+    let mut operations = 0;
+    code.walk(&mut |part| {
+        let is_varying = facts.activity.varies[part] || facts.activity.writes[part];
+        operations += match &part.kind {
+            ExprKind::For(_) | ExprKind::Loop(..) => LEAST_OPERATIONS,
+            ExprKind::Call(call) if is_varying => match call.as_method() {
+                Some((_, name)) if known::is_method_of_floats(&name) => 1,
+                _ => LEAST_OPERATIONS / 2,
+            },
+            ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
+            _ => 0,
+        };
+    });
+    operations >= LEAST_OPERATIONS
+}
+
+pub fn choose(body: &Body, facts: &Facts) -> Registers {
+    let residence = |local: LocalId| {
+        let is_candidate = body.local(local).kind == LocalKind::Variable
+            && facts.activity.varies[local]
+            && may_be_flat(&facts.types[local]);
+        if is_candidate { Residence::IfFlat } else { Residence::Slots }
+    };
+    let residences = body.local_ids().map(residence).collect();
+    let registers = Registers { residences, erased: HashSet::new(), is_all_erased: false };
+    let mut chooser = Chooser { body, facts, registers };
+    body.value.walk(&mut |expr| {
+        chooser.writes(expr);
+        chooser.erase_parts(expr);
+    });
+    chooser.registers
+}
+
+struct Chooser<'a> {
+    body: &'a Body,
+    facts: &'a Facts,
+    registers: Registers,
+}
+
+impl Chooser<'_> {
+    fn limit(&mut self, local: LocalId, residence: Residence) {
+        let known = &mut self.registers.residences[local.0];
+        *known = residence.min(*known);
+    }
+
+    /// Notes that something other than an assignment may write to this place.
+    fn lend(&mut self, place: &Expr, residence: Residence) {
+        if let Some(local) = place.root().as_local().filter(|&local| self.body.local(local).is_mutable) {
+            self.limit(local, residence);
+        }
+    }
+
+    fn writes(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Borrow { is_mutable: true, place } => self.lend(place, Residence::Slots),
+            ExprKind::Call(call) => {
+                let is_of_floats = call.as_method().is_some_and(|(receiver, name)| {
+                    receiver.as_local().is_some() && known::is_method_of_floats(&name)
+                });
+                let residence = if is_of_floats { Residence::IfFloat } else { Residence::Slots };
+                exposed_receiver(call, &self.facts.types).into_iter().for_each(|it| self.lend(it, residence));
+            }
+            ExprKind::Closure(closure) => closure.body.walk(&mut |part| {
+                if let ExprKind::Assign { place, .. } = &part.kind
+                    && place.root().as_local().is_some_and(|local| closure.captures.contains(&local))
+                {
+                    self.lend(place, Residence::Slots);
+                }
+            }),
+            _ => {}
+        }
+        for matching in expr.matchings() {
+            if matching.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true)) {
+                self.lend(matching.scrutinee, Residence::Slots);
+            }
+            let undecided = matching.pattern.bindings.iter().filter(|binding| binding.may_be_constant);
+            undecided.for_each(|binding| self.limit(binding.local, Residence::Slots));
+        }
+        for statement in expr.block().iter().flat_map(|block| &block.statements) {
+            if let Statement::Let(binding) = statement
+                && binding.value.is_none()
+            {
+                binding.pattern.locals().for_each(|local| self.limit(local, Residence::Slots));
+            }
+        }
+    }
+
+    /// Whether any of this code may leave a record.
+    fn may_record(&self, code: &Expr) -> bool {
+        code.any(&|part| self.facts.touches_shadows(part) || self.delivers_varying(part))
+    }
+
+    fn delivers_varying(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Exit(_) | ExprKind::Try { .. })
+            && expr.delivers().is_some_and(|(_, value)| self.facts.activity.varies[value])
+    }
+
+    fn erase_parts(&mut self, expr: &Expr) {
+        let has_let = |it: &Expr| matches!(it.kind, ExprKind::Let(..));
+        match &expr.kind {
+            ExprKind::Test(syn::BinOp::And(_), ..) if expr.any(&has_let) => self.erase(expr),
+            ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), _, right) => self.erase(right),
+            ExprKind::Format { .. } => self.erase(expr),
+            // Which side comes first depends on their types.
+            ExprKind::Assign { op: Some(_), place, .. }
+                if self.may_record(place) || !place.root().is_place() =>
+            {
+                self.erase(expr);
+            }
+            ExprKind::Match(_, arms) => {
+                for arm in arms.iter().filter(|arm| arm.guard.is_some()) {
+                    arm.pattern.locals().for_each(|local| self.limit(local, Residence::Slots));
+                    arm.guard.iter().for_each(|guard| self.erase(guard));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn erase(&mut self, code: &Expr) {
+        if !self.may_record(code) {
+            return;
+        }
+        self.registers.erased.insert(code.id);
+        self.registers.is_all_erased |= code.any(&|part| self.delivers_varying(part));
+        code.walk(&mut |part| {
+            part.as_local().into_iter().for_each(|local| self.limit(local, Residence::Slots))
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! Calls. A derivative returns an [`Invocation`], whose type says how it takes its operands, and is its reverse.
+
+use super::kind::{Adjoint, Kind, Kinds, Slots};
+use super::{Back, Way};
+use crate::shadow::project::Unknown;
+use crate::shadow::tag::{Tag, tag};
+use crate::shadow::{Dual, Place};
+
+/// A call whose operands have been evaluated. `varying` has a bit for each operand that may vary.
+pub trait Invocation: Sized {
+    type Out;
+    type Operands: Kinds;
+    type Outcome: Kind;
+
+    /// It is an assigning operator of floats, whose first operand and outcome are the values in its place.
+    const IS_IN_PLACE: bool = false;
+
+    #[track_caller]
+    fn invoke(self, way: Way, varying: u64) -> Dual<Self::Out>;
+
+    /// From the adjoint of the result to those of the operands.
+    fn pull(back: &mut Back, varying: u64, result: &Adjoint<Self::Outcome>) -> Adjoints<Self>;
+
+    /// Runs an assigning operator. If it is in place it returns that place, which may be `in_registers`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn update(self, way: Way, varying: u64, _in_registers: bool) -> Place<Unknown> {
+        self.invoke(way, varying);
+        Place::null()
+    }
+}
+
+pub(super) type Adjoints<C> = <<C as Invocation>::Operands as Kinds>::Adjoints;
+
+/// A rule has run already, on slots. The tape has its reverse.
+impl<T> Invocation for Dual<T> {
+    type Out = T;
+    type Operands = Slots;
+    type Outcome = Slots;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn invoke(self, _: Way, _: u64) -> Self {
+        self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull(_: &mut Back, _: u64, _: &Adjoint<Slots>) {}
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn invoke<C: Invocation<Out = T>, T>(call: C, _: Tag<C>, varying: u64, way: Way) -> Dual<T> {
+    call.invoke(way, varying)
+}
+
+/// Runs a call from code that is not compiled, whose values all have slots.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn complete<T>(call: impl Invocation<Out = T>) -> Dual<T> {
+    call.invoke(Way::Dynamic, u64::MAX)
+}
+
+/// A call, whose result has this type.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn returning<C: Invocation<Out = T>, T>(_: Tag<T>, call: C) -> C {
+    call
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn operands<C: Invocation>(_: Tag<C>) -> Tag<C::Operands> {
+    tag()
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn outcome<C: Invocation>(_: Tag<C>) -> Tag<C::Outcome> {
+    tag()
+}
+
+/// The adjoints of operands of these kinds.
+pub struct Pulled<L: Kinds>(pub(super) L::Adjoints);
+
+impl<L: Kinds> Pulled<L> {
+    /// Hands over the first.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn to<K: Kind>(self, operand: &mut Adjoint<K>) -> Pulled<L::Rest> {
+        let (first, rest) = L::split(self.0);
+        *operand = first.copy();
+        Pulled(rest)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn skip(self) -> Pulled<L::Rest> {
+        Pulled(L::split(self.0).1)
+    }
+}
+
+impl Back<'_> {
+    /// The reverse of [`invoke`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn invoke<C: Invocation, K: Kind>(
+        &mut self,
+        _: Tag<C>,
+        varying: u64,
+        result: &Adjoint<K>,
+    ) -> Pulled<C::Operands> {
+        Pulled(C::pull(self, varying, &result.copy()))
+    }
+}

@@ -1,0 +1,209 @@
+//! Where the adjoint of a value is kept, and the variables of the reverse code that keep it.
+
+use crate::Differentiable;
+use crate::shadow::tag::{Tag, is_float, tag};
+use crate::tape::records::bits;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+
+/// Where the adjoint of a value is kept.
+pub trait Kind {
+    /// A type as large as the value.
+    type Primal;
+
+    /// If it is in registers, a bit for each word that is a float.
+    fn floats() -> Option<u64>;
+}
+
+/// The value has a slot for each float.
+pub enum Slots {}
+
+/// The value is a float.
+pub enum Real {}
+
+/// The value is in registers if it holds all its floats itself.
+pub struct Flat<T>(PhantomData<T>);
+
+/// The value is in registers if it is a float.
+pub struct IfFloat<T>(PhantomData<T>);
+
+/// The value is of kind `K` if one of the kind `Condition` is in registers.
+pub struct OnlyIf<K, Condition>(PhantomData<(K, Condition)>);
+
+macro_rules! kinds {
+    ($([$($generics:tt)*] $kind:ty: $primal:ty = $floats:expr;)*) => {$(
+        impl<$($generics)*> Kind for $kind {
+            type Primal = $primal;
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn floats() -> Option<u64> {
+                $floats
+            }
+        }
+    )*};
+}
+kinds! {
+    [] Slots: () = None;
+    [] Real: f64 = Some(1);
+    [T] IfFloat<T>: f64 = is_float::<T>().then_some(1);
+    [K: Kind, Condition: Kind] OnlyIf<K, Condition>: K::Primal = Condition::floats().and(K::floats());
+    [T: Differentiable] Flat<T>: T = IfFloat::<T>::floats().or(const { T::__LAYOUT.floats() });
+}
+
+/// `(&&tag).kind()` takes the first of these that applies. It comes after the body, when every type is known.
+pub trait FlatKind<T>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __kind(self) -> Tag<Flat<T>> {
+        tag()
+    }
+}
+impl<T: Differentiable> FlatKind<T> for &&Tag<T> {}
+
+pub trait OtherKind<T>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __kind(self) -> Tag<IfFloat<T>> {
+        tag()
+    }
+}
+impl<T> OtherKind<T> for &Tag<T> {}
+
+/// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`.
+pub trait OfArray: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __is_array(self) -> Tag<Real> {
+        tag()
+    }
+}
+impl<T, const N: usize> OfArray for &&Tag<[T; N]> {}
+
+pub trait OfNoArray: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __is_array(self) -> Tag<Slots> {
+        tag()
+    }
+}
+impl<T: ?Sized> OfNoArray for &Tag<T> {}
+
+impl<K> Tag<K> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn only_if<Condition>(self, _: Tag<Condition>) -> Tag<OnlyIf<K, Condition>> {
+        tag()
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn if_float<T>(_: Tag<T>) -> Tag<IfFloat<T>> {
+    tag()
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn tie<T: ?Sized>(_: Tag<T>, _: Tag<T>) {}
+
+/// The adjoint of a value of this kind: an `f64` at each word where the value has a float.
+#[repr(C)]
+pub union Adjoint<K: Kind> {
+    extent: ManuallyDrop<K::Primal>,
+    word: f64,
+}
+
+impl<K: Kind> Adjoint<K> {
+    /// Its floats are `-0.0`, so that the optimiser drops the first addition to each.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn zero(_: Tag<K>) -> Self {
+        // SAFETY: a union is valid for any bytes.
+        let mut zero: Self = unsafe { std::mem::zeroed() };
+        bits(K::floats().unwrap_or(0)).for_each(|word| *zero.at(word) = -0.0);
+        zero
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn get(&self, word: usize) -> f64 {
+        assert!(word < size_of::<Self>() / size_of::<f64>());
+        // SAFETY: in bounds by the assertion. It is aligned, and has been initialised since `zero`.
+        unsafe { (&raw const *self).cast::<f64>().add(word).read() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn at(&mut self, word: usize) -> &mut f64 {
+        assert!(word < size_of::<Self>() / size_of::<f64>());
+        // SAFETY: as in `get`.
+        unsafe { &mut *(&raw mut *self).cast::<f64>().add(word) }
+    }
+
+    /// The same floats, for a kind that keeps them in the same place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn copy<Same: Kind>(&self) -> Adjoint<Same> {
+        debug_assert_eq!(K::floats(), Same::floats());
+        let mut copy = Adjoint::zero(tag());
+        bits(K::floats().unwrap_or(0)).for_each(|word| *copy.at(word) = self.get(word));
+        copy
+    }
+
+    /// The adjoint of the value in a variable. What the variable held before that value starts again from zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::zero(tag()))
+    }
+}
+
+impl Adjoint<Slots> {
+    /// Stands for the adjoint of a value that is not in registers.
+    pub const NONE: Self = Self { word: 0.0 };
+}
+
+/// The kinds of a call's operands: `(First, (Second, Slots))`, in which [`Slots`] stands for all the rest.
+pub trait Kinds {
+    type First: Kind;
+    type Rest: Kinds;
+    type Adjoints;
+
+    fn split(adjoints: Self::Adjoints) -> (Adjoint<Self::First>, <Self::Rest as Kinds>::Adjoints);
+
+    /// The adjoints that have these floats, for kinds that are [`Real`] or [`Slots`].
+    fn of_reals(reals: &[f64]) -> Self::Adjoints;
+}
+
+impl Kinds for Slots {
+    type First = Self;
+    type Rest = Self;
+    type Adjoints = ();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn split((): ()) -> (Adjoint<Self>, ()) {
+        (Adjoint::NONE, ())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_reals(_: &[f64]) {}
+}
+
+impl<First: Kind, Rest: Kinds> Kinds for (First, Rest) {
+    type First = First;
+    type Rest = Rest;
+    type Adjoints = (Adjoint<First>, Rest::Adjoints);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn split(adjoints: Self::Adjoints) -> Self::Adjoints {
+        adjoints
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_reals(reals: &[f64]) -> Self::Adjoints {
+        let mut first = Adjoint::zero(tag());
+        let (real, rest) = reals.split_first().unwrap_or((&-0.0, &[]));
+        *first.at(0) = *real;
+        (first, Rest::of_reals(rest))
+    }
+}
+
+impl<L: Kinds> Tag<L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn first_kind(self) -> Tag<L::First> {
+        tag()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn other_kinds(self) -> Tag<L::Rest> {
+        tag()
+    }
+}

@@ -1,0 +1,51 @@
+//! What a compiled derivative stands on.
+//!
+//! The macro writes one body, which runs in any [`Way`], and its reverse beside it. In reverse mode a value with a
+//! [`Kind`] that has no pointers keeps its adjoint in a variable of that reverse code: it is *in registers*, and its
+//! shadow only tells which of its floats vary. Every other value keeps slots, as it does in code that is not compiled.
+//!
+//! Each function here that a body calls has a counterpart on [`Back`] that the reverse calls. The two choose their
+//! branches by the same constants, so that pops mirror pushes.
+
+mod flow;
+mod invocation;
+mod kind;
+mod primitive;
+mod route;
+mod transfer;
+mod unit;
+
+pub use crate::tape::records::Back;
+pub use flow::{Count, Progress};
+pub use invocation::{Invocation, complete, invoke, operands, outcome, returning};
+pub use kind::{Adjoint, FlatKind, Kind, OfArray, OfNoArray, OtherKind, Real, Slots, if_float, tie};
+pub use primitive::{Form, InPlace, Primitive, Slopes};
+pub use route::{Part, route, route_within};
+pub use transfer::{convert, retake, spill};
+pub use unit::{activate, turn, unit};
+
+/// How a body carries derivatives. It is a constant wherever the body is inlined, which leaves one way's code.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    /// Each operation asks the thread what is running. It serves traces, and code that is not compiled.
+    Dynamic,
+    Forward,
+    Reverse,
+}
+
+impl Way {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_reverse(self) -> bool {
+        matches!(self, Self::Reverse)
+    }
+
+    /// Whether shadows hold slots, and not tangents.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_recording(self) -> bool {
+        match self {
+            Self::Dynamic => crate::tape::is_recording(),
+            Self::Forward => false,
+            Self::Reverse => true,
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Loads and stores, between a value of one kind and a place.
+//!
+//! The place is in memory, or is a part of a *root*: a variable or a temporary that may be in registers.
+
+use super::invocation::{Invocation, Pulled};
+use super::kind::{Adjoint, Kind, Kinds, Slots};
+use super::transfer::{deposit, retake, spill, take};
+use super::{Back, Way};
+use crate::shadow::adjust::{self, Bind, Coerce, Follow};
+use crate::shadow::place::Access;
+use crate::shadow::tag::{Tag, tag};
+use crate::shadow::{Dual, Place, Shadow};
+use crate::tape::records::{bits, push};
+use std::marker::PhantomData;
+
+/// How a value of kind `Value` gets to or from a place in a root `T` of kind `Root`.
+pub struct Route<T, Root, Value> {
+    root: Option<Place<T>>,
+    /// An index leads to the place, so the reverse cannot tell where it is without a record.
+    is_indexed: bool,
+    way: Way,
+    kinds: PhantomData<(Root, Value)>,
+}
+
+impl<T, Root, Value> Copy for Route<T, Root, Value> {}
+
+impl<T, Root, Value> Clone for Route<T, Root, Value> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// A route to a place in memory.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn route<Value>(_: Tag<Value>, way: Way) -> Route<(), Slots, Value> {
+    Route { root: None, is_indexed: false, way, kinds: PhantomData }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn route_within<T, Root, Value>(
+    root: Place<T>,
+    is_indexed: bool,
+    _: Tag<(Root, Value)>,
+    way: Way,
+) -> Route<T, Root, Value> {
+    Route { root: Some(root), is_indexed, way, kinds: PhantomData }
+}
+
+/// The word of a root at which a place starts.
+#[derive(Clone, Copy)]
+pub enum Part {
+    At(usize),
+    /// The place is constant.
+    Nowhere,
+    /// It is in the records.
+    Recorded,
+}
+
+const NOWHERE: u32 = u32::MAX;
+
+impl Part {
+    pub const WHOLE: Self = Self::At(0);
+
+    /// The part that the steps from [`Adjoint::origin`] to `place` lead to.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of<A: ?Sized>(place: Place<A>) -> Self {
+        place.offset_from_origin().map_or(Self::Nowhere, |bytes| Self::At(bytes / size_of::<f64>()))
+    }
+}
+
+impl<K: Kind> Adjoint<K> {
+    /// A place that stands for this root, from which its fields can be found and nothing can be read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn origin<T>(&self, _: Tag<T>) -> Place<T> {
+        if K::floats().is_some() { Place::origin() } else { Place::null() }
+    }
+}
+
+impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
+    /// The floats of the root and of the value that are in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn floats(self) -> (Option<u64>, Option<u64>) {
+        if self.way.is_reverse() { (Root::floats(), Value::floats()) } else { (None, None) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn note_part<A: ?Sized>(self, place: Place<A>) {
+        if let Some(root) = self.root.filter(|_| self.is_indexed) {
+            let offset = place.address().addr().wrapping_sub(root.address().addr());
+            push(if offset < size_of::<T>() { (offset / size_of::<f64>()) as u32 } else { NOWHERE });
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn spill(self) {
+        self.root.into_iter().for_each(|root| spill(root, tag::<Root>(), self.way));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn retake(self) {
+        self.root.into_iter().for_each(|root| retake(root, tag::<Root>(), self.way));
+    }
+
+    /// A place that is about to be read. What is read must then be [`Self::fetched`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn approach<A: ?Sized>(self, place: Place<A>) -> Place<A> {
+        match self.floats() {
+            (Some(_), Some(_)) => self.note_part(place),
+            (Some(_), None) => self.spill(),
+            (None, Some(_)) => return place.with_access(Access::Peek),
+            (None, None) => {}
+        }
+        place
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fetched<V>(self, shadow: Shadow<V>) -> Shadow<V> {
+        if let (None, Some(floats)) = self.floats() {
+            take(&shadow, floats);
+        }
+        shadow
+    }
+
+    /// As [`Self::fetched`], for the form of a receiver's shadow. One that is in registers is a [`Shadow`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn received<Form: ReceiverForm>(self, form: Form) -> Form {
+        if let (None, Some(floats)) = self.floats() {
+            form.take(floats);
+        }
+        form
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn load<V, A: ?Sized + Follow<V, Via>, Via>(self, value: V, place: Place<A>) -> Dual<V> {
+        let Dual { value, shadow } = adjust::load(value, self.approach(place));
+        Dual { value, shadow: self.fetched(shadow) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn pass<V, A: ?Sized + Coerce<V, Via>, Via>(self, value: V, place: Place<A>) -> Dual<V> {
+        let Dual { value, shadow } = adjust::pass(value, self.approach(place));
+        Dual { value, shadow: self.fetched(shadow) }
+    }
+
+    /// The shadow of a pattern's variable. It is not borrowed from the place if it is in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn bind<B, A: ?Sized + Bind<B, Via>, Via>(self, binding: &B, place: Place<A>) -> Shadow<B> {
+        self.fetched(A::bind(self.approach(place), binding))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn put<V, A: ?Sized + Follow<V, Via>, Via>(self, place: Place<A>, shadow: Shadow<V>) {
+        let place = A::follow(place);
+        match self.floats() {
+            (Some(_), Some(_)) => {
+                self.note_part(place);
+                place.store(shadow);
+            }
+            (Some(_), None) => {
+                self.spill();
+                place.store(shadow);
+                self.retake();
+            }
+            (None, Some(floats)) => deposit(place, shadow, floats),
+            (None, None) => place.store(shadow),
+        }
+    }
+
+    /// The right side of an assignment to a place: stores its shadow, and passes its value on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn assign<V, A: ?Sized + Follow<V, Via>, Via>(self, place: Place<A>, dual: Dual<V>) -> V {
+        self.put(place, dual.shadow);
+        dual.value
+    }
+}
+
+/// The route of an assigning operator `C`.
+impl<T, Root: Kind, C: Invocation> Route<T, Root, Updated<C>> {
+    /// Its left side.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lend<V, A: ?Sized + Follow<V, Via>, Via>(
+        self,
+        reference: &mut V,
+        place: Place<A>,
+    ) -> Dual<&mut V> {
+        if self.floats().1.is_none() {
+            self.spill();
+        }
+        A::follow(place).lend(reference)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn update(self, call: C, varying: u64) {
+        let (root, value) = self.floats();
+        let place = call.update(self.way, varying, root.is_some());
+        match (root, value) {
+            (Some(_), Some(_)) => self.note_part(place),
+            (Some(_), None) => self.retake(),
+            (None, _) => {}
+        }
+    }
+}
+
+/// The kind of the left side of the assigning operator `C`.
+pub struct Updated<C>(Tag<C>);
+
+impl<C: Invocation> Kind for Updated<C> {
+    type Primal = f64;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn floats() -> Option<u64> {
+        C::IS_IN_PLACE.then_some(1)
+    }
+}
+
+impl<C> Tag<C> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn updated(self) -> Tag<Updated<C>> {
+        tag()
+    }
+}
+
+/// A form in which a derivative takes the shadow of its receiver.
+pub trait ReceiverForm {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take(&self, _floats: u64) {
+        unreachable!("only a receiver that is passed by value is in registers")
+    }
+}
+
+impl<T> ReceiverForm for Shadow<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take(&self, floats: u64) {
+        take(self, floats);
+    }
+}
+
+mod other_forms {
+    use super::ReceiverForm;
+    use crate::resolve::dispatch::Erased;
+    use crate::resolve::gate::Missing;
+    use crate::shadow::Place;
+    use crate::shadow::parameter::{Behind, Fixed, Items, PlaceMut, Scratch};
+
+    impl<T: ?Sized> ReceiverForm for Place<T> {}
+    impl<T: ?Sized> ReceiverForm for PlaceMut<T> {}
+    impl<T: ?Sized, S> ReceiverForm for Behind<T, S> {}
+    impl<T> ReceiverForm for Fixed<T> {}
+    impl<T> ReceiverForm for Scratch<T> {}
+    impl<T, V> ReceiverForm for Items<T, V> {}
+    impl<const NAME: u64, const TRAIT: u64> ReceiverForm for Erased<NAME, TRAIT> {}
+    impl ReceiverForm for Missing {}
+}
+
+impl Back<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn start_of(&mut self, part: Part) -> Option<usize> {
+        match part {
+            Part::At(word) => Some(word),
+            Part::Nowhere => None,
+            Part::Recorded => Some(self.pop::<u32>()).filter(|&it| it != NOWHERE).map(|it| it as usize),
+        }
+    }
+
+    /// The reverse of a load by any route.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fetch<Root: Kind, Value: Kind>(
+        &mut self,
+        part: Part,
+        root: &mut Adjoint<Root>,
+        value: &Adjoint<Value>,
+    ) {
+        let (Some(_), Some(floats)) = (Root::floats(), Value::floats()) else {
+            return self.convert(root, value);
+        };
+        if let Some(start) = self.start_of(part) {
+            bits(floats).for_each(|word| *root.at(start + word) += value.get(word));
+        }
+    }
+
+    /// The reverse of [`Route::put`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn put<Root: Kind, Value: Kind>(
+        &mut self,
+        part: Part,
+        root: &mut Adjoint<Root>,
+        value: &mut Adjoint<Value>,
+    ) {
+        match (Root::floats(), Value::floats()) {
+            (Some(_), Some(floats)) => {
+                if let Some(start) = self.start_of(part) {
+                    bits(floats)
+                        .for_each(|word| *value.at(word) += std::mem::replace(root.at(start + word), -0.0));
+                }
+            }
+            (Some(_), None) => {
+                self.retake(root);
+                self.spill(root);
+            }
+            (None, _) => self.spill(value),
+        }
+    }
+
+    /// The reverse of [`Route::update`], which gives the adjoint of the right side.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn update<Root: Kind, C: Invocation>(
+        &mut self,
+        part: Part,
+        root: &mut Adjoint<Root>,
+        _: Tag<C>,
+        varying: u64,
+    ) -> Pulled<<C::Operands as Kinds>::Rest> {
+        let mut result = Adjoint::zero(tag());
+        if !C::IS_IN_PLACE {
+            self.retake(root);
+            let (_, right) = C::Operands::split(C::pull(self, varying, &result));
+            self.spill(root);
+            return Pulled(right);
+        }
+        if Root::floats().is_none() {
+            self.spill(&mut result);
+            let (left, right) = C::Operands::split(C::pull(self, varying, &result));
+            self.convert(&mut { Adjoint::NONE }, &left);
+            return Pulled(right);
+        }
+        let start = self.start_of(part);
+        *result.at(0) = start.map_or(0.0, |word| root.get(word));
+        let (left, right) = C::Operands::split(C::pull(self, varying, &result));
+        start.into_iter().for_each(|word| *root.at(word) = left.get(0));
+        Pulled(right)
+    }
+}
