@@ -273,8 +273,8 @@ impl Emitter<'_> {
                 let (found, back, varying) =
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
                 let (place, operands) = (target.arguments(), site.handing_over(1));
-                self.record(quote!(#back.update(#place, #tag, #varying) #operands;));
-                let update = standing_for(quote_spanned!(span=> #route.update(#call, #varying)), expr.span);
+                self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
+                let update = standing_for(quote_spanned!(span=> #route.update::<#varying>(#call)), expr.span);
                 quote_spanned!(span=> match #found { #route => #update })
             }
             None => {

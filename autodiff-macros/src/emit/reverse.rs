@@ -109,7 +109,7 @@ impl Reverse {
                 Residence::IfFlat => {
                     quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if((&&#indexed).__is_array()))*);)
                 }
-                _ => quote!(#rt::tie(#kind, #rt::if_float(#ty));),
+                _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
             });
         Finished {
             tags: quote!(#(let #tags = #rt::tag();)*),

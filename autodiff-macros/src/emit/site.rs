@@ -89,7 +89,7 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let (rt, varying, way) = (runtime_at(site.span), site.varying, self.way());
         let dual = match tag {
-            Some(tag) => quote_spanned!(at(site.span)=> #rt::invoke(#call, #tag, #varying, #way)),
+            Some(tag) => quote_spanned!(at(site.span)=> #rt::invoke::<#varying, _, _>(#call, #tag, #way)),
             None => quote_spanned!(at(site.span)=> #rt::complete(#call)),
         };
         standing_for(dual, site.span)
@@ -100,7 +100,7 @@ impl Emitter<'_> {
         let (rt, back, tag, varying) = (runtime_at(site.span), back(), site.tag.as_ref()?, site.varying);
         let outcome = self.register(Some(quote!(#rt::outcome(#tag))).filter(|_| !site.is_real));
         let (result, operands) = (adjoint_of(&outcome), site.handing_over(0));
-        self.record(quote!(#back.invoke(#tag, #varying, &#result) #operands;));
+        self.record(quote!(#back.invoke::<#varying, _, _>(#tag, &#result) #operands;));
         outcome
     }
 }

@@ -113,7 +113,7 @@ fn witness(function: &Function, signature: &Signature, original: &TokenStream) -
             |(#(#names,)*)| {
                 let #output = #rt::tag();
                 #typed
-                #output.expect(#rt::complete(#safety { #derivative }))
+                #output.expect(#rt::interpret(#safety { #derivative }))
             },
         )
     };

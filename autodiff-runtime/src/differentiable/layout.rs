@@ -1,23 +1,35 @@
-//! Where the floats of a type are, if they are all `f64`s within the value itself.
+//! Where the floats of a type are, if it is a float, or they are all `f64`s within the value itself.
 
 /// A bit for each word that is a float. A value with more than 64 words would not stay in registers.
 #[derive(Clone, Copy)]
-pub struct Layout(Option<u64>);
+pub struct Layout {
+    floats: Option<u64>,
+    /// The size of the value, if it is itself a float.
+    width: Option<usize>,
+}
 
 impl Layout {
-    pub const EMPTY: Self = Self(Some(0));
-    pub(crate) const FLOAT: Self = Self(Some(1));
-    pub const OTHER: Self = Self(None);
+    pub const EMPTY: Self = Self::of(Some(0));
+    pub const OTHER: Self = Self::of(None);
+
+    const fn of(floats: Option<u64>) -> Self {
+        Self { floats, width: None }
+    }
+
+    pub(crate) const fn float<F>() -> Self {
+        Self { floats: Some(1), width: Some(size_of::<F>()) }
+    }
 
     /// With a field that is `offset` bytes in.
     pub const fn and(self, offset: usize, field: Self) -> Self {
         let word = offset / size_of::<f64>();
-        match (self.0, field.0) {
+        match (self.floats, field.floats) {
+            _ if matches!(field.width, Some(4)) => Self::OTHER,
             (_, Some(0)) => self,
             (Some(floats), Some(field))
                 if offset.is_multiple_of(size_of::<f64>()) && word <= field.leading_zeros() as usize =>
             {
-                Self(Some(floats | field << word))
+                Self::of(Some(floats | field << word))
             }
             _ => Self::OTHER,
         }
@@ -33,6 +45,10 @@ impl Layout {
     }
 
     pub(crate) const fn floats(self) -> Option<u64> {
-        self.0
+        self.floats
+    }
+
+    pub(crate) const fn is_float(self) -> bool {
+        self.width.is_some()
     }
 }

@@ -7,10 +7,10 @@ use crate::shadow::Place;
 use std::mem::offset_of;
 
 macro_rules! floats {
-    ($($float:ty: $visit:ident $layout:ident),*) => {$(
+    ($($float:ty: $visit:ident),*) => {$(
         impl Differentiable for $float {
             type Tangent = Self;
-            const __LAYOUT: Layout = Layout::$layout;
+            const __LAYOUT: Layout = Layout::float::<Self>();
             #[inline]
             fn zero_tangent(&self) -> Self {
                 0.0
@@ -45,7 +45,7 @@ macro_rules! floats {
         }
     )*};
 }
-floats!(f32: visit_f32 OTHER, f64: visit_f64 FLOAT);
+floats!(f32: visit_f32, f64: visit_f64);
 
 macro_rules! tuples {
     (() $(($($name:ident $position:tt),*))*) => {$(

@@ -6,7 +6,7 @@ use crate::shadow::project::Unknown;
 use crate::shadow::tag::{Tag, tag};
 use crate::shadow::{Dual, Place};
 
-/// A call whose operands have been evaluated. `varying` has a bit for each operand that may vary.
+/// A call whose operands have been evaluated. `VARYING` has a bit for each operand that may vary.
 pub trait Invocation: Sized {
     type Out;
     type Operands: Kinds;
@@ -16,16 +16,30 @@ pub trait Invocation: Sized {
     const IS_IN_PLACE: bool = false;
 
     #[track_caller]
-    fn invoke(self, way: Way, varying: u64) -> Dual<Self::Out>;
+    fn invoke<const VARYING: u64>(self, way: Way) -> Dual<Self::Out>;
+
+    /// Runs it in [`Way::Dynamic`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn interpret(self) -> Dual<Self::Out> {
+        self.invoke::<{ u64::MAX }>(Way::Dynamic)
+    }
+
+    /// Runs it for code whose values all have slots, in the best way for what is running.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn complete(self) -> Dual<Self::Out> {
+        self.interpret()
+    }
 
     /// From the adjoint of the result to those of the operands.
-    fn pull(back: &mut Back, varying: u64, result: &Adjoint<Self::Outcome>) -> Adjoints<Self>;
+    fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Self::Outcome>) -> Adjoints<Self>;
 
     /// Runs an assigning operator. If it is in place it returns that place, which may be `in_registers`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn update(self, way: Way, varying: u64, _in_registers: bool) -> Place<Unknown> {
-        self.invoke(way, varying);
+    fn update<const VARYING: u64>(self, way: Way, _in_registers: bool) -> Place<Unknown> {
+        self.invoke::<VARYING>(way);
         Place::null()
     }
 }
@@ -39,25 +53,31 @@ impl<T> Invocation for Dual<T> {
     type Outcome = Slots;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn invoke(self, _: Way, _: u64) -> Self {
+    fn invoke<const VARYING: u64>(self, _: Way) -> Self {
         self
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(_: &mut Back, _: u64, _: &Adjoint<Slots>) {}
+    fn pull<const VARYING: u64>(_: &mut Back, _: &Adjoint<Slots>) {}
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn invoke<C: Invocation<Out = T>, T>(call: C, _: Tag<C>, varying: u64, way: Way) -> Dual<T> {
-    call.invoke(way, varying)
+pub fn invoke<const VARYING: u64, C: Invocation<Out = T>, T>(call: C, _: Tag<C>, way: Way) -> Dual<T> {
+    call.invoke::<VARYING>(way)
 }
 
 /// Runs a call from code that is not compiled, whose values all have slots.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn complete<T>(call: impl Invocation<Out = T>) -> Dual<T> {
-    call.invoke(Way::Dynamic, u64::MAX)
+    call.complete()
+}
+
+/// Runs a call on the tape alone. Witnesses do, so that a function is compiled only where that is of use.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn interpret<T>(call: impl Invocation<Out = T>) -> Dual<T> {
+    call.interpret()
 }
 
 /// A call, whose result has this type.
@@ -97,12 +117,11 @@ impl<L: Kinds> Pulled<L> {
 impl Back<'_> {
     /// The reverse of [`invoke`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn invoke<C: Invocation, K: Kind>(
+    pub fn invoke<const VARYING: u64, C: Invocation, K: Kind>(
         &mut self,
         _: Tag<C>,
-        varying: u64,
         result: &Adjoint<K>,
     ) -> Pulled<C::Operands> {
-        Pulled(C::pull(self, varying, &result.copy()))
+        Pulled(C::pull::<VARYING>(self, &result.copy()))
     }
 }

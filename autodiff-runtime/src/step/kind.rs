@@ -1,8 +1,9 @@
 //! Where the adjoint of a value is kept, and the variables of the reverse code that keep it.
 
+use super::transfer::floats;
 use crate::Differentiable;
-use crate::shadow::tag::{Tag, is_float, tag};
-use crate::tape::records::bits;
+use crate::shadow::tag::{Tag, tag};
+use crate::tape::records::each_bit;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
@@ -12,7 +13,7 @@ pub trait Kind {
     type Primal;
 
     /// If it is in registers, a bit for each word that is a float.
-    fn floats() -> Option<u64>;
+    const FLOATS: Option<u64>;
 }
 
 /// The value has a slot for each float.
@@ -34,20 +35,16 @@ macro_rules! kinds {
     ($([$($generics:tt)*] $kind:ty: $primal:ty = $floats:expr;)*) => {$(
         impl<$($generics)*> Kind for $kind {
             type Primal = $primal;
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn floats() -> Option<u64> {
-                $floats
-            }
+            const FLOATS: Option<u64> = $floats;
         }
     )*};
 }
 kinds! {
     [] Slots: () = None;
     [] Real: f64 = Some(1);
-    [T] IfFloat<T>: f64 = is_float::<T>().then_some(1);
-    [K: Kind, Condition: Kind] OnlyIf<K, Condition>: K::Primal = Condition::floats().and(K::floats());
-    [T: Differentiable] Flat<T>: T = IfFloat::<T>::floats().or(const { T::__LAYOUT.floats() });
+    [T: Differentiable] Flat<T>: T = T::__LAYOUT.floats();
+    [T: Differentiable] IfFloat<T>: f64 = if T::__LAYOUT.is_float() { Some(1) } else { None };
+    [K: Kind, Condition: Kind] OnlyIf<K, Condition>: K::Primal = if Condition::FLOATS.is_some() { K::FLOATS } else { None };
 }
 
 /// `(&&tag).kind()` takes the first of these that applies. It comes after the body, when every type is known.
@@ -56,12 +53,22 @@ pub trait FlatKind<T>: Sized {
     fn __kind(self) -> Tag<Flat<T>> {
         tag()
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __kind_if_float(self) -> Tag<IfFloat<T>> {
+        tag()
+    }
 }
 impl<T: Differentiable> FlatKind<T> for &&Tag<T> {}
 
 pub trait OtherKind<T>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __kind(self) -> Tag<IfFloat<T>> {
+    fn __kind(self) -> Tag<Slots> {
+        tag()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __kind_if_float(self) -> Tag<Slots> {
         tag()
     }
 }
@@ -92,11 +99,6 @@ impl<K> Tag<K> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn if_float<T>(_: Tag<T>) -> Tag<IfFloat<T>> {
-    tag()
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn tie<T: ?Sized>(_: Tag<T>, _: Tag<T>) {}
 
 /// The adjoint of a value of this kind: an `f64` at each word where the value has a float.
@@ -108,11 +110,11 @@ pub union Adjoint<K: Kind> {
 
 impl<K: Kind> Adjoint<K> {
     /// Its floats are `-0.0`, so that the optimiser drops the first addition to each.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn zero(_: Tag<K>) -> Self {
         // SAFETY: a union is valid for any bytes.
         let mut zero: Self = unsafe { std::mem::zeroed() };
-        bits(K::floats().unwrap_or(0)).for_each(|word| *zero.at(word) = -0.0);
+        each_bit(const { floats::<K>() }, |_, word| *zero.at(word) = -0.0);
         zero
     }
 
@@ -130,17 +132,29 @@ impl<K: Kind> Adjoint<K> {
         unsafe { &mut *(&raw mut *self).cast::<f64>().add(word) }
     }
 
+    /// Adds the adjoint of the part that starts at this word.
+    #[inline]
+    pub(super) fn add<Part: Kind>(&mut self, start: usize, part: &Adjoint<Part>) {
+        each_bit(const { floats::<Part>() }, |_, word| *self.at(start + word) += part.get(word));
+    }
+
+    /// Moves the adjoint of the part that starts at this word.
+    #[inline]
+    pub(super) fn move_to<Part: Kind>(&mut self, start: usize, part: &mut Adjoint<Part>) {
+        each_bit(const { floats::<Part>() }, |_, word| *part.at(word) += std::mem::replace(self.at(start + word), -0.0));
+    }
+
     /// The same floats, for a kind that keeps them in the same place.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn copy<Same: Kind>(&self) -> Adjoint<Same> {
-        debug_assert_eq!(K::floats(), Same::floats());
+        debug_assert_eq!(K::FLOATS, Same::FLOATS);
         let mut copy = Adjoint::zero(tag());
-        bits(K::floats().unwrap_or(0)).for_each(|word| *copy.at(word) = self.get(word));
+        each_bit(const { floats::<K>() }, |_, word| *copy.at(word) = self.get(word));
         copy
     }
 
     /// The adjoint of the value in a variable. What the variable held before that value starts again from zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::zero(tag()))
     }

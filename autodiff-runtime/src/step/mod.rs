@@ -17,8 +17,8 @@ mod unit;
 
 pub use crate::tape::records::Back;
 pub use flow::{Count, Progress};
-pub use invocation::{Invocation, complete, invoke, operands, outcome, returning};
-pub use kind::{Adjoint, FlatKind, Kind, OfArray, OfNoArray, OtherKind, Real, Slots, if_float, tie};
+pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
+pub use kind::{Adjoint, FlatKind, Kind, OfArray, OfNoArray, OtherKind, Real, Slots, tie};
 pub use primitive::{Form, InPlace, Primitive, Slopes};
 pub use route::{Part, route, route_within};
 pub use transfer::{convert, retake, spill};

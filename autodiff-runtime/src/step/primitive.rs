@@ -10,7 +10,7 @@ use crate::shadow::place::Access;
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow, chain};
-use crate::tape::records::{bits, push_each};
+use crate::tape::records::{each_bit, push_each};
 
 /// What is known of an operation's slopes beforehand.
 #[derive(Clone, Copy)]
@@ -39,11 +39,62 @@ pub struct Primitive<F, const N: usize, Partials, Shape> {
     pub _form: Tag<Shape>,
 }
 
-/// A bit for each of the first two operands that has a slot.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn borrowed<L: Kinds>(count: usize) -> u64 {
-    let [first, second] = [L::First::floats(), <L::Rest as Kinds>::First::floats()];
-    u64::from(first.is_none()) | u64::from(second.is_none() && count > 1) << 1
+impl<F: Scalar, const N: usize, Partials, Shape: Form> Primitive<F, N, Partials, Shape>
+where
+    Partials: FnOnce([f64; N], f64) -> [f64; N],
+{
+    const ALL: u64 = (1 << N) - 1;
+
+    /// A bit for each operand that has a slot.
+    const BORROWED: u64 = <Shape::Operands as Kinds>::First::FLOATS.is_none() as u64
+        | (<<Shape::Operands as Kinds>::Rest as Kinds>::First::FLOATS.is_none() as u64) << 1;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn arguments(&self) -> [f64; N] {
+        std::array::from_fn(|i| self.operands[i].value.widen())
+    }
+
+    #[inline]
+    fn forward<const VARYING: u64>(self) -> Shadow<F> {
+        let (arguments, varying) = (self.arguments(), const { VARYING & Self::ALL });
+        let (tangents, mut any): ([f64; N], _) = (std::array::from_fn(|i| self.operands[i].shadow.tangent()), false);
+        each_bit(varying, |_, i| any |= tangents[i] != 0.0);
+        if const { matches!(Shape::SLOPES, Slopes::Costly) } && !any {
+            return Shadow::zero();
+        }
+        let (partials, mut tangent) = ((self.partials)(arguments, self.value.widen()), -0.0);
+        each_bit(varying, |_, i| tangent += tangents[i] * partials[i]);
+        if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } && tangent.is_nan() {
+            rarely();
+            tangent = -0.0;
+            each_bit(varying, |_, i| tangent += scale(tangents[i], partials[i]));
+        }
+        Shadow::from_tangent(tangent)
+    }
+
+    /// Records the slopes, and returns a shadow that tells whether the result varies.
+    #[inline]
+    fn reverse<const VARYING: u64>(self) -> Shadow<F> {
+        let (arguments, varying, mut any) = (self.arguments(), const { VARYING & Self::ALL }, 0);
+        let slots: [u32; N] = std::array::from_fn(|i| self.operands[i].shadow.slot());
+        push_each(const { VARYING & Self::ALL & Self::BORROWED }, |i| slots[i]);
+        each_bit(varying, |_, i| any |= slots[i]);
+        if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } {
+            let is_idle = const { matches!(Shape::SLOPES, Slopes::Costly) } && any == 0;
+            let partials = if is_idle { [0.0; N] } else { (self.partials)(arguments, self.value.widen()) };
+            push_each(varying, |i| partials[i]);
+        }
+        // No tape has this slot, so a test that takes the shadow for one fails.
+        Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
+    }
+
+    #[inline]
+    #[track_caller]
+    fn dynamic(self) -> Shadow<F> {
+        let (arguments, z) = (self.arguments(), self.value.widen());
+        let (shadows, y) = (self.operands.map(|it| it.shadow), if N == 1 { self.order.into() } else { arguments[1] });
+        chain(shadows, [arguments[0], y, z], || (self.partials)(arguments, z), self.curvature)
+    }
 }
 
 impl<F: Scalar, const N: usize, Partials, Shape: Form> Invocation for Primitive<F, N, Partials, Shape>
@@ -55,75 +106,35 @@ where
     type Outcome = Real;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn invoke(self, way: Way, varying: u64) -> Dual<F> {
-        let Self { value, operands, order, partials, curvature, .. } = self;
-        let (varying, z) = (varying & ((1 << N) - 1), value.widen());
-        let arguments: [f64; N] = std::array::from_fn(|i| operands[i].value.widen());
-        let shadows: [Shadow<F>; N] = std::array::from_fn(|i| operands[i].shadow);
-        let partials = || partials(arguments, z);
+    fn invoke<const VARYING: u64>(self, way: Way) -> Dual<F> {
+        let value = self.value;
         let shadow = match way {
-            Way::Dynamic => {
-                let y = if N == 1 { order.into() } else { arguments[1] };
-                chain(shadows, [arguments[0], y, z], partials, curvature)
-            }
-            Way::Forward => pushed_forward(shadows, varying, Shape::SLOPES, partials),
-            Way::Reverse => {
-                bits(varying & borrowed::<Shape::Operands>(N)).for_each(|i| take(&shadows[i], 1));
-                recorded(shadows, varying, Shape::SLOPES, partials)
-            }
+            Way::Dynamic => self.dynamic(),
+            Way::Forward => self.forward::<VARYING>(),
+            Way::Reverse => self.reverse::<VARYING>(),
         };
         Dual { value, shadow }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(back: &mut Back, varying: u64, result: &Adjoint<Real>) -> Adjoints<Self> {
-        let (varying, result, mut shares) = (varying & ((1 << N) - 1), result.get(0), [-0.0; N]);
+    fn interpret(self) -> Dual<F> {
+        Dual { value: self.value, shadow: self.dynamic() }
+    }
+
+    #[inline]
+    fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Real>) -> Adjoints<Self> {
+        let (varying, result, mut shares) = (const { VARYING & Self::ALL }, result.get(0), [-0.0; N]);
         let is_careful = back.is_careful;
         match Shape::SLOPES {
-            Slopes::Fixed(slopes) => bits(varying).for_each(|i| shares[i] = result * slopes[i]),
-            _ if is_careful => back.pop_each(varying, |i, slope| shares[i] = scale(result, slope)),
-            _ => back.pop_each(varying, |i, slope: f64| shares[i] = result * slope),
+            Slopes::Fixed(slopes) => each_bit(varying, |_, i| shares[i] = result * slopes[i]),
+            _ => back.pop_each(varying, |i, slope| shares[i] = if is_careful { scale(result, slope) } else { result * slope }),
         }
-        bits(varying & borrowed::<Shape::Operands>(N)).rev().for_each(|i| back.taken(1, |_| shares[i]));
+        if const { VARYING & Self::ALL & Self::BORROWED != 0 } {
+            let cells = back.cells();
+            back.pop_each(const { VARYING & Self::ALL & Self::BORROWED }, |i, slot| cells.add(slot, shares[i]));
+        }
         Shape::Operands::of_reals(&shares)
     }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn pushed_forward<F, const N: usize>(
-    shadows: [Shadow<F>; N],
-    varying: u64,
-    slopes: Slopes,
-    partials: impl FnOnce() -> [f64; N],
-) -> Shadow<F> {
-    let tangents: [f64; N] = std::array::from_fn(|i| shadows[i].tangent());
-    if matches!(slopes, Slopes::Costly) && bits(varying).all(|i| tangents[i] == 0.0) {
-        return Shadow::zero();
-    }
-    let partials = partials();
-    let mut tangent = bits(varying).fold(-0.0, |sum, i| sum + tangents[i] * partials[i]);
-    if !matches!(slopes, Slopes::Fixed(_)) && tangent.is_nan() {
-        rarely();
-        tangent = bits(varying).fold(-0.0, |sum, i| sum + scale(tangents[i], partials[i]));
-    }
-    Shadow::from_tangent(tangent)
-}
-
-/// Records the slopes, and returns a shadow that tells whether the result varies.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn recorded<F, const N: usize>(
-    shadows: [Shadow<F>; N],
-    varying: u64,
-    slopes: Slopes,
-    partials: impl FnOnce() -> [f64; N],
-) -> Shadow<F> {
-    let any = bits(varying).fold(0, |any, i| any | shadows[i].slot());
-    if !matches!(slopes, Slopes::Fixed(_)) {
-        let partials = if matches!(slopes, Slopes::Costly) && any == 0 { [0.0; N] } else { partials() };
-        push_each(varying, |i| partials[i]);
-    }
-    // No tape has this slot, so a test that takes the shadow for one fails.
-    Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
 }
 
 /// An assigning operator of floats: `operation`, whose first operand is the value behind `target`.
@@ -149,25 +160,25 @@ impl<F: Scalar, Operation: Invocation<Out = F, Outcome = Real>> Invocation for I
     const IS_IN_PLACE: bool = true;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn invoke(self, way: Way, varying: u64) -> Dual<()> {
-        self.update(way, varying, false);
+    fn invoke<const VARYING: u64>(self, way: Way) -> Dual<()> {
+        self.update::<VARYING>(way, false);
         Dual::constant(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(back: &mut Back, varying: u64, result: &Adjoint<Real>) -> Adjoints<Self> {
-        Operation::pull(back, varying, result)
+    fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Real>) -> Adjoints<Self> {
+        Operation::pull::<VARYING>(back, result)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update(self, way: Way, varying: u64, in_registers: bool) -> Place<Unknown> {
+    fn update<const VARYING: u64>(self, way: Way, in_registers: bool) -> Place<Unknown> {
         let (place, is_recorded) = (self.target.place(), way.is_reverse() && !in_registers);
         if is_recorded {
-            take(&self.before, 1);
+            take::<Real, F>(&self.before);
         }
-        let result = self.operation.invoke(way, varying);
+        let result = self.operation.invoke::<VARYING>(way);
         match is_recorded {
-            true => deposit(place, result.shadow, 1),
+            true => deposit::<Real, F>(place, result.shadow),
             false => place.store(result.shadow),
         }
         *self.target.value = result.value;

@@ -10,7 +10,7 @@ use crate::shadow::adjust::{self, Bind, Coerce, Follow};
 use crate::shadow::place::Access;
 use crate::shadow::tag::{Tag, tag};
 use crate::shadow::{Dual, Place, Shadow};
-use crate::tape::records::{bits, push};
+use crate::tape::records::push;
 use std::marker::PhantomData;
 
 /// How a value of kind `Value` gets to or from a place in a root `T` of kind `Root`.
@@ -72,20 +72,17 @@ impl<K: Kind> Adjoint<K> {
     /// A place that stands for this root, from which its fields can be found and nothing can be read.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn origin<T>(&self, _: Tag<T>) -> Place<T> {
-        if K::floats().is_some() { Place::origin() } else { Place::null() }
+        if K::FLOATS.is_some() { Place::origin() } else { Place::null() }
     }
 }
 
 impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
-    /// The floats of the root and of the value that are in registers.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn floats(self) -> (Option<u64>, Option<u64>) {
-        if self.way.is_reverse() { (Root::floats(), Value::floats()) } else { (None, None) }
-    }
+    const HAS_ROOT: bool = Root::FLOATS.is_some();
+    const HAS_VALUE: bool = Value::FLOATS.is_some();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn note_part<A: ?Sized>(self, place: Place<A>) {
-        if let Some(root) = self.root.filter(|_| self.is_indexed) {
+        if const { Self::HAS_ROOT } && let Some(root) = self.root && self.is_indexed && self.way.is_reverse() {
             let offset = place.address().addr().wrapping_sub(root.address().addr());
             push(if offset < size_of::<T>() { (offset / size_of::<f64>()) as u32 } else { NOWHERE });
         }
@@ -93,30 +90,35 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn spill(self) {
-        self.root.into_iter().for_each(|root| spill(root, tag::<Root>(), self.way));
+        if const { Self::HAS_ROOT } && let Some(root) = self.root {
+            spill(root, tag::<Root>(), self.way);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn retake(self) {
-        self.root.into_iter().for_each(|root| retake(root, tag::<Root>(), self.way));
+        if const { Self::HAS_ROOT } && let Some(root) = self.root {
+            retake(root, tag::<Root>(), self.way);
+        }
     }
 
     /// A place that is about to be read. What is read must then be [`Self::fetched`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn approach<A: ?Sized>(self, place: Place<A>) -> Place<A> {
-        match self.floats() {
-            (Some(_), Some(_)) => self.note_part(place),
-            (Some(_), None) => self.spill(),
-            (None, Some(_)) => return place.with_access(Access::Peek),
-            (None, None) => {}
+        if const { Self::HAS_ROOT && Self::HAS_VALUE } {
+            self.note_part(place);
+        } else if const { Self::HAS_ROOT } {
+            self.spill();
+        } else if const { Self::HAS_VALUE } && self.way.is_reverse() {
+            return place.with_access(Access::Peek);
         }
         place
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fetched<V>(self, shadow: Shadow<V>) -> Shadow<V> {
-        if let (None, Some(floats)) = self.floats() {
-            take(&shadow, floats);
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
+            take::<Value, V>(&shadow);
         }
         shadow
     }
@@ -124,8 +126,8 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
     /// As [`Self::fetched`], for the form of a receiver's shadow. One that is in registers is a [`Shadow`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn received<Form: ReceiverForm>(self, form: Form) -> Form {
-        if let (None, Some(floats)) = self.floats() {
-            form.take(floats);
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
+            form.take::<Value>();
         }
         form
     }
@@ -152,18 +154,15 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
     #[track_caller]
     pub fn put<V, A: ?Sized + Follow<V, Via>, Via>(self, place: Place<A>, shadow: Shadow<V>) {
         let place = A::follow(place);
-        match self.floats() {
-            (Some(_), Some(_)) => {
-                self.note_part(place);
-                place.store(shadow);
-            }
-            (Some(_), None) => {
-                self.spill();
-                place.store(shadow);
-                self.retake();
-            }
-            (None, Some(floats)) => deposit(place, shadow, floats),
-            (None, None) => place.store(shadow),
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
+            deposit::<Value, V>(place, shadow);
+        } else if const { Self::HAS_VALUE } {
+            self.note_part(place);
+            place.store(shadow);
+        } else {
+            self.spill();
+            place.store(shadow);
+            self.retake();
         }
     }
 
@@ -185,7 +184,7 @@ impl<T, Root: Kind, C: Invocation> Route<T, Root, Updated<C>> {
         reference: &mut V,
         place: Place<A>,
     ) -> Dual<&mut V> {
-        if self.floats().1.is_none() {
+        if const { !Self::HAS_VALUE } {
             self.spill();
         }
         A::follow(place).lend(reference)
@@ -193,14 +192,9 @@ impl<T, Root: Kind, C: Invocation> Route<T, Root, Updated<C>> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn update(self, call: C, varying: u64) {
-        let (root, value) = self.floats();
-        let place = call.update(self.way, varying, root.is_some());
-        match (root, value) {
-            (Some(_), Some(_)) => self.note_part(place),
-            (Some(_), None) => self.retake(),
-            (None, _) => {}
-        }
+    pub fn update<const VARYING: u64>(self, call: C) {
+        let place = call.update::<VARYING>(self.way, Self::HAS_ROOT);
+        if const { Self::HAS_VALUE } { self.note_part(place) } else { self.retake() }
     }
 }
 
@@ -209,11 +203,7 @@ pub struct Updated<C>(Tag<C>);
 
 impl<C: Invocation> Kind for Updated<C> {
     type Primal = f64;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn floats() -> Option<u64> {
-        C::IS_IN_PLACE.then_some(1)
-    }
+    const FLOATS: Option<u64> = if C::IS_IN_PLACE { Some(1) } else { None };
 }
 
 impl<C> Tag<C> {
@@ -226,15 +216,15 @@ impl<C> Tag<C> {
 /// A form in which a derivative takes the shadow of its receiver.
 pub trait ReceiverForm {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take(&self, _floats: u64) {
+    fn take<K: Kind>(&self) {
         unreachable!("only a receiver that is passed by value is in registers")
     }
 }
 
 impl<T> ReceiverForm for Shadow<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take(&self, floats: u64) {
-        take(self, floats);
+    fn take<K: Kind>(&self) {
+        take::<K, T>(self);
     }
 }
 
@@ -273,11 +263,10 @@ impl Back<'_> {
         root: &mut Adjoint<Root>,
         value: &Adjoint<Value>,
     ) {
-        let (Some(_), Some(floats)) = (Root::floats(), Value::floats()) else {
-            return self.convert(root, value);
-        };
-        if let Some(start) = self.start_of(part) {
-            bits(floats).for_each(|word| *root.at(start + word) += value.get(word));
+        if const { Root::FLOATS.is_none() || Value::FLOATS.is_none() } {
+            self.convert(root, value);
+        } else if let Some(start) = self.start_of(part) {
+            root.add(start, value);
         }
     }
 
@@ -289,46 +278,40 @@ impl Back<'_> {
         root: &mut Adjoint<Root>,
         value: &mut Adjoint<Value>,
     ) {
-        match (Root::floats(), Value::floats()) {
-            (Some(_), Some(floats)) => {
-                if let Some(start) = self.start_of(part) {
-                    bits(floats)
-                        .for_each(|word| *value.at(word) += std::mem::replace(root.at(start + word), -0.0));
-                }
-            }
-            (Some(_), None) => {
-                self.retake(root);
-                self.spill(root);
-            }
-            (None, _) => self.spill(value),
+        if const { Root::FLOATS.is_none() } {
+            self.spill(value);
+        } else if const { Value::FLOATS.is_none() } {
+            self.retake(root);
+            self.spill(root);
+        } else if let Some(start) = self.start_of(part) {
+            root.move_to(start, value);
         }
     }
 
     /// The reverse of [`Route::update`], which gives the adjoint of the right side.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn update<Root: Kind, C: Invocation>(
+    pub fn update<const VARYING: u64, Root: Kind, C: Invocation>(
         &mut self,
         part: Part,
         root: &mut Adjoint<Root>,
         _: Tag<C>,
-        varying: u64,
     ) -> Pulled<<C::Operands as Kinds>::Rest> {
         let mut result = Adjoint::zero(tag());
-        if !C::IS_IN_PLACE {
+        if const { !C::IS_IN_PLACE } {
             self.retake(root);
-            let (_, right) = C::Operands::split(C::pull(self, varying, &result));
+            let (_, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
             self.spill(root);
             return Pulled(right);
         }
-        if Root::floats().is_none() {
+        if const { Root::FLOATS.is_none() } {
             self.spill(&mut result);
-            let (left, right) = C::Operands::split(C::pull(self, varying, &result));
+            let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
             self.convert(&mut { Adjoint::NONE }, &left);
             return Pulled(right);
         }
         let start = self.start_of(part);
         *result.at(0) = start.map_or(0.0, |word| root.get(word));
-        let (left, right) = C::Operands::split(C::pull(self, varying, &result));
+        let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
         start.into_iter().for_each(|word| *root.at(word) = left.get(0));
         Pulled(right)
     }

@@ -5,7 +5,7 @@ use super::{Back, Way};
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow};
 use crate::tape::new_slots;
-use crate::tape::records::{bits, push, push_each};
+use crate::tape::records::{each_bit, push, push_each};
 
 /// The slot of the float at this word. A float by itself may be an `f32`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -18,22 +18,27 @@ fn with_slot_at<T>(shadow: Shadow<T>, word: usize, slot: u32) -> Shadow<T> {
     if size_of::<T>() == 4 { Shadow::from_slot(slot) } else { shadow.with_word(word, u64::from(slot)) }
 }
 
-/// Takes these floats of a value into registers. Its shadow goes on telling which of them vary.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn take<T>(shadow: &Shadow<T>, floats: u64) {
-    push_each(floats, |word| slot_at(shadow, word));
+/// The floats that a value of this kind has in registers.
+pub(super) const fn floats<K: Kind>() -> u64 {
+    if let Some(floats) = K::FLOATS { floats } else { 0 }
 }
 
-/// Gives a new slot to each of these floats, unless it is constant.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn give<T>(mut shadow: Shadow<T>, floats: u64) -> Shadow<T> {
-    if floats != 0 {
-        let first = new_slots(floats.count_ones() as usize);
+/// Takes a value into registers. Its shadow goes on telling which of its floats vary.
+#[inline]
+pub(super) fn take<K: Kind, T>(shadow: &Shadow<T>) {
+    push_each(const { floats::<K>() }, |word| slot_at(shadow, word));
+}
+
+/// Gives a new slot to each float of a value in registers, unless it is constant.
+#[inline]
+pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>) -> Shadow<T> {
+    if const { floats::<K>() != 0 } {
+        let first = new_slots(const { floats::<K>().count_ones() as usize });
         push(first);
-        for (slot, word) in (first..).zip(bits(floats)) {
-            let varies = slot_at(&shadow, word) != 0;
-            shadow = with_slot_at(shadow, word, if varies { slot } else { 0 });
-        }
+        each_bit(const { floats::<K>() }, |position, word| {
+            let slot = if slot_at(&shadow, word) == 0 { 0 } else { first.wrapping_add(position as u32) };
+            shadow = with_slot_at(shadow.duplicate(), word, slot);
+        });
     }
     shadow
 }
@@ -41,70 +46,69 @@ pub(super) fn give<T>(mut shadow: Shadow<T>, floats: u64) -> Shadow<T> {
 /// Follows a store of a value that is in registers. A lane has its slots already.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(super) fn deposit<T>(place: Place<T>, shadow: Shadow<T>, floats: u64) {
+pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>) {
     match place.first_of_lane() {
         Some(first) => push(first),
-        None => place.store(give(shadow, floats)),
+        None => place.store(give::<K, T>(shadow)),
     }
 }
 
 /// The same value, from one kind to another.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn convert<T, From: Kind, To: Kind>(dual: Dual<T>, _: Tag<(From, To)>, way: Way) -> Dual<T> {
-    match (way, From::floats(), To::floats()) {
-        (Way::Reverse, Some(floats), None) => Dual { shadow: give(dual.shadow, floats), value: dual.value },
-        (Way::Reverse, None, Some(floats)) => {
-            take(&dual.shadow, floats);
-            dual
-        }
-        _ => dual,
+pub fn convert<T, From: Kind, To: Kind>(mut dual: Dual<T>, _: Tag<(From, To)>, way: Way) -> Dual<T> {
+    if const { From::FLOATS.is_some() && To::FLOATS.is_none() } && way.is_reverse() {
+        dual.shadow = give::<From, T>(dual.shadow);
+    } else if const { From::FLOATS.is_none() && To::FLOATS.is_some() } && way.is_reverse() {
+        take::<To, T>(&dual.shadow);
     }
+    dual
 }
 
 /// Gives a variable that is in registers slots as well, for code that is about to read it through its shadow.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn spill<T, K: Kind>(variable: Place<T>, _: Tag<K>, way: Way) {
-    if let (Way::Reverse, Some(floats)) = (way, K::floats()) {
-        variable.store(give(variable.load(), floats));
+    if const { K::FLOATS.is_some() } && way.is_reverse() {
+        variable.store(give::<K, T>(variable.load()));
     }
 }
 
 /// Takes a variable back into registers, after such code may have written to it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn retake<T, K: Kind>(variable: Place<T>, _: Tag<K>, way: Way) {
-    if let (Way::Reverse, Some(floats)) = (way, K::floats()) {
-        take(&variable.load(), floats);
+    if const { K::FLOATS.is_some() } && way.is_reverse() {
+        take::<K, T>(&variable.load());
     }
 }
 
 impl Back<'_> {
-    /// Adds `share(word)` to the slot that each of these floats was taken from.
+    /// The reverse of [`take`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn taken(&mut self, floats: u64, share: impl Fn(usize) -> f64) {
-        if floats != 0 {
+    pub(super) fn taken<K: Kind>(&mut self, value: &Adjoint<K>) {
+        if const { floats::<K>() != 0 } {
             let cells = self.cells();
-            self.pop_each(floats, |word, slot| cells.add(slot, share(word)));
+            self.pop_each(const { floats::<K>() }, |word, slot| cells.add(slot, value.get(word)));
         }
     }
 
-    /// Shows `visit` the adjoint of each of these floats, which were given slots or deposited.
+    /// The reverse of [`give`] and of [`deposit`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn given(&mut self, floats: u64, mut visit: impl FnMut(usize, f64)) {
-        if floats != 0 {
+    fn given<K: Kind>(&mut self, value: &mut Adjoint<K>) {
+        if const { floats::<K>() != 0 } {
             let cells = self.cells();
-            let cells = cells.run(self.pop(), floats.count_ones() as usize);
-            bits(floats).enumerate().for_each(|(position, word)| visit(word, cells[position].take()));
+            let cells = cells.run(self.pop(), const { floats::<K>().count_ones() as usize });
+            each_bit(const { floats::<K>() }, |position, word| *value.at(word) += cells[position].take());
         }
     }
 
     /// The reverse of [`convert`], which adds to the adjoint of its operand.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn convert<From: Kind, To: Kind>(&mut self, from: &mut Adjoint<From>, to: &Adjoint<To>) {
-        match (From::floats(), To::floats()) {
-            (Some(floats), Some(_)) => bits(floats).for_each(|word| *from.at(word) += to.get(word)),
-            (Some(floats), None) => self.given(floats, |word, adjoint| *from.at(word) += adjoint),
-            (None, Some(floats)) => self.taken(floats, |word| to.get(word)),
-            (None, None) => {}
+        if const { From::FLOATS.is_none() } {
+            self.taken(to);
+        } else if const { To::FLOATS.is_none() } {
+            self.given(from);
+        } else {
+            from.add(0, to);
         }
     }
 

@@ -110,7 +110,7 @@ where
             sweep.enter(|back| {
                 let mut result = Adjoint::zero(tag());
                 back.spill(&mut result);
-                let adjoints = Self::pull(back, u64::MAX, &result);
+                let adjoints = Self::pull::<0>(back, &result);
                 A::pull_taken(back, adjoints);
             });
         });
@@ -142,9 +142,19 @@ where
     type Outcome = K;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn invoke(self, way: Way, _: u64) -> Dual<R> {
+    fn interpret(self) -> Dual<R> {
+        Self::forward::<{ Way::Dynamic as usize }>(self.arguments)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn complete(self) -> Dual<R> {
+        Self::from_outside(self.arguments)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
-            Way::Dynamic => Self::from_outside(self.arguments),
+            Way::Dynamic => self.interpret(),
             Way::Forward => Self::forward::<{ Way::Forward as usize }>(self.arguments),
             Way::Reverse if is_flagged(NAME) => Self::erased(self.arguments),
             Way::Reverse => Self::forward::<{ Way::Reverse as usize }>(self.arguments),
@@ -152,7 +162,7 @@ where
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(back: &mut Back, _: u64, result: &Adjoint<K>) -> Adjoints<Self> {
+    fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
         let is_careful = back.is_careful;
         back.lend(
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -62,25 +62,27 @@ pub(crate) fn push_each<T: Number>(which: u64, mut number: impl FnMut(usize) -> 
     if next.addr() + bytes > END.get().addr() {
         next = make_room(bytes);
     }
-    for i in bits(which) {
-        // SAFETY: there is room for one number for each bit, and `number` records nothing.
-        unsafe {
-            next.cast::<T>().write_unaligned(number(i));
-            next = next.add(size_of::<T>());
-        }
-    }
-    NEXT.set(next);
+    // SAFETY: there is room for one number for each bit, and `number` records nothing.
+    each_bit(which, |position, i| unsafe { next.cast::<T>().add(position).write_unaligned(number(i)) });
+    NEXT.set(next.wrapping_add(bytes));
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(crate) fn push<T: Number>(number: T) {
     push_each(1, |_| number);
 }
 
-/// The positions of the bits that are set. For a constant, a loop over them unrolls.
+/// Shows `visit` each bit that is set, after the count of those before it. For a constant, the loop unrolls.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn bits(set: u64) -> impl DoubleEndedIterator<Item = usize> {
-    (0..(u64::BITS - set.leading_zeros()) as usize).filter(move |&i| set >> i & 1 == 1)
+pub(crate) fn each_bit(set: u64, mut visit: impl FnMut(usize, usize)) {
+    let (mut position, mut bit) = (0, 0);
+    while bit < u64::BITS - set.leading_zeros() {
+        if set >> bit & 1 == 1 {
+            visit(position, bit as usize);
+            position += 1;
+        }
+        bit += 1;
+    }
 }
 
 #[cold]
@@ -229,10 +231,8 @@ impl<'s> Back<'s> {
         let start = self.records.len().checked_sub(which.count_ones() as usize * size_of::<T>());
         let (rest, popped) = self.records.split_at(start.expect("compiled code pops only what it pushed"));
         self.records = rest;
-        for (position, i) in bits(which).enumerate() {
-            // SAFETY: there is one number for each bit, and any bytes are a number.
-            visit(i, unsafe { popped.as_ptr().cast::<T>().add(position).read_unaligned() });
-        }
+        // SAFETY: there is one number for each bit, and any bytes are a number.
+        each_bit(which, |position, i| visit(i, unsafe { popped.as_ptr().cast::<T>().add(position).read_unaligned() }));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
