@@ -144,7 +144,7 @@ pub mod paired {
 // Compiled derivatives.
 pub use crate::differentiable::layout::Layout;
 pub use crate::step::{
-    Adjoint, Count, Invocation, Part, Progress, Real, Slots, Way, activate, complete, interpret, convert,
+    Adjoint, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete, interpret, convert,
     invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn, unit,
 };
 

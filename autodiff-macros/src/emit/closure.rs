@@ -6,7 +6,7 @@ use super::{Emitter, Want, after};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Closure, Expr, ExprKind, LocalId};
-use crate::optimise::registers::is_worth_compiling;
+use crate::optimise::registers::{is_worth_compiling, may_leave_unseen};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
 use proc_macro2::{Ident, TokenStream};
@@ -22,7 +22,7 @@ impl Emitter<'_> {
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
         let is_compiled =
-            is_differentiated && !self.is_kernel && is_worth_compiling(&closure.body, self.facts);
+            is_differentiated && !closure.is_predicate && !self.is_kernel && !may_leave_unseen(&closure.body) && is_worth_compiling(&closure.body, self.facts);
         let has_shadows = is_differentiated || closure.body.any(&|part| self.facts.touches_shadows(part));
         let spills: TokenStream =
             varying.iter().filter(|_| has_shadows).map(|&local| self.spill(local)).collect();
@@ -129,7 +129,7 @@ impl Emitter<'_> {
         let entry = quote! {
             let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
         };
-        let body = self.activation(is_compiled, |this| {
+        let body = self.activation(&closure.body, is_compiled, |this| {
             let mut body = TokenStream::new();
             for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows))
             {

@@ -3,8 +3,9 @@
 use super::Emitter;
 use super::place::{Access, Located, field_place};
 use super::plain::constructor;
-use super::reverse::{Held, fresh};
+use super::reverse::{Held, fresh, way_name};
 use super::route::Target;
+use super::unit::inlined;
 use crate::analysis::certainty::holds_floats;
 use crate::ir::{Construct, Expr, Form, member_name};
 use crate::syntax::spelling::{is_associated, last_name};
@@ -76,7 +77,9 @@ impl Emitter<'_> {
             }
             _ => constructor(construct, &parts, expr.span),
         };
-        let assembled = quote_spanned!(span=> #rt::assemble(#value, |#whole| { #(#stores)* }));
+        let (way, name) = (self.way(), way_name());
+        let fill = inlined(quote_spanned!(span=> |#whole, #name| { #(#stores)* }));
+        let assembled = quote_spanned!(span=> #rt::assemble_in(#value, #way, #fill));
         if let Form::Vec = construct.form {
             return quote_spanned!(span=> #rt::vec_from_array(#assembled));
         }

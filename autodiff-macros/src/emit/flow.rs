@@ -1,10 +1,11 @@
 //! Control flow, which stays the source's own. [`super::regions`] records the way taken.
 
+use super::regions::followed_by;
 use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
@@ -14,9 +15,9 @@ impl Emitter<'_> {
             ExprKind::Block(None, block) => return self.block(block, want, quote!()),
             ExprKind::Block(Some(target), block) => {
                 let label = self.open(target, want);
-                let branch = self.branch(|this| this.block(block, want, quote!()));
-                let block = self.blocks(vec![branch]);
-                quote!(#label #(#block)*)
+                let (block, reversed) = self.alone(Some(target.result), None, |this| this.block(block, want, quote!()));
+                self.record(reversed);
+                quote!(#label { #block })
             }
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(expr, condition, then, otherwise.as_deref(), want)
@@ -24,15 +25,14 @@ impl Emitter<'_> {
             ExprKind::Match(scrutinee, arms) => self.choice(expr, scrutinee, arms, want),
             ExprKind::Loop(target, body) => {
                 let label = self.open(target, want);
-                let (body, count) = self.loop_body(body, |_| quote!());
-                after(count, quote_spanned!(span=> #label loop #body))
+                self.loop_of(target, body, |_| quote!(), |body| quote_spanned!(span=> #label loop #body))
             }
             ExprKind::For(each) => self.with_kernel(expr, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
             ExprKind::Try { result, operand } => self.try_operator(expr, *result, operand, want),
             _ => quote_spanned!(span=> ::core::compile_error!("`let` is only expected in a condition")),
         };
-        self.note_exits(expr);
+        self.pass_exits();
         code
     }
 
@@ -75,15 +75,18 @@ impl Emitter<'_> {
     }
 
     /// Each iteration has temporaries of its own.
-    fn loop_body(
+    fn loop_of(
         &mut self,
+        target: &Target,
         body: &Block,
         bind: impl FnOnce(&mut Self) -> TokenStream,
-    ) -> (TokenStream, TokenStream) {
-        self.repeat(|this| {
+        assemble: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let emit = |this: &mut Self| {
             let first = bind(this);
             this.statement_scope(|this| this.block(body, &Want::Plain, first))
-        })
+        };
+        self.repeat(target.result, emit, assemble)
     }
 
     /// The statements that give the variables of a `let` in a condition their shadows.
@@ -134,23 +137,27 @@ impl Emitter<'_> {
                 tests.push(test);
             }
         });
-        let then = self.branch(|this| {
+        let then = self.branch(0, |this| {
             let bindings = bind(this, pending);
             this.block(then, want, bindings)
         });
-        let other = self.branch(|this| otherwise.map(|it| this.emit(it, want)).unwrap_or_default());
-        let guards = self.choose(&[&then, &other]);
-        let (then, other) = (after(guards[0].clone(), then.into_code()), other.into_code());
-        let other = (otherwise.is_some() || !guards[1].is_empty()).then(|| (&guards[1], other));
-        let other = other.map(|(guard, other)| quote!(else { #guard #other }));
+        let other = self.branch(1, |this| otherwise.map(|it| this.emit(it, want)).unwrap_or_default());
+        let [then, other] = match <[_; 2]>::try_from(self.choose(&[&then, &other])) {
+            Ok([first @ Some(_), second]) => {
+                let (then, other) = (followed_by(then.0, first), other.0);
+                let other = followed_by(quote!({ #other }), second);
+                [quote!({ #then }), quote!(else { #other })]
+            }
+            _ => [then.0, otherwise.map(|_| other.0).map(|other| quote!(else { #other })).unwrap_or_default()],
+        };
         after(prelude, quote_spanned!(expr.span=> if #(#tests)&&* #then #other))
     }
 
     fn choice(&mut self, expr: &Expr, scrutinee: &Expr, arms: &[Arm], want: &Want) -> TokenStream {
         let (prelude, primal, place) = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern));
         let (mut heads, mut branches) = (Vec::new(), Vec::new());
-        for Arm { pattern, guard, body } in arms {
-            branches.push(self.branch(|this| {
+        for (number, Arm { pattern, guard, body }) in arms.iter().enumerate() {
+            branches.push(self.branch(number, |this| {
                 let (written, bindings) = (&pattern.written, this.bindings(pattern, place.as_ref()));
                 // A guard that runs as a derivative needs the shadows before the arm is chosen.
                 let guard = guard.as_ref().map(|guard| {
@@ -173,23 +180,23 @@ impl Emitter<'_> {
         let (rt, label) = (runtime_at(each.source.span), self.open(&each.target, &Want::Plain));
         let has_shadows = self.varies(&each.source)
             && (self.needs_shadow(&each.pattern) || self.facts.activity.writes[expr]);
-        let (source, pattern, (body, count)) = if has_shadows {
-            let (source, item) = (self.dual(&each.source), self.temporary("item"));
-            let body = self.loop_body(&each.body, |this| {
-                let dual = this.housed(quote!(#item), &each.pattern);
-                this.bind_dual(&each.pattern, dual, true)
-            });
-            (quote_spanned!(at(each.source.span)=> #rt::items(#rt::argument(#source))), quote!(#item), body)
+        let (item, written) = (self.temporary("item"), &each.pattern.written);
+        let (source, pattern) = if has_shadows {
+            let source = self.dual(&each.source);
+            (quote_spanned!(at(each.source.span)=> #rt::items(#rt::argument(#source))), quote!(#item))
         } else {
             let source = self.operand(&each.source, expr);
-            let body = self.loop_body(&each.body, |this| this.bindings(&each.pattern, None));
-            (quote!((#source)), each.pattern.written.to_token_stream(), body)
+            (quote!((#source)), quote!(#written))
         };
-        if count.is_empty() {
-            return quote_spanned!(expr.span=> #label for #pattern in #source #body);
-        }
-        let items = Ident::new("__items", at(each.source.span));
-        quote_spanned!(expr.span=> match #source { #items => { #count #label for #pattern in #items #body } })
+        let bind = |this: &mut Self| match has_shadows {
+            true => {
+                let dual = this.housed(quote!(#item), &each.pattern);
+                this.bind_dual(&each.pattern, dual, true)
+            }
+            false => this.bindings(&each.pattern, None),
+        };
+        let assemble = |body| quote_spanned!(expr.span=> #label for #pattern in #source #body);
+        self.loop_of(&each.target, &each.body, bind, assemble)
     }
 
     fn wanted_by(&self, result: LocalId) -> Want {
@@ -206,11 +213,15 @@ impl Emitter<'_> {
             (None, Want::Dual(_)) => quote!(#rt::Dual::constant(())),
             (None, _) => quote!(),
         };
-        match exit.kind {
+        let effect = self.leave(exit.result, exit.kind == ExitKind::Continue);
+        let (before, value) =
+            if value.is_empty() { (effect.unwrap_or_default(), value) } else { (quote!(), followed_by(value, effect)) };
+        let exit = match exit.kind {
             ExitKind::Break => quote_spanned!(expr.span=> break #label #value),
             ExitKind::Continue => quote_spanned!(expr.span=> continue #label),
             ExitKind::Return => quote_spanned!(expr.span=> return #value),
-        }
+        };
+        after(before, exit)
     }
 
     fn try_operator(&mut self, expr: &Expr, result: LocalId, operand: &Expr, want: &Want) -> TokenStream {
@@ -227,6 +238,7 @@ impl Emitter<'_> {
         };
         let primal = matches!(want, Want::Plain).then(|| quote!(.value));
         let operand = self.dual(operand);
+        let failure = followed_by(failure, self.leave(result, false));
         quote_spanned!(span=> match #rt::branch(#operand) {
             ::core::ops::ControlFlow::Continue(__output) => __output #primal,
             ::core::ops::ControlFlow::Break(__failure) => return #failure,

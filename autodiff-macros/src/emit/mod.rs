@@ -29,7 +29,7 @@ pub use unit::Unit;
 
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
-use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Parameter, Pattern};
+use crate::ir::{Body, Expr, ExprId, LocalId, LocalKind, Parameter, Pattern};
 use crate::optimise::registers::{self, Registers, Residence};
 use crate::resolve::bridge::Bridge;
 use crate::resolve::hiding;
@@ -140,7 +140,7 @@ impl<'a> Emitter<'a> {
             return (self.with_items(code), None);
         }
         let (body, rt, mut parameters, mut result) = (self.body, names::private(), Vec::new(), None);
-        let (code, reverse) = self.compiled(|this| {
+        let (code, reverse) = self.compiled(&body.value, |this| {
             let house = |parameter: &Parameter| parameter.pattern.as_variable().and_then(|it| this.house(it));
             parameters = body.parameters.iter().map(house).collect();
             let prologue = this.parameters(arguments, |_, argument, _| argument);
@@ -156,12 +156,12 @@ impl<'a> Emitter<'a> {
             result.clone_from(&held);
             (quote!(#prologue #value), held)
         });
-        (self.with_items(code), Some(Unit::new(reverse, parameters, result)))
+        (self.with_items(code), Some(Unit::new(reverse, parameters, result, registers::is_small(&body.value, self.facts))))
     }
 
     /// The same statements for the closure of an operator, which runs its reverse itself.
     pub fn closure_of_operator(mut self, arguments: &[TokenStream]) -> TokenStream {
-        let code = self.activation(true, |this| this.evaluation(arguments));
+        let code = self.activation(&self.body.value, true, |this| this.evaluation(arguments));
         self.with_items(code)
     }
 
@@ -300,7 +300,7 @@ impl<'a> Emitter<'a> {
 
     /// The end of a block or arm. Its temporaries may borrow the variables there, and so are dropped first.
     fn tail(&mut self, expr: &Expr, want: &Want) -> TokenStream {
-        match extends_temporaries(expr) {
+        match expr.extends_temporaries() {
             true => self.emit(expr, want),
             false => self.temporary_scope(|this| this.emit(expr, want)),
         }
@@ -315,18 +315,6 @@ impl<'a> Emitter<'a> {
                 quote!(#visit.leave(#result))
             }
         }
-    }
-}
-
-/// Whether a `let` of this expression could keep a temporary alive, as in `let v = { &make() };`.
-fn extends_temporaries(expr: &Expr) -> bool {
-    use ExprKind::*;
-    match expr.kind {
-        Borrow { .. } => true,
-        Construct(_) | Cast(..) | Block(..) | If { .. } | Match(..) => {
-            expr.sources().into_iter().any(extends_temporaries)
-        }
-        _ => false,
     }
 }
 

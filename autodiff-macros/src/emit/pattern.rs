@@ -2,7 +2,7 @@
 
 use super::place::{Located, field_place};
 use super::route::Target;
-use super::{Emitter, Want, after, extends_temporaries};
+use super::{Emitter, Want};
 use crate::ir::{Expr, ExprKind, Let, LocalId, Pattern, Step};
 use crate::optimise::registers::Residence;
 use crate::syntax::names;
@@ -141,7 +141,7 @@ impl Emitter<'_> {
         pattern: &Pattern,
         emit: impl FnOnce(&mut Self, &Expr) -> TokenStream,
     ) -> TokenStream {
-        match extends_temporaries(value) || pattern.bindings.iter().any(|it| it.by_reference.is_some()) {
+        match value.extends_temporaries() || pattern.bindings.iter().any(|it| it.by_reference.is_some()) {
             true => emit(self, value),
             false => self.enclosed(|this| emit(this, value)),
         }
@@ -199,11 +199,11 @@ impl Emitter<'_> {
             _ => self.scrutinee(value, [pattern].into_iter()),
         };
         let otherwise = otherwise.as_ref().map(|block| {
-            let (matched, failed) =
-                (self.branch(|_| quote!()), self.branch(|this| this.block(block, &Want::Plain, quote!())));
-            let guards = self.choose(&[&matched, &failed]);
-            block.children().into_iter().for_each(|part| self.note_exits(part));
-            (after(guards[1].clone(), failed.into_code()), guards[0].clone())
+            let matched = self.branch(0, |_| quote!());
+            let failed = self.branch(1, |this| this.block(block, &Want::Plain, quote!()));
+            let matched = self.choose(&[&matched, &failed]).swap_remove(0);
+            self.pass_exits();
+            (failed.0, matched)
         });
         let bindings = self.bindings(pattern, place.as_ref());
         match otherwise {

@@ -272,9 +272,9 @@ impl Emitter<'_> {
             Some(tag) => {
                 let (found, back, varying) =
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
-                let (place, operands) = (target.arguments(), site.handing_over(1));
+                let (place, operands, way) = (target.arguments(), site.handing_over(1), self.way());
                 self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
-                let update = standing_for(quote_spanned!(span=> #route.update::<#varying>(#call)), expr.span);
+                let update = standing_for(quote_spanned!(span=> #route.update::<#varying>(#call, #way)), expr.span);
                 quote_spanned!(span=> match #found { #route => #update })
             }
             None => {
@@ -312,13 +312,8 @@ impl Emitter<'_> {
         let Some((variable, Register { adjoint, .. })) = variable.map(|it| it.adjoint).zip(held) else {
             return dual;
         };
-        let (rt, way) = (runtime_at(value.span), self.way());
         self.record(quote!(#adjoint = #variable.take();));
-        if self.has_exits_behind() {
-            quote_spanned!(at(value.span)=> #rt::first(#dual, { #way; }))
-        } else {
-            dual
-        }
+        dual
     }
 
     /// `place = value`. The value comes first, and is expected to have the type of the place.

@@ -46,7 +46,6 @@ impl Emitter<'_> {
                     );
                     self.errors.at(expr.span, message);
                 }
-                self.note_exits(expr);
                 self.without_reaching(namesakes, tokens)
             }
             ExprKind::Block(..)
@@ -57,11 +56,6 @@ impl Emitter<'_> {
             | ExprKind::Exit(_)
             | ExprKind::Try { .. }
             | ExprKind::Let(..) => self.flow(expr, &Want::Plain),
-            ExprKind::Format { .. } => {
-                let code = self.unaided(expr);
-                self.note_exits(expr);
-                code
-            }
             _ => self.unaided(expr),
         }
     }

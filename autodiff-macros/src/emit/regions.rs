@@ -1,53 +1,62 @@
 //! Control flow in the reverse code.
 //!
 //! A *region* is code that runs from its start until it ends or an exit leaves it: a branch, a loop's body, a labelled
-//! block or a whole unit. A guard records how far it came, and the reverse runs only that much.
+//! block or a whole unit. It then records how far it came, and the reverse runs only that much.
 
 use super::Emitter;
 use super::reverse::{back, way_name};
-use crate::ir::{Expr, ExprKind, LocalId};
+use crate::ir::LocalId;
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+/// The bytes that an iteration makes room for at once.
+const ROOM: usize = 4096;
+
 pub(super) struct Region {
-    guard: Ident,
-    /// The reverse of each operation, in the order of the body. A possible exit lies between two runs.
+    /// Its position among the branches of which exactly one starts.
+    number: usize,
+    /// The labelled block or loop whose body it is.
+    target: Option<LocalId>,
+    /// The variable that counts a loop's iterations.
+    count: Option<Ident>,
+    /// The constants that tell its exits whether its progress and its count are recorded, once that is known.
+    switches: [Ident; 2],
+    /// The reverse of each operation, in the order of the body. An exit lies between two runs.
     runs: Vec<Vec<TokenStream>>,
-    /// There has been a possible exit since the last operation.
-    is_cut: bool,
+    /// The expression being emitted has an exit that leaves it.
+    is_left: bool,
 }
 
 impl Region {
-    pub(super) fn new(guard: Ident) -> Self {
-        Self { guard, runs: vec![Vec::new()], is_cut: false }
-    }
-
     fn is_empty(&self) -> bool {
         self.runs.iter().all(Vec::is_empty)
     }
 
-    /// Its reverse, which expects to be told what it [`reached`] if it has exits.
+    /// Whether an exit can skip any of its operations.
+    fn is_cut(&self) -> bool {
+        self.runs[1..].iter().any(|run| !run.is_empty())
+    }
+
+    /// Its reverse, which expects to be told what it [`reached`] if it is cut.
     fn reversed(&self) -> TokenStream {
-        let runs = self.runs.iter().enumerate().rev().map(|(exits, run)| {
+        let runs = self.runs.iter().enumerate().rev().filter(|(_, run)| !run.is_empty()).map(|(exits, run)| {
             let (run, reached, least) = (run.iter().rev(), reached(), Literal::usize_unsuffixed(exits));
             if exits == 0 { quote!(#(#run)*) } else { quote!(if #reached >= #least { #(#run)* }) }
         });
         runs.collect()
     }
 
-    fn guarded(&self, branch: usize, way: &TokenStream) -> TokenStream {
-        let (rt, guard, branch) = (names::private(), &self.guard, Literal::usize_unsuffixed(branch));
-        quote!(let #guard = #rt::Progress::new(#branch, #way);)
+    /// The expression that records that it has come this far.
+    fn progress(&self) -> TokenStream {
+        let (way, [number, exits]) = (way_name(), [self.number, self.runs.len() - 1].map(Literal::usize_unsuffixed));
+        quote!(#way.progress(#number, #exits))
     }
 
-    /// For a region that is sure to start: the statement that opens it, if it needs one, and its reverse.
-    pub(super) fn alone(&self) -> (TokenStream, TokenStream) {
-        let (back, reached, way, reversed) = (back(), reached(), way_name(), self.reversed());
-        match self.runs.len() {
-            1 => (quote!(), reversed),
-            _ => (self.guarded(0, &quote!(#way)), quote!(let (_, #reached) = #back.progress(); #reversed)),
-        }
+    /// The reverse of a region that is sure to start.
+    fn alone(&self) -> TokenStream {
+        let (back, reached, reversed) = (back(), reached(), self.reversed());
+        if self.is_cut() { quote!(let (_, #reached) = #back.progress(); #reversed) } else { reversed }
     }
 }
 
@@ -55,106 +64,140 @@ fn reached() -> Ident {
     names::hygienic("reached")
 }
 
+/// `value`, and then an effect if there is one.
+pub(super) fn followed_by(value: TokenStream, effect: Option<TokenStream>) -> TokenStream {
+    let rt = names::private();
+    effect.map_or(value.clone(), |effect| quote!(#rt::first(#value, #effect)))
+}
+
 /// The code of a region, with its reverse if it is compiled.
-pub(super) struct Branch(TokenStream, Option<Region>);
+pub(super) struct Branch(pub TokenStream, Option<Region>);
 
 impl Emitter<'_> {
-    fn region(&mut self) -> Option<&mut Region> {
-        self.reverse.as_mut()?.regions.last_mut()
+    fn regions(&mut self) -> &mut [Region] {
+        self.reverse.as_mut().map_or(&mut [], |reverse| &mut reverse.regions)
     }
 
-    /// The way of the next operation, which must be evaluated after its operands and before it records anything.
-    pub(super) fn way(&mut self) -> TokenStream {
+    /// The way of an operation here.
+    pub(super) fn way(&self) -> TokenStream {
         let (rt, way) = (names::private(), way_name());
-        let Some(region) = self.region() else { return quote!(#rt::Way::Dynamic) };
-        if std::mem::take(&mut region.is_cut) {
+        if self.is_compiled() { quote!(#way) } else { quote!(#rt::Way::Dynamic) }
+    }
+
+    /// Adds the reverse of an operation, which must run after all that were recorded before it.
+    pub(super) fn record(&mut self, reverse: TokenStream) {
+        if let Some(run) = self.regions().last_mut().and_then(|region| region.runs.last_mut()) {
+            run.push(reverse);
+        }
+    }
+
+    /// The effect that an exit to this target must have, once its value has been made.
+    pub(super) fn leave(&mut self, target: LocalId, is_continued: bool) -> Option<TokenStream> {
+        let (way, mut effects) = (way_name(), Vec::new());
+        for region in self.regions().iter_mut().rev() {
+            let (is_last, [has_progress, has_count]) = (region.target == Some(target), &region.switches);
+            let (progress, count) = (region.progress(), region.count.iter().filter(|_| !(is_last && is_continued)));
+            effects.push(quote!(if #has_progress { #progress } #(if #has_count { #way.count(#count) })*));
+            region.is_left = true;
+            if is_last {
+                break;
+            }
+        }
+        self.is_compiled().then(|| quote!({ #(#effects)* }))
+    }
+
+    /// Follows an expression that may have exits. What comes next runs only if none was taken.
+    pub(super) fn pass_exits(&mut self) {
+        if let Some(region) = self.regions().last_mut()
+            && std::mem::take(&mut region.is_left)
+        {
             region.runs.push(Vec::new());
         }
-        let (guard, exits) = (&region.guard, Literal::usize_unsuffixed(region.runs.len() - 1));
-        if region.runs.len() == 1 { quote!(#way) } else { quote!(#guard.reach(#exits)) }
     }
 
-    /// Whether an operation here must tell the region's guard that it was reached.
-    pub(super) fn has_exits_behind(&mut self) -> bool {
-        self.region().is_some_and(|region| region.is_cut || region.runs.len() > 1)
-    }
-
-    /// Adds the reverse of the operation whose [`Self::way`] was asked for last.
-    pub(super) fn record(&mut self, reverse: TokenStream) {
-        self.region()
-            .and_then(|region| region.runs.last_mut())
-            .into_iter()
-            .for_each(|run| run.push(reverse.clone()));
-    }
-
-    /// Follows code that has just been emitted, and that may leave the region.
-    pub(super) fn note_exits(&mut self, code: &Expr) {
-        // A macro can only leave a loop or a labelled block.
-        let has_targets = self.results.len() > 1;
-        if let Some(region) = self.region() {
-            region.is_cut |= leaves(code, &mut Vec::new(), has_targets);
+    fn region(
+        &mut self,
+        (number, target, count): (usize, Option<LocalId>, Option<Ident>),
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> Branch {
+        let (switches, runs) = (["has_progress", "has_count"].map(|role| self.temporary(role)), vec![Vec::new()]);
+        if let Some(reverse) = &mut self.reverse {
+            reverse.regions.push(Region { number, target, count, switches, runs, is_left: false });
         }
-    }
-
-    pub(super) fn branch(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> Branch {
-        let region = Region::new(self.temporary("progress"));
-        self.reverse.iter_mut().next().map(|reverse| reverse.regions.push(region));
         Branch(emit(self), self.reverse.as_mut().and_then(|reverse| reverse.regions.pop()))
     }
 
-    /// The code of branches, of which exactly one starts. It is `None` for those that need no guard.
-    pub(super) fn choose(&mut self, branches: &[&Branch]) -> Vec<TokenStream> {
-        let regions: Vec<_> = branches.iter().filter_map(|branch| branch.1.as_ref()).collect();
-        if regions.iter().all(|region| region.is_empty()) {
-            return branches.iter().map(|_| quote!()).collect();
+    /// Decides what a region records, and gives the effect that its end must have.
+    fn close_region(&mut self, region: &Region, has_progress: bool) -> Option<TokenStream> {
+        let (switches, answers) = (&region.switches, [has_progress, !region.is_empty()]);
+        if let Some(reverse) = self.reverse.as_mut().filter(|_| region.runs.len() > 1) {
+            reverse.switches.extend(quote!(#(let #switches = #answers;)*));
         }
-        let (back, reached, way) = (back(), reached(), self.way());
-        let (numbers, reversed) =
-            ((0..regions.len()).map(Literal::usize_unsuffixed), regions.iter().map(|it| it.reversed()));
-        self.record(quote!(match #back.progress() { #((#numbers, #reached) => { #reversed })* _ => {} }));
-        regions.iter().enumerate().map(|(number, region)| region.guarded(number, &way)).collect()
+        has_progress.then(|| region.progress())
+    }
+
+    /// The branch with this position among its alternatives.
+    pub(super) fn branch(&mut self, number: usize, emit: impl FnOnce(&mut Self) -> TokenStream) -> Branch {
+        self.region((number, None, None), emit)
+    }
+
+    /// The effect that must end each of these branches, of which exactly one starts.
+    pub(super) fn choose(&mut self, branches: &[&Branch]) -> Vec<Option<TokenStream>> {
+        let regions: Vec<_> = branches.iter().filter_map(|branch| branch.1.as_ref()).collect();
+        let is_recorded = regions.iter().any(|region| !region.is_empty());
+        if is_recorded {
+            let (back, reached) = (back(), reached());
+            let numbers = regions.iter().map(|region| Literal::usize_unsuffixed(region.number));
+            let reversed = regions.iter().map(|region| region.reversed());
+            self.record(quote!(match #back.progress() { #((#numbers, #reached) => { #reversed })* _ => {} }));
+        }
+        branches.iter().map(|branch| self.close_region(branch.1.as_ref()?, is_recorded)).collect()
     }
 
     /// The blocks of branches, of which exactly one starts.
     pub(super) fn blocks(&mut self, branches: Vec<Branch>) -> Vec<TokenStream> {
-        let guards = self.choose(&Vec::from_iter(&branches));
-        guards.into_iter().zip(branches).map(|(guard, Branch(code, _))| quote!({ #guard #code })).collect()
+        let effects = self.choose(&Vec::from_iter(&branches));
+        let block = |(Branch(code, _), effect): (_, Option<_>)| match effect.is_some() {
+            true => followed_by(quote!({ #code }), effect),
+            false => code,
+        };
+        branches.into_iter().zip(effects).map(block).map(|code| quote!({ #code })).collect()
     }
 
-    /// The block of a loop, and the statement that must come between its source and itself.
-    pub(super) fn repeat(
+    /// Statements that are sure to start, and that exits to `target` leave, with their reverse.
+    pub(super) fn alone(
         &mut self,
+        target: Option<LocalId>,
+        count: Option<Ident>,
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> (TokenStream, TokenStream) {
+        let Branch(code, region) = self.region((0, target, count), emit);
+        let Some(region) = region else { return (code, quote!()) };
+        match self.close_region(&region, region.is_cut()) {
+            None => (code, region.alone()),
+            effect => (followed_by(quote!({ #code }), effect), region.alone()),
+        }
+    }
+
+    /// A loop, which `assemble` makes of its block.
+    pub(super) fn repeat(
+        &mut self,
+        target: LocalId,
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+        assemble: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (back, way, count) = (back(), way_name(), self.temporary("count"));
         self.reverse.iter_mut().for_each(|reverse| reverse.scopes.push(quote!()));
-        let Branch(body, region) = self.branch(emit);
-        let adjoints = self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop());
-        let Some(region) = region.filter(|region| !region.is_empty()) else {
-            return (quote!({ #body }), quote!());
+        let (body, reversed) = self.alone(Some(target), Some(count.clone()), emit);
+        let Some(adjoints) = self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop()) else {
+            return assemble(quote!({ #body }));
         };
-        let (rt, back, count, way) = (names::private(), back(), self.temporary("count"), self.way());
-        let (guard, reversed) = region.alone();
+        self.hoisted.extend(quote!(let mut #count = 0_u64;));
+        if reversed.is_empty() {
+            return assemble(quote!({ #body }));
+        }
         self.record(quote!(for _ in 0..#back.count() { #adjoints #reversed }));
-        (quote!({ #count.begin(); #guard #body }), quote!(let mut #count = #rt::Count::new(#way);))
+        let repeated = assemble(quote!({ #count += 1; #way.expect(#ROOM); #body }));
+        followed_by(repeated, Some(quote!(#way.count(#count))))
     }
-}
-
-impl Branch {
-    pub(super) fn into_code(self) -> TokenStream {
-        self.0
-    }
-}
-
-/// Whether control may go from this code to a target that is not among those `within` it.
-fn leaves(code: &Expr, within: &mut Vec<LocalId>, has_targets: bool) -> bool {
-    match &code.kind {
-        ExprKind::Closure(_) => return false,
-        ExprKind::Opaque { .. } | ExprKind::Format { .. } if has_targets => return true,
-        ExprKind::Try { .. } => return true,
-        ExprKind::Exit(exit) if !within.contains(&exit.result) => return true,
-        ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => within.push(target.result),
-        ExprKind::For(each) => within.push(each.target.result),
-        _ => {}
-    }
-    code.children().into_iter().any(|child| leaves(child, within, has_targets))
 }

@@ -15,6 +15,7 @@ use quote::quote;
 use std::collections::BTreeMap;
 
 /// The reverse code so far.
+#[derive(Default)]
 pub(super) struct Reverse {
     tags: Vec<Ident>,
     /// The types whose kinds rustc chooses once it has seen the whole body.
@@ -22,6 +23,8 @@ pub(super) struct Reverse {
     /// The declarations of adjoints, for the unit and then for each loop that is open.
     pub scopes: Vec<TokenStream>,
     pub regions: Vec<Region>,
+    /// Declarations that the body starts with.
+    pub switches: TokenStream,
     variables: BTreeMap<LocalId, Root>,
 }
 
@@ -96,9 +99,8 @@ pub(super) fn adjoint_of(held: &Held) -> TokenStream {
 }
 
 impl Reverse {
-    pub(super) fn new(guard: Ident) -> Self {
-        let (scopes, regions) = (vec![quote!()], vec![Region::new(guard)]);
-        Self { tags: Vec::new(), undecided: BTreeMap::new(), scopes, regions, variables: BTreeMap::new() }
+    pub(super) fn new() -> Self {
+        Self { scopes: vec![quote!()], ..Self::default() }
     }
 
     /// `statements` are those of its outermost region, and come after `seed`.
@@ -133,12 +135,7 @@ impl Emitter<'_> {
 
     /// Emits `part`, which is erased if that was chosen for it.
     pub(super) fn apart<R>(&mut self, part: &Expr, emit: impl FnOnce(&mut Self) -> R) -> R {
-        if !(self.is_compiled() && self.registers.is_erased(part)) {
-            return emit(self);
-        }
-        let code = self.erased(emit);
-        self.note_exits(part);
-        code
+        if self.registers.is_erased(part) { self.erased(emit) } else { emit(self) }
     }
 
     /// A tag that both halves see.
@@ -229,7 +226,7 @@ impl Emitter<'_> {
         let (rt, back, way) = (names::private(), back(), self.way());
         let (kinds, [source, target]) = (kinds_of(from, &kind_of(to)), [from, to].map(adjoint_of));
         self.record(quote!(#back.convert(&mut #source, &#target);));
-        match is_float(from) && is_float(to) && !self.has_exits_behind() {
+        match is_float(from) && is_float(to) {
             true => dual,
             false => quote!(#rt::convert(#dual, #kinds, #way)),
         }

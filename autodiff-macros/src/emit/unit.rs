@@ -2,6 +2,8 @@
 
 use super::Emitter;
 use super::reverse::{Finished, Held, Reverse, adjoint_of, back, fresh, kind_of, way_name};
+use crate::ir::Expr;
+use crate::optimise::registers::likely_bytes;
 use crate::syntax::names;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,9 +13,10 @@ pub struct Unit {
     reverse: Finished,
     parameters: Vec<Held>,
     result: Held,
+    is_small: bool,
 }
 
-fn inlined(closure: TokenStream) -> TokenStream {
+pub(super) fn inlined(closure: TokenStream) -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))] #closure)
 }
 
@@ -23,8 +26,8 @@ fn list(items: impl DoubleEndedIterator<Item = TokenStream>, end: TokenStream) -
 }
 
 impl Unit {
-    pub(super) fn new(reverse: Finished, parameters: Vec<Held>, result: Held) -> Self {
-        Self { reverse, parameters, result }
+    pub(super) fn new(reverse: Finished, parameters: Vec<Held>, result: Held, is_small: bool) -> Self {
+        Self { reverse, parameters, result, is_small }
     }
 
     /// The runtime's `Unit` for a call of the function whose name has this key. Each of `duals` is given to `body`
@@ -38,7 +41,8 @@ impl Unit {
     ) -> TokenStream {
         let (rt, way, back, given) = (names::private(), way_name(), back(), names::hygienic("given"));
         let (Finished { tags, statements }, seed) = (&self.reverse, names::hygienic("seed"));
-        let [duals, patterns] = [duals, patterns].map(|items| list(items.iter().cloned(), quote!(())));
+        let is_small = self.is_small;
+ let [duals, patterns] = [duals, patterns].map(|items| list(items.iter().cloned(), quote!(())));
         let kinds = self.parameters.iter().rfold(kind_of(&None), |rest, held| {
             let kind = kind_of(held);
             quote!(#rt::tags((#kind, #rest)))
@@ -46,11 +50,11 @@ impl Unit {
         let (result, adjoints) =
             (kind_of(&self.result), list(self.parameters.iter().map(adjoint_of), quote!(())));
         let kinds = fresh(&quote!(#rt::tags((#kinds, #result))));
-        let forward = inlined(quote!(|#way, #patterns| -> #rt::Dual<#output> { #body }));
+        let forward = inlined(quote!(|#way, #given| -> #rt::Dual<#output> { let #patterns = #rt::arguments(#given); #body }));
         let reverse = inlined(quote!(move |#back, #seed| { #statements #adjoints }));
         let turns =
             inlined(quote!(|#way, #given| { #tags #rt::turn(#way, #given, #kinds, #forward, #reverse) }));
-        quote!(#rt::unit::<#key, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
+        quote!(#rt::unit::<#key, #is_small, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
     }
 
     /// The name by which the body knows its way.
@@ -63,28 +67,33 @@ impl Emitter<'_> {
     /// Emits the statements of a unit, and gives the register of its result.
     pub(super) fn compiled(
         &mut self,
+        code: &Expr,
         emit: impl FnOnce(&mut Self) -> (TokenStream, Held),
     ) -> (TokenStream, Finished) {
-        let inner = Reverse::new(self.temporary("progress"));
-        let outer = self.reverse.replace(inner);
-        let (statements, result) = emit(self);
+        let (outer, mut result) = (self.reverse.replace(Reverse::new()), None);
+        let (statements, reversed) = self.alone(None, None, |this| {
+            let statements;
+            (statements, result) = emit(this);
+            statements
+        });
         let inner = std::mem::replace(&mut self.reverse, outer).expect("it was put there above");
-        let (guard, reversed) = inner.regions[0].alone();
-        let (seed, adjoint) = (names::hygienic("seed"), adjoint_of(&result));
+        let (way, seed, adjoint) = (way_name(), names::hygienic("seed"), adjoint_of(&result));
         let seeded = result.map(|_| quote!(#adjoint = #seed.copy();)).unwrap_or_default();
-        (quote!(#guard #statements), inner.finish(seeded, reversed))
+        let (switches, room) = (&inner.switches, likely_bytes(code, self.facts));
+        (quote!(#switches #way.expect(#room); #statements), inner.finish(seeded, reversed))
     }
 
     /// The statements of a closure, all of whose values come and go with slots.
     pub(super) fn activation(
         &mut self,
+        code: &Expr,
         is_compiled: bool,
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
         if !is_compiled || self.registers.is_all_erased {
             return self.erased(emit);
         }
-        let (body, Finished { tags, statements }) = self.compiled(|this| (emit(this), None));
+        let (body, Finished { tags, statements }) = self.compiled(code, |this| (emit(this), None));
         let (rt, way, back) = (names::private(), way_name(), back());
         let (forward, reverse) =
             (inlined(quote!(|#way| { #body })), inlined(quote!(move |#back| { #statements })));

@@ -347,6 +347,18 @@ impl Expr {
         self.bases().last().unwrap_or(self)
     }
 
+    /// Whether a `let` of this expression could keep a temporary alive, as in `let v = { &make() };`.
+    pub fn extends_temporaries(&self) -> bool {
+        use ExprKind::*;
+        match self.kind {
+            Borrow { .. } => true,
+            Construct(_) | Cast(..) | Block(..) | If { .. } | Match(..) => {
+                self.sources().into_iter().any(Self::extends_temporaries)
+            }
+            _ => false,
+        }
+    }
+
     pub fn is_place(&self) -> bool {
         self.as_local().is_some() || self.base().is_some()
     }

@@ -81,7 +81,7 @@ pub fn statements(
     // A compiled call has asked already whether there is a rule.
     let way = Unit::way();
     let call =
-        call_of(&unit, function, signature, quote!(#submissions if !#way.is_reverse() { #rule } #statements));
+        call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
     if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) }
 }
 

@@ -6,7 +6,7 @@
 use crate::analysis::Facts;
 use crate::analysis::aliases::exposed_receiver;
 use crate::analysis::types::{Shape, Type};
-use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
+use crate::ir::{BinaryOp, Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
 use crate::syntax::known;
 use std::collections::HashSet;
 
@@ -24,7 +24,7 @@ pub struct Registers {
     residences: Vec<Residence>,
     /// The parts that are left to the tape, because they may run any number of times, or in either order.
     erased: HashSet<ExprId>,
-    /// One of those leaves for somewhere else with a value, so that nothing can be compiled.
+    /// Control may leave a loop or one of those parts unseen, so that nothing can be compiled.
     pub is_all_erased: bool,
 }
 
@@ -48,23 +48,44 @@ pub fn may_be_flat(ty: &Type) -> bool {
     }
 }
 
-/// Whether code that is called from the tape's side does enough to repay an activation.
-pub fn is_worth_compiling(code: &Expr, facts: &Facts) -> bool {
-    const LEAST_OPERATIONS: usize = 6;
+/// About how many operations on varying values this code has. A loop counts for more than any that is inlined.
+fn weight(code: &Expr, facts: &Facts) -> usize {
     let mut operations = 0;
     code.walk(&mut |part| {
         let is_varying = facts.activity.varies[part] || facts.activity.writes[part];
         operations += match &part.kind {
-            ExprKind::For(_) | ExprKind::Loop(..) => LEAST_OPERATIONS,
+            ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
             ExprKind::Call(call) if is_varying => match call.as_method() {
                 Some((_, name)) if known::is_method_of_floats(&name) => 1,
-                _ => LEAST_OPERATIONS / 2,
+                _ => 3,
             },
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
             _ => 0,
         };
     });
-    operations >= LEAST_OPERATIONS
+    operations
+}
+
+/// Whether code that is called from the tape's side does enough to repay an activation.
+pub fn is_worth_compiling(code: &Expr, facts: &Facts) -> bool {
+    weight(code, facts) >= 6
+}
+
+/// Whether a call would cost a good part of what this code does, so that it is best inlined.
+pub fn is_small(code: &Expr, facts: &Facts) -> bool {
+    weight(code, facts) <= 20
+}
+
+/// About how many bytes this code records outside its loops.
+pub fn likely_bytes(code: &Expr, facts: &Facts) -> usize {
+    let own = match &code.kind {
+        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => return 0,
+        ExprKind::Binary(BinaryOp::Mul | BinaryOp::Div, ..) | ExprKind::Call(_) => 24,
+        ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::If { .. } => 16,
+        _ => 0,
+    };
+    let inner: usize = code.children().into_iter().map(|child| likely_bytes(child, facts)).sum();
+    inner + if facts.activity.varies[code] { own } else { 0 }
 }
 
 pub fn choose(body: &Body, facts: &Facts) -> Registers {
@@ -140,12 +161,7 @@ impl Chooser<'_> {
 
     /// Whether any of this code may leave a record.
     fn may_record(&self, code: &Expr) -> bool {
-        code.any(&|part| self.facts.touches_shadows(part) || self.delivers_varying(part))
-    }
-
-    fn delivers_varying(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Exit(_) | ExprKind::Try { .. })
-            && expr.delivers().is_some_and(|(_, value)| self.facts.activity.varies[value])
+        code.any(&|part| self.facts.touches_shadows(part)) || leaves(code, &mut Vec::new())
     }
 
     fn erase_parts(&mut self, expr: &Expr) {
@@ -154,6 +170,17 @@ impl Chooser<'_> {
             ExprKind::Test(syn::BinOp::And(_), ..) if expr.any(&has_let) => self.erase(expr),
             ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), _, right) => self.erase(right),
             ExprKind::Format { .. } => self.erase(expr),
+            // Nothing can follow a branch's value without ending the life of a temporary that it borrows.
+            ExprKind::If { .. } | ExprKind::Match(..) | ExprKind::Block(Some(_), _)
+                if expr.extends_temporaries() && !(self.facts.activity.varies[expr] && self.facts.usefulness.useful[expr]) =>
+            {
+                self.erase(expr);
+            }
+            ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Block(Some(_), _)
+                if may_leave_unseen(expr) =>
+            {
+                self.erase(expr);
+            }
             // Which side comes first depends on their types.
             ExprKind::Assign { op: Some(_), place, .. }
                 if self.may_record(place) || !place.root().is_place() =>
@@ -175,9 +202,27 @@ impl Chooser<'_> {
             return;
         }
         self.registers.erased.insert(code.id);
-        self.registers.is_all_erased |= code.any(&|part| self.delivers_varying(part));
+        self.registers.is_all_erased |= leaves(code, &mut Vec::new());
         code.walk(&mut |part| {
             part.as_local().into_iter().for_each(|local| self.limit(local, Residence::Slots))
         });
     }
+}
+
+/// Whether control may go from this code to a target that is not among those `within` it.
+fn leaves(code: &Expr, within: &mut Vec<LocalId>) -> bool {
+    match &code.kind {
+        ExprKind::Closure(_) => return false,
+        ExprKind::Try { .. } => return true,
+        ExprKind::Exit(exit) if !within.contains(&exit.result) => return true,
+        ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => within.push(target.result),
+        ExprKind::For(each) => within.push(each.target.result),
+        _ => {}
+    }
+    code.children().into_iter().any(|child| leaves(child, within))
+}
+
+/// Whether this code has a macro, which may hold a `break`, or the `return` of a closure.
+pub fn may_leave_unseen(code: &Expr) -> bool {
+    code.any(&|part| matches!(part.kind, ExprKind::Opaque { .. }))
 }

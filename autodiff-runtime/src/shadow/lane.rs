@@ -57,15 +57,10 @@ impl Lane {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, index: usize) -> u32 {
         let slot = self.slot + index as u32;
-        if self.frozen {
-            return slot;
-        }
-        let target = new_slots(1);
-        copy(target, slot);
-        target
+        if self.frozen { slot } else { copied(slot) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn write(self, index: usize, source: u32) {
         copy(self.slot + index as u32, source);
     }
@@ -73,28 +68,34 @@ impl Lane {
     /// Loads a float, or an array of them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn load<T>(self) -> Shadow<T> {
-        if size_of::<T>() == self.width {
+        if const { size_of::<T>() <= 8 } && size_of::<T>() == self.width {
             return Shadow::from_slot(self.read(0));
         }
-        self.load_array()
+        self.load_array().0
     }
 
+    /// The tuple keeps the caller's shadow in registers, as its address is not passed.
     #[cold]
-    fn load_array<T>(self) -> Shadow<T> {
-        (0..size_of::<T>() / self.width).fold(Shadow::zero(), |shadow, i| match self.width {
+    #[inline(never)]
+    fn load_array<T>(self) -> (Shadow<T>,) {
+        ((0..size_of::<T>() / self.width).fold(Shadow::zero(), |shadow, i| match self.width {
             8 => shadow.with_word(i, u64::from(self.read(i))),
             _ => shadow.with_word(i, self.read(i)),
-        })
+        }),)
     }
 
     /// Stores a float, or an array of them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn store<T>(self, shadow: Shadow<T>) {
-        if size_of::<T>() == self.width { self.write(0, shadow.slot()) } else { self.store_array(shadow) }
+        match const { size_of::<T>() <= 8 } && size_of::<T>() == self.width {
+            true => self.write(0, shadow.slot()),
+            false => self.store_array((shadow,)),
+        }
     }
 
     #[cold]
-    fn store_array<T>(self, shadow: Shadow<T>) {
+    #[inline(never)]
+    fn store_array<T>(self, (shadow,): (Shadow<T>,)) {
         for i in 0..size_of::<T>() / self.width {
             self.write(i, if self.width == 8 { shadow.word::<u64>(i) as u32 } else { shadow.word(i) });
         }
@@ -105,4 +106,12 @@ impl Lane {
     pub(crate) fn copy_from(self, source: Option<Self>, bytes: usize) {
         copy_lane(self.slot as usize, source.map(|source| source.slot as usize), bytes / self.width);
     }
+}
+
+/// A new slot, which holds a copy of this one. It would otherwise be inlined into every load, of a lane or not.
+#[inline(never)]
+fn copied(slot: u32) -> u32 {
+    let target = new_slots(1);
+    copy(target, slot);
+    target
 }

@@ -238,7 +238,7 @@ impl<T> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn referent<U: ?Sized>(self, holding: Holding) -> Place<U> {
         let this = self.materialise_bytes(size_of::<T>());
-        let mut referent: Place<U> = this.load().referent();
+        let mut referent: Place<U> = this.read().referent();
         referent.access = match (this.access, holding) {
             (Access::Seed { .. }, Holding::Shared) => Access::Seed { frozen: true },
             (Access::Write | Access::RuleArgument, Holding::Shared | Holding::Counted) => Access::Read,
@@ -261,11 +261,17 @@ impl<T> Place<T> {
     /// The shadow of a copy or move of the primal.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(self) -> Shadow<T> {
-        if self.is_null() {
-            return Shadow::zero();
+        match Lane::of(self.address) {
+            Some(lane) if const { has_shadow::<T>() } => lane.peeked(self.access == Access::Peek).load(),
+            _ => self.read(),
         }
-        if let Some(lane) = Lane::of(self.address) {
-            return lane.peeked(self.access == Access::Peek).load();
+    }
+
+    /// [`Self::load`], for what is not floats, and so is not in a lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn read(self) -> Shadow<T> {
+        if self.is_null() || Lane::of(self.address).is_some() {
+            return Shadow::zero();
         }
         let mut shadow = Shadow::<T>::zero();
         // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
@@ -278,20 +284,27 @@ impl<T> Place<T> {
     #[track_caller]
     pub fn store(self, shadow: Shadow<T>) {
         let this = self.materialise_bytes(size_of::<T>());
-        if this.is_null() {
-            return this.expect_constant(&shadow);
+        match Lane::of(this.address) {
+            Some(lane) => lane.store(shadow),
+            None => this.write(shadow),
         }
-        if let Some(lane) = Lane::of(this.address) {
-            return lane.store(shadow);
-        }
-        // SAFETY: as in `load`.
-        unsafe { this.address.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) };
     }
 
+    /// [`Self::store`], to a place that exists if it can, and is not in a lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn expect_constant(self, shadow: &Shadow<T>) {
-        if self.access != Access::Discard && !shadow.is_zero() {
+    pub(crate) fn write(self, shadow: Shadow<T>) {
+        if self.is_null() || Lane::of(self.address).is_some() {
+            return Self::expect_constant(self.access, (shadow,));
+        }
+        // SAFETY: as in `read`.
+        unsafe { self.address.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) };
+    }
+
+    #[inline]
+    #[track_caller]
+    fn expect_constant(access: Access, (shadow,): (Shadow<T>,)) {
+        if access != Access::Discard && !shadow.is_zero() {
             stored_in_constant(std::any::type_name::<T>());
         }
     }

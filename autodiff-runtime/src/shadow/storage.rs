@@ -81,10 +81,15 @@ impl<T> Shadow<T> {
 
     /// Replaces the `index`th `W` of the shadow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn with_word<W: Word>(mut self, index: usize, word: W) -> Self {
+    pub(crate) fn set_word<W: Word>(&mut self, index: usize, word: W) {
         assert!((index + 1) * size_of::<W>() <= size_of::<Self>());
         // SAFETY: in bounds by the assertion.
-        unsafe { (&raw mut self).cast::<W>().add(index).write_unaligned(word.to_stored()) };
+        unsafe { (&raw mut *self).cast::<W>().add(index).write_unaligned(word.to_stored()) };
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_word<W: Word>(mut self, index: usize, word: W) -> Self {
+        self.set_word(index, word);
         self
     }
 
@@ -101,6 +106,15 @@ impl<T> Shadow<T> {
         match size_of::<T>() {
             4 => Self::zero().with_word(0, tangent as f32 + 0.0),
             _ => Self::zero().with_word(0, tangent + 0.0),
+        }
+    }
+
+    /// The same for a float in registers, whose tangent may be `-0.0`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn from_any_tangent(tangent: f64) -> Self {
+        match size_of::<T>() {
+            4 => Self::zero().with_word(0, tangent as f32),
+            _ => Self::zero().with_word(0, tangent),
         }
     }
 

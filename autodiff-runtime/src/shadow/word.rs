@@ -44,14 +44,15 @@ impl Word for *const u8 {}
 impl Word for *mut u8 {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_stored(self) -> Self {
-        if self.is_null() { self } else { self.map_addr(|address| address ^ SIGNATURE) }
+        if self.is_null() { self } else { self.map_addr(|address| address.wrapping_add(SIGNATURE)) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_stored(self) -> Self {
-        match self.addr() {
-            stored if stored & UNUSED == SIGNATURE => self.map_addr(|_| stored ^ SIGNATURE),
-            0 => self,
+        let address = self.map_addr(|stored| stored.wrapping_sub(SIGNATURE));
+        match (address.addr() & UNUSED, self.addr()) {
+            (0, _) => address,
+            (_, 0) => self,
             _ => not_a_pointer(),
         }
     }

@@ -1,68 +1,34 @@
-//! The way that control took. Each of these records it when its scope ends, however that comes about.
+//! The way that control took, which is recorded when a branch or a loop ends.
 
 use super::{Back, Way};
-use crate::tape::records::push;
-use std::cell::Cell;
 
-/// Which branch ran, and how far it came before any exit.
-pub struct Progress {
-    way: Way,
-    branch: u16,
-    reached: Cell<u16>,
-}
-
-impl Progress {
+impl Way<'_> {
+    /// Says how many bytes the code that follows is likely to record.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(branch: u16, way: Way) -> Self {
-        Self { way, branch, reached: Cell::new(0) }
-    }
-
-    /// The way of an operation that comes after this many possible exits.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reach(&self, exits: u16) -> Way {
-        self.reached.set(exits);
-        self.way
-    }
-}
-
-impl Drop for Progress {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn drop(&mut self) {
-        if self.way.is_reverse() {
-            push(u32::from(self.branch) << 16 | u32::from(self.reached.get()));
+    pub fn expect(self, bytes: usize) {
+        if let Self::Reverse(cursor) = self {
+            cursor.expect(bytes);
         }
     }
-}
 
-/// How many iterations of a loop began.
-pub struct Count {
-    way: Way,
-    begun: u64,
-}
-
-impl Count {
+    /// Records which branch ran, and how many of its exits it passed.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(way: Way) -> Self {
-        Self { way, begun: 0 }
+    pub fn progress(self, branch: u16, exits: u16) {
+        if let Self::Reverse(cursor) = self {
+            cursor.push(u32::from(branch) << 16 | u32::from(exits));
+        }
     }
 
+    /// Records how many iterations of a loop began.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn begin(&mut self) {
-        self.begun += 1;
-    }
-}
-
-impl Drop for Count {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn drop(&mut self) {
-        if self.way.is_reverse() {
-            push(self.begun);
+    pub fn count(self, begun: u64) {
+        if let Self::Reverse(cursor) = self {
+            cursor.push(begun);
         }
     }
 }
 
 impl Back<'_> {
-    /// The branch, and how far it came.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn progress(&mut self) -> (u16, u16) {
         let word: u32 = self.pop();

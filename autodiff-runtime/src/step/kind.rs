@@ -1,9 +1,8 @@
 //! Where the adjoint of a value is kept, and the variables of the reverse code that keep it.
 
-use super::transfer::floats;
+use super::apart;
 use crate::Differentiable;
 use crate::shadow::tag::{Tag, tag};
-use crate::tape::records::each_bit;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
@@ -14,6 +13,34 @@ pub trait Kind {
 
     /// If it is in registers, a bit for each word that is a float.
     const FLOATS: Option<u64>;
+}
+
+/// The floats that a value of this kind has in registers.
+pub(super) const fn floats<K: Kind>() -> u64 {
+    if let Some(floats) = K::FLOATS { floats } else { 0 }
+}
+
+/// Shows `visit` the word of each of those floats, after the count of those before it.
+///
+/// The loop is unrolled apart. In a long body that takes far longer.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn each_float<K: Kind>(mut visit: impl FnMut(usize, usize)) {
+    #[inline]
+    fn each<K: Kind>(mut visit: impl FnMut(usize, usize)) {
+        let (floats, mut position, mut word) = (const { floats::<K>() }, 0, 0);
+        while word < u64::BITS - floats.leading_zeros() {
+            if floats >> word & 1 == 1 {
+                visit(position, word as usize);
+                position += 1;
+            }
+            word += 1;
+        }
+    }
+    if const { floats::<K>() == 1 } {
+        visit(0, 0);
+    } else if const { floats::<K>() != 0 } {
+        apart!(each::<K>, _)(visit);
+    }
 }
 
 /// The value has a slot for each float.
@@ -110,53 +137,66 @@ pub union Adjoint<K: Kind> {
 
 impl<K: Kind> Adjoint<K> {
     /// Its floats are `-0.0`, so that the optimiser drops the first addition to each.
-    #[inline]
-    pub fn zero(_: Tag<K>) -> Self {
-        // SAFETY: a union is valid for any bytes.
-        let mut zero: Self = unsafe { std::mem::zeroed() };
-        each_bit(const { floats::<K>() }, |_, word| *zero.at(word) = -0.0);
+    const ZERO: Self = {
+        let (mut zero, mut word) = (Self { word: -0.0 }, 0);
+        while word < Self::WORDS {
+            // SAFETY: it is in bounds and aligned.
+            unsafe { (&raw mut zero).cast::<f64>().add(word).write(-0.0) };
+            word += 1;
+        }
         zero
+    };
+
+    /// How many words may be read.
+    const WORDS: usize = (u64::BITS - (floats::<K>() | 1).leading_zeros()) as usize;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn zero(_: Tag<K>) -> Self {
+        const { assert!(Self::WORDS * size_of::<f64>() <= size_of::<Self>()) };
+        Self::ZERO
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn get(&self, word: usize) -> f64 {
-        assert!(word < size_of::<Self>() / size_of::<f64>());
+        assert!(word < Self::WORDS);
         // SAFETY: in bounds by the assertion. It is aligned, and has been initialised since `zero`.
         unsafe { (&raw const *self).cast::<f64>().add(word).read() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn at(&mut self, word: usize) -> &mut f64 {
-        assert!(word < size_of::<Self>() / size_of::<f64>());
+        assert!(word < Self::WORDS);
         // SAFETY: as in `get`.
         unsafe { &mut *(&raw mut *self).cast::<f64>().add(word) }
     }
 
     /// Adds the adjoint of the part that starts at this word.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn add<Part: Kind>(&mut self, start: usize, part: &Adjoint<Part>) {
-        each_bit(const { floats::<Part>() }, |_, word| *self.at(start + word) += part.get(word));
+        each_float::<Part>(|_, word| *self.at(start + word) += part.get(word));
     }
 
     /// Moves the adjoint of the part that starts at this word.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn move_to<Part: Kind>(&mut self, start: usize, part: &mut Adjoint<Part>) {
-        each_bit(const { floats::<Part>() }, |_, word| *part.at(word) += std::mem::replace(self.at(start + word), -0.0));
+        each_float::<Part>(|_, word| *part.at(word) += std::mem::replace(self.at(start + word), -0.0));
     }
 
     /// The same floats, for a kind that keeps them in the same place.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy<Same: Kind>(&self) -> Adjoint<Same> {
         debug_assert_eq!(K::FLOATS, Same::FLOATS);
         let mut copy = Adjoint::zero(tag());
-        each_bit(const { floats::<K>() }, |_, word| *copy.at(word) = self.get(word));
+        let words = const { if Self::WORDS < Adjoint::<Same>::WORDS { Self::WORDS } else { Adjoint::<Same>::WORDS } };
+        // SAFETY: both have that many words.
+        unsafe { (&raw mut copy).cast::<f64>().copy_from_nonoverlapping((&raw const *self).cast(), words) };
         copy
     }
 
     /// The adjoint of the value in a variable. What the variable held before that value starts again from zero.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::zero(tag()))
+        std::mem::replace(self, Self::ZERO)
     }
 }
 
@@ -174,7 +214,7 @@ pub trait Kinds {
     fn split(adjoints: Self::Adjoints) -> (Adjoint<Self::First>, <Self::Rest as Kinds>::Adjoints);
 
     /// The adjoints that have these floats, for kinds that are [`Real`] or [`Slots`].
-    fn of_reals(reals: &[f64]) -> Self::Adjoints;
+    fn of_reals(reals: [f64; 3]) -> Self::Adjoints;
 }
 
 impl Kinds for Slots {
@@ -188,7 +228,7 @@ impl Kinds for Slots {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of_reals(_: &[f64]) {}
+    fn of_reals(_: [f64; 3]) {}
 }
 
 impl<First: Kind, Rest: Kinds> Kinds for (First, Rest) {
@@ -202,11 +242,10 @@ impl<First: Kind, Rest: Kinds> Kinds for (First, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of_reals(reals: &[f64]) -> Self::Adjoints {
+    fn of_reals([real, second, third]: [f64; 3]) -> Self::Adjoints {
         let mut first = Adjoint::zero(tag());
-        let (real, rest) = reals.split_first().unwrap_or((&-0.0, &[]));
-        *first.at(0) = *real;
-        (first, Rest::of_reals(rest))
+        first.word = real;
+        (first, Rest::of_reals([second, third, -0.0]))
     }
 }
 

@@ -16,27 +16,27 @@ mod transfer;
 mod unit;
 
 pub use crate::tape::records::Back;
-pub use flow::{Count, Progress};
+use crate::tape::records::Cursor;
 pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
 pub use kind::{Adjoint, FlatKind, Kind, OfArray, OfNoArray, OtherKind, Real, Slots, tie};
 pub use primitive::{Form, InPlace, Primitive, Slopes};
-pub use route::{Part, route, route_within};
+pub use route::{Part, assemble_in, route, route_within};
 pub use transfer::{convert, retake, spill};
-pub use unit::{activate, turn, unit};
+pub use unit::{activate, arguments, turn, unit};
 
 /// How a body carries derivatives. It is a constant wherever the body is inlined, which leaves one way's code.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+#[derive(Clone, Copy)]
+pub enum Way<'c> {
     /// Each operation asks the thread what is running. It serves traces, and code that is not compiled.
     Dynamic,
     Forward,
-    Reverse,
+    Reverse(&'c Cursor),
 }
 
-impl Way {
+impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_reverse(self) -> bool {
-        matches!(self, Self::Reverse)
+    pub fn is_dynamic(self) -> bool {
+        matches!(self, Self::Dynamic)
     }
 
     /// Whether shadows hold slots, and not tangents.
@@ -45,7 +45,17 @@ impl Way {
         match self {
             Self::Dynamic => crate::tape::is_recording(),
             Self::Forward => false,
-            Self::Reverse => true,
+            Self::Reverse(_) => true,
         }
     }
 }
+
+/// A function with these parameters, which is simplified by itself before the optimiser weighs inlining it.
+///
+/// rustc inlines what looks short, before the code that it calls has been inlined into it. A pointer hides it.
+macro_rules! apart {
+    ($function:expr, $($parameter:ty),*) => {
+        (const { $function as fn($($parameter),*) -> _ })
+    };
+}
+use apart;

@@ -3,14 +3,23 @@
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, Real};
 use super::transfer::{deposit, take};
-use super::{Back, Way};
+use super::{Back, Cursor, Way};
 use crate::Scalar;
 use crate::real::{Curvature, rarely, scale};
 use crate::shadow::place::Access;
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow, chain};
-use crate::tape::records::{each_bit, push_each};
+
+/// Runs a statement for each of these positions whose bit is set in a constant.
+macro_rules! each_operand {
+    ($i:ident in [$($position:literal)*] if $bits:expr => $statement:expr) => {
+        $(if const { $bits >> $position & 1 == 1 } {
+            let $i = $position;
+            $statement;
+        })*
+    };
+}
 
 /// What is known of an operation's slopes beforehand.
 #[derive(Clone, Copy)]
@@ -51,38 +60,49 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn arguments(&self) -> [f64; N] {
-        std::array::from_fn(|i| self.operands[i].value.widen())
+        let mut arguments = [0.0; N];
+        each_operand!(i in [0 1 2] if Self::ALL => arguments[i] = self.operands[i].value.widen());
+        arguments
     }
 
+    /// Only an operand whose bit is set in `VARYING` has a derivative.
     #[inline]
     fn forward<const VARYING: u64>(self) -> Shadow<F> {
-        let (arguments, varying) = (self.arguments(), const { VARYING & Self::ALL });
-        let (tangents, mut any): ([f64; N], _) = (std::array::from_fn(|i| self.operands[i].shadow.tangent()), false);
-        each_bit(varying, |_, i| any |= tangents[i] != 0.0);
+        let (arguments, mut tangents, mut any) = (self.arguments(), [0.0; N], false);
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangents[i] = self.operands[i].shadow.tangent());
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => any |= tangents[i] != 0.0);
         if const { matches!(Shape::SLOPES, Slopes::Costly) } && !any {
             return Shadow::zero();
         }
         let (partials, mut tangent) = ((self.partials)(arguments, self.value.widen()), -0.0);
-        each_bit(varying, |_, i| tangent += tangents[i] * partials[i]);
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangent += tangents[i] * partials[i]);
         if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } && tangent.is_nan() {
             rarely();
             tangent = -0.0;
-            each_bit(varying, |_, i| tangent += scale(tangents[i], partials[i]));
+            each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangent += scale(tangents[i], partials[i]));
         }
-        Shadow::from_tangent(tangent)
+        Shadow::from_any_tangent(tangent)
+    }
+
+    #[inline]
+    fn slopes(self, varies: bool) -> [f64; N] {
+        let (arguments, is_idle) = (self.arguments(), const { matches!(Shape::SLOPES, Slopes::Costly) } && !varies);
+        if is_idle { [0.0; N] } else { (self.partials)(arguments, self.value.widen()) }
     }
 
     /// Records the slopes, and returns a shadow that tells whether the result varies.
-    #[inline]
-    fn reverse<const VARYING: u64>(self) -> Shadow<F> {
-        let (arguments, varying, mut any) = (self.arguments(), const { VARYING & Self::ALL }, 0);
-        let slots: [u32; N] = std::array::from_fn(|i| self.operands[i].shadow.slot());
-        push_each(const { VARYING & Self::ALL & Self::BORROWED }, |i| slots[i]);
-        each_bit(varying, |_, i| any |= slots[i]);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reverse<const VARYING: u64>(self, cursor: &Cursor) -> Shadow<F> {
+        let mut any = 0;
+        each_operand!(i in [0 1] if VARYING & Self::ALL & Self::BORROWED => cursor.push_slot(self.operands[i].shadow.slot()));
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => any |= self.operands[i].shadow.slot());
         if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } {
-            let is_idle = const { matches!(Shape::SLOPES, Slopes::Costly) } && any == 0;
-            let partials = if is_idle { [0.0; N] } else { (self.partials)(arguments, self.value.widen()) };
-            push_each(varying, |i| partials[i]);
+            let slopes = self.slopes(any != 0);
+            if const { VARYING & Self::ALL == Self::ALL } {
+                cursor.push(slopes);
+            } else {
+                each_operand!(i in [0 1 2] if VARYING & Self::ALL => cursor.push(slopes[i]));
+            }
         }
         // No tape has this slot, so a test that takes the shadow for one fails.
         Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
@@ -111,7 +131,7 @@ where
         let shadow = match way {
             Way::Dynamic => self.dynamic(),
             Way::Forward => self.forward::<VARYING>(),
-            Way::Reverse => self.reverse::<VARYING>(),
+            Way::Reverse(cursor) => self.reverse::<VARYING>(cursor),
         };
         Dual { value, shadow }
     }
@@ -121,19 +141,27 @@ where
         Dual { value: self.value, shadow: self.dynamic() }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Real>) -> Adjoints<Self> {
-        let (varying, result, mut shares) = (const { VARYING & Self::ALL }, result.get(0), [-0.0; N]);
-        let is_careful = back.is_careful;
-        match Shape::SLOPES {
-            Slopes::Fixed(slopes) => each_bit(varying, |_, i| shares[i] = result * slopes[i]),
-            _ => back.pop_each(varying, |i, slope| shares[i] = if is_careful { scale(result, slope) } else { result * slope }),
+        let (result, mut shares) = (result.get(0), [-0.0; 3]);
+        if let Slopes::Fixed(slopes) = Shape::SLOPES {
+            each_operand!(i in [0 1] if VARYING & Self::ALL => shares[i] = result * slopes[i]);
+        } else {
+            let mut slopes = [0.0; N];
+            if const { VARYING & Self::ALL == Self::ALL } {
+                slopes = back.pop();
+            } else {
+                each_operand!(i in [2 1 0] if VARYING & Self::ALL => slopes[i] = back.pop());
+            }
+            each_operand!(i in [0 1 2] if VARYING & Self::ALL => {
+                shares[i] = if back.is_careful { scale(result, slopes[i]) } else { result * slopes[i] }
+            });
         }
-        if const { VARYING & Self::ALL & Self::BORROWED != 0 } {
-            let cells = back.cells();
-            back.pop_each(const { VARYING & Self::ALL & Self::BORROWED }, |i, slot| cells.add(slot, shares[i]));
-        }
-        Shape::Operands::of_reals(&shares)
+        each_operand!(i in [1 0] if VARYING & Self::ALL & Self::BORROWED => {
+            let (slot, cells) = back.pop_slot();
+            cells.add(slot, shares[i])
+        });
+        Shape::Operands::of_reals(shares)
     }
 }
 
@@ -172,14 +200,14 @@ impl<F: Scalar, Operation: Invocation<Out = F, Outcome = Real>> Invocation for I
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update<const VARYING: u64>(self, way: Way, in_registers: bool) -> Place<Unknown> {
-        let (place, is_recorded) = (self.target.place(), way.is_reverse() && !in_registers);
-        if is_recorded {
-            take::<Real, F>(&self.before);
+        let place = self.target.place();
+        if !in_registers {
+            take::<Real, F>(&self.before, way);
         }
         let result = self.operation.invoke::<VARYING>(way);
-        match is_recorded {
-            true => deposit::<Real, F>(place, result.shadow),
-            false => place.store(result.shadow),
+        match in_registers {
+            true => place.write(result.shadow),
+            false => deposit::<Real, F>(place, result.shadow, way),
         }
         *self.target.value = result.value;
         place.cast()

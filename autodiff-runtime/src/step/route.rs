@@ -9,22 +9,21 @@ use super::{Back, Way};
 use crate::shadow::adjust::{self, Bind, Coerce, Follow};
 use crate::shadow::place::Access;
 use crate::shadow::tag::{Tag, tag};
-use crate::shadow::{Dual, Place, Shadow};
-use crate::tape::records::push;
+use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::marker::PhantomData;
 
 /// How a value of kind `Value` gets to or from a place in a root `T` of kind `Root`.
-pub struct Route<T, Root, Value> {
+pub struct Route<'c, T, Root, Value> {
     root: Option<Place<T>>,
     /// An index leads to the place, so the reverse cannot tell where it is without a record.
     is_indexed: bool,
-    way: Way,
+    way: Way<'c>,
     kinds: PhantomData<(Root, Value)>,
 }
 
-impl<T, Root, Value> Copy for Route<T, Root, Value> {}
+impl<T, Root, Value> Copy for Route<'_, T, Root, Value> {}
 
-impl<T, Root, Value> Clone for Route<T, Root, Value> {
+impl<T, Root, Value> Clone for Route<'_, T, Root, Value> {
     fn clone(&self) -> Self {
         *self
     }
@@ -32,7 +31,7 @@ impl<T, Root, Value> Clone for Route<T, Root, Value> {
 
 /// A route to a place in memory.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn route<Value>(_: Tag<Value>, way: Way) -> Route<(), Slots, Value> {
+pub fn route<Value>(_: Tag<Value>, way: Way<'_>) -> Route<'_, (), Slots, Value> {
     Route { root: None, is_indexed: false, way, kinds: PhantomData }
 }
 
@@ -41,9 +40,17 @@ pub fn route_within<T, Root, Value>(
     root: Place<T>,
     is_indexed: bool,
     _: Tag<(Root, Value)>,
-    way: Way,
-) -> Route<T, Root, Value> {
+    way: Way<'_>,
+) -> Route<'_, T, Root, Value> {
     Route { root: Some(root), is_indexed, way, kinds: PhantomData }
+}
+
+/// As [`assemble`](crate::shadow::project::assemble), by routes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn assemble_in<T>(value: T, way: Way, fill: impl FnOnce(Place<T>, Way)) -> Dual<T> {
+    let slot = Slot::zero();
+    fill(slot.place_mut(), way);
+    slot.with(value)
 }
 
 /// The word of a root at which a place starts.
@@ -76,15 +83,15 @@ impl<K: Kind> Adjoint<K> {
     }
 }
 
-impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
+impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
     const HAS_ROOT: bool = Root::FLOATS.is_some();
     const HAS_VALUE: bool = Value::FLOATS.is_some();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn note_part<A: ?Sized>(self, place: Place<A>) {
-        if const { Self::HAS_ROOT } && let Some(root) = self.root && self.is_indexed && self.way.is_reverse() {
+        if const { Self::HAS_ROOT } && let Some(root) = self.root && self.is_indexed && let Way::Reverse(cursor) = self.way {
             let offset = place.address().addr().wrapping_sub(root.address().addr());
-            push(if offset < size_of::<T>() { (offset / size_of::<f64>()) as u32 } else { NOWHERE });
+            cursor.push(if offset < size_of::<T>() { (offset / size_of::<f64>()) as u32 } else { NOWHERE });
         }
     }
 
@@ -109,7 +116,7 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
             self.note_part(place);
         } else if const { Self::HAS_ROOT } {
             self.spill();
-        } else if const { Self::HAS_VALUE } && self.way.is_reverse() {
+        } else if const { Self::HAS_VALUE } && let Way::Reverse(_) = self.way {
             return place.with_access(Access::Peek);
         }
         place
@@ -117,8 +124,8 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fetched<V>(self, shadow: Shadow<V>) -> Shadow<V> {
-        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
-            take::<Value, V>(&shadow);
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } {
+            take::<Value, V>(&shadow, self.way);
         }
         shadow
     }
@@ -126,14 +133,17 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
     /// As [`Self::fetched`], for the form of a receiver's shadow. One that is in registers is a [`Shadow`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn received<Form: ReceiverForm>(self, form: Form) -> Form {
-        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
-            form.take::<Value>();
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } {
+            form.take::<Value>(self.way);
         }
         form
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load<V, A: ?Sized + Follow<V, Via>, Via>(self, value: V, place: Place<A>) -> Dual<V> {
+        if const { Self::HAS_ROOT && Self::HAS_VALUE } {
+            return Dual { value, shadow: A::follow(self.approach(place)).read() };
+        }
         let Dual { value, shadow } = adjust::load(value, self.approach(place));
         Dual { value, shadow: self.fetched(shadow) }
     }
@@ -154,11 +164,11 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
     #[track_caller]
     pub fn put<V, A: ?Sized + Follow<V, Via>, Via>(self, place: Place<A>, shadow: Shadow<V>) {
         let place = A::follow(place);
-        if const { !Self::HAS_ROOT && Self::HAS_VALUE } && self.way.is_reverse() {
-            deposit::<Value, V>(place, shadow);
+        if const { !Self::HAS_ROOT && Self::HAS_VALUE } {
+            deposit::<Value, V>(place, shadow, self.way);
         } else if const { Self::HAS_VALUE } {
             self.note_part(place);
-            place.store(shadow);
+            place.write(shadow);
         } else {
             self.spill();
             place.store(shadow);
@@ -176,7 +186,7 @@ impl<T, Root: Kind, Value: Kind> Route<T, Root, Value> {
 }
 
 /// The route of an assigning operator `C`.
-impl<T, Root: Kind, C: Invocation> Route<T, Root, Updated<C>> {
+impl<T, Root: Kind, C: Invocation> Route<'_, T, Root, Updated<C>> {
     /// Its left side.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lend<V, A: ?Sized + Follow<V, Via>, Via>(
@@ -192,8 +202,8 @@ impl<T, Root: Kind, C: Invocation> Route<T, Root, Updated<C>> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn update<const VARYING: u64>(self, call: C) {
-        let place = call.update::<VARYING>(self.way, Self::HAS_ROOT);
+    pub fn update<const VARYING: u64>(self, call: C, way: Way) {
+        let place = call.update::<VARYING>(way, Self::HAS_ROOT);
         if const { Self::HAS_VALUE } { self.note_part(place) } else { self.retake() }
     }
 }
@@ -216,15 +226,15 @@ impl<C> Tag<C> {
 /// A form in which a derivative takes the shadow of its receiver.
 pub trait ReceiverForm {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take<K: Kind>(&self) {
+    fn take<K: Kind>(&self, _: Way) {
         unreachable!("only a receiver that is passed by value is in registers")
     }
 }
 
 impl<T> ReceiverForm for Shadow<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take<K: Kind>(&self) {
-        take::<K, T>(self);
+    fn take<K: Kind>(&self, way: Way) {
+        take::<K, T>(self, way);
     }
 }
 
@@ -251,7 +261,10 @@ impl Back<'_> {
         match part {
             Part::At(word) => Some(word),
             Part::Nowhere => None,
-            Part::Recorded => Some(self.pop::<u32>()).filter(|&it| it != NOWHERE).map(|it| it as usize),
+            Part::Recorded => match self.pop::<u32>() {
+                NOWHERE => None,
+                word => Some(word as usize),
+            },
         }
     }
 
@@ -310,9 +323,11 @@ impl Back<'_> {
             return Pulled(right);
         }
         let start = self.start_of(part);
-        *result.at(0) = start.map_or(0.0, |word| root.get(word));
+        *result.at(0) = if let Some(word) = start { root.get(word) } else { 0.0 };
         let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
-        start.into_iter().for_each(|word| *root.at(word) = left.get(0));
+        if let Some(word) = start {
+ *root.at(word) = left.get(0);
+}
         Pulled(right)
     }
 }

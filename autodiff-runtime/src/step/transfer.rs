@@ -1,11 +1,10 @@
 //! Between registers and slots.
 
-use super::kind::{Adjoint, Kind};
+use super::kind::{Adjoint, Kind, each_float, floats};
 use super::{Back, Way};
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow};
 use crate::tape::new_slots;
-use crate::tape::records::{each_bit, push, push_each};
 
 /// The slot of the float at this word. A float by itself may be an `f32`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -14,31 +13,41 @@ fn slot_at<T>(shadow: &Shadow<T>, word: usize) -> u32 {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn with_slot_at<T>(shadow: Shadow<T>, word: usize, slot: u32) -> Shadow<T> {
-    if size_of::<T>() == 4 { Shadow::from_slot(slot) } else { shadow.with_word(word, u64::from(slot)) }
+fn set_slot_at<T>(shadow: &mut Shadow<T>, word: usize, slot: u32) {
+    if size_of::<T>() == 4 { shadow.set_word(0, slot) } else { shadow.set_word(word, u64::from(slot)) }
 }
 
-/// The floats that a value of this kind has in registers.
-pub(super) const fn floats<K: Kind>() -> u64 {
-    if let Some(floats) = K::FLOATS { floats } else { 0 }
+const fn count<K: Kind>() -> usize {
+    floats::<K>().count_ones() as usize
 }
 
 /// Takes a value into registers. Its shadow goes on telling which of its floats vary.
-#[inline]
-pub(super) fn take<K: Kind, T>(shadow: &Shadow<T>) {
-    push_each(const { floats::<K>() }, |word| slot_at(shadow, word));
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn take<K: Kind, T>(shadow: &Shadow<T>, way: Way) {
+    if const { count::<K>() != 0 } && let Way::Reverse(cursor) = way {
+        let slots = cursor.push_slots(const { count::<K>() });
+        each_float::<K>(|position, word| _ = slots[position].write(slot_at(shadow, word).to_ne_bytes()));
+    }
 }
 
-/// Gives a new slot to each float of a value in registers, unless it is constant.
-#[inline]
-pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>) -> Shadow<T> {
-    if const { floats::<K>() != 0 } {
-        let first = new_slots(const { floats::<K>().count_ones() as usize });
-        push(first);
-        each_bit(const { floats::<K>() }, |position, word| {
-            let slot = if slot_at(&shadow, word) == 0 { 0 } else { first.wrapping_add(position as u32) };
-            shadow = with_slot_at(shadow.duplicate(), word, slot);
-        });
+/// The shadow of a value that leaves registers, in which a constant float has zeros and any other a slot of its own.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>, way: Way) -> Shadow<T> {
+    if const { count::<K>() == 0 } {
+        return shadow;
+    }
+    match way {
+        Way::Dynamic => {}
+        Way::Forward if size_of::<T>() == 4 => shadow = Shadow::from_tangent(shadow.tangent()),
+        Way::Forward => each_float::<K>(|_, word| shadow.set_word(word, shadow.word::<f64>(word) + 0.0)),
+        Way::Reverse(cursor) => {
+            let first = new_slots(const { count::<K>() });
+            cursor.push_slot(first);
+            each_float::<K>(|position, word| {
+                let slot = if slot_at(&shadow, word) == 0 { 0 } else { first.wrapping_add(position as u32) };
+                set_slot_at(&mut shadow, word, slot);
+            });
+        }
     }
     shadow
 }
@@ -46,20 +55,21 @@ pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>) -> Shadow<T> {
 /// Follows a store of a value that is in registers. A lane has its slots already.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>) {
-    match place.first_of_lane() {
-        Some(first) => push(first),
-        None => place.store(give::<K, T>(shadow)),
+pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>, way: Way) {
+    if const { count::<K>() != 0 } && let Way::Reverse(cursor) = way && let Some(first) = place.first_of_lane() {
+        cursor.push_slot(first);
+    } else {
+        place.store(give::<K, T>(shadow, way));
     }
 }
 
 /// The same value, from one kind to another.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn convert<T, From: Kind, To: Kind>(mut dual: Dual<T>, _: Tag<(From, To)>, way: Way) -> Dual<T> {
-    if const { From::FLOATS.is_some() && To::FLOATS.is_none() } && way.is_reverse() {
-        dual.shadow = give::<From, T>(dual.shadow);
-    } else if const { From::FLOATS.is_none() && To::FLOATS.is_some() } && way.is_reverse() {
-        take::<To, T>(&dual.shadow);
+    if const { From::FLOATS.is_some() && To::FLOATS.is_none() } {
+        dual.shadow = give::<From, T>(dual.shadow, way);
+    } else if const { From::FLOATS.is_none() && To::FLOATS.is_some() } {
+        take::<To, T>(&dual.shadow, way);
     }
     dual
 }
@@ -67,16 +77,16 @@ pub fn convert<T, From: Kind, To: Kind>(mut dual: Dual<T>, _: Tag<(From, To)>, w
 /// Gives a variable that is in registers slots as well, for code that is about to read it through its shadow.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn spill<T, K: Kind>(variable: Place<T>, _: Tag<K>, way: Way) {
-    if const { K::FLOATS.is_some() } && way.is_reverse() {
-        variable.store(give::<K, T>(variable.load()));
+    if const { count::<K>() != 0 } {
+        variable.write(give::<K, T>(variable.read(), way));
     }
 }
 
 /// Takes a variable back into registers, after such code may have written to it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn retake<T, K: Kind>(variable: Place<T>, _: Tag<K>, way: Way) {
-    if const { K::FLOATS.is_some() } && way.is_reverse() {
-        take::<K, T>(&variable.load());
+    if const { count::<K>() != 0 } {
+        take::<K, T>(&variable.read(), way);
     }
 }
 
@@ -84,19 +94,19 @@ impl Back<'_> {
     /// The reverse of [`take`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn taken<K: Kind>(&mut self, value: &Adjoint<K>) {
-        if const { floats::<K>() != 0 } {
-            let cells = self.cells();
-            self.pop_each(const { floats::<K>() }, |word, slot| cells.add(slot, value.get(word)));
+        if const { count::<K>() != 0 } {
+            let (slots, cells) = self.pop_slots(const { count::<K>() });
+            each_float::<K>(|position, word| cells.add(u32::from_ne_bytes(slots[position]), value.get(word)));
         }
     }
 
     /// The reverse of [`give`] and of [`deposit`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn given<K: Kind>(&mut self, value: &mut Adjoint<K>) {
-        if const { floats::<K>() != 0 } {
-            let cells = self.cells();
-            let cells = cells.run(self.pop(), const { floats::<K>().count_ones() as usize });
-            each_bit(const { floats::<K>() }, |position, word| *value.at(word) += cells[position].take());
+        if const { count::<K>() != 0 } {
+            let (first, cells) = self.pop_slot();
+            let cells = cells.run(first, const { count::<K>() });
+            each_float::<K>(|position, word| *value.at(word) += cells[position].take());
         }
     }
 

@@ -6,11 +6,12 @@
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, Slots};
 use super::transfer::convert;
-use super::{Back, Way};
+use super::{Back, Cursor, Way, apart};
 use crate::resolve::witness::table::is_flagged;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
 use crate::shadow::tag::{Tag, tag};
+use crate::tape::Sweep;
 use crate::tape::records::Activation;
 use crate::tape::run::{has_steps, is_recording};
 
@@ -20,7 +21,9 @@ pub enum Turn<Forward, Backward> {
     Backward(Backward),
 }
 
-type Given<'b, 's, A, K> = Turn<A, (&'b mut Back<'s>, &'b Adjoint<K>)>;
+/// It holds only pointers. Beside a larger argument of a closure, the way would pass through memory, and the code of
+/// the other ways would be inlined before it is found to be dead.
+type Given<'g, 's, 'a, A, K> = Turn<&'g mut Option<A>, &'g mut (Back<'s>, &'a Adjoint<K>)>;
 type Made<R, L> = Turn<Dual<R>, <L as Kinds>::Adjoints>;
 
 /// The body of a unit. It runs backwards if it has no `way`.
@@ -29,7 +32,7 @@ pub fn turn<A, R, L: Kinds, K: Kind>(
     way: Option<Way>,
     given: Given<A, K>,
     _: Tag<(L, K)>,
-    forward: impl FnOnce(Way, A) -> Dual<R>,
+    forward: impl FnOnce(Way, &mut Option<A>) -> Dual<R>,
     reverse: impl FnOnce(&mut Back, &Adjoint<K>) -> L::Adjoints,
 ) -> (Made<R, L>, Tag<L>) {
     let made = match (way, given) {
@@ -40,19 +43,25 @@ pub fn turn<A, R, L: Kinds, K: Kind>(
     (made, tag())
 }
 
+/// The arguments of a forward turn.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn arguments<A>(given: &mut Option<A>) -> A {
+    given.take().expect("a body takes its arguments once")
+}
+
 /// A call of a marked function whose name has the key `NAME`.
-pub struct Unit<const NAME: u64, A, R, L, K, Body> {
+pub struct Unit<const NAME: u64, const IS_SMALL: bool, A, R, L, K, Body> {
     arguments: A,
     _types: Tag<(R, L, K, Body)>,
 }
 
 /// `arguments` is a list of duals, `(first, (second, ()))`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn unit<const NAME: u64, A, R, L: Kinds, K: Kind, Body>(
+pub fn unit<const NAME: u64, const IS_SMALL: bool, A, R, L: Kinds, K: Kind, Body>(
     arguments: A,
     _: Tag<R>,
     _: Body,
-) -> Unit<NAME, A, R, L, K, Body>
+) -> Unit<NAME, IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -67,73 +76,113 @@ fn summon<Closure: Copy>() -> Closure {
     unsafe { std::mem::zeroed() }
 }
 
-const WAYS: [Way; 3] = [Way::Dynamic, Way::Forward, Way::Reverse];
-
-impl<const NAME: u64, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Unit<NAME, A, R, L, K, Body>
+impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Unit<NAME, IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
-    #[inline]
-    fn forward<const WAY: usize>(arguments: A) -> Dual<R> {
-        match summon::<Body>()(Some(const { WAYS[WAY] }), Turn::Forward(arguments)).0 {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run(arguments: A, way: Way) -> Dual<R> {
+        match summon::<Body>()(Some(way), Turn::Forward(&mut Some(arguments))).0 {
             Turn::Forward(result) => result,
             Turn::Backward(_) => unreachable!("it was given arguments"),
         }
     }
 
-    #[inline]
-    fn backward<const IS_CAREFUL: bool>(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        back.lend(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |back| {
-                back.is_careful = IS_CAREFUL;
-                match summon::<Body>()(None, Turn::Backward((back, result))).0 {
-                    Turn::Backward(adjoints) => adjoints,
-                    Turn::Forward(_) => unreachable!("it was given an adjoint"),
-                }
-            },
-        )
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run_back(caller: &mut Back, result: &Adjoint<K>, is_careful: bool) -> L::Adjoints {
+        let mut given = (*caller, result);
+        given.0.is_careful = is_careful;
+        let made = summon::<Body>()(None, Turn::Backward(&mut given)).0;
+        caller.follow(&given.0);
+        match made {
+            Turn::Backward(adjoints) => adjoints,
+            Turn::Forward(_) => unreachable!("it was given an adjoint"),
+        }
     }
 
-    /// A call from code whose values all have slots.
+
     #[inline]
-    fn from_outside(arguments: A) -> Dual<R> {
-        if !is_recording() {
-            return Self::forward::<{ Way::Forward as usize }>(arguments);
-        } else if !has_steps() || is_flagged(NAME) {
-            return Self::forward::<{ Way::Dynamic as usize }>(arguments);
-        }
-        let activation = Activation::start();
-        let result = Self::forward::<{ Way::Reverse as usize }>(arguments.taken());
-        let result = convert(result, tag::<(K, Slots)>(), Way::Reverse);
-        activation.finish(|sweep| {
+    fn dynamic(arguments: A) -> Dual<R> {
+        Self::run(arguments, Way::Dynamic)
+    }
+
+    #[inline]
+    fn forward(arguments: A) -> Dual<R> {
+        Self::run(arguments, Way::Forward)
+    }
+
+    #[inline]
+    fn reverse(arguments: A, cursor: Cursor) -> (Dual<R>, Cursor) {
+        (Self::run(arguments, Way::Reverse(&cursor)), cursor)
+    }
+
+    #[inline]
+    fn backward(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
+        Self::run_back(back, result, false)
+    }
+
+    #[inline(never)]
+    fn backward_with_care(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
+        Self::run_back(back, result, true)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn forward_inline(arguments: A) -> Dual<R> {
+        Self::run(arguments, Way::Forward)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reverse_inline(arguments: A, cursor: Cursor) -> (Dual<R>, Cursor) {
+        (Self::run(arguments, Way::Reverse(&cursor)), cursor)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn backward_inline(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
+        Self::run_back(back, result, false)
+    }
+
+    /// A call in reverse mode from code whose values all have slots.
+    #[inline]
+    fn activated(arguments: A) -> Dual<R> {
+        let (activation, cursor) = Activation::start();
+        let (result, cursor) = apart!(Self::reverse, _, _)(arguments.taken(&cursor), cursor);
+        let result = convert(result, tag::<(K, Slots)>(), Way::Reverse(&cursor));
+        activation.finish(cursor, |sweep| {
             sweep.enter(|back| {
                 let mut result = Adjoint::zero(tag());
                 back.spill(&mut result);
-                let adjoints = Self::pull::<0>(back, &result);
+                let pull = if back.is_careful { Self::backward_with_care } else { Self::backward };
+                let adjoints = pull(back, &result);
                 A::pull_taken(back, adjoints);
             });
         });
         result
     }
 
-    /// A rule may replace the function, and works on slots.
+    // A rule may replace the function, and works on slots. These take tuples, so that no variable's address escapes.
+
     #[cold]
     #[inline(never)]
-    fn erased(arguments: A) -> Dual<R> {
-        let result = Self::forward::<{ Way::Dynamic as usize }>(arguments.given());
-        convert(result, tag::<(Slots, K)>(), Way::Reverse)
+    fn forward_by_rule((arguments,): (A,)) -> (Dual<R>,) {
+        (apart!(Self::dynamic, _)(arguments),)
     }
 
     #[cold]
     #[inline(never)]
-    fn pull_erased(back: &mut Back, result: Adjoint<K>) -> L::Adjoints {
+    fn reverse_by_rule((arguments, cursor): (A, Cursor)) -> (Dual<R>, Cursor) {
+        let (result,) = Self::forward_by_rule((arguments.given(&cursor),));
+        (convert(result, tag::<(Slots, K)>(), Way::Reverse(&cursor)), cursor)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn backward_by_rule((mut back, result): (Back, Adjoint<K>)) -> (L::Adjoints, Back) {
         back.convert(&mut { Adjoint::NONE }, &result);
-        A::pull_given(back)
+        (A::pull_given(&mut back), back)
     }
 }
 
-impl<const NAME: u64, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation for Unit<NAME, A, R, L, K, Body>
+impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation for Unit<NAME, IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -143,60 +192,82 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn interpret(self) -> Dual<R> {
-        Self::forward::<{ Way::Dynamic as usize }>(self.arguments)
+        apart!(Self::dynamic, _)(self.arguments)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn complete(self) -> Dual<R> {
-        Self::from_outside(self.arguments)
+        if !is_recording() {
+            convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward)
+        } else if has_steps() && !is_flagged(NAME) {
+            apart!(Self::activated, _)(self.arguments)
+        } else {
+            self.interpret()
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
-            Way::Forward => Self::forward::<{ Way::Forward as usize }>(self.arguments),
-            Way::Reverse if is_flagged(NAME) => Self::erased(self.arguments),
-            Way::Reverse => Self::forward::<{ Way::Reverse as usize }>(self.arguments),
+            Way::Forward if FLAG && is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
+            Way::Forward if IS_SMALL => late(const { Self::forward_inline as fn(_) -> _ })(self.arguments),
+ Way::Forward => apart!(Self::forward, _)(self.arguments),
+            Way::Reverse(cursor) => {
+                let (result, rest) = match FLAG && is_flagged(NAME) {
+                    true => {
+                        let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
+                        (result, rest)
+                    }
+                    false if IS_SMALL => late(const { Self::reverse_inline as fn(_, _) -> _ })(self.arguments, cursor.take()),
+ false => apart!(Self::reverse, _, _)(self.arguments, cursor.take()),
+                };
+                cursor.restore(rest);
+                result
+            }
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        let is_careful = back.is_careful;
-        back.lend(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |back| match is_careful {
-                _ if is_flagged(NAME) => Self::pull_erased(back, result.copy()),
-                true => Self::backward::<true>(back, result),
-                false => Self::backward::<false>(back, result),
-            },
-        )
+        if FLAG && is_flagged(NAME) {
+            let (adjoints, rest) = Self::backward_by_rule((*back, result.copy()));
+            back.follow(&rest);
+            return adjoints;
+        }
+        let mut copy = *back;
+        let adjoints = match back.is_careful {
+            true => Self::backward_with_care(&mut copy, result),
+            false if IS_SMALL => late(const { Self::backward_inline as fn(&mut Back, &_) -> _ })(&mut copy, result),
+ false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
+        };
+        back.follow(&copy);
+        adjoints
     }
 }
 
 /// A list of duals that have the kinds `L`.
 pub trait Arguments<L: Kinds> {
     /// From slots to those kinds.
-    fn taken(self) -> Self;
+    fn taken(self, cursor: &Cursor) -> Self;
     fn pull_taken(back: &mut Back, adjoints: L::Adjoints);
 
     /// From those kinds to slots.
-    fn given(self) -> Self;
+    fn given(self, cursor: &Cursor) -> Self;
     fn pull_given(back: &mut Back) -> L::Adjoints;
 }
 
 impl Arguments<Slots> for () {
-    fn taken(self) {}
+    fn taken(self, _: &Cursor) {}
     fn pull_taken(_: &mut Back, (): ()) {}
-    fn given(self) {}
+    fn given(self, _: &Cursor) {}
     fn pull_given(_: &mut Back) {}
 }
 
 impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)> for (Dual<T>, Others) {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn taken(self) -> Self {
-        (convert(self.0, tag::<(Slots, First)>(), Way::Reverse), self.1.taken())
+    fn taken(self, cursor: &Cursor) -> Self {
+        (convert(self.0, tag::<(Slots, First)>(), Way::Reverse(cursor)), self.1.taken(cursor))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -205,8 +276,8 @@ impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Res
         back.convert(&mut { Adjoint::NONE }, &first);
     }
 
-    fn given(self) -> Self {
-        (convert(self.0, tag::<(First, Slots)>(), Way::Reverse), self.1.given())
+    fn given(self, cursor: &Cursor) -> Self {
+        (convert(self.0, tag::<(First, Slots)>(), Way::Reverse(cursor)), self.1.given(cursor))
     }
 
     fn pull_given(back: &mut Back) -> (Adjoint<First>, Rest::Adjoints) {
@@ -220,8 +291,8 @@ impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, 
     for (Dual<T, Items<T, V>>, Others)
 {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn taken(self) -> Self {
-        (self.0, self.1.taken())
+    fn taken(self, cursor: &Cursor) -> Self {
+        (self.0, self.1.taken(cursor))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -229,8 +300,8 @@ impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, 
         Others::pull_taken(back, rest);
     }
 
-    fn given(self) -> Self {
-        (self.0, self.1.given())
+    fn given(self, cursor: &Cursor) -> Self {
+        (self.0, self.1.given(cursor))
     }
 
     fn pull_given(back: &mut Back) -> (Adjoint<First>, Rest::Adjoints) {
@@ -241,26 +312,30 @@ impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, 
 /// Runs the body of a closure, whose arguments, captures and result all have slots.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R, _: Reverse) -> R {
-    #[inline]
-    fn backward<const IS_CAREFUL: bool, Reverse: Copy + Fn(&mut Back)>(back: &mut Back) {
-        back.lend(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |back| {
-                back.is_careful = IS_CAREFUL;
-                summon::<Reverse>()(back);
-            },
-        );
+    fn backward<const IS_CAREFUL: bool, Reverse: Copy + Fn(&mut Back)>(sweep: &mut Sweep) {
+        sweep.enter(|back| {
+            back.is_careful = IS_CAREFUL;
+            summon::<Reverse>()(back);
+        });
     }
     if !is_recording() {
         return forward(Way::Forward);
     } else if !has_steps() {
         return forward(Way::Dynamic);
     }
-    let activation = Activation::start();
-    let result = forward(Way::Reverse);
-    activation.finish(|sweep| match sweep.is_careful() {
-        true => sweep.enter(backward::<true, Reverse>),
-        false => sweep.enter(backward::<false, Reverse>),
+    let (activation, cursor) = Activation::start();
+    let result = forward(Way::Reverse(&cursor));
+    activation.finish(cursor, |sweep| match sweep.is_careful() {
+        true => backward::<true, Reverse>(sweep),
+        false => backward::<false, Reverse>(sweep),
     });
     result
+}
+
+const FLAG: bool = false;
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn late<F>(function: F) -> F {
+    #[inline]
+    fn same<F>(function: F) -> F { function }
+    apart!(same, _)(function)
 }

@@ -1,14 +1,13 @@
 //! The records of compiled code: stacks of plain numbers, which its reverse pops in the opposite order.
 //!
 //! An *activation* is a run of compiled code that other code has called, and is one step on the tape. Each depth of
-//! nested activations has a stack of its own, so that nothing comes between a function's pushes.
+//! nested activations has a stack of its own, so that each can keep its [`Cursor`] in registers.
 //!
-//! Any other code that an activation calls records nodes and steps as usual, and [`interrupt`]s it. The next push
-//! then leaves a *mark*, at which the reverse code stops to sweep them.
+//! Any other code that an activation calls records nodes and steps as usual, and [`interrupt`]s it. Its next use of a
+//! slot then leaves a *mark*, at which the reverse code stops to sweep them.
 
 use super::{Sweep, Tape, with_tape};
 use std::cell::Cell;
-use std::ptr::null_mut;
 
 /// How many nodes and steps a tape has.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -29,105 +28,142 @@ struct Marks {
 #[derive(Default)]
 pub(super) struct Records {
     pub(super) stacks: Vec<Vec<u8>>,
-    /// How many activations are running.
+    /// How many activations have started and not finished.
     depth: usize,
     marks: Marks,
 }
 
 thread_local! {
-    /// The spare capacity of the running activation's stack. Its end is null after an interruption.
-    static NEXT: Cell<*mut u8> = const { Cell::new(null_mut()) };
-    static END: Cell<*mut u8> = const { Cell::new(null_mut()) };
+    static IS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Says that a node or a step has been recorded.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn interrupt() {
-    END.set(null_mut());
+    IS_INTERRUPTED.set(true);
 }
 
-/// A number that any bytes stand for.
-pub(crate) trait Number: Copy {}
-impl Number for u32 {}
-impl Number for u64 {}
-impl Number for f64 {}
+/// Numbers that any bytes stand for.
+pub(crate) trait Record: Copy {}
+impl Record for u32 {}
+impl Record for u64 {}
+impl Record for f64 {}
+impl<T: Record, const N: usize> Record for [T; N] {}
 
-/// Pushes `number(i)` for each bit `i` that is set in `which`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn push_each<T: Number>(which: u64, mut number: impl FnMut(usize) -> T) {
-    if which == 0 {
-        return;
+/// The spare capacity of the running activation's stack. It is moved into a call and back, and never copied.
+pub struct Cursor {
+    next: Cell<*mut u8>,
+    room: Cell<usize>,
+}
+
+impl Cursor {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of(stack: &mut Vec<u8>) -> Self {
+        let spare = stack.spare_capacity_mut();
+        Self { room: Cell::new(spare.len()), next: Cell::new(spare.as_mut_ptr().cast()) }
     }
-    let (mut next, bytes) = (NEXT.get(), which.count_ones() as usize * size_of::<T>());
-    if next.addr() + bytes > END.get().addr() {
-        next = make_room(bytes);
+
+    /// Moves it into code that may not be inlined, so that it can stay in registers here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn take(&self) -> Self {
+        Self { next: self.next.clone(), room: Cell::new(self.room.take()) }
     }
-    // SAFETY: there is room for one number for each bit, and `number` records nothing.
-    each_bit(which, |position, i| unsafe { next.cast::<T>().add(position).write_unaligned(number(i)) });
-    NEXT.set(next.wrapping_add(bytes));
-}
 
-#[inline]
-pub(crate) fn push<T: Number>(number: T) {
-    push_each(1, |_| number);
-}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn restore(&self, cursor: Self) {
+        self.next.set(cursor.next.get());
+        self.room.set(cursor.room.get());
+    }
 
-/// Shows `visit` each bit that is set, after the count of those before it. For a constant, the loop unrolls.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn each_bit(set: u64, mut visit: impl FnMut(usize, usize)) {
-    let (mut position, mut bit) = (0, 0);
-    while bit < u64::BITS - set.leading_zeros() {
-        if set >> bit & 1 == 1 {
-            visit(position, bit as usize);
-            position += 1;
+    /// Makes room for this many bytes. The optimiser then drops the tests of the pushes that they cover.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn expect(&self, bytes: usize) {
+        if self.room.get() < bytes {
+            self.restore(grown(self.next.get(), bytes));
+            // SAFETY: `grown` reserved them.
+            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes) };
         }
-        bit += 1;
+    }
+
+    /// Pushes bytes, which the caller must then write.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn advance(&self, bytes: usize) -> *mut u8 {
+        self.expect(bytes);
+        self.room.set(self.room.get() - bytes);
+        self.next.replace(self.next.get().wrapping_add(bytes))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push<T: Record>(&self, record: T) {
+        // SAFETY: there is room for it.
+        unsafe { self.advance(size_of::<T>()).cast::<T>().write_unaligned(record) };
+    }
+
+    /// Pushes `count` slots, which the caller must then write, for an operation that uses their adjoints.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push_slots(&self, count: usize) -> &mut [std::mem::MaybeUninit<[u8; 4]>] {
+        if IS_INTERRUPTED.get() {
+            mark(self.next.get());
+        }
+        // SAFETY: there is room for them, and no other push is given these bytes.
+        unsafe { std::slice::from_raw_parts_mut(self.advance(4 * count).cast(), count) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push_slot(&self, slot: u32) {
+        self.push_slots(1)[0].write(slot.to_ne_bytes());
     }
 }
 
 #[cold]
 #[inline(never)]
-fn make_room(bytes: usize) -> *mut u8 {
+fn grown(next: *mut u8, bytes: usize) -> Cursor {
     with_tape(|tape| {
         let mut records = tape.records.borrow_mut();
-        records.commit(tape);
-        records.stack().reserve(bytes);
-        records.resume();
-    });
-    NEXT.get()
+        let stack = records.stack_up_to(next);
+        stack.reserve(bytes);
+        Cursor::of(stack)
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn mark(next: *mut u8) {
+    with_tape(|tape| tape.records.borrow_mut().mark(tape, next));
 }
 
 impl Records {
-    #[inline]
-    fn stack(&mut self) -> &mut Vec<u8> {
-        &mut self.stacks[self.depth - 1]
-    }
-
-    #[inline]
-    fn resume(&mut self) {
-        let spare = self.stack().spare_capacity_mut().as_mut_ptr_range();
-        NEXT.set(spare.start.cast());
-        END.set(spare.end.cast());
-    }
-
-    /// Counts what has been pushed, and marks what other code has recorded since.
-    #[inline]
-    fn commit(&mut self, tape: &Tape) {
-        let stack = self.stack();
-        let len = NEXT.get().addr() - stack.as_ptr().addr();
+    /// The running activation's stack, which has been written as far as `next`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn stack_up_to(&mut self, next: *mut u8) -> &mut Vec<u8> {
+        let stack = &mut self.stacks[self.depth - 1];
+        let len = next.addr().wrapping_sub(stack.as_ptr().addr());
         assert!(len <= stack.capacity(), "compiled code runs inside its own activation");
-        // SAFETY: `NEXT` started in this stack's spare capacity, and has written every byte that it moved past.
+        // SAFETY: a cursor starts in this stack's spare capacity, and has written every byte that it moved past.
         unsafe { stack.set_len(len) };
-        let (Marks { marked, boundary }, now) = (self.marks, tape.position());
-        if now != marked {
+        stack
+    }
+
+    /// Marks what other code has recorded since the last mark, and gives the length of the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn mark(&mut self, tape: &Tape, next: *mut u8) -> usize {
+        let (len, Marks { marked, boundary }) = (self.stack_up_to(next).len(), self.marks);
+        if IS_INTERRUPTED.replace(false) && tape.position() != marked {
             tape.expect_no_kernel();
             tape.log.borrow_mut().words.extend([boundary, marked.nodes, marked.steps]);
-            self.marks = Marks { marked: now, boundary: len + 1 };
+            self.marks = Marks { marked: tape.position(), boundary: len + 1 };
         }
+        len
+    }
+
+    /// A panic that ends an activation leaves its operations without a reverse.
+    pub(super) fn expect_finished(&self) {
+        assert!(self.depth == 0, "a derivative cannot go on after a panic in differentiated code");
     }
 
     pub(super) fn clear(&mut self) {
         self.stacks.iter_mut().for_each(Vec::clear);
+        self.depth = 0;
     }
 
     pub(super) fn bytes(&self, of_stack: fn(&Vec<u8>) -> usize) -> usize {
@@ -135,9 +171,8 @@ impl Records {
     }
 }
 
-/// A run of compiled code. It gives the thread back to the one around it when it is dropped.
+/// A run of compiled code.
 pub(crate) struct Activation {
-    outer_next: *mut u8,
     outer_marks: Marks,
     /// The length of its stack before it.
     start: usize,
@@ -145,43 +180,29 @@ pub(crate) struct Activation {
 
 impl Activation {
     #[inline]
-    pub(crate) fn start() -> Self {
+    pub(crate) fn start() -> (Self, Cursor) {
         with_tape(|tape| {
-            let mut records = tape.records.borrow_mut();
-            let (outer_next, outer_marks) = (NEXT.get(), records.marks);
-            records.depth += 1;
-            if records.stacks.len() < records.depth {
+            let records = &mut *tape.records.borrow_mut();
+            if records.stacks.len() == records.depth {
                 records.stacks.push(Vec::new());
             }
-            records.marks = Marks { marked: tape.position(), boundary: 0 };
-            records.resume();
-            Self { outer_next, outer_marks, start: records.stack().len() }
+            let (stack, marks) = (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
+            records.depth += 1;
+            IS_INTERRUPTED.set(false);
+            (Self { outer_marks: std::mem::replace(&mut records.marks, marks), start: stack.len() }, Cursor::of(stack))
         })
     }
 
     /// Records it as a step, whose `reverse` starts with [`Sweep::enter`].
     #[inline]
-    pub(crate) fn finish(self, reverse: fn(&mut Sweep)) {
+    pub(crate) fn finish(self, cursor: Cursor, reverse: fn(&mut Sweep)) {
         with_tape(|tape| {
             let mut records = tape.records.borrow_mut();
-            records.commit(tape);
-            tape.step(
-                &[records.depth - 1, self.start, records.stack().len(), records.marks.boundary],
-                reverse,
-            );
+            let len = records.mark(tape, cursor.next.get());
+            records.depth -= 1;
+            tape.step(&[records.depth, self.start, len, records.marks.boundary], reverse);
+            records.marks = self.outer_marks;
         });
-    }
-}
-
-impl Drop for Activation {
-    #[inline]
-    fn drop(&mut self) {
-        with_tape(|tape| {
-            let mut records = tape.records.borrow_mut();
-            (records.depth, records.marks) = (records.depth - 1, self.outer_marks);
-        });
-        NEXT.set(self.outer_next);
-        interrupt();
     }
 }
 
@@ -225,41 +246,46 @@ impl Sweep<'_> {
 }
 
 impl<'s> Back<'s> {
-    /// Shows `visit` each number that [`push_each`] pushed, with its bit.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn pop_each<T: Number>(&mut self, which: u64, mut visit: impl FnMut(usize, T)) {
-        let start = self.records.len().checked_sub(which.count_ones() as usize * size_of::<T>());
-        let (rest, popped) = self.records.split_at(start.expect("compiled code pops only what it pushed"));
-        self.records = rest;
-        // SAFETY: there is one number for each bit, and any bytes are a number.
-        each_bit(which, |position, i| visit(i, unsafe { popped.as_ptr().cast::<T>().add(position).read_unaligned() }));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn pop<T: Number + Default>(&mut self) -> T {
-        let mut popped = T::default();
-        self.pop_each(1, |_, number| popped = number);
+    fn pop_bytes(&mut self, count: usize) -> &'s [u8] {
+        let Some(start) = self.records.len().checked_sub(count) else { overdrawn() };
+        let popped;
+        (self.records, popped) = self.records.split_at(start);
         popped
     }
 
-    /// The adjoints of the slots, for the operation whose record is on top. All that came after it has been swept.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn cells(&mut self) -> Cells<'s> {
+    pub(crate) fn pop<T: Record>(&mut self) -> T {
+        // SAFETY: there are as many bytes as it has, and any bytes are a record.
+        unsafe { self.pop_bytes(size_of::<T>()).as_ptr().cast::<T>().read_unaligned() }
+    }
+
+    /// The reverse of [`Cursor::push_slots`]. All that came after them has then been swept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pop_slots(&mut self, count: usize) -> (&'s [[u8; 4]], Cells<'s>) {
         if self.boundary > self.records.len() {
             crate::real::rarely();
             self.boundary = (self.catch_up)(self.boundary, self.records.len());
         }
-        Cells(self.cells)
+        (self.pop_bytes(4 * count).as_chunks().0, Cells(self.cells))
     }
 
-    /// Runs code that may not be inlined on a copy, so that this one can stay in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn lend<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
-        let mut copy = *self;
-        let result = run(&mut copy);
-        (self.records, self.boundary) = (copy.records, copy.boundary);
-        result
+    pub(crate) fn pop_slot(&mut self) -> (u32, Cells<'s>) {
+        let (slots, cells) = self.pop_slots(1);
+        (u32::from_ne_bytes(slots[0]), cells)
     }
+
+    /// Goes on from where a copy has come to. Code that may not be inlined gets one, so that this stays in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn follow(&mut self, copy: &Self) {
+        (self.records, self.boundary) = (copy.records, copy.boundary);
+    }
+}
+
+#[cold]
+fn overdrawn() -> ! {
+    panic!("compiled code pops only what it pushed")
 }
 
 /// The adjoints of the slots. Slot 0 has none.
@@ -278,6 +304,7 @@ impl Cells<'_> {
     /// The adjoints of `count` consecutive slots.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn run(&self, first: u32, count: usize) -> &[Cell<f64>] {
-        &self.0[first as usize - 1..][..count]
+        let first = first.wrapping_sub(1) as usize;
+        &self.0[first..first + count]
     }
 }

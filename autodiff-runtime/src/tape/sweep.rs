@@ -37,6 +37,7 @@ impl Tape {
         seed: impl Fn(&Sweep),
         read: impl FnOnce(&[f64]) -> R,
     ) -> R {
+        self.records.borrow().expect_finished();
         let mut adjoints = self.adjoints.take();
         let is_careful = !self.deferred.borrow().is_empty() || self.trace.borrow().detail.is_some();
         self.sweep(&mut adjoints, inputs, is_careful, &seed);

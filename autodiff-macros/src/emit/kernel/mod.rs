@@ -53,13 +53,13 @@ impl Emitter<'_> {
             return general(self);
         };
         self.is_fallback = true;
-        let general = self.branch(general);
+        let general = self.branch(1, general);
         let steps = kernel.arrays.iter().flat_map(|array| array.base.bases());
         let keys = steps.filter_map(|step| step.children().get(1).copied()).filter(|key| key.is_place());
         self.array_keys = keys.filter_map(|key| key.root().as_local()).collect();
         self.is_kernel = true;
         let mut search = quote!();
-        let fast = self.branch(|this| {
+        let fast = self.branch(0, |this| {
             let (spills, way) = (this.transfers(&kernel, false), this.way());
             let (found, run) = this.erased(|this| this.kernel(&kernel, &way));
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
