@@ -143,6 +143,7 @@ pub mod paired {
 
 // Compiled derivatives.
 pub use crate::differentiable::layout::Layout;
+pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
     Adjoint, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete, interpret, convert,
     invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn, unit,
@@ -177,6 +178,7 @@ pub mod methods {
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
+    pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::step::{FlatKind as _, OfArray as _, OfNoArray as _, OtherKind as _};
 
     // Each of these modules holds only such traits.

@@ -3,7 +3,7 @@
 use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
-use super::reverse::Held;
+use super::reverse::{Held, typed};
 use super::route::Target;
 use super::site::Site;
 use super::{Emitter, after, then};
@@ -13,6 +13,7 @@ use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
 use crate::ir::{Call, Callee, Expr, ExprKind};
+use crate::optimise::registers::Residence;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, is_linked, path_derivative};
 use crate::syntax::spelling::{is_associated, last_name};
@@ -23,14 +24,19 @@ use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> (TokenStream, Held) {
+        let compiled = |this: &mut Self| {
+            let looped = this.looped(expr, call, |this| this.general_call(expr, call).0);
+            looped.unwrap_or_else(|| this.general_call(expr, call))
+        };
         if !self.has_kernel(expr) {
-            return self.general_call(expr, call);
+            return compiled(self);
         }
-        let with_slots = self.with_kernel(expr, |this| {
-            let (dual, held) = this.general_call(expr, call);
-            this.converted(dual, &held, &None)
+        let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
+        let dual = self.with_kernel(expr, &held, |this| {
+            let (dual, made) = compiled(this);
+            this.converted(dual, &made, &held)
         });
-        (with_slots, None)
+        (typed(dual, ty.as_ref()), held)
     }
 
     fn general_call(&mut self, expr: &Expr, call: &Call) -> (TokenStream, Held) {

@@ -13,7 +13,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
-    fn is_differentiated(&self, closure: &Closure) -> bool {
+    pub(super) fn is_differentiated(&self, closure: &Closure) -> bool {
         self.local_varies(closure.this) && !self.facts.usefulness.is_pure_predicate(closure)
     }
 
@@ -22,7 +22,7 @@ impl Emitter<'_> {
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
         let is_compiled =
-            is_differentiated && !closure.is_predicate && !self.is_kernel && !may_leave_unseen(&closure.body) && is_worth_compiling(&closure.body, self.facts);
+            is_differentiated && !closure.is_predicate && !self.is_kernel && !self.is_unlikely && !may_leave_unseen(&closure.body) && is_worth_compiling(&closure.body, self.facts);
         let has_shadows = is_differentiated || closure.body.any(&|part| self.facts.touches_shadows(part));
         let spills: TokenStream =
             varying.iter().filter(|_| has_shadows).map(|&local| self.spill(local)).collect();
@@ -180,7 +180,8 @@ impl Emitter<'_> {
         };
         Some(match branch {
             Some(tag) => {
-                quote_spanned!(span=> match #rt::tag() { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
+                let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::tag()), |it| quote!(#it));
+ quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
             }
             None => quote_spanned!(span=> #form(#dual)),
         })

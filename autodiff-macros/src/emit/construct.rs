@@ -17,7 +17,7 @@ use quote::{quote, quote_spanned};
 impl Emitter<'_> {
     pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct, wanted: &Held) -> TokenStream {
         let has_slots = match &construct.form {
-            Form::Named { path, is_call: true } if !is_associated(path) => {
+            Form::Named { path, is_call: true } if !is_associated(path) && !path.path.is_ident("Self") => {
                 let (dual, held) = self.construct_or_call(expr, path, construct);
                 return self.converted(dual, &held, wanted);
             }

@@ -58,6 +58,9 @@ impl Emitter<'_> {
 
     /// The result of a varying operator or call, which decides where it is held.
     pub(super) fn produced(&mut self, expr: &Expr, may_coerce: bool) -> Option<(TokenStream, Held)> {
+        if let Some(dual) = self.evaluated.get(&expr.id) {
+            return Some((quote!(#dual), None));
+        }
         (self.varies(expr) && as_closure_literal(expr, self.facts).is_none()).then_some(())?;
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         Some(match &expr.kind {

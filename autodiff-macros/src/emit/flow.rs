@@ -27,7 +27,7 @@ impl Emitter<'_> {
                 let label = self.open(target, want);
                 self.loop_of(target, body, |_| quote!(), |body| quote_spanned!(span=> #label loop #body))
             }
-            ExprKind::For(each) => self.with_kernel(expr, |this| this.for_loop(expr, each)),
+            ExprKind::For(each) => self.with_kernel(expr, &None, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
             ExprKind::Try { result, operand } => self.try_operator(expr, *result, operand, want),
             _ => quote_spanned!(span=> ::core::compile_error!("`let` is only expected in a condition")),
@@ -213,7 +213,7 @@ impl Emitter<'_> {
             (None, Want::Dual(_)) => quote!(#rt::Dual::constant(())),
             (None, _) => quote!(),
         };
-        let effect = self.leave(exit.result, exit.kind == ExitKind::Continue);
+        let effect = self.leave(exit.result);
         let (before, value) =
             if value.is_empty() { (effect.unwrap_or_default(), value) } else { (quote!(), followed_by(value, effect)) };
         let exit = match exit.kind {
@@ -238,7 +238,7 @@ impl Emitter<'_> {
         };
         let primal = matches!(want, Want::Plain).then(|| quote!(.value));
         let operand = self.dual(operand);
-        let failure = followed_by(failure, self.leave(result, false));
+        let failure = followed_by(failure, self.leave(result));
         quote_spanned!(span=> match #rt::branch(#operand) {
             ::core::ops::ControlFlow::Continue(__output) => __output #primal,
             ::core::ops::ControlFlow::Break(__failure) => return #failure,

@@ -5,6 +5,7 @@
 //! coerces, orders effects and drops temporaries as it does in the original.
 
 mod call;
+mod chain;
 mod closure;
 mod construct;
 mod dual;
@@ -39,7 +40,7 @@ use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use reverse::{Held, Reverse};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use syn::ext::IdentExt;
 
 pub struct Emitter<'a> {
@@ -67,6 +68,12 @@ pub struct Emitter<'a> {
     array_keys: Vec<LocalId>,
     /// This is the general path beside a kernel, whose inner loops need none of their own.
     is_fallback: bool,
+    /// These are the calls beside a chain's loop, which run only for types other than std's.
+    is_unlikely: bool,
+    /// The variables that hold the duals of expressions which have been evaluated already.
+    evaluated: HashMap<ExprId, Ident>,
+    /// The tags that are to have the types of these closures.
+    closure_types: HashMap<ExprId, Ident>,
     /// Some closure is differentiated, and captures the ticket of this run.
     needs_ticket: bool,
     /// The function's result has a type that can hold a closure.
@@ -109,6 +116,7 @@ impl<'a> Emitter<'a> {
             premises: None,
             array_keys: Vec::new(),
             is_fallback: false,
+is_unlikely: false, evaluated: HashMap::new(), closure_types: HashMap::new(),
             needs_ticket: false,
             returns_closures: false,
             captured: Vec::new(),
@@ -223,6 +231,15 @@ impl<'a> Emitter<'a> {
             #(let #ticket = #rt::Ticket::issue();)*
             #code
         }
+    }
+
+    /// Emits code that seldom runs, and so has no fast ways of its own.
+    fn as_fallback(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = (self.is_fallback, self.is_unlikely);
+        (self.is_fallback, self.is_unlikely) = (true, true);
+        let code = emit(self);
+        (self.is_fallback, self.is_unlikely) = outer;
+        code
     }
 
     fn varies(&self, expr: &Expr) -> bool {

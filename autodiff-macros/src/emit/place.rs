@@ -1,7 +1,7 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
 use super::plain::{parenthesised, symbol};
-use super::reverse::{Held, Register, Root, back};
+use super::reverse::{Held, Root, back};
 use super::route::Target;
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
@@ -304,15 +304,12 @@ impl Emitter<'_> {
         })
     }
 
-    /// The `Dual` that is assigned to a whole variable. What the variable held before has an adjoint of its own.
+    /// The `Dual` that is assigned to a whole variable.
     fn next_value(&mut self, local: LocalId, value: &Expr) -> TokenStream {
         let variable = self.held_in(local);
         let held = variable.as_ref().and_then(|it| self.register_like(it));
         let dual = self.coerced_into(value, &held);
-        let Some((variable, Register { adjoint, .. })) = variable.map(|it| it.adjoint).zip(held) else {
-            return dual;
-        };
-        self.record(quote!(#adjoint = #variable.take();));
+        self.carry(&variable, &held);
         dual
     }
 

@@ -15,6 +15,9 @@ impl Emitter<'_> {
     }
 
     fn primal(&mut self, expr: &Expr) -> TokenStream {
+        if let Some(dual) = self.evaluated.get(&expr.id) {
+            return quote!(#dual.value);
+        }
         let is_derivative =
             self.facts.activity.writes[expr] && !(self.is_kernel && of_receiver(expr).is_some());
         match &expr.kind {

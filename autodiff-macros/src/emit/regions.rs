@@ -92,11 +92,11 @@ impl Emitter<'_> {
     }
 
     /// The effect that an exit to this target must have, once its value has been made.
-    pub(super) fn leave(&mut self, target: LocalId, is_continued: bool) -> Option<TokenStream> {
+    pub(super) fn leave(&mut self, target: LocalId) -> Option<TokenStream> {
         let (way, mut effects) = (way_name(), Vec::new());
         for region in self.regions().iter_mut().rev() {
             let (is_last, [has_progress, has_count]) = (region.target == Some(target), &region.switches);
-            let (progress, count) = (region.progress(), region.count.iter().filter(|_| !(is_last && is_continued)));
+            let (progress, count) = (region.progress(), region.count.iter().filter(|_| !is_last));
             effects.push(quote!(if #has_progress { #progress } #(if #has_count { #way.count(#count) })*));
             region.is_left = true;
             if is_last {
@@ -179,6 +179,21 @@ impl Emitter<'_> {
         }
     }
 
+    /// The body of a loop, and its reverse. Each iteration has adjoints of its own.
+    pub(super) fn iteration(
+        &mut self,
+        target: LocalId,
+        count: Option<Ident>,
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        self.reverse.iter_mut().for_each(|reverse| reverse.scopes.push(quote!()));
+        let ((body, reversed), way) = (self.alone(Some(target), count, emit), way_name());
+        match self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop()) {
+            Some(adjoints) if !reversed.is_empty() => (quote!(#way.expect(#ROOM); #body), quote!(#adjoints #reversed)),
+            _ => (body, reversed),
+        }
+    }
+
     /// A loop, which `assemble` makes of its block.
     pub(super) fn repeat(
         &mut self,
@@ -187,17 +202,12 @@ impl Emitter<'_> {
         assemble: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let (back, way, count) = (back(), way_name(), self.temporary("count"));
-        self.reverse.iter_mut().for_each(|reverse| reverse.scopes.push(quote!()));
-        let (body, reversed) = self.alone(Some(target), Some(count.clone()), emit);
-        let Some(adjoints) = self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop()) else {
-            return assemble(quote!({ #body }));
-        };
-        self.hoisted.extend(quote!(let mut #count = 0_u64;));
+        let (body, reversed) = self.iteration(target, Some(count.clone()), emit);
+        self.hoisted.extend(self.is_compiled().then(|| quote!(let mut #count = 0_u64;)));
         if reversed.is_empty() {
             return assemble(quote!({ #body }));
         }
-        self.record(quote!(for _ in 0..#back.count() { #adjoints #reversed }));
-        let repeated = assemble(quote!({ #count += 1; #way.expect(#ROOM); #body }));
-        followed_by(repeated, Some(quote!(#way.count(#count))))
+        self.record(quote!(for _ in 0..#back.count() { #reversed }));
+        followed_by(assemble(quote!({ #count += 1; #body })), Some(quote!(#way.count(#count))))
     }
 }

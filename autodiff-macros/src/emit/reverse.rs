@@ -77,6 +77,12 @@ pub(super) fn fresh(tag: &impl quote::ToTokens) -> TokenStream {
     quote!((if false { loop {} #tag } else { #rt::tag() }))
 }
 
+/// `dual`, whose type is that of this tag if there is one.
+pub(super) fn typed(dual: TokenStream, ty: Option<&Ident>) -> TokenStream {
+    let rt = names::private();
+    ty.map(fresh).map_or(dual.clone(), |ty| quote!(#rt::Tag::expect(#ty, #dual)))
+}
+
 pub(super) fn kind_of(held: &Held) -> TokenStream {
     let rt = names::private();
     match held {
@@ -229,6 +235,13 @@ impl Emitter<'_> {
         match is_float(from) && is_float(to) {
             true => dual,
             false => quote!(#rt::convert(#dual, #kinds, #way)),
+        }
+    }
+
+    /// Follows the assignment of a `value` to a variable. What that held before has an adjoint of its own.
+    pub(super) fn carry(&mut self, variable: &Held, value: &Held) {
+        if let (Some(Register { adjoint: variable, .. }), Some(Register { adjoint, .. })) = (variable, value) {
+            self.record(quote!(#adjoint = #variable.take();));
         }
     }
 

@@ -60,6 +60,13 @@ impl Target {
         Self { root: Some(root), part, whole: quote!(#whole), is_indexed: false }
     }
 
+    /// The element of an array whose position the reverse knows by the same name.
+    pub(super) fn element(root: Root, index: &Ident) -> Self {
+        let (rt, Root { register: Register { adjoint, .. }, slot, ty }) = (names::private(), &root);
+        let part = quote!(#rt::Part::of(#rt::from_start(#adjoint.origin(#ty), #index)));
+        Self { whole: quote!(#slot.place_mut()), part, root: Some(root), is_indexed: false }
+    }
+
     fn held(&self) -> Held {
         self.root.as_ref().map(|root| root.register.clone())
     }

@@ -150,12 +150,12 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         "Index" => {
             let members = quote! {
                 type Output = #output;
-                #[inline]
+                #always
                 fn subscript(place: #rt::Place<Self>, primal: &Self, index: &#argument) -> #rt::Place<#output> {
                     let (#first, #second) = (place.lend(primal), #dual::constant(::core::clone::Clone::clone(index)));
-                    #rt::apply((), |()| -> #dual<&#output> { #body }).place()
+                    #rt::apply((), #always |()| -> #dual<&#output> { #body }).place()
                 }
-                #[inline]
+                #always
                 fn subscript_mut(place: #rt::Place<Self>, primal: &mut Self, index: &#argument) -> #rt::Place<#output> {
                     use #rt::methods::*;
                     (&&#rt::tag::<(*const Self, #argument)>()).index_place(place, primal, ::core::clone::Clone::clone(index))
@@ -165,7 +165,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         }
         "IndexMut" => (
             quote!(IndexMutRule<#argument>),
-            quote!(#[inline] fn index_mut(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<&mut #output> { #body }),
+            quote!(#always fn index_mut(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<&mut #output> { #body }),
         ),
         "Deref" => {
             let message = "`Deref` cannot be differentiated; reach the value by a field or a `#[differentiable]` method";

@@ -7,5 +7,6 @@
 //! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
 
 pub mod accessors;
+pub mod chains;
 pub mod kernel;
 pub mod registers;

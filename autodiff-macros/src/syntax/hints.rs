@@ -93,6 +93,13 @@ pub fn selects_items(name: &str) -> bool {
     among("rev step_by skip take filter take_while skip_while cycle peekable into_iter", name)
 }
 
+/// Methods whose result is an iterator of std's. The derivative checks its type.
+pub fn makes_iterator(name: &str) -> bool {
+    selects_items(name)
+        || guess(name.starts_with("chunks") || name.starts_with("rchunks"))
+        || among("iter iter_mut windows zip chain enumerate copied cloned map filter_map flat_map values", name)
+}
+
 /// The position of the closure parameter that gets the receiver's items, after any accumulator.
 /// The derivative checks at run time that it is constant where the receiver is.
 pub fn item_parameter(name: &str) -> Option<usize> {

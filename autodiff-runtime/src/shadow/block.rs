@@ -30,7 +30,12 @@ impl<T> Place<[T]> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn element(self, index: usize) -> Place<T> {
-        self.range(index..index + 1).cast()
+        if !has_shadow::<T>() {
+            return Place::discard();
+        }
+        let offset = index.wrapping_mul(size_of::<T>());
+        assert!(self.is_null() || (index <= isize::MAX as usize / size_of::<T>() && offset < self.extent), "a slice is longer than its shadow");
+        self.offset(offset, size_of::<T>())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -15,6 +15,7 @@ pub use premises::Premises;
 
 use super::Emitter;
 use super::place::{Access, Located};
+use super::reverse::Held;
 use crate::ir::Expr;
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
@@ -45,6 +46,7 @@ impl Emitter<'_> {
     pub(super) fn with_kernel(
         &mut self,
         expr: &Expr,
+        held: &Held,
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
         let (body, facts) = (self.body, self.facts);
@@ -64,7 +66,8 @@ impl Emitter<'_> {
             let (found, run) = this.erased(|this| this.kernel(&kernel, &way));
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
             search = found;
-            quote!(#spills let #value = { #run }; #retakes #value)
+            let result = this.converted(quote!(#value), &None, held);
+ quote!(#spills let #value = { #run }; #retakes #result)
         });
         self.array_keys.clear();
         (self.is_kernel, self.is_fallback) = (false, false);

@@ -6,6 +6,7 @@ use super::premises::is_pure;
 use super::program::*;
 use super::views::ingredients;
 use crate::ir::{Binding, Block, Closure, Expr, ExprKind, Form, LocalId, Pattern, Step};
+use crate::optimise::chains::{Chain, Consumer, chain_of};
 
 impl<'e> Builder<'e> {
     pub(super) fn repeat(&mut self, expr: &'e Expr, is_root: bool) -> Option<Loop<'e>> {
@@ -19,26 +20,18 @@ impl<'e> Builder<'e> {
                 build,
             );
         }
-        let ExprKind::Call(call) = &expr.kind else { return None };
-        let (receiver, name) = call.as_method()?;
-        let (source, closure) = match (name.as_str(), &receiver.kind, call.arguments.as_slice()) {
-            ("sum" | "collect", ExprKind::Call(map), []) if name == "sum" || is_root => {
-                (map.as_method().filter(|(_, name)| name == "map")?.0, as_closure(map.arguments.first()?, 1)?)
-            }
-            ("for_each", _, [closure]) => (receiver, as_closure(closure, 1)?),
-            ("fold", _, [initial, closure]) if !self.varies(initial) => (receiver, as_closure(closure, 2)?),
-            _ => return None,
-        };
-        // A variable's `map` or `fold` may be its own.
-        matches!(source.kind, ExprKind::Call(_) | ExprKind::Range(..)).then_some(())?;
-        let build = |this: &mut Self| match name.as_str() {
-            "for_each" => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
-            "fold" => this.fold(&call.arguments[0], closure, is_root),
-            _ => Some(LoopForm::Map {
-                map: receiver,
+        let call = expr.as_call()?;
+        let Chain { source, closure, consumer, .. } = chain_of(call)?;
+        let build = |this: &mut Self| match consumer {
+            Consumer::ForEach => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
+            Consumer::Fold(initial) if !this.varies(initial) => this.fold(initial, closure, is_root),
+            Consumer::Fold(_) => None,
+            Consumer::Collect if !is_root => None,
+            Consumer::Sum | Consumer::Collect => Some(LoopForm::Map {
+                map: call.receiver()?,
                 closure,
                 item: this.tail(&closure.body, true)??,
-                is_collected: name == "collect",
+                is_collected: matches!(consumer, Consumer::Collect),
             }),
         };
         self.iterate(
@@ -119,9 +112,4 @@ impl<'e> Builder<'e> {
         before.extend(self.loops.pop()?.before);
         Some(Loop { id, expr, source, form, before, count, body })
     }
-}
-
-fn as_closure(expr: &Expr, arity: usize) -> Option<&Closure> {
-    let ExprKind::Closure(closure) = &expr.kind else { return None };
-    (closure.parameters.len() == arity && !closure.is_move).then_some(closure)
 }

@@ -8,7 +8,7 @@ use crate::differentiable::discrete::Discrete;
 use crate::resolve::subscript::positions;
 use crate::rules::parts::split_pair;
 use crate::shadow::parameter::Items;
-use crate::shadow::{Dual, Place, Slot};
+use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
 use std::collections::{BTreeSet, HashSet};
 use std::iter::once;
@@ -46,28 +46,47 @@ pub trait ExtendItems<A>: Sized {
     }
 }
 
+/// The shadow of a `Vec` that is being extended. It runs ahead by what the iterator promises, so that it grows rarely.
+pub(super) struct Growth<T> {
+    buffer: Place<[T]>,
+    len: usize,
+}
+
+impl<T> Growth<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(buffer: Place<[T]>, len: usize) -> Self {
+        Self { buffer, len }
+    }
+
+    /// The place of the last element, which is to get this shadow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn element(&mut self, vector: Place<Vec<T>>, index: usize, shadow: &Shadow<T>, rest: &impl Iterator) -> Place<T> {
+        if index >= self.len && !(self.buffer.is_null() && shadow.is_zero()) {
+            self.len = index + 1 + rest.size_hint().0;
+            self.buffer = vector.resize(index, self.len);
+        }
+        self.buffer.element(index)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn finish(&self, vector: Place<Vec<T>>, len: usize) {
+        if !self.buffer.is_null() && self.len != len {
+            vector.resize(self.len, len);
+        }
+    }
+}
+
 impl<T> ExtendItems<T> for Vec<T> {
     #[inline]
     fn extend_items(this: Dual<&mut Self>, mut items: impl Iterator<Item = Dual<T>>) {
         let (place, vector) = (this.place(), this.value);
-        // The shadow runs ahead of the primal by what the iterator promises, so that it grows rarely.
-        let (mut buffer, mut shadow_len) = (place.buffer(), vector.len());
+        let mut growth = Growth::new(place.buffer(), vector.len());
         vector.reserve(items.size_hint().0);
         while let Some(item) = items.next() {
-            let index = vector.len();
             vector.push(item.value);
-            if buffer.is_null() && item.shadow.is_zero() {
-                continue;
-            }
-            if index >= shadow_len {
-                shadow_len = index + 1 + items.size_hint().0;
-                buffer = place.resize(index, shadow_len);
-            }
-            buffer.element(index).store(item.shadow);
+            growth.element(place, vector.len() - 1, &item.shadow, &items).store(item.shadow);
         }
-        if !buffer.is_null() && shadow_len != vector.len() {
-            place.resize(shadow_len, vector.len());
-        }
+        growth.finish(place, vector.len());
     }
 }
 

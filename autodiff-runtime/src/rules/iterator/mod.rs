@@ -11,6 +11,7 @@
 //! | collect into one | [`FromItems`] and [`ExtendItems`] |
 
 mod adaptors;
+pub mod chain;
 mod collect;
 mod consumers;
 mod cursor;

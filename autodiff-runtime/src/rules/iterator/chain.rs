@@ -1,0 +1,202 @@
+//! The parts of the loops that stand for iterator chains and for `array::from_fn`.
+//!
+//! A chain's loop is type-checked for whatever types the chain has, and runs only if they are std's. So these take any
+//! type, and the tests on it are constants once it is known.
+
+use super::collect::Growth;
+use super::parameter::Duals;
+use super::source::Source;
+use crate::Scalar;
+use crate::rules::operators::{Binary, op};
+use crate::shadow::closure::Callable;
+use crate::shadow::tag::{Tag, is_float, same_type};
+use crate::shadow::{Dual, Place, Shadow, Slot};
+use crate::step::{Invocation, Way};
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Range;
+
+/// `(&&tag).__chain_gate()` takes the first of these that applies. No `Source` has a `map` or a `fold` of its own.
+pub trait OfSource: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __chain_gate(self) -> Open {
+        Open
+    }
+}
+impl<I: Source> OfSource for &&Tag<I> {}
+
+pub trait OfOther: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __chain_gate(self) -> Shut {
+        Shut
+    }
+}
+impl<T> OfOther for &Tag<T> {}
+
+pub struct Open;
+
+impl Open {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_open(&self) -> bool {
+        true
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn items<I: Source>(self, source: Dual<I>, _: Tag<I::Item>) -> Duals<I> {
+        source.into_items()
+    }
+}
+
+pub struct Shut;
+
+impl Shut {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_open(&self) -> bool {
+        false
+    }
+
+    pub fn items<S, T>(self, _: S, _: Tag<T>) -> std::iter::Empty<Dual<T>> {
+        std::iter::empty()
+    }
+}
+
+/// Ties the types of a closure's parameters and result to its own.
+pub fn signature_of<F: Callable<A, R>, A, R>(_: Tag<F>, _: Tag<A>, _: Tag<R>) {}
+
+/// The same dual, as a type that differs at most in its lifetimes.
+///
+/// # Safety
+///
+/// They are one type but for those, and the value lives as long as a `To` does.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn recast<From, To>(dual: Dual<From>) -> Dual<To> {
+    assert!(typeid::of::<From>() == typeid::of::<To>(), "a loop runs only for the types that it fits");
+    // SAFETY: the caller's promise.
+    unsafe { std::mem::transmute_copy(&ManuallyDrop::new(dual)) }
+}
+
+/// A sum of floats of type `T`, which is in registers.
+pub struct Sum<T> {
+    wide: Dual<f64>,
+    narrow: Dual<f32>,
+    _term: Tag<T>,
+}
+
+impl<T> Sum<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fits<Out>(_: Tag<T>, _: Tag<Out>) -> bool {
+        is_float::<T>() && typeid::of::<T>() == typeid::of::<Out>()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(_term: Tag<T>) -> Self {
+        Self { wide: Dual::constant([0.0; 0].iter().sum()), narrow: Dual::constant([0.0; 0].iter().sum()), _term }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn add(&mut self, term: Dual<T>, way: Way) {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn add<F: Scalar, T>(total: &mut Dual<F>, term: Dual<T>, way: Way) {
+            // SAFETY: a float has no lifetimes.
+            let term = unsafe { recast::<T, F>(term) };
+            *total = <F as Binary<op::Add, F, F>>::binary(Dual { ..*total }, term).invoke::<0b11>(way);
+        }
+        if same_type::<T, f32>() { add(&mut self.narrow, term, way) } else { add(&mut self.wide, term, way) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn finish<Out>(self, _: Tag<Out>) -> Dual<Out> {
+        // SAFETY: as in `add`.
+        unsafe { if same_type::<T, f32>() { recast(self.narrow) } else { recast(self.wide) } }
+    }
+}
+
+/// A `Vec` that is being collected.
+pub struct Collection<T> {
+    values: Vec<T>,
+    slot: Slot<Vec<T>>,
+    growth: Growth<T>,
+}
+
+impl<T> Collection<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fits<Out>(_: Tag<T>, _: Tag<Out>) -> bool {
+        typeid::of::<Vec<T>>() == typeid::of::<Out>()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(_: Tag<T>, items: &impl Iterator) -> Self {
+        Self { values: Vec::with_capacity(items.size_hint().0), slot: Slot::zero(), growth: Growth::new(Place::null(), 0) }
+    }
+
+    /// Adds a value. Its shadow must then be stored in the place that comes with it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn push(&mut self, item: Dual<T>, rest: &impl Iterator) -> (Shadow<T>, Place<T>) {
+        self.values.push(item.value);
+        let place = self.growth.element(self.slot.place_mut(), self.values.len() - 1, &item.shadow, rest);
+        (item.shadow, place)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn finish<Out>(self, _: Tag<Out>) -> Dual<Out> {
+        self.growth.finish(self.slot.place_mut(), self.values.len());
+        // SAFETY: rustc has checked the chain as written too, which collects the same closure's results as an `Out`.
+        unsafe { recast(self.slot.with(self.values)) }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this function is named like std's `array::from_fn`, and a derivative would take it for that",
+    note = "rename the function or its module, or import it under another name"
+)]
+pub trait IsFromFn<Own> {}
+impl<F> IsFromFn<F> for F {}
+
+/// Checks that the function that is called is std's, and ties the array's type to its result.
+pub fn expect_from_fn<Called, Std, T, const N: usize>(_: Called, _: Std, _: Tag<[T; N]>)
+where
+    Called: IsFromFn<Std>,
+    Std: FnOnce(fn(usize) -> T) -> [T; N],
+{
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {
+    0..N
+}
+
+/// An array whose first `len` elements have been made.
+pub struct Filling<T, const N: usize> {
+    values: [MaybeUninit<T>; N],
+    len: usize,
+}
+
+impl<T, const N: usize> Filling<T, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(_: Tag<[T; N]>, _: Tag<T>) -> (Self, Slot<[T; N]>) {
+        (Self { values: [const { MaybeUninit::uninit() }; N], len: 0 }, Slot::zero())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn push(&mut self, item: Dual<T>) -> Shadow<T> {
+        self.values[self.len].write(item.value);
+        self.len += 1;
+        item.shadow
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn finish(mut self) -> [T; N] {
+        assert!(std::mem::take(&mut self.len) == N, "an array is finished when it is full");
+        // SAFETY: every element has been written, and none will be dropped here.
+        unsafe { self.values.as_ptr().cast::<[T; N]>().read() }
+    }
+}
+
+impl<T, const N: usize> Drop for Filling<T, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn drop(&mut self) {
+        if std::mem::needs_drop::<T>() {
+            // SAFETY: these have been written, and not read.
+            self.values[..self.len].iter_mut().for_each(|value| unsafe { value.assume_init_drop() });
+        }
+    }
+}
