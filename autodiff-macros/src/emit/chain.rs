@@ -186,7 +186,8 @@ impl Emitter<'_> {
             let #own = #whole;
             #checked
             #(let _: #rt::Tag<#output> = #term;)*
-            let (mut #array, #slot) = #rt::Filling::new(#own, #term);
+            let (mut #array, #slot) = #rt::Filling::room(#own, #term);
+ let mut #array = #rt::Filling::new(&mut #array);
             for #index in #rt::indices(#own) { #body }
             #slot.with(#array.finish())
         }));

@@ -253,9 +253,9 @@ impl Emitter<'_> {
         let operand = self.dual_into(value, &held);
         let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Write);
         let (name, symbol) = (format_ident!("{op:?}", span = expr.span), symbol(op, true, expr.span));
-        let route = names::hygienic("route");
+        let [route, located] = ["route", "located"].map(names::hygienic);
         let left = match site.tag {
-            Some(_) => quote_spanned!(span=> #route.lend(&mut (#primal), #shadow)),
+            Some(_) => quote_spanned!(span=> #route.lend(&mut (#primal), #located)),
             None => quote_spanned!(span=> #rt::borrow_exactly(&mut (#primal), #shadow)),
         };
         let call = match is_real {
@@ -274,8 +274,8 @@ impl Emitter<'_> {
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
                 let (place, operands, way) = (target.arguments(), site.handing_over(1), self.way());
                 self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
-                let update = standing_for(quote_spanned!(span=> #route.update::<#varying>(#call, #way)), expr.span);
-                quote_spanned!(span=> match #found { #route => #update })
+                let update = standing_for(quote_spanned!(span=> #route.update::<#varying, _>(#call, #located, #way)), expr.span);
+                quote_spanned!(span=> match (#found, #shadow) { (#route, #located) => #update })
             }
             None => {
                 let completed = standing_for(quote_spanned!(span=> #rt::complete(#call)), expr.span);

@@ -176,7 +176,7 @@ macro_rules! float_operators {
         impl<$($generics)*> Assigning<op::$Op, $B> for $A {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn assigning(this: Dual<&mut Self>, $b: Dual<$B>) -> impl Invocation<Out = ()> {
-                InPlace::new(this, |$a| $operation)
+                InPlace { target: this, operation: |$a| $operation }
             }
         }
     };

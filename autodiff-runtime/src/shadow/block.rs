@@ -33,8 +33,8 @@ impl<T> Place<[T]> {
         if !has_shadow::<T>() {
             return Place::discard();
         }
-        let offset = index.wrapping_mul(size_of::<T>());
-        assert!(self.is_null() || (index <= isize::MAX as usize / size_of::<T>() && offset < self.extent), "a slice is longer than its shadow");
+        let offset = index.saturating_mul(size_of::<T>());
+        assert!(offset < self.extent || self.is_null(), "a slice is longer than its shadow");
         self.offset(offset, size_of::<T>())
     }
 
@@ -43,8 +43,8 @@ impl<T> Place<[T]> {
         if !has_shadow::<T>() {
             return Self::discard();
         }
-        let in_bounds = |len| range.start <= range.end && range.end <= len;
-        assert!(self.known_len().is_none_or(in_bounds), "a slice is longer than its shadow");
+        let is_inside = range.start <= range.end && range.end.saturating_mul(size_of::<T>()) <= self.extent;
+        assert!(is_inside || self.is_null(), "a slice is longer than its shadow");
         self.offset(range.start * size_of::<T>(), range.len() * size_of::<T>())
     }
 
@@ -65,7 +65,7 @@ impl<T> Place<[T]> {
             (Some(to), from) if from.is_some() || source.is_null() => to.copy_from(from, target.extent),
             (None, None) if !target.is_null() && !source.is_null() => {
                 // SAFETY: `range` checked that both blocks are this long.
-                unsafe { target.address.copy_from(source.address, target.extent) }
+                unsafe { target.address().copy_from(source.address(), target.extent) }
             }
             _ => (0..len).for_each(|i| target.element(i).store(source.element(i).load())),
         }

@@ -47,7 +47,7 @@ impl<T> Place<VecDeque<T>> {
             (window, rooms) = (centred, room(margin, front).zip(room(margin, back)));
         }
         let (before, after) = rooms.expect("the margins cover any gain");
-        window.address = window.address.wrapping_offset(-front * size);
+        window.address = window.address.offset((-front * size).cast_unsigned());
         window.extent = window.extent.wrapping_add_signed((front + back) * size);
         this.store(window.into_deque().with_word(BEFORE, before).with_word(AFTER, after));
         window
@@ -59,6 +59,6 @@ impl<T> Place<[T]> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn into_deque(self) -> Shadow<VecDeque<T>> {
         let extent = if self.is_null() { 0 } else { self.extent };
-        Shadow::zero().with_word(0, self.address).with_word(1, extent)
+        Shadow::zero().with_word(0, self.address()).with_word(1, extent)
     }
 }

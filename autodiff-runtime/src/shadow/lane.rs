@@ -5,7 +5,7 @@
 //! `slot * width`, with the width in the two low bits (real shadows are aligned to 4) and `FROZEN` on top.
 
 use super::Shadow;
-use super::word::ADDRESS_BITS;
+use super::word::{ADDRESS_BITS, Address};
 use crate::tape::{copy, copy_lane, new_slots};
 
 const WIDE: usize = 1;
@@ -38,13 +38,18 @@ impl Lane {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn of(address: *mut u8) -> Option<Self> {
-        let (bits, frozen) = (address.addr() & !FROZEN, address.addr() & FROZEN != 0);
-        match bits & (WIDE | NARROW) {
-            0 => None,
-            WIDE => Some(Self { slot: (bits / 8) as u32, width: 8, frozen }),
-            _ => Some(Self { slot: (bits / 4) as u32, width: 4, frozen }),
+    pub(crate) fn of(address: Address) -> Option<Self> {
+        Self::of_width(address, 8).or(Self::of_width(address, 4))
+    }
+
+    /// The lane that has floats of this size.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of_width(address: Address, width: usize) -> Option<Self> {
+        let ((bits, tag), expected) = (address.bits(), if width == 8 { WIDE } else { NARROW });
+        if tag != expected {
+            return None;
         }
+        Some(Self { slot: ((bits & !FROZEN) / width) as u32, width, frozen: bits & FROZEN != 0 })
     }
 
     /// The same lane. If its floats are used before it can be written, they need no copies.
@@ -60,42 +65,26 @@ impl Lane {
         if self.frozen { slot } else { copied(slot) }
     }
 
-    #[inline(never)]
+    #[inline]
     fn write(self, index: usize, source: u32) {
         copy(self.slot + index as u32, source);
     }
 
-    /// Loads a float, or an array of them.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn load<T>(self) -> Shadow<T> {
-        if const { size_of::<T>() <= 8 } && size_of::<T>() == self.width {
-            return Shadow::from_slot(self.read(0));
-        }
-        self.load_array().0
+    pub(super) fn load_float<T>(self) -> Shadow<T> {
+        Shadow::from_slot(self.read(0))
     }
 
-    /// The tuple keeps the caller's shadow in registers, as its address is not passed.
-    #[cold]
-    #[inline(never)]
-    fn load_array<T>(self) -> (Shadow<T>,) {
-        ((0..size_of::<T>() / self.width).fold(Shadow::zero(), |shadow, i| match self.width {
+    /// Loads a float, or an array of them.
+    pub(super) fn load<T>(self) -> Shadow<T> {
+        (0..size_of::<T>() / self.width).fold(Shadow::zero(), |shadow, i| match self.width {
             8 => shadow.with_word(i, u64::from(self.read(i))),
             _ => shadow.with_word(i, self.read(i)),
-        }),)
+        })
     }
 
     /// Stores a float, or an array of them.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn store<T>(self, shadow: Shadow<T>) {
-        match const { size_of::<T>() <= 8 } && size_of::<T>() == self.width {
-            true => self.write(0, shadow.slot()),
-            false => self.store_array((shadow,)),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn store_array<T>(self, (shadow,): (Shadow<T>,)) {
+    pub(super) fn store<T>(self, shadow: Shadow<T>) {
         for i in 0..size_of::<T>() / self.width {
             self.write(i, if self.width == 8 { shadow.word::<u64>(i) as u32 } else { shadow.word(i) });
         }

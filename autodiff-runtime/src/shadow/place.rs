@@ -4,11 +4,10 @@ use super::Lane;
 use super::arena;
 use super::storage::{Dual, Shadow};
 use super::tag::same_type;
-use super::word::Word;
+use super::word::{Address, Word, not_a_pointer};
 use crate::tape::run::has_lanes;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::ptr::null_mut;
 
 /// What may be done through a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +50,7 @@ pub(super) struct Owner {
 ///
 /// In reverse mode, traces apart, a heap slice of floats has no shadow memory: its address names a lane instead.
 pub struct Place<T: ?Sized> {
-    pub(super) address: *mut u8,
+    pub(super) address: Address,
     /// The size in bytes, if `T` is a slice.
     pub(super) extent: usize,
     pub(super) access: Access,
@@ -80,37 +79,31 @@ pub const fn has_shadow<T>() -> bool {
 
 impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn at(address: *mut u8, extent: usize, access: Access) -> Self {
+    pub(super) fn at(address: Address, extent: usize, access: Access) -> Self {
         Self { address, extent, access, owner: None, primal: PhantomData }
     }
 
     /// The place of a constant. Storing a varying value there panics.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn null() -> Self {
-        Self::at(null_mut(), 0, Access::Read)
+        Self::at(Address::NULL, 0, Access::Read)
     }
 
     /// A place that drops the derivative of whatever is stored there.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn discard() -> Self {
-        Self::at(null_mut(), 0, Access::Discard)
+        Self::at(Address::NULL, 0, Access::Discard)
     }
 
     /// A place at no memory, whose parts tell their offsets.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn origin() -> Self {
-        Self::at(std::ptr::without_provenance_mut(ORIGIN), 0, Access::Read)
+        Self::at(Address::of(std::ptr::without_provenance_mut(ORIGIN)), 0, Access::Read)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offset_from_origin(self) -> Option<usize> {
-        self.address.addr().checked_sub(ORIGIN)
-    }
-
-    /// The first of the slots that this place owns, if it is in a lane.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn first_of_lane(self) -> Option<u32> {
-        Lane::of(self.address).map(|lane| lane.slot)
+        self.address().addr().checked_sub(ORIGIN)
     }
 
     /// A new, constant place on the heap for the shadow of `value`.
@@ -127,7 +120,7 @@ impl<T: ?Sized> Place<T> {
             true if same_type::<T, [f32]>() => Lane::allocate(extent, 4, frozen),
             _ => arena::allocate(extent),
         };
-        Self::at(address, extent, access)
+        Self::at(Address::of(address), extent, access)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -137,7 +130,7 @@ impl<T: ?Sized> Place<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn address(self) -> *mut u8 {
-        self.address
+        self.address.checked()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -184,20 +177,20 @@ impl<T: ?Sized> Place<T> {
         unsafe {
             // Another copy of this place may have been materialised already.
             if words.read_unaligned().is_null() {
-                words.write_unaligned(Self::allocate_bytes(extent, access).address.to_stored());
+                words.write_unaligned(Self::allocate_bytes(extent, access).address().to_stored());
                 if owner.is_wide {
                     words.add(1).cast::<usize>().write_unaligned(extent);
                 }
             }
-            Self::at(words.read_unaligned().from_stored(), extent, access)
+            Self::at(Address::of_stored(words.read_unaligned()), extent, access)
         }
     }
 
     /// The shadow of a `P` that points here.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointer<P: Deref<Target = T>>(self) -> Shadow<P> {
-        let pointer = Shadow::zero().with_word(0, self.address);
-        if is_wide::<P>() && !self.is_null() { pointer.with_word(1, self.extent) } else { pointer }
+        let pointer = Shadow::zero().with_word(0, self.address.stored());
+        if is_wide::<P>() { pointer.with_word(1, if self.is_null() { 0 } else { self.extent }) } else { pointer }
     }
 
     /// The shadow of a `P` that points to `primal`, the primal of this place.
@@ -217,9 +210,9 @@ impl<T: ?Sized> Place<T> {
         if self.is_null() || size_of_val(value) == 0 || align_of_val(value) < 4 {
             return true;
         }
-        // SAFETY: a place that is neither null nor a lane is as large as its primal.
-        let bytes = || unsafe { std::slice::from_raw_parts(self.address, size_of_val(value)) };
-        Lane::of(self.address).is_none() && bytes().iter().all(|&byte| byte == 0)
+        // SAFETY: a place in memory is as large as its primal.
+        let bytes = |memory| unsafe { std::slice::from_raw_parts(memory, size_of_val(value)) };
+        self.address.memory().is_some_and(|memory| bytes(memory.cast_const()).iter().all(|&byte| byte == 0))
     }
 }
 
@@ -253,58 +246,84 @@ impl<T> Place<T> {
             Access::Read | Access::Peek | Access::RuleArgument | Access::Discard => false,
         };
         if may_allocate && referent.is_null() && !this.is_null() {
-            referent.owner = Some(Owner { pointer: this.address, is_wide: is_wide::<T>() });
+            referent.owner = Some(Owner { pointer: this.address(), is_wide: is_wide::<T>() });
         }
         referent
+    }
+
+    /// The lane that this place is in, if it is one of its floats.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn lane_of_float(self) -> Option<Lane> {
+        if const { matches!(size_of::<T>(), 4 | 8) } { Lane::of_width(self.address, size_of::<T>()) } else { None }
+    }
+
+    /// The slot that this place owns, if it is a float in a lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn own_slot(self) -> Option<u32> {
+        if let Some(lane) = self.lane_of_float() { Some(lane.slot) } else { None }
     }
 
     /// The shadow of a copy or move of the primal.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(self) -> Shadow<T> {
-        match Lane::of(self.address) {
-            Some(lane) if const { has_shadow::<T>() } => lane.peeked(self.access == Access::Peek).load(),
-            _ => self.read(),
+        if let Some(memory) = self.address.memory() {
+            // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
+            unsafe { Shadow::read(memory) }
+        } else if let Some(lane) = self.lane_of_float() {
+            lane.peeked(self.access == Access::Peek).load_float()
+        } else if self.is_null() {
+            Shadow::zero()
+        } else {
+            Self::load_array(self.address, self.access).0
         }
     }
 
-    /// [`Self::load`], for what is not floats, and so is not in a lane.
+    /// The tuple keeps the caller's shadow in registers, as its address is not passed.
+    #[cold]
+    #[inline(never)]
+    fn load_array(address: Address, access: Access) -> (Shadow<T>,) {
+        (Lane::of(address).unwrap_or_else(|| not_a_pointer()).peeked(access == Access::Peek).load(),)
+    }
+
+    /// [`Self::load`], for what cannot be in a lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(self) -> Shadow<T> {
-        if self.is_null() || Lane::of(self.address).is_some() {
-            return Shadow::zero();
+        match self.address.memory() {
+            // SAFETY: as in `load`.
+            Some(memory) => unsafe { Shadow::read(memory) },
+            None if self.is_null() => Shadow::zero(),
+            None => not_a_pointer(),
         }
-        let mut shadow = Shadow::<T>::zero();
-        // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
-        unsafe { self.address.copy_to_nonoverlapping((&raw mut shadow).cast(), Shadow::<T>::SIZE) };
-        shadow
     }
 
     /// Follows an assignment to the primal.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn store(self, shadow: Shadow<T>) {
-        let this = self.materialise_bytes(size_of::<T>());
-        match Lane::of(this.address) {
-            Some(lane) => lane.store(shadow),
-            None => this.write(shadow),
-        }
+        self.materialise_bytes(size_of::<T>()).write(shadow);
     }
 
-    /// [`Self::store`], to a place that exists if it can, and is not in a lane.
+    /// [`Self::store`], to a place that has been materialised.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub(crate) fn write(self, shadow: Shadow<T>) {
-        if self.is_null() || Lane::of(self.address).is_some() {
-            return Self::expect_constant(self.access, (shadow,));
+        match self.address.memory() {
+            // SAFETY: as in `load`.
+            Some(memory) => unsafe { memory.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) },
+            None if const { !has_shadow::<T>() } && self.is_discarded() => {}
+            None => Self::write_elsewhere(self.address, self.access, (shadow,)),
         }
-        // SAFETY: as in `read`.
-        unsafe { self.address.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) };
     }
 
-    #[inline]
+    #[cold]
+    #[inline(never)]
     #[track_caller]
-    fn expect_constant(access: Access, (shadow,): (Shadow<T>,)) {
-        if access != Access::Discard && !shadow.is_zero() {
+    fn write_elsewhere(address: Address, access: Access, (shadow,): (Shadow<T>,)) {
+        if let Some(lane) = Lane::of(address) {
+            lane.store(shadow);
+        } else if !address.is_null() {
+            not_a_pointer();
+        } else if access != Access::Discard && !shadow.is_zero() {
             stored_in_constant(std::any::type_name::<T>());
         }
     }
@@ -313,15 +332,14 @@ impl<T> Place<T> {
 impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn offset<U: ?Sized>(self, bytes: usize, extent: usize) -> Place<U> {
-        let address = if self.is_null() { self.address } else { self.address.wrapping_add(bytes) };
-        Place::at(address, extent, self.access)
+        Place::at(self.address.offset(bytes), extent, self.access)
     }
 }
 
 impl<P> Shadow<P> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn referent<U: ?Sized>(&self) -> Place<U> {
-        Place::at(self.word(0), if is_wide::<P>() { self.word(1) } else { 0 }, Access::Write)
+        Place::at(Address::of_stored(self.word(0)), if is_wide::<P>() { self.word(1) } else { 0 }, Access::Write)
     }
 }
 

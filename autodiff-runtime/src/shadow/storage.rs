@@ -2,7 +2,7 @@
 
 use super::place::{Access, Place};
 use super::tag::{Tag, tag};
-use super::word::Word;
+use super::word::{Address, Word};
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -55,6 +55,17 @@ impl<T> Shadow<T> {
     pub fn duplicate(&self) -> Self {
         // SAFETY: a shadow owns nothing.
         unsafe { std::ptr::read(self) }
+    }
+
+    /// # Safety
+    ///
+    /// `memory` is the live shadow of a `T`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn read(memory: *const u8) -> Self {
+        let mut shadow = Self::zero();
+        // SAFETY: the caller's promise.
+        unsafe { memory.copy_to_nonoverlapping((&raw mut shadow).cast(), Self::SIZE) };
+        shadow
     }
 
     /// Whether this holds no tangent and no pointer to one.
@@ -249,18 +260,18 @@ impl<T> Slot<T> {
     /// The place of a variable that is being read.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place(&self) -> Place<T> {
-        Place::at(self.0.get().cast(), 0, Access::Read)
+        Place::at(Address::of_memory(&self.0), 0, Access::Read)
     }
 
     /// The place of a variable that may be written, or written through.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place_mut(&self) -> Place<T> {
-        Place::at(self.0.get().cast(), 0, Access::Write)
+        Place::at(Address::of_memory(&self.0), 0, Access::Write)
     }
 
     /// The place of a value that is getting its first shadow; see [`Access::Seed`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place_to_seed(&self) -> Place<T> {
-        Place::at(self.0.get().cast(), 0, Access::Seed { frozen: false })
+        Place::at(Address::of_memory(&self.0), 0, Access::Seed { frozen: false })
     }
 }

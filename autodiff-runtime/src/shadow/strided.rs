@@ -6,6 +6,7 @@
 
 use super::place::{Access, Holding, Place, has_shadow};
 use super::storage::{Dual, Shadow};
+use super::word::Address;
 
 /// The lengths and strides of an array's axes. The last axis varies fastest in flat order.
 #[derive(Clone, Copy)]
@@ -106,7 +107,7 @@ impl<T> Origin<T> {
     /// The shadow of a reference to, or a view of, some of the elements.
     #[inline]
     pub fn shadow_of<P: Part<Element = T>>(self, part: &P) -> Shadow<P> {
-        Shadow::zero().with_word(0, self.locate(part.first_element()).address)
+        Shadow::zero().with_word(0, self.locate(part.first_element()).address())
     }
 
     /// `part`, with its shadow.
@@ -131,13 +132,13 @@ impl<T> Origin<T> {
     #[inline]
     pub fn kept_in<I>(self, shadow: Shadow<I>, index: usize) -> Shadow<I> {
         let primal = if self.first.is_null() { 0 } else { self.primal };
-        shadow.with_word(2 * index, self.first.address).with_word(2 * index + 1, primal)
+        shadow.with_word(2 * index, self.first.address()).with_word(2 * index + 1, primal)
     }
 
     /// The inverse of [`Self::kept_in`].
     #[inline]
     pub fn kept<I>(shadow: &Shadow<I>, index: usize) -> Self {
-        Self { first: Place::at(shadow.word(2 * index), 0, Access::Read), primal: shadow.word(2 * index + 1) }
+        Self { first: Place::at(Address::of_stored(shadow.word(2 * index)), 0, Access::Read), primal: shadow.word(2 * index + 1) }
     }
 }
 

@@ -6,6 +6,7 @@
 
 use super::place::{Access, Place};
 use super::storage::Shadow;
+use super::word::Address;
 use crate::tape::run::{self, Records};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
@@ -96,7 +97,7 @@ impl<K: Hash, V> Table<K, V> {
     /// The shadow of an entry, which has its own record as a second word.
     #[inline]
     pub fn entry_shadow<E>(self, record: Record<K, V>) -> Shadow<E> {
-        self.shadow().with_word(1, record.address)
+        self.shadow().with_word(1, record.address())
     }
 
     #[inline]
@@ -117,7 +118,7 @@ impl<K: Hash, V> Table<K, V> {
     #[track_caller]
     pub fn insert(self, key: &K, record: Record<K, V>) {
         assert!(
-            self.with_records(key, |records, key| records.insert(key, record.address)).is_none(),
+            self.with_records(key, |records, key| records.insert(key, record.address())).is_none(),
             "a derivative cannot tell two `{}` keys of a map apart, since their `Hash` ignores the difference",
             std::any::type_name::<K>()
         );
@@ -137,7 +138,7 @@ impl<K: Hash, V> Table<K, V> {
 
     #[inline]
     fn record(self, address: Option<*mut u8>) -> Record<K, V> {
-        Place::at(address.unwrap_or(std::ptr::null_mut()), 0, self.access)
+        Place::at(address.map_or(Address::NULL, Address::of), 0, self.access)
     }
 
     /// `None`, for a constant.

@@ -44,22 +44,85 @@ impl Word for *const u8 {}
 impl Word for *mut u8 {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_stored(self) -> Self {
-        if self.is_null() { self } else { self.map_addr(|address| address.wrapping_add(SIGNATURE)) }
+        Address::of(self).stored().cast_mut()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_stored(self) -> Self {
-        let address = self.map_addr(|stored| stored.wrapping_sub(SIGNATURE));
-        match (address.addr() & UNUSED, self.addr()) {
-            (0, _) => address,
-            (_, 0) => self,
-            _ => not_a_pointer(),
+        Address::of_stored(self).checked()
+    }
+}
+
+/// The bits that are clear in the address of any shadow in memory. A [lane](super::lane) sets one of the lowest.
+const NOT_OF_MEMORY: usize = UNUSED | 0b11;
+
+/// A shadow pointer. It is checked only where it is followed, by the same test that tells memory from a lane or null.
+#[derive(Clone, Copy)]
+pub(crate) struct Address {
+    /// The stored word, less the signature.
+    pointer: *mut u8,
+    /// It is certainly of memory. The tests then fold, which lets the shadow of a variable stay in registers.
+    is_sure: bool,
+}
+
+impl Address {
+    pub(crate) const NULL: Self = Self::of_stored(std::ptr::null());
+
+    /// That of memory, of a lane or of nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of(pointer: *mut u8) -> Self {
+        if pointer.is_null() { Self::NULL } else { Self { pointer, is_sure: false } }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn of_memory<T>(memory: &std::cell::UnsafeCell<T>) -> Self {
+        Self { pointer: memory.get().cast(), is_sure: true }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) const fn of_stored(word: *const u8) -> Self {
+        Self { pointer: word.wrapping_sub(SIGNATURE).cast_mut(), is_sure: false }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn stored(self) -> *const u8 {
+        self.pointer.wrapping_add(SIGNATURE)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn is_null(self) -> bool {
+        !self.is_sure && self.pointer == Self::NULL.pointer
+    }
+
+    /// Its value, and those of its bits that memory does not have.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn bits(self) -> (usize, usize) {
+        if self.is_sure { (0, 0) } else { (self.pointer.addr(), self.pointer.addr() & NOT_OF_MEMORY) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn memory(self) -> Option<*mut u8> {
+        (self.bits().1 == 0 && (SIGNATURE != 0 || !self.is_null())).then_some(self.pointer)
+    }
+
+    /// The pointer to memory, to a lane or to nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn checked(self) -> *mut u8 {
+        match self.is_null() {
+            true => std::ptr::null_mut(),
+            false if self.bits().1 & UNUSED == 0 => self.pointer,
+            false => not_a_pointer(),
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn offset(self, bytes: usize) -> Self {
+        if self.is_null() { self } else { Self { pointer: self.pointer.wrapping_add(bytes), ..self } }
     }
 }
 
 #[cold]
-fn not_a_pointer() -> ! {
+pub(super) fn not_a_pointer() -> ! {
     panic!(
         "a varying value was changed by code that is not differentiated, so that its derivative no longer has its \
          shape. Mark that code `#[differentiable]`, or give it `without_derivative(..)` of a copy"

@@ -35,12 +35,11 @@ pub trait Invocation: Sized {
     /// From the adjoint of the result to those of the operands.
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Self::Outcome>) -> Adjoints<Self>;
 
-    /// Runs an assigning operator. If it is in place it returns that place, which may be `in_registers`.
+    /// Runs an assigning operator. One that is in place is given that place, if it is in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn update<const VARYING: u64>(self, way: Way, _in_registers: bool) -> Place<Unknown> {
+    fn update<const VARYING: u64>(self, way: Way, _in_registers: Option<Place<Unknown>>) {
         self.invoke::<VARYING>(way);
-        Place::null()
     }
 }
 

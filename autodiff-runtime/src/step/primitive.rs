@@ -167,20 +167,12 @@ where
 
 /// An assigning operator of floats: `operation`, whose first operand is the value behind `target`.
 pub struct InPlace<'t, F, Operation> {
-    target: Dual<&'t mut F>,
-    before: Shadow<F>,
-    operation: Operation,
+    pub target: Dual<&'t mut F>,
+    pub operation: Operation,
 }
 
-impl<'t, F: Scalar, Operation> InPlace<'t, F, Operation> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn new(target: Dual<&'t mut F>, operation: impl FnOnce(Dual<F>) -> Operation) -> Self {
-        let before = target.place().with_access(Access::Peek).load();
-        Self { operation: operation(Dual { value: *target.value, shadow: before }), target, before }
-    }
-}
-
-impl<F: Scalar, Operation: Invocation<Out = F, Outcome = Real>> Invocation for InPlace<'_, F, Operation> {
+impl<F: Scalar, Make, Operation> Invocation for InPlace<'_, F, Make>
+where Make: FnOnce(Dual<F>) -> Operation, Operation: Invocation<Out = F, Outcome = Real> {
     type Out = ();
     type Operands = Operation::Operands;
     type Outcome = Real;
@@ -189,7 +181,7 @@ impl<F: Scalar, Operation: Invocation<Out = F, Outcome = Real>> Invocation for I
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<()> {
-        self.update::<VARYING>(way, false);
+        self.update::<VARYING>(way, None);
         Dual::constant(())
     }
 
@@ -199,17 +191,17 @@ impl<F: Scalar, Operation: Invocation<Out = F, Outcome = Real>> Invocation for I
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update<const VARYING: u64>(self, way: Way, in_registers: bool) -> Place<Unknown> {
-        let place = self.target.place();
-        if !in_registers {
-            take::<Real, F>(&self.before, way);
+    fn update<const VARYING: u64>(self, way: Way, in_registers: Option<Place<Unknown>>) {
+        let place = if let Some(place) = in_registers { place.cast() } else { self.target.place() };
+        let shadow = place.with_access(Access::Peek).load();
+        if in_registers.is_none() {
+            take::<Real, F>(&shadow, way);
         }
-        let result = self.operation.invoke::<VARYING>(way);
+        let result = (self.operation)(Dual { value: *self.target.value, shadow }).invoke::<VARYING>(way);
         match in_registers {
-            true => place.write(result.shadow),
-            false => deposit::<Real, F>(place, result.shadow, way),
+            Some(_) => place.write(result.shadow),
+            None => deposit::<Real, F>(place, result.shadow, way),
         }
         *self.target.value = result.value;
-        place.cast()
     }
 }

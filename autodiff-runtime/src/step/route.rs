@@ -202,8 +202,8 @@ impl<T, Root: Kind, C: Invocation> Route<'_, T, Root, Updated<C>> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn update<const VARYING: u64>(self, call: C, way: Way) {
-        let place = call.update::<VARYING>(way, Self::HAS_ROOT);
+    pub fn update<const VARYING: u64, A: ?Sized>(self, call: C, place: Place<A>, way: Way) {
+        call.update::<VARYING>(way, if const { Self::HAS_ROOT } { Some(place.cast()) } else { None });
         if const { Self::HAS_VALUE } { self.note_part(place) } else { self.retake() }
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>, way: Way) -> Shadow<T> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>, way: Way) {
-    if const { count::<K>() != 0 } && let Way::Reverse(cursor) = way && let Some(first) = place.first_of_lane() {
+    if const { count::<K>() == 1 } && let Way::Reverse(cursor) = way && let Some(first) = place.own_slot() {
         cursor.push_slot(first);
     } else {
         place.store(give::<K, T>(shadow, way));

@@ -165,15 +165,20 @@ pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {
 }
 
 /// An array whose first `len` elements have been made.
-pub struct Filling<T, const N: usize> {
-    values: [MaybeUninit<T>; N],
+pub struct Filling<'v, T, const N: usize> {
+    values: &'v mut [MaybeUninit<T>; N],
     len: usize,
 }
 
-impl<T, const N: usize> Filling<T, N> {
+impl<'v, T, const N: usize> Filling<'v, T, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(_: Tag<[T; N]>, _: Tag<T>) -> (Self, Slot<[T; N]>) {
-        (Self { values: [const { MaybeUninit::uninit() }; N], len: 0 }, Slot::zero())
+    pub fn room(_: Tag<[T; N]>, _: Tag<T>) -> ([MaybeUninit<T>; N], Slot<[T; N]>) {
+        ([const { MaybeUninit::uninit() }; N], Slot::zero())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(values: &'v mut [MaybeUninit<T>; N]) -> Self {
+        Self { values, len: 0 }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -191,7 +196,7 @@ impl<T, const N: usize> Filling<T, N> {
     }
 }
 
-impl<T, const N: usize> Drop for Filling<T, N> {
+impl<T, const N: usize> Drop for Filling<'_, T, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if std::mem::needs_drop::<T>() {

@@ -5,6 +5,7 @@
 use super::cursor::{Advance, Cursor};
 use super::source::{IntoSource, Source};
 use crate::shadow::project::Elements;
+use crate::shadow::word::Address;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
 use std::ops::Deref;
@@ -16,26 +17,26 @@ use std::slice::{
 /// Where a slice and its shadow start. These two words are the shadow of an iterator over it.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    shadow: *mut u8,
+    shadow: Address,
     primal: usize,
 }
 
 impl Origin {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new<T>(slice: &[T], place: Place<[T]>) -> Self {
-        let shadow = place.materialise(slice).range(0..slice.len()).pointer::<&[T]>().word(0);
+        let shadow = Address::of_stored(place.materialise(slice).range(0..slice.len()).pointer::<&[T]>().word(0));
         Self { shadow, primal: slice.as_ptr().addr() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of<I>(iterator: &Shadow<I>) -> Self {
-        Self { shadow: iterator.word(0), primal: iterator.word(1) }
+        Self { shadow: Address::of_stored(iterator.word(0)), primal: iterator.word(1) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn iterate<I>(self, iterator: I) -> Dual<I> {
         let primal = if self.shadow.is_null() { 0 } else { self.primal };
-        Dual { value: iterator, shadow: Shadow::zero().with_word(0, self.shadow).with_word(1, primal) }
+        Dual { value: iterator, shadow: Shadow::zero().with_word(0, self.shadow.stored()).with_word(1, primal) }
     }
 
     /// The shadow of a reference to an element or a run of elements.
@@ -45,7 +46,7 @@ impl Origin {
             return Shadow::zero();
         }
         let offset = (&raw const **part).addr() - self.primal;
-        let pointer = Shadow::zero().with_word(0, self.shadow.wrapping_add(offset));
+        let pointer = Shadow::zero().with_word(0, self.shadow.offset(offset).stored());
         if size_of::<P>() > size_of::<usize>() { pointer.with_word(1, size_of_val(&**part)) } else { pointer }
     }
 
