@@ -145,7 +145,7 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
-    Adjoint, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete, interpret, convert,
+    Adjoint, Indexed, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete, interpret, convert,
     invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn, unit,
 };
 
@@ -179,7 +179,7 @@ pub mod methods {
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
-    pub use crate::step::{FlatKind as _, OfArray as _, OfNoArray as _, OtherKind as _};
+    pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OfArray as _, OfNoArray as _, OtherKind as _};
 
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};

@@ -197,7 +197,7 @@ impl Emitter<'_> {
         } else {
             let mut root = Some(None);
             let (value, slot, declared) = self.temporary_root(receiver, &mut root);
-            let target = Target::within(root.flatten(), receiver);
+            let target = self.within(root.flatten(), receiver);
             let shadow = self.received_from(&target, &held, quote!(#slot.place_mut()), name);
             (quote!(), quote!(#tag.given(#slot.hold(#value))), after(declared, shadow))
         };

@@ -1,11 +1,12 @@
 //! The loops that stand for iterator chains and for `array::from_fn`. The runtime's module of this name has their parts.
 
+use super::regions::position;
 use super::reverse::{Held, Root, adjoint_of, fresh, typed};
 use super::route::Target;
 use super::{Emitter, Want};
-use crate::ir::{Call, Closure, Expr, Pattern};
+use crate::ir::{Call, Closure, Expr};
 use crate::optimise::chains::{Chain, Consumer, chain_of, filling_of};
-use crate::optimise::registers::Residence;
+use crate::optimise::registers::{Residence, likely_bytes};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::{Ident, TokenStream};
@@ -141,13 +142,6 @@ impl Emitter<'_> {
         quote!(#tied let mut #iterator = #items; let mut #sink = #start; #looped; #result)
     }
 
-    /// Binds a closure's parameter to `dual`, which is held there.
-    fn parameter(&mut self, pattern: &Pattern, dual: TokenStream, held: &Held) -> TokenStream {
-        let own = pattern.as_variable().and_then(|local| self.house(local));
-        let dual = self.converted(dual, held, &own);
-        self.bind_dual(pattern, dual, true)
-    }
-
     /// The function that stores a shadow which is held there in a place.
     fn storing(&mut self, target: &Target, held: &Held) -> TokenStream {
         let rt = names::private();
@@ -161,11 +155,11 @@ impl Emitter<'_> {
         let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
         let (pattern, annotation) = &closure.parameters[0];
         let target = match held.clone().zip(ty.clone()) {
-            Some((register, ty)) => Target::element(Root { register, slot: slot.clone(), ty: Some(ty) }, &index),
+            Some((register, ty)) => Target::element(Root { register, slot: slot.clone(), ty: Some(ty) }, &position(closure.result)),
             None => Target::in_memory(),
         };
         let (term, output) = (self.hoisted_tag("term"), closure.output.iter());
-        let (body, reversed) = self.iteration(closure.result, None, |this| {
+        let iteration = |this: &mut Self| {
             let annotation = annotation.iter();
             let bound = this.parameter(pattern, quote!(#rt::Dual::constant(#index)), &None);
             let step = this.statement_scope(|this| {
@@ -177,10 +171,11 @@ impl Emitter<'_> {
                 }
             });
             quote!(#(let _: #annotation = #index;)* #bound #step)
-        });
-        let whole = ty.unwrap_or_else(|| self.shared_tag("type"));
-        self.record(quote!(for #index in ::core::iter::Iterator::rev(#rt::indices(#whole)) { #reversed }));
-        let (whole, own) = (fresh(&whole), self.temporary("whole"));
+        };
+        let (whole, own) = (ty.unwrap_or_else(|| self.shared_tag("type")), self.temporary("whole"));
+        let (range, bytes) = (quote!(#rt::indices(#whole)), likely_bytes(&closure.body, self.facts));
+        let assemble = |body| quote!(for #index in #rt::indices(#own) #body);
+        let (looped, whole) = (self.replay((closure.result, pattern, range), bytes, iteration, assemble), fresh(&whole));
         let checked = never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);));
         let dual = quote_spanned!(span=> ({
             let #own = #whole;
@@ -188,7 +183,7 @@ impl Emitter<'_> {
             #(let _: #rt::Tag<#output> = #term;)*
             let (mut #array, #slot) = #rt::Filling::room(#own, #term);
  let mut #array = #rt::Filling::new(&mut #array);
-            for #index in #rt::indices(#own) { #body }
+            #looped;
             #slot.with(#array.finish())
         }));
         (dual, held)

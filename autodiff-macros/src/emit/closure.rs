@@ -133,8 +133,7 @@ impl Emitter<'_> {
             let mut body = TokenStream::new();
             for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows))
             {
-                let dual = this.housed(quote!(#rt::with_shadow(#value, #shadow)), pattern);
-                body.extend(this.bind_dual(pattern, dual, true));
+                body.extend(this.parameter(pattern, quote!(#rt::with_shadow(#value, #shadow)), &None));
             }
             if closure.is_predicate {
                 let answer = this.answer(closure);

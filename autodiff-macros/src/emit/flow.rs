@@ -3,6 +3,7 @@
 use super::regions::followed_by;
 use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
+use crate::optimise::registers::likely_bytes;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
 use proc_macro2::TokenStream;
@@ -25,7 +26,7 @@ impl Emitter<'_> {
             ExprKind::Match(scrutinee, arms) => self.choice(expr, scrutinee, arms, want),
             ExprKind::Loop(target, body) => {
                 let label = self.open(target, want);
-                self.loop_of(target, body, |_| quote!(), |body| quote_spanned!(span=> #label loop #body))
+                self.repeat(target.result, |this| this.loop_body(body, quote!()), |body| quote_spanned!(span=> #label loop #body))
             }
             ExprKind::For(each) => self.with_kernel(expr, &None, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
@@ -75,18 +76,8 @@ impl Emitter<'_> {
     }
 
     /// Each iteration has temporaries of its own.
-    fn loop_of(
-        &mut self,
-        target: &Target,
-        body: &Block,
-        bind: impl FnOnce(&mut Self) -> TokenStream,
-        assemble: impl FnOnce(TokenStream) -> TokenStream,
-    ) -> TokenStream {
-        let emit = |this: &mut Self| {
-            let first = bind(this);
-            this.statement_scope(|this| this.block(body, &Want::Plain, first))
-        };
-        self.repeat(target.result, emit, assemble)
+    fn loop_body(&mut self, body: &Block, first: TokenStream) -> TokenStream {
+        self.statement_scope(|this| this.block(body, &Want::Plain, first))
     }
 
     /// The statements that give the variables of a `let` in a condition their shadows.
@@ -188,15 +179,19 @@ impl Emitter<'_> {
             let source = self.operand(&each.source, expr);
             (quote!((#source)), quote!(#written))
         };
-        let bind = |this: &mut Self| match has_shadows {
-            true => {
-                let dual = this.housed(quote!(#item), &each.pattern);
-                this.bind_dual(&each.pattern, dual, true)
-            }
-            false => this.bindings(&each.pattern, None),
+        let iteration = |this: &mut Self| {
+            let first = match has_shadows {
+                true => this.parameter(&each.pattern, quote!(#item), &None),
+                false => this.bindings(&each.pattern, None),
+            };
+            this.loop_body(&each.body, first)
         };
         let assemble = |body| quote_spanned!(expr.span=> #label for #pattern in #source #body);
-        self.loop_of(&each.target, &each.body, bind, assemble)
+        if !(self.is_compiled() && self.replay.has_loop(each, self.replayed())) {
+            return self.repeat(each.target.result, iteration, assemble);
+        }
+        let bytes = each.body.children().into_iter().map(|part| likely_bytes(part, self.facts)).sum();
+        self.replay((each.target.result, &each.pattern, self.again(&each.source)), bytes, iteration, assemble)
     }
 
     fn wanted_by(&self, result: LocalId) -> Want {

@@ -32,6 +32,7 @@ use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprId, LocalId, LocalKind, Parameter, Pattern};
 use crate::optimise::registers::{self, Registers, Residence};
+use crate::optimise::replay::Replay;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::hiding;
 use crate::syntax::Errors;
@@ -47,6 +48,7 @@ pub struct Emitter<'a> {
     body: &'a Body,
     facts: &'a Facts,
     registers: Registers,
+    replay: Replay,
     errors: &'a mut Errors,
     /// The reverse of the unit being emitted, unless this code is left to the tape.
     reverse: Option<Reverse>,
@@ -104,6 +106,7 @@ impl<'a> Emitter<'a> {
             body,
             facts,
             registers: registers::choose(body, facts),
+replay: Replay::of(body),
             reverse: None,
             errors,
             hoisted: quote!(),
@@ -176,7 +179,7 @@ is_unlikely: false, evaluated: HashMap::new(), closure_types: HashMap::new(),
     /// The body, for arguments and a result that have slots.
     fn evaluation(&mut self, arguments: &[TokenStream]) -> TokenStream {
         let body = self.body;
-        let prologue = self.parameters(arguments, Self::housed);
+        let prologue = self.parameters(arguments, |this, dual, pattern| this.housed(dual, pattern, &None));
         let value = self.statement_scope(|this| this.coerced(&body.value));
         quote!(#prologue #value)
     }

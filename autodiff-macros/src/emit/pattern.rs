@@ -1,6 +1,7 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
 use super::place::{Located, field_place};
+use super::reverse::Held;
 use super::route::Target;
 use super::{Emitter, Want};
 use crate::ir::{Expr, ExprKind, Let, LocalId, Pattern, Step};
@@ -95,10 +96,16 @@ impl Emitter<'_> {
         self.bindings_with(pattern, place, |_, slot, shadow| quote!(let mut #slot = #rt::Slot::new(#shadow);))
     }
 
-    /// `dual`, which has slots, as a value of the kind that [`Self::bind_dual`] takes for this pattern.
-    pub(super) fn housed(&mut self, dual: TokenStream, pattern: &Pattern) -> TokenStream {
-        let held = pattern.as_variable().and_then(|local| self.house(local));
-        self.converted(dual, &None, &held)
+    /// Binds an item, or a closure's parameter, to `dual`, which is held there.
+    pub(super) fn parameter(&mut self, pattern: &Pattern, dual: TokenStream, held: &Held) -> TokenStream {
+        let dual = self.housed(dual, pattern, held);
+        self.bind_dual(pattern, dual, true)
+    }
+
+    /// `dual`, which is held there, as a value of the kind that [`Self::bind_dual`] takes for this pattern.
+    pub(super) fn housed(&mut self, dual: TokenStream, pattern: &Pattern, held: &Held) -> TokenStream {
+        let own = pattern.as_variable().and_then(|local| self.house(local));
+        self.converted(dual, held, &own)
     }
 
     /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the

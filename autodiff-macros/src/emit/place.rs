@@ -43,8 +43,9 @@ impl Emitter<'_> {
     pub(super) fn target(&mut self, expr: &Expr, access: Access) -> (Located, Target) {
         let mut root = Some(expr.root().as_local().and_then(|local| self.root_of(local)));
         let mut located = self.locate_from(expr, access, &mut root);
-        let target = Target::within(root.flatten(), expr);
-        for step in expr.bases().filter(|_| access == Access::Write) {
+        let target = self.within(root.flatten(), expr);
+        let needs_arrays = access == Access::Write || self.is_replayed(expr);
+ for step in expr.bases().filter(|_| needs_arrays) {
             if let (ExprKind::Index(base, _), Some(root)) = (&step.kind, &target.root)
                 && !matches!(self.type_of(base), Type::Sequence(_, Shape::Array))
             {

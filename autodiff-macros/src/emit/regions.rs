@@ -3,12 +3,12 @@
 //! A *region* is code that runs from its start until it ends or an exit leaves it: a branch, a loop's body, a labelled
 //! block or a whole unit. It then records how far it came, and the reverse runs only that much.
 
-use super::Emitter;
+use super::{Emitter, then};
 use super::reverse::{back, way_name};
-use crate::ir::LocalId;
+use crate::ir::{Expr, LocalId, Pattern};
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 /// The bytes that an iteration makes room for at once.
 const ROOM: usize = 4096;
@@ -62,6 +62,16 @@ impl Region {
 
 fn reached() -> Ident {
     names::hygienic("reached")
+}
+
+/// The name that the reverse code has for the variable of a loop.
+fn replayed_name(local: LocalId) -> Ident {
+    names::hygienic(&format!("replayed_{}", local.0))
+}
+
+/// Its name for the item of the replayed loop that has this target.
+pub(super) fn position(target: LocalId) -> Ident {
+    replayed_name(target)
 }
 
 /// `value`, and then an effect if there is one.
@@ -180,17 +190,54 @@ impl Emitter<'_> {
     }
 
     /// The body of a loop, and its reverse. Each iteration has adjoints of its own.
-    pub(super) fn iteration(
+    fn iteration(
         &mut self,
         target: LocalId,
         count: Option<Ident>,
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> (TokenStream, TokenStream) {
         self.reverse.iter_mut().for_each(|reverse| reverse.scopes.push(quote!()));
-        let ((body, reversed), way) = (self.alone(Some(target), count, emit), way_name());
+        let (body, reversed) = self.alone(Some(target), count, emit);
         match self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop()) {
-            Some(adjoints) if !reversed.is_empty() => (quote!(#way.expect(#ROOM); #body), quote!(#adjoints #reversed)),
+            Some(adjoints) if !reversed.is_empty() => (body, quote!(#adjoints #reversed)),
             _ => (body, reversed),
+        }
+    }
+
+    /// The same for a loop whose `pattern` runs through a `range` that the reverse code can compute.
+    pub(super) fn replay(
+        &mut self,
+        (target, pattern, range): (LocalId, &Pattern, TokenStream),
+        bytes: usize,
+        emit: impl FnOnce(&mut Self) -> TokenStream,
+        assemble: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let variable = pattern.as_variable().filter(|&local| !self.body.local(local).is_mutable);
+        let (back, way, outer) = (back(), way_name(), self.replayed().to_vec());
+        self.reverse.iter_mut().for_each(|reverse| reverse.replayed.extend(variable));
+        let (body, reversed) = self.iteration(target, None, emit);
+        self.reverse.iter_mut().for_each(|reverse| reverse.replayed.clone_from(&outer));
+        if reversed.is_empty() {
+            return assemble(quote!({ #body }));
+        }
+        let (index, position) = (variable.map(replayed_name).into_iter(), position(target));
+        let (forward, backward) = outer.is_empty().then(|| (quote!(#way.expect(#ROOM);), quote!(#back.expect();))).unzip();
+        self.record(quote! {
+            #backward
+            for #position in ::core::iter::Iterator::rev(#range) { #(let #index = #position;)* #reversed }
+        });
+        then(forward.unwrap_or_default(), assemble(quote!({ #way.expect(#bytes); #body })))
+    }
+
+    pub(super) fn replayed(&self) -> &[LocalId] {
+        self.reverse.as_ref().map_or(&[], |reverse| &reverse.replayed)
+    }
+
+    /// An index or a range, in the reverse code.
+    pub(super) fn again(&self, value: &Expr) -> TokenStream {
+        match value.as_local() {
+            Some(local) => replayed_name(local).into_token_stream(),
+            None => self.as_written(value, value.children().into_iter().map(|it| self.again(it)).collect()),
         }
     }
 
@@ -207,7 +254,7 @@ impl Emitter<'_> {
         if reversed.is_empty() {
             return assemble(quote!({ #body }));
         }
-        self.record(quote!(for _ in 0..#back.count() { #reversed }));
-        followed_by(assemble(quote!({ #count += 1; #body })), Some(quote!(#way.count(#count))))
+        self.record(quote!(for _ in 0..#back.count() { #back.expect(); #reversed }));
+        followed_by(assemble(quote!({ #count += 1; #way.expect(#ROOM); #body })), Some(quote!(#way.count(#count))))
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Reverse {
     /// Declarations that the body starts with.
     pub switches: TokenStream,
     variables: BTreeMap<LocalId, Root>,
+    /// The variables of the loops around this point that the reverse code has too.
+    pub replayed: Vec<LocalId>,
 }
 
 struct Undecided {

@@ -25,33 +25,6 @@ impl Target {
         Self { root: None, part: quote!(#rt::Part::Nowhere), whole: quote!(), is_indexed: false }
     }
 
-    /// `place`, which is in `root` unless a pointer lies between them.
-    pub(super) fn within(root: Option<Root>, place: &Expr) -> Self {
-        let (rt, has_step) =
-            (names::private(), |test: fn(&ExprKind) -> bool| place.bases().any(|it| test(&it.kind)));
-        let Some(root) = root.filter(|_| !has_step(|it| matches!(it, ExprKind::Deref(_)))) else {
-            return Self::in_memory();
-        };
-        let is_indexed = has_step(|it| matches!(it, ExprKind::Index(..)));
-        let part = match (&root.ty, place.base()) {
-            _ if is_indexed => quote!(#rt::Part::Recorded),
-            (Some(ty), Some(_)) => {
-                let adjoint = &root.register.adjoint;
-                let fields = Vec::from_iter(place.bases()).into_iter().rev();
-                let place = fields.fold(quote!(#adjoint.origin(#ty)), |base, step| match &step.kind {
-                    ExprKind::Field(_, member) => {
-                        field_place(base, "", &member_name(member), false, step.span)
-                    }
-                    _ => base,
-                });
-                quote!(#rt::Part::of(#place))
-            }
-            _ => quote!(#rt::Part::WHOLE),
-        };
-        let slot = &root.slot;
-        Self { whole: quote!(#slot.place_mut()), root: Some(root), part, is_indexed }
-    }
-
     /// A field of a value that is being assembled. `place` leads there from the variable `whole`.
     pub(super) fn assembled(register: Register, ty: Ident, place: &TokenStream) -> Self {
         let (rt, whole, adjoint) = (names::private(), names::hygienic("whole"), &register.adjoint);
@@ -79,6 +52,40 @@ impl Target {
 }
 
 impl Emitter<'_> {
+    /// Whether the reverse code can compute every index on the way to this place.
+    pub(super) fn is_replayed(&self, place: &Expr) -> bool {
+        place.bases().all(|step| match &step.kind {
+            ExprKind::Index(_, index) => self.replay.has_index(index, self.replayed()),
+            _ => true,
+        })
+    }
+
+    /// `place`, which is in `root` unless a pointer lies between them.
+    pub(super) fn within(&self, root: Option<Root>, place: &Expr) -> Target {
+        let (rt, is_indexed) = (names::private(), !self.is_replayed(place));
+        let Some(root) = root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))) else {
+            return Target::in_memory();
+        };
+        let follow = |base, step: &Expr| match &step.kind {
+            ExprKind::Field(_, member) => field_place(base, "", &member_name(member), false, step.span),
+            ExprKind::Index(_, index) => {
+                let index = self.again(index);
+                quote!((&&#rt::Indexed(#base)).__element(#index))
+            }
+            _ => base,
+        };
+        let (adjoint, slot) = (&root.register.adjoint, &root.slot);
+        let part = match (&root.ty, place.base()) {
+            _ if is_indexed => quote!(#rt::Part::Recorded),
+            (Some(ty), Some(_)) => {
+                let place = Vec::from_iter(place.bases()).into_iter().rfold(quote!(#adjoint.origin(#ty)), follow);
+                quote!(#rt::Part::of(#place))
+            }
+            _ => quote!(#rt::Part::WHOLE),
+        };
+        Target { whole: quote!(#slot.place_mut()), root: Some(root), part, is_indexed }
+    }
+
     /// The runtime's `Route` between a place and a value of this kind.
     pub(super) fn route(&mut self, target: &Target, kind: &TokenStream) -> TokenStream {
         let (rt, way, is_indexed) = (names::private(), self.way(), target.is_indexed);

@@ -19,6 +19,8 @@ pub struct Body {
     /// Receives the function's result.
     pub result: LocalId,
     pub value: Expr,
+    /// It is an operator's closure, in which any name may be a variable of the code around it.
+    pub is_of_operator: bool,
     pub expression_count: usize,
     /// The macros that were taken for std's, by their bare names.
     pub std_macros: Vec<Ident>,

@@ -48,6 +48,19 @@ impl Expr {
         self.children().into_iter().for_each(|child| child.walk(visit));
     }
 
+    /// The exits and `?`s by which control may leave this expression.
+    pub fn exits(&self) -> Vec<&Expr> {
+        let own = match &self.kind {
+            ExprKind::Closure(_) => return Vec::new(),
+            ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => Some(target.result),
+            ExprKind::For(each) => Some(each.target.result),
+            _ => None,
+        };
+        let is_caught = |exit: &Expr| matches!(&exit.kind, ExprKind::Exit(exit) if Some(exit.result) == own);
+        let inner = self.children().into_iter().flat_map(Self::exits).filter(|exit| !is_caught(exit));
+        inner.chain(matches!(self.kind, ExprKind::Exit(_) | ExprKind::Try { .. }).then_some(self)).collect()
+    }
+
     /// Whether this expression, or any that it contains, passes `test`.
     pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))

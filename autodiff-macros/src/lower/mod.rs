@@ -44,7 +44,7 @@ pub fn closure(closure: &syn::ExprClosure, errors: &mut Errors) -> Body {
     });
     let parameters = parameters.collect();
     let value = lowerer.expr(&closure.body);
-    lowerer.finish(parameters, value)
+    Body { is_of_operator: true, ..lowerer.finish(parameters, value) }
 }
 
 struct Lowerer<'e> {
@@ -99,7 +99,7 @@ impl<'e> Lowerer<'e> {
 
     fn finish(self, parameters: Vec<Parameter>, value: Expr) -> Body {
         let (result, expression_count) = (self.frames[0].result, self.expression_count);
-        Body { locals: self.locals, parameters, result, value, expression_count, std_macros: self.std_macros }
+        Body { locals: self.locals, parameters, result, value, is_of_operator: false, expression_count, std_macros: self.std_macros }
     }
 
     fn make(&mut self, span: Span, kind: ExprKind) -> Expr {

@@ -10,3 +10,4 @@ pub mod accessors;
 pub mod chains;
 pub mod kernel;
 pub mod registers;
+pub mod replay;

@@ -161,7 +161,7 @@ impl Chooser<'_> {
 
     /// Whether any of this code may leave a record.
     fn may_record(&self, code: &Expr) -> bool {
-        code.any(&|part| self.facts.touches_shadows(part)) || leaves(code, &mut Vec::new())
+        code.any(&|part| self.facts.touches_shadows(part)) || !code.exits().is_empty()
     }
 
     fn erase_parts(&mut self, expr: &Expr) {
@@ -202,24 +202,11 @@ impl Chooser<'_> {
             return;
         }
         self.registers.erased.insert(code.id);
-        self.registers.is_all_erased |= leaves(code, &mut Vec::new());
+        self.registers.is_all_erased |= !code.exits().is_empty();
         code.walk(&mut |part| {
             part.as_local().into_iter().for_each(|local| self.limit(local, Residence::Slots))
         });
     }
-}
-
-/// Whether control may go from this code to a target that is not among those `within` it.
-fn leaves(code: &Expr, within: &mut Vec<LocalId>) -> bool {
-    match &code.kind {
-        ExprKind::Closure(_) => return false,
-        ExprKind::Try { .. } => return true,
-        ExprKind::Exit(exit) if !within.contains(&exit.result) => return true,
-        ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => within.push(target.result),
-        ExprKind::For(each) => within.push(each.target.result),
-        _ => {}
-    }
-    code.children().into_iter().any(|child| leaves(child, within))
 }
 
 /// Whether this code has a macro, which may hold a `break`, or the `return` of a closure.

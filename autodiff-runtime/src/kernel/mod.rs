@@ -12,6 +12,7 @@ use crate::shadow::project::referent;
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
+use crate::step::Way;
 use crate::tape::{Sweep, is_recording, new_slots, with_tape};
 use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
@@ -163,8 +164,14 @@ impl Array {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn all<const N: usize>(arrays: [Option<Array>; N]) -> Option<[Array; N]> {
-    arrays.iter().all(Option::is_some).then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))
+pub fn all<const N: usize>(arrays: [Option<Array>; N], way: Way, trips: impl FnOnce(usize) -> usize) -> Option<[Array; N]> {
+    let arrays = arrays.iter().all(Option::is_some).then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))?;
+    let longest = arrays.iter().map(|array: &Array| array.len).max().unwrap_or(usize::MAX);
+    match way {
+        Way::Dynamic => Some(arrays),
+        Way::Forward => None,
+        Way::Reverse(_) => (trips(longest) >= 24).then_some(arrays),
+    }
 }
 
 /// One of std's sequences, behind any number of pointers.

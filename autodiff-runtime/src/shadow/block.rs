@@ -3,6 +3,7 @@
 use super::Lane;
 use super::place::{Access, Holding, Place, has_shadow};
 use super::storage::Shadow;
+use super::word::Address;
 use std::ops::Range;
 
 impl<T> Place<[T]> {
@@ -33,19 +34,29 @@ impl<T> Place<[T]> {
         if !has_shadow::<T>() {
             return Place::discard();
         }
-        let offset = index.saturating_mul(size_of::<T>());
-        assert!(offset < self.extent || self.is_null(), "a slice is longer than its shadow");
-        self.offset(offset, size_of::<T>())
+        let start = index * size_of::<T>();
+        self.part(start < self.extent, start, size_of::<T>())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn range(self, range: Range<usize>) -> Self {
         if !has_shadow::<T>() {
             return Self::discard();
+        } else if range.is_empty() {
+            return self.offset(self.extent.min(range.start * size_of::<T>()), 0);
         }
-        let is_inside = range.start <= range.end && range.end.saturating_mul(size_of::<T>()) <= self.extent;
-        assert!(is_inside || self.is_null(), "a slice is longer than its shadow");
-        self.offset(range.start * size_of::<T>(), range.len() * size_of::<T>())
+        let (start, extent) = (range.start * size_of::<T>(), range.len() * size_of::<T>());
+ self.part(start < self.extent && extent <= self.extent - start, start, extent)
+    }
+
+    /// A part that is not empty. A null block has no extent, so one test finds both that and a part out of bounds.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn part<U: ?Sized>(self, is_inside: bool, start: usize, extent: usize) -> Place<U> {
+        if is_inside {
+            return Place::at(self.address.offset_within(start), extent, self.access);
+        }
+        assert!(self.is_null(), "a slice is longer than its shadow");
+        Place::at(Address::NULL, 0, self.access)
     }
 
     /// The same elements as an array, if there are `N` of them.

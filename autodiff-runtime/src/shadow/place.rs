@@ -51,7 +51,7 @@ pub(super) struct Owner {
 /// In reverse mode, traces apart, a heap slice of floats has no shadow memory: its address names a lane instead.
 pub struct Place<T: ?Sized> {
     pub(super) address: Address,
-    /// The size in bytes, if `T` is a slice.
+    /// The size in bytes, if `T` is a slice. That of a null place is 0.
     pub(super) extent: usize,
     pub(super) access: Access,
     pub(super) owner: Option<Owner>,
@@ -190,7 +190,7 @@ impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointer<P: Deref<Target = T>>(self) -> Shadow<P> {
         let pointer = Shadow::zero().with_word(0, self.address.stored());
-        if is_wide::<P>() { pointer.with_word(1, if self.is_null() { 0 } else { self.extent }) } else { pointer }
+        if is_wide::<P>() { pointer.with_word(1, self.extent) } else { pointer }
     }
 
     /// The shadow of a `P` that points to `primal`, the primal of this place.
@@ -332,7 +332,7 @@ impl<T> Place<T> {
 impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn offset<U: ?Sized>(self, bytes: usize, extent: usize) -> Place<U> {
-        Place::at(self.address.offset(bytes), extent, self.access)
+        Place::at(self.address.offset(bytes), if self.is_null() { 0 } else { extent }, self.access)
     }
 }
 

@@ -117,7 +117,13 @@ impl Address {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offset(self, bytes: usize) -> Self {
-        if self.is_null() { self } else { Self { pointer: self.pointer.wrapping_add(bytes), ..self } }
+        if self.is_null() { self } else { self.offset_within(bytes) }
+    }
+
+    /// The same, for an address that is not null.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn offset_within(self, bytes: usize) -> Self {
+        Self { pointer: self.pointer.wrapping_add(bytes), ..self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where the adjoint of a value is kept, and the variables of the reverse code that keep it.
 
-use super::apart;
+use super::late;
 use crate::Differentiable;
 use crate::shadow::tag::{Tag, tag};
 use std::marker::PhantomData;
@@ -25,7 +25,7 @@ pub(super) const fn floats<K: Kind>() -> u64 {
 /// The loop is unrolled apart. In a long body that takes far longer.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn each_float<K: Kind>(mut visit: impl FnMut(usize, usize)) {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each<K: Kind>(mut visit: impl FnMut(usize, usize)) {
         let (floats, mut position, mut word) = (const { floats::<K>() }, 0, 0);
         while word < u64::BITS - floats.leading_zeros() {
@@ -39,7 +39,7 @@ pub(super) fn each_float<K: Kind>(mut visit: impl FnMut(usize, usize)) {
     if const { floats::<K>() == 1 } {
         visit(0, 0);
     } else if const { floats::<K>() != 0 } {
-        apart!(each::<K>, _)(visit);
+        late!(each::<K>, _)(visit);
     }
 }
 

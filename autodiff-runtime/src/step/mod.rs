@@ -20,7 +20,7 @@ use crate::tape::records::Cursor;
 pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
 pub use kind::{Adjoint, FlatKind, Kind, OfArray, OfNoArray, OtherKind, Real, Slots, tie};
 pub use primitive::{Form, InPlace, Primitive, Slopes};
-pub use route::{Part, assemble_in, route, route_within};
+pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};
 pub use transfer::{convert, retake, spill};
 pub use unit::{activate, arguments, turn, unit};
 
@@ -59,3 +59,21 @@ macro_rules! apart {
     };
 }
 use apart;
+
+/// A function that is always inlined, but only once it has been simplified by itself.
+macro_rules! late {
+    ($function:expr, $($parameter:ty),*) => {
+        $crate::step::hidden($crate::step::apart!($function, $($parameter),*))
+    };
+}
+use late;
+
+/// Hides a callee from the optimiser until its first inlining, of all that must be inlined, is over.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn hidden<F>(function: F) -> F {
+    #[inline]
+    fn same<F>(function: F) -> F {
+        function
+    }
+    apart!(same, _)(function)
+}

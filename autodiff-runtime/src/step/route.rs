@@ -8,6 +8,7 @@ use super::transfer::{deposit, retake, spill, take};
 use super::{Back, Way};
 use crate::shadow::adjust::{self, Bind, Coerce, Follow};
 use crate::shadow::place::Access;
+use crate::shadow::project::Unknown;
 use crate::shadow::tag::{Tag, tag};
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::marker::PhantomData;
@@ -74,6 +75,28 @@ impl Part {
         place.offset_from_origin().map_or(Self::Nowhere, |bytes| Self::At(bytes / size_of::<f64>()))
     }
 }
+
+/// `(&&Indexed(place)).__element(index)` is the element of an array. No other base is in a root that is in registers.
+pub struct Indexed<A: ?Sized>(pub Place<A>);
+
+pub trait ElementOfArray<T> {
+    fn __element(self, index: usize) -> Place<T>;
+}
+
+impl<T, const N: usize> ElementOfArray<T> for &&Indexed<[T; N]> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __element(self, index: usize) -> Place<T> {
+        self.0.unsize().element(index)
+    }
+}
+
+pub trait ElementOfOther: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __element<I>(self, _: I) -> Place<Unknown> {
+        Place::null()
+    }
+}
+impl<A: ?Sized> ElementOfOther for &Indexed<A> {}
 
 impl<K: Kind> Adjoint<K> {
     /// A place that stands for this root, from which its fields can be found and nothing can be read.

@@ -6,7 +6,7 @@
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, Slots};
 use super::transfer::convert;
-use super::{Back, Cursor, Way, apart};
+use super::{Back, Cursor, Way, apart, late};
 use crate::resolve::witness::table::is_flagged;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
@@ -92,6 +92,7 @@ where
     fn run_back(caller: &mut Back, result: &Adjoint<K>, is_careful: bool) -> L::Adjoints {
         let mut given = (*caller, result);
         given.0.is_careful = is_careful;
+ given.0.expect();
         let made = summon::<Body>()(None, Turn::Backward(&mut given)).0;
         caller.follow(&given.0);
         match made {
@@ -211,7 +212,7 @@ where
         match way {
             Way::Dynamic => self.interpret(),
             Way::Forward if FLAG && is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
-            Way::Forward if IS_SMALL => late(const { Self::forward_inline as fn(_) -> _ })(self.arguments),
+            Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
  Way::Forward => apart!(Self::forward, _)(self.arguments),
             Way::Reverse(cursor) => {
                 let (result, rest) = match FLAG && is_flagged(NAME) {
@@ -219,7 +220,7 @@ where
                         let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
                         (result, rest)
                     }
-                    false if IS_SMALL => late(const { Self::reverse_inline as fn(_, _) -> _ })(self.arguments, cursor.take()),
+                    false if IS_SMALL => late!(Self::reverse_inline, _, _)(self.arguments, cursor.take()),
  false => apart!(Self::reverse, _, _)(self.arguments, cursor.take()),
                 };
                 cursor.restore(rest);
@@ -238,7 +239,7 @@ where
         let mut copy = *back;
         let adjoints = match back.is_careful {
             true => Self::backward_with_care(&mut copy, result),
-            false if IS_SMALL => late(const { Self::backward_inline as fn(&mut Back, &_) -> _ })(&mut copy, result),
+            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
  false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
         };
         back.follow(&copy);
@@ -333,9 +334,3 @@ pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R
 }
 
 const FLAG: bool = false;
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn late<F>(function: F) -> F {
-    #[inline]
-    fn same<F>(function: F) -> F { function }
-    apart!(same, _)(function)
-}

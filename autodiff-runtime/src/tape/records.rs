@@ -33,6 +33,9 @@ pub(super) struct Records {
     marks: Marks,
 }
 
+/// The bytes at the bottom of each stack, which are never popped.
+const FLOOR: usize = 1024;
+
 thread_local! {
     static IS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
@@ -162,7 +165,7 @@ impl Records {
     }
 
     pub(super) fn clear(&mut self) {
-        self.stacks.iter_mut().for_each(Vec::clear);
+        self.stacks.iter_mut().for_each(|stack| stack.truncate(FLOOR));
         self.depth = 0;
     }
 
@@ -184,7 +187,7 @@ impl Activation {
         with_tape(|tape| {
             let records = &mut *tape.records.borrow_mut();
             if records.stacks.len() == records.depth {
-                records.stacks.push(Vec::new());
+                records.stacks.push(vec![0; FLOOR]);
             }
             let (stack, marks) = (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
             records.depth += 1;
@@ -246,6 +249,14 @@ impl Sweep<'_> {
 }
 
 impl<'s> Back<'s> {
+    /// Tests once what is always true. The optimiser then drops the tests of the next pops.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn expect(&self) {
+        if self.records.len() < FLOOR {
+            overdrawn();
+        }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pop_bytes(&mut self, count: usize) -> &'s [u8] {
         let Some(start) = self.records.len().checked_sub(count) else { overdrawn() };

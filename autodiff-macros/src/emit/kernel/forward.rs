@@ -235,7 +235,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
     }
 }
 
-fn is_innermost(body: &[Operation]) -> bool {
+pub(super) fn is_innermost(body: &[Operation]) -> bool {
     body.iter().all(|operation| match operation {
         Operation::Loop(..) => false,
         Operation::If { branches, .. } => branches.iter().all(|branch| is_innermost(&branch.body)),

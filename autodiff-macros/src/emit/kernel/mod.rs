@@ -16,7 +16,8 @@ pub use premises::Premises;
 use super::Emitter;
 use super::place::{Access, Located};
 use super::reverse::Held;
-use crate::ir::Expr;
+use crate::ir::{Expr, ExprKind};
+use crate::optimise::kernel::premises::is_pure;
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
 use crate::syntax::names;
@@ -135,9 +136,17 @@ impl Emitter<'_> {
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
             paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);
         }
+        let trips = match &kernel.nest.source.kind {
+            _ if !forward::is_innermost(&kernel.nest.body) => quote!(|_| usize::MAX),
+            ExprKind::Range(..) if is_pure(kernel.nest.source) => {
+                let range = self.plain(kernel.nest.source);
+                quote!(|_| ::core::iter::Iterator::size_hint(&(#range)).0)
+            }
+            _ => quote!(|longest| longest),
+        };
         let search = quote! {
             #(let #tags = #rt::tag();)*
-            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*]) } else { ::core::option::Option::None }
+            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*], #way, #trips) } else { ::core::option::Option::None }
         };
         (search, quote!(#(#inputs)* #paired if #way.is_recording() { #recorded } else { #carried }))
     }

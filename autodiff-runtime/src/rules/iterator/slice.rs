@@ -46,7 +46,7 @@ impl Origin {
             return Shadow::zero();
         }
         let offset = (&raw const **part).addr() - self.primal;
-        let pointer = Shadow::zero().with_word(0, self.shadow.offset(offset).stored());
+        let pointer = Shadow::zero().with_word(0, self.shadow.offset_within(offset).stored());
         if size_of::<P>() > size_of::<usize>() { pointer.with_word(1, size_of_val(&**part)) } else { pointer }
     }
 

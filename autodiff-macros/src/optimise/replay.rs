@@ -1,0 +1,54 @@
+//! The loops and indices that the reverse code computes again, and so need no record.
+//!
+//! They are made of constants and of the variables of such loops. The optimiser can then unroll the reverse of a loop
+//! over a small array, and keep its adjoints in registers.
+
+use crate::ir::{BinaryOp, Body, ExitKind, Expr, ExprKind, For, LocalId, Statement};
+
+/// Larger literals could overflow the type that they get where nothing else is known of them.
+const MOST: u16 = 1 << 10;
+
+pub struct Replay {
+    /// A path means the same constant in the reverse code as in the body.
+    has_constants: bool,
+}
+
+impl Replay {
+    pub fn of(body: &Body) -> Self {
+        let may_differ = |expr: &Expr| {
+            let is_item = |statement: &Statement| matches!(statement, Statement::Item(_));
+            matches!(expr.kind, ExprKind::Opaque { .. })
+                || expr.block().is_some_and(|block| block.is_unsafe || block.statements.iter().any(is_item))
+        };
+        Self { has_constants: !body.is_of_operator && !body.value.any(&may_differ) }
+    }
+
+    /// Whether this is an integer that the reverse code can compute, if it has these `variables`.
+    pub fn has_index(&self, index: &Expr, variables: &[LocalId]) -> bool {
+        !matches!(index.kind, ExprKind::Item(_)) && self.has(index, variables)
+    }
+
+    fn has(&self, value: &Expr, variables: &[LocalId]) -> bool {
+        use BinaryOp::*;
+        match &value.kind {
+            ExprKind::Literal(syn::Lit::Int(literal)) => literal.base10_parse::<u16>().is_ok_and(|it| it <= MOST),
+            ExprKind::Item(_) => self.has_constants,
+            ExprKind::Local(local) => variables.contains(local),
+            ExprKind::Binary(Add | Sub | Mul | Div | Rem, left, right) => {
+                self.has(left, variables) && self.has(right, variables)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the reverse code can run through this loop's range, and its every iteration starts.
+    pub fn has_loop(&self, each: &For, variables: &[LocalId]) -> bool {
+        let ExprKind::Range(Some(start), _, Some(end)) = &each.source.kind else { return false };
+        let is_ended = |exit: &Expr| match &exit.kind {
+            ExprKind::Exit(exit) => exit.kind != ExitKind::Continue || exit.result != each.target.result,
+            _ => true,
+        };
+        let mut exits = each.body.children().into_iter().flat_map(Expr::exits);
+        self.has(start, variables) && self.has(end, variables) && !exits.any(is_ended)
+    }
+}
