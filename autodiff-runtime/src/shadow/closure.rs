@@ -123,7 +123,7 @@ struct Withdrawal;
 impl Drop for Withdrawal {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
-        POSTED.set(NOTHING_POSTED);
+        POSTED.with(|posted| posted.set(NOTHING_POSTED));
     }
 }
 
@@ -271,7 +271,7 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
         return Dual::constant(invoke(values));
     }
     let mut frame = Frame::<A, R> { arguments: Some(shadows), result: Shadow::zero() };
-    POSTED.set(((&raw mut frame).cast(), typeid::of::<(A, R)>));
+    POSTED.with(|posted| posted.set(((&raw mut frame).cast(), typeid::of::<(A, R)>)));
     let value = {
         let _withdrawal = Withdrawal;
         invoke(values)

@@ -139,7 +139,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
             self.note_part(place);
         } else if const { Self::HAS_ROOT } {
             self.spill();
-        } else if const { Self::HAS_VALUE } && let Way::Reverse(_) = self.way {
+        } else if const { Self::HAS_VALUE } && !self.way.is_dynamic() {
             return place.with_access(Access::Peek);
         }
         place

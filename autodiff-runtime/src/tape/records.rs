@@ -43,7 +43,7 @@ thread_local! {
 /// Says that a node or a step has been recorded.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn interrupt() {
-    IS_INTERRUPTED.set(true);
+    IS_INTERRUPTED.with(|it| it.set(true));
 }
 
 /// Numbers that any bytes stand for.
@@ -191,7 +191,7 @@ impl Activation {
             }
             let (stack, marks) = (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
             records.depth += 1;
-            IS_INTERRUPTED.set(false);
+            IS_INTERRUPTED.with(|it| it.set(false));
             (Self { outer_marks: std::mem::replace(&mut records.marks, marks), start: stack.len() }, Cursor::of(stack))
         })
     }
