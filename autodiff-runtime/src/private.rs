@@ -179,7 +179,8 @@ pub mod methods {
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
-    pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OfArray as _, OfNoArray as _, OtherKind as _};
+    pub use crate::step::conditions::{OfArray as _, OfDual as _, OfNoArray as _, OfNoDual as _};
+    pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
 
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};

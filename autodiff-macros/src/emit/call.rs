@@ -44,8 +44,8 @@ impl Emitter<'_> {
             return (conversion, None);
         }
         match &call.callee {
-            Callee::Function(path) => self.free_call(expr, path, None),
-            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(expr, path, None),
+            Callee::Function(path) => self.free_call(expr, path),
+            Callee::Associated(path) if is_linked(self.linked, path) => self.free_call(expr, path),
             Callee::Associated(path) if clones_pointer(path) => {
                 let (mut begin, arguments) = (path.clone(), self.arguments_with_slots(call));
                 if let Some(last) = begin.path.segments.last_mut() {
@@ -86,20 +86,14 @@ impl Emitter<'_> {
             || (self.facts.aliases[argument].may_lend() && *self.type_of(argument) != Type::Callable)
     }
 
-    /// `otherwise` is the code for a path that is not a marked function's, if it may not be a function's at all.
-    pub(super) fn free_call(
-        &mut self,
-        expr: &Expr,
-        path: &syn::ExprPath,
-        otherwise: Option<TokenStream>,
-    ) -> (TokenStream, Held) {
-        let (given, mut site) = (expr.operands(), self.site(expr.span, false));
-        let is_certain = given.iter().any(|&argument| self.facts.certain[argument]);
+    pub(super) fn tags_for(&mut self, call: &Expr) -> Tags {
+        let parameters = call.operands().iter().map(|_| self.hoisted_tag("parameter")).collect();
+        Tags { callee: self.hoisted_tag("callee"), parameters }
+    }
+
+    fn free_call(&mut self, expr: &Expr, path: &syn::ExprPath) -> (TokenStream, Held) {
+        let (given, mut site, tags) = (expr.operands(), self.site(expr.span, false), self.tags_for(expr));
         let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
-        let tags = Tags {
-            callee: self.hoisted_tag("callee"),
-            parameters: given.iter().map(|_| self.hoisted_tag("parameter")).collect(),
-        };
         let argument = |(i, it): (usize, _)| match has_hook && i == 1 {
             true => {
                 let (rt, callee) = (names::private(), &tags.callee);
@@ -110,18 +104,29 @@ impl Emitter<'_> {
             false => (self.argument(it, Some(tags.parameters[i].clone()), &mut site), self.is_passage(it)),
         };
         let arguments = given.iter().copied().enumerate().map(argument).collect();
-        let has_closure = given.iter().any(|it| as_closure_literal(it, self.facts).is_some());
-        let call = FreeCall {
+        let call = self.call_by_path(expr, path, arguments, None).emit(&tags);
+        self.invoked(site, call)
+    }
+
+    /// `otherwise` is the code for a path that is not a marked function's, if it may not be a function's at all.
+    pub(super) fn call_by_path<'p>(
+        &mut self,
+        expr: &Expr,
+        path: &'p syn::ExprPath,
+        arguments: Vec<(TokenStream, bool)>,
+        otherwise: Option<TokenStream>,
+    ) -> FreeCall<'p> {
+        let given = expr.operands();
+        FreeCall {
             path,
             arguments,
             is_linked: is_linked(self.linked, path),
-            is_certain,
-            has_closure,
+            is_certain: given.iter().any(|&argument| self.facts.certain[argument]),
+            has_closure: given.iter().any(|it| as_closure_literal(it, self.facts).is_some()),
             usage: self.usage(expr),
             otherwise,
             alias: self.temporary("companion"),
-        };
-        self.invoked(site, call.emit(&tags))
+        }
     }
 
     pub(super) fn arguments(&mut self, call: &Call, site: &mut Site) -> Vec<TokenStream> {
@@ -133,10 +138,14 @@ impl Emitter<'_> {
         self.arguments(call, &mut Site::erased())
     }
 
-    /// A `Dual` whose shadow has whatever form the callee's signature asks for.
     fn argument(&mut self, argument: &Expr, expected: Option<Ident>, site: &mut Site) -> TokenStream {
-        let (rt, span, held) =
-            (runtime_at(argument.span), at(argument.span), self.operand_of(site, argument));
+        let held = self.operand_of(site, argument);
+        self.argument_into(argument, expected, &held)
+    }
+
+    /// A `Dual` whose shadow has whatever form the callee's signature asks for.
+    pub(super) fn argument_into(&mut self, argument: &Expr, expected: Option<Ident>, held: &Held) -> TokenStream {
+        let (rt, span) = (runtime_at(argument.span), at(argument.span));
         if let Some(closure) = self.closure_literal(argument, &quote!(#rt::argument), expected) {
             return closure;
         }
@@ -144,7 +153,7 @@ impl Emitter<'_> {
             let primal = self.plain(argument);
             return quote_spanned!(span=> #rt::constant(#primal));
         }
-        let dual = self.coerced_into(argument, &held);
+        let dual = self.coerced_into(argument, held);
         match self.facts.certain[argument] && holds_floats(self.type_of(argument)) {
             true => quote_spanned!(span=> #rt::varying_argument(#dual)),
             false => quote_spanned!(span=> #rt::argument(#dual)),

@@ -116,7 +116,7 @@ impl Emitter<'_> {
                 }
                 Consumer::Collect => {
                     let (dual, held) = this.natural(body, true);
-                    let put = this.storing(&Target::in_memory(), &held);
+                    let put = this.storing(&Target::in_memory(), &held, body.span);
                     quote!(let (#next, __place) = #sink.push(#term.expect(#dual), &#iterator); #put(__place, #next);)
                 }
                 Consumer::ForEach => {
@@ -142,29 +142,21 @@ impl Emitter<'_> {
         quote!(#tied let mut #iterator = #items; let mut #sink = #start; #looped; #result)
     }
 
-    /// The function that stores a shadow which is held there in a place.
-    fn storing(&mut self, target: &Target, held: &Held) -> TokenStream {
-        let rt = names::private();
-        self.putting(target, held).map_or(quote!(#rt::put), |route| quote!(#route.put))
-    }
-
     /// `array::from_fn(closure)`.
     fn filling(&mut self, expr: &Expr, path: &syn::ExprPath, closure: &Closure) -> (TokenStream, Held) {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         let [array, slot, index, shadow] = ["array", "slot", "index", "shadow"].map(|it| self.temporary(it));
         let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
         let (pattern, annotation) = &closure.parameters[0];
-        let target = match held.clone().zip(ty.clone()) {
-            Some((register, ty)) => Target::element(Root { register, slot: slot.clone(), ty: Some(ty) }, &position(closure.result)),
-            None => Target::in_memory(),
-        };
+        let (root, position) = (Root::of(&held, &slot, ty.clone()), position(closure.result));
+        let target = Target::of(root).part(|array| quote!(#rt::from_start(#array, #position)));
         let (term, output) = (self.hoisted_tag("term"), closure.output.iter());
         let iteration = |this: &mut Self| {
             let annotation = annotation.iter();
             let bound = this.parameter(pattern, quote!(#rt::Dual::constant(#index)), &None);
             let step = this.statement_scope(|this| {
                 let (dual, held) = this.natural(&closure.body, true);
-                let put = this.storing(&target, &held);
+                let put = this.storing(&target, &held, closure.body.span);
                 quote! {
                     let #shadow = #array.push(#term.expect(#dual));
                     #put(#rt::from_start(#slot.place_mut(), #index), #shadow);

@@ -3,16 +3,28 @@
 use super::Emitter;
 use super::place::{Access, Located, field_place};
 use super::plain::constructor;
-use super::reverse::{Held, fresh, way_name};
+use super::reverse::{Held, Root, fresh, typed, way_name};
 use super::route::Target;
 use super::unit::inlined;
 use crate::analysis::certainty::holds_floats;
+use crate::analysis::types::Type;
+use crate::optimise::registers::{Residence, may_be_flat};
 use crate::ir::{Construct, Expr, Form, member_name};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::syntax::tokens::{at, runtime_at, standing_for};
 use crate::syntax::{known, names};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+
+/// A field that is to be stored in the value that is being assembled.
+struct Put {
+    span: Span,
+    /// Its place, from the variable `whole`.
+    place: TokenStream,
+    /// What holds its shadow meanwhile.
+    slot: Ident,
+    held: Held,
+}
 
 impl Emitter<'_> {
     pub(super) fn construct(&mut self, expr: &Expr, construct: &Construct, wanted: &Held) -> TokenStream {
@@ -53,21 +65,13 @@ impl Emitter<'_> {
             };
             let slot = self.hoisted_slot();
             parts.push(quote!(#slot.hold(#value)));
-            puts.push((field.span, place, slot, held));
+            puts.push(Put { span: field.span, place, slot, held });
         }
         if let Some(base) = &construct.base {
             parts.push(self.base(base, &mut stores));
         }
         let ty = wanted.as_ref().map(|_| self.shared_tag("type"));
-        for (span, place, slot, held) in puts {
-            let target =
-                wanted.clone().zip(ty.clone()).map(|(register, ty)| Target::assembled(register, ty, &place));
-            stores.push(match target.and_then(|target| self.putting(&target, &held)) {
-                Some(route) => quote_spanned!(at(span)=> #route.put(#place, #slot.get());),
-                None => quote_spanned!(at(span)=> #rt::put(#place, #slot.get());),
-            });
-        }
-
+        let fill = self.filled(stores, puts, Root::of(wanted, &whole, ty.clone()));
         let value = match &construct.form {
             Form::Vec => quote_spanned!(span=> [#(#parts),*]),
             // A capitalised function is not a constructor, and this form refuses it.
@@ -77,42 +81,59 @@ impl Emitter<'_> {
             }
             _ => constructor(construct, &parts, expr.span),
         };
-        let (way, name) = (self.way(), way_name());
-        let fill = inlined(quote_spanned!(span=> |#whole, #name| { #(#stores)* }));
-        let assembled = quote_spanned!(span=> #rt::assemble_in(#value, #way, #fill));
-        if let Form::Vec = construct.form {
-            return quote_spanned!(span=> #rt::vec_from_array(#assembled));
+        let assembled = quote_spanned!(span=> #rt::assemble_in(#value, #fill));
+        match construct.form {
+            Form::Vec => quote_spanned!(span=> #rt::vec_from_array(#assembled)),
+            _ => typed(assembled, ty.as_ref()),
         }
-        ty.as_ref()
-            .map(fresh)
-            .map_or(assembled.clone(), |ty| quote_spanned!(span=> #rt::Tag::expect(#ty, #assembled)))
     }
 
-    /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor.
-    fn construct_or_call(
-        &mut self,
-        expr: &Expr,
-        path: &syn::ExprPath,
-        construct: &Construct,
-    ) -> (TokenStream, Held) {
-        let rt = runtime_at(expr.span);
-        let [whole, duals, callee, output] =
-            ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, at(expr.span)));
-        let (mut parts, mut stores, mut slots) = (Vec::new(), Vec::new(), Vec::new());
-        for (member, field) in &construct.fields {
+    /// The last arguments of the runtime's `assemble_in`, which run `stores` and then put each field in its place.
+    fn filled(&mut self, mut stores: Vec<TokenStream>, puts: Vec<Put>, root: Option<Root>) -> TokenStream {
+        let (whole, way, name) = (names::hygienic("whole"), self.way(), way_name());
+        for Put { span, place, slot, held } in puts {
+            let target = root.clone().map_or(Target::in_memory(), |root| Target::at(root, quote!(#whole)));
+            let put = self.storing(&target.part(|origin| quote!({ let #whole = #origin; #place })), &held, span);
+            stores.push(quote_spanned!(at(span)=> #put(#place, #slot.get());));
+        }
+        let fill = inlined(quote!(|#whole, #name| { #(#stores)* }));
+        quote!(#way, #fill)
+    }
+
+    /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor. Only a constructor
+    /// has its values in registers.
+    fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> (TokenStream, Held) {
+        let (rt, span, call) = (runtime_at(expr.span), at(expr.span), self.is_compiled().then(|| self.shared_tag("call")));
+        let [whole, duals, callee, output] = ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, span));
+        let register = |this: &mut Self, value: &Expr| {
+            let may_be_held = this.varies(value) && may_be_flat(this.type_of(value));
+            let (held, ty) = this.register_for(&Type::Unknown, if may_be_held { Residence::IfFlat } else { Residence::Slots });
+            this.only_if(ty.as_ref(), quote!((&&#call).__is_dual()));
+            (held, ty)
+        };
+        let (tags, mut arguments, mut parts) = (self.tags_for(expr), Vec::new(), Vec::new());
+        let (mut stores, mut puts) = (Vec::new(), Vec::new());
+        for ((member, field), tag) in construct.fields.iter().zip(&tags.parameters) {
+            let (held, ty) = register(self, field);
+            arguments.push((typed(self.argument_into(field, Some(tag.clone()), &held), ty.as_ref()), self.is_passage(field)));
             let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
             let value = self.stored(path, field, quote!(#duals.#member), &place, &mut stores);
             parts.push(quote!(#slot.hold(#value)));
-            stores.push(quote_spanned!(at(field.span)=> #rt::put(#place, #slot.get());));
-            slots.push(slot);
+            puts.push(Put { span: field.span, place, slot, held });
         }
+        let (slots, (held, ty)) = (Vec::from_iter(puts.iter().map(|put| put.slot.clone())), register(self, expr));
+        let fill = self.filled(stores, puts, Root::of(&held, &whole, ty.clone()));
         let checked = standing_for(quote!(.expect_constructor(&#callee)), expr.span);
-        let constructed = quote_spanned!(at(expr.span)=> {
+        let constructed = quote_spanned!(span=> {
             (&&&#output) #checked;
             #(let #slots = #rt::Slot::zero();)*
-            #rt::assemble(#callee(#(#parts),*), |#whole| { #(#stores)* })
+            #rt::assemble_in(#callee(#(#parts),*), #fill)
         });
-        self.free_call(expr, path, Some(constructed))
+        let mut code = self.call_by_path(expr, path, arguments, Some(constructed)).emit(&tags);
+        if let Some(call) = call.as_ref().map(fresh) {
+            code = quote_spanned!(span=> #rt::Tag::given(#call, #code));
+        }
+        (typed(standing_for(quote_spanned!(span=> #rt::complete(#code)), expr.span), ty.as_ref()), held)
     }
 
     fn named_place(

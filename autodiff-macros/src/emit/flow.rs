@@ -1,5 +1,6 @@
 //! Control flow, which stays the source's own. [`super::regions`] records the way taken.
 
+use super::pattern::Matched;
 use super::regions::followed_by;
 use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
@@ -81,7 +82,7 @@ impl Emitter<'_> {
     }
 
     /// The statements that give the variables of a `let` in a condition their shadows.
-    fn bound_in_condition(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
+    fn bound_in_condition(&mut self, pattern: &Pattern, place: Option<&Matched>) -> TokenStream {
         self.bindings_with(pattern, place, |this, slot, shadow| {
             let rt = names::private();
             this.hoisted.extend(quote!(let mut #slot = #rt::Slot::zero();));
@@ -100,7 +101,7 @@ impl Emitter<'_> {
         let mut links = Vec::new();
         conjuncts(condition, &mut links);
         let (mut prelude, mut tests, mut pending) = (quote!(), Vec::new(), None);
-        let bind = |this: &mut Self, pending: Option<(&Pattern, Option<TokenStream>)>| {
+        let bind = |this: &mut Self, pending: Option<(&Pattern, Option<Matched>)>| {
             pending
                 .map(|(pattern, place)| this.bound_in_condition(pattern, place.as_ref()))
                 .unwrap_or_default()
@@ -110,7 +111,7 @@ impl Emitter<'_> {
                 let bindings = bind(this, pending.take());
                 let (before, test) = match &link.kind {
                     ExprKind::Let(pattern, scrutinee) => {
-                        let (before, primal, place) = this.scrutinee(scrutinee, [pattern].into_iter());
+                        let (before, primal, place) = this.scrutinee(scrutinee, [pattern].into_iter(), false);
                         let written = &pattern.written;
                         pending = Some((pattern, place));
                         (before, quote_spanned!(link.span=> let #written = (#primal)))
@@ -145,7 +146,7 @@ impl Emitter<'_> {
     }
 
     fn choice(&mut self, expr: &Expr, scrutinee: &Expr, arms: &[Arm], want: &Want) -> TokenStream {
-        let (prelude, primal, place) = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern));
+        let (prelude, primal, place) = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern), false);
         let (mut heads, mut branches) = (Vec::new(), Vec::new());
         for (number, Arm { pattern, guard, body }) in arms.iter().enumerate() {
             branches.push(self.branch(number, |this| {

@@ -204,7 +204,7 @@ is_unlikely: false, evaluated: HashMap::new(), closure_types: HashMap::new(),
                 }
                 _ => {
                     let dual = house(self, argument.clone(), &parameter.pattern);
-                    self.bind_dual(&parameter.pattern, dual, false)
+                    self.bind_dual(&parameter.pattern, dual, false, &None)
                 }
             });
         }

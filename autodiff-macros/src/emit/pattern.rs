@@ -1,7 +1,7 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
 use super::place::{Located, field_place};
-use super::reverse::Held;
+use super::reverse::{Held, Root};
 use super::route::Target;
 use super::{Emitter, Want};
 use crate::ir::{Expr, ExprKind, Let, LocalId, Pattern, Step};
@@ -11,6 +11,12 @@ use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
+/// What a pattern is matched against.
+pub(super) struct Matched {
+    place: TokenStream,
+    target: Target,
+}
+
 impl Emitter<'_> {
     /// Whether the shadow of a pattern's scrutinee is needed.
     pub(super) fn needs_shadow(&self, pattern: &Pattern) -> bool {
@@ -18,20 +24,28 @@ impl Emitter<'_> {
     }
 
     /// The prelude, primal and place of a scrutinee. It has no place unless it varies and a pattern needs it.
+    ///
+    /// It may stay in registers if it `is_bound` at once, and whatever happens.
     pub(super) fn scrutinee<'p>(
         &mut self,
         expr: &Expr,
         mut patterns: impl Iterator<Item = &'p Pattern>,
-    ) -> (TokenStream, TokenStream, Option<TokenStream>) {
+        is_bound: bool,
+    ) -> (TokenStream, TokenStream, Option<Matched>) {
         if !self.varies(expr) || !patterns.any(|pattern| self.needs_shadow(pattern)) {
             return (quote!(), self.plain(expr), None);
         }
         if !expr.is_place() {
-            let (value, slot) = (self.dual(expr), self.hoisted_slot());
-            return (quote!(), quote!(#slot.hold(#value)), Some(quote!(#slot.place_mut())));
+            let mut root = is_bound.then_some(None);
+            let (value, slot, declared) = self.temporary_root(expr, &mut root);
+            let matched = Matched { place: quote!(#slot.place_mut()), target: Target::of(root.flatten()) };
+            return (declared, quote!(#slot.hold(#value)), Some(matched));
         }
-        let Located { prelude, primal, shadow } = self.locate(expr, self.access_through(expr));
-        (prelude, primal, Some(shadow))
+        let (Located { prelude, primal, shadow }, target) = match is_bound {
+            true => self.target(expr, self.access_through(expr)),
+            false => (self.locate(expr, self.access_through(expr)), Target::in_memory()),
+        };
+        (prelude, primal, Some(Matched { place: shadow, target }))
     }
 
     /// The statements that follow a successful match against the primal of `place`.
@@ -40,7 +54,7 @@ impl Emitter<'_> {
     pub(super) fn bindings_with(
         &mut self,
         pattern: &Pattern,
-        place: Option<&TokenStream>,
+        place: Option<&Matched>,
         mut declare: impl FnMut(&mut Self, syn::Ident, TokenStream) -> TokenStream,
     ) -> TokenStream {
         let mut statements = TokenStream::new();
@@ -54,9 +68,9 @@ impl Emitter<'_> {
             let held = self.house(binding.local);
             let shadow = match (place, &binding.path) {
                 (None, _) => quote_spanned!(span=> #rt::Shadow::beside(&#name)),
-                (Some(place), Some(path)) => {
-                    let part =
-                        path.iter().fold(place.clone(), |place, step| follow(place, step, name.span()));
+                (Some(Matched { place, target }), Some(path)) => {
+                    let reach = |place| path.iter().fold(place, |place, step| follow(place, step, name.span()));
+                    let (part, target) = (reach(place.clone()), target.clone().part(reach));
                     let kind = names::hygienic("kind");
                     // Matching a constant gives the tag its type, and binding a variable leaves it open.
                     let probe = never_run(quote!(match #kind.conjure() { #name => {} _ => {} }));
@@ -64,7 +78,7 @@ impl Emitter<'_> {
                         true => {
                             quote_spanned!(span=> { let #kind = #rt::tag(); #probe (&&#kind).bind_name(&#name, #part) })
                         }
-                        false => match self.fetching(&Target::in_memory(), &held) {
+                        false => match self.fetching(&target, &held) {
                             Some(route) => quote_spanned!(span=> #route.bind(&#name, #part)),
                             None => quote_spanned!(span=> #rt::bind(&#name, #part)),
                         },
@@ -91,15 +105,18 @@ impl Emitter<'_> {
         statements
     }
 
-    pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&TokenStream>) -> TokenStream {
+    pub(super) fn bindings(&mut self, pattern: &Pattern, place: Option<&Matched>) -> TokenStream {
         let rt = names::private();
         self.bindings_with(pattern, place, |_, slot, shadow| quote!(let mut #slot = #rt::Slot::new(#shadow);))
     }
 
     /// Binds an item, or a closure's parameter, to `dual`, which is held there.
     pub(super) fn parameter(&mut self, pattern: &Pattern, dual: TokenStream, held: &Held) -> TokenStream {
+        if pattern.as_variable().is_none() {
+            return self.bind_dual(pattern, dual, true, held);
+        }
         let dual = self.housed(dual, pattern, held);
-        self.bind_dual(pattern, dual, true)
+        self.bind_dual(pattern, dual, true, &None)
     }
 
     /// `dual`, which is held there, as a value of the kind that [`Self::bind_dual`] takes for this pattern.
@@ -109,12 +126,13 @@ impl Emitter<'_> {
     }
 
     /// Binds a parameter or an item, whose unbound parts live to the end of the scope. With `checks_constants`, the
-    /// parts that are taken to be constant are checked.
+    /// parts that are taken to be constant are checked. A value that is taken apart is `held` there.
     pub(super) fn bind_dual(
         &mut self,
         pattern: &Pattern,
         dual: TokenStream,
         checks_constants: bool,
+        held: &Held,
     ) -> TokenStream {
         let (rt, written) = (names::private(), &pattern.written);
         let varies = pattern.locals().any(|local| self.local_varies(local));
@@ -131,9 +149,12 @@ impl Emitter<'_> {
             }
             _ => {
                 let (value, slot) = (self.temporary("value"), self.temporary("slot"));
-                let bindings = self.bindings(pattern, Some(&quote!(#slot.place_mut())));
+                let root = Root::of(held, &slot, held.as_ref().map(|_| self.shared_tag("type")));
+                let (declared, target) = (Self::declared(root.clone()), Target::of(root));
+                let bindings = self.bindings(pattern, Some(&Matched { place: quote!(#slot.place_mut()), target }));
                 quote! {
                     let (mut #value, #slot) = #rt::Dual::split(#dual);
+                    #declared
                     let #written = #value;
                     #bindings
                 }
@@ -185,7 +206,7 @@ impl Emitter<'_> {
         let (prelude, primal, place) = match (ty, pattern.as_variable()) {
             (None, Some(local)) if is_wanted && otherwise.is_none() => {
                 let dual = self.initial(value, pattern, |this, value| this.first_value(local, value, false));
-                return self.bind_dual(pattern, dual, true);
+                return self.bind_dual(pattern, dual, true, &None);
             }
             (Some(ty), variable) if is_wanted && (variable.is_some() || !value.is_place()) => {
                 let variable = variable.filter(|_| otherwise.is_none());
@@ -195,15 +216,15 @@ impl Emitter<'_> {
                 });
                 let dual = quote!(::core::convert::identity::<#rt::Dual<#ty>>(#dual));
                 if variable.is_some() {
-                    return self.bind_dual(pattern, dual, true);
+                    return self.bind_dual(pattern, dual, true, &None);
                 }
                 let slot = self.hoisted_slot();
-                (quote!(), quote!(#slot.hold(#dual)), Some(quote!(#slot.place_mut())))
+                (quote!(), quote!(#slot.hold(#dual)), Some(Matched { place: quote!(#slot.place_mut()), target: Target::in_memory() }))
             }
             _ if !is_wanted && !value.is_place() => {
                 (quote!(), self.initial(value, pattern, Self::plain), None)
             }
-            _ => self.scrutinee(value, [pattern].into_iter()),
+            _ => self.scrutinee(value, [pattern].into_iter(), otherwise.is_none()),
         };
         let otherwise = otherwise.as_ref().map(|block| {
             let matched = self.branch(0, |_| quote!());

@@ -52,7 +52,7 @@ impl Emitter<'_> {
                 let (tag, base) = (self.shared_tag("base"), self.erased(|this| this.plain(base)));
                 let noted = never_run(quote!(#tag.note(&(#base));));
                 located.prelude.extend(quote!(#noted;));
-                self.expect_array(root, tag);
+                self.only_if(root.ty.as_ref(), quote!((&&#tag).__is_array()));
             }
         }
         (located, target)

@@ -33,8 +33,8 @@ pub(super) struct Reverse {
 struct Undecided {
     kind: Ident,
     residence: Residence,
-    /// The tags of what is indexed on the way to a store. Only an array is sure to write nothing else.
-    indexed: Vec<Ident>,
+    /// The tags of kinds that must be in registers if it is to be.
+    conditions: Vec<TokenStream>,
 }
 
 /// A variable of the reverse code, for the adjoint of a value that may be in registers.
@@ -55,6 +55,12 @@ pub(super) struct Root {
     pub slot: Ident,
     /// The tag of its type, unless it is a float.
     pub ty: Option<Ident>,
+}
+
+impl Root {
+    pub(super) fn of(held: &Held, slot: &Ident, ty: Option<Ident>) -> Option<Self> {
+        Some(Self { register: held.clone()?, slot: slot.clone(), ty })
+    }
 }
 
 /// A finished reverse.
@@ -115,9 +121,9 @@ impl Reverse {
     pub(super) fn finish(self, seed: TokenStream, statements: TokenStream) -> Finished {
         let (rt, tags, adjoints) = (names::private(), &self.tags, &self.scopes);
         let ties =
-            self.undecided.iter().map(|(ty, Undecided { kind, residence, indexed })| match residence {
+            self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| match residence {
                 Residence::IfFlat => {
-                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if((&&#indexed).__is_array()))*);)
+                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if(#conditions))*);)
                 }
                 _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
             });
@@ -178,18 +184,16 @@ impl Emitter<'_> {
         }
         let [tag, kind] = ["type", "kind"].map(|role| self.shared_tag(role));
         let held = self.register(Some(quote!(#kind)));
-        let undecided = Undecided { kind, residence, indexed: Vec::new() };
+        let undecided = Undecided { kind, residence, conditions: Vec::new() };
         self.reverse.iter_mut().next().map(|reverse| reverse.undecided.insert(tag.clone(), undecided));
         (held, Some(tag))
     }
 
-    /// Keeps a root out of registers unless what has this tag is an array.
-    pub(super) fn expect_array(&mut self, root: &Root, tag: Ident) {
-        let reverse = self.reverse.as_mut().zip(root.ty.as_ref());
-        reverse
-            .and_then(|(it, ty)| it.undecided.get_mut(ty))
-            .into_iter()
-            .for_each(|it| it.indexed.push(tag.clone()));
+    /// Keeps the value whose type has this tag out of registers, unless one of the kind `condition` is in them.
+    pub(super) fn only_if(&mut self, ty: Option<&Ident>, condition: TokenStream) {
+        if let Some(undecided) = self.reverse.as_mut().zip(ty).and_then(|(it, ty)| it.undecided.get_mut(ty)) {
+            undecided.conditions.push(condition);
+        }
     }
 
     /// Decides where a variable that is about to be declared keeps its adjoint.

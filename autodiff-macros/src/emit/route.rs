@@ -2,42 +2,44 @@
 
 use super::Emitter;
 use super::place::field_place;
-use super::reverse::{Held, Register, Root, adjoint_of, back, fresh, kind_of, kinds_of};
+use super::reverse::{Held, Root, adjoint_of, back, fresh, kind_of, kinds_of};
 use crate::ir::{Expr, ExprKind, member_name};
 use crate::syntax::names;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use crate::syntax::tokens::{at, runtime_at};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 
 /// A place, as the reverse code finds it.
+#[derive(Clone)]
 pub(super) struct Target {
     /// What it is a part of, if that may be in registers.
     pub root: Option<Root>,
-    /// The runtime's `Part`.
-    pub part: TokenStream,
     /// The root's own place.
     whole: TokenStream,
-    is_indexed: bool,
+    /// Its place from the root's origin, unless an index leads there that must be recorded.
+    place: Option<TokenStream>,
 }
 
 impl Target {
     pub(super) fn in_memory() -> Self {
-        let rt = names::private();
-        Self { root: None, part: quote!(#rt::Part::Nowhere), whole: quote!(), is_indexed: false }
+        Self { root: None, whole: quote!(), place: None }
     }
 
-    /// A field of a value that is being assembled. `place` leads there from the variable `whole`.
-    pub(super) fn assembled(register: Register, ty: Ident, place: &TokenStream) -> Self {
-        let (rt, whole, adjoint) = (names::private(), names::hygienic("whole"), &register.adjoint);
-        let part = quote!(#rt::Part::of({ let #whole = #adjoint.origin(#ty); #place }));
-        let root = Root { register, slot: whole.clone(), ty: Some(ty) };
-        Self { root: Some(root), part, whole: quote!(#whole), is_indexed: false }
+    /// All of a root, whose own place is `whole`.
+    pub(super) fn at(root: Root, whole: TokenStream) -> Self {
+        let (rt, adjoint) = (names::private(), &root.register.adjoint);
+        let ty = root.ty.as_ref().map_or(quote!(#rt::tag::<f64>()), |ty| quote!(#ty));
+        Self { place: Some(quote!(#adjoint.origin(#ty))), root: Some(root), whole }
     }
 
-    /// The element of an array whose position the reverse knows by the same name.
-    pub(super) fn element(root: Root, index: &Ident) -> Self {
-        let (rt, Root { register: Register { adjoint, .. }, slot, ty }) = (names::private(), &root);
-        let part = quote!(#rt::Part::of(#rt::from_start(#adjoint.origin(#ty), #index)));
-        Self { whole: quote!(#slot.place_mut()), part, root: Some(root), is_indexed: false }
+    pub(super) fn of(root: Option<Root>) -> Self {
+        let Some(root @ Root { slot, .. }) = &root else { return Self::in_memory() };
+        Self::at(root.clone(), quote!(#slot.place_mut()))
+    }
+
+    /// The part that `step` leads to from a place.
+    pub(super) fn part(self, step: impl FnOnce(TokenStream) -> TokenStream) -> Self {
+        Self { place: self.place.map(step), ..self }
     }
 
     fn held(&self) -> Held {
@@ -46,7 +48,8 @@ impl Target {
 
     /// The first arguments of the reverse of a step along a route.
     pub(super) fn arguments(&self) -> TokenStream {
-        let (part, root) = (&self.part, adjoint_of(&self.held()));
+        let (rt, root) = (names::private(), adjoint_of(&self.held()));
+        let part = self.place.as_ref().map_or(quote!(#rt::Part::Recorded), |place| quote!(#rt::Part::of(#place)));
         quote!(#part, &mut #root)
     }
 }
@@ -62,10 +65,8 @@ impl Emitter<'_> {
 
     /// `place`, which is in `root` unless a pointer lies between them.
     pub(super) fn within(&self, root: Option<Root>, place: &Expr) -> Target {
-        let (rt, is_indexed) = (names::private(), !self.is_replayed(place));
-        let Some(root) = root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))) else {
-            return Target::in_memory();
-        };
+        let rt = names::private();
+        let whole = Target::of(root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))));
         let follow = |base, step: &Expr| match &step.kind {
             ExprKind::Field(_, member) => field_place(base, "", &member_name(member), false, step.span),
             ExprKind::Index(_, index) => {
@@ -74,21 +75,15 @@ impl Emitter<'_> {
             }
             _ => base,
         };
-        let (adjoint, slot) = (&root.register.adjoint, &root.slot);
-        let part = match (&root.ty, place.base()) {
-            _ if is_indexed => quote!(#rt::Part::Recorded),
-            (Some(ty), Some(_)) => {
-                let place = Vec::from_iter(place.bases()).into_iter().rfold(quote!(#adjoint.origin(#ty)), follow);
-                quote!(#rt::Part::of(#place))
-            }
-            _ => quote!(#rt::Part::WHOLE),
-        };
-        Target { whole: quote!(#slot.place_mut()), root: Some(root), part, is_indexed }
+        match self.is_replayed(place) {
+            true => whole.part(|origin| Vec::from_iter(place.bases()).into_iter().rfold(origin, follow)),
+            false => Target { place: None, ..whole },
+        }
     }
 
     /// The runtime's `Route` between a place and a value of this kind.
     pub(super) fn route(&mut self, target: &Target, kind: &TokenStream) -> TokenStream {
-        let (rt, way, is_indexed) = (names::private(), self.way(), target.is_indexed);
+        let (rt, way, is_indexed) = (names::private(), self.way(), target.place.is_none());
         match &target.root {
             Some(_) => {
                 let (whole, kinds) = (&target.whole, kinds_of(&target.held(), kind));
@@ -108,6 +103,15 @@ impl Emitter<'_> {
         let (place, value) = (target.arguments(), adjoint_of(value));
         self.record(quote!(#back.fetch(#place, &#value);));
         Some(route)
+    }
+
+    /// The function that stores the shadow of `value` in a place.
+    pub(super) fn storing(&mut self, target: &Target, value: &Held, span: Span) -> TokenStream {
+        let rt = runtime_at(span);
+        match self.putting(target, value) {
+            Some(route) => quote_spanned!(at(span)=> #route.put),
+            None => quote_spanned!(at(span)=> #rt::put),
+        }
     }
 
     /// The route of a store of `value`, unless both have slots.

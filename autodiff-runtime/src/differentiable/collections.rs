@@ -19,7 +19,7 @@ impl<T: Differentiable> Differentiable for VecDeque<T> {
         self.iter_mut().zip(step).for_each(|(element, step)| element.move_along(step));
     }
 
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         let (window, (front, back)) = (place.open(self), self.as_slices());
         T::__visit_all(front, window.range(0..front.len()), visitor);
         T::__visit_all(back, window.range(front.len()..self.len()), visitor);
@@ -57,7 +57,7 @@ macro_rules! maps {
                 self.iter_mut().for_each(|(key, value)| value.move_along(&step[key]));
             }
 
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 let (table, mut pairs) = (Table::open(place, self.keys()), Vec::from_iter(self));
                 pairs.sort_unstable_by_key(|pair| pair.0);
                 pairs.into_iter().for_each(|(key, value)| value.__visit(table.get(key).value(), visitor));

@@ -71,7 +71,7 @@ macro_rules! no_tangent {
             NoTangent
         }
         #[inline]
-        fn __visit(&self, _: Place<Self>, _: &mut dyn Visitor) {}
+        fn __visit(&self, _: Place<Self>, _: &mut impl Visitor) {}
         #[inline]
         fn __follow_clone(&self, _: Place<Self>, _: &Self, _: Place<Self>) -> bool {
             true
@@ -87,7 +87,7 @@ macro_rules! no_tangent {
         impl<$($generics)*> Differentiable for $sized {
             no_tangent!(@methods);
             #[inline]
-            fn __visit_all(_: &[Self], _: Place<[Self]>, _: &mut dyn Visitor) {}
+            fn __visit_all(_: &[Self], _: Place<[Self]>, _: &mut impl Visitor) {}
             #[inline]
             fn __follow_clones(_: &[Self], _: Place<[Self]>, _: &[Self], _: Place<[Self]>) -> bool {
                 true

@@ -43,8 +43,8 @@ impl<T: Differentiable> DynDifferentiable for T {
         self.move_along(step.known());
     }
 
-    fn erased_visit(&self, place: Place<Unknown>, visitor: &mut dyn Visitor) {
-        self.__visit(place.cast(), visitor);
+    fn erased_visit(&self, place: Place<Unknown>, mut visitor: &mut dyn Visitor) {
+        self.__visit(place.cast(), &mut visitor);
     }
 
     fn erased_follow_clone(
@@ -109,7 +109,7 @@ impl<'a, D: ?Sized> Object<'a, D> {
         self.contents().erased_zero_tangent()
     }
 
-    pub fn visit(self, place: Place<D>, visitor: &mut dyn Visitor) {
+    pub fn visit(self, place: Place<D>, visitor: &mut impl Visitor) {
         let place = place.materialise(self.0).cast();
         self.contents().erased_visit(place, visitor);
     }
@@ -145,7 +145,7 @@ macro_rules! differentiable_dyn {
                 }
             }
 
-            fn __visit(&self, place: $crate::__private::Place<Self>, visitor: &mut dyn $crate::__private::Visitor) {
+            fn __visit(&self, place: $crate::__private::Place<Self>, visitor: &mut impl $crate::__private::Visitor) {
                 $crate::__private::Object(self, $shared(self)).visit(place, visitor);
             }
 

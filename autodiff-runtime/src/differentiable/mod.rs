@@ -117,7 +117,7 @@ pub trait Differentiable {
 
     /// Shows `visitor` every float, with its place, in the order of [`Tangent::to_flat`].
     #[doc(hidden)]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         opaque::visit(self, place, visitor);
     }
 
@@ -143,7 +143,7 @@ pub trait Differentiable {
     /// `__visit` for a slice, which floats do in one run.
     #[doc(hidden)]
     #[inline]
-    fn __visit_all(elements: &[Self], place: Place<[Self]>, visitor: &mut dyn Visitor)
+    fn __visit_all(elements: &[Self], place: Place<[Self]>, visitor: &mut impl Visitor)
     where
         Self: Sized,
     {

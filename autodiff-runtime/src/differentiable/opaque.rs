@@ -34,7 +34,7 @@ fn layout<T: Differentiable + ?Sized>(value: &T) -> Layout {
 }
 
 /// The values of the floats are unknown, and are shown as NaN.
-pub(super) fn visit<T: Differentiable + ?Sized>(value: &T, place: Place<T>, visitor: &mut dyn Visitor) {
+pub(super) fn visit<T: Differentiable + ?Sized>(value: &T, place: Place<T>, visitor: &mut impl Visitor) {
     match layout(value) {
         Layout::Empty => {}
         Layout::Single => f32::NAN.__visit(place.materialise(value).cast(), visitor),

@@ -19,8 +19,8 @@ macro_rules! floats {
             fn move_along(&mut self, step: &Self) {
                 *self += step;
             }
-            #[inline]
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 visitor.$visit(std::slice::from_ref(self), place.as_slice());
             }
             #[inline]
@@ -32,8 +32,8 @@ macro_rules! floats {
             fn __zero_tangents(elements: &[Self]) -> Vec<Self> {
                 vec![0.0; elements.len()]
             }
-            #[inline]
-            fn __visit_all(elements: &[Self], place: Place<[Self]>, visitor: &mut dyn Visitor) {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __visit_all(elements: &[Self], place: Place<[Self]>, visitor: &mut impl Visitor) {
                 visitor.$visit(elements, place.materialise(elements));
             }
             #[inline]
@@ -60,7 +60,7 @@ macro_rules! tuples {
                 $(self.$position.move_along(&step.$position);)*
             }
             #[inline]
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 $(self.$position.__visit(place.field(offset_of!(Self, $position)), visitor);)*
             }
             #[inline]
@@ -90,7 +90,7 @@ macro_rules! enums {
                     payload.move_along(step);
                 })*
             }
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 $(if let $variant(payload) = self {
                     payload.__visit(place.field(0), visitor);
                 })*

@@ -50,7 +50,7 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
         );
     }
     #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit(self, referent(place), visitor);
     }
     #[inline]
@@ -69,7 +69,7 @@ impl<T: Differentiable + ?Sized> Differentiable for &mut T {
         T::move_along(self, step);
     }
     #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         // A referent with no floats yet, such as `None`, needs room for those that may be written to it.
         T::__visit(self, referent(place).materialise(self), visitor);
     }
@@ -88,7 +88,7 @@ impl<T: Differentiable + ?Sized> Differentiable for Box<T> {
         T::move_along(self, step);
     }
     #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit(self, referent(place), visitor);
     }
     #[inline]
@@ -115,7 +115,7 @@ macro_rules! counted {
                 }
             }
             #[inline]
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 T::__visit(self, referent(place), visitor);
             }
             #[inline]

@@ -15,8 +15,8 @@ impl<T: Differentiable> Differentiable for [T] {
     fn move_along(&mut self, step: &Self::Tangent) {
         move_each(self, step);
     }
-    #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit_all(self, place, visitor);
     }
     #[inline]
@@ -35,8 +35,8 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     fn move_along(&mut self, step: &Self::Tangent) {
         move_each(self, step);
     }
-    #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit_all(self, place.unsize(), visitor);
     }
     #[inline]
@@ -54,8 +54,8 @@ impl<T: Differentiable> Differentiable for Vec<T> {
     fn move_along(&mut self, step: &Self::Tangent) {
         move_each(self, step);
     }
-    #[inline]
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit_all(self, place.buffer(), visitor);
     }
     #[inline]

@@ -3,7 +3,6 @@
 use crate::shadow::{Dual, Lane, Place, Shadow, Slot, tangents};
 use crate::tape;
 use crate::{Differentiable, Tangent};
-use std::cell::Cell;
 use std::ops::Range;
 
 /// Is shown runs of floats. The place of a run has been materialised.
@@ -12,58 +11,68 @@ pub trait Visitor {
     fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>);
 }
 
+impl Visitor for &mut dyn Visitor {
+    fn visit_f64(&mut self, values: &[f64], place: Place<[f64]>) {
+        (**self).visit_f64(values, place);
+    }
+
+    fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>) {
+        (**self).visit_f32(values, place);
+    }
+}
+
 /// A visitor that treats both precisions alike.
 trait VisitFloats {
     fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>);
 }
 
 impl<V: VisitFloats> Visitor for V {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_f64(&mut self, values: &[f64], place: Place<[f64]>) {
         self.visit(values, place);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>) {
         self.visit(values, place);
     }
 }
 
-/// Lends an empty buffer. A small one is kept for the next use, so that small tangents allocate nothing.
-#[inline]
-fn with_scratch<R>(use_it: impl FnOnce(&mut Vec<f64>) -> R) -> R {
-    const KEPT_FLOATS: usize = 4096;
-    thread_local! {
-        static SCRATCH: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
-    }
-    let mut buffer = SCRATCH.try_with(Cell::take).unwrap_or_default();
-    let result = use_it(&mut buffer);
-    if buffer.capacity() <= KEPT_FLOATS {
-        buffer.clear();
-        // While the thread is ending there is nothing to keep it for.
-        let _ = SCRATCH.try_with(|scratch| scratch.set(buffer));
-    }
-    result
+/// Lends room for this many floats. A few take no allocation.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn with_floats<R>(count: usize, use_them: impl FnOnce(&mut [f64]) -> R) -> R {
+    let (mut few, mut many) = ([0.0; 32], Vec::new());
+    use_them(few.get_mut(..count).unwrap_or_else(|| {
+        many = vec![0.0; count];
+        &mut many
+    }))
 }
 
-#[inline]
-fn seed<T: Differentiable>(value: &T, visitor: &mut dyn Visitor) -> Shadow<T> {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn seed<T: Differentiable>(value: &T, visitor: &mut impl Visitor) -> Shadow<T> {
     let slot = Slot::zero();
     value.__visit(slot.place_to_seed(), visitor);
     slot.get()
 }
 
 /// Reverse mode: a shadow that gives each float of `value` a new slot, and those slots, in flat order.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usize>) {
     struct Inputs;
     impl VisitFloats for Inputs {
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             match place.lane() {
                 Some(Lane { frozen: true, slot, .. }) => {
                     tape::with_tape(|tape| tape.hold_inputs(slot, values));
                 }
                 Some(_) => {}
-                None => (0..values.len())
-                    .for_each(|i| place.element(i).store(Shadow::from_slot(tape::new_slots(1)))),
+                None => {
+                    let first = tape::new_slots(values.len());
+                    for i in 0..values.len() {
+                        place.element(i).write(Shadow::from_slot(first.wrapping_add(i as u32)));
+                    }
+                }
             }
         }
     }
@@ -72,31 +81,36 @@ pub(crate) fn seed_input<T: Differentiable>(value: &T) -> (Shadow<T>, Range<usiz
 }
 
 /// Forward mode: the shadow of `value` that has this tangent. `role` names the tangent if its shape is wrong.
+#[inline]
 #[track_caller]
 pub fn shadow_from_tangent<T: Differentiable>(value: &T, tangent: &T::Tangent, role: &str) -> Shadow<T> {
     struct Tangents<'a>(&'a [f64]);
     impl VisitFloats for Tangents<'_> {
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             tangents::store(place, self.0.split_off(..values.len()).expect("the shapes were compared"));
         }
     }
     value.zero_tangent().expect_shape_of(tangent, role);
-    with_scratch(|flat| {
-        tangent.__write(flat);
+    with_floats(tangent.__dimension(), |flat| {
+        tangent.__write(&mut &mut *flat);
         seed(value, &mut Tangents(flat))
     })
 }
 
 /// Forward mode: the tangent that the shadow carries.
+#[inline]
 pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
-    struct Tangents<'a>(&'a mut Vec<f64>);
+    struct Tangents<'a>(&'a mut [f64]);
     impl VisitFloats for Tangents<'_> {
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
-            self.0.extend((0..values.len()).map(|i| place.element(i).load().tangent()));
+            let tangents = self.0.split_off_mut(..values.len()).expect("a value has as many floats as its tangent");
+            tangents.iter_mut().enumerate().for_each(|(i, tangent)| *tangent = place.element(i).load().tangent());
         }
     }
     let mut tangent = dual.value.zero_tangent();
-    with_scratch(|flat| {
+    with_floats(tangent.__dimension(), |flat| {
         dual.value.__visit(dual.slot().place(), &mut Tangents(flat));
         tangent.copy_from_flat(flat);
     });
@@ -107,6 +121,7 @@ pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
 pub fn slots_of<T: Differentiable>(dual: &Dual<T>) -> Vec<u32> {
     struct Slots(Vec<u32>);
     impl VisitFloats for Slots {
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             self.0.extend((0..values.len()).map(|i| place.element(i).load().slot()));
         }

@@ -53,7 +53,7 @@ fn witnesses() -> Vec<Witness> {
             let parameters = &[Parameter { name: "x", is_wrt: true, is_borrowed: false }];
             witnesses.push(witness_of::<($F,), ($F, $F)>(callee!($name, ($F,)), parameters, |(x,)| {
                 let pair = libm::$name(x.value);
-                sine_and_cosine(x, pair)
+                crate::step::complete(sine_and_cosine(x, pair))
             }));
         )*};
     }

@@ -49,7 +49,7 @@ macro_rules! own_tangent {
             fn __visit(
                 &self,
                 place: $crate::shadow::Place<Self>,
-                visitor: &mut dyn $crate::differentiable::traverse::Visitor,
+                visitor: &mut impl $crate::differentiable::traverse::Visitor,
             ) {
                 let ($this, mut offset) = (self, 0);
                 $($crate::Differentiable::__visit($shared, place.field(offset), visitor); offset += size_of_val($shared);)+
@@ -89,7 +89,7 @@ macro_rules! own_tangent {
                 0 $(+ $crate::Tangent::__dimension($shared))+
             }
             #[inline]
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 let $this = self;
                 $($crate::Tangent::__write($shared, flat);)+
             }

@@ -78,7 +78,7 @@ macro_rules! built_in {
             $(let $after = $after.value;)?
             let value = $function($($before,)? $($x.value,)+ $($after)?);
             let order = 0 $(+ $before)? $(+ $after)?;
-            $crate::rules::float::primitive_of_order(value, [$($x),+], order, $partials, $curvature)
+            $crate::rules::float::primitive(value, [$($x),+], order, $partials, $curvature)
         })
     }};
 }

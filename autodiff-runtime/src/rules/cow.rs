@@ -67,7 +67,7 @@ impl<T: Clone + Differentiable> Differentiable for Cow<'_, [T]> {
         self.to_mut().move_along(step);
     }
 
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         match self {
             Cow::Borrowed(slice) => <&[T]>::__visit(slice, place.field(0), visitor),
             Cow::Owned(vector) => vector.__visit(place.field(0), visitor),

@@ -1,31 +1,19 @@
 //! The methods of `f32` and `f64`.
 
-use super::parts::join_pair;
 use crate::Scalar;
 use crate::real::{Curvature, curvatures, partials};
 use crate::shadow::tag::{downcast, is_float, same_type, tag};
 use crate::shadow::{Dual, Shadow};
-use crate::step::{Form, Invocation, Primitive, Real, Slopes, Slots, complete};
+use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, complete};
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::num::FpCategory;
 
-/// `value`, computed from `operands`, with the shadow that its `partials` give.
+/// `value`, computed from `operands`, with the shadow that its `partials` give. `order` is an integer parameter, if
+/// its `curvature` needs one.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn primitive<F: Scalar, const N: usize>(
-    value: F,
-    operands: [Dual<F>; N],
-    partials: impl FnOnce([f64; N], f64) -> [f64; N],
-    curvature: &'static Curvature,
-) -> Dual<F> {
-    primitive_of_order(value, operands, 0, partials, curvature)
-}
-
-/// [`primitive`], for a function of one float that has an integer parameter, which its `curvature` needs.
-#[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn primitive_of_order<F: Scalar, const N: usize>(
     value: F,
     operands: [Dual<F>; N],
     order: i32,
@@ -39,7 +27,7 @@ pub fn primitive_of_order<F: Scalar, const N: usize>(
 pub enum Function {}
 
 impl Form for Function {
-    const SLOPES: Slopes = Slopes::Costly;
+    const SLOPES: Option<[f64; 2]> = None;
     type Operands = (Real, (Real, (Real, Slots)));
 }
 
@@ -56,9 +44,9 @@ pub(crate) fn function<F, const N: usize, Partials: FnOnce([f64; N], f64) -> [f6
 /// The sine and cosine of `x`, which are given.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(crate) fn sine_and_cosine<F: Scalar>(x: Dual<F>, (sin, cos): (F, F)) -> Dual<(F, F)> {
-    let sine = primitive(sin, [Dual { ..x }], |_, _| [cos.widen()], &curvatures::sin);
-    join_pair(sine, primitive(cos, [x], |_, _| [-sin.widen()], &curvatures::cos))
+pub(crate) fn sine_and_cosine<F: Scalar>(x: Dual<F>, (sin, cos): (F, F)) -> impl Invocation<Out = (F, F)> {
+    let sine = function(sin, [Dual { ..x }], move |_, _| [cos.widen()], &curvatures::sin);
+    Pair(sine, function(cos, [x], move |_, _| [-sin.widen()], &curvatures::cos))
 }
 
 /// `x as T`. Between floats the slope is 1, and a cast to or from an integer is a constant.
@@ -137,7 +125,7 @@ macro_rules! float_rules {
                 Primitive { order: n, ..function(value, [this], partials, &curvatures::powi) }
             }
 
-            fn sin_cos(this: Dual<Self>) -> Dual<(Self, Self)> {
+            fn sin_cos(this: Dual<Self>) -> impl Invocation<Out = (Self, Self)> {
                 let x = this.value;
                 let pair = in_precision!(F, |x| {
                     let (sin, cos) = x.sin_cos();

@@ -154,7 +154,7 @@ impl<T: Ord + Differentiable> Differentiable for BinaryHeap<T> {
         *self = elements.into();
     }
 
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         T::__visit_all(self.as_slice(), vector(place).buffer(), visitor);
     }
 
@@ -240,7 +240,7 @@ impl<T: Differentiable> Differentiable for Reverse<T> {
         self.0.move_along(step);
     }
 
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         self.0.__visit(place.field(0), visitor);
     }
 

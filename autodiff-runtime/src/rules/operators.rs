@@ -5,7 +5,7 @@ use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::place::Access;
 use crate::shadow::tag::{Tag, tag};
-use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slopes, Slots, complete};
+use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, complete};
 use std::marker::PhantomData;
 
 /// The operators, as types.
@@ -141,7 +141,7 @@ impl<F: Copy> Dual<&F> {
 macro_rules! float_operators {
     ($($Op:ident $name:ident $symbol:tt $slopes:expr;)*) => {$(
         impl<Left: Kind, Right: Kind> Form for Arithmetic<op::$Op, Left, Right> {
-            const SLOPES: Slopes = $slopes;
+            const SLOPES: Option<[f64; 2]> = $slopes;
             type Operands = (Left, (Right, Slots));
         }
 
@@ -182,15 +182,15 @@ macro_rules! float_operators {
     };
 }
 float_operators! {
-    Add add + Slopes::Fixed([1.0, 1.0]);
-    Sub sub - Slopes::Fixed([1.0, -1.0]);
-    Mul mul * Slopes::Cheap;
-    Div div / Slopes::Cheap;
-    Rem rem % Slopes::Costly;
+    Add add + Some([1.0, 1.0]);
+    Sub sub - Some([1.0, -1.0]);
+    Mul mul * None;
+    Div div / None;
+    Rem rem % None;
 }
 
 impl<Operand: Kind> Form for Arithmetic<op::Neg, Operand, ()> {
-    const SLOPES: Slopes = Slopes::Fixed([-1.0, 0.0]);
+    const SLOPES: Option<[f64; 2]> = Some([-1.0, 0.0]);
     type Operands = (Operand, Slots);
 }
 

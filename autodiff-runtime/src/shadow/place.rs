@@ -66,7 +66,8 @@ impl<T: ?Sized> Clone for Place<T> {
     }
 }
 
-const ORIGIN: usize = align_of::<u64>();
+/// It is aligned neither as memory nor as a lane is.
+const ORIGIN: usize = 0b11;
 
 const fn is_wide<P>() -> bool {
     size_of::<P>() > size_of::<usize>()

@@ -108,7 +108,7 @@ pub fn collected_with<T>(value: T, tangents: &[f64]) -> Dual<T> {
 }
 
 /// Gives the floats at `place` these tangents.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn store<F>(place: Place<[F]>, tangents: &[f64]) {
     assert!(!place.is_null() || tangents.is_empty(), "a constant has no room for tangents");
     let stored = Tangents::of(place, tangents.len());

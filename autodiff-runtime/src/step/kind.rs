@@ -101,22 +101,34 @@ pub trait OtherKind<T>: Sized {
 }
 impl<T> OtherKind<T> for &Tag<T> {}
 
-/// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`.
-pub trait OfArray: Sized {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __is_array(self) -> Tag<Real> {
-        tag()
-    }
-}
-impl<T, const N: usize> OfArray for &&Tag<[T; N]> {}
+/// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`. So is `__is_dual`, for a `Dual`.
+pub mod conditions {
+    use super::{Real, Slots, Tag, tag};
 
-pub trait OfNoArray: Sized {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __is_array(self) -> Tag<Slots> {
-        tag()
+    macro_rules! conditions {
+        ($($name:ident: $Yes:ident $No:ident [$($generics:tt)*] $type:ty;)*) => {$(
+            pub trait $Yes: Sized {
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                fn $name(self) -> Tag<Real> {
+                    tag()
+                }
+            }
+            impl<$($generics)*> $Yes for &&Tag<$type> {}
+
+            pub trait $No: Sized {
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                fn $name(self) -> Tag<Slots> {
+                    tag()
+                }
+            }
+            impl<T: ?Sized> $No for &Tag<T> {}
+        )*};
+    }
+    conditions! {
+        __is_array: OfArray OfNoArray [T, const N: usize] [T; N];
+        __is_dual: OfDual OfNoDual [T] crate::shadow::Dual<T>;
     }
 }
-impl<T: ?Sized> OfNoArray for &Tag<T> {}
 
 impl<K> Tag<K> {
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -21,19 +21,12 @@ macro_rules! each_operand {
     };
 }
 
-/// What is known of an operation's slopes beforehand.
-#[derive(Clone, Copy)]
-pub enum Slopes {
-    /// They are these, so nothing is recorded.
-    Fixed([f64; 2]),
-    /// They cost less than a test of whether they are needed.
-    Cheap,
-    Costly,
-}
-
-/// An operation's [`Slopes`], and the kinds of its operands. One that is not [`Real`] was read through a reference.
+/// What is known of an operation beforehand.
 pub trait Form {
-    const SLOPES: Slopes;
+    /// Its slopes, if they never change, and so need no record.
+    const SLOPES: Option<[f64; 2]>;
+
+    /// The kinds of its operands. One that is not [`Real`] was read through a reference.
     type Operands: Kinds;
 }
 
@@ -68,15 +61,11 @@ where
     /// Only an operand whose bit is set in `VARYING` has a derivative.
     #[inline]
     fn forward<const VARYING: u64>(self) -> Shadow<F> {
-        let (arguments, mut tangents, mut any) = (self.arguments(), [0.0; N], false);
+        let (arguments, mut tangents) = (self.arguments(), [0.0; N]);
         each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangents[i] = self.operands[i].shadow.tangent());
-        each_operand!(i in [0 1 2] if VARYING & Self::ALL => any |= tangents[i] != 0.0);
-        if const { matches!(Shape::SLOPES, Slopes::Costly) } && !any {
-            return Shadow::zero();
-        }
         let (partials, mut tangent) = ((self.partials)(arguments, self.value.widen()), -0.0);
         each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangent += tangents[i] * partials[i]);
-        if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } && tangent.is_nan() {
+        if const { Shape::SLOPES.is_none() } && tangent.is_nan() {
             rarely();
             tangent = -0.0;
             each_operand!(i in [0 1 2] if VARYING & Self::ALL => tangent += scale(tangents[i], partials[i]));
@@ -85,9 +74,9 @@ where
     }
 
     #[inline]
-    fn slopes(self, varies: bool) -> [f64; N] {
-        let (arguments, is_idle) = (self.arguments(), const { matches!(Shape::SLOPES, Slopes::Costly) } && !varies);
-        if is_idle { [0.0; N] } else { (self.partials)(arguments, self.value.widen()) }
+    fn slopes(self) -> [f64; N] {
+        let arguments = self.arguments();
+        (self.partials)(arguments, self.value.widen())
     }
 
     /// Records the slopes, and returns a shadow that tells whether the result varies.
@@ -96,8 +85,8 @@ where
         let mut any = 0;
         each_operand!(i in [0 1] if VARYING & Self::ALL & Self::BORROWED => cursor.push_slot(self.operands[i].shadow.slot()));
         each_operand!(i in [0 1 2] if VARYING & Self::ALL => any |= self.operands[i].shadow.slot());
-        if const { !matches!(Shape::SLOPES, Slopes::Fixed(_)) } {
-            let slopes = self.slopes(any != 0);
+        if const { Shape::SLOPES.is_none() } {
+            let slopes = self.slopes();
             if const { VARYING & Self::ALL == Self::ALL } {
                 cursor.push(slopes);
             } else {
@@ -144,7 +133,7 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Real>) -> Adjoints<Self> {
         let (result, mut shares) = (result.get(0), [-0.0; 3]);
-        if let Slopes::Fixed(slopes) = Shape::SLOPES {
+        if let Some(slopes) = Shape::SLOPES {
             each_operand!(i in [0 1] if VARYING & Self::ALL => shares[i] = result * slopes[i]);
         } else {
             let mut slopes = [0.0; N];

@@ -67,8 +67,6 @@ pub enum Part {
 const NOWHERE: u32 = u32::MAX;
 
 impl Part {
-    pub const WHOLE: Self = Self::At(0);
-
     /// The part that the steps from [`Adjoint::origin`] to `place` lead to.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of<A: ?Sized>(place: Place<A>) -> Self {

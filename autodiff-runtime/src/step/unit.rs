@@ -142,18 +142,37 @@ where
         Self::run_back(back, result, false)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reverse_compiled(arguments: A, cursor: Cursor) -> (Dual<R>, Cursor) {
+        match IS_SMALL {
+            true => late!(Self::reverse_inline, _, _)(arguments, cursor),
+            false => apart!(Self::reverse, _, _)(arguments, cursor),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_compiled(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
+        let mut copy = *back;
+        let adjoints = match back.is_careful {
+            true => Self::backward_with_care(&mut copy, result),
+            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
+            false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
+        };
+        back.follow(&copy);
+        adjoints
+    }
+
     /// A call in reverse mode from code whose values all have slots.
     #[inline]
     fn activated(arguments: A) -> Dual<R> {
         let (activation, cursor) = Activation::start();
-        let (result, cursor) = apart!(Self::reverse, _, _)(arguments.taken(&cursor), cursor);
+        let (result, cursor) = Self::reverse_compiled(arguments.taken(&cursor), cursor);
         let result = convert(result, tag::<(K, Slots)>(), Way::Reverse(&cursor));
         activation.finish(cursor, |sweep| {
             sweep.enter(|back| {
                 let mut result = Adjoint::zero(tag());
                 back.spill(&mut result);
-                let pull = if back.is_careful { Self::backward_with_care } else { Self::backward };
-                let adjoints = pull(back, &result);
+                let adjoints = Self::pull_compiled(back, &result);
                 A::pull_taken(back, adjoints);
             });
         });
@@ -211,17 +230,17 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
-            Way::Forward if FLAG && is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
+            Way::Forward if is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
  Way::Forward => apart!(Self::forward, _)(self.arguments),
             Way::Reverse(cursor) => {
-                let (result, rest) = match FLAG && is_flagged(NAME) {
+                let (result, rest) = match is_flagged(NAME) {
                     true => {
                         let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
+                        rest.expect(4096);
                         (result, rest)
                     }
-                    false if IS_SMALL => late!(Self::reverse_inline, _, _)(self.arguments, cursor.take()),
- false => apart!(Self::reverse, _, _)(self.arguments, cursor.take()),
+                    false => Self::reverse_compiled(self.arguments, cursor.take()),
                 };
                 cursor.restore(rest);
                 result
@@ -231,19 +250,12 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        if FLAG && is_flagged(NAME) {
+        if is_flagged(NAME) {
             let (adjoints, rest) = Self::backward_by_rule((*back, result.copy()));
             back.follow(&rest);
             return adjoints;
         }
-        let mut copy = *back;
-        let adjoints = match back.is_careful {
-            true => Self::backward_with_care(&mut copy, result),
-            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
- false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
-        };
-        back.follow(&copy);
-        adjoints
+        Self::pull_compiled(back, result)
     }
 }
 
@@ -259,7 +271,9 @@ pub trait Arguments<L: Kinds> {
 }
 
 impl Arguments<Slots> for () {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn taken(self, _: &Cursor) {}
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_taken(_: &mut Back, (): ()) {}
     fn given(self, _: &Cursor) {}
     fn pull_given(_: &mut Back) {}
@@ -333,4 +347,3 @@ pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R
     result
 }
 
-const FLAG: bool = false;

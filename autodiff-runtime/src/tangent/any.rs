@@ -75,7 +75,7 @@ trait Erased: Any + Debug + Send {
     fn add(&mut self, factor: f64, other: &AnyTangent);
     fn product(&self, other: &AnyTangent) -> f64;
     fn dimension(&self) -> usize;
-    fn write(&self, flat: &mut Vec<f64>);
+    fn write(&self, flat: &mut &mut [f64]);
     fn read(&mut self, flat: &mut &[f64]);
 }
 
@@ -107,7 +107,7 @@ impl<T: Tangent> Erased for T {
     fn dimension(&self) -> usize {
         self.__dimension()
     }
-    fn write(&self, flat: &mut Vec<f64>) {
+    fn write(&self, flat: &mut &mut [f64]) {
         self.__write(flat);
     }
     fn read(&mut self, flat: &mut &[f64]) {
@@ -149,7 +149,7 @@ impl Tangent for AnyTangent {
     fn __dimension(&self) -> usize {
         self.0.dimension()
     }
-    fn __write(&self, flat: &mut Vec<f64>) {
+    fn __write(&self, flat: &mut &mut [f64]) {
         self.0.write(flat);
     }
     fn __read(&mut self, flat: &mut &[f64]) {

@@ -42,7 +42,7 @@ macro_rules! maps {
             fn __dimension(&self) -> usize {
                 self.values().map(T::__dimension).sum()
             }
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 $ordered(self).for_each(|(_, value)| value.__write(flat));
             }
             fn __read(&mut self, flat: &mut &[f64]) {

@@ -82,8 +82,8 @@ pub trait Tangent: Clone + Debug + PartialEq + Send + 'static {
     /// assert_eq!((vec![[1.0, 2.0]], NoTangent, 3.0_f32).to_flat(), [1.0, 2.0, 3.0]);
     /// ```
     fn to_flat(&self) -> Vec<f64> {
-        let mut flat = Vec::with_capacity(self.__dimension());
-        self.__write(&mut flat);
+        let mut flat = vec![0.0; self.__dimension()];
+        self.__write(&mut flat.as_mut_slice());
         flat
     }
 
@@ -134,22 +134,17 @@ pub trait Tangent: Clone + Debug + PartialEq + Send + 'static {
 
     /// Appends the floats to `flat`.
     #[doc(hidden)]
-    fn __write(&self, flat: &mut Vec<f64>);
+    fn __write(&self, flat: &mut &mut [f64]);
 
     /// Takes the floats off the front of `flat`, which has enough.
     #[doc(hidden)]
     fn __read(&mut self, flat: &mut &[f64]);
 
-    /// Fills the front of `flat`, and moves past it. Tangents of a fixed size do so without allocating.
-    #[doc(hidden)]
-    fn __copy(&self, flat: &mut &mut [f64]) {
-        self.to_flat().iter().for_each(|float| float.__copy(flat));
-    }
 
     /// `__write` for a slice, which floats do in one copy.
     #[doc(hidden)]
     #[inline]
-    fn __write_all(elements: &[Self], flat: &mut Vec<f64>) {
+    fn __write_all(elements: &[Self], flat: &mut &mut [f64]) {
         elements.iter().for_each(|element| element.__write(flat));
     }
 

@@ -45,11 +45,9 @@ impl Tangent for NoTangent {
         0
     }
     #[inline]
-    fn __write(&self, _: &mut Vec<f64>) {}
+    fn __write(&self, _: &mut &mut [f64]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __read(&mut self, _: &mut &[f64]) {}
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __copy(&self, _: &mut &mut [f64]) {}
 }
 
 macro_rules! floats {
@@ -76,20 +74,17 @@ macro_rules! floats {
                 1
             }
             #[inline]
-            fn __write(&self, flat: &mut Vec<f64>) {
-                flat.push(f64::from(*self));
+            fn __write(&self, flat: &mut &mut [f64]) {
+                Self::__write_all(std::slice::from_ref(self), flat);
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read(&mut self, flat: &mut &[f64]) {
                 Self::__read_all(std::slice::from_mut(self), flat);
             }
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __copy(&self, flat: &mut &mut [f64]) {
-                *flat.split_off_first_mut().expect("there is room for every float") = f64::from(*self);
-            }
             #[inline]
-            fn __write_all(elements: &[Self], flat: &mut Vec<f64>) {
-                flat.extend(elements.iter().map(|&element| f64::from(element)));
+            fn __write_all(elements: &[Self], flat: &mut &mut [f64]) {
+                let front = flat.split_off_mut(..elements.len()).expect("there is room for every float");
+                front.iter_mut().zip(elements).for_each(|(wide, &element)| *wide = element.into());
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read_all(elements: &mut [Self], flat: &mut &[f64]) {
@@ -122,16 +117,12 @@ macro_rules! tuples {
             fn __dimension(&self) -> usize {
                 0 $(+ self.$position.__dimension())*
             }
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 $(self.$position.__write(flat);)*
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read(&mut self, flat: &mut &[f64]) {
                 $(self.$position.__read(flat);)*
-            }
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __copy(&self, flat: &mut &mut [f64]) {
-                $(self.$position.__copy(flat);)*
             }
         }
     )*};
@@ -174,7 +165,7 @@ macro_rules! enums {
                     $(Self::$empty => 0,)?
                 }
             }
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 $(if let $variant(payload) = self {
                     payload.__write(flat);
                 })*
@@ -209,7 +200,7 @@ impl<T: Tangent> Tangent for Box<T> {
     fn __dimension(&self) -> usize {
         T::__dimension(self)
     }
-    fn __write(&self, flat: &mut Vec<f64>) {
+    fn __write(&self, flat: &mut &mut [f64]) {
         T::__write(self, flat);
     }
     fn __read(&mut self, flat: &mut &[f64]) {

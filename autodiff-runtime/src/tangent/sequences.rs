@@ -34,7 +34,7 @@ macro_rules! sequences {
                 self.iter().map(T::__dimension).sum()
             }
             #[inline]
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 let $this = self;
                 $runs.into_iter().for_each(|run| T::__write_all(run, flat));
             }
@@ -42,10 +42,6 @@ macro_rules! sequences {
             fn __read(&mut self, flat: &mut &[f64]) {
                 let $this = self;
                 $runs_mut.into_iter().for_each(|run| T::__read_all(run, flat));
-            }
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __copy(&self, flat: &mut &mut [f64]) {
-                self.iter().for_each(|element| element.__copy(flat));
             }
         }
     )*};

@@ -101,7 +101,7 @@ impl Tape {
     }
 
     /// Records a step that saves only `words`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
         self.expect_no_kernel();
         assert!(run::has_steps() || run::is_paired(), "a trace has no steps");
@@ -111,7 +111,7 @@ impl Tape {
         records::interrupt();
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn position(&self) -> records::Position {
         records::Position { nodes: self.node_count(), steps: self.log.borrow().steps.len() }
     }
@@ -121,6 +121,7 @@ impl Tape {
         self.inputs.borrow_mut().add(first_slot as usize, values);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn clear(&mut self) {
         let Log { steps, words, reals, held } = self.log.get_mut();
         steps.clear();
@@ -149,6 +150,7 @@ impl Tape {
             + self.last_slot.get() as usize * size_of::<f64>()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn capacity_bytes(&mut self) -> usize {
         fn bytes<T>(vector: &Vec<T>) -> usize {
             vector.capacity() * size_of::<T>()

@@ -45,7 +45,7 @@ impl Cursor {
 
 impl Tape {
     /// Makes this empty tape the one that the thread records on. Returns the cursor of the one before.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn open(&self, detail: Option<Detail>) -> Cursor {
         if detail.is_some() {
             self.trace.borrow_mut().detail = detail;
@@ -59,7 +59,7 @@ impl Tape {
     }
 
     /// Ends the recording that [`Self::open`] began.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn close(&self, outer: &Cursor) {
         self.commit();
         CURSOR.with(|cursor| {
@@ -76,7 +76,7 @@ impl Tape {
         (CURSOR.with(|cursor| cursor.next.get()).addr() - first.addr()) / size_of::<Node>()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn commit(&self) {
         let count = self.node_count();
         // SAFETY: the cursor points into these nodes, and has written every one that it moved past.

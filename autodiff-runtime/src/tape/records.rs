@@ -159,16 +159,24 @@ impl Records {
         len
     }
 
+    #[cold]
+    fn deepen(&mut self) {
+        self.stacks.push(vec![0; FLOOR]);
+    }
+
     /// A panic that ends an activation leaves its operations without a reverse.
+    #[inline]
     pub(super) fn expect_finished(&self) {
         assert!(self.depth == 0, "a derivative cannot go on after a panic in differentiated code");
     }
 
+    #[inline]
     pub(super) fn clear(&mut self) {
         self.stacks.iter_mut().for_each(|stack| stack.truncate(FLOOR));
         self.depth = 0;
     }
 
+    #[inline]
     pub(super) fn bytes(&self, of_stack: fn(&Vec<u8>) -> usize) -> usize {
         self.stacks.iter().map(of_stack).sum()
     }
@@ -182,12 +190,12 @@ pub(crate) struct Activation {
 }
 
 impl Activation {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn start() -> (Self, Cursor) {
-        with_tape(|tape| {
+        with_tape(#[cfg_attr(not(debug_assertions), inline(always))] |tape| {
             let records = &mut *tape.records.borrow_mut();
             if records.stacks.len() == records.depth {
-                records.stacks.push(vec![0; FLOOR]);
+                records.deepen();
             }
             let (stack, marks) = (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
             records.depth += 1;
@@ -197,16 +205,22 @@ impl Activation {
     }
 
     /// Records it as a step, whose `reverse` starts with [`Sweep::enter`].
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self, cursor: Cursor, reverse: fn(&mut Sweep)) {
-        with_tape(|tape| {
-            let mut records = tape.records.borrow_mut();
-            let len = records.mark(tape, cursor.next.get());
-            records.depth -= 1;
-            tape.step(&[records.depth, self.start, len, records.marks.boundary], reverse);
-            records.marks = self.outer_marks;
-        });
+        let Marks { marked: Position { nodes, steps }, boundary } = self.outer_marks;
+        finish(cursor.next.get(), reverse, self.start, nodes, steps, boundary);
     }
+}
+
+/// It takes scalars, which stay in registers.
+fn finish(next: *mut u8, reverse: fn(&mut Sweep), start: usize, nodes: usize, steps: usize, boundary: usize) {
+    with_tape(|tape| {
+        let mut records = tape.records.borrow_mut();
+        let len = records.mark(tape, next);
+        records.depth -= 1;
+        tape.step(&[records.depth, start, len, records.marks.boundary], reverse);
+        records.marks = Marks { marked: Position { nodes, steps }, boundary };
+    });
 }
 
 /// What compiled code sees while it runs backwards.

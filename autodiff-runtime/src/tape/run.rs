@@ -43,31 +43,33 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 struct Current {
     workspace: *const Workspace,
-    is_recording: bool,
-    /// It is recording, and not a trace.
-    has_steps: bool,
-    /// It is a [paired](super::paired) run.
-    is_paired: bool,
-    has_lanes: bool,
     id: usize,
+    /// A word of the bits below. Were they `bool`s, each copy of this would wait for the bytes of the one before.
+    flags: usize,
 }
 
+const IS_RECORDING: usize = 1;
+/// It is recording, and not a trace.
+const HAS_STEPS: usize = 2;
+/// It is a [paired](super::paired) run.
+const IS_PAIRED: usize = 4;
+const HAS_LANES: usize = 8;
+
 thread_local! {
-    static CURRENT: Cell<Current> =
-        const { Cell::new(Current { workspace: std::ptr::null(), is_recording: false, has_steps: false, is_paired: false, has_lanes: false, id: 0 }) };
+    static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
     static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
 }
 
 /// Whether the running operator is in reverse mode.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_recording() -> bool {
-    CURRENT.with(|current| current.get().is_recording)
+    CURRENT.with(|current| current.get().flags & IS_RECORDING != 0)
 }
 
 /// Whether the running operator records steps, whose reverse alone is compiled.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn has_steps() -> bool {
-    CURRENT.with(|current| current.get().has_steps)
+    CURRENT.with(|current| current.get().flags & HAS_STEPS != 0)
 }
 
 /// Whether the running operator records a [trace](super::trace), or is paired.
@@ -79,13 +81,13 @@ pub(crate) fn is_tracing() -> bool {
 /// Whether the running operator is `hvp!`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_paired() -> bool {
-    CURRENT.with(|current| current.get().is_paired)
+    CURRENT.with(|current| current.get().flags & IS_PAIRED != 0)
 }
 
 /// Whether heap slices of floats have lanes. They cost a node for each read and write, which only kernels repay.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn has_lanes() -> bool {
-    CURRENT.with(|current| current.get().has_lanes)
+    CURRENT.with(|current| current.get().flags & HAS_LANES != 0)
 }
 
 /// Tells the running operator from every other.
@@ -109,14 +111,20 @@ const LARGE_BYTES: usize = 16 << 20;
 const IDLE_RUNS: u32 = 8;
 
 impl Lease {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new() -> Self {
-        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default())
+        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::allocate))
+    }
+
+    #[cold]
+    fn allocate() -> Rc<Workspace> {
+        Rc::default()
     }
 }
 
 impl Deref for Lease {
     type Target = Workspace;
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deref(&self) -> &Workspace {
         &self.0
     }
@@ -157,10 +165,20 @@ pub(crate) struct Running {
 }
 
 impl Running {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn start(mode: Mode, trace: Option<Detail>) -> Self {
-        static RUNS: AtomicUsize = AtomicUsize::new(1);
-        Self::enter(mode, trace, RUNS.fetch_add(1, Ordering::Relaxed))
+        // An atomic addition for each run would be a good part of a small derivative.
+        const AT_ONCE: usize = 1 << 10;
+        static TAKEN: AtomicUsize = AtomicUsize::new(0);
+        thread_local! {
+            static LAST: Cell<usize> = const { Cell::new(AT_ONCE - 1) };
+        }
+        let id = match LAST.get() + 1 {
+            next if next.is_multiple_of(AT_ONCE) => TAKEN.fetch_add(AT_ONCE, Ordering::Relaxed) + 1,
+            next => next,
+        };
+        LAST.with(|last| last.set(id));
+        Self::enter(mode, trace, id)
     }
 
     /// A reverse-mode run that may call the closures of the run `id`, provided that they capture only constants.
@@ -168,33 +186,31 @@ impl Running {
         Self::enter(Mode::Reverse, None, id)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(mode: Mode, trace: Option<Detail>, id: usize) -> Self {
-        let (lease, is_recording) = (Lease::new(), mode == Mode::Reverse);
-        let (has_steps, is_paired) = (is_recording && trace.is_none(), trace.is_some_and(|it| it.is_paired));
-        let has_lanes = has_steps || trace.is_some_and(|it| it.has_lanes);
-        let outer = CURRENT.replace(Current {
-            workspace: &*lease,
-            is_recording,
-            has_steps,
-            is_paired,
-            has_lanes,
-            id,
-        });
+        let flags = match (mode, trace) {
+            (Mode::Forward, _) => 0,
+            (Mode::Reverse, None) => IS_RECORDING | HAS_STEPS | HAS_LANES,
+            (Mode::Reverse, Some(Detail { is_paired, has_lanes, .. })) => {
+                IS_RECORDING | (IS_PAIRED * usize::from(is_paired)) | (HAS_LANES * usize::from(has_lanes))
+            }
+        };
+        let lease = Lease::new();
+        let outer = CURRENT.with(|current| current.replace(Current { workspace: &*lease, id, flags }));
         Self { outer_cursor: lease.tape.open(trace), lease, outer }
     }
 
     /// Ends the run, and keeps what it recorded.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self) -> Lease {
         Lease(self.lease.0.clone())
     }
 }
 
 impl Drop for Running {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         self.lease.tape.close(&self.outer_cursor);
-        CURRENT.set(self.outer);
+        CURRENT.with(|current| current.set(self.outer));
     }
 }

@@ -31,34 +31,35 @@ impl Tape {
     /// Loops first multiply plainly, which vectorises well. That differs from [`scale`](crate::real::scale) only by making a
     /// NaN, so a sweep that ends in one is run again with care. Users' pullbacks must not run twice, so
     /// a tape that has any is careful from the start.
-    pub(crate) fn pull_back<R>(
-        &self,
-        inputs: usize,
-        seed: impl Fn(&Sweep),
-        read: impl FnOnce(&[f64]) -> R,
-    ) -> R {
-        self.records.borrow().expect_finished();
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pull_back<R>(&self, inputs: usize, seed: impl Fn(&Sweep), read: impl FnOnce(&[f64]) -> R) -> R {
         let mut adjoints = self.adjoints.take();
-        let is_careful = !self.deferred.borrow().is_empty() || self.trace.borrow().detail.is_some();
-        self.sweep(&mut adjoints, inputs, is_careful, &seed);
-        if !is_careful && has_nan(&adjoints[1..inputs]) {
-            self.sweep(&mut adjoints, inputs, true, &seed);
-        }
+        self.sweep_until_sure(&mut adjoints, inputs, &seed);
         let result = read(&adjoints[..inputs]);
         self.adjoints.set(adjoints);
         result
     }
 
-    fn sweep(&self, adjoints: &mut Vec<f64>, input_slots: usize, is_careful: bool, seed: &dyn Fn(&Sweep)) {
-        adjoints.clear();
-        adjoints.resize(self.slot_count(), 0.0);
-        self.with_sweep(adjoints, &[], is_careful, |sweep| seed(sweep));
-        if self.trace.borrow().detail.is_some() {
-            return self.sweep_to_find_nan(adjoints, input_slots);
+    fn sweep_until_sure(&self, adjoints: &mut Vec<f64>, inputs: usize, seed: &dyn Fn(&Sweep)) {
+        self.records.borrow().expect_finished();
+        let is_traced = self.trace.borrow().detail.is_some();
+        let mut is_careful = is_traced || !self.deferred.borrow().is_empty();
+        loop {
+            adjoints.clear();
+            adjoints.resize(self.slot_count(), 0.0);
+            self.with_sweep(adjoints, &[], is_careful, |sweep| {
+                seed(sweep);
+                if !is_traced {
+                    sweep.run_down_to(Position::default(), Sweep::run_nodes);
+                }
+            });
+            if is_traced {
+                return self.sweep_to_find_nan(adjoints, inputs);
+            } else if is_careful || !has_nan(&adjoints[1..inputs]) {
+                return;
+            }
+            is_careful = true;
         }
-        self.with_sweep(adjoints, &[], is_careful, |sweep| {
-            sweep.run_down_to(Position::default(), Sweep::run_nodes);
-        });
     }
 
     /// `memory` has the adjoints, and then any changes.
@@ -217,8 +218,11 @@ fn pop<T: Copy, const N: usize>(stack: &mut &[T]) -> [T; N] {
 
 /// A sum keeps any NaN, and eight at once vectorise. Opposite infinities make one too, which only costs time.
 pub(super) fn has_nan(values: &[f64]) -> bool {
+    if values.len() < 32 {
+        return values.iter().fold(false, |any, value| any | value.is_nan());
+    }
     let (chunks, rest) = values.as_chunks::<8>();
     let sums =
         chunks.iter().fold([0.0; 8], |sums: [f64; 8], chunk| std::array::from_fn(|i| sums[i] + chunk[i]));
-    sums.iter().chain(rest).sum::<f64>().is_nan()
+    (sums.iter().sum::<f64>() + rest.iter().sum::<f64>()).is_nan()
 }

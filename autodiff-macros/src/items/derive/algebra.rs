@@ -19,7 +19,6 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     };
     let (scale, write, read) =
         (each("scale_by", quote!(#factor)), each("__write", quote!(#flat)), each("__read", quote!(#flat)));
-    let copy = each("__copy", quote!(#flat));
     let dimension = model.match_self(|variant| {
         let terms = variant.varying().map(|field| call(model, field, "__dimension", &quote!()));
         quote!(0 #(+ #terms)*)
@@ -52,12 +51,10 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             fn __inner_product(&self, #other: &Self) -> ::core::primitive::f64 { #product }
             #[inline]
             fn __dimension(&self) -> ::core::primitive::usize { #dimension }
-            #[inline]
-            fn __write(&self, #flat: &mut ::std::vec::Vec<::core::primitive::f64>) { #write }
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __write(&self, #flat: &mut &mut [::core::primitive::f64]) { #write }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read(&mut self, #flat: &mut &[::core::primitive::f64]) { #read }
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __copy(&self, #flat: &mut &mut [::core::primitive::f64]) { #copy }
         }
     }
 }

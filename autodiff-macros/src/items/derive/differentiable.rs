@@ -48,8 +48,8 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             fn zero_tangent(&self) -> #applied { #zero }
             #[inline]
             fn move_along(&mut self, #other: &#applied) { #moves }
-            #[inline]
-            fn __visit(&self, #place: #private::Place<Self>, #visitor: &mut dyn #private::Visitor) { #visits }
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __visit(&self, #place: #private::Place<Self>, #visitor: &mut impl #private::Visitor) { #visits }
             #[inline]
             fn __follow_clone(
                 &self,

@@ -151,7 +151,7 @@ pub fn without_lifetimes(ty: &Type, owner: &DeriveInput) -> Type {
 /// After that error rustc says no more about the field. Otherwise it complains once for each trait of the tangent.
 pub fn checked(ty: &Type, owner: &DeriveInput) -> TokenStream {
     let runtime = runtime();
-    checked_by(ty, owner, |concrete| quote!(<#concrete as #runtime::Differentiable>::__visit))
+    checked_by(ty, owner, |concrete| quote!(<#concrete as #runtime::Differentiable>::__follow_clone))
 }
 
 /// As [`checked`], for a field of a `#[tangent(Self)]` type.

@@ -12,7 +12,7 @@ use std::ops::{Deref, DerefMut};
 pub struct Forward(#[allow(dead_code, reason = "held for its drop")] Running);
 
 impl Forward {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn start() -> Self {
         Self(super::start(Mode::Forward))
     }

@@ -21,7 +21,7 @@ use crate::tape::trace::{Detail, nan};
 use std::ops::DerefMut;
 
 /// Starts an operator's run, unless the link-time table contradicts itself.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn start(mode: Mode) -> Running {
     if mode == Mode::Reverse && nan::is_on() {
         return start_trace(Detail { sites: true, ..Detail::default() });

@@ -35,7 +35,7 @@ impl<T> Differentiable for Aux<T> {
         NoTangent
     }
     #[inline]
-    fn __visit(&self, _: Place<Self>, _: &mut dyn Visitor) {}
+    fn __visit(&self, _: Place<Self>, _: &mut impl Visitor) {}
     #[inline]
     fn __follow_clone(&self, _: Place<Self>, _: &Self, _: Place<Self>) -> bool {
         true

@@ -17,12 +17,12 @@ use std::ops::{Deref, DerefMut, Range};
 pub struct Reverse(Running);
 
 impl Reverse {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn start() -> Self {
         Self(super::start(Mode::Reverse))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value_and_gradient<R: Objective, I: Inputs>(
         self,
         result: Dual<R>,
@@ -31,12 +31,12 @@ impl Reverse {
         R::with_derivative(result, |slot| self.gradient_of(slot, inputs))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gradient<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {
         R::derivative(result, |slot| self.gradient_of(slot, inputs))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn gradient_of<I: Inputs>(self, slot: u32, inputs: I) -> Gradient<I> {
         pull_back(&self.0.finish(), inputs, |sweep| sweep.add(slot as usize, 1.0))
     }
@@ -60,7 +60,7 @@ impl Reverse {
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn pull_back<I: Inputs>(workspace: &Lease, inputs: I, seed: impl Fn(&Sweep)) -> Gradient<I> {
     workspace.tape.pull_back(inputs.end(), seed, |adjoints| inputs.read(adjoints)).unwrap_single()
 }
@@ -94,7 +94,7 @@ pub trait Seed<T>: Sized {
 
 impl<T: Differentiable> Seed<T> for Shadow<T> {
     type Record = Wanted<T::Tangent>;
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seed(value: &T) -> (Self, Self::Record) {
         let (shadow, slots) = seed_input(value);
         (shadow, Wanted { shape: value.zero_tangent(), slots })
@@ -103,7 +103,7 @@ impl<T: Differentiable> Seed<T> for Shadow<T> {
 
 impl<T> Seed<T> for Fixed<T> {
     type Record = Skipped;
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seed(_: &T) -> (Self, Skipped) {
         (Self(Shadow::zero()), Skipped)
     }
@@ -111,6 +111,7 @@ impl<T> Seed<T> for Fixed<T> {
 
 impl<P: DerefMut> Seed<P> for Scratch<P> {
     type Record = Skipped;
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seed(value: &P) -> (Self, Skipped) {
         (Self::blank(value), Skipped)
     }
@@ -118,6 +119,7 @@ impl<P: DerefMut> Seed<P> for Scratch<P> {
 
 impl<P: Deref<Target = T>, T: ?Sized, S: Seed<P> + Form<P>> Seed<P> for Behind<T, S> {
     type Record = S::Record;
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seed(value: &P) -> (Self, S::Record) {
         let (form, record) = S::seed(value);
         (Self::of(form.into_shadow(value)), record)
@@ -134,14 +136,14 @@ impl<Record> Default for Input<Record> {
 }
 
 impl<Record> Input<Record> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn seed<T, S: Seed<T, Record = Record>>(&self, value: T) -> Dual<T, S> {
         let (shadow, record) = S::seed(&value);
         self.0.set(Some(record));
         Dual { value, shadow }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record(&self) -> Record {
         self.0.take().expect("every argument is seeded once")
     }
@@ -204,6 +206,7 @@ impl Inputs for () {
     fn end(&self) -> usize {
         1
     }
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, _: &[f64]) {}
 }
 
@@ -212,6 +215,7 @@ impl<Rest: Inputs> Inputs for (Skipped, Rest) {
     fn end(&self) -> usize {
         self.1.end()
     }
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, adjoints: &[f64]) -> Self::Tangents {
         self.1.read(adjoints)
     }
@@ -222,7 +226,7 @@ impl<T: Tangent, Rest: Inputs<Tangents: Prepend<T>>> Inputs for (Wanted<T>, Rest
     fn end(&self) -> usize {
         self.0.slots.end.max(self.1.end())
     }
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, adjoints: &[f64]) -> Self::Tangents {
         let (Wanted { shape: mut tangent, slots }, rest) = self;
         tangent.copy_from_flat(&adjoints[slots]);
@@ -235,7 +239,7 @@ impl<T: Tangent, Rest: Inputs> Inputs for (Buffered<'_, T>, Rest) {
     fn end(&self) -> usize {
         self.0.slots.end.max(self.1.end())
     }
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(self, adjoints: &[f64]) -> Self::Tangents {
         let (Buffered { buffer, slots }, rest) = self;
         buffer.copy_from_flat(&adjoints[slots]);

@@ -127,7 +127,7 @@ pub fn keep<T>(shadows: &mut Vec<Shadow<T>>, element: Dual<T>) -> T {
 pub fn visit<T: ?Sized + Entries<Element: Differentiable>>(
     array: &T,
     origin: Origin<T::Element>,
-    visitor: &mut dyn Visitor,
+    visitor: &mut impl Visitor,
 ) {
     array.runs(&mut |run| T::Element::__visit_all(run, origin.run(run), visitor));
 }

@@ -54,7 +54,7 @@ impl Real {
         partials: impl FnOnce([f64; N], f64) -> [f64; N],
         curvature: &'static Curvature,
     ) -> Self {
-        Self::of(primitive(value, operands.map(Self::dual), partials, curvature))
+        Self::of(primitive(value, operands.map(Self::dual), 0, partials, curvature))
     }
 
     #[inline]

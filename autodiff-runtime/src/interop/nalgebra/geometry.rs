@@ -50,7 +50,7 @@ macro_rules! wrappers {
                 <$Inner>::move_along($exclusive, step);
             }
             #[inline]
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 let $this = self;
                 <$Inner>::__visit($shared, inside(place), visitor);
             }
@@ -79,7 +79,7 @@ impl<F: Float, R: Differentiable, const N: usize> Differentiable for Isometry<F,
         self.rotation.move_along(turn);
         self.translation.move_along(shift);
     }
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         self.rotation.__visit(place.field(0), visitor);
         self.translation.__visit(place.field(size_of::<R>()), visitor);
     }

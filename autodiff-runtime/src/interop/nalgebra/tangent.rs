@@ -33,7 +33,7 @@ macro_rules! owned {
                 add_each(self.as_mut_slice().iter_mut(), step.as_slice());
             }
             #[inline]
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 visit(self, origin_held(self, place, Holding::Owned), visitor);
             }
             fn __follow_clone(&self, from: Place<Self>, copy: &Self, to: Place<Self>) -> bool {
@@ -67,7 +67,7 @@ macro_rules! owned {
                 self.len()
             }
             #[inline]
-            fn __write(&self, flat: &mut Vec<f64>) {
+            fn __write(&self, flat: &mut &mut [f64]) {
                 F::__write_all(self.as_slice(), flat);
             }
             #[inline]
@@ -101,7 +101,7 @@ macro_rules! views {
                 let $this = self;
                 $move_along;
             })?
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 visit(self, origin_held(self, place, Holding::$holding), visitor);
             }
             fn __follow_clone(&self, from: Place<Self>, copy: &Self, to: Place<Self>) -> bool {

@@ -20,7 +20,7 @@ impl<A: Differentiable, D: Dimension + 'static> Differentiable for ArrayRef<A, D
         self.zip_mut_with(step, A::move_along);
     }
 
-    fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
         visit(self, self.origin(place), visitor);
     }
 
@@ -50,7 +50,7 @@ macro_rules! arrays {
                 $move_along;
             }
 
-            fn __visit(&self, place: Place<Self>, visitor: &mut dyn Visitor) {
+            fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
                 visit(self, self.origin(place), visitor);
             }
 
@@ -93,7 +93,7 @@ impl<T: Tangent, D: Dimension + 'static> Tangent for Array<T, D> {
         self.fold(0, |sum, element| sum + element.__dimension())
     }
 
-    fn __write(&self, flat: &mut Vec<f64>) {
+    fn __write(&self, flat: &mut &mut [f64]) {
         self.runs(&mut |run| T::__write_all(run, flat));
     }
 

@@ -60,7 +60,7 @@ fn set_flag(name: u64, flag: u8) {
 }
 
 /// Builds the table if this is the first derivative, and refuses to go on if it contradicts itself.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn expect_consistent() {
     LazyLock::force(&UNRESOLVED);
     if !TABLE.conflicts.is_empty() {

@@ -61,7 +61,7 @@ macro_rules! tuples {
             }
             fn to_flat(&self) -> Vec<f64> {
                 let mut flat = Vec::new();
-                $(self.$position.__write(&mut flat);)*
+                $(flat.extend(self.$position.to_flat());)*
                 flat
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
