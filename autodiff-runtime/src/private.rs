@@ -145,8 +145,9 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
-    Adjoint, Indexed, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete, interpret, convert,
-    invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn, unit,
+    Adjoint, Indexed, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete,
+    convert, interpret, invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn,
+    unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
@@ -175,12 +176,12 @@ pub mod methods {
     };
     pub use crate::kernel::{KnownBase as _, UnknownBase as _};
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
+    pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
-    pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
-    pub use crate::step::conditions::{OfArray as _, OfDual as _, OfNoArray as _, OfNoDual as _};
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
+    pub use crate::step::{OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _};
 
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};

@@ -144,7 +144,12 @@ impl Emitter<'_> {
     }
 
     /// A `Dual` whose shadow has whatever form the callee's signature asks for.
-    pub(super) fn argument_into(&mut self, argument: &Expr, expected: Option<Ident>, held: &Held) -> TokenStream {
+    pub(super) fn argument_into(
+        &mut self,
+        argument: &Expr,
+        expected: Option<Ident>,
+        held: &Held,
+    ) -> TokenStream {
         let (rt, span) = (runtime_at(argument.span), at(argument.span));
         if let Some(closure) = self.closure_literal(argument, &quote!(#rt::argument), expected) {
             return closure;

@@ -44,8 +44,10 @@ impl Emitter<'_> {
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> (TokenStream, Held) {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let (dual, [source, gate]) = (self.dual(chain.source), ["source", "gate"].map(|it| self.temporary(it)));
-        let [closure, item, term, output] = ["closure", "item", "term", "output"].map(|it| self.hoisted_tag(it));
+        let (dual, [source, gate]) =
+            (self.dual(chain.source), ["source", "gate"].map(|it| self.temporary(it)));
+        let [closure, item, term, output] =
+            ["closure", "item", "term", "output"].map(|it| self.hoisted_tag(it));
         let types = Types { closure, item, term, output };
         let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
 
@@ -89,7 +91,8 @@ impl Emitter<'_> {
     /// The statements that run a chain's closure on these items, and give its result.
     fn consumed(&mut self, chain: &Chain, items: &TokenStream, types: &Types, held: &Held) -> TokenStream {
         let (rt, way, Types { closure, item, term, output }) = (names::private(), self.way(), types);
-        let ([sink, iterator, next], body) = (["sink", "iterator", "next"].map(|it| self.temporary(it)), &chain.closure.body);
+        let ([sink, iterator, next], body) =
+            (["sink", "iterator", "next"].map(|it| self.temporary(it)), &chain.closure.body);
         let carried = matches!(chain.consumer, Consumer::Fold(_)).then_some(term).into_iter();
         let tied = never_run(quote!(#rt::signature_of(#closure, #rt::tags((#(#carried,)* #item,)), #term);));
         let patterns: Vec<_> = chain.closure.parameters.iter().map(|(pattern, _)| pattern).collect();
@@ -105,7 +108,8 @@ impl Emitter<'_> {
             }
         };
         let iteration = |this: &mut Self| {
-            let accumulator = patterns[..patterns.len() - 1].first().map(|it| this.parameter(it, quote!(#sink), held));
+            let accumulator =
+                patterns[..patterns.len() - 1].first().map(|it| this.parameter(it, quote!(#sink), held));
             let bound = this.parameter(patterns[patterns.len() - 1], quote!(#next), &None);
             let step = this.statement_scope(|this| match chain.consumer {
                 Consumer::Sum => {
@@ -167,17 +171,19 @@ impl Emitter<'_> {
         let (whole, own) = (ty.unwrap_or_else(|| self.shared_tag("type")), self.temporary("whole"));
         let (range, bytes) = (quote!(#rt::indices(#whole)), likely_bytes(&closure.body, self.facts));
         let assemble = |body| quote!(for #index in #rt::indices(#own) #body);
-        let (looped, whole) = (self.replay((closure.result, pattern, range), bytes, iteration, assemble), fresh(&whole));
-        let checked = never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);));
+        let (looped, whole) =
+            (self.replay((closure.result, pattern, range), bytes, iteration, assemble), fresh(&whole));
+        let checked =
+            never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);));
         let dual = quote_spanned!(span=> ({
-            let #own = #whole;
-            #checked
-            #(let _: #rt::Tag<#output> = #term;)*
-            let (mut #array, #slot) = #rt::Filling::room(#own, #term);
- let mut #array = #rt::Filling::new(&mut #array);
-            #looped;
-            #slot.with(#array.finish())
-        }));
+                   let #own = #whole;
+                   #checked
+                   #(let _: #rt::Tag<#output> = #term;)*
+                   let (mut #array, #slot) = #rt::Filling::room(#own, #term);
+        let mut #array = #rt::Filling::new(&mut #array);
+                   #looped;
+                   #slot.with(#array.finish())
+               }));
         (dual, held)
     }
 }

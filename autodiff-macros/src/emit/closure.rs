@@ -21,8 +21,12 @@ impl Emitter<'_> {
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
-        let is_compiled =
-            is_differentiated && !closure.is_predicate && !self.is_kernel && !self.is_unlikely && !may_leave_unseen(&closure.body) && is_worth_compiling(&closure.body, self.facts);
+        let is_compiled = is_differentiated
+            && !closure.is_predicate
+            && !self.is_kernel
+            && !self.is_unlikely
+            && !may_leave_unseen(&closure.body)
+            && is_worth_compiling(&closure.body, self.facts);
         let has_shadows = is_differentiated || closure.body.any(&|part| self.facts.touches_shadows(part));
         let spills: TokenStream =
             varying.iter().filter(|_| has_shadows).map(|&local| self.spill(local)).collect();
@@ -180,7 +184,7 @@ impl Emitter<'_> {
         Some(match branch {
             Some(tag) => {
                 let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::tag()), |it| quote!(#it));
- quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
+                quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
             }
             None => quote_spanned!(span=> #form(#dual)),
         })

@@ -8,8 +8,8 @@ use super::route::Target;
 use super::unit::inlined;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
-use crate::optimise::registers::{Residence, may_be_flat};
 use crate::ir::{Construct, Expr, Form, member_name};
+use crate::optimise::registers::{Residence, may_be_flat};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::syntax::tokens::{at, runtime_at, standing_for};
 use crate::syntax::{known, names};
@@ -93,7 +93,8 @@ impl Emitter<'_> {
         let (whole, way, name) = (names::hygienic("whole"), self.way(), way_name());
         for Put { span, place, slot, held } in puts {
             let target = root.clone().map_or(Target::in_memory(), |root| Target::at(root, quote!(#whole)));
-            let put = self.storing(&target.part(|origin| quote!({ let #whole = #origin; #place })), &held, span);
+            let put =
+                self.storing(&target.part(|origin| quote!({ let #whole = #origin; #place })), &held, span);
             stores.push(quote_spanned!(at(span)=> #put(#place, #slot.get());));
         }
         let fill = inlined(quote!(|#whole, #name| { #(#stores)* }));
@@ -102,27 +103,41 @@ impl Emitter<'_> {
 
     /// `Path(a, b)`, as a call if `Path` is a marked function, and otherwise as a constructor. Only a constructor
     /// has its values in registers.
-    fn construct_or_call(&mut self, expr: &Expr, path: &syn::ExprPath, construct: &Construct) -> (TokenStream, Held) {
-        let (rt, span, call) = (runtime_at(expr.span), at(expr.span), self.is_compiled().then(|| self.shared_tag("call")));
-        let [whole, duals, callee, output] = ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, span));
+    fn construct_or_call(
+        &mut self,
+        expr: &Expr,
+        path: &syn::ExprPath,
+        construct: &Construct,
+    ) -> (TokenStream, Held) {
+        let (rt, span, call) =
+            (runtime_at(expr.span), at(expr.span), self.is_compiled().then(|| self.shared_tag("call")));
+        let [whole, duals, callee, output] =
+            ["__whole", "__duals", "__callee", "__output"].map(|name| Ident::new(name, span));
         let register = |this: &mut Self, value: &Expr| {
             let may_be_held = this.varies(value) && may_be_flat(this.type_of(value));
-            let (held, ty) = this.register_for(&Type::Unknown, if may_be_held { Residence::IfFlat } else { Residence::Slots });
-            this.only_if(ty.as_ref(), quote!((&&#call).__is_dual()));
+            let (held, ty) = this
+                .register_for(&Type::Unknown, if may_be_held { Residence::IfFlat } else { Residence::Slots });
+            this.only_if(ty.as_ref(), quote!((&&#call).__constructed().0));
             (held, ty)
         };
         let (tags, mut arguments, mut parts) = (self.tags_for(expr), Vec::new(), Vec::new());
         let (mut stores, mut puts) = (Vec::new(), Vec::new());
         for ((member, field), tag) in construct.fields.iter().zip(&tags.parameters) {
             let (held, ty) = register(self, field);
-            arguments.push((typed(self.argument_into(field, Some(tag.clone()), &held), ty.as_ref()), self.is_passage(field)));
+            arguments.push((
+                typed(self.argument_into(field, Some(tag.clone()), &held), ty.as_ref()),
+                self.is_passage(field),
+            ));
             let (slot, place) = (self.temporary("slot"), self.named_place(expr, path, member, field));
             let value = self.stored(path, field, quote!(#duals.#member), &place, &mut stores);
             parts.push(quote!(#slot.hold(#value)));
             puts.push(Put { span: field.span, place, slot, held });
         }
-        let (slots, (held, ty)) = (Vec::from_iter(puts.iter().map(|put| put.slot.clone())), register(self, expr));
-        let fill = self.filled(stores, puts, Root::of(&held, &whole, ty.clone()));
+        let (slots, (held, ty)) =
+            (Vec::from_iter(puts.iter().map(|put| put.slot.clone())), register(self, expr));
+        let made = self.temporary("made");
+        let fill = self.filled(stores, puts, Root::of(&held, &whole, Some(made.clone())));
+        self.record(quote!(let #made = (&&#call).__constructed().1;));
         let checked = standing_for(quote!(.expect_constructor(&#callee)), expr.span);
         let constructed = quote_spanned!(span=> {
             (&&&#output) #checked;

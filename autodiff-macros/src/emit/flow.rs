@@ -17,7 +17,8 @@ impl Emitter<'_> {
             ExprKind::Block(None, block) => return self.block(block, want, quote!()),
             ExprKind::Block(Some(target), block) => {
                 let label = self.open(target, want);
-                let (block, reversed) = self.alone(Some(target.result), None, |this| this.block(block, want, quote!()));
+                let (block, reversed) =
+                    self.alone(Some(target.result), None, |this| this.block(block, want, quote!()));
                 self.record(reversed);
                 quote!(#label { #block })
             }
@@ -27,7 +28,11 @@ impl Emitter<'_> {
             ExprKind::Match(scrutinee, arms) => self.choice(expr, scrutinee, arms, want),
             ExprKind::Loop(target, body) => {
                 let label = self.open(target, want);
-                self.repeat(target.result, |this| this.loop_body(body, quote!()), |body| quote_spanned!(span=> #label loop #body))
+                self.repeat(
+                    target.result,
+                    |this| this.loop_body(body, quote!()),
+                    |body| quote_spanned!(span=> #label loop #body),
+                )
             }
             ExprKind::For(each) => self.with_kernel(expr, &None, |this| this.for_loop(expr, each)),
             ExprKind::Exit(exit) => self.exit(expr, exit),
@@ -140,7 +145,9 @@ impl Emitter<'_> {
                 let other = followed_by(quote!({ #other }), second);
                 [quote!({ #then }), quote!(else { #other })]
             }
-            _ => [then.0, otherwise.map(|_| other.0).map(|other| quote!(else { #other })).unwrap_or_default()],
+            _ => {
+                [then.0, otherwise.map(|_| other.0).map(|other| quote!(else { #other })).unwrap_or_default()]
+            }
         };
         after(prelude, quote_spanned!(expr.span=> if #(#tests)&&* #then #other))
     }
@@ -210,8 +217,11 @@ impl Emitter<'_> {
             (None, _) => quote!(),
         };
         let effect = self.leave(exit.result);
-        let (before, value) =
-            if value.is_empty() { (effect.unwrap_or_default(), value) } else { (quote!(), followed_by(value, effect)) };
+        let (before, value) = if value.is_empty() {
+            (effect.unwrap_or_default(), value)
+        } else {
+            (quote!(), followed_by(value, effect))
+        };
         let exit = match exit.kind {
             ExitKind::Break => quote_spanned!(expr.span=> break #label #value),
             ExitKind::Continue => quote_spanned!(expr.span=> continue #label),

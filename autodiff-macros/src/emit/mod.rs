@@ -40,7 +40,7 @@ use crate::syntax::names::{self};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use reverse::{Held, Reverse};
+use reverse::{Held, Reverse, Root};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use syn::ext::IdentExt;
 
@@ -106,7 +106,7 @@ impl<'a> Emitter<'a> {
             body,
             facts,
             registers: registers::choose(body, facts),
-replay: Replay::of(body),
+            replay: Replay::of(body),
             reverse: None,
             errors,
             hoisted: quote!(),
@@ -119,7 +119,9 @@ replay: Replay::of(body),
             premises: None,
             array_keys: Vec::new(),
             is_fallback: false,
-is_unlikely: false, evaluated: HashMap::new(), closure_types: HashMap::new(),
+            is_unlikely: false,
+            evaluated: HashMap::new(),
+            closure_types: HashMap::new(),
             needs_ticket: false,
             returns_closures: false,
             captured: Vec::new(),
@@ -159,15 +161,20 @@ is_unlikely: false, evaluated: HashMap::new(), closure_types: HashMap::new(),
             this.results.insert(body.result, Want::Dual(held.clone()));
             let value = this.statement_scope(|this| {
                 let value = this.coerced_into(&body.value, &held);
-                match ty.as_ref().map(reverse::fresh) {
-                    Some(ty) => quote!(#rt::Tag::expect(#ty, #value)),
-                    None => value,
-                }
+                ty.as_ref().map_or(value.clone(), |ty| quote!(#rt::Tag::expect(#ty, #value)))
             });
+            // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
+            let roots = body.parameters.iter().filter_map(|it| this.root_of(it.pattern.as_variable()?));
+            let ties =
+                roots.filter_map(|Root { ty, slot, .. }| ty.map(|ty| quote!(#rt::tie(#ty, #slot.tag());)));
+            let prologue = quote!(#prologue #(#ties)*);
             result.clone_from(&held);
             (quote!(#prologue #value), held)
         });
-        (self.with_items(code), Some(Unit::new(reverse, parameters, result, registers::is_small(&body.value, self.facts))))
+        (
+            self.with_items(code),
+            Some(Unit::new(reverse, parameters, result, registers::is_small(&body.value, self.facts))),
+        )
     }
 
     /// The same statements for the closure of an operator, which runs its reverse itself.

@@ -69,7 +69,8 @@ impl Emitter<'_> {
             let shadow = match (place, &binding.path) {
                 (None, _) => quote_spanned!(span=> #rt::Shadow::beside(&#name)),
                 (Some(Matched { place, target }), Some(path)) => {
-                    let reach = |place| path.iter().fold(place, |place, step| follow(place, step, name.span()));
+                    let reach =
+                        |place| path.iter().fold(place, |place, step| follow(place, step, name.span()));
                     let (part, target) = (reach(place.clone()), target.clone().part(reach));
                     let kind = names::hygienic("kind");
                     // Matching a constant gives the tag its type, and binding a variable leaves it open.
@@ -151,7 +152,8 @@ impl Emitter<'_> {
                 let (value, slot) = (self.temporary("value"), self.temporary("slot"));
                 let root = Root::of(held, &slot, held.as_ref().map(|_| self.shared_tag("type")));
                 let (declared, target) = (Self::declared(root.clone()), Target::of(root));
-                let bindings = self.bindings(pattern, Some(&Matched { place: quote!(#slot.place_mut()), target }));
+                let bindings =
+                    self.bindings(pattern, Some(&Matched { place: quote!(#slot.place_mut()), target }));
                 quote! {
                     let (mut #value, #slot) = #rt::Dual::split(#dual);
                     #declared
@@ -219,7 +221,11 @@ impl Emitter<'_> {
                     return self.bind_dual(pattern, dual, true, &None);
                 }
                 let slot = self.hoisted_slot();
-                (quote!(), quote!(#slot.hold(#dual)), Some(Matched { place: quote!(#slot.place_mut()), target: Target::in_memory() }))
+                (
+                    quote!(),
+                    quote!(#slot.hold(#dual)),
+                    Some(Matched { place: quote!(#slot.place_mut()), target: Target::in_memory() }),
+                )
             }
             _ if !is_wanted && !value.is_place() => {
                 (quote!(), self.initial(value, pattern, Self::plain), None)

@@ -45,7 +45,7 @@ impl Emitter<'_> {
         let mut located = self.locate_from(expr, access, &mut root);
         let target = self.within(root.flatten(), expr);
         let needs_arrays = access == Access::Write || self.is_replayed(expr);
- for step in expr.bases().filter(|_| needs_arrays) {
+        for step in expr.bases().filter(|_| needs_arrays) {
             if let (ExprKind::Index(base, _), Some(root)) = (&step.kind, &target.root)
                 && !matches!(self.type_of(base), Type::Sequence(_, Shape::Array))
             {
@@ -275,7 +275,10 @@ impl Emitter<'_> {
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
                 let (place, operands, way) = (target.arguments(), site.handing_over(1), self.way());
                 self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
-                let update = standing_for(quote_spanned!(span=> #route.update::<#varying, _>(#call, #located, #way)), expr.span);
+                let update = standing_for(
+                    quote_spanned!(span=> #route.update::<#varying, _>(#call, #located, #way)),
+                    expr.span,
+                );
                 quote_spanned!(span=> match (#found, #shadow) { (#route, #located) => #update })
             }
             None => {

@@ -3,8 +3,8 @@
 //! A *region* is code that runs from its start until it ends or an exit leaves it: a branch, a loop's body, a labelled
 //! block or a whole unit. It then records how far it came, and the reverse runs only that much.
 
-use super::{Emitter, then};
 use super::reverse::{back, way_name};
+use super::{Emitter, then};
 use crate::ir::{Expr, LocalId, Pattern};
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -40,16 +40,18 @@ impl Region {
 
     /// Its reverse, which expects to be told what it [`reached`] if it is cut.
     fn reversed(&self) -> TokenStream {
-        let runs = self.runs.iter().enumerate().rev().filter(|(_, run)| !run.is_empty()).map(|(exits, run)| {
-            let (run, reached, least) = (run.iter().rev(), reached(), Literal::usize_unsuffixed(exits));
-            if exits == 0 { quote!(#(#run)*) } else { quote!(if #reached >= #least { #(#run)* }) }
-        });
+        let runs =
+            self.runs.iter().enumerate().rev().filter(|(_, run)| !run.is_empty()).map(|(exits, run)| {
+                let (run, reached, least) = (run.iter().rev(), reached(), Literal::usize_unsuffixed(exits));
+                if exits == 0 { quote!(#(#run)*) } else { quote!(if #reached >= #least { #(#run)* }) }
+            });
         runs.collect()
     }
 
     /// The expression that records that it has come this far.
     fn progress(&self) -> TokenStream {
-        let (way, [number, exits]) = (way_name(), [self.number, self.runs.len() - 1].map(Literal::usize_unsuffixed));
+        let (way, [number, exits]) =
+            (way_name(), [self.number, self.runs.len() - 1].map(Literal::usize_unsuffixed));
         quote!(#way.progress(#number, #exits))
     }
 
@@ -130,7 +132,8 @@ impl Emitter<'_> {
         (number, target, count): (usize, Option<LocalId>, Option<Ident>),
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> Branch {
-        let (switches, runs) = (["has_progress", "has_count"].map(|role| self.temporary(role)), vec![Vec::new()]);
+        let (switches, runs) =
+            (["has_progress", "has_count"].map(|role| self.temporary(role)), vec![Vec::new()]);
         if let Some(reverse) = &mut self.reverse {
             reverse.regions.push(Region { number, target, count, switches, runs, is_left: false });
         }
@@ -221,7 +224,8 @@ impl Emitter<'_> {
             return assemble(quote!({ #body }));
         }
         let (index, position) = (variable.map(replayed_name).into_iter(), position(target));
-        let (forward, backward) = outer.is_empty().then(|| (quote!(#way.expect(#ROOM);), quote!(#back.expect();))).unzip();
+        let (forward, backward) =
+            outer.is_empty().then(|| (quote!(#way.expect(#ROOM);), quote!(#back.expect();))).unzip();
         self.record(quote! {
             #backward
             for #position in ::core::iter::Iterator::rev(#range) { #(let #index = #position;)* #reversed }
@@ -255,6 +259,9 @@ impl Emitter<'_> {
             return assemble(quote!({ #body }));
         }
         self.record(quote!(for _ in 0..#back.count() { #back.expect(); #reversed }));
-        followed_by(assemble(quote!({ #count += 1; #way.expect(#ROOM); #body })), Some(quote!(#way.count(#count))))
+        followed_by(
+            assemble(quote!({ #count += 1; #way.expect(#ROOM); #body })),
+            Some(quote!(#way.count(#count))),
+        )
     }
 }

@@ -246,7 +246,8 @@ impl Emitter<'_> {
 
     /// Follows the assignment of a `value` to a variable. What that held before has an adjoint of its own.
     pub(super) fn carry(&mut self, variable: &Held, value: &Held) {
-        if let (Some(Register { adjoint: variable, .. }), Some(Register { adjoint, .. })) = (variable, value) {
+        if let (Some(Register { adjoint: variable, .. }), Some(Register { adjoint, .. })) = (variable, value)
+        {
             self.record(quote!(#adjoint = #variable.take();));
         }
     }

@@ -49,7 +49,8 @@ impl Target {
     /// The first arguments of the reverse of a step along a route.
     pub(super) fn arguments(&self) -> TokenStream {
         let (rt, root) = (names::private(), adjoint_of(&self.held()));
-        let part = self.place.as_ref().map_or(quote!(#rt::Part::Recorded), |place| quote!(#rt::Part::of(#place)));
+        let part =
+            self.place.as_ref().map_or(quote!(#rt::Part::Recorded), |place| quote!(#rt::Part::of(#place)));
         quote!(#part, &mut #root)
     }
 }
@@ -66,7 +67,8 @@ impl Emitter<'_> {
     /// `place`, which is in `root` unless a pointer lies between them.
     pub(super) fn within(&self, root: Option<Root>, place: &Expr) -> Target {
         let rt = names::private();
-        let whole = Target::of(root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))));
+        let whole =
+            Target::of(root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))));
         let follow = |base, step: &Expr| match &step.kind {
             ExprKind::Field(_, member) => field_place(base, "", &member_name(member), false, step.span),
             ExprKind::Index(_, index) => {

@@ -1,7 +1,7 @@
 //! A *unit* is a function or a closure whose reverse is compiled.
 
 use super::Emitter;
-use super::reverse::{Finished, Held, Reverse, adjoint_of, back, fresh, kind_of, way_name};
+use super::reverse::{Finished, Held, Reverse, adjoint_of, back, kind_of, way_name};
 use crate::ir::Expr;
 use crate::optimise::registers::likely_bytes;
 use crate::syntax::names;
@@ -42,15 +42,17 @@ impl Unit {
         let (rt, way, back, given) = (names::private(), way_name(), back(), names::hygienic("given"));
         let (Finished { tags, statements }, seed) = (&self.reverse, names::hygienic("seed"));
         let is_small = self.is_small;
- let [duals, patterns] = [duals, patterns].map(|items| list(items.iter().cloned(), quote!(())));
+        let [duals, patterns] = [duals, patterns].map(|items| list(items.iter().cloned(), quote!(())));
         let kinds = self.parameters.iter().rfold(kind_of(&None), |rest, held| {
             let kind = kind_of(held);
             quote!(#rt::tags((#kind, #rest)))
         });
         let (result, adjoints) =
             (kind_of(&self.result), list(self.parameters.iter().map(adjoint_of), quote!(())));
-        let kinds = fresh(&quote!(#rt::tags((#kinds, #result))));
-        let forward = inlined(quote!(|#way, #given| -> #rt::Dual<#output> { let #patterns = #rt::arguments(#given); #body }));
+        let kinds = quote!(#rt::tags((#kinds, #result)));
+        let forward = inlined(
+            quote!(|#way, #given| -> #rt::Dual<#output> { let #patterns = #rt::arguments(#given); #body }),
+        );
         let reverse = inlined(quote!(move |#back, #seed| { #statements #adjoints }));
         let turns =
             inlined(quote!(|#way, #given| { #tags #rt::turn(#way, #given, #kinds, #forward, #reverse) }));

@@ -99,7 +99,15 @@ impl<'e> Lowerer<'e> {
 
     fn finish(self, parameters: Vec<Parameter>, value: Expr) -> Body {
         let (result, expression_count) = (self.frames[0].result, self.expression_count);
-        Body { locals: self.locals, parameters, result, value, is_of_operator: false, expression_count, std_macros: self.std_macros }
+        Body {
+            locals: self.locals,
+            parameters,
+            result,
+            value,
+            is_of_operator: false,
+            expression_count,
+            std_macros: self.std_macros,
+        }
     }
 
     fn make(&mut self, span: Span, kind: ExprKind) -> Expr {

@@ -47,7 +47,9 @@ pub fn chain_of(call: &Call) -> Option<Chain<'_>> {
 impl Chain<'_> {
     /// Whether its source is spelled as an iterator is. The derivative checks its type.
     pub fn is_likely(&self) -> bool {
-        self.source.as_call().is_none_or(|it| it.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name)))
+        self.source
+            .as_call()
+            .is_none_or(|it| it.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name)))
     }
 }
 
@@ -66,5 +68,6 @@ fn in_place(expr: &Expr, arity: usize) -> Option<&Closure> {
         ExprKind::Try { result, .. } => *result == closure.result,
         kind => matches!(kind, ExprKind::Opaque { .. }),
     };
-    (closure.parameters.len() == arity && !closure.is_move && !closure.body.any(&may_return)).then_some(closure)
+    (closure.parameters.len() == arity && !closure.is_move && !closure.body.any(&may_return))
+        .then_some(closure)
 }

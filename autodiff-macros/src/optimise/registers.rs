@@ -172,13 +172,12 @@ impl Chooser<'_> {
             ExprKind::Format { .. } => self.erase(expr),
             // Nothing can follow a branch's value without ending the life of a temporary that it borrows.
             ExprKind::If { .. } | ExprKind::Match(..) | ExprKind::Block(Some(_), _)
-                if expr.extends_temporaries() && !(self.facts.activity.varies[expr] && self.facts.usefulness.useful[expr]) =>
+                if expr.extends_temporaries()
+                    && !(self.facts.activity.varies[expr] && self.facts.usefulness.useful[expr]) =>
             {
                 self.erase(expr);
             }
-            ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Block(Some(_), _)
-                if may_leave_unseen(expr) =>
-            {
+            ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Block(Some(_), _) if may_leave_unseen(expr) => {
                 self.erase(expr);
             }
             // Which side comes first depends on their types.

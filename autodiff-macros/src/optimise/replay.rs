@@ -31,7 +31,9 @@ impl Replay {
     fn has(&self, value: &Expr, variables: &[LocalId]) -> bool {
         use BinaryOp::*;
         match &value.kind {
-            ExprKind::Literal(syn::Lit::Int(literal)) => literal.base10_parse::<u16>().is_ok_and(|it| it <= MOST),
+            ExprKind::Literal(syn::Lit::Int(literal)) => {
+                literal.base10_parse::<u16>().is_ok_and(|it| it <= MOST)
+            }
             ExprKind::Item(_) => self.has_constants,
             ExprKind::Local(local) => variables.contains(local),
             ExprKind::Binary(Add | Sub | Mul | Div | Rem, left, right) => {

@@ -97,7 +97,10 @@ pub fn selects_items(name: &str) -> bool {
 pub fn makes_iterator(name: &str) -> bool {
     selects_items(name)
         || guess(name.starts_with("chunks") || name.starts_with("rchunks"))
-        || among("iter iter_mut windows zip chain enumerate copied cloned map filter_map flat_map values", name)
+        || among(
+            "iter iter_mut windows zip chain enumerate copied cloned map filter_map flat_map values",
+            name,
+        )
 }
 
 /// The position of the closure parameter that gets the receiver's items, after any accumulator.

@@ -105,8 +105,12 @@ pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
     impl VisitFloats for Tangents<'_> {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
-            let tangents = self.0.split_off_mut(..values.len()).expect("a value has as many floats as its tangent");
-            tangents.iter_mut().enumerate().for_each(|(i, tangent)| *tangent = place.element(i).load().tangent());
+            let tangents =
+                self.0.split_off_mut(..values.len()).expect("a value has as many floats as its tangent");
+            tangents
+                .iter_mut()
+                .enumerate()
+                .for_each(|(i, tangent)| *tangent = place.element(i).load().tangent());
         }
     }
     let mut tangent = dual.value.zero_tangent();

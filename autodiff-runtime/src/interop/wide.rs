@@ -87,7 +87,7 @@ fn lanewise<V: Lanes<N>, const N: usize, const K: usize>(
             primitive(
                 lane(value, i),
                 duals,
- 0,
+                0,
                 |_, _| partials.map(|partial| lane(partial, i).widen()),
                 curvature,
             )

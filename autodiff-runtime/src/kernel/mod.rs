@@ -164,10 +164,17 @@ impl Array {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn all<const N: usize>(arrays: [Option<Array>; N], way: Way, trips: impl FnOnce(usize) -> usize) -> Option<[Array; N]> {
-    let arrays = arrays.iter().all(Option::is_some).then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))?;
+pub fn all<const N: usize>(
+    arrays: [Option<Array>; N],
+    way: Way,
+    trips: impl FnOnce(usize) -> usize,
+) -> Option<[Array; N]> {
+    let arrays = arrays
+        .iter()
+        .all(Option::is_some)
+        .then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))?;
     let longest = arrays.iter().map(|array: &Array| array.len).max().unwrap_or(usize::MAX);
-    (way.is_dynamic() || trips(longest) >= 8).then_some(arrays)
+    (way.is_dynamic() || trips(longest) >= 12).then_some(arrays)
 }
 
 /// One of std's sequences, behind any number of pointers.

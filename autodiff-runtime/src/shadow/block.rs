@@ -46,7 +46,7 @@ impl<T> Place<[T]> {
             return self.offset(self.extent.min(range.start * size_of::<T>()), 0);
         }
         let (start, extent) = (range.start * size_of::<T>(), range.len() * size_of::<T>());
- self.part(start < self.extent && extent <= self.extent - start, start, extent)
+        self.part(start < self.extent && extent <= self.extent - start, start, extent)
     }
 
     /// A part that is not empty. A null block has no extent, so one test finds both that and a part out of bounds.

@@ -255,13 +255,17 @@ impl<T> Place<T> {
     /// The lane that this place is in, if it is one of its floats.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lane_of_float(self) -> Option<Lane> {
-        if const { matches!(size_of::<T>(), 4 | 8) } { Lane::of_width(self.address, size_of::<T>()) } else { None }
+        if const { matches!(size_of::<T>(), 4 | 8) } {
+            Lane::of_width(self.address, size_of::<T>())
+        } else {
+            None
+        }
     }
 
     /// The slot that this place owns, if it is a float in a lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn own_slot(self) -> Option<u32> {
-        if let Some(lane) = self.lane_of_float() { Some(lane.slot) } else { None }
+        Some(self.lane_of_float()?.slot)
     }
 
     /// The shadow of a copy or move of the primal.
@@ -310,7 +314,9 @@ impl<T> Place<T> {
     pub(crate) fn write(self, shadow: Shadow<T>) {
         match self.address.memory() {
             // SAFETY: as in `load`.
-            Some(memory) => unsafe { memory.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE) },
+            Some(memory) => unsafe {
+                memory.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE)
+            },
             None if const { !has_shadow::<T>() } && self.is_discarded() => {}
             None => Self::write_elsewhere(self.address, self.access, (shadow,)),
         }
@@ -340,7 +346,11 @@ impl<T: ?Sized> Place<T> {
 impl<P> Shadow<P> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn referent<U: ?Sized>(&self) -> Place<U> {
-        Place::at(Address::of_stored(self.word(0)), if is_wide::<P>() { self.word(1) } else { 0 }, Access::Write)
+        Place::at(
+            Address::of_stored(self.word(0)),
+            if is_wide::<P>() { self.word(1) } else { 0 },
+            Access::Write,
+        )
     }
 }
 

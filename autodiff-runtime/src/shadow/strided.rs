@@ -138,7 +138,10 @@ impl<T> Origin<T> {
     /// The inverse of [`Self::kept_in`].
     #[inline]
     pub fn kept<I>(shadow: &Shadow<I>, index: usize) -> Self {
-        Self { first: Place::at(Address::of_stored(shadow.word(2 * index)), 0, Access::Read), primal: shadow.word(2 * index + 1) }
+        Self {
+            first: Place::at(Address::of_stored(shadow.word(2 * index)), 0, Access::Read),
+            primal: shadow.word(2 * index + 1),
+        }
     }
 }
 

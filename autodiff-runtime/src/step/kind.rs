@@ -2,6 +2,8 @@
 
 use super::late;
 use crate::Differentiable;
+use crate::shadow::Dual;
+use crate::shadow::project::Unknown;
 use crate::shadow::tag::{Tag, tag};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -101,34 +103,39 @@ pub trait OtherKind<T>: Sized {
 }
 impl<T> OtherKind<T> for &Tag<T> {}
 
-/// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`. So is `__is_dual`, for a `Dual`.
-pub mod conditions {
-    use super::{Real, Slots, Tag, tag};
-
-    macro_rules! conditions {
-        ($($name:ident: $Yes:ident $No:ident [$($generics:tt)*] $type:ty;)*) => {$(
-            pub trait $Yes: Sized {
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                fn $name(self) -> Tag<Real> {
-                    tag()
-                }
-            }
-            impl<$($generics)*> $Yes for &&Tag<$type> {}
-
-            pub trait $No: Sized {
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                fn $name(self) -> Tag<Slots> {
-                    tag()
-                }
-            }
-            impl<T: ?Sized> $No for &Tag<T> {}
-        )*};
-    }
-    conditions! {
-        __is_array: OfArray OfNoArray [T, const N: usize] [T; N];
-        __is_dual: OfDual OfNoDual [T] crate::shadow::Dual<T>;
+/// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`.
+pub trait OfArray: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __is_array(self) -> Tag<Real> {
+        tag()
     }
 }
+impl<T, const N: usize> OfArray for &&Tag<[T; N]> {}
+
+pub trait OfNoArray: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __is_array(self) -> Tag<Slots> {
+        tag()
+    }
+}
+impl<T: ?Sized> OfNoArray for &Tag<T> {}
+
+/// `(&&tag).__constructed()` is `Real` and what a constructor made, or `Slots` and `Unknown` for a function's call.
+pub trait OfConstructor<T>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __constructed(self) -> (Tag<Real>, Tag<T>) {
+        (tag(), tag())
+    }
+}
+impl<T> OfConstructor<T> for &&Tag<Dual<T>> {}
+
+pub trait OfFunction: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __constructed(self) -> (Tag<Slots>, Tag<Unknown>) {
+        (tag(), tag())
+    }
+}
+impl<Call> OfFunction for &Tag<Call> {}
 
 impl<K> Tag<K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -199,7 +206,8 @@ impl<K: Kind> Adjoint<K> {
     pub fn copy<Same: Kind>(&self) -> Adjoint<Same> {
         debug_assert_eq!(K::FLOATS, Same::FLOATS);
         let mut copy = Adjoint::zero(tag());
-        let words = const { if Self::WORDS < Adjoint::<Same>::WORDS { Self::WORDS } else { Adjoint::<Same>::WORDS } };
+        let words =
+            const { if Self::WORDS < Adjoint::<Same>::WORDS { Self::WORDS } else { Adjoint::<Same>::WORDS } };
         // SAFETY: both have that many words.
         unsafe { (&raw mut copy).cast::<f64>().copy_from_nonoverlapping((&raw const *self).cast(), words) };
         copy

@@ -19,7 +19,9 @@ mod unit;
 pub use crate::tape::records::Back;
 use crate::tape::records::Cursor;
 pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
-pub use kind::{Adjoint, FlatKind, Kind, OtherKind, Real, Slots, conditions, tie};
+pub use kind::{
+    Adjoint, FlatKind, Kind, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real, Slots, tie,
+};
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};

@@ -29,7 +29,8 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<(F, F)> {
         let (first, second) = (self.0.invoke::<1>(way), self.1.invoke::<1>(way));
         assemble_in((first.value, second.value), way, |whole, way| {
-            let (route, places) = (route_within(whole, false, tag::<(Self::Outcome, Real)>(), way), fields(whole));
+            let (route, places) =
+                (route_within(whole, false, tag::<(Self::Outcome, Real)>(), way), fields(whole));
             route.put(places[0], first.shadow);
             route.put(places[1], second.shadow);
         })

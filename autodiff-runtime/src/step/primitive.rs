@@ -101,7 +101,8 @@ where
     #[track_caller]
     fn dynamic(self) -> Shadow<F> {
         let (arguments, z) = (self.arguments(), self.value.widen());
-        let (shadows, y) = (self.operands.map(|it| it.shadow), if N == 1 { self.order.into() } else { arguments[1] });
+        let (shadows, y) =
+            (self.operands.map(|it| it.shadow), if N == 1 { self.order.into() } else { arguments[1] });
         chain(shadows, [arguments[0], y, z], || (self.partials)(arguments, z), self.curvature)
     }
 }
@@ -161,7 +162,10 @@ pub struct InPlace<'t, F, Operation> {
 }
 
 impl<F: Scalar, Make, Operation> Invocation for InPlace<'_, F, Make>
-where Make: FnOnce(Dual<F>) -> Operation, Operation: Invocation<Out = F, Outcome = Real> {
+where
+    Make: FnOnce(Dual<F>) -> Operation,
+    Operation: Invocation<Out = F, Outcome = Real>,
+{
     type Out = ();
     type Operands = Operation::Operands;
     type Outcome = Real;

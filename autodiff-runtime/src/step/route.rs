@@ -110,7 +110,11 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn note_part<A: ?Sized>(self, place: Place<A>) {
-        if const { Self::HAS_ROOT } && let Some(root) = self.root && self.is_indexed && let Way::Reverse(cursor) = self.way {
+        if const { Self::HAS_ROOT }
+            && let Some(root) = self.root
+            && self.is_indexed
+            && let Way::Reverse(cursor) = self.way
+        {
             let offset = place.address().addr().wrapping_sub(root.address().addr());
             cursor.push(if offset < size_of::<T>() { (offset / size_of::<f64>()) as u32 } else { NOWHERE });
         }
@@ -118,14 +122,18 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn spill(self) {
-        if const { Self::HAS_ROOT } && let Some(root) = self.root {
+        if const { Self::HAS_ROOT }
+            && let Some(root) = self.root
+        {
             spill(root, tag::<Root>(), self.way);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn retake(self) {
-        if const { Self::HAS_ROOT } && let Some(root) = self.root {
+        if const { Self::HAS_ROOT }
+            && let Some(root) = self.root
+        {
             retake(root, tag::<Root>(), self.way);
         }
     }
@@ -347,8 +355,8 @@ impl Back<'_> {
         *result.at(0) = if let Some(word) = start { root.get(word) } else { 0.0 };
         let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
         if let Some(word) = start {
- *root.at(word) = left.get(0);
-}
+            *root.at(word) = left.get(0);
+        }
         Pulled(right)
     }
 }

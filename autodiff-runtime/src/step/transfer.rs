@@ -24,9 +24,15 @@ const fn count<K: Kind>() -> usize {
 /// Takes a value into registers. Its shadow goes on telling which of its floats vary.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn take<K: Kind, T>(shadow: &Shadow<T>, way: Way) {
-    if const { count::<K>() != 0 } && let Way::Reverse(cursor) = way {
-        let slots = cursor.push_slots(const { count::<K>() });
-        each_float::<K>(|position, word| _ = slots[position].write(slot_at(shadow, word).to_ne_bytes()));
+    if const { count::<K>() != 0 }
+        && let Way::Reverse(cursor) = way
+    {
+        cursor.mark();
+        let slots = cursor.advance(const { count::<K>() * size_of::<u32>() }).cast::<u32>();
+        // SAFETY: there is room for a slot at each position.
+        each_float::<K>(|position, word| unsafe {
+            slots.add(position).write_unaligned(slot_at(shadow, word))
+        });
     }
 }
 
@@ -56,7 +62,10 @@ pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>, way: Way) -> Shadow<T> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>, way: Way) {
-    if const { count::<K>() == 1 } && let Way::Reverse(cursor) = way && let Some(first) = place.own_slot() {
+    if const { count::<K>() == 1 }
+        && let Way::Reverse(cursor) = way
+        && let Some(first) = place.own_slot()
+    {
         cursor.push_slot(first);
     } else {
         place.store(give::<K, T>(shadow, way));

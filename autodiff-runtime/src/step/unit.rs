@@ -49,7 +49,7 @@ pub fn arguments<A>(given: &mut Option<A>) -> A {
     given.take().expect("a body takes its arguments once")
 }
 
-/// A call of a marked function whose name has the key `NAME`.
+/// A call of a marked function whose name has the key `NAME`, or of an operator if that is 0.
 pub struct Unit<const NAME: u64, const IS_SMALL: bool, A, R, L, K, Body> {
     arguments: A,
     _types: Tag<(R, L, K, Body)>,
@@ -76,10 +76,17 @@ fn summon<Closure: Copy>() -> Closure {
     unsafe { std::mem::zeroed() }
 }
 
-impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Unit<NAME, IS_SMALL, A, R, L, K, Body>
+impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body>
+    Unit<NAME, IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
+    /// Whether a rule may replace the function.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn may_yield() -> bool {
+        NAME != 0 && is_flagged(NAME)
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(arguments: A, way: Way) -> Dual<R> {
         match summon::<Body>()(Some(way), Turn::Forward(&mut Some(arguments))).0 {
@@ -92,7 +99,7 @@ where
     fn run_back(caller: &mut Back, result: &Adjoint<K>, is_careful: bool) -> L::Adjoints {
         let mut given = (*caller, result);
         given.0.is_careful = is_careful;
- given.0.expect();
+        given.0.expect();
         let made = summon::<Body>()(None, Turn::Backward(&mut given)).0;
         caller.follow(&given.0);
         match made {
@@ -100,7 +107,6 @@ where
             Turn::Forward(_) => unreachable!("it was given an adjoint"),
         }
     }
-
 
     #[inline]
     fn dynamic(arguments: A) -> Dual<R> {
@@ -202,7 +208,8 @@ where
     }
 }
 
-impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation for Unit<NAME, IS_SMALL, A, R, L, K, Body>
+impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation
+    for Unit<NAME, IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -219,7 +226,7 @@ where
     fn complete(self) -> Dual<R> {
         if !is_recording() {
             convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward)
-        } else if has_steps() && !is_flagged(NAME) {
+        } else if has_steps() && !Self::may_yield() {
             apart!(Self::activated, _)(self.arguments)
         } else {
             self.interpret()
@@ -230,11 +237,11 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
-            Way::Forward if is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
+            Way::Forward if Self::may_yield() => Self::forward_by_rule((self.arguments,)).0,
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
- Way::Forward => apart!(Self::forward, _)(self.arguments),
+            Way::Forward => apart!(Self::forward, _)(self.arguments),
             Way::Reverse(cursor) => {
-                let (result, rest) = match is_flagged(NAME) {
+                let (result, rest) = match Self::may_yield() {
                     true => {
                         let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
                         rest.expect(4096);
@@ -250,7 +257,7 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        if is_flagged(NAME) {
+        if Self::may_yield() {
             let (adjoints, rest) = Self::backward_by_rule((*back, result.copy()));
             back.follow(&rest);
             return adjoints;
@@ -346,4 +353,3 @@ pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R
     });
     result
 }
-

@@ -140,7 +140,6 @@ pub trait Tangent: Clone + Debug + PartialEq + Send + 'static {
     #[doc(hidden)]
     fn __read(&mut self, flat: &mut &[f64]);
 
-
     /// `__write` for a slice, which floats do in one copy.
     #[doc(hidden)]
     #[inline]

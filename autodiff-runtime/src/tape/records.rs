@@ -90,7 +90,7 @@ impl Cursor {
 
     /// Pushes bytes, which the caller must then write.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn advance(&self, bytes: usize) -> *mut u8 {
+    pub(crate) fn advance(&self, bytes: usize) -> *mut u8 {
         self.expect(bytes);
         self.room.set(self.room.get() - bytes);
         self.next.replace(self.next.get().wrapping_add(bytes))
@@ -102,19 +102,18 @@ impl Cursor {
         unsafe { self.advance(size_of::<T>()).cast::<T>().write_unaligned(record) };
     }
 
-    /// Pushes `count` slots, which the caller must then write, for an operation that uses their adjoints.
+    /// Comes before the push of slots whose adjoints the reverse will use.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn push_slots(&self, count: usize) -> &mut [std::mem::MaybeUninit<[u8; 4]>] {
+    pub(crate) fn mark(&self) {
         if IS_INTERRUPTED.get() {
             mark(self.next.get());
         }
-        // SAFETY: there is room for them, and no other push is given these bytes.
-        unsafe { std::slice::from_raw_parts_mut(self.advance(4 * count).cast(), count) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn push_slot(&self, slot: u32) {
-        self.push_slots(1)[0].write(slot.to_ne_bytes());
+        self.mark();
+        self.push(slot);
     }
 }
 
@@ -192,16 +191,23 @@ pub(crate) struct Activation {
 impl Activation {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn start() -> (Self, Cursor) {
-        with_tape(#[cfg_attr(not(debug_assertions), inline(always))] |tape| {
-            let records = &mut *tape.records.borrow_mut();
-            if records.stacks.len() == records.depth {
-                records.deepen();
-            }
-            let (stack, marks) = (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
-            records.depth += 1;
-            IS_INTERRUPTED.with(|it| it.set(false));
-            (Self { outer_marks: std::mem::replace(&mut records.marks, marks), start: stack.len() }, Cursor::of(stack))
-        })
+        with_tape(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |tape| {
+                let records = &mut *tape.records.borrow_mut();
+                if records.stacks.len() == records.depth {
+                    records.deepen();
+                }
+                let (stack, marks) =
+                    (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
+                records.depth += 1;
+                IS_INTERRUPTED.with(|it| it.set(false));
+                (
+                    Self { outer_marks: std::mem::replace(&mut records.marks, marks), start: stack.len() },
+                    Cursor::of(stack),
+                )
+            },
+        )
     }
 
     /// Records it as a step, whose `reverse` starts with [`Sweep::enter`].
@@ -285,7 +291,7 @@ impl<'s> Back<'s> {
         unsafe { self.pop_bytes(size_of::<T>()).as_ptr().cast::<T>().read_unaligned() }
     }
 
-    /// The reverse of [`Cursor::push_slots`]. All that came after them has then been swept.
+    /// Pops slots that were pushed after a [`Cursor::mark`]. All that came after them has then been swept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pop_slots(&mut self, count: usize) -> (&'s [[u8; 4]], Cells<'s>) {
         if self.boundary > self.records.len() {

@@ -32,7 +32,12 @@ impl Tape {
     /// NaN, so a sweep that ends in one is run again with care. Users' pullbacks must not run twice, so
     /// a tape that has any is careful from the start.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn pull_back<R>(&self, inputs: usize, seed: impl Fn(&Sweep), read: impl FnOnce(&[f64]) -> R) -> R {
+    pub(crate) fn pull_back<R>(
+        &self,
+        inputs: usize,
+        seed: impl Fn(&Sweep),
+        read: impl FnOnce(&[f64]) -> R,
+    ) -> R {
         let mut adjoints = self.adjoints.take();
         self.sweep_until_sure(&mut adjoints, inputs, &seed);
         let result = read(&adjoints[..inputs]);

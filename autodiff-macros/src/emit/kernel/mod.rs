@@ -17,8 +17,8 @@ use super::Emitter;
 use super::place::{Access, Located};
 use super::reverse::Held;
 use crate::ir::{Expr, ExprKind};
-use crate::optimise::kernel::premises::is_pure;
 use crate::optimise::kernel::kernel_of;
+use crate::optimise::kernel::premises::is_pure;
 use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
 use crate::syntax::names;
 use forward::Forward;
@@ -68,7 +68,7 @@ impl Emitter<'_> {
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
             search = found;
             let result = this.converted(quote!(#value), &None, held);
- quote!(#spills let #value = { #run }; #retakes #result)
+            quote!(#spills let #value = { #run }; #retakes #result)
         });
         self.array_keys.clear();
         (self.is_kernel, self.is_fallback) = (false, false);

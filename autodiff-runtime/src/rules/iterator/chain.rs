@@ -89,7 +89,11 @@ impl<T> Sum<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(_term: Tag<T>) -> Self {
-        Self { wide: Dual::constant([0.0; 0].iter().sum()), narrow: Dual::constant([0.0; 0].iter().sum()), _term }
+        Self {
+            wide: Dual::constant([0.0; 0].iter().sum()),
+            narrow: Dual::constant([0.0; 0].iter().sum()),
+            _term,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -125,7 +129,11 @@ impl<T> Collection<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(_: Tag<T>, items: &impl Iterator) -> Self {
-        Self { values: Vec::with_capacity(items.size_hint().0), slot: Slot::zero(), growth: Growth::new(Place::null(), 0) }
+        Self {
+            values: Vec::with_capacity(items.size_hint().0),
+            slot: Slot::zero(),
+            growth: Growth::new(Place::null(), 0),
+        }
     }
 
     /// Adds a value. Its shadow must then be stored in the place that comes with it.

@@ -60,7 +60,13 @@ impl<T> Growth<T> {
 
     /// The place of the last element, which is to get this shadow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn element(&mut self, vector: Place<Vec<T>>, index: usize, shadow: &Shadow<T>, rest: &impl Iterator) -> Place<T> {
+    pub(super) fn element(
+        &mut self,
+        vector: Place<Vec<T>>,
+        index: usize,
+        shadow: &Shadow<T>,
+        rest: &impl Iterator,
+    ) -> Place<T> {
         if index >= self.len && !(self.buffer.is_null() && shadow.is_zero()) {
             self.len = index + 1 + rest.size_hint().0;
             self.buffer = vector.resize(index, self.len);

@@ -24,7 +24,8 @@ pub struct Origin {
 impl Origin {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new<T>(slice: &[T], place: Place<[T]>) -> Self {
-        let shadow = Address::of_stored(place.materialise(slice).range(0..slice.len()).pointer::<&[T]>().word(0));
+        let shadow =
+            Address::of_stored(place.materialise(slice).range(0..slice.len()).pointer::<&[T]>().word(0));
         Self { shadow, primal: slice.as_ptr().addr() }
     }
 
@@ -36,7 +37,10 @@ impl Origin {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn iterate<I>(self, iterator: I) -> Dual<I> {
         let primal = if self.shadow.is_null() { 0 } else { self.primal };
-        Dual { value: iterator, shadow: Shadow::zero().with_word(0, self.shadow.stored()).with_word(1, primal) }
+        Dual {
+            value: iterator,
+            shadow: Shadow::zero().with_word(0, self.shadow.stored()).with_word(1, primal),
+        }
     }
 
     /// The shadow of a reference to an element or a run of elements.
