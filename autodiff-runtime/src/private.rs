@@ -146,8 +146,8 @@ pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
     Adjoint, Indexed, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete,
-    convert, interpret, invoke, operands, outcome, retake, returning, route, route_within, spill, tie, turn,
-    unit,
+    convert, expect_no_exit, interpret, invoke, operands, outcome, retake, returning, route, route_within,
+    spill, tie, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

@@ -178,8 +178,10 @@ impl<'a> Emitter<'a> {
     }
 
     /// The same statements for the closure of an operator, which runs its reverse itself.
-    pub fn closure_of_operator(mut self, arguments: &[TokenStream]) -> TokenStream {
-        let code = self.activation(&self.body.value, true, |this| this.evaluation(arguments));
+    pub fn closure_of_operator(mut self, arguments: &[TokenStream], may_compile: bool) -> TokenStream {
+        let value = &self.body.value;
+        let is_compiled = may_compile && registers::is_worth_compiling(value, self.facts);
+        let code = self.activation(value, is_compiled, |this| this.evaluation(arguments));
         self.with_items(code)
     }
 

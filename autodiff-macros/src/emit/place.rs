@@ -275,10 +275,7 @@ impl Emitter<'_> {
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
                 let (place, operands, way) = (target.arguments(), site.handing_over(1), self.way());
                 self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
-                let update = standing_for(
-                    quote_spanned!(span=> #route.update::<#varying, _>(#call, #located, #way)),
-                    expr.span,
-                );
+                let update = quote_spanned!(expr.span=> #route.update::<#varying, _>(#call, #located, #way));
                 quote_spanned!(span=> match (#found, #shadow) { (#route, #located) => #update })
             }
             None => {

@@ -1,17 +1,24 @@
 //! Expressions whose primal alone is wanted. They are as written, but for any varying writes inside.
 
-use super::{Emitter, Want};
+use super::{Emitter, Want, then};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, UnaryOp};
 use crate::optimise::kernel::premises::of_receiver;
 use crate::syntax::names;
 use crate::syntax::spelling::last_name;
-use crate::syntax::tokens::runtime_at;
+use crate::syntax::tokens::{never_run, runtime_at};
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     pub(super) fn plain(&mut self, expr: &Expr) -> TokenStream {
-        self.apart(expr, |this| this.primal(expr))
+        let code = self.apart(expr, |this| this.primal(expr));
+        match &expr.kind {
+            ExprKind::Format { .. } if self.is_compiled() && expr.exits().is_empty() => {
+                let rt = names::private();
+                then(never_run(quote!(#rt::expect_no_exit(|| { #code; loop {} });)), code)
+            }
+            _ => code,
+        }
     }
 
     fn primal(&mut self, expr: &Expr) -> TokenStream {

@@ -80,24 +80,13 @@ pub fn statements(
     let Some(unit) = unit else { return quote!(#submissions #rule #statements) };
     // A compiled call has asked already whether there is a rule.
     let way = Unit::way();
-    let call = call_of(
-        &unit,
-        function,
-        signature,
-        calling,
-        quote!(#submissions if #way.is_dynamic() { #rule } #statements),
-    );
+    let call =
+        call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
     if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) }
 }
 
 /// The call of a unit that has these statements. It captures nothing, so the receiver is one more argument.
-fn call_of(
-    unit: &Unit,
-    function: &Function,
-    signature: &Signature,
-    calling: Calling,
-    statements: TokenStream,
-) -> TokenStream {
+fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: TokenStream) -> TokenStream {
     let (rt, this) = (names::private(), names::hygienic("own"));
     let renamed = |code| match function.receiver() {
         Some(_) => replace_self(code, Some(&this), &quote!(Self::Output)),
@@ -115,13 +104,7 @@ fn call_of(
     };
     let (duals, patterns): (Vec<_>, Vec<_>) =
         function.parameters.iter().zip(&signature.names).map(operand).unzip();
-    // A rule for a marked operator would tie with it wherever it is used.
-    let is_operator = function.home.as_ref().is_some_and(|home| home.of_trait.is_some());
-    let key = if is_operator && calling == Calling::Deferred {
-        0
-    } else {
-        names::key(&function.name().to_string())
-    };
+    let key = names::key(&function.name().to_string());
     unit.call(key, (&duals, &patterns), signature.primal_output(), &renamed(statements))
 }
 

@@ -26,6 +26,11 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// Whether it records every operation, and so has no use for compiled code.
+    fn is_traced(self) -> bool {
+        matches!(self, Self::Jacobian | Self::Hessian | Self::Hvp)
+    }
+
     pub fn name(self) -> Ident {
         let name = match self {
             Self::Gradient => "gradient",
@@ -109,7 +114,8 @@ fn general(
     let call = match subject {
         Subject::Path(path) => {
             let call = by_path(path, arguments);
-            standing_for(quote!(#rt::complete(#call)), path.span())
+            let run = if operator.is_traced() { quote!(interpret) } else { quote!(complete) };
+            standing_for(quote!(#rt::#run(#call)), path.span())
         }
         Subject::Closure(closure) => by_closure(operator, closure, &arguments, errors),
     };
@@ -185,9 +191,11 @@ fn by_closure(
     let body = lower::closure(closure, errors);
     let facts = analysis::analyse(&body, &Bounds::default());
     let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
-    let statements = Emitter::new(&body, &facts, errors)
-        .twice(operator == Operator::Hvp)
-        .closure_of_operator(&names.iter().map(|name| quote!(#name)).collect::<Vec<_>>());
+    let statements =
+        Emitter::new(&body, &facts, errors).twice(operator == Operator::Hvp).closure_of_operator(
+            &names.iter().map(|name| quote!(#name)).collect::<Vec<_>>(),
+            !operator.is_traced(),
+        );
     let typed = |ty: Option<&syn::Type>| ty.map_or(quote!(#rt::Dual<_>), |ty| quote!(#rt::Dual<#ty>));
     let types = body.parameters.iter().map(|parameter| typed(parameter.ty.as_ref()));
     let output = typed(if let syn::ReturnType::Type(_, ty) = &closure.output { Some(ty) } else { None });

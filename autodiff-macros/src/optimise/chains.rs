@@ -1,6 +1,7 @@
 //! Calls that only run a closure, written in place, on each item. Such a call becomes a loop, in which the closure's
 //! body is a part of the function around it.
 
+use super::registers::may_leave_unseen;
 use crate::ir::{Call, Callee, Closure, Expr, ExprKind};
 use crate::syntax::hints;
 
@@ -66,8 +67,8 @@ fn in_place(expr: &Expr, arity: usize) -> Option<&Closure> {
     let may_return = |part: &Expr| match &part.kind {
         ExprKind::Exit(exit) => exit.result == closure.result,
         ExprKind::Try { result, .. } => *result == closure.result,
-        kind => matches!(kind, ExprKind::Opaque { .. }),
+        _ => false,
     };
-    (closure.parameters.len() == arity && !closure.is_move && !closure.body.any(&may_return))
-        .then_some(closure)
+    let may_leave = closure.body.any(&may_return) || may_leave_unseen(&closure.body);
+    (closure.parameters.len() == arity && !closure.is_move && !may_leave).then_some(closure)
 }

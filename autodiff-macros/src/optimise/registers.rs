@@ -8,6 +8,7 @@ use crate::analysis::aliases::exposed_receiver;
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{BinaryOp, Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
 use crate::syntax::known;
+use crate::syntax::spelling::last_name;
 use std::collections::HashSet;
 
 /// Where a variable's adjoint is kept.
@@ -208,7 +209,11 @@ impl Chooser<'_> {
     }
 }
 
-/// Whether this code has a macro, which may hold a `break`, or the `return` of a closure.
+/// Whether this code has a macro that may hold a `break`, or the `return` of a closure. rustc checks that one which
+/// is named like std's does not.
 pub fn may_leave_unseen(code: &Expr) -> bool {
-    code.any(&|part| matches!(part.kind, ExprKind::Opaque { .. }))
+    code.any(&|part| match &part.kind {
+        ExprKind::Format { path, .. } => !known::is_format_macro(&last_name(path).to_string()),
+        kind => matches!(kind, ExprKind::Opaque { .. }),
+    })
 }

@@ -40,3 +40,9 @@ impl Back<'_> {
         self.pop()
     }
 }
+
+/// A type that no `return` of a user's can have.
+pub enum NoExit {}
+
+/// Checks that a macro does not leave the closure that it is in. Nothing would record that it did.
+pub fn expect_no_exit(_: impl FnOnce() -> NoExit) {}

@@ -73,8 +73,9 @@ pub fn complete<T>(call: impl Invocation<Out = T>) -> Dual<T> {
     call.complete()
 }
 
-/// Runs a call on the tape alone. Witnesses do, so that a function is compiled only where that is of use.
+/// Runs a call on the tape alone. Traces and witnesses do, so that a function is compiled only where that is of use.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
 pub fn interpret<T>(call: impl Invocation<Out = T>) -> Dual<T> {
     call.interpret()
 }

@@ -18,6 +18,7 @@ mod unit;
 
 pub use crate::tape::records::Back;
 use crate::tape::records::Cursor;
+pub use flow::expect_no_exit;
 pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
 pub use kind::{
     Adjoint, FlatKind, Kind, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real, Slots, tie,

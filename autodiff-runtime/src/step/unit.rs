@@ -49,7 +49,7 @@ pub fn arguments<A>(given: &mut Option<A>) -> A {
     given.take().expect("a body takes its arguments once")
 }
 
-/// A call of a marked function whose name has the key `NAME`, or of an operator if that is 0.
+/// A call of a marked function whose name has the key `NAME`.
 pub struct Unit<const NAME: u64, const IS_SMALL: bool, A, R, L, K, Body> {
     arguments: A,
     _types: Tag<(R, L, K, Body)>,
@@ -81,12 +81,6 @@ impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kin
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
-    /// Whether a rule may replace the function.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn may_yield() -> bool {
-        NAME != 0 && is_flagged(NAME)
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(arguments: A, way: Way) -> Dual<R> {
         match summon::<Body>()(Some(way), Turn::Forward(&mut Some(arguments))).0 {
@@ -226,7 +220,7 @@ where
     fn complete(self) -> Dual<R> {
         if !is_recording() {
             convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward)
-        } else if has_steps() && !Self::may_yield() {
+        } else if has_steps() && !is_flagged(NAME) {
             apart!(Self::activated, _)(self.arguments)
         } else {
             self.interpret()
@@ -237,11 +231,11 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
-            Way::Forward if Self::may_yield() => Self::forward_by_rule((self.arguments,)).0,
+            Way::Forward if is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
             Way::Forward => apart!(Self::forward, _)(self.arguments),
             Way::Reverse(cursor) => {
-                let (result, rest) = match Self::may_yield() {
+                let (result, rest) = match is_flagged(NAME) {
                     true => {
                         let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
                         rest.expect(4096);
@@ -257,7 +251,7 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        if Self::may_yield() {
+        if is_flagged(NAME) {
             let (adjoints, rest) = Self::backward_by_rule((*back, result.copy()));
             back.follow(&rest);
             return adjoints;

@@ -2,9 +2,9 @@
 
 #![deny(warnings)]
 
-mod direct;
 mod heap;
 mod memory;
 mod refusals;
 mod shapes;
+mod straight;
 mod unwinding;

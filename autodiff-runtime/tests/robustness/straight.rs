@@ -1,20 +1,16 @@
-//! Functions without loops. Those that can do without a tape must, and the rest must be no worse for the attempt.
+//! Functions without loops, whose values stay in registers where their types allow.
 
 use crate::heap::allocations;
 use autodiff_runtime::{check, prelude::*};
 use std::ops::{Add, Mul, Neg};
 
-/// Whether a gradient needs no tape: a new thread has none, and would allocate one.
-fn is_direct<T: 'static>(gradient: fn() -> T) -> bool {
-    gradient();
-    std::thread::spawn(move || allocations(|| drop(gradient()))).join().unwrap() == 0
-}
-
-/// Checks both modes against differences, and whether the gradient is direct.
+/// Checks both modes against differences, and that a gradient allocates nothing once the thread has its workspace.
 macro_rules! case {
-    ($is_direct:literal: $function:path $(, $argument:expr)*) => {
+    ($function:path $(, $argument:expr)*) => {
         check::derivatives!($function $(, $argument)*).unwrap();
-        assert_eq!(is_direct(|| gradient!($function $(, $argument)*)), $is_direct, "{}", stringify!($function));
+        let gradient = || _ = gradient!($function $(, $argument)*);
+        gradient();
+        assert_eq!(allocations(gradient), 0, "{}", stringify!($function));
     };
 }
 
@@ -85,7 +81,7 @@ fn operators(p: Point, q: &Point, k: f64) -> f64 {
 
 #[test]
 fn operators_and_methods_go_by_type() {
-    case!(true: operators, P, &Q, 1.5);
+    case!(operators, P, &Q, 1.5);
 }
 
 #[differentiable]
@@ -123,7 +119,7 @@ fn every_branch_is_followed() {
         check::derivatives!(branches, x, y).unwrap();
         check::derivatives!(early_returns, x, y).unwrap();
     }
-    case!(true: early_returns, 0.5, -2.0);
+    case!(early_returns, 0.5, -2.0);
 }
 
 #[derive(Clone, Differentiable)]
@@ -155,7 +151,7 @@ const MIXED: Mixed = Mixed { is_on: true, weights: [0.3, 1.1, -0.8], power: 3, p
 #[test]
 fn fields_of_any_size_are_read_and_written() {
     check::derivatives!(parts, MIXED, 1.2).unwrap();
-    case!(true: total_of_parts, MIXED, 1.2);
+    case!(total_of_parts, MIXED, 1.2);
 }
 
 #[differentiable]
@@ -281,12 +277,12 @@ fn on_the_heap(heap: &Heap) -> f64 {
 }
 
 #[test]
-fn other_types_take_the_tape() {
-    case!(false: is_even, 20.5);
-    case!(false: single, 1.5);
-    case!(false: unsized_alias, &[2.0, 3.0][..]);
-    case!(false: hidden_reference, &2.0, 3.0);
-    case!(false: on_the_heap, &Heap { scale: 2.0, entries: vec![3.0] });
+fn other_types_have_slots() {
+    case!(is_even, 20.5);
+    case!(single, 1.5);
+    case!(unsized_alias, &[2.0, 3.0][..]);
+    case!(hidden_reference, &2.0, 3.0);
+    case!(on_the_heap, &Heap { scale: 2.0, entries: vec![3.0] });
     assert_eq!(gradient!(freezes, Frozen { free: 3.0, fixed: 1.0 }).free, 3.0);
 }
 
