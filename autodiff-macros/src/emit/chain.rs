@@ -1,23 +1,23 @@
 //! The loops that stand for iterator chains and for `array::from_fn`. The runtime's module of this name has their parts.
 
+use super::Emitter;
 use super::regions::position;
 use super::reverse::{Held, Root, adjoint_of, fresh, typed};
 use super::route::Target;
-use super::{Emitter, Want};
-use crate::ir::{Call, Closure, Expr};
+use crate::ir::{Call, Closure, Expr, Pattern};
 use crate::optimise::chains::{Chain, Consumer, chain_of, filling_of};
 use crate::optimise::registers::{Residence, likely_bytes};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 
 /// The tags of a chain's types. They are those of the calls as written, whether or not the loop can stand for them.
 struct Types {
-    closure: Ident,
-    item: Ident,
-    /// What the closure returns.
-    term: Ident,
+    closures: Vec<Ident>,
+    /// The source's items, and then what each closure returns.
+    items: Vec<Ident>,
     output: Ident,
 }
 
@@ -29,11 +29,11 @@ impl Emitter<'_> {
         call: &Call,
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> Option<(TokenStream, Held)> {
-        let is_wanted = |this: &Self, closure| this.is_compiled() && this.is_differentiated(closure);
-        if let Some((path, closure)) = filling_of(call).filter(|it| is_wanted(self, it.1)) {
+        self.is_compiled().then_some(())?;
+        if let Some((path, closure)) = filling_of(call).filter(|it| self.is_differentiated(it.1)) {
             return Some(self.filling(expr, path, closure));
         }
-        let chain = chain_of(call).filter(|it| it.is_likely() && is_wanted(self, it.closure))?;
+        let chain = chain_of(call)?.for_loop(|closure| self.is_differentiated(closure))?;
         Some(self.chain(expr, &chain, general))
     }
 
@@ -43,29 +43,36 @@ impl Emitter<'_> {
         chain: &Chain,
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> (TokenStream, Held) {
-        let (rt, span) = (runtime_at(expr.span), at(expr.span));
+        let (rt, span, count) = (runtime_at(expr.span), at(expr.span), chain.stages.len());
         let (dual, [source, gate]) =
             (self.dual(chain.source), ["source", "gate"].map(|it| self.temporary(it)));
-        let [closure, item, term, output] =
-            ["closure", "item", "term", "output"].map(|it| self.hoisted_tag(it));
-        let types = Types { closure, item, term, output };
+        let mut tags = |role, count| (0..count).map(|_| self.hoisted_tag(role)).collect::<Vec<_>>();
+        let types = Types {
+            closures: tags("closure", count),
+            items: tags("item", count + 1),
+            output: self.hoisted_tag("output"),
+        };
         let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
+        let (first, last, output) = (&types.items[0], &types.items[count], &types.output);
 
         self.evaluated.insert(chain.source.id, source.clone());
-        self.closure_types.insert(chain.argument.id, types.closure.clone());
+        self.closure_types
+            .extend(chain.stages.iter().map(|(_, argument)| argument.id).zip(types.closures.clone()));
         let general = self.branch(0, |this| {
-            let spills = this.spills_for(chain);
-            let (dual, output) = (this.as_fallback(|this| this.erased(general)), &types.output);
+            let (spills, dual) = (this.spills_for(chain), this.as_fallback(|this| this.erased(general)));
             let dual = this.converted(quote_spanned!(span=> #output.expect(#dual)), &None, &held);
             quote!(#spills #dual)
         });
         self.evaluated.remove(&chain.source.id);
-        let Types { item, term, output, .. } = &types;
-        let items = quote!(#gate.items(#source, #item));
+        let items = match count {
+            0 => quote!(#gate.terms(#source, #first, #output)),
+            _ => quote!(#gate.items(#source, #first)),
+        };
         let looped = self.branch(1, |this| this.consumed(chain, &items, &types, &held));
         let fits = match chain.consumer {
-            Consumer::Sum => quote!(&& #rt::Sum::fits(#term, #output)),
-            Consumer::Collect => quote!(&& #rt::Collection::fits(#term, #output)),
+            Consumer::Sum if count == 0 => quote!(&& #gate.has_terms(&#source, #output)),
+            Consumer::Sum => quote!(&& #rt::Sum::fits(#last, #output)),
+            Consumer::Collect => quote!(&& #rt::Collection::fits(#last, #output)),
             Consumer::ForEach | Consumer::Fold(_) => quote!(),
         };
         let blocks = self.blocks(vec![general, looped]);
@@ -81,69 +88,97 @@ impl Emitter<'_> {
 
     /// The statements that give slots to all that a chain's calls may read.
     fn spills_for(&mut self, chain: &Chain) -> TokenStream {
-        let mut locals = std::collections::BTreeSet::from_iter(chain.closure.captures.iter().copied());
+        let mut locals =
+            BTreeSet::from_iter(chain.stages.iter().flat_map(|(closure, _)| closure.captures.clone()));
         if let Consumer::Fold(initial) = chain.consumer {
             initial.walk(&mut |part| locals.extend(part.as_local()));
         }
         locals.into_iter().map(|local| self.spill(local)).collect()
     }
 
-    /// The statements that run a chain's closure on these items, and give its result.
+    /// The statements that run a chain's closures on these items, and give its result.
     fn consumed(&mut self, chain: &Chain, items: &TokenStream, types: &Types, held: &Held) -> TokenStream {
-        let (rt, way, Types { closure, item, term, output }) = (names::private(), self.way(), types);
-        let ([sink, iterator, next], body) =
-            (["sink", "iterator", "next"].map(|it| self.temporary(it)), &chain.closure.body);
-        let carried = matches!(chain.consumer, Consumer::Fold(_)).then_some(term).into_iter();
-        let tied = never_run(quote!(#rt::signature_of(#closure, #rt::tags((#(#carried,)* #item,)), #term);));
-        let patterns: Vec<_> = chain.closure.parameters.iter().map(|(pattern, _)| pattern).collect();
+        let (rt, way, count) = (names::private(), self.way(), chain.stages.len());
+        let [sink, iterator, next, place] =
+            ["sink", "iterator", "next", "place"].map(|it| self.temporary(it));
+        let (last, output) = (&types.items[count], &types.output);
+        let ties = chain.stages.iter().enumerate().map(|(i, (closure, _))| {
+            let (tag, item, result) = (&types.closures[i], &types.items[i], &types.items[i + 1]);
+            let carried = (closure.parameters.len() == 2).then(|| quote!(#result,));
+            quote!(#rt::signature_of(#tag, #rt::tags((#carried #item,)), #result);)
+        });
+        let ties = never_run(ties.collect());
         let (total, start) = match chain.consumer {
-            Consumer::Sum => (self.register(None), quote!(#rt::Sum::new(#term))),
-            Consumer::Collect => (None, quote!(#rt::Collection::new(#term, &#iterator))),
+            Consumer::Sum => (self.register(None), quote!(#rt::Sum::new(#last))),
+            Consumer::Collect => (None, quote!(#rt::Collection::new(#last, &#iterator))),
             Consumer::ForEach => (None, quote!(())),
             Consumer::Fold(initial) => {
                 let first = held.as_ref().and_then(|it| self.register_like(it));
                 let dual = self.coerced_into(initial, &first);
                 self.carry(held, &first);
-                (held.clone(), quote!(#term.expect(#dual)))
+                (held.clone(), quote!(#last.expect(#dual)))
             }
         };
         let iteration = |this: &mut Self| {
-            let accumulator =
-                patterns[..patterns.len() - 1].first().map(|it| this.parameter(it, quote!(#sink), held));
-            let bound = this.parameter(patterns[patterns.len() - 1], quote!(#next), &None);
-            let step = this.statement_scope(|this| match chain.consumer {
-                Consumer::Sum => {
-                    let held = this.register(None);
-                    let (dual, [adjoint, total]) = (this.coerced_into(body, &held), [&held, &total].map(adjoint_of));
-                    this.record(quote!(#adjoint = #total.copy();));
-                    quote!(#sink.add(#term.expect(#dual), #way);)
+            let (mut stages, mut item) = (TokenStream::new(), None);
+            for ((closure, _), result) in chain.stages.iter().zip(&types.items[1..]) {
+                let given = [(quote!(#sink), total.clone()), (quote!(#next), item)];
+                let dual;
+                (dual, item) = this.inlined_closure(closure, &given[2 - closure.parameters.len()..], result);
+                stages.extend(quote!(let #next = #dual;));
+            }
+            let step = match chain.consumer {
+                Consumer::Sum | Consumer::Fold(_) => {
+                    let own = total.as_ref().and_then(|it| this.register_like(it));
+                    let (dual, [adjoint, sum]) =
+                        (this.converted(quote!(#next), &item, &own), [&own, &total].map(adjoint_of));
+                    if let Consumer::Sum = chain.consumer {
+                        this.record(quote!(#adjoint = #sum.copy();));
+                        quote!(#sink.add(#dual, #way);)
+                    } else {
+                        this.carry(&total, &own);
+                        quote!(#sink = #dual;)
+                    }
                 }
                 Consumer::Collect => {
-                    let (dual, held) = this.natural(body, true);
-                    let put = this.storing(&Target::in_memory(), &held, body.span);
-                    quote!(let (#next, __place) = #sink.push(#term.expect(#dual), &#iterator); #put(__place, #next);)
+                    let put = this.storing(&Target::in_memory(), &item, chain.source.span);
+                    quote!(let (#next, #place) = #sink.push(#next, &#iterator); #put(#place, #next);)
                 }
-                Consumer::ForEach => {
-                    let effect = this.emit(body, &Want::Plain);
-                    quote!(#term.given(#effect);)
-                }
-                Consumer::Fold(_) => {
-                    let next = held.as_ref().and_then(|it| this.register_like(it));
-                    let dual = this.coerced_into(body, &next);
-                    this.carry(held, &next);
-                    quote!(#sink = #term.expect(#dual);)
-                }
-            });
-            quote!(#accumulator #bound #step)
+                Consumer::ForEach => quote!(),
+            };
+            quote!(#stages #step)
         };
-        let assemble = |body| quote!(while let ::core::option::Option::Some(#next) = ::core::iter::Iterator::next(&mut #iterator) #body);
-        let looped = self.repeat(chain.closure.result, iteration, assemble);
+        let some = quote!(::core::option::Option::Some);
+        let assemble =
+            |body| quote!(while let #some(#next) = ::core::iter::Iterator::next(&mut #iterator) #body);
+        let looped = self.repeat(None, iteration, assemble);
         let result = match chain.consumer {
             Consumer::Sum | Consumer::Collect => self.converted(quote!(#sink.finish(#output)), &total, held),
             Consumer::ForEach => quote!(#rt::Dual::constant(())),
             Consumer::Fold(_) => quote!(#sink),
         };
-        quote!(#tied let mut #iterator = #items; let mut #sink = #start; #looped; #result)
+        quote!(#ties let mut #iterator = #items; let mut #sink = #start; #looped; #result)
+    }
+
+    /// A block that evaluates a closure's body for these arguments, to a `Dual` of the type that has this tag.
+    fn inlined_closure(
+        &mut self,
+        closure: &Closure,
+        arguments: &[(TokenStream, Held)],
+        result: &Ident,
+    ) -> (TokenStream, Held) {
+        let bind = |((pattern, _), (dual, held)): (&(Pattern, _), &(TokenStream, _))| {
+            self.parameter(pattern, dual.clone(), held)
+        };
+        let (bound, mut made): (TokenStream, _) =
+            (closure.parameters.iter().zip(arguments).map(bind).collect(), None);
+        let value = self.statement_scope(|this| {
+            let dual;
+            (dual, made) = this.natural(&closure.body, true);
+            quote!(#result.expect(#dual))
+        });
+        // The block has this crate's edition, and so drops its tail's temporaries before its variables.
+        (quote_spanned!(Span::mixed_site()=> { #bound #value }), made)
     }
 
     /// `array::from_fn(closure)`.
@@ -156,17 +191,14 @@ impl Emitter<'_> {
         let target = Target::of(root).part(|array| quote!(#rt::from_start(#array, #position)));
         let (term, output) = (self.hoisted_tag("term"), closure.output.iter());
         let iteration = |this: &mut Self| {
-            let annotation = annotation.iter();
-            let bound = this.parameter(pattern, quote!(#rt::Dual::constant(#index)), &None);
-            let step = this.statement_scope(|this| {
-                let (dual, held) = this.natural(&closure.body, true);
-                let put = this.storing(&target, &held, closure.body.span);
-                quote! {
-                    let #shadow = #array.push(#term.expect(#dual));
-                    #put(#rt::from_start(#slot.place_mut(), #index), #shadow);
-                }
-            });
-            quote!(#(let _: #annotation = #index;)* #bound #step)
+            let (dual, held) =
+                this.inlined_closure(closure, &[(quote!(#rt::Dual::constant(#index)), None)], &term);
+            let (annotation, put) = (annotation.iter(), this.storing(&target, &held, closure.body.span));
+            quote! {
+                #(let _: #annotation = #index;)*
+                let #shadow = #array.push(#dual);
+                #put(#rt::from_start(#slot.place_mut(), #index), #shadow);
+            }
         };
         let (whole, own) = (ty.unwrap_or_else(|| self.shared_tag("type")), self.temporary("whole"));
         let (range, bytes) = (quote!(#rt::indices(#whole)), likely_bytes(&closure.body, self.facts));

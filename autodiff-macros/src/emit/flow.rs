@@ -29,7 +29,7 @@ impl Emitter<'_> {
             ExprKind::Loop(target, body) => {
                 let label = self.open(target, want);
                 self.repeat(
-                    target.result,
+                    Some(target.result),
                     |this| this.loop_body(body, quote!()),
                     |body| quote_spanned!(span=> #label loop #body),
                 )
@@ -196,7 +196,7 @@ impl Emitter<'_> {
         };
         let assemble = |body| quote_spanned!(expr.span=> #label for #pattern in #source #body);
         if !(self.is_compiled() && self.replay.has_loop(each, self.replayed())) {
-            return self.repeat(each.target.result, iteration, assemble);
+            return self.repeat(Some(each.target.result), iteration, assemble);
         }
         let bytes = each.body.children().into_iter().map(|part| likely_bytes(part, self.facts)).sum();
         self.replay((each.target.result, &each.pattern, self.again(&each.source)), bytes, iteration, assemble)

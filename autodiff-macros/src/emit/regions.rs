@@ -195,12 +195,12 @@ impl Emitter<'_> {
     /// The body of a loop, and its reverse. Each iteration has adjoints of its own.
     fn iteration(
         &mut self,
-        target: LocalId,
+        target: Option<LocalId>,
         count: Option<Ident>,
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> (TokenStream, TokenStream) {
         self.reverse.iter_mut().for_each(|reverse| reverse.scopes.push(quote!()));
-        let (body, reversed) = self.alone(Some(target), count, emit);
+        let (body, reversed) = self.alone(target, count, emit);
         match self.reverse.as_mut().and_then(|reverse| reverse.scopes.pop()) {
             Some(adjoints) if !reversed.is_empty() => (body, quote!(#adjoints #reversed)),
             _ => (body, reversed),
@@ -218,7 +218,7 @@ impl Emitter<'_> {
         let variable = pattern.as_variable().filter(|&local| !self.body.local(local).is_mutable);
         let (back, way, outer) = (back(), way_name(), self.replayed().to_vec());
         self.reverse.iter_mut().for_each(|reverse| reverse.replayed.extend(variable));
-        let (body, reversed) = self.iteration(target, None, emit);
+        let (body, reversed) = self.iteration(Some(target), None, emit);
         self.reverse.iter_mut().for_each(|reverse| reverse.replayed.clone_from(&outer));
         if reversed.is_empty() {
             return assemble(quote!({ #body }));
@@ -248,7 +248,7 @@ impl Emitter<'_> {
     /// A loop, which `assemble` makes of its block.
     pub(super) fn repeat(
         &mut self,
-        target: LocalId,
+        target: Option<LocalId>,
         emit: impl FnOnce(&mut Self) -> TokenStream,
         assemble: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {

@@ -8,49 +8,68 @@ use crate::syntax::hints;
 /// An iterator, and what is done with its items.
 pub struct Chain<'e> {
     pub source: &'e Expr,
-    /// The expression that is the closure.
-    pub argument: &'e Expr,
-    pub closure: &'e Closure,
+    /// The closures of its `map`s in order, and then any of its consumer.
+    pub stages: Vec<Stage<'e>>,
     pub consumer: Consumer<'e>,
 }
 
+/// A closure, and the argument that it is.
+pub type Stage<'e> = (&'e Closure, &'e Expr);
+
 #[derive(Clone, Copy)]
 pub enum Consumer<'e> {
-    /// `source.map(closure).sum()`
     Sum,
-    /// `source.map(closure).collect()`
     Collect,
     ForEach,
     /// It starts from this value.
     Fold(&'e Expr),
 }
 
-/// The chain that this call is, if its methods are std's.
+/// The chain that this call ends, if its methods are std's. It has one closure at most.
 pub fn chain_of(call: &Call) -> Option<Chain<'_>> {
-    let (receiver, name) = call.as_method()?;
-    let mapped = receiver.as_call().and_then(|map| match (map.as_method()?, map.arguments.as_slice()) {
-        ((source, name), [argument]) if name == "map" => Some((source, argument)),
-        _ => None,
-    });
-    let ((source, argument), consumer) = match (name.as_str(), call.arguments.as_slice()) {
-        ("sum", []) => (mapped?, Consumer::Sum),
-        ("collect", []) => (mapped?, Consumer::Collect),
-        ("for_each", [argument]) => ((receiver, argument), Consumer::ForEach),
-        ("fold", [initial, argument]) => ((receiver, argument), Consumer::Fold(initial)),
+    let (receiver, name) = call.as_method().filter(|(receiver, _)| is_made(receiver))?;
+    let ((source, stage), consumer) = match (name.as_str(), call.arguments.as_slice()) {
+        ("sum", []) => {
+            (mapped(receiver).map_or((receiver, None), |(source, it)| (source, Some(it))), Consumer::Sum)
+        }
+        ("collect", []) => (mapped(receiver).map(|(source, it)| (source, Some(it)))?, Consumer::Collect),
+        ("for_each", [last]) => ((receiver, Some((in_place(last, 1)?, last))), Consumer::ForEach),
+        ("fold", [initial, last]) => ((receiver, Some((in_place(last, 2)?, last))), Consumer::Fold(initial)),
         _ => return None,
     };
-    let closure = in_place(argument, if matches!(consumer, Consumer::Fold(_)) { 2 } else { 1 })?;
-    // A variable's `map` or `fold` may be its own.
-    let is_made = matches!(source.kind, ExprKind::Call(_) | ExprKind::Range(..));
-    is_made.then_some(Chain { source, argument, closure, consumer })
+    Some(Chain { source, stages: Vec::from_iter(stage), consumer })
+}
+
+/// A variable's `map` or `fold` may be its own.
+fn is_made(source: &Expr) -> bool {
+    matches!(source.kind, ExprKind::Call(_) | ExprKind::Range(..))
+}
+
+/// The parts of `source.map(closure)`.
+fn mapped(iterator: &Expr) -> Option<(&Expr, Stage<'_>)> {
+    let call = iterator.as_call()?;
+    let ((source, name), [argument]) = (call.as_method()?, call.arguments.as_slice()) else { return None };
+    (name == "map" && is_made(source)).then_some((source, (in_place(argument, 1)?, argument)))
 }
 
 impl Chain<'_> {
-    /// Whether its source is spelled as an iterator is. The derivative checks its type.
-    pub fn is_likely(&self) -> bool {
-        self.source
-            .as_call()
-            .is_none_or(|it| it.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name)))
+    /// It with every `map` that has derivatives as a stage, if a loop is likely to stand for it. The derivative
+    /// checks the type of its source.
+    pub fn for_loop(mut self, is_differentiated: impl Fn(&Closure) -> bool) -> Option<Self> {
+        while let Some((source, stage)) = mapped(self.source).filter(|(_, stage)| is_differentiated(stage.0))
+        {
+            self.source = source;
+            self.stages.insert(0, stage);
+        }
+        let makes_iterator =
+            |call: &Call| call.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name));
+        // The calls as written are left to the tape, and so may neither leave nor assign.
+        let is_eventful =
+            |part: &Expr| matches!(part.kind, ExprKind::Assign { .. }) || !part.exits().is_empty();
+        let is_likely = self.source.as_call().is_none_or(makes_iterator)
+            && self.stages.iter().all(|(closure, _)| is_differentiated(closure))
+            && !matches!(self.consumer, Consumer::Fold(initial) if initial.any(&is_eventful));
+        is_likely.then_some(self)
     }
 }
 

@@ -95,7 +95,7 @@ pub trait Differentiable {
     /// The type of a derivative with respect to this one.
     type Tangent: Tangent;
 
-    /// Where its floats are, for a direct derivative.
+    /// Where its floats are, if it can be in registers.
     #[doc(hidden)]
     const __LAYOUT: Layout = Layout::OTHER;
 

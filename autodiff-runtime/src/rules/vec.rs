@@ -62,7 +62,8 @@ fn follow<T>(vector: Place<Vec<T>>, old: usize, new: usize, gains_varying: bool)
 fn push<T>(vector: Dual<&mut Vec<T>>, element: Dual<T>) {
     let len = vector.value.len();
     vector.value.push(element.value);
-    follow(vector.place(), len, len + 1, !element.shadow.is_zero()).element(len).store(element.shadow);
+    let grow = || follow(vector.place(), len, len + 1, !element.shadow.is_zero()).element(len);
+    vector.place().extended(len).unwrap_or_else(grow).store(element.shadow);
 }
 
 #[inline]

@@ -123,6 +123,17 @@ impl<T> Place<Vec<T>> {
         if has_shadow::<T>() { self.referent(Holding::Owned) } else { Place::discard() }
     }
 
+    /// The place of one more element after `len`, if the buffer has room for it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn extended(self, len: usize) -> Option<Place<T>> {
+        let shadow = self.read();
+        let (extent, spare) =
+            (shadow.word::<usize>(1), shadow.word::<usize>(SPARE).checked_sub(size_of::<T>())?);
+        (has_shadow::<T>() && extent == len * size_of::<T>()).then_some(())?;
+        self.write(shadow.with_word(1, extent + size_of::<T>()).with_word(SPARE, spare));
+        Some(self.buffer().element(len))
+    }
+
     /// Follows a change of length, in amortised O(1) for each element gained, and returns the buffer.
     ///
     /// The first `min(old, new)` elements are kept. The caller must store the shadow of every other one.

@@ -65,9 +65,10 @@ impl Lane {
         if self.frozen { slot } else { copied(slot) }
     }
 
-    #[inline]
-    fn write(self, index: usize, source: u32) {
-        copy(self.slot + index as u32, source);
+    /// Follows a store to the float that owns this slot. It would otherwise be inlined into every store.
+    #[inline(never)]
+    pub(super) fn overwrite(slot: u32, source: u32) {
+        copy(slot, source);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -86,7 +87,10 @@ impl Lane {
     /// Stores a float, or an array of them.
     pub(super) fn store<T>(self, shadow: Shadow<T>) {
         for i in 0..size_of::<T>() / self.width {
-            self.write(i, if self.width == 8 { shadow.word::<u64>(i) as u32 } else { shadow.word(i) });
+            Self::overwrite(
+                self.slot + i as u32,
+                if self.width == 8 { shadow.word::<u64>(i) as u32 } else { shadow.word(i) },
+            );
         }
     }
 

@@ -318,7 +318,10 @@ impl<T> Place<T> {
                 memory.copy_from_nonoverlapping((&raw const shadow).cast(), Shadow::<T>::SIZE)
             },
             None if const { !has_shadow::<T>() } && self.is_discarded() => {}
-            None => Self::write_elsewhere(self.address, self.access, (shadow,)),
+            None => match self.own_slot() {
+                Some(slot) => Lane::overwrite(slot, shadow.slot()),
+                None => Self::write_elsewhere(self.address, self.access, (shadow,)),
+            },
         }
     }
 

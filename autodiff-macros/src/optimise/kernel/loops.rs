@@ -21,7 +21,8 @@ impl<'e> Builder<'e> {
             );
         }
         let call = expr.as_call()?;
-        let Chain { source, closure, consumer, .. } = chain_of(call)?;
+        let Chain { source, stages, consumer } = chain_of(call)?;
+        let &(closure, _) = stages.first()?;
         let build = |this: &mut Self| match consumer {
             Consumer::ForEach => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
             Consumer::Fold(initial) if !this.varies(initial) => this.fold(initial, closure, is_root),

@@ -9,7 +9,8 @@ use super::source::Source;
 use crate::Scalar;
 use crate::rules::operators::{Binary, op};
 use crate::shadow::closure::Callable;
-use crate::shadow::tag::{Tag, is_float, same_type};
+use crate::shadow::place::Access;
+use crate::shadow::tag::{Tag, is_float, same_type, tag};
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use crate::step::{Invocation, Way};
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -44,6 +45,19 @@ impl Open {
     pub fn items<I: Source>(self, source: Dual<I>, _: Tag<I::Item>) -> Duals<I> {
         source.into_items()
     }
+
+    /// Whether the items are floats of the type `Out`, or references to them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn has_terms<I: Source, Out>(&self, _: &Dual<I>, sum: Tag<Out>) -> bool {
+        Sum::fits(tag::<I::Item>(), sum)
+            || (is_float::<Out>() && typeid::of::<I::Item>() == typeid::of::<&Out>())
+    }
+
+    /// Those floats. One that is in a lane must be used before the next is taken.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn terms<I: Source, Out>(self, source: Dual<I>, _: Tag<Out>, _: Tag<Out>) -> Terms<I, Out> {
+        Terms(source.into_items(), tag())
+    }
 }
 
 pub struct Shut;
@@ -56,6 +70,38 @@ impl Shut {
 
     pub fn items<S, T>(self, _: S, _: Tag<T>) -> std::iter::Empty<Dual<T>> {
         std::iter::empty()
+    }
+
+    pub fn has_terms<S, Out>(&self, _: &S, _: Tag<Out>) -> bool {
+        false
+    }
+
+    pub fn terms<S, Out>(self, _: S, _: Tag<Out>, _: Tag<Out>) -> std::iter::Empty<Dual<Out>> {
+        std::iter::empty()
+    }
+}
+
+pub struct Terms<I: Source, Out>(Duals<I>, Tag<Out>);
+
+impl<I: Source, Out> Iterator for Terms<I, Out> {
+    type Item = Dual<Out>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next(&mut self) -> Option<Dual<Out>> {
+        let item = self.0.next()?;
+        assert!(is_float::<Out>(), "a loop runs only for the types that it fits");
+        // SAFETY: a float has no lifetimes and is `Copy`, and a reference to one is used at once.
+        Some(unsafe {
+            if typeid::of::<I::Item>() == typeid::of::<Out>() {
+                recast(item)
+            } else {
+                let item: Dual<&Out> = recast(item);
+                Dual {
+                    value: std::ptr::read(item.value),
+                    shadow: item.place().with_access(Access::Peek).load(),
+                }
+            }
+        })
     }
 }
 
