@@ -174,6 +174,7 @@ pub mod methods {
         FieldsBehindDeref as _, InnermostFields as _, KnownIterator as _, OwnFields as _,
         UnknownIterator as _,
     };
+    pub use crate::kernel::stepped::{OfIterator as _, OfOther as _};
     pub use crate::kernel::{KnownBase as _, UnknownBase as _};
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};

@@ -6,6 +6,7 @@
 pub mod paired;
 pub mod premises;
 pub mod recorder;
+pub mod stepped;
 
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;

@@ -4,6 +4,7 @@ use super::tangents::{self, Tangents};
 use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
 use crate::analysis::types::{Shape, Type};
 use crate::emit::Emitter;
+use crate::emit::unit::inlined;
 use crate::ir::{Closure, Expr};
 use crate::optimise::kernel::is_followed;
 use crate::optimise::kernel::premises::of_receiver;
@@ -200,7 +201,9 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             quote!(#pattern #(: #ty)*)
         });
         let output = closure.output.iter();
-        parts.push(quote!(|#(#parameters),*| #(-> #output)* #body));
+        let (rt, source, iterator) = (names::private(), &parts[0], names::hygienic("iterator"));
+        parts[0] = quote!((match #source { #iterator => (&&#rt::tag_of(&#iterator)).__stepped(#iterator) }));
+        parts.push(inlined(quote!(|#(#parameters),*| #(-> #output)* #body)));
         self.emitter.as_written(call, parts)
     }
 
