@@ -52,7 +52,7 @@ pub use crate::resolve::witness::submit::{
     GenericRule, Parameter, Reach, Spelling, Submission, module_of_companion, witness,
 };
 pub use crate::resolve::witness::survey::{Probe, Spelled, Unresolved};
-pub use crate::resolve::witness::table::{is_contested, is_flagged};
+pub use crate::resolve::witness::table::{is_any_replaced, is_contested, is_flagged};
 pub use inventory::submit;
 
 // What enforces the macros' assumptions.

@@ -142,6 +142,7 @@ impl Emitter<'_> {
             }
             ExprKind::Function(path, _) => self.function_value(path),
             ExprKind::Try { .. } => coerce_result(expr, self.flow(expr, &Want::Dual(None)), may_coerce),
+            _ if self.registers.is_erased(expr) => self.erased(|this| this.flow(expr, &Want::Dual(None))),
             _ => return self.flow(expr, &Want::Dual(wanted.clone())),
         };
         self.converted(with_slots, &None, wanted)

@@ -5,7 +5,7 @@ use super::reverse::{Held, Root, back};
 use super::route::Target;
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
-use crate::analysis::types::{Shape, Type};
+use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, LocalKind, member_name};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
@@ -44,10 +44,10 @@ impl Emitter<'_> {
         let mut root = Some(expr.root().as_local().and_then(|local| self.root_of(local)));
         let mut located = self.locate_from(expr, access, &mut root);
         let target = self.within(root.flatten(), expr);
-        let needs_arrays = access == Access::Write || self.is_replayed(expr);
+        let needs_arrays = access == Access::Write || self.is_replayed(target.root.as_ref(), expr);
         for step in expr.bases().filter(|_| needs_arrays) {
             if let (ExprKind::Index(base, _), Some(root)) = (&step.kind, &target.root)
-                && !matches!(self.type_of(base), Type::Sequence(_, Shape::Array))
+                && !self.is_array(base)
             {
                 let (tag, base) = (self.shared_tag("base"), self.erased(|this| this.plain(base)));
                 let noted = never_run(quote!(#tag.note(&(#base));));

@@ -196,6 +196,11 @@ impl Emitter<'_> {
         }
     }
 
+    /// Whether [`Self::only_if`] has a say in where this root is. That of a call's result is the callee's choice.
+    pub(super) fn is_undecided(&self, root: &Root) -> bool {
+        self.reverse.as_ref().zip(root.ty.as_ref()).is_some_and(|(it, ty)| it.undecided.contains_key(ty))
+    }
+
     /// Decides where a variable that is about to be declared keeps its adjoint.
     pub(super) fn house(&mut self, local: LocalId) -> Held {
         let (held, ty) = self.register_for(&self.facts.types[local], self.registers.residence(local));

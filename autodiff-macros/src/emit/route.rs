@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::place::field_place;
 use super::reverse::{Held, Root, adjoint_of, back, fresh, kind_of, kinds_of};
+use crate::analysis::types::{Shape, Type};
 use crate::ir::{Expr, ExprKind, member_name};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
@@ -56,12 +57,19 @@ impl Target {
 }
 
 impl Emitter<'_> {
-    /// Whether the reverse code can compute every index on the way to this place.
-    pub(super) fn is_replayed(&self, place: &Expr) -> bool {
+    /// Whether the reverse code finds this place by computing its indices. Only those of arrays tell where it is.
+    pub(super) fn is_replayed(&self, root: Option<&Root>, place: &Expr) -> bool {
         place.bases().all(|step| match &step.kind {
-            ExprKind::Index(_, index) => self.replay.has_index(index, self.replayed()),
+            ExprKind::Index(base, index) => {
+                (self.is_array(base) || root.is_some_and(|root| self.is_undecided(root)))
+                    && self.replay.has_index(index, self.replayed())
+            }
             _ => true,
         })
+    }
+
+    pub(super) fn is_array(&self, expr: &Expr) -> bool {
+        matches!(self.type_of(expr), Type::Sequence(_, Shape::Array))
     }
 
     /// `place`, which is in `root` unless a pointer lies between them.
@@ -77,7 +85,7 @@ impl Emitter<'_> {
             }
             _ => base,
         };
-        match self.is_replayed(place) {
+        match self.is_replayed(whole.root.as_ref(), place) {
             true => whole.part(|origin| Vec::from_iter(place.bases()).into_iter().rfold(origin, follow)),
             false => Target { place: None, ..whole },
         }

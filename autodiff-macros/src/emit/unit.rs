@@ -30,11 +30,10 @@ impl Unit {
         Self { reverse, parameters, result, is_small }
     }
 
-    /// The runtime's `Unit` for a call of the function whose name has this key. Each of `duals` is given to `body`
+    /// The runtime's `Unit` for a call of the function. Each of `duals` is given to `body`
     /// as one of `patterns`.
     pub fn call(
         &self,
-        key: u64,
         (duals, patterns): (&[TokenStream], &[TokenStream]),
         output: &syn::Type,
         body: &TokenStream,
@@ -56,7 +55,7 @@ impl Unit {
         let reverse = inlined(quote!(move |#back, #seed| { #statements #adjoints }));
         let turns =
             inlined(quote!(|#way, #given| { #tags #rt::turn(#way, #given, #kinds, #forward, #reverse) }));
-        quote!(#rt::unit::<#key, #is_small, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
+        quote!(#rt::unit::<#is_small, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
     }
 
     /// The name by which the body knows its way.

@@ -78,7 +78,7 @@ pub fn statements(
     };
     let rule = overriding::prologue(function, signature);
     let Some(unit) = unit else { return quote!(#submissions #rule #statements) };
-    // A compiled call has asked already whether there is a rule.
+    // Compiled code runs only where no rule replaces any marked function.
     let way = Unit::way();
     let call =
         call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
@@ -104,8 +104,7 @@ fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: 
     };
     let (duals, patterns): (Vec<_>, Vec<_>) =
         function.parameters.iter().zip(&signature.names).map(operand).unzip();
-    let key = names::key(&function.name().to_string());
-    unit.call(key, (&duals, &patterns), signature.primal_output(), &renamed(statements))
+    unit.call((&duals, &patterns), signature.primal_output(), &renamed(statements))
 }
 
 /// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.

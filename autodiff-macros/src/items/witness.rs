@@ -70,7 +70,7 @@ pub fn spelling(function: &Function, result: &Type, reach: Reach) -> TokenStream
     }
 }
 
-/// The witness and the survey of a marked function, unless it is generic. They are items of its derivative's body.
+/// The witness and the survey of a marked function, or only its name if it is generic. They are items of its derivative's body.
 pub fn submissions(
     function: &Function,
     signature: &Signature,
@@ -81,13 +81,15 @@ pub fn submissions(
 ) -> TokenStream {
     let is_stray_method = function.home.is_none()
         && (function.receiver().is_some() || mentions(&function.signature, |word| word == "Self"));
+    let (rt, name) = (private(), function.name().unraw().to_string());
+    let name = quote!(#rt::submit!(#rt::Submission::Unwitnessed { function: #name, module: ::core::module_path!() }););
     if is_generic(function) || is_stray_method || mentions(function.output(), |word| word == "impl") {
-        return quote!();
+        return name;
     }
     let original = with_lifetime(&original(function, function.home.as_ref().map(|home| &home.ty)), "'_")
         .into_token_stream();
     let (witness, survey) = (
-        witness(function, signature, &original),
+        witness(function, signature, &original).unwrap_or(name),
         survey::submission(function, &original, block, body, facts, validity),
     );
     quote!(const _: () = { #witness #survey };)

@@ -5,7 +5,7 @@
 
 use crate::ir::{BinaryOp, Body, ExitKind, Expr, ExprKind, For, LocalId, Statement};
 
-/// Larger literals could overflow the type that they get where nothing else is known of them.
+/// Where the reverse code knows no more of an integer, it is an `i32`. That holds one product of sums of these.
 const MOST: u16 = 1 << 10;
 
 pub struct Replay {
@@ -25,7 +25,7 @@ impl Replay {
 
     /// Whether this is an integer that the reverse code can compute, if it has these `variables`.
     pub fn has_index(&self, index: &Expr, variables: &[LocalId]) -> bool {
-        !matches!(index.kind, ExprKind::Item(_)) && self.has(index, variables)
+        !matches!(index.kind, ExprKind::Item(_)) && products(index) <= 1 && self.has(index, variables)
     }
 
     fn has(&self, value: &Expr, variables: &[LocalId]) -> bool {
@@ -51,6 +51,14 @@ impl Replay {
             _ => true,
         };
         let mut exits = each.body.children().into_iter().flat_map(Expr::exits);
-        self.has(start, variables) && self.has(end, variables) && !exits.any(is_ended)
+        products(&each.source) == 0
+            && self.has(start, variables)
+            && self.has(end, variables)
+            && !exits.any(is_ended)
     }
+}
+
+fn products(value: &Expr) -> usize {
+    let own = matches!(value.kind, ExprKind::Binary(BinaryOp::Mul, ..));
+    usize::from(own) + value.children().into_iter().map(products).sum::<usize>()
 }

@@ -7,13 +7,13 @@ use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, Slots};
 use super::transfer::convert;
 use super::{Back, Cursor, Way, apart, late};
-use crate::resolve::witness::table::is_flagged;
+use crate::resolve::witness::table::is_any_replaced;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
 use crate::shadow::tag::{Tag, tag};
 use crate::tape::Sweep;
 use crate::tape::records::Activation;
-use crate::tape::run::{has_steps, is_recording};
+use crate::tape::run::{Mode, has_steps, is_recording};
 
 /// What goes into a unit, or comes out of it.
 pub enum Turn<Forward, Backward> {
@@ -49,19 +49,19 @@ pub fn arguments<A>(given: &mut Option<A>) -> A {
     given.take().expect("a body takes its arguments once")
 }
 
-/// A call of a marked function whose name has the key `NAME`.
-pub struct Unit<const NAME: u64, const IS_SMALL: bool, A, R, L, K, Body> {
+/// A call of a marked function. One that `IS_SMALL` is inlined.
+pub struct Unit<const IS_SMALL: bool, A, R, L, K, Body> {
     arguments: A,
     _types: Tag<(R, L, K, Body)>,
 }
 
 /// `arguments` is a list of duals, `(first, (second, ()))`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn unit<const NAME: u64, const IS_SMALL: bool, A, R, L: Kinds, K: Kind, Body>(
+pub fn unit<const IS_SMALL: bool, A, R, L: Kinds, K: Kind, Body>(
     arguments: A,
     _: Tag<R>,
     _: Body,
-) -> Unit<NAME, IS_SMALL, A, R, L, K, Body>
+) -> Unit<IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -76,8 +76,7 @@ fn summon<Closure: Copy>() -> Closure {
     unsafe { std::mem::zeroed() }
 }
 
-impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body>
-    Unit<NAME, IS_SMALL, A, R, L, K, Body>
+impl<const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Unit<IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -142,68 +141,27 @@ where
         Self::run_back(back, result, false)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reverse_compiled(arguments: A, cursor: Cursor) -> (Dual<R>, Cursor) {
-        match IS_SMALL {
-            true => late!(Self::reverse_inline, _, _)(arguments, cursor),
-            false => apart!(Self::reverse, _, _)(arguments, cursor),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull_compiled(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        let mut copy = *back;
-        let adjoints = match back.is_careful {
-            true => Self::backward_with_care(&mut copy, result),
-            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
-            false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
-        };
-        back.follow(&copy);
-        adjoints
-    }
-
     /// A call in reverse mode from code whose values all have slots.
     #[inline]
     fn activated(arguments: A) -> Dual<R> {
         let (activation, cursor) = Activation::start();
-        let (result, cursor) = Self::reverse_compiled(arguments.taken(&cursor), cursor);
+        let unit = Self { arguments: arguments.taken(&cursor), _types: tag() };
+        let result = unit.invoke::<0>(Way::Reverse(&cursor));
         let result = convert(result, tag::<(K, Slots)>(), Way::Reverse(&cursor));
         activation.finish(cursor, |sweep| {
             sweep.enter(|back| {
                 let mut result = Adjoint::zero(tag());
                 back.spill(&mut result);
-                let adjoints = Self::pull_compiled(back, &result);
+                let adjoints = Self::pull::<0>(back, &result);
                 A::pull_taken(back, adjoints);
             });
         });
         result
     }
-
-    // A rule may replace the function, and works on slots. These take tuples, so that no variable's address escapes.
-
-    #[cold]
-    #[inline(never)]
-    fn forward_by_rule((arguments,): (A,)) -> (Dual<R>,) {
-        (apart!(Self::dynamic, _)(arguments),)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn reverse_by_rule((arguments, cursor): (A, Cursor)) -> (Dual<R>, Cursor) {
-        let (result,) = Self::forward_by_rule((arguments.given(&cursor),));
-        (convert(result, tag::<(Slots, K)>(), Way::Reverse(&cursor)), cursor)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn backward_by_rule((mut back, result): (Back, Adjoint<K>)) -> (L::Adjoints, Back) {
-        back.convert(&mut { Adjoint::NONE }, &result);
-        (A::pull_given(&mut back), back)
-    }
 }
 
-impl<const NAME: u64, const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation
-    for Unit<NAME, IS_SMALL, A, R, L, K, Body>
+impl<const IS_SMALL: bool, A: Arguments<L>, R, L: Kinds, K: Kind, Body> Invocation
+    for Unit<IS_SMALL, A, R, L, K, Body>
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
@@ -218,12 +176,10 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn complete(self) -> Dual<R> {
-        if !is_recording() {
-            convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward)
-        } else if has_steps() && !is_flagged(NAME) {
-            apart!(Self::activated, _)(self.arguments)
-        } else {
-            self.interpret()
+        match best_mode() {
+            Some(Mode::Forward) => convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward),
+            Some(Mode::Reverse) => apart!(Self::activated, _)(self.arguments),
+            None => self.interpret(),
         }
     }
 
@@ -231,17 +187,12 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
-            Way::Forward if is_flagged(NAME) => Self::forward_by_rule((self.arguments,)).0,
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
             Way::Forward => apart!(Self::forward, _)(self.arguments),
             Way::Reverse(cursor) => {
-                let (result, rest) = match is_flagged(NAME) {
-                    true => {
-                        let (result, rest) = Self::reverse_by_rule((self.arguments, cursor.take()));
-                        rest.expect(4096);
-                        (result, rest)
-                    }
-                    false => Self::reverse_compiled(self.arguments, cursor.take()),
+                let (result, rest) = match IS_SMALL {
+                    true => late!(Self::reverse_inline, _, _)(self.arguments, cursor.take()),
+                    false => apart!(Self::reverse, _, _)(self.arguments, cursor.take()),
                 };
                 cursor.restore(rest);
                 result
@@ -251,12 +202,24 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        if is_flagged(NAME) {
-            let (adjoints, rest) = Self::backward_by_rule((*back, result.copy()));
-            back.follow(&rest);
-            return adjoints;
-        }
-        Self::pull_compiled(back, result)
+        let mut copy = *back;
+        let adjoints = match back.is_careful {
+            true => Self::backward_with_care(&mut copy, result),
+            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
+            false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
+        };
+        back.follow(&copy);
+        adjoints
+    }
+}
+
+/// The mode in which compiled code may run now. Neither a trace nor a function that gives way to a rule has any.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn best_mode() -> Option<Mode> {
+    match (is_recording(), has_steps()) {
+        _ if is_any_replaced() => None,
+        (false, _) => Some(Mode::Forward),
+        (true, has_steps) => has_steps.then_some(Mode::Reverse),
     }
 }
 
@@ -265,10 +228,6 @@ pub trait Arguments<L: Kinds> {
     /// From slots to those kinds.
     fn taken(self, cursor: &Cursor) -> Self;
     fn pull_taken(back: &mut Back, adjoints: L::Adjoints);
-
-    /// From those kinds to slots.
-    fn given(self, cursor: &Cursor) -> Self;
-    fn pull_given(back: &mut Back) -> L::Adjoints;
 }
 
 impl Arguments<Slots> for () {
@@ -276,8 +235,6 @@ impl Arguments<Slots> for () {
     fn taken(self, _: &Cursor) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_taken(_: &mut Back, (): ()) {}
-    fn given(self, _: &Cursor) {}
-    fn pull_given(_: &mut Back) {}
 }
 
 impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)> for (Dual<T>, Others) {
@@ -290,16 +247,6 @@ impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Res
     fn pull_taken(back: &mut Back, (first, rest): (Adjoint<First>, Rest::Adjoints)) {
         Others::pull_taken(back, rest);
         back.convert(&mut { Adjoint::NONE }, &first);
-    }
-
-    fn given(self, cursor: &Cursor) -> Self {
-        (convert(self.0, tag::<(First, Slots)>(), Way::Reverse(cursor)), self.1.given(cursor))
-    }
-
-    fn pull_given(back: &mut Back) -> (Adjoint<First>, Rest::Adjoints) {
-        let (rest, mut first) = (Others::pull_given(back), Adjoint::zero(tag()));
-        back.spill(&mut first);
-        (first, rest)
     }
 }
 
@@ -315,14 +262,6 @@ impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, 
     fn pull_taken(back: &mut Back, (_, rest): (Adjoint<First>, Rest::Adjoints)) {
         Others::pull_taken(back, rest);
     }
-
-    fn given(self, cursor: &Cursor) -> Self {
-        (self.0, self.1.given(cursor))
-    }
-
-    fn pull_given(back: &mut Back) -> (Adjoint<First>, Rest::Adjoints) {
-        (Adjoint::zero(tag()), Others::pull_given(back))
-    }
 }
 
 /// Runs the body of a closure, whose arguments, captures and result all have slots.
@@ -334,10 +273,10 @@ pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R
             summon::<Reverse>()(back);
         });
     }
-    if !is_recording() {
-        return forward(Way::Forward);
-    } else if !has_steps() {
-        return forward(Way::Dynamic);
+    match best_mode() {
+        Some(Mode::Forward) => return forward(Way::Forward),
+        Some(Mode::Reverse) => {}
+        None => return forward(Way::Dynamic),
     }
     let (activation, cursor) = Activation::start();
     let result = forward(Way::Reverse(&cursor));

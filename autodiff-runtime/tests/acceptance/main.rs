@@ -13,6 +13,9 @@
 
 extern crate self as acceptance;
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod constructs;
 mod ecosystem;
 mod faults;

@@ -2,13 +2,15 @@
 
 #![deny(warnings)]
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod c_functions;
 mod functions;
 mod lookup;
 mod math_libraries;
 mod methods;
 mod mutation;
-mod overriding;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

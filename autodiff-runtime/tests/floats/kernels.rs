@@ -82,10 +82,6 @@ impl Grid {
         self.cells[row] - self.cells[0]
     }
 
-    fn sealed(&self, position: usize) -> f64 {
-        self.cells[position]
-    }
-
     /// Its variables have the names of the accessors' parameters, the other way round.
     fn smooth(&mut self) -> f64 {
         for column in 1..self.width {
@@ -96,23 +92,12 @@ impl Grid {
         }
         (0..self.width).map(|i| self.get(i, self.width - 1 - i) * self.gap(i)).sum::<f64>().exp()
     }
-
-    fn sealed_total(&self) -> f64 {
-        (0..self.width).map(|i| self.sealed(i) + self.get(0, i)).sum()
-    }
-}
-
-#[derivative(of = Grid::sealed)]
-fn sealed_vjp(grid: &Grid, position: usize) -> (f64, impl Fn(f64) -> GridTangent + use<>) {
-    let zero = grid.zero_tangent();
-    (grid.sealed(position), move |_| zero.clone())
 }
 
 #[test]
 fn accessors_in_a_loop_mean_what_they_say() {
     let grid = Grid { width: 3, cells: (1..10).map(|i| 0.1 * f64::from(i * i % 7)).collect() };
-    autodiff_runtime::check::derivatives!(|mut grid: Grid| grid.smooth(), grid.clone()).unwrap();
-    assert_eq!(gradient!(Grid::sealed_total, &grid).cells[..4], [1.0, 1.0, 1.0, 0.0]);
+    autodiff_runtime::check::derivatives!(|mut grid: Grid| grid.smooth(), grid).unwrap();
 }
 
 #[differentiable]

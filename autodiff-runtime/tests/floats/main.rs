@@ -1,5 +1,8 @@
 //! The rules for floats and the loops over them, in both modes.
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod kernels;
 mod kinks;
 mod methods;

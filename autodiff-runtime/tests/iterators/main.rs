@@ -32,6 +32,9 @@ macro_rules! cases {
     };
 }
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod adaptors;
 mod collections;
 mod consumers;

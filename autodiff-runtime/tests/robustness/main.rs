@@ -2,6 +2,9 @@
 
 #![deny(warnings)]
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod heap;
 mod memory;
 mod refusals;

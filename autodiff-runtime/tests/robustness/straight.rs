@@ -178,32 +178,6 @@ fn is_odd(x: f64) -> f64 {
 }
 
 #[differentiable]
-fn replaced(x: f64) -> f64 {
-    x * x
-}
-
-#[derivative(of = replaced)]
-fn replaced_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
-    (x * x, |v| 100.0 * v)
-}
-
-#[differentiable]
-fn calls_replaced(x: f64) -> f64 {
-    3.0 * replaced(x)
-}
-
-#[differentiable]
-fn calls_replaced_in_a_loop(xs: &[f64]) -> f64 {
-    xs.iter().map(|x| calls_replaced(*x)).sum()
-}
-
-#[test]
-fn a_rule_wins_however_deep_the_call() {
-    assert_eq!(gradient!(calls_replaced, 2.0), 300.0);
-    assert_eq!(gradient!(calls_replaced_in_a_loop, &[1.0, 2.0]), [300.0, 300.0]);
-}
-
-#[differentiable]
 trait Consumed {
     fn size(self) -> f64;
 }

@@ -18,6 +18,9 @@ macro_rules! assert_slope {
     }};
 }
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 mod accessors;
 mod cells;
 mod closures;

@@ -2,6 +2,9 @@
 
 #![allow(clippy::all, reason = "each case uses the method that it tests, however roundabout")]
 
+#[path = "../support/coverage.rs"]
+mod coverage;
+
 #[macro_use]
 mod harness;
 

@@ -105,21 +105,21 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             let mut #value = #code;
             #end
         };
-        if self.pass == Pass::Tangents {
-            return run;
-        }
-        let (holds, reals) = (self.holds(repeat), self.reals(reals));
         carried.extend(match &repeat.form {
             LoopForm::Fold { accumulators, tuple: Some(_), .. } => {
                 (0..accumulators.len()).map(syn::Index::from).map(|field| quote!(#value.#field)).collect()
             }
             _ => vec![quote!(#value)],
         });
+        let run = quote!(#run #(#rt::kernel::settle(&mut #carried);)*);
+        if self.pass == Pass::Tangents {
+            return run;
+        }
+        let (holds, reals) = (self.holds(repeat), self.reals(reals));
         let count = matches!(repeat.count, Count::Saved).then_some(&iteration).into_iter();
         quote! {
             #(let mut #reals = 0.0_f64;)*
             #run
-            #(#rt::kernel::settle(&mut #carried);)*
             #assumed
             if #iteration > 0 { #holds }
             #log.save([#(#reals),*], [#(#words,)* #(#count)*]);

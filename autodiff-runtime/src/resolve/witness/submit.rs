@@ -19,6 +19,11 @@ pub enum Submission {
     GenericRule(GenericRule),
     /// Lists a function's calls that need the table and find nothing in it.
     Survey(fn(&mut Vec<Unresolved>)),
+    /// A marked function that has no witness, as a generic one has not.
+    Unwitnessed {
+        function: &'static str,
+        module: &'static str,
+    },
     /// The keys of the names of a marked trait's methods.
     Trait(&'static [u64]),
     /// A loop that is compiled for `hvp!`.

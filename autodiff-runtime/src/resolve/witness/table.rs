@@ -9,7 +9,7 @@ use crate::shadow::tag::Callee;
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(Table::build);
 
@@ -22,7 +22,10 @@ pub(super) static UNRESOLVED: LazyLock<Vec<Unresolved>> = LazyLock::new(|| {
         }
     }
     unresolved.sort_by(|a, b| a.problem.cmp(&b.problem));
-    unresolved.iter().for_each(|call| set_flag(key(last_name(call.caller.name)), IN_TABLE));
+    for call in unresolved.iter().filter(|call| !call.is_possible_only) {
+        set_flag(key(last_name(call.caller.name)), IN_TABLE);
+        IS_ANY_REPLACED.store(true, Ordering::Relaxed);
+    }
     unresolved
 });
 
@@ -35,6 +38,15 @@ static FLAGS: [AtomicU8; 1 << 14] = [const { AtomicU8::new(0) }; 1 << 14];
 /// Some function of this name has a user's rule or an unresolved call.
 const IN_TABLE: u8 = 1;
 const OF_TRAIT: u8 = 2;
+
+static IS_ANY_REPLACED: AtomicBool = AtomicBool::new(false);
+
+/// Whether some marked function may have a user's rule or an unresolved call. Compiled code does not ask at each
+/// call, and so must not run at all. The table must have been built, as it has if an operator is running.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_any_replaced() -> bool {
+    IS_ANY_REPLACED.load(Ordering::Relaxed)
+}
 
 /// Whether a function whose name has this key must consult the table before its generated derivative runs.
 /// The table must have been built, as it has if an operator is running.
@@ -97,12 +109,15 @@ pub(crate) struct Choice {
 
 impl Table {
     fn build() -> Self {
-        let (mut witnesses, mut generic_rules) = (Vec::new(), Vec::new());
+        let (mut witnesses, mut generic_rules, mut unwitnessed) = (Vec::new(), Vec::new(), Vec::new());
         for submission in inventory::iter::<Submission> {
             match submission {
                 Submission::Witness(describe) => witnesses.push(describe()),
                 Submission::Library(describe) => witnesses.extend(describe()),
                 Submission::GenericRule(rule) => generic_rules.push(rule),
+                Submission::Unwitnessed { function, module } => {
+                    unwitnessed.push((*function, crate_of(module)))
+                }
                 Submission::Trait(methods) => methods.iter().for_each(|&name| set_flag(name, OF_TRAIT)),
                 Submission::Survey(_) | Submission::PairedKernel => {}
             }
@@ -111,6 +126,13 @@ impl Table {
         generic_rules.sort_by_key(|rule| rule.rule);
 
         let customs = witnesses.iter().filter(|witness| witness.origin == Origin::Custom);
+        // The path of a marked function names its crate. A generic rule has no path to compare.
+        let may_be_replaced = |&(function, home): &(&str, &str)| {
+            let is_for =
+                |rule: &Witness| last_name(rule.name()) == function && rule.callee.name.contains(home);
+            customs.clone().any(is_for) || generic_rules.iter().any(|rule| rule.function == function)
+        };
+        IS_ANY_REPLACED.fetch_or(unwitnessed.iter().any(may_be_replaced), Ordering::Relaxed);
         let names = customs.map(|witness| last_name(witness.name()));
         for name in names.chain(generic_rules.iter().map(|rule| rule.function)) {
             set_flag(key(name), IN_TABLE);
@@ -127,6 +149,8 @@ impl Table {
         let mut conflicts = Vec::new();
         for group in groups.values_mut() {
             group.sort_by_key(|&position| witnesses[position].origin);
+            let has = |origin| group.iter().any(|&position| witnesses[position].origin == origin);
+            IS_ANY_REPLACED.fetch_or(has(Origin::Custom) && has(Origin::Generated), Ordering::Relaxed);
             conflicts.extend(conflicts_in(
                 &group.iter().map(|&position| &witnesses[position]).collect::<Vec<_>>(),
             ));
