@@ -189,10 +189,13 @@ impl<K: Kind> Adjoint<K> {
         unsafe { &mut *(&raw mut *self).cast::<f64>().add(word) }
     }
 
-    /// Adds the adjoint of the part that starts at this word.
+    /// Adds the adjoint of the part that starts at this word. The exponent of `powi` passes for a float, and may lie
+    /// past the last real one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn add<Part: Kind>(&mut self, start: usize, part: &Adjoint<Part>) {
-        each_float::<Part>(|_, word| *self.at(start + word) += part.get(word));
+        if start < Self::WORDS {
+            each_float::<Part>(|_, word| *self.at(start + word) += part.get(word));
+        }
     }
 
     /// Moves the adjoint of the part that starts at this word.

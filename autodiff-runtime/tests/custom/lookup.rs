@@ -112,7 +112,7 @@ fn a_result_cannot_outlive_the_argument_that_it_borrows() {
 fn a_name_must_lead_to_one_function() {
     let error = witness::named("twin").unwrap_err().to_string();
     assert!(error.contains("left::twin") && error.contains("right::twin"), "{error}");
-    assert!(witness::named("Meters::measure").is_ok());
+    assert!(witness::named("Spring::energy").is_ok());
     assert!(witness::named("quares").is_err());
     assert!(witness::of(f64::sin).unwrap_err().to_string().contains("has no witness"));
 }

@@ -7,10 +7,12 @@ mod coverage;
 
 mod c_functions;
 mod functions;
+mod implied_bounds;
 mod lookup;
 mod math_libraries;
 mod methods;
 mod mutation;
+mod simd_sum_generic_rule;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -77,7 +77,7 @@ fn narrower_vjp<T: Scalar>(x: T) -> (T, impl Fn(T) -> T) {
 #[test]
 fn a_generic_rule_with_stronger_bounds_is_refused() {
     let message = panic_message(|| gradient!(identity, 1.0));
-    assert!(message.contains("cannot reach every call of `custom::overriding::identity<f64>`"), "{message}");
+    assert!(message.contains("cannot reach every call of `overriding::rules::identity<f64>`"), "{message}");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Differentiable)]

@@ -254,9 +254,9 @@ fn on_the_heap(heap: &Heap) -> f64 {
 fn other_types_have_slots() {
     case!(is_even, 20.5);
     case!(single, 1.5);
-    case!(unsized_alias, &[2.0, 3.0][..]);
+    check::derivatives!(unsized_alias, &[2.0, 3.0][..]).unwrap();
     case!(hidden_reference, &2.0, 3.0);
-    case!(on_the_heap, &Heap { scale: 2.0, entries: vec![3.0] });
+    check::derivatives!(on_the_heap, &Heap { scale: 2.0, entries: vec![3.0] }).unwrap();
     assert_eq!(gradient!(freezes, Frozen { free: 3.0, fixed: 1.0 }).free, 3.0);
 }
 

@@ -2,7 +2,6 @@
 
 mod borrowed_temporaries;
 mod conversion_bounds;
-mod implied_bounds;
 mod namesakes;
 mod or_patterns;
 mod static_functions;

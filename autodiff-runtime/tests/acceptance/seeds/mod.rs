@@ -6,5 +6,4 @@ mod nested_vectors_under_branches;
 mod pullbacks_dropped_once;
 mod rule_for_the_underlying_symbol;
 mod sequential_modules;
-mod simd_sum_generic_rule;
 mod unconstrained_identity;

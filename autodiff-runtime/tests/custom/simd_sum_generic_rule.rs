@@ -11,7 +11,7 @@ mod simd {
 }
 
 mod rules {
-    use crate::seeds::simd_sum_generic_rule::simd::Simd;
+    use crate::simd_sum_generic_rule::simd::Simd;
     use autodiff_runtime::prelude::*;
 
     #[inline]
