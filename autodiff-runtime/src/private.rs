@@ -76,7 +76,7 @@ pub use crate::rules::by_type::{Conversion, MaybeFloat, MaybeOpaque, of_assignin
 pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
 pub use crate::rules::float::cast;
 pub use crate::rules::operators::{
-    Assigning, Binary, Unary, assigning, binary, op, real_assigning, real_binary, unary,
+    Assigning, Binary, Unary, assigning, binary, op, real_assigning, real_binary, ruled, unary,
 };
 pub use crate::rules::question_mark::{branch, from_failure};
 pub use crate::rules::vec::{vec_from_array, vec_repeat};

@@ -49,7 +49,9 @@ impl Emitter<'_> {
         } else {
             #rt::tag()
         });
-        quote_spanned!(span=> #rt::#function::<#rt::op::#op, #inferred>(#(#operands,)* #types, #result))
+        let found =
+            quote_spanned!(span=> #rt::#function::<#rt::op::#op, #inferred>(#(#operands,)* #types, #result));
+        quote_spanned!(span=> #rt::ruled(#found))
     }
 
     /// `T::from(x)` or `x.into()`, if it may need more than a rule.

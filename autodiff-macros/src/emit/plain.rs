@@ -15,7 +15,7 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::Format { .. } if self.is_compiled() && expr.exits().is_empty() => {
                 let rt = names::private();
-                then(never_run(quote!(#rt::expect_no_exit(|| { #code; loop {} });)), code)
+                then(never_run(quote!(#rt::expect_no_exit(|| { loop {} #code; loop {} });)), code)
             }
             _ => code,
         }

@@ -26,8 +26,8 @@ pub enum Calling {
     Deferred,
     /// It returns a `Dual`, and all its values come and go with slots.
     Completed,
-    /// The same, and it is never worth compiling.
-    Erased,
+    /// The same for indexing, which only finds a place. It is never worth compiling, and no rule can replace it.
+    Indexing,
 }
 
 /// The statements of a function's derivative.
@@ -56,7 +56,7 @@ pub fn statements(
         && match calling {
             Calling::Deferred => true,
             Calling::Completed => is_worth_compiling(&body.value, &facts),
-            Calling::Erased => false,
+            Calling::Indexing => false,
         };
     let (code, unit) = Emitter::new(&body, &facts, errors)
         .linking(&function.options.linked)
@@ -76,7 +76,7 @@ pub fn statements(
         Some(validity) => validity.guard(signature, statements),
         None => statements,
     };
-    let rule = overriding::prologue(function, signature);
+    let rule = (calling != Calling::Indexing).then(|| overriding::prologue(function, signature));
     let Some(unit) = unit else { return quote!(#submissions #rule #statements) };
     // Compiled code runs only where no rule replaces any marked function.
     let way = Unit::way();

@@ -73,7 +73,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     };
     let calling = match name.strip_suffix("Assign").unwrap_or(&name) {
         operator if BINARY.contains(&operator) || operator == "Neg" || operator == "Not" => Calling::Deferred,
-        "Index" | "IndexMut" => Calling::Erased,
+        "Index" | "IndexMut" => Calling::Indexing,
         _ => Calling::Completed,
     };
     let statements = derivative::statements(function, &signature, block, calling, errors);

@@ -32,3 +32,25 @@ pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
 #[cold]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn rarely() {}
+
+/// Declares a function that compiled loops call only rarely.
+///
+/// x86-64's usual convention lets a callee change every float register, so a loop with any call in it keeps its floats
+/// in memory. That of Windows, which any x86-64 target can use, preserves ten.
+macro_rules! rare_function {
+    ($(#[$attribute:meta])* $visibility:vis fn $($rest:tt)*) => {
+        #[cfg(target_arch = "x86_64")]
+        $(#[$attribute])*
+        #[cold]
+        #[inline(never)]
+        #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+        $visibility extern "win64-unwind" fn $($rest)*
+
+        #[cfg(not(target_arch = "x86_64"))]
+        $(#[$attribute])*
+        #[cold]
+        #[inline(never)]
+        $visibility fn $($rest)*
+    };
+}
+pub(crate) use rare_function;

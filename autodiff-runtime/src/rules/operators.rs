@@ -49,44 +49,81 @@ pub trait Unary<Op, Out, Marker = ()>: Sized {
     fn unary(this: Dual<Self>) -> impl Invocation<Out = Out>;
 }
 
+/// Operands, for which the rule with this `Marker` has been found.
+pub struct Ruled<Op, Operands, Out, Marker>(Operands, Tag<(Op, Out, Marker)>);
+
 // Each takes the tags of its operands and result. Code that never runs ties those by the operation as written, which
 // makes rustc infer the types of literals and results exactly as it does in the original function.
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn binary<Op, A, B, Out, Marker>(
+pub fn binary<Op, A: Binary<Op, B, Out, Marker>, B, Out, Marker>(
     a: Dual<A>,
     b: Dual<B>,
     _: Tag<(A, B)>,
     _: Tag<Out>,
-) -> impl Invocation<Out = Out>
-where
-    A: Binary<Op, B, Out, Marker>,
-{
-    A::binary(a, b)
+) -> Ruled<Op, (Dual<A>, Dual<B>), Out, Marker> {
+    Ruled((a, b), tag())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn assigning<Op, A, B, Marker>(
+pub fn assigning<Op, A: Assigning<Op, B, Marker>, B, Marker>(
     a: Dual<&mut A>,
     b: Dual<B>,
     _: Tag<(A, B)>,
     _: Tag<()>,
-) -> impl Invocation<Out = ()>
-where
-    A: Assigning<Op, B, Marker>,
-{
-    A::assigning(a, b)
+) -> Ruled<Op, Update<'_, A, B>, (), Marker> {
+    Ruled(Update(a, b), tag())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
+pub fn unary<Op, A: Unary<Op, Out, Marker>, Out, Marker>(
+    a: Dual<A>,
+    _: Tag<(A,)>,
+    _: Tag<Out>,
+) -> Ruled<Op, Dual<A>, Out, Marker> {
+    Ruled(a, tag())
+}
+
+/// The call of that rule.
+///
+/// rustc checks the bounds of an opaque result wherever its type is named, and would report a missing rule as often.
+/// So this bound is on the marker, which is then unknown.
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn unary<Op, A, Out, Marker>(a: Dual<A>, _: Tag<(A,)>, _: Tag<Out>) -> impl Invocation<Out = Out>
-where
-    A: Unary<Op, Out, Marker>,
-{
-    A::unary(a)
+pub fn ruled<Op, Operands, Out, Marker: Applies<Op, Operands, Out>>(
+    Ruled(operands, _): Ruled<Op, Operands, Out, Marker>,
+) -> impl Invocation<Out = Out> {
+    Marker::apply(operands)
+}
+
+/// The operands of an assigning operator.
+pub struct Update<'a, A, B>(Dual<&'a mut A>, Dual<B>);
+
+/// The marker of a rule for these operands.
+pub trait Applies<Op, Operands, Out> {
+    #[track_caller]
+    fn apply(operands: Operands) -> impl Invocation<Out = Out>;
+}
+
+impl<Op, A: Binary<Op, B, Out, Marker>, B, Out, Marker> Applies<Op, (Dual<A>, Dual<B>), Out> for Marker {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply((a, b): (Dual<A>, Dual<B>)) -> impl Invocation<Out = Out> {
+        A::binary(a, b)
+    }
+}
+
+impl<'a, Op, A: Assigning<Op, B, Marker>, B, Marker> Applies<Op, Update<'a, A, B>, ()> for Marker {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply(Update(a, b): Update<'a, A, B>) -> impl Invocation<Out = ()> {
+        A::assigning(a, b)
+    }
+}
+
+impl<Op, A: Unary<Op, Out, Marker>, Out, Marker> Applies<Op, Dual<A>, Out> for Marker {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply(a: Dual<A>) -> impl Invocation<Out = Out> {
+        A::unary(a)
+    }
 }
 
 /// A binary operator on operands that the macro has proved to be floats, which is quicker to compile.

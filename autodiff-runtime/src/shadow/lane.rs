@@ -6,6 +6,7 @@
 
 use super::Shadow;
 use super::word::{ADDRESS_BITS, Address};
+use crate::real::rare_function;
 use crate::tape::{copy, copy_lane, new_slots};
 
 const WIDE: usize = 1;
@@ -65,10 +66,11 @@ impl Lane {
         if self.frozen { slot } else { copied(slot) }
     }
 
-    /// Follows a store to the float that owns this slot. It would otherwise be inlined into every store.
-    #[inline(never)]
-    pub(super) fn overwrite(slot: u32, source: u32) {
-        copy(slot, source);
+    rare_function! {
+        /// Follows a store to the float that owns this slot. It would otherwise be inlined into every store.
+        pub(super) fn overwrite(slot: u32, source: u32) {
+            copy(slot, source);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -101,10 +103,11 @@ impl Lane {
     }
 }
 
-/// A new slot, which holds a copy of this one. It would otherwise be inlined into every load, of a lane or not.
-#[inline(never)]
-fn copied(slot: u32) -> u32 {
-    let target = new_slots(1);
-    copy(target, slot);
-    target
+rare_function! {
+    /// A new slot, which holds a copy of this one. It would otherwise be inlined into every load, of a lane or not.
+    fn copied(slot: u32) -> u32 {
+        let target = new_slots(1);
+        copy(target, slot);
+        target
+    }
 }

@@ -5,6 +5,7 @@ use super::arena;
 use super::storage::{Dual, Shadow};
 use super::tag::same_type;
 use super::word::{Address, Word, not_a_pointer};
+use crate::real::rare_function;
 use crate::tape::run::has_lanes;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -166,24 +167,28 @@ impl<T: ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn materialise_bytes(self, extent: usize) -> Self {
         match self.owner {
-            Some(owner) => Self::adopt(owner, extent, self.access),
+            Some(Owner { pointer, is_wide }) => {
+                let stored = Self::adopt(pointer.cast(), is_wide, extent, self.access);
+                Self::at(Address::of_stored(stored), extent, self.access)
+            }
             None => self,
         }
     }
 
-    #[cold]
-    fn adopt(owner: Owner, extent: usize, access: Access) -> Self {
-        let words = owner.pointer.cast::<*mut u8>();
-        // SAFETY: `owner` is the shadow of a pointer, which has two words if it is wide.
-        unsafe {
-            // Another copy of this place may have been materialised already.
-            if words.read_unaligned().is_null() {
-                words.write_unaligned(Self::allocate_bytes(extent, access).address().to_stored());
-                if owner.is_wide {
-                    words.add(1).cast::<usize>().write_unaligned(extent);
+    rare_function! {
+        /// It takes and gives scalars, so that its caller's place stays in registers.
+        fn adopt(words: *mut *mut u8, is_wide: bool, extent: usize, access: Access) -> *mut u8 {
+            // SAFETY: `words` is the shadow of a pointer, which has two of them if it is wide.
+            unsafe {
+                // Another copy of this place may have been materialised already.
+                if words.read_unaligned().is_null() {
+                    words.write_unaligned(Self::allocate_bytes(extent, access).address().to_stored());
+                    if is_wide {
+                        words.add(1).cast::<usize>().write_unaligned(extent);
+                    }
                 }
+                words.read_unaligned()
             }
-            Self::at(Address::of_stored(words.read_unaligned()), extent, access)
         }
     }
 
@@ -283,11 +288,11 @@ impl<T> Place<T> {
         }
     }
 
-    /// The tuple keeps the caller's shadow in registers, as its address is not passed.
-    #[cold]
-    #[inline(never)]
-    fn load_array(address: Address, access: Access) -> (Shadow<T>,) {
-        (Lane::of(address).unwrap_or_else(|| not_a_pointer()).peeked(access == Access::Peek).load(),)
+    rare_function! {
+        /// The tuple keeps the caller's shadow in registers, as its address is not passed.
+        fn load_array(address: Address, access: Access) -> (Shadow<T>,) {
+            (Lane::of(address).unwrap_or_else(|| not_a_pointer()).peeked(access == Access::Peek).load(),)
+        }
     }
 
     /// [`Self::load`], for what cannot be in a lane.
@@ -320,21 +325,21 @@ impl<T> Place<T> {
             None if const { !has_shadow::<T>() } && self.is_discarded() => {}
             None => match self.own_slot() {
                 Some(slot) => Lane::overwrite(slot, shadow.slot()),
-                None => Self::write_elsewhere(self.address, self.access, (shadow,)),
+                None if Self::write_elsewhere(self.address, self.access, (shadow,)) => {}
+                None => stored_in_constant(std::any::type_name::<T>()),
             },
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    fn write_elsewhere(address: Address, access: Access, (shadow,): (Shadow<T>,)) {
-        if let Some(lane) = Lane::of(address) {
-            lane.store(shadow);
-        } else if !address.is_null() {
-            not_a_pointer();
-        } else if access != Access::Discard && !shadow.is_zero() {
-            stored_in_constant(std::any::type_name::<T>());
+    rare_function! {
+        /// Whether the place could take this shadow.
+        fn write_elsewhere(address: Address, access: Access, (shadow,): (Shadow<T>,)) -> bool {
+            match Lane::of(address) {
+                Some(lane) => lane.store(shadow),
+                None if address.is_null() => return access == Access::Discard || shadow.is_zero(),
+                None => not_a_pointer(),
+            }
+            true
         }
     }
 }

@@ -7,6 +7,7 @@
 //! slot then leaves a *mark*, at which the reverse code stops to sweep them.
 
 use super::{Sweep, Tape, with_tape};
+use crate::real::rare_function;
 use std::cell::Cell;
 
 /// How many nodes and steps a tape has.
@@ -117,21 +118,21 @@ impl Cursor {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn grown(next: *mut u8, bytes: usize) -> Cursor {
-    with_tape(|tape| {
-        let mut records = tape.records.borrow_mut();
-        let stack = records.stack_up_to(next);
-        stack.reserve(bytes);
-        Cursor::of(stack)
-    })
+rare_function! {
+    fn grown(next: *mut u8, bytes: usize) -> Cursor {
+        with_tape(|tape| {
+            let mut records = tape.records.borrow_mut();
+            let stack = records.stack_up_to(next);
+            stack.reserve(bytes);
+            Cursor::of(stack)
+        })
+    }
 }
 
-#[cold]
-#[inline(never)]
-fn mark(next: *mut u8) {
-    with_tape(|tape| tape.records.borrow_mut().mark(tape, next));
+rare_function! {
+    fn mark(next: *mut u8) {
+        with_tape(|tape| tape.records.borrow_mut().mark(tape, next));
+    }
 }
 
 impl Records {
@@ -295,8 +296,7 @@ impl<'s> Back<'s> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pop_slots(&mut self, count: usize) -> (&'s [[u8; 4]], Cells<'s>) {
         if self.boundary > self.records.len() {
-            crate::real::rarely();
-            self.boundary = (self.catch_up)(self.boundary, self.records.len());
+            self.boundary = catch_up(self.catch_up, self.boundary, self.records.len());
         }
         (self.pop_bytes(4 * count).as_chunks().0, Cells(self.cells))
     }
@@ -311,6 +311,12 @@ impl<'s> Back<'s> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn follow(&mut self, copy: &Self) {
         (self.records, self.boundary) = (copy.records, copy.boundary);
+    }
+}
+
+rare_function! {
+    fn catch_up(sweep: &dyn Fn(usize, usize) -> usize, boundary: usize, len: usize) -> usize {
+        sweep(boundary, len)
     }
 }
 

@@ -1,6 +1,14 @@
 //! The compiled reverse must retrace whatever the body did. Central differences are the oracle.
 
 #![deny(warnings)]
+#![allow(
+    clippy::assign_op_pattern,
+    clippy::manual_is_multiple_of,
+    clippy::needless_range_loop,
+    clippy::unnecessary_literal_unwrap,
+    clippy::useless_vec,
+    reason = "these spellings are what is tested"
+)]
 
 #[path = "../support/coverage.rs"]
 mod coverage;
