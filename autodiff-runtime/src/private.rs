@@ -1,6 +1,9 @@
 //! Everything that generated code names, and nothing else. None of it is stable, and none of it is for hand-written
 //! code: it relies on invariants that only the macros keep.
 
+// A `#![no_std]` crate has no name for it.
+pub use ::std;
+
 // Shadows, and the steps from a place to its parts.
 pub use crate::resolve::subscript::{IndexMutRule, subscript, subscript_mut};
 pub use crate::shadow::adjust::{
@@ -8,15 +11,16 @@ pub use crate::shadow::adjust::{
 };
 pub use crate::shadow::project::{
     Field, Member, Scope, Structured, Subscript, Unknown, array_repeat, assemble, between, constant_place,
-    field, from_end, from_start, packed_size, put, put_from, referent,
+    field, from_end, from_start, packed_size, put, put_from, range, referent,
 };
+pub use crate::shadow::sealed::Hiding;
 pub use crate::shadow::tag::{Callee, Tag, tag, tag_of, tags};
 pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // Parameters and closures.
 pub use crate::shadow::closure::{
     Arguments, Callable, Called, Ticket, apply, call_as, callable_shadow, captures_vary, closure_shadow,
-    function, lend_callable, parameters_of, pass_callable, point_to_callable,
+    lend_callable, parameters_of, pass_callable, point_to_callable,
 };
 pub use crate::shadow::parameter::{
     Behind, Fixed, FixedDual, Items, PlaceMut, Scratch, ScratchDual, adapt, argument, constant,
@@ -24,7 +28,7 @@ pub use crate::shadow::parameter::{
 };
 
 // Derived types and trait objects.
-pub use crate::differentiable::derived::{Checked, OwnTangent};
+pub use crate::differentiable::derived::{Checked, Content, HasTangent, OwnTangent};
 pub use crate::differentiable::discrete::{Discrete, Informative};
 pub use crate::differentiable::dynamic::{DynDifferentiable, Object};
 pub use crate::differentiable::traverse::Visitor;
@@ -34,8 +38,8 @@ pub use crate::{Differentiable, Scalar, differentiable_dyn};
 // How a call finds its derivative.
 pub use crate::no_companion;
 pub use crate::resolve::call::{
-    Certainly, Companion, Discarded, Followed, Function, HasRule, Ignored, Key, Method, Possibly, Rule,
-    as_discrete, handle, site,
+    Certainly, Companion, Discarded, Followed, Function, HasRule, IfReached, Ignored, Key, Method, Possibly,
+    Rule, as_discrete, handle, site,
 };
 pub use crate::resolve::dispatch::{Dispatches, Erased, Receiving};
 pub use crate::resolve::gate::{Lent, Missing, Question, expect_unchanged};
@@ -57,8 +61,8 @@ pub use inventory::submit;
 
 // What enforces the macros' assumptions.
 pub use crate::assumptions::checks::{
-    VaryingValueNeedsWithoutDerivative, answered, expect_constant_item, expect_differentiable, expect_marked,
-    expect_named, expect_stateless, first, second,
+    VaryingValueNeedsWithoutDerivative, answered, expect_constant_bits, expect_constant_item,
+    expect_constants, expect_marked, expect_named, expect_stateless, first, second,
 };
 pub use crate::assumptions::hiding::{
     Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,
@@ -72,7 +76,9 @@ pub use crate::assumptions::validity::{IsInvalid, IsValid, unsendable};
 
 // Operators, conversions, `?` and the macros that make collections.
 pub use crate::interop::literal::slicing;
-pub use crate::rules::by_type::{Conversion, MaybeFloat, MaybeOpaque, of_assigning, of_binary, of_unary};
+pub use crate::rules::by_type::{
+    Conversion, MaybeFloat, MaybeOpaque, num_cast, of_assigning, of_binary, of_unary,
+};
 pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
 pub use crate::rules::float::cast;
 pub use crate::rules::operators::{
@@ -179,7 +185,7 @@ pub mod methods {
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
-    pub use crate::shadow::closure::{CallData, CallFunction};
+    pub use crate::shadow::closure::{CallData, CallFunction, NameOfData as _, NameOfFunction as _};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _};

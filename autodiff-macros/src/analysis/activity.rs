@@ -22,7 +22,7 @@ pub struct Activity {
 pub fn solve(body: &Body, values: &Values, usefulness: &Usefulness, may_vary: &Table<bool>) -> Activity {
     let activity =
         Activity { varies: Table::new(body), writes: Table::new(body), is_assigned: Table::new(body) };
-    let Values { types, aliases: loans, discarded, nominal } = values;
+    let Values { types, aliases: loans, discarded, nominal, .. } = values;
     let mut solver =
         Solver { body, types, loans, discarded, nominal, usefulness, may_vary, activity, changed: true };
     for parameter in body.parameters.iter().filter(|parameter| parameter.is_wrt) {

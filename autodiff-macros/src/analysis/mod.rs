@@ -5,6 +5,7 @@
 
 pub mod activity;
 pub mod aliases;
+pub mod bits;
 pub mod certainty;
 mod discards;
 pub mod nominal;
@@ -21,6 +22,7 @@ pub struct Values {
     pub nominal: Table<bool>,
     pub aliases: Table<aliases::Loans>,
     pub discarded: Table<bool>,
+    pub only_tested: Table<bool>,
 }
 
 pub struct Facts {
@@ -28,6 +30,7 @@ pub struct Facts {
     pub nominal: Table<bool>,
     pub aliases: Table<aliases::Loans>,
     pub discarded: Table<bool>,
+    pub only_tested: Table<bool>,
     pub usefulness: usefulness::Usefulness,
     pub activity: activity::Activity,
     /// It depends on a `wrt` parameter, whether or not its derivative is of use.
@@ -41,17 +44,24 @@ pub struct Facts {
 pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
     let (types, nominal) = (types::infer(body, bounds), nominal::find(body, bounds));
     let aliases = aliases::trace(body, bounds, &types, &nominal);
-    let values = Values { types, nominal, aliases, discarded: discards::find(body) };
-    let usefulness = usefulness::find(body, &values.types, &values.aliases, &values.discarded);
+    let values = Values {
+        types,
+        nominal,
+        aliases,
+        discarded: discards::find(body),
+        only_tested: bits::only_tested(body),
+    };
+    let usefulness = usefulness::find(body, &values);
     let activity = activity::solve(body, &values, &usefulness, &usefulness.useful);
     let dependent = activity::solve(body, &values, &usefulness, &Table::filled(body, true)).varies;
-    let Values { types, nominal, aliases, discarded } = values;
+    let Values { types, nominal, aliases, discarded, only_tested } = values;
     Facts {
         certain: certainty::prove(body, &types, &activity),
         types,
         nominal,
         aliases,
         discarded,
+        only_tested,
         usefulness,
         activity,
         dependent,

@@ -382,7 +382,8 @@ fn join(alternatives: impl IntoIterator<Item = Type>) -> Type {
     use Type::*;
     let either = |a, b| match (a, b) {
         (a, b) if a == b => a,
-        (it @ (Float | Callable), _) | (Unknown, it @ (Float | Callable)) => it,
+        (Float, _) | (Unknown | Callable, Float) => Float,
+        (Callable, Unknown) | (Unknown, Callable) => Callable,
         (Tuple(a), Tuple(b)) => Tuple(a.into_iter().zip(b).map(|(a, b)| join([a, b])).collect()),
         (Sequence(a, shape), Sequence(b, _)) => Sequence(Box::new(join([*a, *b])), shape),
         (Reference { is_mutable: false, .. }, _) | (_, Reference { is_mutable: false, .. }) => {

@@ -3,9 +3,10 @@
 //! The rest only steer branches, index or get printed. They need no shadow, and the calls that compute
 //! them need no derivative.
 
-use super::Table;
 use super::aliases::{Doubt, Loans, exposed_receiver, written_receiver};
+use super::bits::gives_bits;
 use super::types::Type;
+use super::{Table, Values};
 use crate::ir::{BinaryOp, Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
 use crate::syntax::spelling::last_name;
 use crate::syntax::{hints, known};
@@ -25,9 +26,11 @@ impl Usefulness {
     }
 }
 
-pub fn find(body: &Body, types: &Table<Type>, loans: &Table<Loans>, discarded: &Table<bool>) -> Usefulness {
+pub fn find(body: &Body, values: &Values) -> Usefulness {
+    let Values { types, aliases: loans, discarded, only_tested, .. } = values;
     let (useful, has_effects) = (Table::new(body), Table::new(body));
-    let mut search = Search { body, types, loans, discarded, useful, has_effects, changed: true };
+    let mut search =
+        Search { body, types, loans, discarded, only_tested, useful, has_effects, changed: true };
     search.mark(body.result);
     for local in body.local_ids() {
         for &lender in &loans[local].possible {
@@ -75,6 +78,7 @@ struct Search<'a> {
     types: &'a Table<Type>,
     loans: &'a Table<Loans>,
     discarded: &'a Table<bool>,
+    only_tested: &'a Table<bool>,
     useful: Table<bool>,
     has_effects: Table<bool>,
     changed: bool,
@@ -107,7 +111,9 @@ impl Search<'_> {
         }
         match &expr.kind {
             ExprKind::Closure(closure) => self.closure(closure),
-            ExprKind::Opaque { mentions, .. } => mentions.iter().for_each(|&local| self.mark(local)),
+            ExprKind::Opaque { mentions, .. } if !self.only_tested[expr] || self.discarded[expr] => {
+                mentions.iter().for_each(|&local| self.mark(local));
+            }
             ExprKind::Detach(_, value) if !self.loans[&**value].evident.is_empty() => self.want(value),
             ExprKind::Assign { op, place, value } if self.is_read(place, op.is_some()) => {
                 self.want(place);
@@ -173,7 +179,7 @@ impl Search<'_> {
             ExprKind::Call(call) => {
                 let leaves_it = call.as_method().is_none_or(|(_, name)| hints::leaves_receiver(&name));
                 operands.iter().any(lends)
-                    || may_smuggle(call)
+                    || (may_smuggle(call) && !(gives_bits(call) && self.only_tested[expr]))
                     || !written_receiver(call, self.body, self.types, self.loans).is_empty()
                     || (!leaves_it && doubted_receiver(call, self.types, self.loans, &self.useful).is_some())
             }

@@ -9,13 +9,13 @@ use super::site::Site;
 use super::{Emitter, after, then};
 use crate::analysis::Facts;
 use crate::analysis::aliases::written_receiver;
-use crate::analysis::certainty::holds_floats;
+use crate::analysis::bits::gives_bits;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
 use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::optimise::registers::Residence;
 use crate::resolve::bridge::Bridge;
-use crate::resolve::dispatch::{FreeCall, Tags, is_linked, path_derivative};
+use crate::resolve::dispatch::{FreeCall, Tags, VALUE_PARAMETERS, is_linked, path_derivative};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use crate::syntax::{hints, known, names};
@@ -62,6 +62,9 @@ impl Emitter<'_> {
                 let mut site = self.site(expr.span, false);
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call, &mut site));
                 self.invoked(site, quote_spanned!(expr.span=> #derivative(#(#arguments),*)))
+            }
+            Callee::Method { receiver, .. } if self.is_lenient && gives_bits(call) => {
+                (self.bits(expr, receiver), None)
             }
             Callee::Method { receiver, name, turbofish } => {
                 self.method_call(expr, call, receiver, name, quote!(#turbofish))
@@ -116,12 +119,17 @@ impl Emitter<'_> {
         arguments: Vec<(TokenStream, bool)>,
         otherwise: Option<TokenStream>,
     ) -> FreeCall<'p> {
-        let given = expr.operands();
+        let (rt, given) = (names::private(), expr.operands());
+        let certainty = match (given.iter().any(|&argument| self.facts.certain[argument]), self.is_lenient) {
+            (true, false) => quote!(#rt::Certainly),
+            (true, true) => quote!(#rt::IfReached),
+            (false, _) => quote!(#rt::Possibly),
+        };
         FreeCall {
             path,
             arguments,
             is_linked: is_linked(self.linked, path),
-            is_certain: given.iter().any(|&argument| self.facts.certain[argument]),
+            certainty,
             has_closure: given.iter().any(|it| as_closure_literal(it, self.facts).is_some()),
             usage: self.usage(expr),
             otherwise,
@@ -159,7 +167,7 @@ impl Emitter<'_> {
             return quote_spanned!(span=> #rt::constant(#primal));
         }
         let dual = self.coerced_into(argument, held);
-        match self.facts.certain[argument] && holds_floats(self.type_of(argument)) {
+        match self.has_varying_floats(argument) {
             true => quote_spanned!(span=> #rt::varying_argument(#dual)),
             false => quote_spanned!(span=> #rt::argument(#dual)),
         }
@@ -225,6 +233,16 @@ impl Emitter<'_> {
         (after_locating(prelude, self.unhidden(dual, &lookup, name, call.arguments.len())), held)
     }
 
+    /// A call that gives the bits of its receiver, which must turn out to be constant.
+    fn bits(&mut self, expr: &Expr, receiver: &Expr) -> TokenStream {
+        let (rt, Located { prelude, primal, shadow }) =
+            (runtime_at(expr.span), self.locate(receiver, Access::Read));
+        let is_discrete = quote!((&&#rt::tag_of(&(#primal))).holds_no_float());
+        let check = quote!(#rt::expect_constant_bits(#is_discrete, #rt::borrow(&(#primal), #shadow)));
+        let (check, call) = (standing_for(check, expr.span), self.as_written(expr, vec![primal]));
+        after_locating(prelude, then(check, quote!(#rt::Dual::constant(#call))))
+    }
+
     /// As [`Self::received`], for a receiver that the callee may want in registers.
     fn received_from(
         &mut self,
@@ -272,29 +290,33 @@ impl Emitter<'_> {
         after_locating(prelude, then(witness, call))
     }
 
-    /// A function named as a value, with its derivative in its shadow.
+    /// A function named as a value, with its derivative in its shadow. It may be a constant with a lower-case name.
     pub(super) fn function_value(&mut self, path: &syn::ExprPath) -> TokenStream {
         let span = last_name(&path.path).span();
-        let (rt, duals) = (runtime_at(span), names::hygienic("duals"));
+        let (rt, [duals, given, output, item]) = (runtime_at(span), VALUE_PARAMETERS.map(names::hygienic));
         let derivative = if is_associated(path) {
             let derivative = path_derivative(path);
-            quote_spanned!(at(span)=> #rt::complete(#rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals))))
+            let typed = never_run(
+                quote!(#output.note(&#rt::Callable::call_with(&mut #item.callee(#path), #given.conjure()));),
+            );
+            quote_spanned!(at(span)=> { #typed #rt::complete(#rt::Callable::call_with(&mut #derivative, #rt::adapt(#duals))) })
         } else {
             let alias = self.temporary("companion");
             FreeCall {
                 path,
                 arguments: Vec::new(),
                 is_linked: is_linked(self.linked, path),
-                is_certain: false,
+                certainty: quote!(#rt::Possibly),
                 has_closure: false,
                 usage: quote!(#rt::Followed),
                 otherwise: None,
                 alias,
             }
-            .emit_for_tuple(&duals)
+            .emit_for_tuple()
         };
-        let types = names::hygienic("types");
-        quote_spanned!(at(span)=> #rt::function(#path, |#types, #duals| #derivative))
+        let tag = self.hoisted_tag("function");
+        let named = after(never_run(quote!(#tag.note(&#path);)), quote!((&&#tag).named()));
+        quote_spanned!(at(span)=> (#named).function(#path, |#duals, #given, #output, #item| #derivative))
     }
 }
 

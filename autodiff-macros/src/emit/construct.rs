@@ -6,15 +6,15 @@ use super::plain::constructor;
 use super::reverse::{Held, Root, fresh, typed, way_name};
 use super::route::Target;
 use super::unit::inlined;
-use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
-use crate::ir::{Construct, Expr, Form, member_name};
+use crate::ir::{Body, Construct, Expr, ExprId, ExprKind, Form, member_name};
 use crate::optimise::registers::{Residence, may_be_flat};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::syntax::tokens::{at, runtime_at, standing_for};
 use crate::syntax::{known, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::HashSet;
 
 /// A field that is to be stored in the value that is being assembled.
 struct Put {
@@ -24,6 +24,29 @@ struct Put {
     /// What holds its shadow meanwhile.
     slot: Ident,
     held: Held,
+}
+
+/// The constructors that are given to `Err` or `ok_or`, or to one another there.
+pub(super) fn failures(body: &Body) -> HashSet<ExprId> {
+    let mut failures = HashSet::new();
+    body.value.walk(&mut |expr| {
+        let parts = match &expr.kind {
+            ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. })
+                if path.path.is_ident("Err") || failures.contains(&expr.id) =>
+            {
+                expr.children()
+            }
+            ExprKind::Call(call) if call.as_method().is_some_and(|(_, name)| name == "ok_or") => {
+                call.arguments.iter().collect()
+            }
+            _ => Vec::new(),
+        };
+        let is_named = |part: &&Expr| {
+            matches!(part.kind, ExprKind::Construct(Construct { form: Form::Named { .. }, .. }))
+        };
+        failures.extend(parts.into_iter().filter(is_named).map(|part| part.id));
+    });
+    failures
 }
 
 impl Emitter<'_> {
@@ -71,7 +94,7 @@ impl Emitter<'_> {
             parts.push(self.base(base, &mut stores));
         }
         let ty = wanted.as_ref().map(|_| self.shared_tag("type"));
-        let fill = self.filled(stores, puts, Root::of(wanted, &whole, ty.clone()));
+        let fill = self.filled(expr, stores, puts, Root::of(wanted, &whole, ty.clone()));
         let value = match &construct.form {
             Form::Vec => quote_spanned!(span=> [#(#parts),*]),
             // A capitalised function is not a constructor, and this form refuses it.
@@ -89,13 +112,27 @@ impl Emitter<'_> {
     }
 
     /// The last arguments of the runtime's `assemble_in`, which run `stores` and then put each field in its place.
-    fn filled(&mut self, mut stores: Vec<TokenStream>, puts: Vec<Put>, root: Option<Root>) -> TokenStream {
+    fn filled(
+        &mut self,
+        expr: &Expr,
+        mut stores: Vec<TokenStream>,
+        puts: Vec<Put>,
+        root: Option<Root>,
+    ) -> TokenStream {
         let (whole, way, name) = (names::hygienic("whole"), self.way(), way_name());
+        let (rt, hidden, is_failure) =
+            (names::private(), names::hygienic("hidden"), self.failures.contains(&expr.id));
         for Put { span, place, slot, held } in puts {
             let target = root.clone().map_or(Target::in_memory(), |root| Target::at(root, quote!(#whole)));
             let put =
                 self.storing(&target.part(|origin| quote!({ let #whole = #origin; #place })), &held, span);
+            let place =
+                if is_failure { quote!(#hidden.unless_shadowed(#place, &#slot.get())) } else { place };
             stores.push(quote_spanned!(at(span)=> #put(#place, #slot.get());));
+        }
+        if is_failure {
+            stores.insert(0, quote!(let #hidden = #rt::Hiding::default();));
+            stores.push(quote_spanned!(expr.span=> if #hidden.seal(#whole) { (&&#whole.tag()).dropping().expect_quiet(); }));
         }
         let fill = inlined(quote!(|#whole, #name| { #(#stores)* }));
         quote!(#way, #fill)
@@ -136,7 +173,7 @@ impl Emitter<'_> {
         let (slots, (held, ty)) =
             (Vec::from_iter(puts.iter().map(|put| put.slot.clone())), register(self, expr));
         let made = self.temporary("made");
-        let fill = self.filled(stores, puts, Root::of(&held, &whole, Some(made.clone())));
+        let fill = self.filled(expr, stores, puts, Root::of(&held, &whole, Some(made.clone())));
         self.record(quote!(let #made = (&&#call).__constructed().1;));
         let checked = standing_for(quote!(.expect_constructor(&#callee)), expr.span);
         let constructed = quote_spanned!(span=> {
@@ -159,9 +196,14 @@ impl Emitter<'_> {
         field: &Expr,
     ) -> TokenStream {
         // With a float that certainly varies, a type without the derive is refused at once.
-        let is_certain = self.facts.certain[field] && holds_floats(self.type_of(field));
+        let is_certain = self.has_varying_floats(field) && !self.failures.contains(&expr.id);
         let (whole, variant) = (names::hygienic("whole"), last_name(&path.path).to_string());
-        field_place(quote!(#whole), &variant, &member_name(member), is_certain, expr.span)
+        if is_certain {
+            return field_place(quote!(#whole), &variant, &member_name(member), true, expr.span);
+        }
+        let (rt, variant, name) =
+            (runtime_at(expr.span), names::key(&variant), names::key(&member_name(member)));
+        quote_spanned!(at(expr.span)=> (&&&#rt::Member::<_, #variant, #name>(#whole)).build())
     }
 
     /// A field's value. If the field turns out to have no shadow, it must not borrow what varies.

@@ -129,6 +129,10 @@ impl Emitter<'_> {
             ExprKind::Lent(_, value) => return self.dual_into(value, wanted),
             ExprKind::Construct(construct) => return self.construct(expr, construct, wanted),
             ExprKind::Cast(operand, ty) => self.cast(expr, operand, ty),
+            ExprKind::Range(Some(start), limits, Some(end)) => {
+                let (start, end) = (self.dual(start), self.dual(end));
+                quote_spanned!(span=> #rt::range(#start, #end, |start, end| start #limits end))
+            }
             ExprKind::Range(..) => {
                 let range = self.plain(expr);
                 quote_spanned!(span=> #rt::Dual::constant(#rt::as_discrete(#range)))

@@ -29,6 +29,7 @@ mod unit;
 pub use unit::Unit;
 
 use crate::analysis::Facts;
+use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprId, LocalId, LocalKind, Parameter, Pattern};
 use crate::optimise::registers::{self, Registers, Residence};
@@ -41,7 +42,7 @@ use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use reverse::{Held, Reverse, Root};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use syn::ext::IdentExt;
 
 pub struct Emitter<'a> {
@@ -88,6 +89,10 @@ pub struct Emitter<'a> {
     linked: &'a [syn::Path],
     /// Kernels get the loops that `hvp!` runs.
     is_twice: bool,
+    /// What would be refused at compile time is checked as it runs, where that can be done.
+    is_lenient: bool,
+    /// The constructors that make an error, which may hold a varying value though it derives nothing.
+    failures: HashSet<ExprId>,
 }
 
 /// What an expression is to evaluate to.
@@ -128,6 +133,8 @@ impl<'a> Emitter<'a> {
             cast_operand: None,
             linked: &[],
             is_twice: false,
+            is_lenient: false,
+            failures: construct::failures(body),
         }
     }
 
@@ -141,6 +148,10 @@ impl<'a> Emitter<'a> {
 
     pub fn twice(self, is_twice: bool) -> Self {
         Self { is_twice, ..self }
+    }
+
+    pub fn lenient(self, is_lenient: bool) -> Self {
+        Self { is_lenient, ..self }
     }
 
     /// The statements that take the parameters apart and evaluate the body to a `Dual`, and their reverse if they
@@ -256,6 +267,11 @@ impl<'a> Emitter<'a> {
 
     fn varies(&self, expr: &Expr) -> bool {
         self.facts.activity.varies[expr]
+    }
+
+    /// Whether to refuse at compile time code that cannot take this value.
+    fn has_varying_floats(&self, expr: &Expr) -> bool {
+        !self.is_lenient && self.facts.certain[expr] && holds_floats(self.type_of(expr))
     }
 
     fn local_varies(&self, local: LocalId) -> bool {

@@ -59,15 +59,22 @@ impl Emitter<'_> {
         let (rt, span, source) = (runtime_at(expr.span), at(expr.span), names::hygienic("source"));
         let tag = quote!(#rt::tag_of(&#source.value));
         let (operand, converted) = match (&call.callee, call.arguments.as_slice()) {
-            (Callee::Associated(path), [operand])
-                if last_name(&path.path) == "from" && path.qself.is_none() =>
-            {
+            (Callee::Associated(path), [operand]) if last_name(&path.path) == "from" => {
                 let owner: Vec<_> = path.path.segments.iter().take(path.path.segments.len() - 1).collect();
-                let is_abstract = self.facts.implied.types.contains(&owner[0].ident)
-                    || owner[0].ident == "Self" && owner.len() > 1;
-                let conversion = quote!(#rt::Conversion(#rt::tag::<#(#owner)::*>(), #tag));
-                is_abstract
-                    .then(|| (operand, quote_spanned!(expr.span=> (&&#conversion).converted(#source))))?
+                let is_abstract = |first: &&syn::PathSegment| {
+                    self.facts.implied.types.contains(&first.ident)
+                        || first.ident == "Self" && owner.len() > 1
+                };
+                let converted = if owner.last()?.ident == "NumCast" {
+                    quote_spanned!(expr.span=> #rt::num_cast(#source, #path))
+                } else if path.qself.is_none() && owner.first().is_some_and(is_abstract) {
+                    let (callee, target) = (names::hygienic("callee"), quote!(#rt::tag::<#(#owner)::*>()));
+                    let conversion = quote!(#rt::Conversion::of(#target, #tag, &#callee));
+                    quote_spanned!(expr.span=> match #path { #callee => (&&&#conversion).converted(#source, #callee) })
+                } else {
+                    return None;
+                };
+                (operand, converted)
             }
             (Callee::Method { receiver, name, .. }, []) if name == "into" => {
                 let is_new =

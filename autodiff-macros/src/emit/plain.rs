@@ -42,6 +42,9 @@ impl Emitter<'_> {
             ExprKind::Detach(_, value) if self.facts.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Closure(closure) => self.closure(closure),
+            ExprKind::Opaque { tokens, mentions, namesakes, .. } if self.is_question(expr, mentions) => {
+                self.question(expr, mentions, self.without_reaching(namesakes, tokens))
+            }
             ExprKind::Opaque { tokens, mentions, namesakes, what } => {
                 if let Some(&varying) = mentions.iter().find(|&&local| self.local_varies(local)) {
                     if crate::syntax::known::is_slicing_macro(tokens) {
@@ -72,7 +75,7 @@ impl Emitter<'_> {
 
     /// An expression without control flow, over the given code for its children.
     pub(super) fn as_written(&self, expr: &Expr, parts: Vec<TokenStream>) -> TokenStream {
-        let (span, children) = (expr.span, expr.children());
+        let (rt, span, children) = (runtime_at(expr.span), expr.span, expr.children());
         let operand = |i: usize| {
             if is_atom(children[i]) { parts[i].clone() } else { parenthesised(parts[i].clone(), span) }
         };
@@ -123,11 +126,11 @@ impl Emitter<'_> {
                 quote_spanned!(span=> #path(#(#parts),*))
             }
             ExprKind::Detach(path, _) => {
-                let (rt, runtime) = (runtime_at(span), names::runtime());
+                let runtime = names::runtime();
                 quote_spanned!(span=> #rt::expect_our_without_derivative(#runtime::without_derivative, #path)(#(#parts),*))
             }
             ExprKind::Construct(construct) => constructor(construct, &parts, span),
-            ExprKind::Repeat { is_vec: true, .. } => quote_spanned!(span=> ::std::vec![#(#parts);*]),
+            ExprKind::Repeat { is_vec: true, .. } => quote_spanned!(span=> #rt::std::vec![#(#parts);*]),
             ExprKind::Repeat { is_vec: false, .. } => quote_spanned!(span=> [#(#parts);*]),
             ExprKind::Format { path, arguments } => {
                 let names = arguments.iter().map(|(name, _)| name.as_ref().map(|name| quote!(#name =)));
@@ -139,11 +142,12 @@ impl Emitter<'_> {
 }
 
 pub(super) fn constructor(construct: &Construct, parts: &[TokenStream], span: Span) -> TokenStream {
+    let rt = runtime_at(span);
     let (fields, base) = parts.split_at(construct.fields.len());
     match &construct.form {
         Form::Tuple => quote_spanned!(span=> (#(#fields,)*)),
         Form::Array => quote_spanned!(span=> [#(#fields),*]),
-        Form::Vec => quote_spanned!(span=> ::std::vec![#(#fields),*]),
+        Form::Vec => quote_spanned!(span=> #rt::std::vec![#(#fields),*]),
         Form::Named { path, is_call: true } => quote_spanned!(span=> #path(#(#fields),*)),
         Form::Named { path, is_call: false } => {
             let members = construct.fields.iter().map(|(member, _)| member);

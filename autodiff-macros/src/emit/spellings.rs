@@ -36,10 +36,11 @@ impl TypeNames {
     }
 
     fn named(&mut self, path: &syn::Path, taken_for: &Type) {
+        let rt = crate::syntax::names::private();
         let kind = match taken_for {
             Type::Float => quote!(::core::primitive::f64),
             Type::Discrete => quote!(::core::primitive::u8),
-            Type::Sequence(..) => quote!(::std::vec::Vec<()>),
+            Type::Sequence(..) => quote!(#rt::std::vec::Vec<()>),
             _ => return,
         };
         let mut name = path.clone();

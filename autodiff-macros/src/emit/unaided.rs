@@ -214,6 +214,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// Whether this opaque code is given a value that depends on `wrt`, and only says something about it.
+    pub(super) fn is_question(&self, opaque: &Expr, variables: &[LocalId]) -> bool {
+        let is_given = variables.iter().any(|&it| self.facts.dependent[it]);
+        is_given && self.facts.only_tested[opaque] && !self.facts.discarded[opaque]
+    }
+
+    /// Such code, which does not compile if it writes to one of its `variables`, or exits.
+    pub(super) fn question(&self, opaque: &Expr, variables: &[LocalId], code: TokenStream) -> TokenStream {
+        let (rt, names) = (runtime_at(opaque.span), variables.iter().map(|&it| &self.body.local(it).name));
+        let stays = never_run(quote!(#rt::expect_no_exit(|| { loop {} #code; loop {} });));
+        quote_spanned!(at(opaque.span)=> #rt::answered({ #stays }, #rt::second((#(&#names,)*), #code)))
+    }
+
     /// Opaque code, which does not compile if it uses one of these variables that depends on `wrt`.
     pub(super) fn without_reaching(&self, variables: &[LocalId], code: &TokenStream) -> TokenStream {
         let dependent = variables.iter().filter(|&&it| self.facts.dependent[it]);

@@ -3,8 +3,7 @@
 use super::signature::{Form, Signature};
 use super::std_traits::replace_self;
 use super::validity::Validity;
-use super::{dump, overriding, witness};
-use crate::analysis::types::Type;
+use super::{as_written, dump, overriding, witness};
 use crate::analysis::{self, Facts};
 use crate::emit::{Emitter, Unit};
 use crate::ir::Body;
@@ -13,11 +12,9 @@ use crate::optimise::registers::is_worth_compiling;
 use crate::resolve::{companion, hiding};
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::spelling::{self, last_name, mentions, referent};
-use crate::syntax::tokens::{at, runtime_at};
 use crate::syntax::{Errors, names};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::{ToTokens, quote};
 
 /// How a derivative is called.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +59,13 @@ pub fn statements(
         .linking(&function.options.linked)
         .returning(&function.output())
         .twice(function.options.is_twice)
+        .lenient(function.options.is_lenient)
         .function(&arguments, is_compiled);
+    if function.options.is_lenient
+        && let Some(obstacle) = errors.take_from(errors_before)
+    {
+        return as_written::despite(&obstacle, function, signature);
+    }
     if errors.count() > errors_before || function.signature.asyncness.is_some() {
         let output = &signature.output;
         let output = Some(quote!(::<#output>)).filter(|_| !mentions(output, |word| word == "impl"));
@@ -107,13 +110,13 @@ fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: 
     unit.call((&duals, &patterns), signature.primal_output(), &renamed(statements))
 }
 
-/// At compile time, that each `wrt` parameter is differentiable; at run time, that the others are constant.
+/// That the parameters outside `wrt` are constant, and that a bound named `Float` is num-traits'.
 fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: &Facts) -> TokenStream {
     let mut checks = TokenStream::new();
     for (position, parameter) in function.parameters.iter().enumerate() {
         let locals = || body.parameters[position].pattern.locals();
         if parameter.is_wrt {
-            checks.extend(expect_differentiable(function, &parameter.ty));
+            continue;
         } else if locals().any(|local| facts.usefulness.useful[local])
             && !locals().all(|local| facts.activity.varies[local])
         {
@@ -127,32 +130,7 @@ fn entry_checks(function: &Function, signature: &Signature, body: &Body, facts: 
             companion::ask_trait(&bound.path, quote!(marked()), hiding::expect_float_trait(&bound.path));
         checks.extend(quote!(#answer;));
     }
-    let output = function.output();
-    let success =
-        spelling::named(&output).filter(|(name, _)| name == "Result").and_then(|(_, of)| of.first().copied());
-    checks.extend(
-        expect_differentiable(function, success.unwrap_or(&output))
-            .filter(|_| facts.activity.varies[&body.value]),
-    );
     checks
-}
-
-/// std's iterators that a derivative can take or return under their own names. They have no tangents.
-const ITERATORS: &str = "Iter IterMut IntoIter Windows Chunks ChunksMut ChunksExact ChunksExactMut RChunks \
-    RChunksMut RChunksExact RChunksExactMut Peekable Chars";
-
-fn expect_differentiable(function: &Function, ty: &syn::Type) -> Option<TokenStream> {
-    let is_open = |word: &syn::Ident| {
-        let is_keyword = ["Self", "impl", "dyn", "fn"].iter().any(|it| word == it);
-        is_keyword
-            || ITERATORS.split(' ').any(|it| word == it)
-            || function.bounds.type_parameters.contains(word)
-    };
-    if mentions(ty, is_open) || Type::spelled(ty, &function.bounds).peeled().is_plain_data() {
-        return None;
-    }
-    let (rt, ty) = (runtime_at(ty.span()), referent(ty).map_or(ty, |(referent, _)| referent));
-    Some(quote_spanned!(at(ty.span())=> #rt::expect_differentiable::<#ty>();))
 }
 
 /// A statement that panics if the argument in `name` varies.

@@ -9,16 +9,17 @@ use crate::syntax::function::Function;
 use crate::syntax::options::Options;
 use crate::syntax::spelling::mentions;
 use crate::syntax::tokens::{never_run, quiet};
-use crate::syntax::{Errors, known, names};
+use crate::syntax::{Errors, known, names, surroundings};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{ItemFn, parse_quote};
 
 pub fn expand(options: Options, mut item: ItemFn, errors: &mut Errors) -> TokenStream {
-    let function = Function::parse(&mut item.sig, options, &Bounds::default(), errors);
-    function.expect_wrt(errors);
-    if function.receiver().is_some() || mentions(&item.sig, |word| word == "Self") {
+    let mut function = Function::parse(&mut item.sig, options, &Bounds::default(), errors);
+    function.is_associated |=
+        !function.options.is_lenient && surroundings::is_in_impl(item.sig.fn_token.span);
+    if function.is_associated {
         let siblings = methods::inherent(&function, &item.vis, Some(&item.block), errors);
         return quote!(#item #siblings);
     }

@@ -2,8 +2,8 @@
 //! holds the derivative, and one that is called by path.
 
 use super::derivative::Calling;
-use super::signature::{Bounding, Form, Signature, turbofish};
-use super::{derivative, overriding, std_traits, traits};
+use super::signature::{Bounding, Signature, turbofish};
+use super::{as_written, derivative, std_traits, traits};
 use crate::optimise::accessors::{self, Accessor};
 use crate::resolve::hiding;
 use crate::resolve::hiding::Hiding;
@@ -35,27 +35,33 @@ pub struct Method {
 
 impl Method {
     /// Takes this macro's attributes off the method. `outer` is what its impl or trait declares.
+    ///
+    /// An `async` one has no derivative, which is an error only if it has an attribute of its own.
     pub fn parse(
         attributes: &mut Vec<Attribute>,
         signature: &mut syn::Signature,
-        outer: (&Options, &Bounds),
+        outer: (&Options, &Bounds, &Home),
         errors: &mut Errors,
-    ) -> Self {
+    ) -> Option<Self> {
         let is_constant = take_attribute(attributes, "no_derivative").is_some();
         let mut options = match take_attribute(attributes, "differentiable").map(|attribute| attribute.meta) {
             Some(syn::Meta::List(list)) => list.parse_args().unwrap_or_else(|error| {
                 errors.push(error);
                 Options::default()
             }),
-            _ => Options::default(),
+            own => Options { is_lenient: own.is_none(), ..Options::default() },
         };
+        if signature.asyncness.is_some() && options.is_lenient {
+            return None;
+        }
         options.is_twice |= outer.0.is_twice;
         options.linked.extend(outer.0.linked.iter().cloned());
         options.bounds.extend(outer.0.bounds.iter().cloned());
         let mut unreported = Errors::default();
         let function =
             Function::parse(signature, options, outer.1, if is_constant { &mut unreported } else { errors });
-        Self { function, is_constant }
+        let function = Function { home: Some(outer.2.clone()), is_associated: true, ..function };
+        Some(Self { function, is_constant })
     }
 }
 
@@ -80,9 +86,10 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
     let of_trait = item.trait_.as_ref().map(|(path, _)| path.clone());
     let home = Home { ty: (*item.self_ty).clone(), of_trait, generics: item.generics.clone(), output };
     for member in &mut item.items {
-        if let ImplItem::Fn(member) = member {
-            let mut method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
-            method.function.home = Some(home.clone());
+        if let ImplItem::Fn(member) = member
+            && let Some(method) =
+                Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds, &home), errors)
+        {
             methods.push((method, member.vis.clone(), member.block.clone()));
         }
     }
@@ -322,53 +329,13 @@ impl<'f> Siblings<'f> {
             Some(block) => {
                 derivative::statements(self.function, &self.signature, block, self.calling(), errors)
             }
-            None => self.constant_body(&quote!(Self)),
+            None => as_written::constant(self.function, &self.signature),
         }
     }
 
-    /// Runs the original. What it may write must be constant, since no shadow would follow the writing.
-    pub fn constant_body(&self, owner: &TokenStream) -> TokenStream {
-        let parameters = self.function.parameters.iter().zip(&self.signature.names);
-        let checks =
-            parameters.map(|(parameter, name)| derivative::expect_no_loan(self.function, parameter, name));
-        let call = self.original_call(owner);
-        let rule = overriding::prologue(self.function, &self.signature);
-        quote!(#rule #(#checks)* #call)
-    }
-
-    /// Runs the original if nothing varies, and otherwise says that the impl is not marked.
-    pub fn unmarked_body(&self, owner: &TokenStream) -> TokenStream {
-        let (rt, name) = (names::private(), self.function.name().to_string());
-        let parameters =
-            self.function.parameters.iter().zip(&self.signature.names).zip(&self.signature.forms);
-        let constant = parameters.map(|((parameter, name), form)| match form {
-            Form::Items => quote!(false),
-            _ => derivative::is_constant(self.function, parameter, name),
-        });
-        let call = self.original_call(owner);
-        let rule = overriding::prologue(self.function, &self.signature);
-        quote! {
-            #rule
-            #rt::expect_marked::<Self>(true #(&& #constant)*, #name);
-            #call
-        }
-    }
-
-    fn original_call(&self, owner: &TokenStream) -> TokenStream {
-        let (rt, function) = (names::private(), self.function);
-        let (name, safety, turbofish) =
-            (function.name(), &function.signature.safety, turbofish(&function.signature.generics));
-        let values = function.parameters.iter().zip(&self.signature.names).map(|(parameter, name)| {
-            match parameter.name() {
-                Some(receiver) if parameter.is_receiver => quote!(#receiver),
-                _ => quote!(#name.value),
-            }
-        });
-        let call = quote!(#safety { #owner::#name #turbofish(#(#values),*) });
-        match function.bounds.is_iterable(&function.output()) {
-            true => quote!(#rt::tracked(#rt::constant(#call))),
-            false => quote!(#rt::Dual::constant(#call)),
-        }
+    /// The body for an impl that is not marked.
+    pub fn unmarked_body(&self) -> TokenStream {
+        as_written::unmarked(self.function, &self.signature)
     }
 }
 

@@ -1,11 +1,13 @@
 //! What each macro expands to: the passes are run here, and their code is put in its item.
 
+mod as_written;
 pub mod custom;
 mod derivative;
 pub mod derive;
 mod dump;
 pub mod function;
 pub mod methods;
+pub mod module;
 pub mod operator;
 mod overriding;
 pub mod rules;

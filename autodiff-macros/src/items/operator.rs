@@ -171,7 +171,7 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
         path,
         arguments,
         is_linked: false,
-        is_certain: true,
+        certainty: quote!(#rt::Certainly),
         has_closure: false,
         usage: quote!(#rt::Followed),
         otherwise: None,

@@ -35,6 +35,11 @@ pub fn original(function: &Function, owner: Option<&Type>) -> Type {
     }
 }
 
+/// The path of the function, as its derivative spells it.
+pub fn own_path(function: &Function) -> Type {
+    original(function, function.is_associated.then(|| parse_quote!(Self)).as_ref())
+}
+
 /// The key of a marked trait's method. A rule for one registers under this and not under the method's name, where
 /// calls would find it beside the trait's own derivative.
 pub fn marked_key(of_trait: &str, method: &Ident) -> u64 {
@@ -64,10 +69,7 @@ pub fn prologue(function: &Function, signature: &Signature) -> TokenStream {
         return quote!();
     }
     let (rt, name) = (private(), function.name().unraw().to_string());
-    let is_method = function.home.is_some()
-        || function.receiver().is_some()
-        || mentions(&function.signature, |word| word == "Self");
-    let path = original(function, is_method.then(|| parse_quote!(Self)).as_ref());
+    let path = own_path(function);
     let (key, turbofish, safety) =
         (names::key(&name), turbofish(&function.signature.generics), &function.signature.safety);
     let [original, callee, output, rule] = ["original", "callee", "output", "rule"].map(names::hygienic);
@@ -89,7 +91,7 @@ pub fn prologue(function: &Function, signature: &Signature) -> TokenStream {
         let of_trait = function.home.as_ref().and_then(|home| home.of_trait.as_ref());
         let key = match of_trait.map(|path| marked_key(&last_name(path).to_string(), function.name())) {
             Some(key) => quote!(#rt::Method<#key, Self>),
-            None if is_method => quote!(#rt::Method<#key, Self>),
+            None if function.is_associated => quote!(#rt::Method<#key, Self>),
             None => quote!(#rt::Function<#key>),
         };
         let typed = never_run(quote!(#output.note(&#safety { #original(#(#values),*) });));

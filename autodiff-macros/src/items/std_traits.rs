@@ -49,6 +49,12 @@ pub fn is_known(path: &syn::Path) -> bool {
         || WITHOUT_DERIVATIVE.contains(&name.as_str())
 }
 
+/// Whether a marked impl of this trait of std's gives it a derivative.
+pub fn has_derivative(path: &syn::Path) -> bool {
+    let name = last_name(path).to_string();
+    name != "Deref" && !WITHOUT_DERIVATIVE.contains(&name.as_str())
+}
+
 /// Whether a call of a method with this name, of one of these traits, would find the trait's derivative.
 pub fn is_reached_by_name(method: &Ident) -> bool {
     let name = method.to_string();

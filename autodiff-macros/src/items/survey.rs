@@ -47,7 +47,8 @@ fn sites(function: &Function, body: &Body, facts: &Facts) -> Vec<Site> {
             && call.arguments.iter().all(|argument| facts.types[argument] != Type::Callable)
             && !takes_hook(&last_name(&path.path).to_string(), varies.len())
         {
-            let is_certain = call.arguments.iter().any(|argument| facts.certain[argument]);
+            let is_certain =
+                !function.options.is_lenient && call.arguments.iter().any(|it| facts.certain[it]);
             sites.push(Site { place: place(path), varies, is_linked, is_certain });
         }
     });
@@ -163,10 +164,10 @@ pub fn submission(
     Some(quote! {
         #in_scope
         trait __Survey {
-            fn survey<#(#lifetimes),*>(_: &mut ::std::vec::Vec<#rt::Unresolved>);
+            fn survey<#(#lifetimes),*>(_: &mut #rt::std::vec::Vec<#rt::Unresolved>);
         }
         impl __Survey for #owner {
-            fn survey<#(#lifetimes),*>(#unresolved: &mut ::std::vec::Vec<#rt::Unresolved>) {
+            fn survey<#(#lifetimes),*>(#unresolved: &mut #rt::std::vec::Vec<#rt::Unresolved>) {
                 #(let #probes = &#rt::Probe::default();)*
                 let _ = #copy;
                 let #this = #rt::Callee::of(&#caller);

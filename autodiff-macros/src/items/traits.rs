@@ -9,7 +9,7 @@ use crate::syntax::function::{Function, Home};
 use crate::syntax::options::Options;
 use crate::syntax::spelling::{last_name, mentions};
 use crate::syntax::tokens::quiet;
-use crate::syntax::{Errors, names};
+use crate::syntax::{Errors, known, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -23,15 +23,18 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     let of_trait = Some(parse_quote!(#name #arguments));
     let home = Home { ty: parse_quote!(Self), of_trait, generics: item.generics.clone(), output: None };
     let identity = if can_have_companion(name) { names::key(&item.to_token_stream().to_string()) } else { 0 };
-    let (mut hidden, mut functions) = (quote!(), Vec::new());
+    let (mut hidden, mut functions, scalars) = (quote!(), Vec::new(), scalars(&item));
     for member in &mut item.items {
         let TraitItem::Fn(member) = member else { continue };
-        let mut method = Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds), errors);
-        method.function.home = Some(home.clone());
+        let outer = (&options, &bounds, &home);
+        let Some(mut method) = Method::parse(&mut member.attrs, &mut member.sig, outer, errors) else {
+            continue;
+        };
+        method.function.options.bounds.extend(scalars.iter().filter(|_| member.default.is_some()).cloned());
         let siblings = Siblings::of_trait(&method.function, quote!(#identity));
-        let unmarked = siblings.unmarked_body(&this);
+        let unmarked = siblings.unmarked_body();
         let body = match &member.default {
-            _ if method.is_constant => siblings.constant_body(&this),
+            _ if method.is_constant => siblings.body(None, errors),
             None => unmarked,
             // An impl without the attribute may have replaced the provided method.
             Some(block) => {
@@ -67,11 +70,25 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     quote!(#item #companion #quiet const _: () = { #dispatch #objects };)
 }
 
+/// The bounds by which provided methods can use the float methods of a parameter that is a `Float`. They would
+/// bind every caller, and so are left out where no such method is named.
+fn scalars(item: &ItemTrait) -> Vec<syn::WherePredicate> {
+    let is_real = |word: &Ident| known::is_method_of_floats(&word.to_string());
+    let uses_floats =
+        |member: &TraitItem| matches!(member, TraitItem::Fn(it) if mentions(&it.default, is_real));
+    let (rt, bounds) = (names::private(), Bounds::default().with(&item.generics));
+    let floats = bounds.all.iter().filter(|(.., bound)| last_name(&bound.path) == "Float");
+    floats
+        .filter(|_| item.items.iter().any(uses_floats))
+        .map(|(_, ty, _)| parse_quote!(#ty: #rt::Scalar))
+        .collect()
+}
+
 /// These have derive macros of their names, which must not be taken for companions.
 const DERIVABLE: &str =
     "Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable Serialize Deserialize Error";
 
-fn can_have_companion(name: &Ident) -> bool {
+pub fn can_have_companion(name: &Ident) -> bool {
     !DERIVABLE.split(' ').any(|it| name == it)
 }
 

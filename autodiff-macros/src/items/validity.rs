@@ -62,7 +62,7 @@ impl<'f> Validity<'f> {
         let last = quote!(_: &'__copy (), _: *const ());
         let definition = quote!(#keyword #safety fn __copy #generics(#(#passed,)* #last) -> #result);
         let Some(home) = &function.home else {
-            let is_free = function.receiver().is_none() && !mentions(&body, is_self);
+            let is_free = !function.is_associated && !mentions(&body, is_self);
             return is_free.then(|| Self { function, copy: quote!(#[inline] #definition #bounds #body) });
         };
 

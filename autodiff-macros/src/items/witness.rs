@@ -79,8 +79,7 @@ pub fn submissions(
     facts: &Facts,
     validity: Option<&Validity>,
 ) -> TokenStream {
-    let is_stray_method = function.home.is_none()
-        && (function.receiver().is_some() || mentions(&function.signature, |word| word == "Self"));
+    let is_stray_method = function.home.is_none() && function.is_associated;
     let (rt, name) = (private(), function.name().unraw().to_string());
     let name = quote!(#rt::submit!(#rt::Submission::Unwitnessed { function: #name, module: ::core::module_path!() }););
     if is_generic(function) || is_stray_method || mentions(function.output(), |word| word == "impl") {

@@ -99,7 +99,7 @@ impl Lowerer<'_> {
                 }
                 Stmt::Item(item) => {
                     self.item(item);
-                    block.statements.push(Statement::Item(Box::new(item.clone())));
+                    block.statements.push(Statement::Item(Box::new(super::items::marked(item.clone()))));
                     continue;
                 }
                 Stmt::Macro(call) => {

@@ -1,6 +1,7 @@
 //! Items that a body declares. The derivative gets a copy of each.
 
 use super::{LocalMacro, Lowerer};
+use crate::syntax::options::{Options, has_mark};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -50,6 +51,17 @@ impl Lowerer<'_> {
             is_lifetime = matches!(token, TokenTree::Punct(mark) if mark.as_char() == '\'');
         }
     }
+}
+
+/// The derivative's copy of an item. That of a function is marked.
+pub(super) fn marked(mut item: Item) -> Item {
+    if let Item::Fn(function) = &mut item
+        && function.sig.asyncness.is_none()
+        && !has_mark(&function.attrs)
+    {
+        function.attrs.push(Options::default().passed_on());
+    }
+    item
 }
 
 /// The names that an item certainly gives to values. Whether an import does is left for rustc to check.

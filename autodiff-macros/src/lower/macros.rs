@@ -93,10 +93,11 @@ impl Lowerer<'_> {
     fn dbg_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let (value, span): (syn::Expr, _) =
             (syn::Expr::configured(call.parse_body().ok()?), last_name(&call.path).span());
-        let (name, text) = (self.fresh_name("shown"), call.tokens.to_string());
+        let (rt, name, text) =
+            (crate::syntax::names::private(), self.fresh_name("shown"), call.tokens.to_string());
         Some(self.expr(&parse_quote_spanned!(span=> match (#value) {
             #name => {
-                ::std::eprintln!("[{}:{}:{}] {} = {:#?}", file!(), line!(), column!(), #text, &#name);
+                #rt::std::eprintln!("[{}:{}:{}] {} = {:#?}", file!(), line!(), column!(), #text, &#name);
                 #name
             }
         })))

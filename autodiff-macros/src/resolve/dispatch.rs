@@ -3,7 +3,7 @@
 use super::companion;
 use crate::syntax::spelling::last_name;
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
-use crate::syntax::{known, names};
+use crate::syntax::{known, names, surroundings};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -31,6 +31,10 @@ pub struct Tags {
     pub parameters: Vec<Ident>,
 }
 
+/// What the derivative of a function value takes: a tuple of duals, and the tags of its arguments, its result and
+/// its path.
+pub const VALUE_PARAMETERS: [&str; 4] = ["duals", "given", "output", "item"];
+
 /// Whether `linked(..)` names this callee. Either may spell more of the path than the other.
 pub fn is_linked(linked: &[syn::Path], callee: &syn::ExprPath) -> bool {
     let names_it = |path: &syn::Path| {
@@ -46,8 +50,8 @@ pub struct FreeCall<'a> {
     pub arguments: Vec<(TokenStream, bool)>,
     /// It is named in `linked(..)`.
     pub is_linked: bool,
-    /// Some argument certainly varies.
-    pub is_certain: bool,
+    /// The runtime's type for how sure it is that some argument varies.
+    pub certainty: TokenStream,
     /// Some argument is a closure, whose signature comes from the callee's bounds.
     pub has_closure: bool,
     /// The runtime's type for what is made of the result.
@@ -89,19 +93,19 @@ impl FreeCall<'_> {
         }))
     }
 
-    /// The body of the derivative of a function value, whose `duals` are a tuple of unknown length.
-    pub fn emit_for_tuple(&self, duals: &Ident) -> TokenStream {
-        let (path, rt) = (self.path, runtime_at(self.name().span()));
-        let [callee, output, types] = ["callee", "output", "types"].map(names::hygienic);
+    /// The body of the derivative of a function value, which has the [`VALUE_PARAMETERS`].
+    pub fn emit_for_tuple(&self) -> TokenStream {
+        let (path, rt, callee) = (self.path, runtime_at(self.name().span()), names::hygienic("callee"));
+        let [duals, given, output, item] = VALUE_PARAMETERS.map(names::hygienic);
         let search = self.search(
-            quote!(#rt::tags((#types.0, #types.0))),
+            quote!(#rt::tags((#given, #given))),
             quote!(#rt::adapt(#duals)),
             quote!(|values| #rt::Callable::call_with(&mut { #callee }, values)),
         );
         let witness =
-            never_run(quote!(#output.note(&#rt::Callable::call_with(&mut { #callee }, #types.0.conjure()));));
+            never_run(quote!(#output.note(&#rt::Callable::call_with(&mut { #callee }, #given.conjure()));));
         quote!({
-            let (#callee, #output) = (#path, #types.1);
+            let #callee = #item.callee(#path);
             #witness
             #rt::complete(#search)
         })
@@ -115,10 +119,9 @@ impl FreeCall<'_> {
     fn search(&self, types: TokenStream, duals: TokenStream, plain: TokenStream) -> TokenStream {
         let (span, mut alias) = (at(self.name().span()), self.alias.clone());
         alias.set_span(span);
-        let (rt, key) = (runtime_at(span), names::key(&self.name().to_string()));
+        let (rt, key) = (runtime_at(span), names::key(&surroundings::original_name(self.name())));
         let [callee, output] = ["callee", "output"].map(names::hygienic);
-        let usage = &self.usage;
-        let certainty = if self.is_certain { quote!(#rt::Certainly) } else { quote!(#rt::Possibly) };
+        let (usage, certainty) = (&self.usage, &self.certainty);
         let identity = quote_spanned!(span=> #rt::Callee::of(&#callee).at(#callee as *const ()));
         // With the callee's own span, a panic reports this call and not the attribute.
         let call = quote_spanned!(self.name().span()=> .call(#identity, #duals, #plain));

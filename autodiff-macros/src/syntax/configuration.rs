@@ -50,6 +50,9 @@ fn rewrite(tokens: TokenStream, replace: &mut dyn FnMut(TokenStream) -> TokenStr
                 let condition = Group::new(Delimiter::Parenthesis, replace(condition.stream()));
                 quote!(#word #condition)
             }
+            [TokenTree::Ident(word), TokenTree::Group(list)] if was_attribute && word == "cfg_attr" => {
+                conditional(list.stream(), replace).unwrap_or_else(|| group.stream())
+            }
             _ => rewrite(group.stream(), replace),
         };
         let mut rewritten = Group::new(group.delimiter(), stream);
@@ -57,6 +60,23 @@ fn rewrite(tokens: TokenStream, replace: &mut dyn FnMut(TokenStream) -> TokenStr
         rewritten.into()
     });
     rewritten.collect()
+}
+
+/// The same for the arguments of a `#[cfg_attr]` that holds one of this macro's own attributes.
+fn conditional(
+    list: TokenStream,
+    replace: &mut dyn FnMut(TokenStream) -> TokenStream,
+) -> Option<TokenStream> {
+    let list = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated.parse2(list).ok()?;
+    let [condition, attribute] = Vec::from_iter(list).try_into().ok()?;
+    let name = super::spelling::last_name(attribute.path());
+    let condition =
+        (name == "no_derivative" || name == "differentiable").then(|| replace(quote!(#condition)))?;
+    Some(if spelled(&condition) == ALWAYS {
+        quote!(#attribute)
+    } else {
+        quote!(cfg_attr(#condition, #attribute))
+    })
 }
 
 /// Syntax whose conditions have all been answered.

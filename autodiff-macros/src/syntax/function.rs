@@ -3,7 +3,7 @@
 use super::Errors;
 use super::bounds::Bounds;
 use super::options::{Options, take_attribute};
-use super::spelling::{is_float, is_plainly_discrete, referent};
+use super::spelling::{is_float, is_plainly_discrete, mentions, referent};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::{FnArg, Pat, ReceiverKind, ReturnType, Signature, Type, parse_quote};
@@ -18,6 +18,8 @@ pub struct Function {
     pub bounds: Bounds,
     /// The marked impl or trait that it is in.
     pub home: Option<Home>,
+    /// It is in some impl or trait, marked or not.
+    pub is_associated: bool,
 }
 
 #[derive(Clone)]
@@ -77,7 +79,8 @@ impl Function {
             select(&mut parameters, names, errors);
         }
         let bounds = outer.clone().with(&signature.generics);
-        Self { signature: signature.clone(), parameters, options, bounds, home: None }
+        let is_associated = signature.receiver().is_some() || mentions(&*signature, |word| word == "Self");
+        Self { signature: signature.clone(), parameters, options, bounds, home: None, is_associated }
     }
 
     pub fn name(&self) -> &Ident {
@@ -115,18 +118,6 @@ impl Function {
         match &self.signature.output {
             ReturnType::Default => parse_quote!(()),
             ReturnType::Type(_, ty) => (**ty).clone(),
-        }
-    }
-
-    /// A function that is marked on its own must have a use for the attribute.
-    pub fn expect_wrt(&self, errors: &mut Errors) {
-        if !self.parameters.iter().any(|parameter| parameter.is_wrt) && errors.count() == 0 {
-            let message = format!(
-                "`{}` has no parameter to differentiate with respect to; remove `#[differentiable]`, since a \
-                 function of constants needs none",
-                self.name()
-            );
-            errors.on(self.options.wrt.as_ref().map_or(self.name(), |(word, _)| word), message);
         }
     }
 }

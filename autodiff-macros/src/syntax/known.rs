@@ -31,11 +31,17 @@ pub fn is_method_of_floats(name: &str) -> bool {
 /// std's ways to turn a float into bits, or to put it where it can be read again. A call by such a name needs its
 /// derivative even if its result is discrete, and the runtime refuses std's.
 pub fn may_smuggle(name: &str) -> bool {
-    lists(
-        "set replace replace_with store send try_send get_or_init compare_exchange to_bits to_be_bytes to_le_bytes \
-         to_ne_bytes transmute transmute_copy as_ptr as_mut_ptr",
-        name,
-    )
+    gives_bits(name)
+        || lists(
+            "set replace replace_with store send try_send get_or_init compare_exchange transmute transmute_copy as_ptr \
+             as_mut_ptr",
+            name,
+        )
+}
+
+/// Those of them that are a number's own methods.
+pub fn gives_bits(name: &str) -> bool {
+    lists("to_bits to_be_bytes to_le_bytes to_ne_bytes", name)
 }
 
 /// std's ways to get mutable access through a shared reference. A call on what they lend needs its derivative.

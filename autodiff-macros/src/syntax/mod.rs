@@ -10,6 +10,7 @@ pub mod names;
 pub mod operator;
 pub mod options;
 pub mod spelling;
+pub mod surroundings;
 pub mod tokens;
 
 use proc_macro2::TokenStream;
@@ -33,6 +34,11 @@ impl Errors {
 
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+
+    /// Removes the errors from this position on, and gives the first of them.
+    pub fn take_from(&mut self, position: usize) -> Option<syn::Error> {
+        self.0.drain(position..).next()
     }
 
     pub fn into_tokens(self) -> TokenStream {

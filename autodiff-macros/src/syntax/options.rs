@@ -1,6 +1,7 @@
 //! The arguments of `#[differentiable(..)]`.
 
 use proc_macro2::Ident;
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -18,6 +19,17 @@ pub struct Options {
     pub is_dyn: bool,
     /// Its loops are compiled for `hvp!` too.
     pub is_twice: bool,
+    /// It is marked along with others, and may be out of every derivative's reach. Its refusals wait until it runs.
+    pub is_lenient: bool,
+}
+
+impl Options {
+    /// The attribute for an item that is marked along with the one that has these options.
+    pub fn passed_on(&self) -> syn::Attribute {
+        let (runtime, linked, twice) =
+            (super::names::runtime(), &self.linked, self.is_twice.then(|| quote!(twice)));
+        syn::parse_quote!(#[#runtime::differentiable(__lenient, linked(#(#linked),*), #twice)])
+    }
 }
 
 impl Parse for Options {
@@ -49,6 +61,8 @@ impl Parse for Options {
                 options.is_dyn = true;
             } else if word == "twice" {
                 options.is_twice = true;
+            } else if word == "__lenient" {
+                options.is_lenient = true;
             } else if word == "wrt" {
                 return Err(Error::new(
                     word.span(),
@@ -74,4 +88,10 @@ pub fn take_attribute(attributes: &mut Vec<syn::Attribute>, name: &str) -> Optio
         attribute.path().segments.last().is_some_and(|last| last.ident == name)
     };
     attributes.extract_if(.., is_it).reduce(|first, _| first)
+}
+
+/// Whether an item has one of this crate's attributes already, perhaps under a condition.
+pub fn has_mark(attributes: &[syn::Attribute]) -> bool {
+    let is_mark = |word: &Ident| word == "differentiable" || word == "derivative" || word == "Differentiable";
+    attributes.iter().any(|attribute| super::spelling::mentions(attribute, is_mark))
 }

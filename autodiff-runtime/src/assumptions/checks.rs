@@ -5,15 +5,29 @@ use crate::resolve::call::{HasDerivative, no_derivative};
 use crate::shadow::adjust::{Bind, Follow};
 use crate::shadow::project::Structured;
 use crate::shadow::tag::{Callee, Tag, is_float, same_type};
-use crate::shadow::{Place, Shadow};
+use crate::shadow::{Dual, Place, Shadow};
 use crate::{Differentiable, Scalar};
 use std::ops::AddAssign;
 use std::panic::RefUnwindSafe;
 use std::sync::LazyLock;
 
-/// Fails to compile for a `wrt` parameter or a result that cannot have a derivative.
+/// Refuses a varying value for a function that was marked along with others, and has this obstacle.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn expect_differentiable<T: ?Sized + Differentiable>() {}
+#[track_caller]
+pub fn expect_constants(are_constant: bool, function: &str, obstacle: &str) {
+    assert!(are_constant, "`{function}` was given a varying value, but {obstacle}");
+}
+
+/// The same for the receiver of a method that gives its bits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn expect_constant_bits<T: ?Sized>(is_discrete: bool, receiver: Dual<&T>) {
+    assert!(
+        is_discrete || receiver.place().is_constant(receiver.value),
+        "a derivative cannot follow a varying float into its bits; use `abs`, `copysign` or arithmetic, or wrap it in \
+         `without_derivative(..)`"
+    );
+}
 
 /// Refuses a varying part of an item that the names of std's adaptors said was constant.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,4 +1,11 @@
-//! What the derive uses to report a field that is not `Differentiable` once, and not at every use.
+//! What the derive does about a field that is not `Differentiable`: it reports that once, or in a marked module
+//! takes the field for a constant.
+
+use super::Differentiable;
+use super::layout::Layout;
+use super::traverse::Visitor;
+use crate::shadow::Place;
+use crate::{NoTangent, Tangent};
 
 /// `T`. If the expression given for `CHECK` has an error, rustc reports no other about this type.
 pub type Checked<T, const CHECK: bool> = <T as Check<CHECK>>::Same;
@@ -22,4 +29,64 @@ pub trait OwnTangent {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: crate::Tangent + crate::Differentiable<Tangent = T>> OwnTangent for T {}
+impl<T: Tangent + Differentiable<Tangent = T>> OwnTangent for T {}
+
+/// Whether the type of a field is `Differentiable`.
+pub struct HasTangent<const IS_SO: bool>;
+
+/// [`Differentiable`] for a `T` that may not be.
+pub trait Content<T: ?Sized> {
+    type Tangent: Tangent;
+    const __LAYOUT: Layout;
+    fn zero_tangent(value: &T) -> Self::Tangent;
+    fn move_along(value: &mut T, step: &Self::Tangent);
+    fn __visit(value: &T, place: Place<T>, visitor: &mut impl Visitor);
+    fn __follow_clone(value: &T, from: Place<T>, copy: &T, to: Place<T>) -> bool;
+}
+
+impl<T: ?Sized + Differentiable> Content<T> for HasTangent<true> {
+    type Tangent = T::Tangent;
+    const __LAYOUT: Layout = T::__LAYOUT;
+    #[inline]
+    fn zero_tangent(value: &T) -> T::Tangent {
+        T::zero_tangent(value)
+    }
+    #[inline]
+    fn move_along(value: &mut T, step: &T::Tangent) {
+        T::move_along(value, step);
+    }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __visit(value: &T, place: Place<T>, visitor: &mut impl Visitor) {
+        T::__visit(value, place, visitor);
+    }
+    #[inline]
+    fn __follow_clone(value: &T, from: Place<T>, copy: &T, to: Place<T>) -> bool {
+        T::__follow_clone(value, from, copy, to)
+    }
+}
+
+/// The field has a shadow all the same, so it may carry a closure's captures. Nothing may then leave it behind.
+impl<T: ?Sized> Content<T> for HasTangent<false> {
+    type Tangent = NoTangent;
+    const __LAYOUT: Layout = Layout::OTHER;
+    fn zero_tangent(_: &T) -> NoTangent {
+        NoTangent
+    }
+    fn move_along(_: &mut T, _: &NoTangent) {}
+    fn __visit(value: &T, place: Place<T>, _: &mut impl Visitor) {
+        expect_constant(value, place);
+    }
+    fn __follow_clone(value: &T, from: Place<T>, _: &T, _: Place<T>) -> bool {
+        expect_constant(value, from);
+        true
+    }
+}
+
+fn expect_constant<T: ?Sized>(value: &T, place: Place<T>) {
+    assert!(
+        place.is_constant(value),
+        "a field of type `{}` holds a varying value, but has no tangent. Give it a type that is `Differentiable`, or mark \
+         it `#[no_derivative]`",
+        std::any::type_name::<T>()
+    );
+}

@@ -60,7 +60,7 @@ impl NoFloats for std::io::Error {}
 macro_rules! discrete_tuples {
     (() $(($($name:ident $position:tt),*))*) => { discrete! { $([$($name: Discrete),*] ($($name,)*);)* } };
 }
-crate::for_tuples!(discrete_tuples);
+crate::for_arguments!(discrete_tuples);
 
 macro_rules! no_tangent {
     (@methods) => {

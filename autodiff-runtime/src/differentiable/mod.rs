@@ -8,6 +8,7 @@ pub mod layout;
 mod opaque;
 mod plain;
 mod pointers;
+mod ranges;
 mod scalar;
 mod sequences;
 pub mod traverse;

@@ -7,7 +7,9 @@ use crate::resolve::call::{Function, InLibrary};
 use crate::resolve::witness::Witness;
 use crate::resolve::witness::submit::{Parameter, Submission};
 use crate::rules::c_math::{built_in, for_bessel_functions, for_math_functions, witness_of};
-use crate::rules::float::sine_and_cosine;
+use crate::rules::float::{primitive, sine_and_cosine};
+use crate::rules::parts::join_pair;
+use crate::shadow::Dual;
 use crate::shadow::project::key;
 use crate::shadow::tag::Callee;
 use std::f64::consts::LN_10;
@@ -58,5 +60,27 @@ fn witnesses() -> Vec<Witness> {
         )*};
     }
     sine_and_cosine!(sincos f64, sincosf f32);
+
+    // The second result of each of these is constant.
+    macro_rules! first_of_two {
+        ($($double:ident $single:ident $parameters:tt $partials:expr => $curvature:expr,)*) => {$(
+            first_of_two!($double: f64, $parameters $partials => $curvature);
+            first_of_two!($single: f32, $parameters $partials => $curvature);
+        )*};
+        ($name:ident: $F:ty, ($($x:ident),+) $partials:expr => $curvature:expr) => {
+            let parameters = &[$(Parameter { name: stringify!($x), is_wrt: true, is_borrowed: false }),+];
+            let callee = callee!($name, ($(typed!($x: $F),)+));
+            witnesses.push(witness_of::<($(typed!($x: $F),)+), _>(callee, parameters, |($($x,)+)| {
+                let (first, second) = libm::$name($($x.value),+);
+                join_pair(primitive(first, [$($x),+], 0, $partials, $curvature), Dual::constant(second))
+            }));
+        };
+    }
+    first_of_two! {
+        remquo remquof (x, y) partials::rem => &curvatures::rem,
+        modf modff (x) partials::fract => &curvatures::fract,
+        frexp frexpf (x) |[x], _| [libm::ldexp(1.0, -libm::frexp(x).1)] => &curvatures::ldexp,
+        lgamma_r lgammaf_r (x) special::lgamma => &curvatures::lgamma,
+    }
     witnesses
 }

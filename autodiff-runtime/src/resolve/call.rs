@@ -111,6 +111,8 @@ impl<T: Discrete> AssumedDiscrete for T {}
 
 /// An argument certainly varies.
 pub struct Certainly;
+/// It does if the call runs, which in code that was marked along with other code it may never do.
+pub struct IfReached;
 /// The arguments only may vary: they come from a field, a cast or a call, whose types the macro cannot see.
 pub struct Possibly;
 
@@ -215,6 +217,8 @@ pub mod tiers {
     }
 
     impl<const NAME: u64, F, A, O, T, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, T, V, Certainly> {}
+
+    impl<const NAME: u64, F, A, O, T, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, T, V, IfReached> {}
 
     impl<const NAME: u64, F, A, O, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, (), V, Possibly> {}
 

@@ -5,13 +5,15 @@
 //! types find their derivative in the link-time table.
 
 use super::convert::{FromRule, IntoRule};
-use super::float::cast;
+use super::float::{cast, cast_shadow};
 use super::operators::{Assigning, Binary, Unary, op, real};
+use super::parts::join_option;
 use crate::Scalar;
+use crate::resolve::call::no_derivative;
 use crate::resolve::witness::link::ByLink;
 use crate::shadow::project::{Structured, referent};
 use crate::shadow::tag::{
-    Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, same_type, upcast,
+    Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, tag, upcast,
 };
 use crate::shadow::{Dual, Slot};
 use crate::step::{Invocation, complete};
@@ -201,8 +203,30 @@ pub fn of_unary<Op, A>(_: &Dual<A>) -> Operands<Op, (A,)> {
     Operands(PhantomData)
 }
 
-/// The target and the source of a conversion.
-pub struct Conversion<B, A>(pub Tag<B>, pub Tag<A>);
+/// A call of `B::from`, which takes an `A` and gives an `Out`.
+pub struct Conversion<B, A, Out>(Tag<(B, A, Out)>);
+
+impl<B, A, Out> Conversion<B, A, Out> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of(_: Tag<B>, _: Tag<A>, _: &impl FnOnce(A) -> Out) -> Self {
+        Self(tag())
+    }
+}
+
+/// `NumCast::from(source)`, which between numbers is an `as` that may fail. Any other `function` gets only constants.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn num_cast<A, B, F: FnOnce(A) -> Option<B>>(source: Dual<A>, function: F) -> Dual<Option<B>> {
+    let name = std::any::type_name::<F>();
+    let is_known = name.ends_with(" as num_traits::cast::NumCast>::from<f64>")
+        || name.ends_with(" as num_traits::cast::NumCast>::from<f32>");
+    let is_number = is_float::<B>() || !std::any::type_name::<B>().contains("::");
+    if !(is_known && is_number) && !source.shadow.is_zero() {
+        no_derivative(name);
+    }
+    let shadow = cast_shadow(&source.shadow);
+    join_option(function(source.value).map(|value| Dual { value, shadow }))
+}
 
 /// The source of an `into`, which is a float in code that may convert one to an abstract type.
 pub struct MaybeFloat<A>(pub Tag<A>);
@@ -210,7 +234,7 @@ pub struct MaybeFloat<A>(pub Tag<A>);
 /// The source of an `into`, which has just been built and may be of a type that derives nothing.
 pub struct MaybeOpaque<A>(pub Tag<A>);
 
-/// `(&&&operands).operation()`, `(&&conversion).converted(..)` and `(&&source).converted_into(..)` each take the
+/// `(&&&operands).operation()`, `(&&&conversion).converted(..)` and `(&&source).converted_into(..)` each take the
 /// first of their impls that applies.
 pub mod plans {
     use super::*;
@@ -240,22 +264,31 @@ pub mod plans {
     impl<Op, A: Assigning<Op, B, M>, B, M> WithRule<Op, M> for &&&Operands<Op, (Op, A, B)> {}
     impl<Op, A: Unary<Op, Out, M>, Out, M> WithRule<Op, (Out, M)> for &&&Operands<Op, (A,)> {}
 
+    pub trait FromByCast<B, A>: Sized {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[track_caller]
+        fn converted(self, source: Dual<A>, function: impl FnOnce(A) -> Option<B>) -> Dual<Option<B>> {
+            num_cast(source, function)
+        }
+    }
+    impl<B, A> FromByCast<B, A> for &&&Conversion<B, A, Option<B>> {}
+
     pub trait FromByRule<B: FromRule<A>, A>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn converted(self, source: Dual<A>) -> Dual<B> {
+        fn converted<F>(self, source: Dual<A>, _: F) -> Dual<B> {
             B::from_dual(source)
         }
     }
-    impl<B: FromRule<A>, A> FromByRule<B, A> for &&Conversion<B, A> {}
+    impl<B: FromRule<A>, A> FromByRule<B, A> for &&Conversion<B, A, B> {}
 
     pub trait FromByType<B: From<A>, A>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
         #[track_caller]
-        fn converted(self, source: Dual<A>) -> Dual<B> {
+        fn converted<F>(self, source: Dual<A>, _: F) -> Dual<B> {
             convert(source)
         }
     }
-    impl<B: From<A>, A> FromByType<B, A> for &Conversion<B, A> {}
+    impl<B: From<A>, A> FromByType<B, A> for &Conversion<B, A, B> {}
 
     pub trait IntoByType<A>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]

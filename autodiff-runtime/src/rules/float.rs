@@ -53,17 +53,22 @@ pub(crate) fn sine_and_cosine<F: Scalar>(x: Dual<F>, (sin, cos): (F, F)) -> impl
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn cast<A, B>(operand: Dual<A>, cast: impl FnOnce(A) -> B) -> Dual<B> {
-    let shadow = match (is_float::<A>(), is_float::<B>()) {
-        (true, true) if crate::tape::is_recording() => Shadow::from_slot(operand.shadow.slot()),
-        (true, true) => Shadow::from_tangent(operand.shadow.tangent()),
+    Dual { shadow: cast_shadow(&operand.shadow), value: cast(operand.value) }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(super) fn cast_shadow<A, B>(operand: &Shadow<A>) -> Shadow<B> {
+    match (is_float::<A>(), is_float::<B>()) {
+        (true, true) if crate::tape::is_recording() => Shadow::from_slot(operand.slot()),
+        (true, true) => Shadow::from_tangent(operand.tangent()),
         (true, false) => Shadow::zero(),
         (false, _) => {
             let lost = "a derivative cannot follow this cast; wrap the value in `without_derivative(..)`";
-            assert!(operand.shadow.is_zero(), "{lost}");
+            assert!(operand.is_zero(), "{lost}");
             Shadow::zero()
         }
-    };
-    Dual { value: cast(operand.value), shadow }
+    }
 }
 
 /// Evaluates an expression in the precision of `F`, with each named `F` as that concrete type.

@@ -34,7 +34,7 @@ static PURE_CLOSURE: Entry = Entry { this: &PURE_CLOSURE, derivative: None, capt
 static VARYING_CLOSURE: Entry = Entry { this: &VARYING_CLOSURE, derivative: None, captures_vary: true };
 
 /// The tags only let a closure that is coerced to this name the types.
-type Derivative<A, R> = fn((Tag<A>, Tag<R>), <A as Arguments>::Duals) -> Dual<R>;
+type Derivative<A, R, Path> = fn(<A as Arguments>::Duals, Tag<A>, Tag<R>, Tag<Path>) -> Dual<R>;
 
 impl Entry {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -106,7 +106,7 @@ macro_rules! arguments {
         }
     )*};
 }
-crate::for_tuples!(arguments);
+crate::for_arguments!(arguments);
 
 thread_local! {
     /// The frame of the closure that is being called, and its signature.
@@ -181,18 +181,65 @@ pub fn closure_shadow<F>(captures_vary: bool) -> Shadow<F> {
     if captures_vary { VARYING_CLOSURE.shadow() } else { PURE_CLOSURE.shadow() }
 }
 
-/// A function item, with a shadow that holds its derivative.
-#[inline]
-pub fn function<F: Callable<A, R>, A: Arguments, R>(value: F, derivative: Derivative<A, R>) -> Dual<F> {
-    let this = arena::allocate(size_of::<Entry>()).cast::<Entry>();
-    // SAFETY: `call` turns the pointer back into this signature, which is that of `F`; and the memory
-    // was just allocated for an entry.
-    let entry = unsafe {
-        let derivative = Some(std::mem::transmute::<Derivative<A, R>, fn()>(derivative));
-        this.write(Entry { this, derivative, captures_vary: false });
-        &*this
-    };
-    Dual { value, shadow: entry.shadow() }
+/// A path of type `F` that was named as a value. `(&&tag).named()` says whether it is a function or a constant.
+pub struct Named<F, const IS_FUNCTION: bool>(Tag<F>);
+
+pub trait NameOfFunction<F, A, R>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn named(self) -> Named<F, true> {
+        Named(tag())
+    }
+}
+impl<F: Callable<A, R>, A, R> NameOfFunction<F, A, R> for &&Tag<F> {}
+
+pub trait NameOfData<T>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn named(self) -> Named<T, false> {
+        Named(tag())
+    }
+}
+impl<T> NameOfData<T> for &Tag<T> {}
+
+impl<Item> Named<Item, true> {
+    /// The function, coerced or not, with a shadow that holds its derivative.
+    #[inline]
+    pub fn function<F: Callable<A, R>, A: Arguments, R>(
+        self,
+        value: F,
+        derivative: Derivative<A, R, Self>,
+    ) -> Dual<F> {
+        let this = arena::allocate(size_of::<Entry>()).cast::<Entry>();
+        // SAFETY: `call` turns the pointer back into this signature, which is that of `F`, but for a last tag that
+        // has no size; and the memory was just allocated for an entry.
+        let entry = unsafe {
+            let derivative = Some(std::mem::transmute::<Derivative<A, R, Self>, fn()>(derivative));
+            this.write(Entry { this, derivative, captures_vary: false });
+            &*this
+        };
+        Dual { value, shadow: entry.shadow() }
+    }
+}
+
+impl<Item> Named<Item, false> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn function<T>(self, value: T, _: Derivative<(), (), Self>) -> Dual<T> {
+        Dual::constant(value)
+    }
+}
+
+impl<F> Tag<Named<F, true>> {
+    /// What its derivative calls.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn callee(self, function: F) -> F {
+        function
+    }
+}
+
+impl<T> Tag<Named<T, false>> {
+    /// That of a constant is never run.
+    pub fn callee(self, _: T) -> fn() {
+        || {}
+    }
 }
 
 /// All that matters of the shadow of the callable in a place, whether or not that is sized.
@@ -227,16 +274,26 @@ impl<F: ?Sized> CallFunction<F> for &Called<F> {
     }
 }
 
+const NOT_A_FUNCTION: &str = "a varying value was taken for a function, since it may be a constant with a lower-case name. Annotate its type";
+
 /// A callable that Rust may have coerced, from `Box<F>` to `Box<dyn Fn(..)>` for one.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn pass_callable<F, G>(value: G, shadow: Shadow<F>) -> Dual<G> {
+    // A constant with a lower-case name passes for a callable, and so does what it is joined with.
+    if typeid::of::<F>() == typeid::of::<G>() {
+        return Dual { value, shadow: Slot::new(shadow).place().cast().load() };
+    }
+    assert!(shadow.duplicate().with_word(0, 0_usize).is_zero(), "{NOT_A_FUNCTION}");
     Dual { value, shadow: Shadow::zero().with_word(0, shadow.word::<*mut u8>(0)) }
 }
 
 /// A reference to or box of a callable that has this shadow, coerced or not.
 #[inline]
 pub fn point_to_callable<F, P: Deref>(pointer: P, shadow: Shadow<F>) -> Dual<P> {
-    let Some(entry) = Entry::of(&shadow) else { return Dual::constant(pointer) };
+    let Some(entry) = Entry::of(&shadow) else {
+        assert!(shadow.duplicate().with_word(0, 0_usize).is_zero(), "{NOT_A_FUNCTION}");
+        return Dual::constant(pointer);
+    };
     let place = Place::allocate(&*pointer);
     place.cast::<&Entry>().store(entry.shadow());
     place.lend(pointer)
@@ -260,8 +317,13 @@ pub fn captures_vary<F>(shadow: &Shadow<F>) -> bool {
 pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> Dual<R> {
     let entry = Entry::of(shadow);
     if let Some(derivative) = entry.and_then(|entry| entry.derivative) {
-        // SAFETY: see `function`.
-        return unsafe { std::mem::transmute::<fn(), Derivative<A, R>>(derivative) }((tag(), tag()), duals);
+        // SAFETY: see `Named::function`. Types with no size and no alignment are passed alike.
+        return unsafe { std::mem::transmute::<fn(), Derivative<A, R, ()>>(derivative) }(
+            duals,
+            tag(),
+            tag(),
+            tag(),
+        );
     }
     let (values, shadows) = A::split(duals);
     if entry.is_none() {

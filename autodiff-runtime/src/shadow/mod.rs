@@ -36,6 +36,7 @@ mod lane;
 pub mod parameter;
 pub mod place;
 pub mod project;
+pub mod sealed;
 pub mod storage;
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 pub mod strided;

@@ -3,7 +3,7 @@
 use super::Lane;
 use super::arena;
 use super::storage::{Dual, Shadow};
-use super::tag::same_type;
+use super::tag::{Tag, same_type, tag};
 use super::word::{Address, Word, not_a_pointer};
 use crate::real::rare_function;
 use crate::tape::run::has_lanes;
@@ -123,6 +123,11 @@ impl<T: ?Sized> Place<T> {
             _ => arena::allocate(extent),
         };
         Self::at(Address::of(address), extent, access)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tag(self) -> Tag<T> {
+        tag()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -7,6 +7,7 @@ use super::place::{Holding, Place};
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::Callee;
 use std::mem::offset_of;
+use std::ops::{Range, RangeBounds};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -216,6 +217,15 @@ pub trait ProjectStructured<T: ?Sized, const V: u64, const N: u64>: Sized {
     where
         T: Field<V, N, F>;
 
+    /// The same in a value that is being built.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn build<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        self.project()
+    }
+
     /// The same for `base.field` in `module`, which unlike a pattern or a constructor may go through a `Deref`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
@@ -246,6 +256,13 @@ pub trait ProjectOpaque<T: ?Sized, const V: u64, const N: u64>: Sized {
     where
         T: Field<V, N, F>;
 
+    fn build<F>(self) -> Place<F>
+    where
+        T: Field<V, N, F>,
+    {
+        self.project()
+    }
+
     fn access<F>(self, _module: &str) -> Place<F>
     where
         T: Field<V, N, F>,
@@ -255,18 +272,28 @@ pub trait ProjectOpaque<T: ?Sized, const V: u64, const N: u64>: Sized {
 }
 
 pub trait ProjectUnknown: Sized {
+    #[track_caller]
+    fn project(self) -> Place<Unknown>;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn project(self) -> Place<Unknown> {
+    fn build(self) -> Place<Unknown> {
         Place::null()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
     fn access(self, _module: &str) -> Place<Unknown> {
-        Place::null()
+        self.project()
     }
 }
 
-impl<T: ?Sized, const V: u64, const N: u64> ProjectUnknown for &Member<T, V, N> {}
+impl<T: ?Sized, const V: u64, const N: u64> ProjectUnknown for &Member<T, V, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn project(self) -> Place<Unknown> {
+        super::sealed::expect_unsealed(self.0);
+        Place::null()
+    }
+}
 
 impl Structured for Unknown {}
 
@@ -317,6 +344,37 @@ payloads! {
 }
 structured!([T] Option<T>: Self::Some);
 structured!([T, E] Result<T, E>: Self::Ok, Self::Err);
+
+/// The places of the start and the end of a range, which are the first two `T`s of its shadow.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn ends<R: RangeBounds<T>, T>(range: Place<R>) -> [Place<T>; 2] {
+    [range.field(0), range.field(size_of::<T>())]
+}
+
+/// `start..end` or `start..=end`, which `make` builds.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn range<T, R: RangeBounds<T>>(start: Dual<T>, end: Dual<T>, make: impl FnOnce(T, T) -> R) -> Dual<R> {
+    assemble(make(start.value, end.value), |range| {
+        let [first, second] = ends(range);
+        first.store(start.shadow);
+        second.store(end.shadow);
+    })
+}
+
+impl<T> Structured for Range<T> {}
+
+macro_rules! range_ends {
+    ($($name:ident $position:literal),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, const V: u64> Field<V, { key(stringify!($name)) }, T> for Range<T> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn field(place: Place<Self>) -> Place<T> {
+                ends(place)[$position]
+            }
+        }
+    )*};
+}
+range_ends!(start 0, end 1);
 
 /// The room that a field takes in the shadow of an enum's variant.
 pub const fn packed_size<F>() -> usize {

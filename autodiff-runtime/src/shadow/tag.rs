@@ -90,7 +90,7 @@ macro_rules! tuples {
         }
     )*};
 }
-crate::for_tuples!(tuples);
+crate::for_arguments!(tuples);
 
 /// Whether `A` and `B` are one type, lifetimes apart.
 #[cfg_attr(not(debug_assertions), inline(always))]

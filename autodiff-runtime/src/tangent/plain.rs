@@ -2,6 +2,7 @@
 
 use super::Tangent;
 use super::shape::{Comparison, mismatch, within};
+use std::ops::Range;
 
 /// The tangent of a type that has no floats, such as an integer or a string.
 ///
@@ -205,5 +206,35 @@ impl<T: Tangent> Tangent for Box<T> {
     }
     fn __read(&mut self, flat: &mut &[f64]) {
         T::__read(self, flat);
+    }
+}
+
+/// The tangent of a range is those of its ends.
+impl<T: Tangent> Tangent for Range<T> {
+    fn scale_by(&mut self, factor: f64) {
+        self.start.scale_by(factor);
+        self.end.scale_by(factor);
+    }
+    fn __compare(&self, other: &Self) -> Comparison {
+        within(".start", self.start.__compare(&other.start))?;
+        within(".end", self.end.__compare(&other.end))
+    }
+    fn __add_scaled(&mut self, factor: f64, other: &Self) {
+        self.start.__add_scaled(factor, &other.start);
+        self.end.__add_scaled(factor, &other.end);
+    }
+    fn __inner_product(&self, other: &Self) -> f64 {
+        self.start.__inner_product(&other.start) + self.end.__inner_product(&other.end)
+    }
+    fn __dimension(&self) -> usize {
+        self.start.__dimension() + self.end.__dimension()
+    }
+    fn __write(&self, flat: &mut &mut [f64]) {
+        self.start.__write(flat);
+        self.end.__write(flat);
+    }
+    fn __read(&mut self, flat: &mut &[f64]) {
+        self.start.__read(flat);
+        self.end.__read(flat);
     }
 }

@@ -54,6 +54,8 @@ const HAS_STEPS: usize = 2;
 /// It is a [paired](super::paired) run.
 const IS_PAIRED: usize = 4;
 const HAS_LANES: usize = 8;
+/// It has put a varying value in an error that has no fields in its shadow.
+const HAS_SEALED: usize = 16;
 
 thread_local! {
     static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
@@ -88,6 +90,15 @@ pub fn is_paired() -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn has_lanes() -> bool {
     CURRENT.with(|current| current.get().flags & HAS_LANES != 0)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn has_sealed() -> bool {
+    CURRENT.with(|current| current.get().flags & HAS_SEALED != 0)
+}
+
+pub(crate) fn note_sealed() {
+    CURRENT.set(Current { flags: CURRENT.get().flags | HAS_SEALED, ..CURRENT.get() });
 }
 
 /// Tells the running operator from every other.

@@ -111,14 +111,14 @@ impl Tangents<'_, '_> {
 
     /// The statements before a loop, at the end of each iteration, and after it, that find [`of_loop`].
     pub fn around(&self, repeat: &Loop) -> [TokenStream; 3] {
-        let result = of_loop(repeat);
+        let (rt, result) = (crate::syntax::names::private(), of_loop(repeat));
         match &repeat.form {
             LoopForm::For(_) | LoopForm::ForEach(_) => [quote!(let #result = 0.0_f64;), quote!(), quote!()],
             LoopForm::Map { item, is_collected, .. } => {
                 let item = self.read(item);
                 match is_collected {
                     true => [
-                        quote!(let mut #result = ::std::vec::Vec::new();),
+                        quote!(let mut #result = #rt::std::vec::Vec::new();),
                         quote!(#result.push(#item);),
                         quote!(),
                     ],

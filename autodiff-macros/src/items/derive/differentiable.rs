@@ -2,7 +2,7 @@
 
 use super::fields::place_of;
 use super::model::{Field, Model, Variant};
-use super::spelling::{checked, checked_as_own_tangent};
+use super::spelling::{asked, checked, checked_as_own_tangent};
 use super::tangent_type::{Storage, TangentType};
 use crate::syntax::names::{hygienic, private, runtime};
 use proc_macro2::TokenStream;
@@ -74,12 +74,13 @@ fn layout(model: &Model) -> Option<TokenStream> {
 }
 
 fn zero(model: &Model, tangent: &TangentType, variant: &Variant) -> TokenStream {
+    let rt = private();
     let zeros = variant.varying().map(|field| {
         let (zero, this) = (method(model, field, "zero_tangent"), field.binding("this"));
         match Storage::of(field, model.input) {
             Storage::Inline => quote!(#zero(#this)),
-            Storage::Boxed => quote!(::std::boxed::Box::new(#zero(#this))),
-            Storage::BoxedInOption => quote!(#zero(#this).map(::std::boxed::Box::new)),
+            Storage::Boxed => quote!(#rt::std::boxed::Box::new(#zero(#this))),
+            Storage::BoxedInOption => quote!(#zero(#this).map(#rt::std::boxed::Box::new)),
         }
     });
     let (path, members) = (variant.path(&tangent.name), variant.varying().map(|field| &field.member));
@@ -116,7 +117,12 @@ fn move_along(model: &Model, field: &Field) -> TokenStream {
 }
 
 fn method(model: &Model, field: &Field, name: &str) -> TokenStream {
+    let (runtime, name) = (runtime(), format_ident!("{name}"));
+    if field.is_doubtful {
+        let content = asked(&field.ty, model.input);
+        return quote!(#content::#name);
+    }
     let checked = if model.options.is_own_tangent { checked_as_own_tangent } else { checked };
-    let (ty, runtime, name) = (checked(&field.ty, model.input), runtime(), format_ident!("{name}"));
+    let ty = checked(&field.ty, model.input);
     quote!(<#ty as #runtime::Differentiable>::#name)
 }

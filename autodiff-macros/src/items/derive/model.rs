@@ -1,5 +1,6 @@
 //! The type that derives, with its attributes read. A struct is an enum of one variant.
 
+use super::spelling::can_be_asked;
 use crate::syntax::names::hygienic;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -23,6 +24,8 @@ pub struct Options {
     pub is_own_tangent: bool,
     pub name: Option<Ident>,
     pub derives: Vec<Path>,
+    /// The type is in a marked module, and a field need not have a tangent.
+    pub is_lenient: bool,
 }
 
 pub struct Variant<'a> {
@@ -44,6 +47,8 @@ pub struct Field<'a> {
     pub is_boxed: bool,
     /// Whether the algebra of the tangent reaches it.
     pub has_tangent: bool,
+    /// rustc is asked whether its type is `Differentiable`.
+    pub is_doubtful: bool,
 }
 
 impl<'a> Model<'a> {
@@ -114,6 +119,8 @@ impl Options {
             attribute.parse_nested_meta(|option| {
                 if option.path.is_ident("Self") {
                     options.is_own_tangent = true;
+                } else if option.path.is_ident("__lenient") {
+                    options.is_lenient = true;
                 } else if option.path.is_ident("name") {
                     let value = option.value()?;
                     options.name = Some(match value.parse::<Option<syn::LitStr>>()? {
@@ -187,7 +194,8 @@ impl<'a> Field<'a> {
         let mut ty = syntax.ty.clone();
         SpellOutSelf(owner).visit_type_mut(&mut ty);
         let has_tangent = !(is_constant || (options.is_own_tangent && is_plainly_discrete(&ty)));
-        Ok(Self { syntax, member, position, ty, is_constant, is_boxed, has_tangent })
+        let is_doubtful = options.is_lenient && can_be_asked(&ty, owner);
+        Ok(Self { syntax, member, position, ty, is_constant, is_boxed, has_tangent, is_doubtful })
     }
 
     /// Its name or position.

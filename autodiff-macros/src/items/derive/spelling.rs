@@ -1,6 +1,7 @@
 //! What can be told about a field's type from the way it is written. A wrong guess cannot compile.
 
 use crate::syntax::names::{private, runtime};
+use crate::syntax::spelling::is_float;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit::{self, Visit};
@@ -37,11 +38,12 @@ pub enum Form<'a> {
 
 impl<'a> Form<'a> {
     pub fn of(ty: &'a Type, owner: &DeriveInput) -> Self {
+        let rt = private();
         match ty {
             Type::Group(group) => Self::of(&group.elem, owner),
             Type::Paren(parenthesised) => Self::of(&parenthesised.elem, owner),
             Type::Reference(reference) => Self::pointer(&reference.elem),
-            Type::Slice(slice) => Self::Sequence(quote!(::std::vec::Vec), &slice.elem),
+            Type::Slice(slice) => Self::Sequence(quote!(#rt::std::vec::Vec), &slice.elem),
             Type::Array(array) => Self::Array(&array.elem, &array.len),
             Type::Tuple(tuple) if !tuple.elems.is_empty() => Self::Tuple(tuple.elems.iter().collect()),
             Type::Path(path) if path.qself.is_none() => Self::named(&path.path, owner),
@@ -51,7 +53,7 @@ impl<'a> Form<'a> {
 
     fn named(path: &'a syn::Path, owner: &DeriveInput) -> Self {
         let Some(last) = path.segments.last() else { return Self::Other };
-        let name = &last.ident;
+        let (rt, name) = (private(), &last.ident);
         if path.segments.len() == 1 && *name == owner.ident {
             return Self::Owner;
         }
@@ -67,8 +69,8 @@ impl<'a> Form<'a> {
         match (name.to_string().as_str(), types.collect::<Option<Vec<_>>>().as_deref()) {
             ("PhantomData", Some([_])) => Self::Marker,
             ("Box" | "Rc" | "Arc", Some([referent])) => Self::pointer(referent),
-            ("Vec", Some([element])) => Self::Sequence(quote!(::std::vec::Vec), element),
-            ("VecDeque", Some([element])) => Self::Sequence(quote!(::std::collections::VecDeque), element),
+            ("Vec", Some([element])) => Self::Sequence(quote!(#rt::std::vec::Vec), element),
+            ("VecDeque", Some([element])) => Self::Sequence(quote!(#rt::std::collections::VecDeque), element),
             ("HashMap" | "BTreeMap", Some([key, value])) if !Mentions::of(key, owner).parameter => {
                 Self::Map(name, key, value)
             }
@@ -146,6 +148,27 @@ pub fn without_lifetimes(ty: &Type, owner: &DeriveInput) -> Type {
     ty
 }
 
+/// Whether a constant can tell that `ty` is `Differentiable`, and its spelling does not.
+pub fn can_be_asked(ty: &Type, owner: &DeriveInput) -> bool {
+    fn is_evident(ty: &Type, owner: &DeriveInput) -> bool {
+        match Form::of(ty, owner) {
+            Form::Other => is_float(ty),
+            Form::Map(..) => false,
+            form => form.parts().iter().all(|part| is_evident(part, owner)),
+        }
+    }
+    let mentions = Mentions::of(ty, owner);
+    !mentions.parameter && !mentions.constant && !is_evident(ty, owner)
+}
+
+/// What stands for the `Differentiable` impl of such a type, which may have none.
+pub fn asked(ty: &Type, owner: &DeriveInput) -> TokenStream {
+    let (private, concrete) = (private(), without_lifetimes(ty, owner));
+    let answer =
+        quote!({ use #private::OfAnyOrigin as _; #private::Origins::<#concrete>::IS_DIFFERENTIABLE });
+    quote!(<#private::HasTangent<#answer> as #private::Content<#ty>>)
+}
+
 /// `ty`, with a constant that fails to compile unless it is `Differentiable`.
 ///
 /// After that error rustc says no more about the field. Otherwise it complains once for each trait of the tangent.
@@ -162,8 +185,7 @@ pub fn checked_as_own_tangent(ty: &Type, owner: &DeriveInput) -> TokenStream {
 
 fn checked_by(ty: &Type, owner: &DeriveInput, check: impl Fn(Type) -> TokenStream) -> TokenStream {
     let (private, mentions) = (private(), Mentions::of(ty, owner));
-    let is_float = matches!(ty, Type::Path(ty) if ty.path.is_ident("f64") || ty.path.is_ident("f32"));
-    if is_float || mentions.parameter || mentions.constant || mentions.owner {
+    if is_float(ty) || mentions.parameter || mentions.constant || mentions.owner {
         return quote!(#ty);
     }
     let check = check(without_lifetimes(ty, owner));

@@ -6,8 +6,8 @@
 //! type that depends on one (`Inner<T>`, `T::Output`) gets a further parameter to itself.
 
 use super::model::{Field, Model, Variant};
-use super::spelling::{Form, Mentions, checked, contains_inline, without_lifetimes};
-use crate::syntax::names::runtime;
+use super::spelling::{Form, Mentions, asked, checked, contains_inline, without_lifetimes};
+use crate::syntax::names::{private, runtime};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Error, Fields, GenericParam, Generics, Result, Type, Visibility, parse_quote};
@@ -157,7 +157,7 @@ impl Storage {
     pub fn of(field: &Field, owner: &DeriveInput) -> Self {
         match Form::of(&field.ty, owner) {
             _ if !field.is_boxed && !contains_inline(&field.ty, owner) => Self::Inline,
-            Form::Option(_) => Self::BoxedInOption,
+            Form::Option(_) if !field.is_doubtful => Self::BoxedInOption,
             _ => Self::Boxed,
         }
     }
@@ -212,12 +212,19 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn stored(&self, field: &Field) -> TokenStream {
+        let tangent = |ty| match field.is_doubtful {
+            true => {
+                let content = asked(&without_lifetimes(ty, self.input), self.input);
+                quote!(#content::Tangent)
+            }
+            false => self.tangent(ty),
+        };
         let boxed = |ty| {
-            let tangent = self.tangent(ty);
-            quote!(::std::boxed::Box<#tangent>)
+            let (rt, tangent) = (private(), tangent(ty));
+            quote!(#rt::std::boxed::Box<#tangent>)
         };
         match (Storage::of(field, self.input), Form::of(&field.ty, self.input)) {
-            (Storage::Inline, _) => self.tangent(&field.ty),
+            (Storage::Inline, _) => tangent(&field.ty),
             (Storage::BoxedInOption, Form::Option(payload)) => {
                 let payload = boxed(payload);
                 quote!(::core::option::Option<#payload>)
@@ -227,7 +234,7 @@ impl Rewriter<'_> {
     }
 
     fn tangent(&self, ty: &Type) -> TokenStream {
-        let (form, mentions) = (Form::of(ty, self.input), Mentions::of(ty, self.input));
+        let (rt, form, mentions) = (private(), Form::of(ty, self.input), Mentions::of(ty, self.input));
         if !mentions.parameter && !mentions.owner {
             return self.projection(ty);
         }
@@ -240,7 +247,7 @@ impl Rewriter<'_> {
             Form::Sequence(container, _) => quote!(#container<#(#parts)*>),
             Form::Map(container, key, _) => {
                 let key = without_lifetimes(key, self.input);
-                quote!(::std::collections::#container<#key, #(#parts)*>)
+                quote!(#rt::std::collections::#container<#key, #(#parts)*>)
             }
             Form::Array(_, length) => quote!([#(#parts)*; #length]),
             Form::Tuple(_) => quote!((#(#parts,)*)),

@@ -7,8 +7,8 @@ pub mod integer;
 pub mod text;
 
 use super::parts::{join_option, produce};
-use crate::differentiable::discrete::Discrete;
 use crate::shadow::Dual;
+use crate::shadow::project::ends;
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::fmt::Display;
@@ -100,10 +100,12 @@ impl<T: PartialOrd> RangeInclusiveRules<T> for RangeInclusive<T> {
     where
         T: PartialOrd<U>;
     fn is_empty(&self) -> bool;
-    fn start(&self) -> &T
-    where
-        T: Discrete;
-    fn end(&self) -> &T
-    where
-        T: Discrete;
+
+    fn start(this: Dual<&Self>) -> Dual<&T> {
+        ends(this.place())[0].lend(this.value.start())
+    }
+
+    fn end(this: Dual<&Self>) -> Dual<&T> {
+        ends(this.place())[1].lend(this.value.end())
+    }
 }

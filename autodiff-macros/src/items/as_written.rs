@@ -1,0 +1,72 @@
+//! The derivatives of functions that are not differentiated. Each runs the original, if nothing is lost by that.
+
+use super::derivative::{expect_no_loan, is_constant};
+use super::overriding;
+use super::signature::{Form, Signature, turbofish};
+use super::std_traits::is_known;
+use crate::syntax::function::Function;
+use crate::syntax::names;
+use crate::syntax::spelling::is_plainly_discrete;
+use crate::syntax::tokens::runtime_at;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+
+/// That of a `#[no_derivative]` method. What it may write must be constant, since no shadow would follow the writing.
+pub fn constant(function: &Function, signature: &Signature) -> TokenStream {
+    let parameters = function.parameters.iter().zip(&signature.names);
+    let checks = parameters.map(|(parameter, name)| expect_no_loan(function, parameter, name));
+    call_after(quote!(#(#checks)*), function, signature)
+}
+
+/// That of a marked trait's method in an impl that is not marked.
+pub fn unmarked(function: &Function, signature: &Signature) -> TokenStream {
+    let (rt, name, are_constant) =
+        (names::private(), function.name().to_string(), are_constant(function, signature));
+    call_after(quote!(#rt::expect_marked::<Self>(#are_constant, #name);), function, signature)
+}
+
+/// That of a function which was marked along with others, and has an `obstacle`. Its panic is reported there.
+pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature) -> TokenStream {
+    let output = function.output();
+    if is_plainly_discrete(&output) && output.to_token_stream().to_string() != "()" {
+        return constant(function, signature);
+    }
+    let (rt, name, reason) = (runtime_at(obstacle.span()), function.name().to_string(), obstacle.to_string());
+    let refusal = |are_constant: TokenStream| {
+        let call = quote_spanned!(obstacle.span()=> #rt::expect_constants(#are_constant, #name, #reason));
+        let call = crate::syntax::tokens::standing_for(call, obstacle.span());
+        quote!(#call;)
+    };
+    // The derivative of `sum` or `from_iter` lacks the original's type parameter.
+    let is_of_std = function.home.iter().filter_map(|home| home.of_trait.as_ref()).any(is_known);
+    if is_of_std && function.signature.generics.type_params().count() > 0 {
+        let (refusal, output) = (refusal(quote!(false)), &signature.output);
+        return quote!(#refusal #rt::tag::<#output>().conjure());
+    }
+    call_after(refusal(are_constant(function, signature)), function, signature)
+}
+
+fn are_constant(function: &Function, signature: &Signature) -> TokenStream {
+    let parameters = function.parameters.iter().zip(&signature.names).zip(&signature.forms);
+    let answers = parameters.map(|((parameter, name), form)| match form {
+        Form::Items => quote!(false),
+        _ => is_constant(function, parameter, name),
+    });
+    quote!(true #(&& #answers)*)
+}
+
+fn call_after(checks: TokenStream, function: &Function, signature: &Signature) -> TokenStream {
+    let (rt, path, safety) = (names::private(), overriding::own_path(function), &function.signature.safety);
+    let (rule, turbofish) =
+        (overriding::prologue(function, signature), turbofish(&function.signature.generics));
+    let values =
+        function.parameters.iter().zip(&signature.names).map(|(parameter, name)| match parameter.name() {
+            Some(receiver) if parameter.is_receiver => quote!(#receiver),
+            _ => quote!(#name.value),
+        });
+    let call = quote!(#safety { #path #turbofish(#(#values),*) });
+    match function.bounds.is_iterable(&function.output()) {
+        true => quote!(#rule #checks #rt::tracked(#rt::constant(#call))),
+        false => quote!(#rule #checks #rt::Dual::constant(#call)),
+    }
+}

@@ -1,0 +1,163 @@
+//! `#[differentiable]` on a module, and `differentiable_items!`.
+//!
+//! Each item only gets an attribute of its own here. rustc then applies its `#[cfg]` first, and expands it alone.
+
+use super::methods::expect_no_wrt;
+use super::{std_traits, traits};
+use crate::resolve::companion;
+use crate::syntax::options::{Options, has_mark};
+use crate::syntax::spelling::{identifiers, last_name, mentions, named};
+use crate::syntax::tokens::quiet;
+use crate::syntax::{Errors, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use std::collections::{HashMap, HashSet};
+use syn::{Attribute, Field, Item, ItemImpl, ItemMod, UseTree, parse_quote};
+
+pub fn expand(options: &Options, mut module: ItemMod, errors: &mut Errors) -> TokenStream {
+    expect_no_wrt(options, errors);
+    if let Some(bound) = options.bounds.first() {
+        errors.on(bound, "`where` belongs on a function or an impl");
+    }
+    module.content.iter_mut().for_each(|(_, items)| mark_all(items, options));
+    module.into_token_stream()
+}
+
+pub fn mark_all(items: &mut [Item], options: &Options) {
+    let (scope, mark) = (Scope::of(items), options.passed_on());
+    for item in items {
+        if !attributes_of(item).is_some_and(is_wanted) {
+            continue;
+        }
+        match item {
+            Item::Fn(function) if function.sig.asyncness.is_none() => function.attrs.push(mark.clone()),
+            Item::Trait(declared) => declared.attrs.push(mark.clone()),
+            Item::Impl(block) => *item = scope.marked(block.clone(), &mark),
+            Item::Struct(record) => scope.derive(&record.ident, &mut record.attrs, record.fields.iter_mut()),
+            Item::Enum(choice) => {
+                let fields = choice.variants.iter_mut().flat_map(|variant| &mut variant.fields);
+                scope.derive(&choice.ident, &mut choice.attrs, fields);
+            }
+            Item::Mod(ItemMod { content: Some((_, items)), .. }) => mark_all(items, options),
+            _ => {}
+        }
+    }
+}
+
+/// The attributes of an item that can be marked.
+fn attributes_of(item: &mut Item) -> Option<&mut Vec<Attribute>> {
+    match item {
+        Item::Fn(syn::ItemFn { attrs, .. })
+        | Item::Trait(syn::ItemTrait { attrs, .. })
+        | Item::Impl(ItemImpl { attrs, .. })
+        | Item::Struct(syn::ItemStruct { attrs, .. })
+        | Item::Enum(syn::ItemEnum { attrs, .. })
+        | Item::Mod(ItemMod { attrs, .. }) => Some(attrs),
+        _ => None,
+    }
+}
+
+/// Whether to mark the item that has these attributes. It takes off a `#[no_derivative]`.
+fn is_wanted(attributes: &mut Vec<Attribute>) -> bool {
+    let count = attributes.len();
+    attributes.retain(|attribute| !mentions(attribute, |word| word == "no_derivative"));
+    let is_of_tests = |attribute: &Attribute| {
+        let text = attribute.meta.to_token_stream().to_string().replace(' ', "");
+        ["test", "bench", "cfg(test)"].contains(&text.as_str())
+    };
+    attributes.len() == count && !has_mark(attributes) && !attributes.iter().any(is_of_tests)
+}
+
+/// What a module declares and imports.
+#[derive(Default)]
+struct Scope {
+    /// Its structs and enums, each with the names that its definition has.
+    types: HashMap<Ident, HashSet<Ident>>,
+    traits: HashSet<Ident>,
+    /// The types that implement `Differentiable` by hand.
+    opaque: HashSet<String>,
+    /// What it imports from other crates.
+    foreign: HashSet<Ident>,
+}
+
+fn is_of_this_crate(first: &Ident) -> bool {
+    first == "crate" || first == "super" || first == "self"
+}
+
+impl Scope {
+    fn of(items: &[Item]) -> Self {
+        let mut scope = Self::default();
+        for item in items {
+            match item {
+                Item::Struct(syn::ItemStruct { ident, .. }) | Item::Enum(syn::ItemEnum { ident, .. }) => {
+                    scope.types.insert(ident.clone(), identifiers(item.to_token_stream()));
+                }
+                Item::Trait(declared) => drop(scope.traits.insert(declared.ident.clone())),
+                Item::Impl(ItemImpl { trait_: Some((path, _)), self_ty, .. })
+                    if last_name(path) == "Differentiable" =>
+                {
+                    scope.opaque.extend(named(self_ty).map(|(name, _)| name));
+                }
+                Item::Use(syn::ItemUse { tree: UseTree::Path(path), .. })
+                    if !is_of_this_crate(&path.ident) =>
+                {
+                    scope.foreign.extend(identifiers(path.tree.to_token_stream()));
+                }
+                _ => {}
+            }
+        }
+        scope
+    }
+
+    fn derive<'f>(
+        &self,
+        name: &Ident,
+        attributes: &mut Vec<Attribute>,
+        fields: impl Iterator<Item = &'f mut Field>,
+    ) {
+        let is_packed = |it: &Attribute| it.path().is_ident("repr") && mentions(it, |word| word == "packed");
+        if attributes.iter().any(is_packed) || self.opaque.contains(&name.to_string()) {
+            return;
+        }
+        let (runtime, usual) = (names::runtime(), format_ident!("{name}Tangent"));
+        let renamed = self.types.contains_key(&usual).then(|| format_ident!("TangentOf{name}")).into_iter();
+        attributes.insert(0, parse_quote!(#[derive(#runtime::Differentiable)]));
+        attributes.push(parse_quote!(#[tangent(__lenient #(, name = #renamed)*)]));
+        // A pointer has the tangent of its referent, so types that point to each other need a box.
+        for field in fields {
+            let is_pointer = mentions(&field.ty, |word| word == "Box" || word == "Rc" || word == "Arc");
+            if is_pointer && mentions(&field.ty, |other| other != name && self.holds(other, name)) {
+                field.attrs.push(parse_quote!(#[tangent(boxed)]));
+            }
+        }
+    }
+
+    /// Whether the definition of `outer` leads to `inner`.
+    fn holds(&self, outer: &Ident, inner: &Ident) -> bool {
+        let (mut seen, mut open) = (HashSet::new(), vec![outer]);
+        while let Some(next) = open.pop() {
+            open.extend(self.types.get(next).into_iter().flatten().filter(|&name| seen.insert(name)));
+        }
+        seen.contains(inner)
+    }
+
+    /// The impl, with the `mark` if its trait has derivatives.
+    fn marked(&self, unmarked: ItemImpl, mark: &Attribute) -> Item {
+        let mut marked = unmarked.clone();
+        marked.attrs.push(mark.clone());
+        let Some((path, _)) = &unmarked.trait_ else { return Item::Impl(marked) };
+        let first = &path.segments[0].ident;
+        if std_traits::is_known(path) || self.traits.contains(first) {
+            return Item::Impl(if std_traits::has_derivative(path) { marked } else { unmarked });
+        }
+        // Another crate's trait may have a derive macro of its name, which would be taken for a companion.
+        let is_own = is_of_this_crate(first) || (path.segments.len() == 1 && !self.foreign.contains(first));
+        if !is_own || !traits::can_have_companion(last_name(path)) {
+            return Item::Impl(unmarked);
+        }
+        let conditions = unmarked.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let (quiet, either) =
+            (quiet(), companion::ask_trait(path, quote!(marked { #marked }), quote!({ #unmarked })));
+        Item::Verbatim(quote!(#(#conditions)* #quiet const _: () = #either;))
+    }
+}

@@ -1,0 +1,88 @@
+//! Guesses from the file around an item, which no macro is given.
+//!
+//! They read text, and so are hints: a wrong one fails to compile, and never changes a derivative.
+
+use proc_macro2::{Ident, Span};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+struct Source {
+    lines: Vec<String>,
+    /// For each `a as b`, from `b` to `a`, unless the file declares a function `b` too.
+    originals: HashMap<String, String>,
+}
+
+impl Source {
+    fn of(text: &str) -> Self {
+        let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        let words: Vec<_> = text.split(is_gap).filter(|word| !word.is_empty()).collect();
+        let renames = words.windows(3).filter(|run| run[1] == "as");
+        let mut originals: HashMap<_, _> =
+            renames.map(|run| (run[2].to_owned(), run[0].to_owned())).collect();
+        words.windows(2).filter(|run| run[0] == "fn").for_each(|run| drop(originals.remove(run[1])));
+        Self { lines: text.lines().map(str::to_owned).collect(), originals }
+    }
+
+    /// Goes by indentation: the innermost header is the nearest line before that starts further left.
+    fn is_in_impl(&self, line: usize, column: usize) -> Option<bool> {
+        let (own, before) = self.lines.get(..line)?.split_last()?;
+        let start: String = own.chars().take(column).collect();
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let is_header = |line: &&String| {
+            let starts_item = line.trim_start().starts_with(char::is_alphabetic);
+            indentation(line) < indentation(own) && starts_item && !line.trim_start().starts_with("where")
+        };
+        let header = if start.contains('{') { &start } else { before.iter().rfind(is_header)? };
+        Some(header.trim_start().split([' ', '<']).next() == Some("impl"))
+    }
+}
+
+/// Asks about the file that `span` is in, if there is one.
+fn ask<R>(span: Span, question: impl FnOnce(&Source, proc_macro::Span) -> Option<R>) -> Option<R> {
+    thread_local! {
+        static LATEST: RefCell<Option<((PathBuf, SystemTime), Source)>> = const { RefCell::new(None) };
+    }
+    let span = proc_macro::is_available().then(|| span.unwrap())?;
+    let path = span.local_file()?;
+    let version = (path.clone(), path.metadata().ok()?.modified().ok()?);
+    LATEST.with_borrow_mut(|latest| {
+        if latest.as_ref().is_none_or(|(known, _)| *known != version) {
+            *latest = Some((version, Source::of(&std::fs::read_to_string(path).ok()?)));
+        }
+        question(&latest.as_ref()?.1, span)
+    })
+}
+
+/// Whether the function whose `fn` is here is in an impl.
+pub fn is_in_impl(keyword: Span) -> bool {
+    ask(keyword, |source, span| source.is_in_impl(span.line(), span.column() - 1)).unwrap_or(false)
+}
+
+/// The name that a function had before a `use .. as`. The rule that is found under it checks its callee.
+pub fn original_name(name: &Ident) -> String {
+    let own = name.to_string();
+    ask(name.span(), |source, _| source.originals.get(&own).cloned()).unwrap_or(own)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+
+    #[test]
+    fn a_function_is_in_the_block_that_its_indentation_shows() {
+        let text = "impl<T> A<T>\nwhere\n    T: B,\n{\n    fn a() {\n        fn b() {}\n    }\n\n    fn c() {}\n}\n\
+                    impl A { fn d() {} }\nmod m {\n    fn e() {}\n}";
+        let source = Source::of(text);
+        let answers =
+            [(5, 4), (6, 8), (9, 4), (11, 9), (13, 4)].map(|(line, at)| source.is_in_impl(line, at));
+        assert_eq!(answers, [true, false, true, true, false].map(Some));
+    }
+
+    #[test]
+    fn a_declared_function_is_not_taken_for_an_import() {
+        let source = Source::of("use m::{a as b, c as d};\nmod n { fn d() {} }");
+        assert_eq!(Vec::from_iter(source.originals), [("b".to_owned(), "a".to_owned())]);
+    }
+}
