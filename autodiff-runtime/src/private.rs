@@ -62,7 +62,7 @@ pub use inventory::submit;
 // What enforces the macros' assumptions.
 pub use crate::assumptions::checks::{
     VaryingValueNeedsWithoutDerivative, answered, expect_constant_bits, expect_constant_item,
-    expect_constants, expect_marked, expect_named, expect_stateless, first, second,
+    expect_constants, expect_marked, expect_named, expect_stateless, first, second, unreached,
 };
 pub use crate::assumptions::hiding::{
     Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,
@@ -116,6 +116,9 @@ pub use crate::api::operators::{
     undirected,
 };
 
+// What tells the checker where a fault is.
+pub use crate::api::check::watch::{Watch, compared};
+
 /// What `check::derivatives!` expands to.
 pub mod check {
     pub use crate::api::check::compare::{compare, pulled_back, pushed_forward};
@@ -158,6 +161,7 @@ pub use crate::step::{
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
 pub mod methods {
+    pub use crate::api::check::watch::{Seen as _, Unseen as _};
     pub use crate::assumptions::checks::kinds::{
         KeyWithFloats as _, KeyWithoutFloats as _, LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _,
         NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, ResultWithFields as _,

@@ -7,6 +7,7 @@ pub mod activity;
 pub mod aliases;
 pub mod bits;
 pub mod certainty;
+pub mod demand;
 mod discards;
 pub mod nominal;
 pub mod types;

@@ -216,7 +216,7 @@ impl Emitter<'_> {
             (None, Want::Dual(_)) => quote!(#rt::Dual::constant(())),
             (None, _) => quote!(),
         };
-        let effect = self.leave(exit.result);
+        let (value, effect) = (self.leaving(exit.result, value), self.leave(exit.result));
         let (before, value) = if value.is_empty() {
             (effect.unwrap_or_default(), value)
         } else {
@@ -239,7 +239,7 @@ impl Emitter<'_> {
                 return quote_spanned!(expr.span=> (#operand)?);
             }
             (Want::Plain, _) => quote!(#failure.value),
-            (Want::Dual(_), _) => failure,
+            (Want::Dual(_), _) => self.leaving(result, failure),
             (Want::Visit(visit), _) => quote!(#visit.leave(#failure)),
         };
         let primal = matches!(want, Want::Plain).then(|| quote!(.value));

@@ -25,8 +25,10 @@ mod spellings;
 mod std_paths;
 mod unaided;
 mod unit;
+mod watch;
 
 pub use unit::Unit;
+pub use watch::Watched;
 
 use crate::analysis::Facts;
 use crate::analysis::certainty::holds_floats;
@@ -93,6 +95,7 @@ pub struct Emitter<'a> {
     is_lenient: bool,
     /// The constructors that make an error, which may hold a varying value though it derives nothing.
     failures: HashSet<ExprId>,
+    watched: Option<Watched>,
 }
 
 /// What an expression is to evaluate to.
@@ -135,6 +138,7 @@ impl<'a> Emitter<'a> {
             is_twice: false,
             is_lenient: false,
             failures: construct::failures(body),
+            watched: None,
         }
     }
 
@@ -152,6 +156,10 @@ impl<'a> Emitter<'a> {
 
     pub fn lenient(self, is_lenient: bool) -> Self {
         Self { is_lenient, ..self }
+    }
+
+    pub fn watched(self, watched: Option<Watched>) -> Self {
+        Self { watched, ..self }
     }
 
     /// The statements that take the parameters apart and evaluate the body to a `Dual`, and their reverse if they
@@ -172,7 +180,10 @@ impl<'a> Emitter<'a> {
             this.results.insert(body.result, Want::Dual(held.clone()));
             let value = this.statement_scope(|this| {
                 let value = this.coerced_into(&body.value, &held);
-                ty.as_ref().map_or(value.clone(), |ty| quote!(#rt::Tag::expect(#ty, #value)))
+                this.leaving(
+                    body.result,
+                    ty.as_ref().map_or(value.clone(), |ty| quote!(#rt::Tag::expect(#ty, #value))),
+                )
             });
             // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
             let roots = body.parameters.iter().filter_map(|it| this.root_of(it.pattern.as_variable()?));
@@ -200,7 +211,10 @@ impl<'a> Emitter<'a> {
     fn evaluation(&mut self, arguments: &[TokenStream]) -> TokenStream {
         let body = self.body;
         let prologue = self.parameters(arguments, |this, dual, pattern| this.housed(dual, pattern, &None));
-        let value = self.statement_scope(|this| this.coerced(&body.value));
+        let value = self.statement_scope(|this| {
+            let value = this.coerced(&body.value);
+            this.leaving(body.result, value)
+        });
         quote!(#prologue #value)
     }
 
@@ -211,7 +225,7 @@ impl<'a> Emitter<'a> {
         house: impl Fn(&mut Self, TokenStream, &Pattern) -> TokenStream,
     ) -> TokenStream {
         let (body, rt) = (self.body, names::private());
-        let mut prologue = TokenStream::new();
+        let mut prologue = self.entering();
         for (parameter, argument) in body.parameters.iter().zip(arguments) {
             prologue.extend(match parameter.pattern.as_variable() {
                 Some(receiver) if body.local(receiver).name == "self" => {

@@ -40,6 +40,7 @@ impl Emitter<'_> {
                 let inert = doubted.is_none().then(|| self.expect_inert_receiver(call));
                 quote_spanned!(at(expr.span)=> #rt::answered({ #inert }, #answer))
             }
+            ExprKind::Test(..) => self.comparing(expr, code),
             ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
                 quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
             }

@@ -6,8 +6,8 @@ use super::signature::{Form, Signature, turbofish};
 use super::std_traits::is_known;
 use crate::syntax::function::Function;
 use crate::syntax::names;
-use crate::syntax::spelling::is_plainly_discrete;
-use crate::syntax::tokens::runtime_at;
+use crate::syntax::spelling::{is_plainly_discrete, mentions};
+use crate::syntax::tokens::{runtime_at, standing_for};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -34,7 +34,7 @@ pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature
     let (rt, name, reason) = (runtime_at(obstacle.span()), function.name().to_string(), obstacle.to_string());
     let refusal = |are_constant: TokenStream| {
         let call = quote_spanned!(obstacle.span()=> #rt::expect_constants(#are_constant, #name, #reason));
-        let call = crate::syntax::tokens::standing_for(call, obstacle.span());
+        let call = standing_for(call, obstacle.span());
         quote!(#call;)
     };
     // The derivative of `sum` or `from_iter` lacks the original's type parameter.
@@ -44,6 +44,20 @@ pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature
         return quote!(#refusal #rt::tag::<#output>().conjure());
     }
     call_after(refusal(are_constant(function, signature)), function, signature)
+}
+
+/// That of a method which was taken to be out of every derivative's reach. It only has to compile.
+pub fn unreached(function: &Function, signature: &Signature) -> TokenStream {
+    let (rt, name, output) =
+        (runtime_at(function.name().span()), function.name().to_string(), function.output());
+    let refusal = standing_for(quote!(#rt::unreached(#name)), function.name().span());
+    match mentions(&output, |word| word == "impl") {
+        true if function.bounds.is_iterable(&output) => {
+            quote!(let () = #refusal; #rt::track(::core::iter::empty::<#rt::Dual<_>>()))
+        }
+        true => call_after(quote!(let () = #refusal;), function, signature),
+        false => quote!(#rt::Dual::constant(#refusal)),
+    }
 }
 
 fn are_constant(function: &Function, signature: &Signature) -> TokenStream {

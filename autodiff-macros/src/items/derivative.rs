@@ -4,8 +4,9 @@ use super::signature::{Form, Signature};
 use super::std_traits::replace_self;
 use super::validity::Validity;
 use super::{as_written, dump, overriding, witness};
+use crate::analysis::certainty::holds_floats;
 use crate::analysis::{self, Facts};
-use crate::emit::{Emitter, Unit};
+use crate::emit::{Emitter, Unit, Watched};
 use crate::ir::Body;
 use crate::lower;
 use crate::optimise::registers::is_worth_compiling;
@@ -38,6 +39,9 @@ pub fn statements(
     calling: Calling,
     errors: &mut Errors,
 ) -> TokenStream {
+    if function.options.is_unreached {
+        return as_written::unreached(function, signature);
+    }
     let (rt, errors_before) = (names::private(), errors.count());
     let body = lower::function(function, block, errors);
     let facts = analysis::analyse(&body, &function.bounds);
@@ -60,6 +64,7 @@ pub fn statements(
         .returning(&function.output())
         .twice(function.options.is_twice)
         .lenient(function.options.is_lenient)
+        .watched(watched(function, signature, &body, &facts).filter(|_| calling != Calling::Indexing))
         .function(&arguments, is_compiled);
     if function.options.is_lenient
         && let Some(obstacle) = errors.take_from(errors_before)
@@ -108,6 +113,20 @@ fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: 
     let (duals, patterns): (Vec<_>, Vec<_>) =
         function.parameters.iter().zip(&signature.names).map(operand).unzip();
     unit.call((&duals, &patterns), signature.primal_output(), &renamed(statements))
+}
+
+/// What the checker is shown of a function. An opaque result has no type by which to see its floats.
+fn watched(function: &Function, signature: &Signature, body: &Body, facts: &Facts) -> Option<Watched> {
+    let is_shown = |&position: &usize| {
+        let mut locals = body.parameters[position].pattern.locals();
+        signature.forms[position] != Form::Items
+            && (function.parameters[position].is_wrt || locals.any(|local| holds_floats(&facts.types[local])))
+    };
+    let shown = (0..signature.names.len()).filter(is_shown);
+    let arguments =
+        shown.map(|position| parts(&function.parameters[position], &signature.names[position])).collect();
+    (!mentions(function.output(), |word| word == "impl"))
+        .then(|| Watched { name: function.name().clone(), arguments })
 }
 
 /// That the parameters outside `wrt` are constant, and that a bound named `Float` is num-traits'.

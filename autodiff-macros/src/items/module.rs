@@ -4,15 +4,17 @@
 
 use super::methods::expect_no_wrt;
 use super::{std_traits, traits};
+use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
 use crate::syntax::options::{Options, has_mark};
+use crate::syntax::outline::Header;
 use crate::syntax::spelling::{identifiers, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{HashMap, HashSet};
-use syn::{Attribute, Field, Item, ItemImpl, ItemMod, UseTree, parse_quote};
+use syn::{Attribute, Field, ImplItem, Item, ItemImpl, ItemMod, TraitItem, UseTree, parse_quote};
 
 pub fn expand(options: &Options, mut module: ItemMod, errors: &mut Errors) -> TokenStream {
     expect_no_wrt(options, errors);
@@ -30,8 +32,19 @@ pub fn mark_all(items: &mut [Item], options: &Options) {
             continue;
         }
         match item {
-            Item::Fn(function) if function.sig.asyncness.is_none() => function.attrs.push(mark.clone()),
-            Item::Trait(declared) => declared.attrs.push(mark.clone()),
+            Item::Fn(syn::ItemFn { attrs, sig, .. })
+                if sig.asyncness.is_none() && is_function_reached(&sig.ident, None) =>
+            {
+                attrs.push(mark.clone());
+            }
+            Item::Trait(declared) => {
+                declared.attrs.push(mark.clone());
+                for member in &mut declared.items {
+                    if let TraitItem::Fn(method) = member {
+                        spare_if_unreached(&mut method.attrs, &method.sig, &Header::default());
+                    }
+                }
+            }
             Item::Impl(block) => *item = scope.marked(block.clone(), &mark),
             Item::Struct(record) => scope.derive(&record.ident, &mut record.attrs, record.fields.iter_mut()),
             Item::Enum(choice) => {
@@ -41,6 +54,23 @@ pub fn mark_all(items: &mut [Item], options: &Options) {
             Item::Mod(ItemMod { content: Some((_, items)), .. }) => mark_all(items, options),
             _ => {}
         }
+    }
+}
+
+/// A method keeps its derivative's name, since rustc checks that no other method hides one.
+fn spare_if_unreached(attributes: &mut Vec<Attribute>, signature: &syn::Signature, header: &Header) {
+    if signature.asyncness.is_none()
+        && !has_mark(attributes)
+        && !is_function_reached(&signature.ident, Some(header))
+    {
+        attributes.push(parse_quote!(#[differentiable(__unreached)]));
+    }
+}
+
+/// `differentiable_entries!`, which the crate's outline has read already.
+pub fn expect_defined<'p>(entries: impl Iterator<Item = &'p syn::Path>, errors: &mut Errors) {
+    for name in entries.map(last_name).filter(|name| !is_defined(name)) {
+        errors.on(name, format!("this crate has no function, type or trait called `{name}`"));
     }
 }
 
@@ -143,8 +173,17 @@ impl Scope {
 
     /// The impl, with the `mark` if its trait has derivatives.
     fn marked(&self, unmarked: ItemImpl, mark: &Attribute) -> Item {
-        let mut marked = unmarked.clone();
+        let (mut marked, header) = (unmarked.clone(), Header::of(&unmarked));
         marked.attrs.push(mark.clone());
+        for member in &mut marked.items {
+            match member {
+                ImplItem::Fn(method) if !is_impl_reached(&method.sig.ident, &header) => {
+                    return Item::Impl(unmarked);
+                }
+                ImplItem::Fn(method) => spare_if_unreached(&mut method.attrs, &method.sig, &header),
+                _ => {}
+            }
+        }
         let Some((path, _)) = &unmarked.trait_ else { return Item::Impl(marked) };
         let first = &path.segments[0].ident;
         if std_traits::is_known(path) || self.traits.contains(first) {

@@ -114,6 +114,10 @@ impl Lowerer<'_> {
         }
         match name {
             _ if is_capitalised(last_name(&path.path)) => ExprKind::Item(path.clone()),
+            // A variant such as `Pair::pT`. Were it a function, its call on a varying value would panic.
+            None if is_associated(path) && last_name(&path.path).to_string().contains(char::is_uppercase) => {
+                ExprKind::Item(path.clone())
+            }
             Some(name) if self.may_capture => ExprKind::Local(self.capture(name)),
             _ => ExprKind::Function(path.clone(), self.stand_in(LocalKind::Callable)),
         }

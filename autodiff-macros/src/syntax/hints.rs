@@ -30,7 +30,9 @@ pub fn keeps_items(name: &str) -> bool {
 
 /// Methods that take `&self`, and so lend nothing mutably. Their result is in doubt, and is checked by its type.
 pub fn only_reads(name: &str) -> bool {
-    is_query(name) || guess(known::gives_bits(name)) || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
+    is_query(name)
+        || guess(known::gives_bits(name))
+        || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
 }
 
 /// Methods that neither write nor move their receiver. It is borrowed across the call, so rustc checks that.

@@ -101,6 +101,11 @@ pub fn is_slicing_macro(call: &proc_macro2::TokenStream) -> bool {
     call.is_ok_and(|call| call.path.segments.last().is_some_and(|name| name.ident == "s"))
 }
 
+/// The runtime's macros that take a derivative, the checker's among them.
+pub fn is_operator(name: &str) -> bool {
+    lists("gradient value_and_gradient vjp jvp jacobian hessian hvp derivatives", name)
+}
+
 /// A function with one of these names cannot have a companion macro: it would clash with a name in a prelude, or
 /// with the macro that ndarray has beside its function.
 pub fn is_reserved(name: &str) -> bool {

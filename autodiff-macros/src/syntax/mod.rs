@@ -9,6 +9,7 @@ pub mod lifetimes;
 pub mod names;
 pub mod operator;
 pub mod options;
+pub mod outline;
 pub mod spelling;
 pub mod surroundings;
 pub mod tokens;

@@ -21,6 +21,8 @@ pub struct Options {
     pub is_twice: bool,
     /// It is marked along with others, and may be out of every derivative's reach. Its refusals wait until it runs.
     pub is_lenient: bool,
+    /// It is a method that no derivative seems to reach.
+    pub is_unreached: bool,
 }
 
 impl Options {
@@ -63,6 +65,8 @@ impl Parse for Options {
                 options.is_twice = true;
             } else if word == "__lenient" {
                 options.is_lenient = true;
+            } else if word == "__unreached" {
+                (options.is_lenient, options.is_unreached) = (true, true);
             } else if word == "wrt" {
                 return Err(Error::new(
                     word.span(),
@@ -92,6 +96,12 @@ pub fn take_attribute(attributes: &mut Vec<syn::Attribute>, name: &str) -> Optio
 
 /// Whether an item has one of this crate's attributes already, perhaps under a condition.
 pub fn has_mark(attributes: &[syn::Attribute]) -> bool {
-    let is_mark = |word: &Ident| word == "differentiable" || word == "derivative" || word == "Differentiable";
-    attributes.iter().any(|attribute| super::spelling::mentions(attribute, is_mark))
+    let is_derive = |word: &Ident| word == "Differentiable";
+    attributes
+        .iter()
+        .any(|attribute| super::spelling::mentions(attribute, |word| is_mark(word) || is_derive(word)))
+}
+
+pub fn is_mark(word: &Ident) -> bool {
+    word == "differentiable" || word == "derivative"
 }

@@ -94,6 +94,7 @@ pub fn is_associated(path: &syn::ExprPath) -> bool {
         is_capitalised(name)
             || ["usize", "isize", "bool", "char"].contains(&text.as_str())
             || lanes.is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || c == 'x'))
+            || super::surroundings::is_alias(name)
     };
     path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
 }

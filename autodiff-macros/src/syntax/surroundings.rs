@@ -12,6 +12,8 @@ struct Source {
     lines: Vec<String>,
     /// For each `a as b`, from `b` to `a`, unless the file declares a function `b` too.
     originals: HashMap<String, String>,
+    /// What it declares with `type`.
+    aliases: Vec<String>,
 }
 
 impl Source {
@@ -22,7 +24,11 @@ impl Source {
         let mut originals: HashMap<_, _> =
             renames.map(|run| (run[2].to_owned(), run[0].to_owned())).collect();
         words.windows(2).filter(|run| run[0] == "fn").for_each(|run| drop(originals.remove(run[1])));
-        Self { lines: text.lines().map(str::to_owned).collect(), originals }
+        let aliases = text.lines().filter_map(|line| {
+            let words = Vec::from_iter(line.split_once('=')?.0.split(is_gap).filter(|word| !word.is_empty()));
+            words.windows(2).find(|run| run[0] == "type").map(|run| run[1].to_owned())
+        });
+        Self { lines: text.lines().map(str::to_owned).collect(), originals, aliases: aliases.collect() }
     }
 
     /// Goes by indentation: the innermost header is the nearest line before that starts further left.
@@ -64,6 +70,14 @@ pub fn is_in_impl(keyword: Span) -> bool {
 pub fn original_name(name: &Ident) -> String {
     let own = name.to_string();
     ask(name.span(), |source, _| source.originals.get(&own).cloned()).unwrap_or(own)
+}
+
+/// Whether this name is a type's, though it is not capitalised as one.
+pub fn is_alias(name: &Ident) -> bool {
+    let own = name.to_string();
+    let is_renamed =
+        |source: &Source| source.originals.get(&own).is_some_and(|it| it.starts_with(char::is_uppercase));
+    ask(name.span(), |source, _| Some(source.aliases.contains(&own) || is_renamed(source))).unwrap_or(false)
 }
 
 #[cfg(test)]

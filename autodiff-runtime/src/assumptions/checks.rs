@@ -18,7 +18,17 @@ pub fn expect_constants(are_constant: bool, function: &str, obstacle: &str) {
     assert!(are_constant, "`{function}` was given a varying value, but {obstacle}");
 }
 
-/// The same for the receiver of a method that gives its bits.
+/// Stands for the derivative of a method that none seemed to reach.
+#[cold]
+#[track_caller]
+pub fn unreached<T>(method: &str) -> T {
+    panic!(
+        "`{method}` was given a varying value, but has no derivative, because no entry of its crate seemed to reach it. \
+         Name it in that crate's `differentiable_entries!`"
+    )
+}
+
+/// Refuses a varying receiver for a method that gives its bits.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn expect_constant_bits<T: ?Sized>(is_discrete: bool, receiver: Dual<&T>) {

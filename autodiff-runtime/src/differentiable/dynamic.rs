@@ -110,8 +110,10 @@ impl<'a, D: ?Sized> Object<'a, D> {
     }
 
     pub fn visit(self, place: Place<D>, visitor: &mut impl Visitor) {
-        let place = place.materialise(self.0).cast();
-        self.contents().erased_visit(place, visitor);
+        if self.1.is_some() || !visitor.may_miss_floats() {
+            let place = place.materialise(self.0).cast();
+            self.contents().erased_visit(place, visitor);
+        }
     }
 
     pub fn follow_clone(self, from: Place<D>, copy: Self, to: Place<D>) -> bool {

@@ -9,6 +9,11 @@ use std::ops::Range;
 pub trait Visitor {
     fn visit_f64(&mut self, values: &[f64], place: Place<[f64]>);
     fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>);
+
+    /// Whether to pass over an object that has no tangent, which is otherwise a panic.
+    fn may_miss_floats(&self) -> bool {
+        false
+    }
 }
 
 impl Visitor for &mut dyn Visitor {
@@ -18,6 +23,10 @@ impl Visitor for &mut dyn Visitor {
 
     fn visit_f32(&mut self, values: &[f32], place: Place<[f32]>) {
         (**self).visit_f32(values, place);
+    }
+
+    fn may_miss_floats(&self) -> bool {
+        (**self).may_miss_floats()
     }
 }
 

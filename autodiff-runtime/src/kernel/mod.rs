@@ -21,10 +21,10 @@ use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A trace needs a node for every operation, and a paired run needs loops of its own.
+/// A trace needs a node for every operation, a paired run loops of its own, and a watched one every comparison.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_allowed() -> bool {
-    !crate::tape::run::is_tracing()
+    !crate::tape::run::is_tracing() && !crate::tape::run::is_watched()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

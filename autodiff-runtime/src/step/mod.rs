@@ -44,6 +44,11 @@ impl Way<'_> {
         matches!(self, Self::Dynamic)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_watched(self) -> bool {
+        self.is_dynamic() && crate::tape::run::is_watched() && !self.is_recording()
+    }
+
     /// Whether shadows hold slots, and not tangents.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_recording(self) -> bool {

@@ -13,7 +13,7 @@ use crate::shadow::parameter::Items;
 use crate::shadow::tag::{Tag, tag};
 use crate::tape::Sweep;
 use crate::tape::records::Activation;
-use crate::tape::run::{Mode, has_steps, is_recording};
+use crate::tape::run::{Mode, has_steps, is_recording, is_watched};
 
 /// What goes into a unit, or comes out of it.
 pub enum Turn<Forward, Backward> {
@@ -213,12 +213,12 @@ where
     }
 }
 
-/// The mode in which compiled code may run now. Neither a trace nor a function that gives way to a rule has any.
+/// The mode in which compiled code may run now. A trace, a watched run and a function that gives way to a rule have none.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn best_mode() -> Option<Mode> {
     match (is_recording(), has_steps()) {
         _ if is_any_replaced() => None,
-        (false, _) => Some(Mode::Forward),
+        (false, _) => (!is_watched()).then_some(Mode::Forward),
         (true, has_steps) => has_steps.then_some(Mode::Reverse),
     }
 }

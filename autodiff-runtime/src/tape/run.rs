@@ -59,6 +59,7 @@ const HAS_SEALED: usize = 16;
 
 thread_local! {
     static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
+    static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
     static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
 }
 
@@ -99,6 +100,16 @@ pub(crate) fn has_sealed() -> bool {
 
 pub(crate) fn note_sealed() {
     CURRENT.set(Current { flags: CURRENT.get().flags | HAS_SEALED, ..CURRENT.get() });
+}
+
+/// Whether the checker is logging calls and comparisons, which compiled code does not report.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn is_watched() -> bool {
+    IS_WATCHED.with(Cell::get)
+}
+
+pub(crate) fn set_watched(is_watched: bool) {
+    IS_WATCHED.set(is_watched);
 }
 
 /// Tells the running operator from every other.

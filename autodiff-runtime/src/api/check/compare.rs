@@ -1,8 +1,9 @@
 //! Compares three Jacobians: from forward mode, from reverse mode and from finite differences.
 
+use super::blame;
 use super::differences::{Estimate, MARGIN, Precision, slopes};
 use super::point::Floats;
-use super::report::{Entry, Finding, Report};
+use super::report::{Entry, Finding, Report, SHOWN};
 use crate::{Differentiable, Tangent};
 
 /// The size of each direction and cotangent. With 1, a rule that forgot to multiply by it would pass.
@@ -31,20 +32,21 @@ pub fn pulled_back<R: Differentiable, G: Tangent>(
     (floats, rows)
 }
 
-/// `plain` is given a step from the point, and `forward` a direction, each flat over all the arguments.
+/// `plain` is given a step from the point, and `forward` a step and a direction, each flat over all the arguments.
 pub fn compare(
     arguments: &[(&'static str, Floats)],
     plain: &mut dyn FnMut(&[f64]) -> Floats,
-    forward: &mut dyn FnMut(&[f64]) -> Pushed,
+    forward: &mut dyn FnMut(&[f64], &[f64]) -> Pushed,
     reverse: &mut dyn FnMut() -> Pulled,
 ) -> Result<(), Report> {
     let inputs = arguments.iter().map(|(_, floats)| floats.values.len()).sum();
-    let value = plain(&vec![0.0; inputs]);
+    let nowhere = vec![0.0; inputs];
+    let value = plain(&nowhere);
     if let Some(output) = value.values.iter().position(|float| !float.is_finite()) {
         return Report::of(vec![Finding::NotFinite { output, value: value.values[output] }]);
     }
     let (reverse_value, rows) = reverse();
-    let values = [("reverse", reverse_value), ("forward", forward(&vec![0.0; inputs]).0)];
+    let values = [("reverse", reverse_value), ("forward", forward(&nowhere, &nowhere).0)];
     Report::of(values.iter().filter_map(|(mode, found)| compare_values(mode, found, &value)).collect())?;
 
     let precision =
@@ -52,9 +54,9 @@ pub fn compare(
     let floats = arguments.iter().enumerate().flat_map(|(argument, (text, floats))| {
         floats.values.iter().enumerate().map(move |(float, &x)| (argument, *text, float, x))
     });
-    let mut findings = Vec::new();
+    let (mut findings, mut clues) = (Vec::new(), Vec::new());
     for (input, (argument, text, float, x)) in floats.enumerate() {
-        let column = forward(&along(input, inputs, SEED)).1;
+        let (column, found_before) = (forward(&nowhere, &along(input, inputs, SEED)).1, findings.len());
         let estimates = slopes(x, rows.len(), precision, |step| plain(&along(input, inputs, step)).values);
         for (output, estimate) in estimates.into_iter().enumerate() {
             // Adding zero keeps a sign off the zeros in a report.
@@ -62,8 +64,16 @@ pub fn compare(
             let entry = Entry { argument, text, float, output, forward, reverse };
             findings.extend(judge(entry, estimate, precision));
         }
+        if findings.len() > found_before && found_before < SHOWN {
+            let run = |step| drop(forward(&along(input, inputs, step), &along(input, inputs, 1.0)));
+            for clue in blame::clues(x, precision, run) {
+                if !clues.contains(&clue) {
+                    clues.push(clue);
+                }
+            }
+        }
     }
-    Report::of(findings)
+    Report::of(findings).map_err(|report| report.with(clues))
 }
 
 fn compare_values(mode: &'static str, found: &Floats, plain: &Floats) -> Option<Finding> {

@@ -20,7 +20,7 @@ pub(super) struct Precision {
 }
 
 impl Precision {
-    fn epsilon(self) -> f64 {
+    pub(super) fn epsilon(self) -> f64 {
         if self.is_single { f32::EPSILON.into() } else { f64::EPSILON }
     }
 

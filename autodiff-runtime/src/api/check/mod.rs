@@ -3,10 +3,12 @@
 //! [`derivatives!`] compares them with finite differences, which is above all for `#[derivative]` rules.
 //! [`find_nan`] says where a NaN in one was born.
 
+mod blame;
 pub(crate) mod compare;
 mod differences;
 pub(crate) mod point;
 mod report;
+pub(crate) mod watch;
 
 pub use crate::tape::trace::nan::find_nan;
 pub use report::Report;
@@ -24,7 +26,8 @@ pub use report::Report;
 /// called about 35 times for each float of its arguments, and must give the same result each time.
 ///
 /// The tolerance is a relative 1e-6 (2e-3 if an argument or the result has an `f32`), plus ten times the
-/// estimated error of the differences. Where those do not settle, as at a jump, the check fails and says so.
+/// estimated error of the differences. Where those do not settle, as at a jump, the check fails and says so. A
+/// report names the innermost marked function that disagrees, and the comparisons whose outcome changes at the point.
 ///
 /// ```
 /// use autodiff_runtime::{check, prelude::*};
@@ -66,8 +69,8 @@ macro_rules! __check_derivatives {
                 let value = ($function)($($copy.pass()),*);
                 Floats::of(&value)
             },
-            &mut |mut direction| {
-                $(let mut $copy = $held.copied();)*
+            &mut |mut step, mut direction| {
+                $(let mut $copy = $held.moved(&mut step);)*
                 let results = $crate::jvp!($function, $($copy.pass() => $held.tangent(&mut direction)),*);
                 pushed_forward(results)
             },

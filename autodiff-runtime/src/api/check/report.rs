@@ -1,5 +1,6 @@
 //! What a failed check says.
 
+use super::blame::Clue;
 use std::fmt::{self, Debug, Display, Formatter};
 
 /// What [`derivatives!`](super::derivatives) found wrong, one line for each partial derivative.
@@ -13,7 +14,13 @@ use std::fmt::{self, Debug, Display, Formatter};
 /// assert!(report.to_string().contains("argument 0 (`3.0`)"));
 /// ```
 #[derive(Clone)]
-pub struct Report(Vec<Finding>);
+pub struct Report {
+    findings: Vec<Finding>,
+    clues: Vec<Clue>,
+}
+
+/// How many findings a report prints.
+pub(super) const SHOWN: usize = 12;
 
 /// One partial derivative, in both modes.
 #[derive(Clone, Copy)]
@@ -39,7 +46,11 @@ pub(super) enum Finding {
 
 impl Report {
     pub(super) fn of(findings: Vec<Finding>) -> Result<(), Self> {
-        if findings.is_empty() { Ok(()) } else { Err(Self(findings)) }
+        if findings.is_empty() { Ok(()) } else { Err(Self { findings, clues: Vec::new() }) }
+    }
+
+    pub(super) fn with(self, clues: Vec<Clue>) -> Self {
+        Self { clues, ..self }
     }
 
     /// The positions, from 0, of the arguments whose derivatives failed the check.
@@ -50,7 +61,7 @@ impl Report {
     /// assert_eq!(report.arguments(), [1]);
     /// ```
     pub fn arguments(&self) -> Vec<usize> {
-        let arguments = self.0.iter().filter_map(|finding| match finding {
+        let arguments = self.findings.iter().filter_map(|finding| match finding {
             Finding::NotFinite { .. } | Finding::Value { .. } => None,
             Finding::Unsettled(entry) | Finding::Slope { entry, .. } | Finding::Modes(entry) => {
                 Some(entry.argument)
@@ -64,18 +75,17 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-        const SHOWN: usize = 12;
         write!(formatter, "the derivatives failed their check")?;
-        self.0.iter().take(SHOWN).try_for_each(|finding| write!(formatter, "\n  {finding}"))?;
-        if self.0.len() > SHOWN {
+        self.findings.iter().take(SHOWN).try_for_each(|finding| write!(formatter, "\n  {finding}"))?;
+        if self.findings.len() > SHOWN {
             write!(
                 formatter,
                 "\n  and {} more; the arguments affected are {:?}",
-                self.0.len() - SHOWN,
+                self.findings.len() - SHOWN,
                 self.arguments()
             )?;
         }
-        Ok(())
+        self.clues.iter().try_for_each(|clue| write!(formatter, "\n{clue}"))
     }
 }
 
@@ -123,6 +133,28 @@ impl Display for Finding {
             Self::Modes(entry) => {
                 write!(formatter, "{entry}, which differ by {:.1e}", (entry.forward - entry.reverse).abs())
             }
+        }
+    }
+}
+
+impl Display for Clue {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Function(name, line) => write!(
+                formatter,
+                "The innermost marked function whose derivative disagrees is `{name}`, at {line}. Look there for a branch, \
+                 a constant or a rule that is right for the value and wrong for the slope, or give it a `#[derivative]`."
+            ),
+            Self::Tie(line) => write!(
+                formatter,
+                "At {line}, varying values compared equal, and only the side taken is differentiated. If that side is a \
+                 shortcut, take it out, or write it so that it depends on both values."
+            ),
+            Self::Crossing(line) => write!(
+                formatter,
+                "At {line}, varying values are equal or nearly so, and no derivative passes through their comparison. If \
+                 this is a search such as bisection, end it with a step of Newton's method, or give it a `#[derivative]`."
+            ),
         }
     }
 }

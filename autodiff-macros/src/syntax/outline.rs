@@ -1,0 +1,257 @@
+//! The whole crate in outline: what it defines, and which names each definition uses.
+//!
+//! A macro is given one item, so this reads the files that rustc was given. It goes by names alone, and so is a hint.
+
+use super::known;
+use super::options::{has_mark, is_mark};
+use super::spelling::{last_name, mentions};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Ident, ImplItem, Item, ItemImpl, TraitItem};
+
+pub type Names = HashSet<String>;
+
+/// The names by which this code may mean an item. That of a method which it calls has a dot before it.
+fn names_in(code: impl ToTokens) -> Names {
+    let (mut names, mut variables) = (Names::new(), Names::new());
+    let mut open = vec![code.into_token_stream()];
+    let mut values = Names::new();
+    while let Some(tokens) = open.pop() {
+        let words = Vec::from_iter(tokens.into_iter().map(|token| match token {
+            TokenTree::Group(group) => {
+                open.push(group.stream());
+                (false, if group.delimiter() == Delimiter::Parenthesis { "(" } else { "{" }.to_owned())
+            }
+            other => (matches!(other, TokenTree::Ident(_)), other.to_string()),
+        }));
+        for (position, (_, name)) in words.iter().enumerate().filter(|(_, (is_name, _))| *is_name) {
+            let beside = |offset| {
+                position.checked_add_signed(offset).and_then(|it| words.get(it)).map_or("", |it| &it.1)
+            };
+            match [-2, -1, 1, 2].map(beside) {
+                [before, ".", "(", _] | [before, ".", ":", ":"] if before != "." => {
+                    names.insert(format!(".{name}"))
+                }
+                [before, ".", ..] if before != "." => continue,
+                [_, "fn", ..] => continue,
+                [.., "(", _] | [.., ":", ":"] | [":", ":", ..] => names.insert(name.clone()),
+                [_, "let" | "mut" | "for", ..] | [.., ":", _] if !name.starts_with(char::is_uppercase) => {
+                    variables.insert(name.clone())
+                }
+                _ => values.insert(name.clone()),
+            };
+        }
+    }
+    &names | &(&values - &variables)
+}
+
+/// The first line of an impl. That of a trait's own methods is empty.
+#[derive(Clone, Default)]
+pub struct Header {
+    pub of_trait: Option<String>,
+    /// The names in its type, and in its trait's arguments.
+    pub types: Names,
+}
+
+impl Header {
+    pub fn of(block: &ItemImpl) -> Self {
+        let last = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+        let (ty, arguments) = (&block.self_ty, last.map(|it| &it.arguments));
+        Self { of_trait: last.map(|it| it.ident.to_string()), types: names_in(quote!(#ty #arguments)) }
+    }
+}
+
+pub struct Definition {
+    /// What an impl has beside its methods has none.
+    pub name: Option<String>,
+    pub header: Option<Header>,
+    pub uses: Names,
+}
+
+#[derive(Default)]
+pub struct Outline {
+    pub files: Vec<PathBuf>,
+    pub definitions: Vec<Definition>,
+    pub types: Names,
+    pub traits: Names,
+    /// The names in `differentiable_entries!`.
+    pub entries: Names,
+    /// The names in operators, and in items that have a mark of their own.
+    pub differentiated: Names,
+    /// The names in other macros, each of which may expand to an operator.
+    pub in_macros: Names,
+    /// It looks derivatives up as it runs.
+    pub uses_witnesses: bool,
+    /// No other crate can depend on it.
+    pub is_program: bool,
+}
+
+impl Outline {
+    /// That of the crate being compiled. An editor's has no files.
+    pub fn of_this_crate() -> Self {
+        let arguments: Vec<_> = std::env::args_os().map(PathBuf::from).collect();
+        let has = |wanted: &[&str]| {
+            arguments.windows(wanted.len()).any(|run| run.iter().eq(wanted.iter().map(Path::new)))
+        };
+        let mut outline =
+            Self { is_program: has(&["--test"]) || has(&["--crate-type", "bin"]), ..Self::default() };
+        if let Some(root) = arguments.iter().find(|it| it.extension().is_some_and(|it| it == "rs")) {
+            outline.read(root, root.with_file_name(""));
+        }
+        outline
+    }
+
+    /// Adds a file, whose modules are in `folder`. rustc reports one that cannot be read.
+    fn read(&mut self, path: &Path, folder: PathBuf) {
+        let Ok(file) = path.canonicalize() else { return };
+        let is_new = !self.files.contains(&file);
+        let text = std::fs::read_to_string(&file).ok().filter(|_| is_new);
+        if let Some(parsed) = text.and_then(|text| syn::parse_file(&text).ok()) {
+            self.files.push(file.clone());
+            Reader { outline: self, folder, beside: file.with_file_name("") }.visit_file(&parsed);
+        }
+    }
+}
+
+struct Reader<'o> {
+    outline: &'o mut Outline,
+    /// Where `mod name;` looks.
+    folder: PathBuf,
+    /// Where `#[path]` looks.
+    beside: PathBuf,
+}
+
+impl Reader<'_> {
+    fn define(
+        &mut self,
+        name: Option<&Ident>,
+        header: Option<&Header>,
+        code: impl ToTokens,
+        is_marked: bool,
+    ) {
+        let uses = names_in(code);
+        if is_marked {
+            let types = header.iter().flat_map(|header| &header.types);
+            self.outline.differentiated.extend(uses.iter().chain(types).cloned());
+        }
+        self.outline.uses_witnesses |= uses.contains("witness");
+        self.outline.definitions.push(Definition {
+            name: name.map(Ident::to_string),
+            header: header.cloned(),
+            uses,
+        });
+    }
+
+    fn read_impl(&mut self, block: &ItemImpl) {
+        let (header, is_marked) = (Header::of(block), has_mark(&block.attrs));
+        self.define(None, Some(&header), &block.self_ty, is_marked);
+        for member in &block.items {
+            match member {
+                ImplItem::Fn(it) => {
+                    self.define(Some(&it.sig.ident), Some(&header), it, is_marked || has_mark(&it.attrs))
+                }
+                other => self.define(None, Some(&header), other, is_marked),
+            }
+        }
+    }
+
+    fn read_module(&mut self, module: &syn::ItemMod) {
+        let (given, name) = (path_in(&module.attrs), module.ident.to_string());
+        let name = name.trim_start_matches("r#");
+        let folder = self.folder.join(given.as_deref().unwrap_or(name));
+        match (&module.content, given.map(|path| self.beside.join(path))) {
+            (Some((_, items)), _) => {
+                let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder };
+                items.iter().for_each(|item| inner.visit_item(item));
+            }
+            (None, Some(file)) => self.outline.read(&file, file.with_file_name("")),
+            (None, None) => {
+                self.outline.read(&folder.with_extension("rs"), folder.clone());
+                self.outline.read(&folder.join("mod.rs"), folder);
+            }
+        }
+    }
+
+    fn read_macro(&mut self, name: &str, arguments: TokenStream) {
+        let names = match name {
+            "differentiable_items" => {
+                return syn::parse2(arguments).iter().for_each(|file| self.visit_file(file));
+            }
+            "differentiable_entries" => Some(&mut self.outline.entries),
+            _ if known::is_operator(name) || mentions(&arguments, is_mark) => {
+                Some(&mut self.outline.differentiated)
+            }
+            _ if known::is_format_macro(name) || known::lists("vec matches dbg", name) => None,
+            _ => Some(&mut self.outline.in_macros),
+        };
+        names.into_iter().for_each(|names| names.extend(names_in(&arguments)));
+        self.read_macros_in(arguments);
+    }
+
+    fn read_macros_in(&mut self, tokens: TokenStream) {
+        let tokens = Vec::from_iter(tokens);
+        for (position, token) in tokens.iter().enumerate() {
+            match (&tokens[..position], token) {
+                ([.., TokenTree::Ident(name), TokenTree::Punct(mark)], TokenTree::Group(group))
+                    if mark.as_char() == '!' =>
+                {
+                    self.read_macro(&name.to_string(), group.stream());
+                }
+                (_, TokenTree::Group(group)) => self.read_macros_in(group.stream()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Reader<'_> {
+    fn visit_item(&mut self, item: &Item) {
+        match item {
+            Item::Mod(module) => return self.read_module(module),
+            Item::Impl(block) => self.read_impl(block),
+            Item::Fn(function) => {
+                self.define(Some(&function.sig.ident), None, item, has_mark(&function.attrs))
+            }
+            Item::Trait(declared) => {
+                self.outline.traits.insert(declared.ident.to_string());
+                self.define(Some(&declared.ident), None, &declared.supertraits, false);
+                for member in &declared.items {
+                    if let TraitItem::Fn(it) = member {
+                        self.define(
+                            Some(&it.sig.ident),
+                            Some(&Header::default()),
+                            it,
+                            has_mark(&declared.attrs) || has_mark(&it.attrs),
+                        );
+                    }
+                }
+            }
+            Item::Struct(syn::ItemStruct { ident, .. }) | Item::Enum(syn::ItemEnum { ident, .. }) => {
+                self.outline.types.insert(ident.to_string());
+                self.define(Some(ident), None, item, false);
+            }
+            Item::Type(syn::ItemType { ident, ty, .. })
+            | Item::Const(syn::ItemConst { ident, ty, .. })
+            | Item::Static(syn::ItemStatic { ident, ty, .. }) => self.define(Some(ident), None, ty, false),
+            Item::Use(import) => self.outline.uses_witnesses |= mentions(import, |word| word == "witness"),
+            _ => {}
+        }
+        visit::visit_item(self, item);
+    }
+
+    fn visit_use_rename(&mut self, rename: &syn::UseRename) {
+        self.define(Some(&rename.rename), None, &rename.ident, false);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.read_macro(&last_name(&call.path).to_string(), call.tokens.clone());
+    }
+}
+
+fn path_in(attributes: &[Attribute]) -> Option<String> {
+    let given = attributes.iter().find(|it| it.path().is_ident("path"))?.meta.require_name_value().ok()?;
+    syn::parse2::<syn::LitStr>(given.value.to_token_stream()).ok().map(|path| path.value())
+}
