@@ -1,6 +1,7 @@
 //! What tells the checker of each call and comparison. The runtime's module of this name keeps the log.
 
 use super::Emitter;
+use super::plain::parenthesised;
 use crate::analysis::types::Type;
 use crate::ir::{Expr, ExprKind, LocalId};
 use crate::syntax::names;
@@ -61,6 +62,7 @@ impl Emitter<'_> {
             _ => return code,
         };
         let (rt, way) = (runtime_at(expr.span), self.way());
-        standing_for(quote!(#rt::compared(#way, ::core::option::Option::#if_equal, #code)), expr.span)
+        let call = quote!(#rt::compared(#way, ::core::option::Option::#if_equal, #code));
+        parenthesised(standing_for(call, expr.span), expr.span)
     }
 }

@@ -189,8 +189,19 @@ pub fn marks_of_impl() -> TokenStream {
 fn with_implementor(generics: &Generics, bound: &TokenStream) -> Generics {
     let mut generics = generics.clone();
     generics.params.push(parse_quote!(__Implementor: #bound));
-    generics.where_clause = generics.where_clause.filter(|clause| !mentions(clause, |word| word == "Self"));
+    AsImplementor.visit_generics_mut(&mut generics);
     generics
+}
+
+/// Replaces `Self` by that parameter.
+struct AsImplementor;
+
+impl VisitMut for AsImplementor {
+    fn visit_ident_mut(&mut self, name: &mut Ident) {
+        if name == "Self" {
+            *name = format_ident!("__Implementor");
+        }
+    }
 }
 
 /// Tells call sites at which type autoderef finds each method.

@@ -2,12 +2,18 @@
 
 use autodiff_runtime::{check, prelude::*};
 
-const SHORTCUT: u32 = line!() + 5;
+const SHORTCUT: u32 = line!() + 7;
 
 #[differentiable]
 mod weibull {
     pub fn hazard(age: f64, shape: f64) -> f64 {
-        if shape == 1.0 { innocent(age) } else { innocent(age.powf(shape)) }
+        if age < 0.0 {
+            0.0
+        } else if shape == 1.0 {
+            innocent(age)
+        } else {
+            innocent(age.powf(shape))
+        }
     }
 
     pub fn innocent(x: f64) -> f64 {

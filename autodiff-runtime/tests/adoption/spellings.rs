@@ -155,6 +155,43 @@ fn function_of_integers(x: f64, y: f64) -> f64 {
     x * y / f64::from(factorial(3))
 }
 
+#[differentiable]
+trait Curve {
+    type Slope;
+    fn slope(&self) -> Self::Slope;
+    fn height(&self, x: f64) -> f64;
+}
+
+#[differentiable]
+trait Steepness: Curve
+where
+    Self::Slope: Curve,
+{
+    fn steepness(&self, x: f64) -> f64 {
+        self.slope().height(x)
+    }
+}
+
+/// `a·xᵇ`.
+#[differentiable]
+impl Curve for Pair {
+    type Slope = Pair;
+    fn slope(&self) -> Pair {
+        Pair(self.0 * self.1, self.1 - 1.0)
+    }
+    fn height(&self, x: f64) -> f64 {
+        self.0 * x.powf(self.1)
+    }
+}
+
+#[differentiable]
+impl Steepness for Pair {}
+
+#[differentiable]
+fn trait_that_bounds_an_associated_type(x: f64, y: f64) -> f64 {
+    Pair(x, y).steepness(2.0)
+}
+
 macro_rules! exceeds {
     ($value:expr => $limit:expr) => {
         $value > $limit
@@ -175,6 +212,7 @@ fn exponent_steers(x: f64, y: f64) -> f64 {
 cases! {
     capitalised_function lower_case_constant lower_case_alias_and_variant renamed_callee configured_blocks nested_functions
     function_pointer many_arguments range_of_floats function_of_integers predicate_macro exponent_steers
+    trait_that_bounds_an_associated_type
 }
 
 mod generic {
