@@ -2,8 +2,8 @@
 //!
 //! They are fed every item of the benchmarks and examples, or of the folder that `AUTODIFF_CORPUS` names.
 
-use crate::items::operator::Operator;
 use crate::items::{custom, derive};
+use crate::syntax::operator::Operator;
 use crate::{expand_differentiable, operator};
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};

@@ -111,10 +111,12 @@ pub mod probes {
 
 // `gradient!` and the other entry points.
 pub use crate::api::hook::hook_for;
+pub use crate::api::operators::nested::Nested;
 pub use crate::api::operators::{
-    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
-    undirected,
+    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, SparseSecondOrder, auxiliary, directed,
+    reborrowed, undirected,
 };
+pub use crate::api::root::root;
 
 // What tells the checker where a fault is.
 pub use crate::api::check::watch::{Watch, compared};
@@ -162,6 +164,7 @@ pub use crate::step::{
 /// The traits whose methods generated code calls. Every derivative imports them all.
 pub mod methods {
     pub use crate::api::check::watch::{Seen as _, Unseen as _};
+    pub use crate::api::operators::nested::{OfOpaque as _, OfTangible as _};
     pub use crate::assumptions::checks::kinds::{
         KeyWithFloats as _, KeyWithoutFloats as _, LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _,
         NameOfConstant as _, NameOfVariable as _, OfDiscrete as _, OfOther as _, ResultWithFields as _,

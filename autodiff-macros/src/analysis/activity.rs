@@ -28,6 +28,7 @@ pub fn solve(body: &Body, values: &Values, usefulness: &Usefulness, may_vary: &T
     for parameter in body.parameters.iter().filter(|parameter| parameter.is_wrt) {
         parameter.pattern.locals().for_each(|local| solver.assign(local));
     }
+    body.varying_captures.iter().for_each(|&local| solver.assign(local));
     // Whoever gets a closure as a result may call it with anything.
     for &returned in loans[&body.value].callables.iter().chain(&loans[body.result].callables) {
         solver.feed(returned);

@@ -57,7 +57,7 @@ pub fn may_smuggle(call: &Call) -> bool {
         Callee::Function(path) | Callee::Associated(path) => {
             known::may_smuggle(&last_name(&path.path).to_string())
         }
-        Callee::Value(_) => false,
+        Callee::Value(_) | Callee::Operator(_) => false,
     }
 }
 

@@ -70,6 +70,7 @@ impl Emitter<'_> {
                 self.method_call(expr, call, receiver, name, quote!(#turbofish))
             }
             Callee::Value(callee) => (self.value_call(expr, callee, &call.arguments), None),
+            Callee::Operator(nested) => (self.nested(expr, call, nested), None),
         }
     }
 
@@ -107,7 +108,9 @@ impl Emitter<'_> {
             false => (self.argument(it, Some(tags.parameters[i].clone()), &mut site), self.is_passage(it)),
         };
         let arguments = given.iter().copied().enumerate().map(argument).collect();
-        let call = self.call_by_path(expr, path, arguments, None).emit(&tags);
+        let residual = given.last().and_then(|it| as_closure_literal(it, self.facts)?.0.residual.as_ref());
+        let root = residual.map(|residual| self.root(expr, residual));
+        let call = self.call_by_path(expr, path, arguments, root).emit(&tags);
         self.invoked(site, call)
     }
 

@@ -13,7 +13,9 @@ mod flow;
 mod gate;
 mod kernel;
 mod namesakes;
+mod nested;
 mod operation;
+pub mod operator;
 mod pattern;
 mod place;
 mod plain;
@@ -96,6 +98,8 @@ pub struct Emitter<'a> {
     /// The constructors that make an error, which may hold a varying value though it derives nothing.
     failures: HashSet<ExprId>,
     watched: Option<Watched>,
+    /// The variables that hold the shadows of the body's varying captures.
+    captured_shadows: Vec<Ident>,
 }
 
 /// What an expression is to evaluate to.
@@ -139,6 +143,7 @@ impl<'a> Emitter<'a> {
             is_lenient: false,
             failures: construct::failures(body),
             watched: None,
+            captured_shadows: Vec::new(),
         }
     }
 
@@ -200,11 +205,12 @@ impl<'a> Emitter<'a> {
     }
 
     /// The same statements for the closure of an operator, which runs its reverse itself.
-    pub fn closure_of_operator(mut self, arguments: &[TokenStream], may_compile: bool) -> TokenStream {
+    fn closure_of_operator(mut self, arguments: &[TokenStream], may_compile: bool) -> operator::Expansion {
         let value = &self.body.value;
         let is_compiled = may_compile && registers::is_worth_compiling(value, self.facts);
         let code = self.activation(value, is_compiled, |this| this.evaluation(arguments));
-        self.with_items(code)
+        let bridges = std::mem::take(&mut self.bridges);
+        operator::Expansion { code: self.with_items(code), bridges }
     }
 
     /// The body, for arguments and a result that have slots.
@@ -245,7 +251,13 @@ impl<'a> Emitter<'a> {
         for (id, local) in body.locals.iter().enumerate().map(|(i, local)| (LocalId(i), local)) {
             if local.kind == LocalKind::Capture && self.local_varies(id) {
                 let (slot, name) = (self.slot(id), &local.name);
-                prologue.extend(quote!(let #slot = #rt::Slot::beside(&#name);));
+                let given = body
+                    .varying_captures
+                    .iter()
+                    .position(|&it| it == id)
+                    .map(|it| &self.captured_shadows[it]);
+                let given = given.map(|shadow| quote!(#slot.set(#shadow);));
+                prologue.extend(quote!(let #slot = #rt::Slot::beside(&#name); #given));
             }
         }
         prologue

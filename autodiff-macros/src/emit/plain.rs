@@ -117,6 +117,7 @@ impl Emitter<'_> {
                     let (receiver, arguments) = (operand(0), &parts[1..]);
                     quote_spanned!(span=> #receiver.#name #turbofish(#(#arguments),*))
                 }
+                Callee::Operator(nested) => self.operator_as_written(expr, nested, &parts),
                 Callee::Value(_) => {
                     let (callee, arguments) = (parenthesised(parts[0].clone(), span), &parts[1..]);
                     quote_spanned!(span=> #callee(#(#arguments),*))

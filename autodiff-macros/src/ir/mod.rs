@@ -9,6 +9,7 @@ mod walk;
 
 pub use flows::Matching;
 
+use crate::syntax::operator::{Operator, Subject};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Member;
 
@@ -21,6 +22,8 @@ pub struct Body {
     pub value: Expr,
     /// It is an operator's closure, in which any name may be a variable of the code around it.
     pub is_of_operator: bool,
+    /// The captures of such a closure that vary for an operator around it.
+    pub varying_captures: Vec<LocalId>,
     pub expression_count: usize,
     /// The macros that were taken for std's, by their bare names.
     pub std_macros: Vec<Ident>,
@@ -180,6 +183,31 @@ pub enum Callee {
     },
     /// A closure or function value.
     Value(Box<Expr>),
+    Operator(Box<Nested>),
+}
+
+/// An operator such as `gradient!`. Its call's arguments are each value and its direction, and then a borrow of each capture.
+pub struct Nested {
+    pub operator: Operator,
+    /// The macro, as it was named.
+    pub path: syn::Path,
+    pub subject: Subject,
+    pub are_directed: Vec<bool>,
+    pub captures: Vec<LocalId>,
+}
+
+impl Nested {
+    /// Tells apart whatever stands for each of those arguments.
+    #[allow(clippy::type_complexity, reason = "they are the values with their directions, and the captures")]
+    pub fn split<'p, T>(&self, parts: &'p [T]) -> (Vec<(&'p T, Option<&'p T>)>, &'p [T]) {
+        let (given, captures) = parts.split_at(parts.len() - self.captures.len());
+        let mut given = given.iter();
+        let pairs = self
+            .are_directed
+            .iter()
+            .filter_map(|&it| Some((given.next()?, it.then(|| given.next()).flatten())));
+        (pairs.collect(), captures)
+    }
 }
 
 pub struct Construct {
@@ -209,6 +237,8 @@ pub struct Closure {
     pub captures: Vec<LocalId>,
     /// It is given to a method that, in std, only wants a discrete answer from it.
     pub is_predicate: bool,
+    /// Its source, if it is the residual of `at_root`, which differentiates it once more.
+    pub residual: Option<Box<syn::ExprClosure>>,
     pub body: Box<Expr>,
 }
 
@@ -361,6 +391,14 @@ impl Expr {
         }
     }
 
+    /// Whether this step holds code that the passes do not see, which may write to any variable that it names.
+    pub fn is_unseen(&self) -> bool {
+        matches!(
+            self.kind,
+            ExprKind::Opaque { .. } | ExprKind::Call(Call { callee: Callee::Operator(_), .. })
+        )
+    }
+
     pub fn is_place(&self) -> bool {
         self.as_local().is_some() || self.base().is_some()
     }
@@ -371,7 +409,7 @@ impl Call {
     pub fn receiver(&self) -> Option<&Expr> {
         match &self.callee {
             Callee::Method { receiver, .. } | Callee::Value(receiver) => Some(receiver),
-            Callee::Function(_) | Callee::Associated(_) => None,
+            Callee::Function(_) | Callee::Associated(_) | Callee::Operator(_) => None,
         }
     }
 

@@ -8,7 +8,6 @@ mod dump;
 pub mod function;
 pub mod methods;
 pub mod module;
-pub mod operator;
 mod overriding;
 pub mod rules;
 mod signature;

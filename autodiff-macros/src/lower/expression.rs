@@ -213,6 +213,11 @@ impl Lowerer<'_> {
                     let callee = Callee::Function(path.clone());
                     return self.make(name.span(), ExprKind::Call(Call { callee, arguments }));
                 }
+                if !is_associated(path) && known::takes_residual(&name.to_string(), call.args.len()) {
+                    let arguments = vec![self.expr(&call.args[0]), self.residual(&call.args[1])];
+                    let callee = Callee::Function(path.clone());
+                    return self.make(name.span(), ExprKind::Call(Call { callee, arguments }));
+                }
                 let callee = if is_associated(path) { Callee::Associated } else { Callee::Function };
                 (name.span(), callee(path.clone()))
             }

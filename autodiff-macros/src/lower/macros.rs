@@ -5,6 +5,7 @@ use super::local_macro::{Expander, Position, as_expression};
 use crate::ir::{Expr, ExprKind, Form, LocalId};
 use crate::syntax::configuration::Configured;
 use crate::syntax::known;
+use crate::syntax::operator::Operator;
 use crate::syntax::spelling::{last_name, mentions};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -30,7 +31,7 @@ impl Lowerer<'_> {
             name if known::is_format_macro(name) || (is_statement && known::is_log_macro(name)) => {
                 self.format_macro(call)
             }
-            _ => None,
+            name => Operator::named(name).filter(|it| !it.is_sparse()).and_then(|it| self.operator(it, call)),
         };
         understood.unwrap_or_else(|| self.opaque(call, format!("the macro `{name}!`")))
     }

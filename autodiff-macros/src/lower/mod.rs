@@ -7,6 +7,7 @@ mod items;
 mod listing;
 mod local_macro;
 mod macros;
+mod operator;
 mod pattern;
 mod tuples;
 mod undifferentiated;
@@ -36,15 +37,22 @@ pub fn function(function: &Function, block: &syn::Block, errors: &mut Errors) ->
 }
 
 /// The closure given to an operator: its parameters vary, and its captures start as constants.
-pub fn closure(closure: &syn::ExprClosure, errors: &mut Errors) -> Body {
-    let mut lowerer = Lowerer::new(errors, true);
+///
+/// Inside a derivative the `known` captures are given, each with whether it varies there.
+pub fn closure(closure: &syn::ExprClosure, known: &[(&Ident, bool)], errors: &mut Errors) -> Body {
+    let (mut lowerer, mut varying_captures) = (Lowerer::new(errors, true), Vec::new());
+    for &(name, varies) in known {
+        let local = lowerer.new_local(name.clone(), LocalKind::Capture, false);
+        lowerer.scope.push(local);
+        varying_captures.extend(varies.then_some(local));
+    }
     let parameters = closure.inputs.iter().map(|input| {
         let (pattern, ty) = lowerer.typed(input, false);
         Parameter { pattern, ty, is_wrt: true }
     });
     let parameters = parameters.collect();
     let value = lowerer.expr(&closure.body);
-    Body { is_of_operator: true, ..lowerer.finish(parameters, value) }
+    Body { is_of_operator: true, varying_captures, ..lowerer.finish(parameters, value) }
 }
 
 struct Lowerer<'e> {
@@ -105,6 +113,7 @@ impl<'e> Lowerer<'e> {
             result,
             value,
             is_of_operator: false,
+            varying_captures: Vec::new(),
             expression_count,
             std_macros: self.std_macros,
         }

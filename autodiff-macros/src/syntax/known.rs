@@ -103,7 +103,12 @@ pub fn is_slicing_macro(call: &proc_macro2::TokenStream) -> bool {
 
 /// The runtime's macros that take a derivative, the checker's among them.
 pub fn is_operator(name: &str) -> bool {
-    lists("gradient value_and_gradient vjp jvp jacobian hessian hvp derivatives", name)
+    super::operator::Operator::named(name).is_some() || name == "derivatives"
+}
+
+/// Whether a free function may be the runtime's `at_root`. The derivative checks that it is.
+pub fn takes_residual(name: &str, arity: usize) -> bool {
+    name == "at_root" && arity == 2
 }
 
 /// A function with one of these names cannot have a companion macro: it would clash with a name in a prelude, or

@@ -2,8 +2,67 @@
 
 use super::configuration::Configured;
 use super::spelling::last_name;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident};
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result, Token};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Gradient,
+    ValueAndGradient,
+    Vjp,
+    Jvp,
+    Jacobian,
+    Hessian,
+    Hvp,
+    SparseJacobian,
+    SparseHessian,
+}
+
+/// Each operator, with the name of its macro and the runtime's type for its run.
+const OPERATORS: [(Operator, &str, &str); 9] = [
+    (Operator::Gradient, "gradient", "Reverse"),
+    (Operator::ValueAndGradient, "value_and_gradient", "Reverse"),
+    (Operator::Vjp, "vjp", "Reverse"),
+    (Operator::Jvp, "jvp", "Forward"),
+    (Operator::Jacobian, "jacobian", "FirstOrder"),
+    (Operator::Hessian, "hessian", "SecondOrder"),
+    (Operator::Hvp, "hvp", "Directional"),
+    (Operator::SparseJacobian, "sparse_jacobian", "FirstOrder"),
+    (Operator::SparseHessian, "sparse_hessian", "SparseSecondOrder"),
+];
+
+impl Operator {
+    pub fn named(name: &str) -> Option<Self> {
+        OPERATORS.iter().find(|it| it.1 == name).map(|it| it.0)
+    }
+
+    pub fn name(self) -> Ident {
+        format_ident!("{}", OPERATORS[self as usize].1)
+    }
+
+    pub fn run(self) -> Ident {
+        format_ident!("{}", OPERATORS[self as usize].2)
+    }
+
+    /// Whether it records every operation, and so has no use for compiled code.
+    pub fn is_traced(self) -> bool {
+        !matches!(self, Self::Gradient | Self::ValueAndGradient | Self::Vjp | Self::Jvp)
+    }
+
+    pub fn is_sparse(self) -> bool {
+        matches!(self, Self::SparseJacobian | Self::SparseHessian)
+    }
+
+    pub fn takes_directions(self) -> bool {
+        matches!(self, Self::Jvp | Self::Hvp)
+    }
+
+    pub fn order(self) -> u8 {
+        if matches!(self, Self::Hessian | Self::Hvp | Self::SparseHessian) { 2 } else { 1 }
+    }
+}
 
 pub struct Invocation {
     pub subject: Subject,
@@ -44,6 +103,15 @@ impl Parse for Invocation {
             return Err(Error::new(closure.inputs_begin.span, message));
         }
         Ok(Self { subject, arguments })
+    }
+}
+
+impl ToTokens for Subject {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Self::Path(path) => path.to_tokens(tokens),
+            Self::Closure(closure) => closure.to_tokens(tokens),
+        }
     }
 }
 

@@ -4,4 +4,5 @@ pub mod check;
 pub mod checkpoint;
 pub mod hook;
 pub mod operators;
+pub mod root;
 pub mod witness;

@@ -7,7 +7,7 @@ use super::record::{fields, own_tangent};
 use crate::Scalar;
 use crate::real::Curvature;
 use crate::shadow::Place;
-use crate::tape::trace::wants_curvatures;
+use crate::tape::trace::{expect_second_order, wants_curvatures};
 use num_complex::{Complex, Complex64};
 use num_traits::{Float, FloatConst, Signed};
 use std::f64::consts::{LN_2, LN_10};
@@ -108,6 +108,7 @@ impl Pair {
 
     /// A second-order term of a Taylor series, which is zero, and so are its slopes.
     fn bend(self, other: Self, [first, second]: Factors, weight: f64) -> Self {
+        expect_second_order(0, "a function of a complex number");
         self.linear(ZERO, first) * other.linear(ZERO, weight * second)
     }
 

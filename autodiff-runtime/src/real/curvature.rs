@@ -44,6 +44,15 @@ impl Curvature {
         }
     }
 
+    /// Which of its three second partials are not zero everywhere.
+    pub(crate) fn pattern(&self) -> [bool; 3] {
+        match self {
+            Self::Zero | Self::Size => [false; 3],
+            Self::Product => [false, true, false],
+            _ => [!std::ptr::eq(self, &super::curvatures::div), true, true],
+        }
+    }
+
     /// The tangents of an operation's first two partials, given those of its first two operands.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn along(&self, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {

@@ -17,11 +17,14 @@ pub mod functions;
 pub mod heap;
 pub mod iterator;
 pub mod map;
+pub mod matrix;
 pub mod operators;
 pub mod option;
 pub mod parts;
 pub mod pointer;
 pub mod question_mark;
+pub mod real;
+pub mod reals;
 pub mod result;
 pub mod shared;
 pub mod slice;
@@ -59,6 +62,7 @@ pub mod methods {
     pub use super::map::{
         BTreeMapEndRules as _, BTreeMapRules as _, HashMapCapacityRules as _, HashMapRules as _,
     };
+    pub use super::matrix::DenseMatrixRules as _;
     pub use super::operators::methods::*;
     pub use super::option::{
         OptionOfOptionRules as _, OptionOfPairRules as _, OptionOfReferenceRules as _,

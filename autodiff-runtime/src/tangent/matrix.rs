@@ -22,13 +22,34 @@ use std::ops::{Index, IndexMut};
 pub struct DenseMatrix {
     rows: usize,
     columns: usize,
-    entries: Vec<f64>,
+    pub(crate) entries: Vec<f64>,
 }
 
 impl DenseMatrix {
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
-        let count = rows.checked_mul(columns).expect("the matrix is too large for this address space");
-        Self { rows, columns, entries: vec![0.0; count] }
+        let (count, mut entries) = (rows.saturating_mul(columns), Vec::new());
+        assert!(
+            entries.try_reserve_exact(count).is_ok(),
+            "there is not the memory for a dense matrix of {rows} by {columns}. Use `sparse_jacobian!` or \
+             `sparse_hessian!`, or take products with `jvp!`, `vjp!` or `hvp!`"
+        );
+        entries.resize(count, 0.0);
+        Self::of(rows, columns, entries)
+    }
+
+    pub(crate) fn of(rows: usize, columns: usize, entries: Vec<f64>) -> Self {
+        Self { rows, columns, entries }
+    }
+
+    /// The two triangles of a Hessian differ by rounding, and factorisations want them equal.
+    pub(crate) fn symmetrised(mut self) -> Self {
+        for row in 0..self.rows {
+            for column in 0..row {
+                let mean = self[(row, column)].midpoint(self[(column, row)]);
+                (self[(row, column)], self[(column, row)]) = (mean, mean);
+            }
+        }
+        self
     }
 
     /// The number of rows.
@@ -101,7 +122,7 @@ impl DenseMatrix {
 
     #[inline]
     #[track_caller]
-    fn position(&self, (row, column): (usize, usize)) -> usize {
+    pub(crate) fn position(&self, (row, column): (usize, usize)) -> usize {
         let Self { rows, columns, .. } = *self;
         assert!(row < rows && column < columns, "({row}, {column}) is outside a {rows} by {columns} matrix");
         row * columns + column

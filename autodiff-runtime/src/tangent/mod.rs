@@ -6,11 +6,13 @@ mod matrix;
 mod plain;
 mod sequences;
 pub mod shape;
+mod sparse;
 pub mod tuple;
 
 pub use any::AnyTangent;
 pub use matrix::DenseMatrix;
 pub use plain::NoTangent;
+pub use sparse::SparseMatrix;
 
 use shape::Comparison;
 use std::fmt::Debug;

@@ -7,11 +7,12 @@
 //! is, the middle of the two.
 
 use super::trace::{self, FlatRule, Pass};
+use std::rc::Rc;
 
 /// Records, in a run that wants curvatures, that the new slot `output` has the length of `inputs`, which are all zero.
 pub(crate) fn record(inputs: Vec<u32>, output: u32) {
     let rule = Apex { dimension: inputs.len() };
-    trace::call(inputs, vec![output], Box::new(rule), false);
+    trace::call(inputs, vec![output], Rc::new(rule), false);
 }
 
 /// Replaces what the sweep of one side found by its mean with the other's.
@@ -35,10 +36,6 @@ impl FlatRule for Apex {
 
     fn pull_back(&self, _: &[f64]) -> Vec<f64> {
         vec![0.0; self.dimension]
-    }
-
-    fn bend(&self, _: &[f64], _: &[f64]) -> Option<Vec<f64>> {
-        None
     }
 
     fn has_sides(&self) -> bool {

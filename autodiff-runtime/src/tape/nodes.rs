@@ -93,7 +93,7 @@ impl Tape {
 
     /// The number of adjoints that a sweep needs.
     #[inline]
-    pub(super) fn slot_count(&self) -> usize {
+    pub(crate) fn slot_count(&self) -> usize {
         let message =
             "one reverse-mode derivative can track 2^32 values at most; split the computation, or use `jvp!`";
         assert!(self.last_slot.get() < u32::MAX.into(), "{message}");

@@ -8,11 +8,12 @@
 use super::trace::{self, FlatRule, Pass};
 use crate::real::scale;
 use std::cell::Cell;
+use std::rc::Rc;
 
 /// Records, in a run that wants curvatures, that the new slot `output` has the square root of `input`, which is zero.
 pub(super) fn record(input: u32, output: u32) {
     let rule = Root { own_tangent: f64::from(output).sqrt(), curvature: Cell::new(0.0) };
-    trace::call(vec![input], vec![output], Box::new(rule), false);
+    trace::call(vec![input], vec![output], Rc::new(rule), false);
 }
 
 struct Root {

@@ -8,7 +8,10 @@ mod hessians;
 mod hooks;
 mod jacobians;
 mod nan;
+mod nesting;
 mod objectives;
+mod roots;
+mod sparse;
 
 use autodiff_runtime::DenseMatrix;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option<Kernel<'e>> {
     let leaves = |part: &Expr| match &part.kind {
         ExprKind::Format { path, .. } => known::is_log_macro(&last_name(path).to_string()),
-        kind => matches!(kind, ExprKind::Exit(_) | ExprKind::Try { .. } | ExprKind::Opaque { .. }),
+        kind => matches!(kind, ExprKind::Exit(_) | ExprKind::Try { .. }) || part.is_unseen(),
     };
     let mut builder = Builder {
         body,

@@ -4,6 +4,7 @@ use super::blame;
 use super::differences::{Estimate, MARGIN, Precision, slopes};
 use super::point::Floats;
 use super::report::{Entry, Finding, Report, SHOWN};
+use crate::api::operators::nested;
 use crate::{Differentiable, Tangent};
 
 /// The size of each direction and cotangent. With 1, a rule that forgot to multiply by it would pass.
@@ -45,12 +46,15 @@ pub fn compare(
     if let Some(output) = value.values.iter().position(|float| !float.is_finite()) {
         return Report::of(vec![Finding::NotFinite { output, value: value.values[output] }]);
     }
-    let (reverse_value, rows) = reverse();
-    let values = [("reverse", reverse_value), ("forward", forward(&nowhere, &nowhere).0)];
-    Report::of(values.iter().filter_map(|(mode, found)| compare_values(mode, found, &value)).collect())?;
-
     let precision =
         Precision { is_single: value.is_single || arguments.iter().any(|(_, floats)| floats.is_single) };
+    let (inner_runs, (reverse_value, rows)) = (nested::runs(), reverse());
+    let rounding = (nested::runs() > inner_runs).then(|| 1e3 * precision.epsilon());
+    let values = [("reverse", reverse_value), ("forward", forward(&nowhere, &nowhere).0)];
+    Report::of(
+        values.iter().filter_map(|(mode, found)| compare_values(mode, found, &value, rounding)).collect(),
+    )?;
+
     let floats = arguments.iter().enumerate().flat_map(|(argument, (text, floats))| {
         floats.values.iter().enumerate().map(move |(float, &x)| (argument, *text, float, x))
     });
@@ -76,13 +80,20 @@ pub fn compare(
     Report::of(findings).map_err(|report| report.with(clues))
 }
 
-fn compare_values(mode: &'static str, found: &Floats, plain: &Floats) -> Option<Finding> {
-    let bits = |floats: &Floats| floats.values.iter().map(|float| float.to_bits()).collect::<Vec<_>>();
-    (bits(found) != bits(plain)).then(|| Finding::Value {
-        mode,
-        found: found.values.clone(),
-        plain: plain.values.clone(),
-    })
+/// They must have the same bits, unless some relative `rounding` is allowed.
+fn compare_values(
+    mode: &'static str,
+    found: &Floats,
+    plain: &Floats,
+    rounding: Option<f64>,
+) -> Option<Finding> {
+    let size = plain.values.iter().fold(1.0, |size: f64, float| size.max(float.abs()));
+    let is_same = |(a, b): (&f64, &f64)| {
+        a.to_bits() == b.to_bits() || rounding.is_some_and(|it| (a - b).abs() <= it * size)
+    };
+    let are_same =
+        found.values.len() == plain.values.len() && found.values.iter().zip(&plain.values).all(is_same);
+    (!are_same).then(|| Finding::Value { mode, found: found.values.clone(), plain: plain.values.clone() })
 }
 
 fn judge(entry: Entry, estimate: Estimate, precision: Precision) -> Option<Finding> {

@@ -17,7 +17,7 @@ pub use report::Report;
 ///
 /// It takes a path or a closure and then the arguments, as `vjp!` does, and checks that
 ///
-/// - both modes return the value of the plain call, bit for bit;
+/// - both modes return the value of the plain call, bit for bit, or up to rounding if operators are nested in it;
 /// - every partial derivative, in each mode, agrees with finite differences of the plain function;
 /// - the two modes agree with each other.
 ///

@@ -4,6 +4,7 @@
 //! asks for, calls the derivative, and turns the result's shadow into a tangent.
 
 mod forward;
+pub mod nested;
 mod objective;
 mod reverse;
 mod traced;

@@ -9,7 +9,7 @@ use crate::shadow::Dual;
 use crate::tangent::tuple::Tuple;
 use crate::tape::run::Running;
 use crate::tape::trace::{Detail, nan};
-use crate::{DenseMatrix, Differentiable};
+use crate::{DenseMatrix, Differentiable, SparseMatrix};
 
 /// A run that records first partials.
 pub struct FirstOrder(Running);
@@ -21,16 +21,45 @@ impl FirstOrder {
 
     #[track_caller]
     pub fn jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
-        // An empty `Vec` or array has an empty matrix, but `()` or a count means that the outputs went elsewhere.
-        assert!(
-            align_of::<R::Tangent>() >= align_of::<f32>(),
-            "the rows of a Jacobian are the floats of the result, and `{}` has none. If the function writes to a \
-             `&mut` buffer, return that from a closure: `jacobian!(|x: &[f64]| {{ let mut out = vec![0.0; n]; \
-             f(x, &mut out); out }}, x)`",
-            std::any::type_name::<R>()
-        );
+        expect_rows::<R>();
         let rows = slots_of(&result);
         self.0.finish().tape.jacobian(&rows, &columns(&inputs))
+    }
+
+    #[track_caller]
+    pub fn sparse_jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> SparseMatrix {
+        expect_rows::<R>();
+        let rows = slots_of(&result);
+        self.0.finish().tape.sparse_jacobian(&rows, &columns(&inputs))
+    }
+}
+
+/// An empty `Vec` or array has an empty matrix, but `()` or a count means that the outputs went elsewhere.
+#[track_caller]
+pub(super) fn expect_rows<R: Differentiable>() {
+    assert!(
+        align_of::<R::Tangent>() >= align_of::<f32>(),
+        "the rows of a Jacobian are the floats of the result, and `{}` has none. If the function writes to a \
+         `&mut` buffer, return that from a closure: `jacobian!(|x: &[f64]| {{ let mut out = vec![0.0; n]; \
+         f(x, &mut out); out }}, x)`",
+        std::any::type_name::<R>()
+    );
+}
+
+/// A run that keeps each operation, for the pattern of its second partials.
+pub struct SparseSecondOrder(Running);
+
+impl SparseSecondOrder {
+    pub fn start() -> Self {
+        Self(start_trace(Detail { curvatures: true, operations: true, ..Detail::default() }))
+    }
+
+    pub fn sparse_hessian<R: Objective>(
+        self,
+        result: Dual<R>,
+        inputs: impl Columns,
+    ) -> R::Derivative<SparseMatrix> {
+        R::derivative(result, |slot| self.0.finish().tape.sparse_hessian(slot, &columns(&inputs)))
     }
 }
 
@@ -53,7 +82,7 @@ pub struct Directional(Running);
 impl Directional {
     pub fn start() -> Self {
         let has_lanes = *HAS_PAIRED_KERNELS;
-        Self(start_trace(Detail { curvatures: true, sites: false, is_paired: true, has_lanes }))
+        Self(start_trace(Detail { curvatures: true, is_paired: true, has_lanes, ..Detail::default() }))
     }
 
     pub fn hvp<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {
@@ -64,7 +93,7 @@ impl Directional {
     }
 }
 
-fn columns(inputs: &impl Columns) -> Vec<u32> {
+pub(super) fn columns(inputs: &impl Columns) -> Vec<u32> {
     let mut columns = Vec::new();
     inputs.write_slots(&mut columns);
     columns

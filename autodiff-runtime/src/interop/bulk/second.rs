@@ -5,6 +5,7 @@ use super::{Floats, Input, Step, Way};
 use crate::shadow::Dual;
 use crate::tape::apex;
 use crate::tape::trace::{self, FlatRule};
+use std::rc::Rc;
 
 /// From the result's cotangent and a tangent for each operand, the change in each operand's adjoint.
 type Bend = dyn Fn(&[f64], Vec<Vec<f64>>) -> Vec<Vec<f64>>;
@@ -101,7 +102,7 @@ impl Step {
         }
         let inputs = self.terms.iter().flat_map(|term| term.input.slots()).collect();
         let apexes = std::mem::take(&mut self.apexes);
-        trace::call(inputs, (first..).take(len).collect(), Box::new(Traced(self, len)), false);
+        trace::call(inputs, (first..).take(len).collect(), Rc::new(Traced(self, len)), false);
         apexes.into_iter().for_each(|(position, slots)| apex::record(slots, first + position as u32));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::linear::{Matrix, Vector, model_operators};
 use super::{Real, Reals};
+use crate::tape::trace::expect_second_order;
 use std::ops::Neg;
 
 /// The imaginary parts, and then the real one.
@@ -42,6 +43,7 @@ impl Quaternion {
     pub fn from_scaled_axis(turn: Vector<3>) -> Self {
         let squared = turn.dot(turn);
         if squared.value < SMALL {
+            expect_second_order(0, "a rotation by nearly no angle");
             let real = 1.0 - squared / 8.0 + squared * squared / 384.0;
             return Self::from_parts(turn * (0.5 - squared / 48.0), real);
         }
@@ -53,6 +55,7 @@ impl Quaternion {
     pub fn to_scaled_axis(self) -> Vector<3> {
         let (imaginary, real) = (self.imaginary(), self.real());
         if imaginary.size() < SMALL.sqrt() * real.value {
+            expect_second_order(0, "a rotation by nearly no angle");
             let tangent = imaginary / real;
             return tangent * (2.0 - tangent.dot(tangent) * (2.0 / 3.0));
         }

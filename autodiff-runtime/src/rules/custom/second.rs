@@ -5,6 +5,7 @@ use super::linear::{Packs, TwoWay};
 use super::ports::Ports;
 use crate::tangent::tuple::Tuple;
 use crate::tape::trace::{self, FlatRule};
+use std::rc::Rc;
 
 /// How the pullback of a rule, from `Y` to `X`, changes as its arguments move.
 #[diagnostic::on_unimplemented(
@@ -99,5 +100,5 @@ pub(super) fn trace<I: Ports, O: Ports, R: TwoWay<I::Tangents, O::Tangents>>(
     if let Some(refusal) = second.refusal() {
         assert!(!trace::wants_curvatures(), "{refusal}");
     }
-    trace::call(from, to, Box::new(Traced { inputs, outputs, rule, second }), R::IS_HOOK);
+    trace::call(from, to, Rc::new(Traced { inputs, outputs, rule, second }), R::IS_HOOK);
 }

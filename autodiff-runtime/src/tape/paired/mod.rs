@@ -139,7 +139,7 @@ pub(super) fn copy_tangents(target: usize, source: Option<usize>, count: usize) 
 }
 
 /// Records a call of a custom rule. Its `outputs` are new slots.
-pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>) {
+pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>) {
     let is_zero = |floats: &[f64]| floats.iter().all(|&float| float == 0.0);
     let (pass, alongs) = with_along(|along| {
         along.branch(&*rule, &inputs);

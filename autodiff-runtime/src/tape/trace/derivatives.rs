@@ -73,14 +73,7 @@ impl Tape {
                 }
             }
         });
-        // The two triangles differ by rounding, and factorisations want them equal.
-        for row in 0..columns.len() {
-            for column in 0..row {
-                let mean = matrix[(row, column)].midpoint(matrix[(column, row)]);
-                (matrix[(row, column)], matrix[(column, row)]) = (mean, mean);
-            }
-        }
-        matrix
+        matrix.symmetrised()
     }
 }
 

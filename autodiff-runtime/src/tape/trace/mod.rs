@@ -7,21 +7,32 @@
 //! [`Cursor`](super::Cursor) full, and so costs other runs nothing.
 
 mod derivatives;
+mod elimination;
 pub(crate) mod nan;
+pub(crate) mod operations;
+mod sparse;
 mod sweeps;
+
+pub(crate) use sparse::unit;
 
 use super::nodes::Node;
 use super::with_tape;
 use crate::real::{Curvature, Point, scale};
 use crate::tape::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
+use std::ops::Range;
 use std::panic::Location;
+use std::rc::Rc;
 
 /// What a trace keeps beside its nodes.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Detail {
     pub(crate) curvatures: bool,
     pub(crate) sites: bool,
+    /// It keeps each [operation](operations) whole, in place of its curvature.
+    pub(crate) operations: bool,
+    /// The order of the derivatives that it serves, if it is nested.
+    pub(crate) order: u8,
     /// The curvatures go to a [paired](super::paired) run, and the trace keeps nothing.
     pub(crate) is_paired: bool,
     /// The paired run may meet a kernel.
@@ -66,7 +77,9 @@ pub(crate) trait FlatRule {
     fn push_forward(&self, tangents: &[f64]) -> Vec<f64>;
     fn pull_back(&self, cotangents: &[f64]) -> Vec<f64>;
     /// The derivative of `pull_back(cotangents)` along `tangents`, unless that is always zero.
-    fn bend(&self, cotangents: &[f64], tangents: &[f64]) -> Option<Vec<f64>>;
+    fn bend(&self, _cotangents: &[f64], _tangents: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
 
     /// Whether it is an [apex](super::apex), and needs [`Pass::Behind`] if it moves.
     fn has_sides(&self) -> bool {
@@ -89,14 +102,21 @@ pub(crate) trait FlatRule {
 }
 
 /// A call of a custom rule, or of a hook.
-struct Call {
+pub(crate) struct Call {
     nodes_before: usize,
-    inputs: Vec<u32>,
-    outputs: Vec<u32>,
-    rule: Box<dyn FlatRule>,
+    pub(crate) inputs: Vec<u32>,
+    pub(crate) outputs: Vec<u32>,
+    pub(crate) rule: Rc<dyn FlatRule>,
     /// It need not be linear, so it must see each cotangent, zeros included, and no tangent.
     is_hook: bool,
     site: Site,
+}
+
+impl Call {
+    /// Whether it stands for a length of zero.
+    pub(crate) fn is_singular(&self) -> bool {
+        self.rule.has_sides() || self.rule.is_probed()
+    }
 }
 
 #[derive(Default)]
@@ -107,6 +127,8 @@ pub(super) struct Trace {
     bends: Vec<Bend>,
     /// One for each [`Bend::Saved`], and two for each [`Bend::Factored`].
     curvatures: Vec<[f64; 3]>,
+    /// One for each node, if the detail has operations.
+    operations: Vec<(Point, &'static Curvature)>,
     /// One for each node, if the detail has sites.
     evaluations: Vec<Evaluation>,
     latest_site: Site,
@@ -120,14 +142,24 @@ pub(super) struct Operation {
 }
 
 impl Trace {
+    /// Each run of its `nodes`, with the call that follows it.
+    fn runs(&self, nodes: usize) -> impl DoubleEndedIterator<Item = (Range<usize>, Option<&Call>)> {
+        (0..=self.calls.len()).map(move |i| {
+            let start = i.checked_sub(1).map_or(0, |before| self.calls[before].nodes_before);
+            (start..self.calls.get(i).map_or(nodes, |call| call.nodes_before), self.calls.get(i))
+        })
+    }
+
     /// Notes the next node.
     #[inline]
     pub(super) fn note(&mut self, node: &mut Node, operation: Operation) {
         // A NaN toward a constant would only make the sweeps start again.
         let varies = node.sources.map(|source| source != 0);
         node.partials = [0, 1].map(|i| if varies[i] { node.partials[i] } else { 0.0 });
-        let Detail { curvatures, sites, .. } = self.detail.unwrap_or_default();
-        if curvatures {
+        let Detail { curvatures, sites, operations, .. } = self.detail.unwrap_or_default();
+        if operations {
+            self.operations.push((operation.point, operation.curvature));
+        } else if curvatures {
             let bend = self.bend(&operation, varies);
             self.bends.push(bend);
         }
@@ -162,6 +194,7 @@ impl Trace {
             self.calls.clear();
             self.bends.clear();
             self.curvatures.clear();
+            self.operations.clear();
             self.evaluations = Vec::new();
             self.latest_site = Site::default();
         }
@@ -169,7 +202,9 @@ impl Trace {
 
     #[inline]
     pub(super) fn capacity_bytes(&self) -> usize {
-        self.bends.capacity() + self.curvatures.capacity() * size_of::<[f64; 3]>()
+        self.bends.capacity()
+            + self.curvatures.capacity() * size_of::<[f64; 3]>()
+            + self.operations.capacity() * size_of::<(Point, &Curvature)>()
     }
 }
 
@@ -178,8 +213,22 @@ pub(crate) fn wants_curvatures() -> bool {
     with_tape(|tape| tape.trace.borrow().detail.is_some_and(|detail| detail.curvatures))
 }
 
+/// The order of the derivatives that the running operator, with those around it, takes.
+pub(crate) fn order() -> u8 {
+    let detail = with_tape(|tape| tape.trace.borrow().detail.unwrap_or_default());
+    detail.order.max(1 + u8::from(detail.curvatures))
+}
+
+/// Refuses to go past the second derivative of `what`, which has been differentiated so many times already.
+pub(crate) fn expect_second_order(taken: u8, what: &str) {
+    assert!(
+        !is_tracing() || taken + order() <= 2,
+        "nested operators need a third derivative of {what}, which has only two. Write it out in marked code"
+    );
+}
+
 /// Records a call of `rule` in a traced run. Its `outputs` are new slots.
-pub(crate) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Box<dyn FlatRule>, is_hook: bool) {
+pub(crate) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>, is_hook: bool) {
     if is_paired() {
         return super::paired::call(inputs, outputs, rule);
     }

@@ -58,11 +58,7 @@ impl Call {
 impl<'t> Sweeps<'t> {
     /// Each run of nodes, with the call that follows it.
     pub(super) fn runs(self) -> impl DoubleEndedIterator<Item = (Range<usize>, Option<&'t Call>)> {
-        let calls = &self.trace.calls;
-        (0..=calls.len()).map(move |i| {
-            let start = i.checked_sub(1).map_or(0, |before| calls[before].nodes_before);
-            (start..calls.get(i).map_or(self.nodes.len(), |call| call.nodes_before), calls.get(i))
-        })
+        self.trace.runs(self.nodes.len())
     }
 
     /// From the tangents of the inputs to those of every slot. Returns whether they would differ on the other side.

@@ -1,52 +1,41 @@
 //! `gradient!` and the other operators.
 
-use crate::emit::Emitter;
+use super::Emitter;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, path_derivative};
 use crate::syntax::bounds::Bounds;
-use crate::syntax::operator::{Argument, Invocation, Subject};
+use crate::syntax::operator::{Argument, Invocation, Operator, Subject};
 use crate::syntax::spelling::{is_associated, last_name};
 use crate::syntax::tokens::{at, never_run, quiet, runtime_at, standing_for};
 use crate::syntax::{Errors, names};
 use crate::{analysis, lower};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 use syn::parse_quote_spanned;
 use syn::spanned::Spanned;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Gradient,
-    ValueAndGradient,
-    Vjp,
-    Jvp,
-    Jacobian,
-    Hessian,
-    Hvp,
+/// An operator's code, and the bridges that must be in scope there.
+pub struct Expansion {
+    pub code: TokenStream,
+    pub(super) bridges: BTreeSet<Bridge>,
 }
 
-impl Operator {
-    /// Whether it records every operation, and so has no use for compiled code.
-    fn is_traced(self) -> bool {
-        matches!(self, Self::Jacobian | Self::Hessian | Self::Hvp)
+impl Expansion {
+    pub fn into_block(self) -> TokenStream {
+        let (code, bridges, quiet) = (self.code, self.bridges.iter().map(Bridge::declare), quiet());
+        quote!({ #quiet { #(#bridges)* #code } })
     }
+}
 
-    pub fn name(self) -> Ident {
-        let name = match self {
-            Self::Gradient => "gradient",
-            Self::ValueAndGradient => "value_and_gradient",
-            Self::Vjp => "vjp",
-            Self::Jvp => "jvp",
-            Self::Jacobian => "jacobian",
-            Self::Hessian => "hessian",
-            Self::Hvp => "hvp",
-        };
-        Ident::new(name, Span::call_site())
-    }
+/// A variable that the closure of an inner operator captures, and the one that holds its shadow if it varies.
+pub(super) struct Capture {
+    pub name: Ident,
+    pub shadow: Option<Ident>,
 }
 
 /// The arguments are evaluated before the run starts. A run belongs to its thread, and one of them may `.await`.
-pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> TokenStream {
+pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> Expansion {
     let Invocation { subject, arguments } = invocation;
     if operator == Operator::Hvp && arguments.iter().all(|argument| argument.direction.is_none()) {
         errors.at(Span::call_site(), "`hvp!` needs a direction: `hvp!(f, x => direction)`");
@@ -61,7 +50,7 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
         direction: it.direction.as_ref().map(|direction| variable("direction", position, direction)),
     });
     let bound: Vec<_> = bound.collect();
-    let (rt, quiet) = (names::private(), quiet());
+    let rt = names::private();
     let tags: Vec<_> =
         (0..bound.len()).map(|position| names::hygienic(&format!("type_{position}"))).collect();
     let given = arguments.iter().zip(&tags).map(|(Argument { value, direction }, tag)| {
@@ -70,18 +59,25 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
     });
     let given: Vec<_> = given.collect();
     let patterns = bound.iter().map(|Argument { value, direction }| quote!((#value, #direction)));
-    // The original gives the arguments their expected types.
-    let witness = never_run(match subject {
+    let (witness, Expansion { code, bridges }) =
+        (witness(subject, &tags), run(operator, subject, &bound, errors));
+    let code =
+        quote!({ #(let #tags = #rt::tag();)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } });
+    Expansion { code, bridges }
+}
+
+/// A statement by which the original gives the `tags` of the arguments their expected types.
+pub(super) fn witness(subject: &Subject, tags: &[Ident]) -> TokenStream {
+    let rt = names::private();
+    never_run(match subject {
         Subject::Path(path) => quote!(#path(#(#tags.conjure()),*);),
-        Subject::Closure(closure) => (closure.inputs.iter().zip(&tags))
+        Subject::Closure(closure) => (closure.inputs.iter().zip(tags))
             .filter_map(
                 |(input, tag)| if let syn::Pat::Type(typed) = input { Some((&typed.ty, tag)) } else { None },
             )
             .map(|(ty, tag)| quote!(let _: #rt::Tag<#ty> = #tag;))
             .collect(),
-    });
-    let code = general(operator, subject, &bound, errors);
-    quote!({ #quiet { #(let #tags = #rt::tag();)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } } })
+    })
 }
 
 fn given_direction(operator: Operator, direction: &syn::Expr, errors: &mut Errors) -> TokenStream {
@@ -99,43 +95,47 @@ fn given_direction(operator: Operator, direction: &syn::Expr, errors: &mut Error
     quote!(#direction)
 }
 
-/// The operator, for any function.
-fn general(
-    operator: Operator,
-    subject: &Subject,
-    arguments: &[Argument],
-    errors: &mut Errors,
-) -> TokenStream {
-    let rt = names::private();
-    let [run, result] = ["run", "result"].map(names::hygienic);
+fn run(operator: Operator, subject: &Subject, arguments: &[Argument], errors: &mut Errors) -> Expansion {
+    let (rt, [run, result]) = (names::private(), ["run", "result"].map(names::hygienic));
     let inputs: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("operand_{i}"))).collect();
     let arguments = arguments.iter().zip(&inputs).map(|(it, input)| argument(operator, it, input));
-    let arguments = arguments.collect();
-    let call = match subject {
-        Subject::Path(path) => {
-            let call = by_path(path, arguments);
-            let run = if operator.is_traced() { quote!(interpret) } else { quote!(complete) };
-            standing_for(quote!(#rt::#run(#call)), path.span())
-        }
-        Subject::Closure(closure) => by_closure(operator, closure, &arguments, errors),
-    };
-    let records = inputs.iter().rev().fold(quote!(()), |rest, input| quote!((#input.record(), #rest)));
-    let (start, finish) = match operator {
-        Operator::Gradient => (quote!(Reverse), quote!(gradient(#result, #records))),
-        Operator::ValueAndGradient => (quote!(Reverse), quote!(value_and_gradient(#result, #records))),
-        Operator::Vjp => (quote!(Reverse), quote!(vjp(#result, #records))),
-        Operator::Jvp => (quote!(Forward), quote!(jvp(#result))),
-        Operator::Jacobian => (quote!(FirstOrder), quote!(jacobian(#result, #records))),
-        Operator::Hessian => (quote!(SecondOrder), quote!(hessian(#result, #records))),
-        Operator::Hvp => (quote!(Directional), quote!(hvp(#result, #records))),
-    };
-    let inputs = inputs.iter().filter(|_| operator != Operator::Jvp);
-    quote!({
+    let Expansion { code, bridges } = call(operator, subject, arguments.collect(), None, errors);
+    let (start, finish, is_recorded) = (operator.run(), operator.name(), operator != Operator::Jvp);
+    let (records, inputs) = (is_recorded.then(|| records(&inputs)), inputs.iter().filter(|_| is_recorded));
+    let code = quote!({
         use #rt::methods::*;
         let #run = #rt::#start::start();
         #(let #inputs = #rt::Input::default();)*
-        match #call { #result => #run.#finish }
-    })
+        match #code { #result => #run.#finish(#result, #records) }
+    });
+    Expansion { code, bridges }
+}
+
+/// The list of what these inputs remember.
+pub(super) fn records(inputs: &[Ident]) -> TokenStream {
+    inputs.iter().rev().fold(quote!(()), |rest, input| quote!((#input.record(), #rest)))
+}
+
+/// The `Dual` that the subject's derivative makes of these. Only an inner operator has `captures`, and it is traced.
+pub(super) fn call(
+    operator: Operator,
+    subject: &Subject,
+    arguments: Vec<TokenStream>,
+    captures: Option<&[Capture]>,
+    errors: &mut Errors,
+) -> Expansion {
+    let (rt, is_traced) = (names::private(), operator.is_traced() || captures.is_some());
+    match subject {
+        Subject::Path(path) => {
+            let (Expansion { code, bridges }, run) =
+                (by_path(path, arguments), if is_traced { quote!(interpret) } else { quote!(complete) });
+            Expansion { code: standing_for(quote!(#rt::#run(#code)), path.span()), bridges }
+        }
+        Subject::Closure(closure) => {
+            let is_twice = operator == Operator::Hvp && captures.is_none();
+            by_closure(closure, &arguments, captures.unwrap_or_default(), [is_traced, is_twice], errors)
+        }
+    }
 }
 
 fn argument(operator: Operator, argument: &Argument, input: &Ident) -> TokenStream {
@@ -155,11 +155,11 @@ fn may_be_buffer(expr: &syn::Expr) -> bool {
     !matches!(expr, Array(_) | Lit(_) | Macro(_) | Repeat(_) | Struct(_) | Tuple(_) | Unary(_))
 }
 
-fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
+fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> Expansion {
     if is_associated(path) {
         let (bridge, derivative) =
-            (Bridge::path(last_name(&path.path), arguments.len()).declare(), path_derivative(path));
-        return quote!(({ #bridge #derivative(#(#arguments),*) }));
+            (Bridge::path(last_name(&path.path), arguments.len()), path_derivative(path));
+        return Expansion { code: quote!(#derivative(#(#arguments),*)), bridges: [bridge].into() };
     }
     let tags = Tags {
         callee: names::hygienic("callee_type"),
@@ -178,29 +178,31 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> TokenStream {
         alias: names::hygienic("subject"),
     };
     let (call, declared) = (call.emit(&tags), tags.parameters.iter().chain([&tags.callee]));
-    quote!({ #(let #declared = #rt::tag();)* #call })
+    Expansion { code: quote!({ #(let #declared = #rt::tag();)* #call }), bridges: BTreeSet::new() }
 }
 
 fn by_closure(
-    operator: Operator,
     closure: &syn::ExprClosure,
     arguments: &[TokenStream],
+    captures: &[Capture],
+    [is_traced, is_twice]: [bool; 2],
     errors: &mut Errors,
-) -> TokenStream {
-    let rt = names::private();
-    let body = lower::closure(closure, errors);
+) -> Expansion {
+    let (rt, known) =
+        (names::private(), Vec::from_iter(captures.iter().map(|it| (&it.name, it.shadow.is_some()))));
+    let body = lower::closure(closure, &known, errors);
     let facts = analysis::analyse(&body, &Bounds::default());
     let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
-    let statements =
-        Emitter::new(&body, &facts, errors).twice(operator == Operator::Hvp).closure_of_operator(
-            &names.iter().map(|name| quote!(#name)).collect::<Vec<_>>(),
-            !operator.is_traced(),
-        );
+    let captured_shadows = captures.iter().filter_map(|capture| capture.shadow.clone()).collect();
+    let emitter = Emitter { is_twice, captured_shadows, ..Emitter::new(&body, &facts, errors) };
+    let Expansion { code, bridges } =
+        emitter.closure_of_operator(&Vec::from_iter(names.iter().map(|name| quote!(#name))), !is_traced);
     let typed = |ty: Option<&syn::Type>| ty.map_or(quote!(#rt::Dual<_>), |ty| quote!(#rt::Dual<#ty>));
     let types = body.parameters.iter().map(|parameter| typed(parameter.ty.as_ref()));
     let output = typed(if let syn::ReturnType::Type(_, ty) = &closure.output { Some(ty) } else { None });
     // The closure gives `return` and `?` something to leave.
-    quote! {
-        #rt::apply((#(::core::convert::identity::<#types>(#arguments),)*), |(#(#names,)*)| -> #output { #statements })
-    }
+    let code = quote! {
+        #rt::apply((#(::core::convert::identity::<#types>(#arguments),)*), |(#(#names,)*)| -> #output { #code })
+    };
+    Expansion { code, bridges }
 }

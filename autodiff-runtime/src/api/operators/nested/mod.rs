@@ -1,0 +1,261 @@
+//! Operators inside a derivative.
+//!
+//! The inner operator records a trace of its own, whose inputs are its arguments and the captures that vary for the
+//! outer one. That trace is then swept with [`Real`]s, so the outer operator differentiates the sweep as it would any
+//! other code. It may be an inner one itself. No shadow is seen by two runs, so perturbations cannot be confused.
+
+mod operands;
+mod replay;
+mod rules;
+mod slopes;
+
+pub use operands::{OfOpaque, OfTangible};
+
+use super::objective::Objective;
+use super::reverse::{Columns, Gradient, Input, Seed};
+use super::start_trace;
+use super::traced::{columns, expect_rows};
+use crate::differentiable::traverse::slots_of;
+use crate::rules::parts::join_pair;
+use crate::rules::real::Real;
+use crate::rules::reals::{reals_of, values_of, with_reals};
+use crate::shadow::closure::{Ticket, closure_shadow};
+use crate::shadow::project::referent;
+use crate::shadow::tag::tag;
+use crate::shadow::{Dual, Shadow, Slot};
+use crate::tangent::tuple::Tuple;
+use crate::tape::run::Running;
+use crate::tape::trace::{self, Detail};
+use crate::tape::{new_slots, next_slot};
+use crate::{DenseMatrix, Differentiable, Tangent};
+use operands::Outer;
+use replay::Replay;
+use std::cell::Cell;
+use std::iter::zip;
+
+#[diagnostic::on_unimplemented(
+    message = "this operator is inside a derivative, so its result must be `Differentiable`, and `{Self}` is not",
+    note = "put `#[tangent(Self)]` or `#[tangent(derive(Differentiable))]` on each derived type that it is taken in"
+)]
+pub trait Nests: Differentiable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable> Nests for T {}
+
+thread_local! {
+    static RUNS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How many inner operators have run on this thread. They add in another order than outer ones, and so round otherwise.
+pub(crate) fn runs() -> u64 {
+    RUNS.get()
+}
+
+/// The run of an inner operator.
+pub struct Nested {
+    running: Running,
+    /// What the outer operator sees in each slot from 1 on, as far as the inputs go.
+    inputs: Vec<Real>,
+    /// The slots that the inner operator differentiates in.
+    own: Vec<u32>,
+    directions: Vec<(u32, Real)>,
+}
+
+impl Nested {
+    /// It will take derivatives of this order.
+    pub fn start(order: u8) -> Self {
+        RUNS.set(RUNS.get() + 1);
+        let order = order + trace::order();
+        let running = start_trace(Detail { curvatures: true, operations: true, order, ..Detail::default() });
+        Self { running, inputs: Vec::new(), own: Vec::new(), directions: Vec::new() }
+    }
+
+    /// The shadow that a captured variable has in this run.
+    pub fn capture<T>(&mut self, captured: Outer<&T>) -> Shadow<T> {
+        if captured.is_constant() {
+            return Shadow::zero();
+        }
+        self.inputs.extend(captured.reals);
+        referent(Slot::new((captured.seed)(&captured.value)).place()).load()
+    }
+
+    #[track_caller]
+    pub fn seed<T, S: Seed<T>>(&mut self, input: &Input<S::Record>, argument: Outer<T>) -> Dual<T, S> {
+        let (first, is_constant) = (next_slot() as u32, argument.is_constant());
+        let dual = input.seed(argument.value);
+        if next_slot() as u32 > first {
+            self.own.extend(first..next_slot() as u32);
+            self.inputs.extend(argument.reals);
+        } else {
+            assert!(
+                is_constant,
+                "an argument of an inner operator varies for the outer one, but is outside its function's `wrt`. Add it \
+                 to `wrt`, and give the inner operator a closure that captures it"
+            );
+        }
+        dual
+    }
+
+    /// `argument => direction`.
+    #[track_caller]
+    pub fn seed_along<T: Differentiable, S: Seed<T>>(
+        &mut self,
+        input: &Input<S::Record>,
+        argument: Outer<T>,
+        direction: Outer<T::Tangent>,
+    ) -> Dual<T, S> {
+        argument.value.zero_tangent().expect_shape_of(&direction.value, "direction");
+        let reals = match direction.is_constant() {
+            true => direction.value.to_flat().into_iter().map(Real::constant).collect(),
+            false => direction.reals,
+        };
+        self.directions.extend(zip(next_slot() as u32.., reals));
+        self.seed(input, argument)
+    }
+
+    fn finish(self) -> Replay {
+        Replay::new(self.running.finish(), &self.inputs, self.own)
+    }
+
+    /// A run that has taken the gradient of the value in the slot `result`, and the slots of that gradient.
+    fn of_gradient(self, result: u32) -> (Self, Vec<u32>) {
+        let Self { running, inputs, own, directions } = self;
+        let first = running.finish();
+        let second = Self { inputs, own: own.clone(), directions, ..Self::start(1) };
+        let lift =
+            |input: &Real| Real::of(Dual { value: input.value, shadow: Shadow::from_slot(new_slots(1)) });
+        let gradient =
+            Replay::new(first, &Vec::from_iter(second.inputs.iter().map(lift)), own).gradient(result);
+        // A constant entry has no slot, and its derivatives are zero.
+        (second, gradient.iter().map(|entry| entry.shadow::<f64>().slot()).collect())
+    }
+
+    /// What `R::derivative` or `R::with_derivative`, which is `assemble`, makes of the floats that `derive` gives.
+    fn objective<R: Differentiable, D: Nests>(
+        self,
+        result: Dual<R>,
+        assemble: impl FnOnce(Dual<R>, &mut dyn FnMut(u32) -> Vec<f64>) -> D,
+        derive: impl Fn(Self, u32) -> Vec<Real>,
+    ) -> Dual<D> {
+        let (slots, mut run, mut reals) = (slots_of(&result), Some(self), Vec::new());
+        let value = assemble(result, &mut |slot| {
+            reals = derive(run.take().expect("a result has one float"), slot);
+            values_of(&reals)
+        });
+        // An error has no derivative in its place, but may hold floats.
+        with_reals(value, &run.map_or(reals, |run| run.finish().values(&slots)))
+    }
+
+    pub fn gradient<R, I: Columns>(self, result: Dual<R>, inputs: I) -> Dual<R::Derivative<Gradient<I>>>
+    where
+        R: Differentiable + Objective<Derivative<Gradient<I>>: Nests>,
+    {
+        self.objective(
+            result,
+            |result, derive| R::derivative(result, |slot| tangents(inputs, &derive(slot))),
+            |run, slot| run.finish().gradient(slot),
+        )
+    }
+
+    pub fn value_and_gradient<R, I: Columns>(
+        self,
+        result: Dual<R>,
+        inputs: I,
+    ) -> Dual<R::WithDerivative<Gradient<I>>>
+    where
+        R: Differentiable + Objective<WithDerivative<Gradient<I>>: Nests>,
+    {
+        self.objective(
+            result,
+            |result, derive| R::with_derivative(result, |slot| tangents(inputs, &derive(slot)[1..])),
+            |run, slot| {
+                let replay = run.finish();
+                [replay.values(&[slot]), replay.gradient(slot)].concat()
+            },
+        )
+    }
+
+    pub fn hvp<R, I: Columns>(self, result: Dual<R>, inputs: I) -> Dual<R::Derivative<Gradient<I>>>
+    where
+        R: Differentiable + Objective<Derivative<Gradient<I>>: Nests>,
+    {
+        self.objective(
+            result,
+            |result, derive| R::derivative(result, |slot| tangents(inputs, &derive(slot))),
+            |run, slot| {
+                let (mut run, gradient) = run.of_gradient(slot);
+                let directions = std::mem::take(&mut run.directions);
+                run.finish().push_forward(directions, &gradient)
+            },
+        )
+    }
+
+    pub fn hessian<R>(self, result: Dual<R>, _: impl Columns) -> Dual<R::Derivative<DenseMatrix>>
+    where
+        R: Differentiable + Objective<Derivative<DenseMatrix>: Nests>,
+    {
+        let side = self.own.len();
+        self.objective(
+            result,
+            |result, derive| {
+                R::derivative(result, |slot| DenseMatrix::of(side, side, derive(slot)).symmetrised())
+            },
+            |run, slot| {
+                let (run, gradient) = run.of_gradient(slot);
+                run.finish().jacobian(&gradient)
+            },
+        )
+    }
+
+    #[track_caller]
+    pub fn jacobian<R: Differentiable>(self, result: Dual<R>, _: impl Columns) -> Dual<DenseMatrix> {
+        expect_rows::<R>();
+        let (rows, width) = (slots_of(&result), self.own.len());
+        let entries = self.finish().jacobian(&rows);
+        with_reals(DenseMatrix::of(rows.len(), width, values_of(&entries)), &entries)
+    }
+
+    pub fn jvp<R: Differentiable<Tangent: Nests>>(
+        mut self,
+        result: Dual<R>,
+        _: impl Columns,
+    ) -> Dual<(R, R::Tangent)> {
+        let (slots, directions) = (slots_of(&result), std::mem::take(&mut self.directions));
+        let (replay, mut tangent) = (self.finish(), result.value.zero_tangent());
+        let reals = replay.push_forward(directions, &slots);
+        tangent.copy_from_flat(&values_of(&reals));
+        join_pair(with_reals(result.value, &replay.values(&slots)), with_reals(tangent, &reals))
+    }
+
+    #[allow(clippy::type_complexity, reason = "an opaque type has no alias")]
+    pub fn vjp<R, I, C>(
+        self,
+        result: Dual<R>,
+        inputs: I,
+    ) -> Dual<(R, impl Fn(C) -> Gradient<I> + use<R, I, C>)>
+    where
+        R: Differentiable<Tangent = C>,
+        I: Columns + Clone,
+        C: Tangent + Nests,
+        Gradient<I>: Nests,
+    {
+        let (slots, shape) = (slots_of(&result), result.value.zero_tangent());
+        let (replay, ticket) = (self.finish(), Ticket::issue());
+        let value = with_reals(result.value, &replay.values(&slots));
+        let pullback = move |cotangent: C| {
+            let (visit, (shadow,)) = ticket.enter(tag::<(C,)>());
+            shape.expect_shape_of(&cotangent, "cotangent");
+            let reals =
+                replay.pull_back(zip(slots.iter().copied(), reals_of(&Dual { value: cotangent, shadow })));
+            visit.leave(with_reals(tangents(inputs.clone(), &values_of(&reals)), &reals))
+        };
+        join_pair(value, Dual { value: pullback, shadow: closure_shadow(true) })
+    }
+}
+
+/// The tangents of the arguments, from their flat form.
+fn tangents<I: Columns>(inputs: I, flat: &[f64]) -> Gradient<I> {
+    let mut by_slot = vec![0.0; inputs.end()];
+    zip(columns(&inputs), flat).for_each(|(slot, &float)| by_slot[slot as usize] = float);
+    inputs.read(&by_slot).unwrap_single()
+}

@@ -1,0 +1,109 @@
+//! The matrix that `sparse_jacobian!` and `sparse_hessian!` return.
+
+use super::DenseMatrix;
+use std::ops::Index;
+
+/// A sparse matrix of `f64`, indexed by `(row, column)` and stored row by row. It is zero outside its pattern.
+///
+/// With the feature `nalgebra-sparse`, it converts into that crate's `CsrMatrix<f64>` and `CscMatrix<f64>`.
+///
+/// ```
+/// use autodiff_runtime::sparse_jacobian;
+///
+/// let matrix = sparse_jacobian!(|x: f64, y: f64| [x * y, 2.0 * y], 3.0, 0.0);
+/// assert_eq!(matrix.shape(), (2, 2));
+/// assert_eq!((matrix[(0, 1)], matrix[(1, 0)]), (3.0, 0.0));
+/// assert!(matrix.entries().eq([(0, 0, 0.0), (0, 1, 3.0), (1, 1, 2.0)]));
+/// assert_eq!(matrix.to_dense().as_slice(), [0.0, 3.0, 0.0, 2.0]);
+/// assert_eq!(matrix.into_csr(), (vec![0, 2, 3], vec![0, 1, 1], vec![0.0, 3.0, 2.0]));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct SparseMatrix {
+    width: usize,
+    /// Where each row starts, and then where the last ends.
+    offsets: Vec<usize>,
+    columns: Vec<usize>,
+    values: Vec<f64>,
+}
+
+impl SparseMatrix {
+    /// Each row has its columns in order.
+    pub(crate) fn of_rows<'r>(width: usize, rows: impl Iterator<Item = &'r [(u32, f64)]>) -> Self {
+        let mut matrix = Self { width, offsets: vec![0], columns: Vec::new(), values: Vec::new() };
+        for row in rows {
+            matrix.columns.extend(row.iter().map(|&(column, _)| column as usize));
+            matrix.values.extend(row.iter().map(|&(_, value)| value));
+            matrix.offsets.push(matrix.values.len());
+        }
+        matrix
+    }
+
+    /// The two triangles of a Hessian differ by rounding, and factorisations want them equal.
+    pub(crate) fn symmetrised(mut self) -> Self {
+        let mean = |(row, column, value): (usize, usize, f64)| value.midpoint(self[(column, row)]);
+        self.values = self.entries().map(mean).collect();
+        self
+    }
+
+    /// `(rows, columns)`.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.offsets.len() - 1, self.width)
+    }
+
+    /// The row, column and value of each entry in the pattern, row by row and from left to right.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let row = move |row| {
+            (self.offsets[row]..self.offsets[row + 1]).map(move |i| (row, self.columns[i], self.values[i]))
+        };
+        (0..self.shape().0).flat_map(row)
+    }
+
+    /// The same matrix, with its zeros written out.
+    pub fn to_dense(&self) -> DenseMatrix {
+        let mut dense = DenseMatrix::zeros(self.shape().0, self.width);
+        self.entries().for_each(|(row, column, value)| dense[(row, column)] = value);
+        dense
+    }
+
+    /// The arrays of the compressed sparse row format: the offset of each row and of the end, the columns, and the values.
+    pub fn into_csr(self) -> (Vec<usize>, Vec<usize>, Vec<f64>) {
+        (self.offsets, self.columns, self.values)
+    }
+}
+
+impl Index<(usize, usize)> for SparseMatrix {
+    type Output = f64;
+
+    fn index(&self, (row, column): (usize, usize)) -> &f64 {
+        let (rows, columns) = self.shape();
+        assert!(row < rows && column < columns, "({row}, {column}) is outside a {rows} by {columns} matrix");
+        let start = self.offsets[row];
+        self.columns[start..self.offsets[row + 1]]
+            .binary_search(&column)
+            .map_or(&0.0, |i| &self.values[start + i])
+    }
+}
+
+/// ```
+/// let matrix: nalgebra_sparse::CsrMatrix<f64> = autodiff_runtime::sparse_jacobian!(|x: f64, y: f64| [3.0 * y], 1.0, 1.0).into();
+/// assert!(matrix.ncols() == 2 && matrix.triplet_iter().eq([(0, 1, &3.0)]));
+/// ```
+#[cfg(feature = "nalgebra-sparse")]
+impl From<SparseMatrix> for nalgebra_sparse::CsrMatrix<f64> {
+    fn from(matrix: SparseMatrix) -> Self {
+        let ((rows, width), (offsets, columns, values)) = (matrix.shape(), matrix.into_csr());
+        Self::try_from_csr_data(rows, width, offsets, columns, values)
+            .expect("each row has its columns in order")
+    }
+}
+
+/// ```
+/// let matrix: nalgebra_sparse::CscMatrix<f64> = autodiff_runtime::sparse_jacobian!(|x: f64, y: f64| [3.0 * y], 1.0, 1.0).into();
+/// assert_eq!(matrix.col_offsets(), [0, 0, 1]);
+/// ```
+#[cfg(feature = "nalgebra-sparse")]
+impl From<SparseMatrix> for nalgebra_sparse::CscMatrix<f64> {
+    fn from(matrix: SparseMatrix) -> Self {
+        Self::from(&nalgebra_sparse::CsrMatrix::from(matrix))
+    }
+}

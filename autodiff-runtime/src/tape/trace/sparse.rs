@@ -1,0 +1,129 @@
+//! Sparse Jacobians and Hessians, as graphs of linear maps.
+//!
+//! A Jacobian's graph is the trace. A Hessian is the Jacobian of the reverse sweep, so its graph also has a vertex for
+//! the adjoint of each slot.
+
+use super::Call;
+use super::elimination::{Edge, eliminate};
+use super::operations::{Arithmetic, Event};
+use crate::SparseMatrix;
+use crate::real::scale;
+use crate::tape::Tape;
+use std::iter::zip;
+
+#[derive(Default)]
+struct Graph(Vec<Edge>);
+
+impl Graph {
+    fn add(&mut self, target: usize, source: usize, weight: f64) {
+        if target != 0 && source != 0 {
+            self.0.push(Edge { target: target as u32, source: source as u32, weight });
+        }
+    }
+}
+
+impl Tape {
+    /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
+    pub(crate) fn sparse_jacobian(&self, rows: &[u32], columns: &[u32]) -> SparseMatrix {
+        eliminate(self.slot_count(), self.graph().0, rows, columns)
+    }
+
+    fn graph(&self) -> Graph {
+        let (trace, nodes, mut graph) = (self.trace.borrow(), self.nodes.borrow(), Graph::default());
+        graph.0.reserve(2 * nodes.len());
+        for (run, call) in trace.runs(nodes.len()) {
+            for node in &nodes[run] {
+                for (source, partial) in zip(node.sources, node.partials) {
+                    graph.add(node.target as usize, source as usize, partial);
+                }
+            }
+            call.iter()
+                .flat_map(|call| call.slopes())
+                .for_each(|(to, from, slope)| graph.add(to, from, slope));
+        }
+        graph
+    }
+
+    /// The Hessian of the value in the slot `result` with respect to `columns`.
+    pub(crate) fn sparse_hessian(&self, result: u32, columns: &[u32]) -> SparseMatrix {
+        let slots = self.slot_count();
+        assert!(u32::try_from(2 * slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
+        let mut sweep = Reversal { graph: self.graph(), adjoints: vec![None; slots] };
+        sweep.adjoints[result as usize] = Some(1.0);
+        self.with_events(|events| {
+            events.iter().rev().for_each(|event| match event {
+                Event::Arithmetic(operation) => sweep.arithmetic(operation),
+                Event::Call(call) => sweep.call(call),
+            });
+        });
+        let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
+        eliminate(2 * slots, sweep.graph.0, &rows, columns).symmetrised()
+    }
+}
+
+/// A reverse sweep that adds its own derivative to the graph. A slot that does not reach the result has no adjoint.
+struct Reversal {
+    graph: Graph,
+    adjoints: Vec<Option<f64>>,
+}
+
+impl Reversal {
+    /// That of a slot's adjoint. They come after the slots, and in the opposite order.
+    fn vertex(&self, slot: usize) -> usize {
+        if slot == 0 { 0 } else { 2 * self.adjoints.len() - slot }
+    }
+
+    fn pull_back(&mut self, target: usize, source: usize, slope: f64) {
+        if let Some(adjoint) = self.adjoints[target].filter(|_| source != 0) {
+            *self.adjoints[source].get_or_insert(0.0) += scale(adjoint, slope);
+            self.graph.add(self.vertex(source), self.vertex(target), slope);
+        }
+    }
+
+    fn arithmetic(&mut self, Arithmetic { target, sources, point, curvature }: Arithmetic) {
+        let Some(adjoint) = self.adjoints[target] else { return };
+        zip(sources, [point.p, point.q]).for_each(|(source, slope)| self.pull_back(target, source, slope));
+        let (factors, has) = (curvature.factors(point), curvature.pattern());
+        for (i, j) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|(i, j)| has[i + j]) {
+            let [first, second] = factors[i + j];
+            self.graph.add(self.vertex(sources[i]), sources[j], scale(scale(adjoint, first), second));
+        }
+    }
+
+    fn call(&mut self, call: &Call) {
+        let adjoints = Vec::from_iter(call.outputs.iter().map(|&slot| self.adjoints[slot as usize]));
+        if adjoints.iter().all(Option::is_none) {
+            return;
+        }
+        let cotangents = Vec::from_iter(adjoints.into_iter().map(Option::unwrap_or_default));
+        call.slopes().for_each(|(target, source, slope)| self.pull_back(target, source, slope));
+        if call.rule.is_probed() {
+            call.inputs.iter().for_each(|&slot| self.adjoints[slot as usize] = Some(f64::NAN));
+        }
+        for (position, &source) in call.inputs.iter().enumerate() {
+            let Some(changes) = call.rule.bend(&cotangents, &unit(position, call.inputs.len())) else {
+                return;
+            };
+            for (&slot, change) in zip(&call.inputs, changes) {
+                self.graph.add(self.vertex(slot as usize), source as usize, change);
+            }
+        }
+    }
+}
+
+impl Call {
+    /// Each output and input, with the slope of one in the other. At a length of zero that depends on the direction.
+    fn slopes(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.outputs.iter().enumerate().flat_map(|(position, &output)| {
+            let slopes = match self.is_singular() {
+                true => vec![f64::NAN; self.inputs.len()],
+                false => self.rule.pull_back(&unit(position, self.outputs.len())),
+            };
+            zip(&self.inputs, slopes).map(move |(&input, slope)| (output as usize, input as usize, slope))
+        })
+    }
+}
+
+pub(crate) fn unit(axis: usize, dimension: usize) -> Vec<f64> {
+    (0..dimension).map(|position| f64::from(position == axis)).collect()
+}

@@ -1,0 +1,243 @@
+//! Operators inside derivatives. Central differences of the plain function, whose inner operator runs alone, are the oracle.
+
+use autodiff_runtime::{check, prelude::*};
+
+#[differentiable]
+fn field(p: &[f64], x: &[f64]) -> f64 {
+    (p[0] * x[0]).sin() * x[1].powi(3) + (p[1] * x[0] / x[1]).exp()
+}
+
+#[differentiable]
+fn flow(p: &[f64], x: &[f64]) -> Vec<f64> {
+    vec![field(p, x), p[0] * x[0].hypot(x[1]), x[1].ln()]
+}
+
+#[differentiable]
+fn each_operator(p: &[f64]) -> Vec<f64> {
+    let x = [p[0] * p[1], 1.0 + p[1]];
+    let mut all = gradient!(|x: &[f64]| field(p, x), &x);
+    let (value, (in_p, in_x)) = value_and_gradient!(field, p, &x);
+    all.extend([value, in_p[1], in_x[0]]);
+    let (image, along) = jvp!(|x: &[f64]| flow(p, x), &x => vec![p[1], 2.0]);
+    let (_, pullback) = vjp!(|x: &[f64]| flow(p, x), &x);
+    all.extend(pullback(image));
+    all.extend(along);
+    all.extend(hvp!(|x: &[f64]| field(p, x), &x => p.to_vec()));
+    let (first, second) = (jacobian!(|x: &[f64]| flow(p, x), &x), hessian!(field, p, &x));
+    all.extend([first[(2, 1)], first.row(1)[0], second.as_slice()[second.columns() + 2]]);
+    all.extend(first.into_vec());
+    all
+}
+
+#[test]
+fn each_operator_nests_in_both_modes() {
+    check::derivatives!(each_operator, &[0.7, 0.4][..]).unwrap();
+}
+
+#[test]
+fn each_operator_nests_in_a_second_derivative() {
+    let weighted = |p: &[f64]| hvp!(|p: &[f64]| each_operator(p).iter().sum::<f64>(), p => vec![1.0, 0.0]);
+    let slope = |step: f64| gradient!(|p: &[f64]| each_operator(p).iter().sum::<f64>(), &[0.7 + step, 0.4]);
+    let (product, ahead, behind) = (weighted(&[0.7, 0.4]), slope(1e-5), slope(-1e-5));
+    for i in 0..2 {
+        assert!((product[i] / ((ahead[i] - behind[i]) / 2e-5) - 1.0).abs() < 1e-7, "{product:?}");
+    }
+}
+
+#[test]
+fn perturbations_are_not_confused() {
+    // d/dx (x · d/dy (x y² at y = x)) = d/dx 2x³.
+    assert_eq!(gradient!(|x: f64| x * gradient!(|y: f64| x * y * y, x), 2.0), 24.0);
+    assert_eq!(gradient!(|x: f64| x * jvp!(|y: f64| x * y * y, x => 1.0).1, 2.0), 24.0);
+    assert_eq!(jvp!(|x: f64| x * gradient!(|y: f64| x * y * y, x), 2.0 => 1.0), (16.0, 24.0));
+    assert_eq!(jvp!(|x: f64| x * jvp!(|y: f64| x * y * y, x => 1.0).1, 2.0 => 1.0), (16.0, 24.0));
+    // The innermost closure captures from both of the others: ∂³(x y z)² = 8 x y z.
+    let third =
+        gradient!(|x: f64| gradient!(|y: f64| jvp!(|z: f64| (x * y * z).powi(2), 5.0 => 1.0).1, 3.0), 2.0);
+    assert_eq!(third, 240.0);
+}
+
+unsafe extern "C" {
+    safe fn erf(x: f64) -> f64;
+    safe fn erfc(x: f64) -> f64;
+    safe fn lgamma(x: f64) -> f64;
+}
+
+#[differentiable]
+fn real_function(which: usize, x: f64) -> f64 {
+    let y = 1.5 + x * x;
+    let all = [
+        x / y,
+        x.recip(),
+        x.sqrt(),
+        x.cbrt(),
+        x.powi(-3),
+        x.powi(2),
+        x.powf(y),
+        x.hypot(y),
+        x.exp(),
+        x.exp2(),
+        x.exp_m1(),
+        x.ln(),
+        x.ln_1p(),
+        x.log2(),
+        x.log10(),
+        x.log(y),
+        x.sin(),
+        x.cos(),
+        x.tan(),
+        x.asin(),
+        x.acos(),
+        x.atan(),
+        x.atan2(y),
+        x.sinh(),
+        x.cosh(),
+        x.tanh(),
+        x.asinh(),
+        y.acosh(),
+        x.atanh(),
+        erf(x),
+        erfc(x),
+        x.mul_add(y, x).abs(),
+    ];
+    all[which]
+}
+
+#[differentiable]
+fn derivative_of_order(order: u32, which: usize, x: f64) -> f64 {
+    match order {
+        0 => real_function(which, x),
+        1 | 3 => gradient!(|x: f64| derivative_of_order(order - 1, which, x), x),
+        _ => jvp!(|x: f64| derivative_of_order(order - 1, which, x), x => 1.0).1,
+    }
+}
+
+#[test]
+fn every_real_function_has_four_derivatives() {
+    for (which, order) in (0..32).flat_map(|which| (1..4).map(move |order| (which, order))) {
+        let checked = check::derivatives!(|x: f64| derivative_of_order(order, which, x), 0.6);
+        assert!(checked.is_ok(), "function {which}, order {order}: {checked:?}");
+    }
+}
+
+#[test]
+fn a_power_has_its_derivatives_at_zero_and_a_logarithm_at_extreme_sizes() {
+    assert_eq!([1, 2, 3, 4].map(|order| derivative_of_order(order, 5, 0.0)), [0.0, 2.0, 0.0, 0.0]);
+    // ln(k x) has the slope 1 / x.
+    for k in [1e-200, 1e200] {
+        let curvature = gradient!(|x: f64| gradient!(|x: f64| (k * x).ln(), x), 2.0);
+        assert!((curvature + 0.25).abs() < 1e-15, "{curvature}");
+    }
+}
+
+#[derive(Clone, Differentiable)]
+#[tangent(derive(Differentiable))]
+struct Line {
+    slope: f32,
+    offsets: Vec<f64>,
+    steps: usize,
+}
+
+#[differentiable]
+impl Line {
+    fn error(&self, target: f64) -> f64 {
+        (f64::from(self.slope) * self.offsets[0] - target).powi(2)
+    }
+
+    /// The error after one step of gradient descent.
+    fn adapted(&self, rate: f64) -> f64 {
+        let step = gradient!(|line: &Line| line.error(rate) * self.offsets[1], self);
+        let offsets = vec![self.offsets[0] - rate * step.offsets[0]];
+        Line { slope: self.slope - 0.1 * step.slope, offsets, steps: self.steps + 1 }.error(1.0)
+    }
+}
+
+#[test]
+fn a_derived_type_nests_as_an_argument_and_as_a_capture() {
+    check::derivatives!(Line::adapted, &Line { slope: 0.5, offsets: vec![1.5, 0.8], steps: 0 }, 0.3).unwrap();
+}
+
+#[differentiable]
+fn fallible(x: f64) -> Result<(f64, Aux<u8>), f64> {
+    if x > 0.0 { Ok((x * x * x, Aux(7))) } else { Err(x * x) }
+}
+
+#[test]
+fn a_result_nests_on_both_sides() {
+    let outer = |x: f64| {
+        gradient!(
+            |x: f64| match gradient!(fallible, x) {
+                Ok((slope, _)) => slope,
+                Err(square) => square,
+            },
+            x
+        )
+    };
+    assert_eq!((outer(2.0), outer(-2.0)), (12.0, -4.0));
+}
+
+fn third_power(x: f64) -> f64 {
+    x * x * x
+}
+
+#[derivative(of = third_power)]
+fn third_power_vjp(x: f64) -> (f64, impl Fn(f64) -> f64, impl Fn(f64, f64) -> f64) {
+    (third_power(x), move |v| 3.0 * x * x * v, move |v, dx| 6.0 * x * v * dx)
+}
+
+#[differentiable]
+fn through_a_rule(x: f64, k: f64) -> [f64; 2] {
+    [
+        gradient!(|x: f64| third_power(k * x).sin() + lgamma(x), x),
+        jvp!(|x: f64| third_power(k * x).sin(), x => k).1,
+    ]
+}
+
+#[test]
+fn a_rule_nests_as_far_as_its_second_derivative() {
+    check::derivatives!(through_a_rule, 0.9, 1.2).unwrap();
+}
+
+#[test]
+#[should_panic(expected = "need a third derivative")]
+fn and_no_further() {
+    hessian!(|x: f64| gradient!(third_power, x), 0.9);
+}
+
+#[test]
+#[should_panic(expected = "at exactly zero")]
+fn a_length_of_zero_is_not_given_a_curvature_of_zero() {
+    gradient!(|x: f64| jvp!(|x: f64| (x * x).sqrt().powi(2), x => 1.0).1, 0.0);
+}
+
+#[differentiable(wrt(x))]
+fn scaled(x: f64, k: f64) -> f64 {
+    k * x
+}
+
+#[test]
+#[should_panic(expected = "outside its function's `wrt`")]
+fn an_argument_outside_wrt_is_not_taken_for_a_constant() {
+    gradient!(|k: f64| gradient!(scaled, 1.0, k), 2.0);
+}
+
+#[differentiable]
+fn counts_its_calls(x: &[f64]) -> f64 {
+    let (mut calls, mut total) = (0, 0.0);
+    for _ in 0..2 {
+        let slope = gradient!(
+            |y: f64| {
+                calls += 1;
+                y * y
+            },
+            1.5
+        );
+        total += slope * x[calls];
+    }
+    total
+}
+
+#[test]
+fn an_operator_on_constants_may_change_what_it_captures() {
+    assert_eq!(gradient!(counts_its_calls, &[1.0, 1.0, 1.0]), [0.0, 3.0, 3.0]);
+}
