@@ -25,6 +25,7 @@ pub fn is_float_query(name: &str) -> bool {
 pub fn is_method_of_floats(name: &str) -> bool {
     real_method_arity(name).is_some()
         || (is_float_query(name) && name != "total_cmp")
+        || gives_bits(name)
         || lists("powi sin_cos", name)
 }
 

@@ -204,9 +204,10 @@ fn predicate_macro(x: f64, y: f64) -> f64 {
 }
 
 #[differentiable]
-fn exponent_steers(x: f64, y: f64) -> f64 {
-    let exponent = (x.to_bits() >> 52) & 0x7ff;
-    if exponent >= 1023 { x * y } else { x + y * y }
+fn exponent_steers(mut x: f64, y: f64) -> f64 {
+    x *= 1.25;
+    let exponent = ((x.to_bits() >> 52) & 0x7ff) as i32 - 1023;
+    if exponent >= 0 { x * y } else { x + y * y }
 }
 
 cases! {
