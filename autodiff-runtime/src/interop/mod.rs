@@ -29,7 +29,15 @@ mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod perform;
+#[cfg(feature = "rand")]
+mod rand;
+#[cfg(feature = "rayon")]
+mod rayon;
 mod record;
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+mod small_vectors;
+#[cfg(feature = "statrs")]
+mod statrs;
 #[cfg(feature = "wide")]
 mod wide;
 
@@ -44,6 +52,14 @@ pub mod methods {
     pub use super::nalgebra::methods::*;
     #[cfg(feature = "ndarray")]
     pub use super::ndarray::methods::*;
+    #[cfg(feature = "rand")]
+    pub use super::rand::methods::*;
+    #[cfg(feature = "rayon")]
+    pub use super::rayon::methods::*;
+    #[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+    pub use super::small_vectors::methods::*;
+    #[cfg(feature = "statrs")]
+    pub use super::statrs::methods::*;
     #[cfg(feature = "wide")]
     pub use super::wide::methods::*;
 }

@@ -38,6 +38,14 @@ mod nalgebra;
 mod nalgebra_geometry;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+#[cfg(feature = "rand")]
+mod rand;
+#[cfg(feature = "rayon")]
+mod rayon;
 mod second;
+#[cfg(all(feature = "arrayvec", feature = "smallvec"))]
+mod small_vectors;
+#[cfg(feature = "statrs")]
+mod statrs;
 #[cfg(feature = "wide")]
 mod wide;
