@@ -4,10 +4,11 @@ use super::derivative::{expect_no_loan, is_constant};
 use super::overriding;
 use super::signature::{Form, Signature, turbofish};
 use super::std_traits::is_known;
-use crate::syntax::function::Function;
-use crate::syntax::names;
+use crate::analysis::types::Type;
+use crate::syntax::function::{Function, Parameter};
 use crate::syntax::spelling::{is_plainly_discrete, mentions};
 use crate::syntax::tokens::{runtime_at, standing_for};
+use crate::syntax::{known, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -27,8 +28,7 @@ pub fn unmarked(function: &Function, signature: &Signature) -> TokenStream {
 
 /// That of a function which was marked along with others, and has an `obstacle`. Its panic is reported there.
 pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature) -> TokenStream {
-    let output = function.output();
-    if is_plainly_discrete(&output) && output.to_token_stream().to_string() != "()" {
+    if only_answers(function) {
         return constant(function, signature);
     }
     let (rt, name, reason) = (runtime_at(obstacle.span()), function.name().to_string(), obstacle.to_string());
@@ -44,6 +44,19 @@ pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature
         return quote!(#refusal #rt::tag::<#output>().conjure());
     }
     call_after(refusal(are_constant(function, signature)), function, signature)
+}
+
+/// Whether its signature leaves a float no way out: not in the bits of its result, nor from one argument into another.
+fn only_answers(function: &Function) -> bool {
+    let (output, parameters) = (function.output(), &function.parameters);
+    let is_only_read = |parameter: &Parameter| match Type::spelled(&parameter.ty, &function.bounds) {
+        Type::Reference { is_mutable: false, referent } => referent.is_plain_data(),
+        other => other.is_plain_data(),
+    };
+    is_plainly_discrete(&output)
+        && output.to_token_stream().to_string() != "()"
+        && !mentions(&output, |word| known::lists("u8 u32 u64 i64 u128 i128", &word.to_string()))
+        && (parameters.len() == 1 || parameters.iter().all(is_only_read))
 }
 
 /// That of a method which was taken to be out of every derivative's reach. It only has to compile.

@@ -93,9 +93,11 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
             methods.push((method, member.vis.clone(), member.block.clone()));
         }
     }
+    // A macro may replace any of a trait's provided methods, unseen.
+    let is_in_sight = !item.items.iter().any(|member| matches!(member, ImplItem::Macro(_)));
     if let Some((of_trait, _)) = item.trait_.as_ref().filter(|_| is_of_marked_trait) {
         let (identity, checks) = (traits::identity_of(of_trait), traits::checks_of_impl(&item, of_trait));
-        item.items.push(ImplItem::Verbatim(traits::marks_of_impl()));
+        item.items.push(ImplItem::Verbatim(traits::marks_of_impl(is_in_sight)));
         for (method, _, block) in &methods {
             let siblings = Siblings::of_trait(&method.function, identity.clone());
             let body = siblings.body((!method.is_constant).then_some(block), errors);
@@ -130,11 +132,11 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
         // The derivative of `nth` or `count` follows from the trait's contract, whatever the impl's own code.
         let overridden = methods.iter().map(|(method, ..)| method.function.name());
         let overridden: Vec<_> = overridden.filter(|name| *name != "nth" && *name != "count").collect();
-        let of_iterators =
-            OF_ITERATORS.split_whitespace().map(|name| match overridden.iter().any(|it| *it == name) {
-                true => (name, Hiding::Always),
-                false => (name, Hiding::IfInherent),
-            });
+        let may_be_overridden = |name| !is_in_sight || overridden.iter().any(|it| *it == name);
+        let of_iterators = OF_ITERATORS.split_whitespace().map(|name| match may_be_overridden(name) {
+            true => (name, Hiding::Always),
+            false => (name, Hiding::IfInherent),
+        });
         hiding::record_hidden(&item, &Vec::from_iter(of_iterators))
     });
     quote!(#item #unhidden #hidden #(#derivatives)*)

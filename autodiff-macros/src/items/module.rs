@@ -106,12 +106,12 @@ struct Scope {
     traits: HashSet<Ident>,
     /// The types that implement `Differentiable` by hand.
     opaque: HashSet<String>,
+    /// The types that implement `Drop`.
+    dropped: HashSet<String>,
+    /// Its modules, and what it imports from this crate.
+    own: HashSet<Ident>,
     /// What it imports from other crates.
     foreign: HashSet<Ident>,
-}
-
-fn is_of_this_crate(first: &Ident) -> bool {
-    first == "crate" || first == "super" || first == "self"
 }
 
 impl Scope {
@@ -128,15 +128,27 @@ impl Scope {
                 {
                     scope.opaque.extend(named(self_ty).map(|(name, _)| name));
                 }
-                Item::Use(syn::ItemUse { tree: UseTree::Path(path), .. })
-                    if !is_of_this_crate(&path.ident) =>
+                Item::Impl(ItemImpl { trait_: Some((path, _)), self_ty, .. })
+                    if last_name(path) == "Drop" =>
                 {
-                    scope.foreign.extend(identifiers(path.tree.to_token_stream()));
+                    scope.dropped.extend(named(self_ty).map(|(name, _)| name));
                 }
+                Item::Mod(module) => drop(scope.own.insert(module.ident.clone())),
                 _ => {}
             }
         }
+        for item in items {
+            if let Item::Use(syn::ItemUse { tree: UseTree::Path(path), .. }) = item {
+                let names = if scope.is_own(&path.ident) { &mut scope.own } else { &mut scope.foreign };
+                names.extend(identifiers(path.tree.to_token_stream()));
+            }
+        }
         scope
+    }
+
+    /// Whether a path that starts with this name stays in the crate.
+    fn is_own(&self, first: &Ident) -> bool {
+        first == "crate" || first == "super" || first == "self" || self.own.contains(first)
     }
 
     fn derive<'f>(
@@ -146,7 +158,9 @@ impl Scope {
         fields: impl Iterator<Item = &'f mut Field>,
     ) {
         let is_packed = |it: &Attribute| it.path().is_ident("repr") && mentions(it, |word| word == "packed");
-        if attributes.iter().any(is_packed) || self.opaque.contains(&name.to_string()) {
+        let is_guard =
+            self.dropped.contains(&name.to_string()) && self.types[name].iter().any(|word| word == "mut");
+        if attributes.iter().any(is_packed) || is_guard || self.opaque.contains(&name.to_string()) {
             return;
         }
         let (runtime, usual) = (names::runtime(), format_ident!("{name}Tangent"));
@@ -190,7 +204,7 @@ impl Scope {
             return Item::Impl(if std_traits::has_derivative(path) { marked } else { unmarked });
         }
         // Another crate's trait may have a derive macro of its name, which would be taken for a companion.
-        let is_own = is_of_this_crate(first) || (path.segments.len() == 1 && !self.foreign.contains(first));
+        let is_own = self.is_own(first) || (path.segments.len() == 1 && !self.foreign.contains(first));
         if !is_own || !traits::can_have_companion(last_name(path)) {
             return Item::Impl(unmarked);
         }

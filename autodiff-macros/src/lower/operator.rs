@@ -30,6 +30,17 @@ impl Lowerer<'_> {
         let mut lowered = self.expr(argument);
         if let (ExprKind::Closure(closure), syn::Expr::Closure(source)) = (&mut lowered.kind, argument) {
             closure.residual = Some(Box::new(source.clone()));
+            let calls_capture = |part: &Expr| match &part.kind {
+                ExprKind::Call(Call { callee: Callee::Value(callee), .. }) => {
+                    callee.as_local().is_some_and(|local| closure.captures.contains(&local))
+                }
+                _ => false,
+            };
+            if closure.body.any(&calls_capture) {
+                let message = "the residual of `at_root` cannot call a closure from outside it; call a marked function, \
+                               or the method of a marked trait";
+                self.errors.on(argument, message);
+            }
         }
         lowered
     }

@@ -176,10 +176,11 @@ impl Reader<'_> {
     }
 
     fn read_macro(&mut self, name: &str, arguments: TokenStream) {
+        // `differentiable_items!` may have been given another name.
+        if let Ok(file) = syn::parse2::<syn::File>(arguments.clone()) {
+            return self.visit_file(&file);
+        }
         let names = match name {
-            "differentiable_items" => {
-                return syn::parse2(arguments).iter().for_each(|file| self.visit_file(file));
-            }
             "differentiable_entries" => Some(&mut self.outline.entries),
             _ if known::is_operator(name) || mentions(&arguments, is_mark) => {
                 Some(&mut self.outline.differentiated)

@@ -56,8 +56,8 @@ pub fn expect_constant_item<T>(shadow: &Shadow<T>, name: &str) {
 pub fn expect_marked<Implementor: ?Sized>(has_no_need: bool, method: &str) {
     assert!(
         has_no_need,
-        "`{method}` of `{}` was given a varying value, but its impl is not marked. Put `#[differentiable]` on the \
-         impl, or wrap the value in `without_derivative(..)`",
+        "`{method}` of `{}` was given a varying value, but its impl is not marked, or calls a macro for some of \
+         its items. Put `#[differentiable]` on the impl and write those items out, or wrap the value in `without_derivative(..)`",
         std::any::type_name::<Implementor>()
     );
 }

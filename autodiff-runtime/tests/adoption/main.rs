@@ -25,5 +25,6 @@ mod blame;
 mod errors;
 mod harmless;
 mod modules;
+mod out_of_sight;
 mod spellings;
 mod whole_file;

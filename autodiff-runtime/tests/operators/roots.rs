@@ -76,6 +76,24 @@ fn so_is_a_jacobian_that_is_singular_but_for_rounding() {
 }
 
 #[test]
+#[should_panic(expected = "was not given a root")]
+fn a_large_unknown_excuses_no_other() {
+    gradient!(|k: f64| at_root([1e5, 0.9], |x: &[f64; 2]| [x[0] - 1e5, x[1] * x[1] - k])[1], 1e-4);
+}
+
+#[test]
+fn the_jacobian_must_not_change_within_the_error() {
+    let tiny = || gradient!(|k: f64| at_root(1e-10, |x| x * x - k), 1e-24);
+    let triple = || gradient!(|k: f64| at_root(1.00001, |x: &f64| (x - 1.0).powi(3) - k), 0.0);
+    assert!(std::panic::catch_unwind(tiny).is_err() && std::panic::catch_unwind(triple).is_err());
+}
+
+#[test]
+fn a_single_precision_root_may_be_zero_but_for_rounding() {
+    assert_eq!(gradient!(|k: f32| at_root(0.0, |x: &f32| x.exp() - k), 1.0 + f32::EPSILON), 1.0);
+}
+
+#[test]
 #[should_panic(expected = "write its closure in place")]
 fn a_closure_in_a_variable_is_refused() {
     gradient!(

@@ -96,3 +96,9 @@ fn the_curvature_of_a_length_of_zero_is_not_a_plausible_zero() {
 fn a_dense_matrix_that_cannot_be_allocated_points_here() {
     jacobian!(|x: &[f64]| x.to_vec(), &vec![0.0; 50 * MANY]);
 }
+
+#[test]
+#[should_panic(expected = "has no sparse matrix")]
+fn a_hook_is_not_taken_for_a_linear_map() {
+    sparse_jacobian!(|x: f64| 100.0 * with_derivative(x, |tangent| tangent.clamp(-1.0, 1.0)), 1.0);
+}

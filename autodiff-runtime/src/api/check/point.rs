@@ -9,9 +9,9 @@ use std::marker::PhantomData;
 /// The floats of a value, in flat order. Those of a type that implements `Differentiable` by hand are NaN.
 #[derive(Default)]
 pub struct Floats {
-    pub(super) values: Vec<f64>,
+    pub(crate) values: Vec<f64>,
     /// Whether any is an `f32`.
-    pub(super) is_single: bool,
+    pub(crate) is_single: bool,
 }
 
 impl Floats {

@@ -142,8 +142,9 @@ impl Display for Clue {
         match self {
             Self::Function(name, line) => write!(
                 formatter,
-                "The innermost marked function whose derivative disagrees is `{name}`, at {line}. Look there for a branch, \
-                 a constant or a rule that is right for the value and wrong for the slope, or give it a `#[derivative]`."
+                "The innermost marked function whose derivative disagrees is `{name}`, at {line}. Look there, and in any \
+                 closure that it is given, for a branch, a constant or a rule that is right for the value and wrong for \
+                 the slope, or give it a `#[derivative]`."
             ),
             Self::Tie(line) => write!(
                 formatter,

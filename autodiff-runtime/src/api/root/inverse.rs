@@ -14,8 +14,8 @@ pub(super) struct Inverse {
 }
 
 impl Inverse {
-    /// `None` if the matrix is not square, or is singular but for rounding.
-    pub(super) fn of(matrix: SparseMatrix) -> Option<Self> {
+    /// `None` if the matrix is not square, or is singular but for rounding to this `epsilon`.
+    pub(super) fn of(matrix: SparseMatrix, epsilon: f64) -> Option<Self> {
         let (n, width) = matrix.shape();
         (n == width).then_some(())?;
         let (mut rows, mut columns) = (vec![(0, 0.0_f64); n], vec![(0, 0.0_f64); n]);
@@ -31,7 +31,7 @@ impl Inverse {
         let mut ordering = rsparse::sqr(&transpose, if n < 16 { -1 } else { 0 }, false);
         let factors = rsparse::lu(&transpose, &mut ordering, 0.1).ok()?;
         let pivot = |k: usize| factors.u.x[factors.u.p[k + 1] as usize - 1];
-        (0..n).all(|k| pivot(k).abs() > 4.0 * n as f64 * f64::EPSILON).then_some(())?;
+        (0..n).all(|k| pivot(k).abs() > (4.0 * n as f64 * f64::EPSILON).max(4.0 * epsilon)).then_some(())?;
 
         (0..n).for_each(|k| rows[ordering.q.as_ref().map_or(k, |q| q[k] as usize)].0 = k);
         zip(&mut columns, factors.pinv.iter().flatten()).for_each(|(column, &k)| column.0 = k as usize);

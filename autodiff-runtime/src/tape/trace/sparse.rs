@@ -114,6 +114,10 @@ impl Reversal {
 impl Call {
     /// Each output and input, with the slope of one in the other. At a length of zero that depends on the direction.
     fn slopes(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        assert!(
+            !self.is_hook,
+            "a hook of `with_derivative` need not be linear, and so has no sparse matrix; use `jacobian!`"
+        );
         self.outputs.iter().enumerate().flat_map(|(position, &output)| {
             let slopes = match self.is_singular() {
                 true => vec![f64::NAN; self.inputs.len()],
