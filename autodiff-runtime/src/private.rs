@@ -19,8 +19,8 @@ pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // Parameters and closures.
 pub use crate::shadow::closure::{
-    Arguments, Callable, Called, Ticket, apply, call_as, callable_shadow, captures_vary, closure_shadow,
-    lend_callable, parameters_of, pass_callable, point_to_callable,
+    Arguments, Callable, Called, Ticket, apply, call_as, callable_shadow, captures_vary, capturing_shadow,
+    closure_shadow, lend_callable, parameters_of, pass_callable, point_to_callable,
 };
 pub use crate::shadow::parameter::{
     Behind, Fixed, FixedDual, Items, PlaceMut, Scratch, ScratchDual, adapt, argument, constant,
@@ -104,8 +104,8 @@ pub use crate::tape::run::Mode;
 /// What a rule finds out about its original and its parameters.
 pub mod probes {
     pub use crate::rules::custom::probes::{
-        Original, Plain, ProbeDifferentiable, ProbeForeign, ProbeOpaque, ProbeSafe, Unwanted,
-        expect_operator, unreported_write,
+        Original, Plain, ProbeDifferentiable, ProbeForeign, ProbeLocal, ProbeOpaque, ProbeSafe, ProbeSend,
+        Unwanted, expect_operator, unreported_write,
     };
 }
 
@@ -163,7 +163,7 @@ pub use crate::step::{
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
 pub mod methods {
-    pub use crate::api::check::watch::{Seen as _, Unseen as _};
+    pub use crate::api::check::watch::{Seen as _, Unseen as _, UnseenMap as _};
     pub use crate::api::operators::nested::{OfOpaque as _, OfTangible as _};
     pub use crate::assumptions::checks::kinds::{
         KeyWithFloats as _, KeyWithoutFloats as _, LeftOfDiscrete as _, LeftOfNumbers as _, LeftOfOther as _,

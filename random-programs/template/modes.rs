@@ -15,6 +15,12 @@ pub mod oracle {
     // ORACLE
 }
 
+#[differentiable(wrt(rows))]
+fn weighted(programs: &dyn subject::Programs, case: Case, rows: &[Vec<f64>], fixed: &[Vec<f64>], weights: &[f64]) -> f64 {
+    let outputs = subject::drive(programs, case, rows, fixed);
+    outputs.iter().zip(weights).map(|(output, weight)| output * weight).sum::<f64>()
+}
+
 struct Sides<'p>(&'p dyn subject::Programs, &'p dyn oracle::Programs);
 
 pub fn judge(subject: &dyn subject::Programs, oracle: &dyn oracle::Programs, program: usize) -> Verdict {
@@ -45,12 +51,17 @@ impl Modes for Sides<'_> {
 
     fn hvp(&self, case: Case, point: &Rows, weights: &[f64], direction: Rows) -> Rows {
         let programs = self.0;
-        hvp!(
-            |rows: &[Vec<f64>]| {
-                let outputs = subject::drive(programs, case, rows, point);
-                outputs.iter().zip(weights).map(|(output, weight)| output * weight).sum::<f64>()
-            },
-            &point[..] => direction
-        )
+        hvp!(|rows: &[Vec<f64>]| weighted(programs, case, rows, point, weights), &point[..] => direction)
+    }
+
+    fn nested(&self, case: Case, point: &Rows, weights: &[f64], direction: Rows, is_forward: bool) -> Rows {
+        let programs = self.0;
+        match is_forward {
+            true => jvp!(|rows: &[Vec<f64>]| gradient!(|rows: &[Vec<f64>]| weighted(programs, case, rows, point, weights), rows), &point[..] => direction).1,
+            false => gradient!(
+                |rows: &[Vec<f64>]| jvp!(|rows: &[Vec<f64>]| weighted(programs, case, rows, point, weights), rows => direction.clone()).1,
+                &point[..]
+            ),
+        }
     }
 }

@@ -84,6 +84,23 @@ impl Emitter<'_> {
         (outside, inside)
     }
 
+    /// The condition that a closure writes neither to a varying capture nor through one.
+    fn only_reads_captures(&mut self, closure: &Closure) -> TokenStream {
+        let mut condition = quote!(true);
+        for &local in &closure.captures {
+            if !self.local_varies(local) {
+                continue;
+            } else if self.body.local(local).is_mutable
+                && closure.body.any(&|part| self.may_change(part, local))
+            {
+                return quote!(false);
+            }
+            let slot = self.slot(local);
+            condition.extend(quote!(&& (&&&&&#slot.tag()).lending().is_none()));
+        }
+        condition
+    }
+
     /// Whether this step itself may write to a variable, or through it.
     fn may_change(&self, expr: &Expr, local: LocalId) -> bool {
         let is_in = |place: &Expr| place.root().as_local() == Some(local);
@@ -176,6 +193,10 @@ impl Emitter<'_> {
         let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
         let dual = match (self.is_differentiated(closure), is_pointer) {
             (false, _) => quote!(#rt::Dual::constant(#value)),
+            (true, false) if closure.is_joined && captures_vary => {
+                let only_reads = self.only_reads_captures(closure);
+                quote!(#rt::with_shadow(#value, #rt::capturing_shadow(#only_reads)))
+            }
             (true, false) => quote!(#rt::with_shadow(#value, #rt::closure_shadow(#captures_vary))),
             (true, true) => {
                 quote!(#rt::point_to_callable(#value, #rt::closure_shadow::<usize>(#captures_vary)))

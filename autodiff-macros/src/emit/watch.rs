@@ -28,7 +28,7 @@ impl Emitter<'_> {
             (runtime_at(name.span()), self.way(), watch(), names::hygienic("output"));
         let sightings = arguments
             .iter()
-            .map(|(value, shadow)| quote!((&&#rt::tag_of(&#value)).__sight().of(&#value, &#shadow)));
+            .map(|(value, shadow)| quote!((&&&#rt::tag_of(&#value)).__sight().of(&#value, &#shadow)));
         let text = name.to_string();
         let entry = quote!(#rt::Watch::enter(#text, (&&#output).__sight(), &[#(#sightings),*]));
         let (typed, entry) = (

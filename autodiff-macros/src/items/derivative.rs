@@ -115,17 +115,20 @@ fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: 
     unit.call((&duals, &patterns), signature.primal_output(), &renamed(statements))
 }
 
-/// What the checker is shown of a function. An opaque result has no type by which to see its floats.
+/// What the checker is shown of a function. An opaque result has no type by which to see its floats, and a map
+/// is `Differentiable` only if its keys borrow nothing, which rustc cannot be asked.
 fn watched(function: &Function, signature: &Signature, body: &Body, facts: &Facts) -> Option<Watched> {
+    let is_map = |word: &syn::Ident| word == "HashMap" || word == "BTreeMap";
     let is_shown = |&position: &usize| {
         let mut locals = body.parameters[position].pattern.locals();
         signature.forms[position] != Form::Items
+            && !mentions(&function.parameters[position].ty, is_map)
             && (function.parameters[position].is_wrt || locals.any(|local| holds_floats(&facts.types[local])))
     };
     let shown = (0..signature.names.len()).filter(is_shown);
     let arguments =
         shown.map(|position| parts(&function.parameters[position], &signature.names[position])).collect();
-    (!mentions(function.output(), |word| word == "impl"))
+    (!mentions(function.output(), |word| word == "impl" || is_map(word)))
         .then(|| Watched { name: function.name().clone(), arguments })
 }
 

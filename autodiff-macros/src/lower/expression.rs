@@ -223,7 +223,12 @@ impl Lowerer<'_> {
             }
             value => (call.paren_token.span.join(), Callee::Value(self.boxed(value))),
         };
-        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        let mut arguments: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
+        for argument in &mut arguments {
+            if let (Callee::Function(path), ExprKind::Closure(closure)) = (&callee, &mut argument.kind) {
+                closure.is_joined = hints::runs_in_parallel(&last_name(&path.path).to_string());
+            }
+        }
         self.make(span, ExprKind::Call(Call { callee, arguments }))
     }
 

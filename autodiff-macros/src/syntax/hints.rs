@@ -129,6 +129,11 @@ pub fn callback_arity(name: &str) -> Option<usize> {
     [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
 }
 
+/// Functions that may run their closures on other threads. One that is missed runs them on this one.
+pub fn runs_in_parallel(name: &str) -> bool {
+    among("join", name)
+}
+
 fn among(names: &str, name: &str) -> bool {
     guess(lists(names, name))
 }

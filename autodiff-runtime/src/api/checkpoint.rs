@@ -96,7 +96,7 @@ where
             callee.must_be(&checkpoint::<P, R, F>);
         }
         let code = Code::new(function);
-        if !run::has_steps() || input.shadow.is_zero() {
+        if !can_replay() || input.shadow.is_zero() {
             return code.call::<(&P,), R>((input,));
         }
         let (inputs, kept) = (Slots::of(&input), input.value.to_owned());
@@ -131,7 +131,7 @@ where
             callee.must_be(&checkpoint_loop::<S, P, F>);
         }
         let (steps, code) = (steps.value, Code::new(step));
-        if !run::has_steps() || steps == 0 {
+        if !can_replay() || steps == 0 {
             return code.iterate(0..steps, state, &parameters);
         }
         let (state_inputs, parameter_inputs) = (Slots::of(&state), Slots::of(&parameters));
@@ -161,6 +161,11 @@ where
         });
         result
     }
+}
+
+/// A trace keeps every operation. The sweep of a task may be on another thread, to which the function cannot go.
+fn can_replay() -> bool {
+    run::has_steps() && !run::is_task()
 }
 
 /// The first run of some checkpointed code.

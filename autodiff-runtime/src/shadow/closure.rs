@@ -24,14 +24,24 @@ struct Entry {
     this: *const Entry,
     /// A [`Derivative`], for a function item.
     derivative: Option<fn()>,
-    captures_vary: bool,
+    captures: Captures,
+}
+
+/// What a callable may do with varying values that are not its arguments.
+#[derive(Clone, Copy, PartialEq)]
+enum Captures {
+    None,
+    Read,
+    Written,
 }
 
 // SAFETY: an entry is never written after it is made.
 unsafe impl Sync for Entry {}
 
-static PURE_CLOSURE: Entry = Entry { this: &PURE_CLOSURE, derivative: None, captures_vary: false };
-static VARYING_CLOSURE: Entry = Entry { this: &VARYING_CLOSURE, derivative: None, captures_vary: true };
+static PURE_CLOSURE: Entry = Entry { this: &PURE_CLOSURE, derivative: None, captures: Captures::None };
+static READING_CLOSURE: Entry = Entry { this: &READING_CLOSURE, derivative: None, captures: Captures::Read };
+static VARYING_CLOSURE: Entry =
+    Entry { this: &VARYING_CLOSURE, derivative: None, captures: Captures::Written };
 
 /// The tags only let a closure that is coerced to this name the types.
 type Derivative<A, R, Path> = fn(<A as Arguments>::Duals, Tag<A>, Tag<R>, Tag<Path>) -> Dual<R>;
@@ -181,6 +191,12 @@ pub fn closure_shadow<F>(captures_vary: bool) -> Shadow<F> {
     if captures_vary { VARYING_CLOSURE.shadow() } else { PURE_CLOSURE.shadow() }
 }
 
+/// That of one whose captures vary, and which may be known only to read them.
+#[inline]
+pub fn capturing_shadow<F>(only_reads: bool) -> Shadow<F> {
+    if only_reads { READING_CLOSURE.shadow() } else { VARYING_CLOSURE.shadow() }
+}
+
 /// A path of type `F` that was named as a value. `(&&tag).named()` says whether it is a function or a constant.
 pub struct Named<F, const IS_FUNCTION: bool>(Tag<F>);
 
@@ -213,7 +229,7 @@ impl<Item> Named<Item, true> {
         // has no size; and the memory was just allocated for an entry.
         let entry = unsafe {
             let derivative = Some(std::mem::transmute::<Derivative<A, R, Self>, fn()>(derivative));
-            this.write(Entry { this, derivative, captures_vary: false });
+            this.write(Entry { this, derivative, captures: Captures::None });
             &*this
         };
         Dual { value, shadow: entry.shadow() }
@@ -308,7 +324,12 @@ pub fn lend_callable<F: ?Sized, P: Deref>(pointer: P, place: Place<F>) -> Dual<P
 /// Whether a callable's result can vary when its arguments do not.
 #[inline]
 pub fn captures_vary<F>(shadow: &Shadow<F>) -> bool {
-    Entry::of(shadow).is_some_and(|entry| entry.captures_vary)
+    Entry::of(shadow).is_some_and(|entry| entry.captures != Captures::None)
+}
+
+#[cfg(feature = "rayon")]
+pub(crate) fn may_write_captures<F>(shadow: &Shadow<F>) -> bool {
+    Entry::of(shadow).is_some_and(|entry| entry.captures == Captures::Written)
 }
 
 /// Calls the callable that has this shadow; `invoke` does nothing but call it.

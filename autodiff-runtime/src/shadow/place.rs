@@ -386,8 +386,8 @@ impl<T: ?Sized> Dual<&mut T> {
 #[cold]
 fn hidden_from_rule(reference: &str) -> ! {
     panic!(
-        "a `#[derivative]` rule takes or returns a value that holds a `{reference}`, and a derivative cannot \
-         follow what is written there. Make it a `&mut` parameter of its own"
+        "a `#[derivative]` rule or a parallel task takes or returns a value that holds a `{reference}`, and a \
+         derivative cannot follow what is written there. Make it a `&mut` parameter or item of its own"
     )
 }
 

@@ -19,6 +19,11 @@ pub union Shadow<T> {
     invariant: PhantomData<*mut T>,
 }
 
+// SAFETY: it holds no `T`. Its pointers mirror the primal's, and are followed only where the primal's are.
+unsafe impl<T> Send for Shadow<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T> Sync for Shadow<T> {}
+
 impl<T: Copy> Copy for Shadow<T> {}
 
 impl<T: Copy> Clone for Shadow<T> {
@@ -184,7 +189,11 @@ pub fn with_shadow<T>(value: T, shadow: Shadow<T>) -> Dual<T> {
 }
 
 /// The shadow of a local variable. It is shared for writing too, so that it adds no borrow conflicts.
-pub struct Slot<T>(UnsafeCell<Shadow<T>>, PhantomData<*mut u8>);
+pub struct Slot<T>(UnsafeCell<Shadow<T>>);
+
+// SAFETY: only a closure takes one to another thread, and its ticket lets it run there only as a task. A task's closure
+// writes to no variable that it captures.
+unsafe impl<T> Sync for Slot<T> {}
 
 impl<T> Default for Slot<T> {
     fn default() -> Self {
@@ -195,7 +204,7 @@ impl<T> Default for Slot<T> {
 impl<T> Slot<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(shadow: Shadow<T>) -> Self {
-        Self(UnsafeCell::new(shadow), PhantomData)
+        Self(UnsafeCell::new(shadow))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -211,7 +220,7 @@ impl<T> Slot<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self) -> Shadow<T> {
-        // SAFETY: no reference to the contents is ever made, and a slot stays on its thread.
+        // SAFETY: no reference to the contents is ever made, and no thread writes a slot that another reads.
         unsafe { self.0.get().read() }
     }
 

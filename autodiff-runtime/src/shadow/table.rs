@@ -1,4 +1,4 @@
-//! The shadow of a map: the number of a table that has a record for every key.
+//! The shadow of a map: a pointer to a table that has a record for every key.
 //!
 //! A table cannot hold keys, which may be borrowed or impossible to clone, so it holds a 128-bit hash of
 //! each. Lookups are exact all the same. The primal is searched first, and only a key that it holds is
@@ -28,8 +28,8 @@ impl<K, V> Record<K, V> {
 
 /// The records of one map.
 pub struct Table<K, V> {
-    /// It counts from 1, and is 0 for a constant.
-    number: usize,
+    /// It is null for a constant. The workspace that made it keeps it.
+    records: *mut Records,
     access: Access,
     primal: PhantomData<*const (K, V)>,
 }
@@ -55,7 +55,7 @@ impl<K: Hash, V> Table<K, V> {
     /// The table that the shadow of a map, or of an iterator or entry of it, leads to.
     #[inline]
     pub fn of<M>(shadow: &Shadow<M>) -> Self {
-        Self { number: shadow.word(0), access: Access::Write, primal: PhantomData }
+        Self { records: shadow.word::<*mut u8>(0).cast(), access: Access::Write, primal: PhantomData }
     }
 
     /// The table of the map at `place`.
@@ -72,10 +72,10 @@ impl<K: Hash, V> Table<K, V> {
         let place = place.materialise_bytes(size_of::<M>());
         let mut table = Self::at(place);
         if table.is_constant() && !place.is_null() && place.access != Access::Read {
-            table.number = run::with_workspace(|workspace| {
+            table.records = run::with_workspace(|workspace| {
                 let mut tables = workspace.tables.borrow_mut();
-                tables.push(Records::with_capacity(keys.size_hint().0));
-                tables.len()
+                tables.push(Box::new(Records::with_capacity(keys.size_hint().0).into()));
+                tables[tables.len() - 1].get()
             });
             keys.for_each(|key| table.insert(key, table.new_record()));
             place.store(table.shadow());
@@ -85,13 +85,13 @@ impl<K: Hash, V> Table<K, V> {
 
     #[inline]
     pub fn is_constant(self) -> bool {
-        self.number == 0
+        self.records.is_null()
     }
 
     /// The shadow of a map, or of an iterator over it, that has this table.
     #[inline]
     pub fn shadow<M>(self) -> Shadow<M> {
-        Shadow::zero().with_word(0, self.number)
+        Shadow::zero().with_word(0, self.records.cast::<u8>())
     }
 
     /// The shadow of an entry, which has its own record as a second word.
@@ -127,7 +127,9 @@ impl<K: Hash, V> Table<K, V> {
     /// The record of a key that the map holds.
     #[inline]
     pub fn get(self, key: &K) -> Record<K, V> {
-        self.record(self.with_records(key, |records, key| Some(*records.get(&key).expect(UNSEEN))))
+        // SAFETY: it lasts as long as the run, and is written only where the map is.
+        let records = unsafe { self.records.as_ref() };
+        self.record(records.map(|records| *records.get(&fingerprint(key)).expect(UNSEEN)))
     }
 
     /// Follows the removal of a key, and returns its record.
@@ -144,8 +146,9 @@ impl<K: Hash, V> Table<K, V> {
     /// `None`, for a constant.
     #[inline]
     fn with_records<R>(self, key: &K, use_them: impl FnOnce(&mut Records, u128) -> Option<R>) -> Option<R> {
-        let (index, key) = (self.number.checked_sub(1)?, fingerprint(key));
-        run::with_workspace(|workspace| use_them(&mut workspace.tables.borrow_mut()[index], key))
+        let key = (!self.is_constant()).then(|| fingerprint(key))?;
+        // SAFETY: as in `get`. The map is being written, and so has no other user.
+        use_them(unsafe { &mut *self.records }, key)
     }
 }
 

@@ -8,7 +8,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 /// Carries a type from one expression to another, for inference. It is invariant, so the type is exact.
-pub struct Tag<T: ?Sized>(PhantomData<*mut T>);
+pub struct Tag<T: ?Sized>(PhantomData<fn(*mut T)>);
 
 impl<T: ?Sized> Copy for Tag<T> {}
 

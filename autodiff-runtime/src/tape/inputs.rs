@@ -42,6 +42,14 @@ impl Inputs {
         }
     }
 
+    /// Copies them all, for kernels on other threads.
+    #[cfg(feature = "rayon")]
+    pub(super) fn need_all(&mut self) {
+        while let Some(input) = self.pending.last() {
+            self.need(input.slots.start);
+        }
+    }
+
     pub(super) fn clear(&mut self) {
         self.pending.clear();
     }

@@ -16,6 +16,8 @@ pub(crate) mod records;
 mod root;
 pub(crate) mod run;
 mod sweep;
+#[cfg(feature = "rayon")]
+pub(crate) mod task;
 pub(crate) mod trace;
 
 pub(crate) use lane::copy_lane;
@@ -65,6 +67,8 @@ pub(crate) struct Tape {
     pub(crate) inputs: RefCell<inputs::Inputs>,
     records: RefCell<records::Records>,
     deferred: RefCell<Vec<Deferred>>,
+    /// How many of those may run twice in one pullback, unlike a user's.
+    repeatable: Cell<usize>,
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
     pub(crate) sink: Cell<(u32, usize)>,
     /// Forward mode: the start and size of the tangents that constant slices share.
@@ -131,6 +135,7 @@ impl Tape {
         self.nodes.get_mut().clear();
         self.records.get_mut().clear();
         self.deferred.get_mut().clear();
+        self.repeatable.set(0);
         self.last_slot.set(0);
         self.inputs.get_mut().clear();
         self.sink.take();

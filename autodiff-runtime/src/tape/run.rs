@@ -5,7 +5,7 @@
 
 use super::{Cursor, Detail, Tape};
 use bumpalo::Bump;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, UnsafeCell};
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -20,7 +20,10 @@ pub(crate) struct Workspace {
     // Dropped first: its pullbacks live in the arena.
     pub(crate) tape: Tape,
     pub(crate) arena: Bump,
-    pub(crate) tables: RefCell<Vec<Records>>,
+    #[allow(clippy::vec_box, reason = "shadows point to them")]
+    pub(crate) tables: RefCell<Vec<Box<UnsafeCell<Records>>>>,
+    #[cfg(feature = "rayon")]
+    pub(super) tasks: RefCell<super::task::Tasks>,
     /// How many runs in a row have used only a small part of it.
     idle_runs: u32,
 }
@@ -56,10 +59,13 @@ const IS_PAIRED: usize = 4;
 const HAS_LANES: usize = 8;
 /// It has put a varying value in an error that has no fields in its shadow.
 const HAS_SEALED: usize = 16;
+/// It is a part of a run that was split among threads.
+const IS_TASK: usize = 32;
 
 thread_local! {
     static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
     static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
+    static REORDERINGS: Cell<u64> = const { Cell::new(0) };
     static SPARE: Cell<Option<Rc<Workspace>>> = const { Cell::new(None) };
 }
 
@@ -102,6 +108,21 @@ pub(crate) fn note_sealed() {
     CURRENT.set(Current { flags: CURRENT.get().flags | HAS_SEALED, ..CURRENT.get() });
 }
 
+/// Whether another thread may sweep what is being recorded.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn is_task() -> bool {
+    CURRENT.with(|current| current.get().flags & IS_TASK != 0)
+}
+
+/// How often this thread has run code that adds in another order than the plain call, and so rounds otherwise.
+pub(crate) fn reorderings() -> u64 {
+    REORDERINGS.get()
+}
+
+pub(crate) fn note_reordering() {
+    REORDERINGS.set(REORDERINGS.get() + 1);
+}
+
 /// Whether the checker is logging calls and comparisons, which compiled code does not report.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_watched() -> bool {
@@ -126,7 +147,7 @@ pub(crate) fn with_workspace<R>(use_it: impl FnOnce(&Workspace) -> R) -> R {
 }
 
 /// The use of a workspace, which goes back to the thread for its next derivative.
-pub(crate) struct Lease(Rc<Workspace>);
+pub(crate) struct Lease(pub(super) Rc<Workspace>);
 
 /// A workspace this large is given up once runs stop needing it.
 const LARGE_BYTES: usize = 16 << 20;
@@ -164,17 +185,22 @@ impl Drop for Lease {
 impl Workspace {
     #[inline]
     pub(crate) fn used_bytes(&self) -> usize {
-        self.tape.used_bytes() + self.arena.allocated_bytes() - self.arena.chunk_capacity()
+        let own = self.tape.used_bytes() + self.arena.allocated_bytes() - self.arena.chunk_capacity();
+        #[cfg(feature = "rayon")]
+        let own = own + self.tasks.borrow().used_bytes();
+        own
     }
 
     /// Empties it, and says whether it is worth keeping.
-    fn reset(&mut self) -> bool {
+    pub(super) fn reset(&mut self) -> bool {
         let capacity = self.tape.capacity_bytes() + self.arena.allocated_bytes();
         let is_idle = capacity > LARGE_BYTES && self.used_bytes() < capacity / 8;
         self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
         self.tape.clear();
         self.tables.get_mut().clear();
         self.arena.reset();
+        #[cfg(feature = "rayon")]
+        self.tasks.get_mut().reset();
         self.idle_runs < IDLE_RUNS
     }
 }
@@ -214,10 +240,17 @@ impl Running {
             (Mode::Forward, _) => 0,
             (Mode::Reverse, None) => IS_RECORDING | HAS_STEPS | HAS_LANES,
             (Mode::Reverse, Some(Detail { is_paired, has_lanes, .. })) => {
-                IS_RECORDING | (IS_PAIRED * usize::from(is_paired)) | (HAS_LANES * usize::from(has_lanes))
+                // An inner operator hands the rules that it traces to the outer one.
+                (IS_RECORDING | (IS_TASK * usize::from(is_task())))
+                    | (IS_PAIRED * usize::from(is_paired))
+                    | (HAS_LANES * usize::from(has_lanes))
             }
         };
-        let lease = Lease::new();
+        Self::open(Lease::new(), trace, id, flags)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(lease: Lease, trace: Option<Detail>, id: usize, flags: usize) -> Self {
         let outer = CURRENT.with(|current| current.replace(Current { workspace: &*lease, id, flags }));
         Self { outer_cursor: lease.tape.open(trace), lease, outer }
     }
@@ -234,5 +267,35 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.lease.tape.close(&self.outer_cursor);
         CURRENT.with(|current| current.set(self.outer));
+        // The outer run may have had something to mark.
+        super::records::interrupt();
+    }
+}
+
+/// What the tasks of a run have in common with it.
+#[cfg(feature = "rayon")]
+#[derive(Clone, Copy)]
+pub(super) struct Heritage {
+    id: usize,
+    flags: usize,
+}
+
+#[cfg(feature = "rayon")]
+impl Heritage {
+    pub(super) fn of_this_run() -> Self {
+        let Current { id, flags, .. } = CURRENT.get();
+        Self { id, flags: flags | IS_TASK }
+    }
+
+    pub(super) fn start(self, spare: Option<Rc<Workspace>>) -> Running {
+        Running::open(Lease(spare.unwrap_or_default()), None, self.id, self.flags)
+    }
+}
+
+#[cfg(feature = "rayon")]
+impl Running {
+    #[inline]
+    pub(super) fn is_innermost(&self) -> bool {
+        std::ptr::eq(CURRENT.get().workspace, &*self.lease)
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// What a step sees while it runs backwards.
 #[derive(Clone, Copy)]
 pub struct Sweep<'t> {
-    adjoints: &'t [Cell<f64>],
+    pub(super) adjoints: &'t [Cell<f64>],
     /// In a paired run, the derivatives of the adjoints, and the tangents of the slots. Otherwise they are empty.
     changes: &'t [Cell<f64>],
     tangents: &'t [f64],
@@ -20,7 +20,7 @@ pub struct Sweep<'t> {
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],
-    inputs: &'t [f64],
+    pub(super) inputs: &'t [f64],
     deferred: &'t [Deferred],
     is_careful: bool,
 }
@@ -45,14 +45,18 @@ impl Tape {
         result
     }
 
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.deferred.borrow().len() == self.repeatable.get()
+    }
+
     fn sweep_until_sure(&self, adjoints: &mut Vec<f64>, inputs: usize, seed: &dyn Fn(&Sweep)) {
         self.records.borrow().expect_finished();
         let is_traced = self.trace.borrow().detail.is_some();
-        let mut is_careful = is_traced || !self.deferred.borrow().is_empty();
+        let mut is_careful = is_traced || !self.is_repeatable();
         loop {
             adjoints.clear();
             adjoints.resize(self.slot_count(), 0.0);
-            self.with_sweep(adjoints, &[], is_careful, |sweep| {
+            self.with_sweep(as_cells(adjoints), &[], is_careful, |sweep| {
                 seed(sweep);
                 if !is_traced {
                     sweep.run_down_to(Position::default(), Sweep::run_nodes);
@@ -71,14 +75,14 @@ impl Tape {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn with_sweep(
         &self,
-        memory: &mut [f64],
+        memory: &[Cell<f64>],
         tangents: &[f64],
         is_careful: bool,
         use_it: impl FnOnce(&mut Sweep),
     ) {
         let (log, deferred, inputs) = (self.log.borrow(), self.deferred.borrow(), self.inputs.borrow());
         let (nodes, records) = (self.nodes.borrow(), self.records.borrow());
-        let (adjoints, changes) = Cell::from_mut(memory).as_slice_of_cells().split_at(self.slot_count());
+        let (adjoints, changes) = memory.split_at(self.slot_count());
         use_it(&mut Sweep {
             adjoints,
             changes,
@@ -219,6 +223,11 @@ fn pop<T: Copy, const N: usize>(stack: &mut &[T]) -> [T; N] {
     let (rest, last) = stack.split_last_chunk().expect("a step pops only what it pushed");
     *stack = rest;
     *last
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn as_cells(floats: &mut [f64]) -> &[Cell<f64>] {
+    Cell::from_mut(floats).as_slice_of_cells()
 }
 
 /// A sum keeps any NaN, and eight at once vectorise. Opposite infinities make one too, which only costs time.

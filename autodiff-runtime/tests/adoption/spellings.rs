@@ -270,3 +270,16 @@ mod reductions {
 
     cases!(of_the_libm_crate);
 }
+
+type Rates<'a> = std::collections::HashMap<&'a str, f64>;
+
+#[differentiable]
+fn rate_of(rates: &Rates, name: &str) -> f64 {
+    rates[name]
+}
+
+#[test]
+fn an_alias_may_hide_borrowed_keys() {
+    let name = String::from("prime");
+    assert_eq!(gradient!(|x: f64| rate_of(&Rates::from([(name.as_str(), x * x)]), "prime"), 3.0), 6.0);
+}

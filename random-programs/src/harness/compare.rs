@@ -26,6 +26,8 @@ pub trait Modes {
     fn jacobian(&self, case: Case, point: &Rows) -> Vec<Entry>;
     /// Of the sum of the outputs with these weights.
     fn hvp(&self, case: Case, point: &Rows, weights: &[Real], direction: Rows) -> Rows;
+    /// The same product, as the JVP of a gradient or as the gradient of a JVP.
+    fn nested(&self, case: Case, point: &Rows, weights: &[Real], direction: Rows, is_forward: bool) -> Rows;
 }
 
 /// A wrong number at any point outweighs a panic at another.
@@ -118,8 +120,12 @@ fn compare(modes: &dyn Modes, case: Case, random: &mut Random) -> Result<bool, V
         let weights: Output =
             expected.iter().map(|it| random.real() as Real / (1.0 + it.second.scale)).collect();
         let product = attempt(|| modes.hvp(case, &point, &weights, direction.clone()))?;
-        let seconds = expected.iter().map(|it| it.second);
-        require_close("hvp", inner_product(&product, &other_direction), weighted(seconds, &weights))?;
+        let second = weighted(expected.iter().map(|it| it.second), &weights);
+        require_close("hvp", inner_product(&product, &other_direction), second)?;
+        match attempt(|| modes.nested(case, &point, &weights, direction.clone(), n.is_multiple_of(2))) {
+            Err(Verdict::Crashed(why)) if why.contains("at exactly zero") => {}
+            product => require_close("nested", inner_product(&product?, &other_direction), second)?,
+        }
     }
     Ok(n > 1 && expected.last().is_some_and(is_known))
 }

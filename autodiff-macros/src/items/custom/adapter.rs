@@ -94,12 +94,13 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
     let linearise = Ident::new(if rule.is_jvp { "with_differential" } else { "with_pullback" }, span);
     let [inputs, closure] = [inputs, closure].map(|name| located(&name, span));
     let (second_closure, second) = second(rule);
+    let (name, closures) = (rule.function.name().to_string(), [&closure].into_iter().chain(&second_closure));
     let linearise =
         quote_spanned!(span=> #at_closure::#linearise(#inputs, (#(#outputs,)*), #role, #closure, #second););
     quote! {
         #[inline]
         fn apply(#all: <(#(#types,)*) as #rt::Arguments>::Duals) -> #rt::Dual<#result> {
-            use #rt::probes::{Plain as _, ProbeDifferentiable as _, ProbeOpaque as _};
+            use #rt::probes::{Plain as _, ProbeDifferentiable as _, ProbeLocal as _, ProbeOpaque as _, ProbeSend as _};
             if <(#(#types,)*) as #rt::Arguments>::are_constant(&#all) {
                 let #all = <(#(#types,)*) as #rt::Arguments>::split(#all).0;
                 return #rt::Dual::constant(<Self as #this>::original().1.call(#all, |(#(#values,)*)| #plain.0));
@@ -108,6 +109,7 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
             #(#checks)*
             let #inputs = (#(#ports,)*);
             let (#value, #closure, #second_closure) = #call;
+            #((&&#rt::tag_of(&#closures)).__expect_sendable(#name);)*
             #(#left_out)*
             let mut #output = #rt::Dual::constant(#value);
             #linearise

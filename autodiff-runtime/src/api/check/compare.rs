@@ -4,7 +4,7 @@ use super::blame;
 use super::differences::{Estimate, MARGIN, Precision, slopes};
 use super::point::Floats;
 use super::report::{Entry, Finding, Report, SHOWN};
-use crate::api::operators::nested;
+use crate::tape::run;
 use crate::{Differentiable, Tangent};
 
 /// The size of each direction and cotangent. With 1, a rule that forgot to multiply by it would pass.
@@ -48,8 +48,8 @@ pub fn compare(
     }
     let precision =
         Precision { is_single: value.is_single || arguments.iter().any(|(_, floats)| floats.is_single) };
-    let (inner_runs, (reverse_value, rows)) = (nested::runs(), reverse());
-    let rounding = (nested::runs() > inner_runs).then(|| 1e3 * precision.epsilon());
+    let (reorderings, (reverse_value, rows)) = (run::reorderings(), reverse());
+    let rounding = (run::reorderings() > reorderings).then(|| 1e3 * precision.epsilon());
     let values = [("reverse", reverse_value), ("forward", forward(&nowhere, &nowhere).0)];
     Report::of(
         values.iter().filter_map(|(mode, found)| compare_values(mode, found, &value, rounding)).collect(),

@@ -7,6 +7,7 @@ use crate::shadow::{Dual, Place, Shadow, Slot};
 use crate::step::Way;
 use crate::tape::run::set_watched;
 use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::panic::Location;
 
 pub(super) type Line = &'static Location<'static>;
@@ -143,7 +144,22 @@ impl Visitor for Sighting {
     }
 }
 
-/// `(&&tag).__sight()` takes the first of these that applies.
+/// `(&&&tag).__sight()` takes the first of these that applies. The keys of a map, however it is spelled, may borrow.
+pub trait UnseenMap<T>: Sized {
+    fn __sight(self) -> Sight<T> {
+        Sight(|_, _| Sighting::default())
+    }
+}
+
+macro_rules! maps {
+    ($($map:ident<$($parameter:ident),*>)*) => {$(
+        impl<$($parameter),*> UnseenMap<$map<$($parameter),*>> for &&&Tag<$map<$($parameter),*>> {}
+        impl<'a, $($parameter),*> UnseenMap<&'a $map<$($parameter),*>> for &&&Tag<&'a $map<$($parameter),*>> {}
+        impl<'a, $($parameter),*> UnseenMap<&'a mut $map<$($parameter),*>> for &&&Tag<&'a mut $map<$($parameter),*>> {}
+    )*};
+}
+maps!(HashMap<K, V, S> BTreeMap<K, V>);
+
 pub trait Seen<T: Differentiable>: Sized {
     fn __sight(self) -> Sight<T> {
         Sight(|value, shadow| {

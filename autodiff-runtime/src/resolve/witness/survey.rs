@@ -6,8 +6,7 @@
 use super::submit::Parameters;
 use super::table::TABLE;
 use super::verify::Problem;
-use crate::shadow::tag::{Callee, Tag};
-use std::marker::PhantomData;
+use crate::shadow::tag::{Callee, Tag, tag};
 use std::panic::Location;
 
 /// A call that finds no derivative.
@@ -26,11 +25,11 @@ pub struct Spelled {
 }
 
 /// A call of `F`, whose address `Cast` takes, and whose arguments of the types `Varying` may vary.
-pub struct Probe<F, Cast, Varying, R>(PhantomData<*mut (F, Cast, Varying, R)>);
+pub struct Probe<F, Cast, Varying, R>(Tag<(F, Cast, Varying, R)>);
 
 impl<F, Cast, Varying, R> Default for Probe<F, Cast, Varying, R> {
     fn default() -> Self {
-        Self(PhantomData)
+        Self(tag())
     }
 }
 

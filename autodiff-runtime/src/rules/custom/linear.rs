@@ -5,7 +5,7 @@ use super::ports::{Inputs, Outputs, Ports, Read, Returned};
 use super::second::{NoSecond, Second, trace};
 use crate::shadow::Dual;
 use crate::tape::defer;
-use crate::tape::run::{has_steps, is_recording};
+use crate::tape::run::{has_steps, is_recording, is_task};
 use crate::{Differentiable, Tangent};
 
 /// The `i`th float of the result is the inner product of `vector` and the image of the `i`th basis vector.
@@ -140,6 +140,10 @@ pub(crate) fn with_hook<T: Differentiable>(
     input: Dual<T>,
     hook: impl Fn(T::Tangent) -> T::Tangent + 'static,
 ) -> Dual<T> {
+    assert!(
+        !(is_task() && has_steps()),
+        "another thread could run this hook; call `with_derivative` outside parallel code"
+    );
     let (inputs, mut output) = ((Read::of(&input),), Dual::constant(input.value));
     let refusal = "`with_derivative` has no second derivative, since its hook need not be linear";
     connect(inputs, (Returned(&mut output),), Hook(hook), NoSecond(refusal));

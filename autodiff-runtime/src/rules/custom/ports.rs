@@ -34,7 +34,20 @@ impl Slots {
         (dual, slots)
     }
 
-    fn iter(&self) -> impl Iterator<Item = u32> {
+    /// Those of the value at a place.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn at<V: ?Sized + Differentiable>(value: &V, place: Place<V>) -> Self {
+        Self::Runs(Reader::of(value, place).runs)
+    }
+
+    /// Gives a slot to each float of the value at a place that is constant, or is a lane.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn give_at<V: ?Sized + Differentiable>(value: &V, place: Place<V>) -> Self {
+        NewSlots::give(value, place);
+        Self::at(value, place)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         let (scalar, runs) = match self {
             Self::Scalar(slot) => (Some(*slot), &[][..]),
             Self::Runs(runs) => (None, runs.as_slice()),
@@ -51,8 +64,11 @@ impl Slots {
     }
 
     pub(crate) fn add(&self, sweep: &Sweep, adjoints: &[f64]) {
-        let mut adjoints = adjoints.iter();
-        self.iter().for_each(|slot| sweep.add(slot as usize, *adjoints.next().expect("one for each slot")));
+        self.add_each(sweep, adjoints.iter().copied());
+    }
+
+    pub(crate) fn add_each(&self, sweep: &Sweep, mut adjoints: impl Iterator<Item = f64>) {
+        self.iter().for_each(|slot| sweep.add(slot as usize, adjoints.next().expect("one for each slot")));
     }
 }
 
@@ -67,8 +83,7 @@ impl<T: Tangent> Port<T> {
     }
 
     fn read<V: ?Sized + Differentiable<Tangent = T>>(value: &V, place: Place<V>) -> Self {
-        let (mut tangent, mut reader) = (value.zero_tangent(), Reader::default());
-        value.__visit(place.with_access(Access::RuleArgument), &mut Floats(&mut reader));
+        let (mut tangent, reader) = (value.zero_tangent(), Reader::of(value, place));
         if !is_recording() {
             tangent.copy_from_flat(&reader.tangents);
         }
@@ -77,7 +92,7 @@ impl<T: Tangent> Port<T> {
 
     /// Reverse mode: gives each float of `value` a new slot, at `place`.
     fn seed<V: ?Sized + Differentiable<Tangent = T>>(value: &V, place: Place<V>) -> Self {
-        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut NewSlots));
+        NewSlots::give(value, place);
         Self::read(value, place)
     }
 
@@ -123,6 +138,14 @@ struct Reader {
     runs: Vec<Range<u32>>,
 }
 
+impl Reader {
+    fn of<V: ?Sized + Differentiable>(value: &V, place: Place<V>) -> Self {
+        let mut reader = Self::default();
+        value.__visit(place.with_access(Access::RuleArgument), &mut Floats(&mut reader));
+        reader
+    }
+}
+
 impl VisitRuns for Reader {
     fn visit<F>(&mut self, len: usize, place: Place<[F]>) {
         let shadows = (0..len).map(|i| place.element(i).load());
@@ -138,6 +161,12 @@ impl VisitRuns for Reader {
 }
 
 struct NewSlots;
+
+impl NewSlots {
+    fn give<V: ?Sized + Differentiable>(value: &V, place: Place<V>) {
+        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut Self));
+    }
+}
 
 impl VisitRuns for NewSlots {
     fn visit<F>(&mut self, len: usize, place: Place<[F]>) {

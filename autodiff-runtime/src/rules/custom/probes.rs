@@ -8,6 +8,7 @@ use crate::shadow::closure::Callable;
 use crate::shadow::place::Holding;
 use crate::shadow::tag::{Callee, Tag};
 use crate::shadow::{Dual, Place};
+use crate::tape::run::{is_recording, is_task};
 use crate::{Differentiable, Tangent};
 
 impl<Original> Tag<Original> {
@@ -151,3 +152,23 @@ pub fn expect_operator<F>(original: Callee, _operator: F) {
         original.name
     );
 }
+
+/// `(&&tag).__expect_sendable(rule)` takes the first of these that applies to a rule's closures.
+pub trait ProbeSend: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __expect_sendable(self, _: &str) {}
+}
+impl<C: Send> ProbeSend for &&Tag<C> {}
+
+pub trait ProbeLocal: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn __expect_sendable(self, rule: &str) {
+        assert!(
+            !(is_task() && is_recording()),
+            "`{rule}` is used in parallel code, so another thread may run its closure, which is not known to be \
+             `Send`. Add that bound to what the rule returns"
+        );
+    }
+}
+impl<C> ProbeLocal for &Tag<C> {}

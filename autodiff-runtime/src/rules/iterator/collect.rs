@@ -24,6 +24,11 @@ use std::sync::Arc;
 )]
 pub trait FromItems<A>: Sized {
     fn from_items(items: impl Iterator<Item = Dual<A>>) -> Dual<Self>;
+
+    /// The same, for items that come in runs.
+    fn from_runs(runs: Vec<Dual<Vec<A>>>) -> Dual<Self> {
+        Self::from_items(runs.into_iter().flat_map(Dual::into_items))
+    }
 }
 
 /// The derivative of [`Extend`], which `extend`, `unzip` and `partition` use.
@@ -107,6 +112,16 @@ impl<T> FromItems<T> for Vec<T> {
     #[inline]
     fn from_items(items: impl Iterator<Item = Dual<T>>) -> Dual<Self> {
         Self::extend_default(items)
+    }
+
+    fn from_runs(runs: Vec<Dual<Self>>) -> Dual<Self> {
+        let len = runs.iter().map(|run| run.value.len()).sum();
+        let (mut value, block) = (Self::with_capacity(len), Place::block(len));
+        for mut run in runs {
+            block.range(value.len()..len).copy_from(run.slot().place().buffer(), run.value.len());
+            value.append(&mut run.value);
+        }
+        Dual { value, shadow: block.into_vec() }
     }
 }
 

@@ -31,6 +31,8 @@ mod tracked;
 pub use collect::{ExtendItems, FromItems};
 pub use cursor::{Advance, Constants, Cursor, Moved};
 pub use generator::{BorrowedState, Generator, OwnedState};
+#[cfg(feature = "rayon")]
+pub use parameter::Varying;
 pub use parameter::{Duals, Variation, items, tracked};
 pub use source::{IntoSource, Source};
 pub use total::Total;

@@ -210,7 +210,7 @@ impl Tape {
         memory.clear();
         memory.resize(2 * self.slot_count(), 0.0);
         let nodes = self.nodes.borrow();
-        self.with_sweep(memory, &along.tangents, is_careful, |sweep| {
+        self.with_sweep(super::sweep::as_cells(memory), &along.tangents, is_careful, |sweep| {
             sweep.add(result as usize, 1.0);
             sweep.run_down_to(Default::default(), |sweep, run| match is_careful {
                 true => run_nodes::<true>(sweep, &nodes[run.clone()], &along.bends[run]),

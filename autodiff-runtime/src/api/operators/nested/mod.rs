@@ -24,13 +24,12 @@ use crate::shadow::project::referent;
 use crate::shadow::tag::tag;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tangent::tuple::Tuple;
-use crate::tape::run::Running;
+use crate::tape::run::{self, Running};
 use crate::tape::trace::{self, Detail};
 use crate::tape::{new_slots, next_slot};
 use crate::{DenseMatrix, Differentiable, Tangent};
 use operands::Outer;
 use replay::Replay;
-use std::cell::Cell;
 use std::iter::zip;
 
 #[diagnostic::on_unimplemented(
@@ -41,15 +40,6 @@ pub trait Nests: Differentiable {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Differentiable> Nests for T {}
-
-thread_local! {
-    static RUNS: Cell<u64> = const { Cell::new(0) };
-}
-
-/// How many inner operators have run on this thread. They add in another order than outer ones, and so round otherwise.
-pub(crate) fn runs() -> u64 {
-    RUNS.get()
-}
 
 /// The run of an inner operator.
 pub struct Nested {
@@ -64,7 +54,7 @@ pub struct Nested {
 impl Nested {
     /// It will take derivatives of this order.
     pub fn start(order: u8) -> Self {
-        RUNS.set(RUNS.get() + 1);
+        run::note_reordering();
         let order = order + trace::order();
         let running = start_trace(Detail { curvatures: true, operations: true, order, ..Detail::default() });
         Self { running, inputs: Vec::new(), own: Vec::new(), directions: Vec::new() }
