@@ -53,7 +53,7 @@ fn is_close(actual: &Value, expected: &Value) -> bool {
 }
 
 #[track_caller]
-fn assert_outputs(module: &str, mut input: Value, outputs: [(&str, Value); 2]) {
+fn assert_outputs<const N: usize>(module: &str, mut input: Value, outputs: [(&str, Value); N]) {
     if input.is_object() {
         input["min_seconds"] = json!(0);
     }
@@ -147,6 +147,45 @@ fn lstm() {
     assert_outputs("lstm", input, [("objective", json!(3_f64.ln())), ("jacobian", gradient)]);
 }
 
+/// The point (2, 0) is as near to one centroid as to the other, and goes to the first.
+#[test]
+fn kmeans() {
+    let input = json!({ "points": [[0, 0], [2, 0], [4, 1], [5, 3]], "centroids": [[0, 0], [4, 0]] });
+    assert_outputs("kmeans", input, [("cost", json!(15)), ("dir", json!([[-1, 0], [-0.5, -2]]))]);
+}
+
+/// A mirrored hand, moved by (4, 5, 6). Its one vertex is at (1, 2, 3) on bone 2, and it has no triangle.
+fn hand(us: Value) -> Value {
+    let identities = [[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]; 22];
+    let (mut theta, mut weights) = ([0; 26], [0; 22]);
+    (theta[3], theta[4], theta[5], weights[2]) = (4, 5, 6, 1);
+    let model = json!({
+        "parents": Vec::from_iter(-1..21), "base_relatives": identities, "inverse_base_absolutes": identities,
+        "base_positions": [[1, 2, 3, 1]], "weights": [weights], "triangles": [], "is_mirrored": true,
+    });
+    json!({ "theta": theta, "us": us, "data": { "model": model, "correspondences": [0], "points": [[0, 0, 0]] } })
+}
+
+/// Turns about the x and z axes move the vertex along (0, -3, 2) and (-2, 1, 0), before it is mirrored.
+#[test]
+fn ht() {
+    let rows = [[-1, 0, 0, 0, -2], [0, -1, 0, 3, -1], [0, 0, -1, -2, 0]];
+    let jacobian = rows.map(|row| [&[0; 3][..], &row, &[0; 18]].concat());
+    assert_outputs(
+        "ht",
+        hand(json!([])),
+        [("objective", json!([-3, -7, -9])), ("jacobian", json!(jacobian))],
+    );
+}
+
+/// A search stays at its start if the slope there is below 1, since its first step is then within the tolerance.
+#[test]
+fn particle_and_saddle() {
+    let in_each_mode = |output: Value| ["ff", "fr", "rf", "rr"].map(|function| (function, output.clone()));
+    assert_outputs("particle", json!({ "w": 0.208 }), in_each_mode(json!(0.208)));
+    assert_outputs("saddle", json!({ "start": [0.1, 0.2] }), in_each_mode(json!([0.1, 0.2, 0.1, 0.2])));
+}
+
 #[test]
 fn other_requests_are_acknowledged() {
     let mut tool = Tool::start();
@@ -180,7 +219,13 @@ fn a_bad_request_gets_an_error_and_the_tool_goes_on() {
         (tool.send_line(b"\xff\xfe"), json!(null), "expected value"),
         (tool.send(json!([1])), json!(null), "integer `id`"),
         (tool.send(json!({ "id": 4, "kind": "define" })), json!(4), "missing field `module`"),
-        (tool.send(json!({ "id": 5, "kind": "define", "module": "ht" })), json!(5), "no module `ht`"),
+        (tool.send(json!({ "id": 5, "kind": "define", "module": "fft" })), json!(5), "no module `fft`"),
+        (tool.evaluate("saddle", "f", &json!({})), json!(7), "has `ff`, `fr`, `rf`, `rr`"),
+        (
+            tool.evaluate("ht", "jacobian", &hand(json!([[0, 0]]))),
+            json!(7),
+            "`correspondences` is out of range",
+        ),
         (tool.evaluate("lse", "hessian", &json!({})), json!(7), "no function `hessian`"),
         (tool.evaluate("lse", "primal", &json!({})), json!(7), "no `x`"),
         (

@@ -16,7 +16,7 @@ pub struct Vector {
 
 #[differentiable]
 impl Vector {
-    fn dot(self, other: Vector) -> f64 {
+    pub(super) fn dot(self, other: Vector) -> f64 {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
@@ -66,7 +66,7 @@ pub struct Camera {
 
 /// Rodrigues' formula.
 #[differentiable]
-fn rotate(rotation: Vector, v: Vector) -> Vector {
+pub(super) fn rotate(rotation: Vector, v: Vector) -> Vector {
     let squared_angle = rotation.dot(rotation);
     if squared_angle == 0.0 {
         return v + rotation.cross(v);

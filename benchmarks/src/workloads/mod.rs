@@ -1,18 +1,26 @@
-//! The workloads: each is written as a user would write it, beside a gradient written by hand.
+//! The workloads: each is written as a user would write it, beside derivatives found without the library.
 //!
-//! llsq, lse, det, ode, gmm, ba and lstm are GradBench's, and keep its names for their parameters.
+//! llsq, lse, det, ode, gmm, ba, lstm, kmeans, ht, particle and saddle are GradBench's, and keep its names for
+//! their parameters.
 
 pub mod ba;
 pub mod cholesky;
+pub mod descent;
 pub mod det;
 pub mod dot;
+pub mod elliptic;
+pub mod forces;
 pub mod gmm;
+pub mod ht;
 mod iterators;
+pub mod kmeans;
 pub mod llsq;
 pub mod lse;
 pub mod lstm;
 pub mod ode;
+pub mod particle;
 pub mod pendulum;
+pub mod saddle;
 pub mod stencil;
 
 use crate::case::{Builder, Case};
@@ -33,7 +41,8 @@ const fn large(name: &'static str, build: fn() -> Case) -> Benchmark {
     Benchmark { name, is_large: true, build }
 }
 
-/// Every benchmark, in the order of the report. Most large ones are ten times the work of a standard one.
+/// Every benchmark of a gradient, in the order of the report. Most large ones are ten times the work of a
+/// standard one.
 pub const BENCHMARKS: &[Benchmark] = &[
     standard("llsq n=8196", || Builder::new(llsq::Llsq { m: 128, n: 8196 }).taped().iterated().build()),
     standard("lse n=640000", || Builder::new(lse::Lse { n: 640_000 }).taped().build()),

@@ -1,10 +1,12 @@
-//! The suite's modules: each reads its input, checks its shape and times one of two functions.
+//! The suite's modules: each reads its input, checks its shape and times one of its functions.
 
+use self::Functions::{Nested, Pair};
 use crate::Outcome;
 use crate::timing::{Evaluation, Runs};
 use autodiff_runtime::prelude::*;
 use benchmarks::workloads::ba::{Camera, Scene, Sparse, Vector};
-use benchmarks::workloads::{det, gmm, llsq, lse, lstm, ode};
+use benchmarks::workloads::descent::{MODES, Mode};
+use benchmarks::workloads::{det, gmm, ht, kmeans, llsq, lse, lstm, ode, particle, saddle};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,22 +16,31 @@ enum Function {
     Derivative,
 }
 
-pub struct Module {
-    name: &'static str,
-    /// The names of the primal and of the derivative.
-    functions: [&'static str; 2],
-    run: fn(Function, &Value) -> Outcome<Evaluation>,
+enum Functions {
+    /// A primal and its derivative, with their names.
+    Pair([&'static str; 2], fn(Function, &Value) -> Outcome<Evaluation>),
+    /// One for each of the [`MODES`].
+    Nested(fn([Mode; 2], &Value) -> Outcome<Evaluation>),
 }
 
-const MODULES: [Module; 8] = [
-    Module { name: "hello", functions: ["square", "double"], run: run_hello },
-    Module { name: "llsq", functions: ["primal", "gradient"], run: run_llsq },
-    Module { name: "lse", functions: ["primal", "gradient"], run: run_lse },
-    Module { name: "det", functions: ["primal", "gradient"], run: run_det },
-    Module { name: "ode", functions: ["primal", "gradient"], run: run_ode },
-    Module { name: "gmm", functions: ["objective", "jacobian"], run: run_gmm },
-    Module { name: "ba", functions: ["objective", "jacobian"], run: run_ba },
-    Module { name: "lstm", functions: ["objective", "jacobian"], run: run_lstm },
+pub struct Module {
+    name: &'static str,
+    functions: Functions,
+}
+
+const MODULES: [Module; 12] = [
+    Module { name: "hello", functions: Pair(["square", "double"], run_hello) },
+    Module { name: "llsq", functions: Pair(["primal", "gradient"], run_llsq) },
+    Module { name: "lse", functions: Pair(["primal", "gradient"], run_lse) },
+    Module { name: "det", functions: Pair(["primal", "gradient"], run_det) },
+    Module { name: "ode", functions: Pair(["primal", "gradient"], run_ode) },
+    Module { name: "gmm", functions: Pair(["objective", "jacobian"], run_gmm) },
+    Module { name: "ba", functions: Pair(["objective", "jacobian"], run_ba) },
+    Module { name: "lstm", functions: Pair(["objective", "jacobian"], run_lstm) },
+    Module { name: "kmeans", functions: Pair(["cost", "dir"], run_kmeans) },
+    Module { name: "ht", functions: Pair(["objective", "jacobian"], run_ht) },
+    Module { name: "particle", functions: Nested(run_particle) },
+    Module { name: "saddle", functions: Nested(run_saddle) },
 ];
 
 pub fn find(name: &str) -> Outcome<&'static Module> {
@@ -40,14 +51,16 @@ pub fn find(name: &str) -> Outcome<&'static Module> {
 
 impl Module {
     pub fn evaluate(&self, function: &str, input: &Value) -> Outcome<Evaluation> {
-        match self.functions {
-            [primal, _] if function == primal => (self.run)(Function::Primal, input),
-            [_, derivative] if function == derivative => (self.run)(Function::Derivative, input),
-            [primal, derivative] => {
-                Err(format!("no function `{function}`; `{}` has `{primal}` and `{derivative}`", self.name)
-                    .into())
-            }
-        }
+        let names = match self.functions {
+            Pair([primal, _], run) if function == primal => return run(Function::Primal, input),
+            Pair([_, derivative], run) if function == derivative => return run(Function::Derivative, input),
+            Pair(names, _) => names.join("` and `"),
+            Nested(run) => match MODES.iter().find(|(name, _)| function == *name) {
+                Some(&(_, modes)) => return run(modes, input),
+                None => MODES.map(|(name, _)| name).join("`, `"),
+            },
+        };
+        Err(format!("no function `{function}`; `{}` has `{names}`", self.name).into())
     }
 }
 
@@ -195,4 +208,60 @@ fn run_lstm(function: Function, input: &Value) -> Outcome<Evaluation> {
         Function::Derivative => runs
             .time_then(|| gradient!(lstm::loss, &main, &extra, &data), |gradient| json!(gradient.to_flat())),
     })
+}
+
+fn run_kmeans(function: Function, input: &Value) -> Outcome<Evaluation> {
+    let (points, centroids) =
+        (nonempty::<Vec<f64>>(input, "points")?, nonempty::<Vec<f64>>(input, "centroids")?);
+    let (n, k, d) = (points.len(), centroids.len(), points[0].len());
+    if d == 0 {
+        return Err("the rows of `points` must not be empty".into());
+    }
+    let (points, centroids) = (matrix(input, "points", n, d)?, matrix(input, "centroids", k, d)?);
+    let runs = Runs::deserialize(input)?;
+    Ok(match function {
+        Function::Primal => runs.time(|| kmeans::cost(&centroids, &points, d)),
+        Function::Derivative => {
+            runs.time_then(|| kmeans::direction(&centroids, &points, d), |flat| flat.chunks(d).collect())
+        }
+    })
+}
+
+fn run_ht(function: Function, input: &Value) -> Outcome<Evaluation> {
+    let (theta, us) = (vector(input, "theta", ht::PARAMETERS)?, field::<Vec<[f64; 2]>>(input, "us")?);
+    let (data, runs) = (field::<ht::Data>(input, "data")?, Runs::deserialize(input)?);
+    let (model, p) = (&data.model, data.points.len());
+    let vertices = model.base_positions.len();
+    let targets = if us.is_empty() { vertices } else { model.triangles.len() };
+    let requirements = [
+        (data.correspondences.len() == p, "`correspondences` must have an entry for each point"),
+        (us.is_empty() || us.len() == p, "`us` must be empty, or have a row for each point"),
+        (model.weights.len() == vertices, "`weights` must have a row for each vertex"),
+        (
+            model.parents.iter().zip(0..).all(|(&parent, bone)| parent < bone),
+            "`parents` must be earlier bones",
+        ),
+        (model.triangles.as_flattened().iter().all(|&it| it < vertices), "`triangles` is out of range"),
+        (data.correspondences.iter().all(|&it| it < targets), "`correspondences` is out of range"),
+    ];
+    if let Some((_, reason)) = requirements.into_iter().find(|(is_met, _)| !is_met) {
+        return Err(reason.into());
+    }
+    Ok(match function {
+        Function::Primal => runs.time(|| ht::residuals(&theta, &us, &data)),
+        Function::Derivative => runs.time_then(
+            || ht::jacobian(&theta, &us, &data),
+            |matrix| (0..matrix.rows()).map(|row| matrix.row(row)).collect(),
+        ),
+    })
+}
+
+fn run_particle(modes: [Mode; 2], input: &Value) -> Outcome<Evaluation> {
+    let (w, runs) = (field(input, "w")?, Runs::deserialize(input)?);
+    Ok(runs.time(|| particle::steer(w, modes)))
+}
+
+fn run_saddle(modes: [Mode; 2], input: &Value) -> Outcome<Evaluation> {
+    let (start, runs) = (field(input, "start")?, Runs::deserialize(input)?);
+    Ok(runs.time(|| saddle::saddle_point(start, modes)))
 }
