@@ -53,8 +53,8 @@ pub fn is_of_std(name: &str) -> bool {
         || among("expect collect sum product parse try_into enumerate rev skip take first last pop", name)
 }
 
-/// Further methods of std's collections, options, iterators and operators. One that is missed takes longer to
-/// compile, and cannot be called on a collection whose elements are yet to be inferred.
+/// Further methods of std's collections, options, iterators and operators, and the runtime's own. One that is missed
+/// takes longer to compile, and cannot be called on a collection whose elements are yet to be inferred.
 pub fn is_of_containers(name: &str) -> bool {
     selects_items(name)
         || guess(["split_", "pop_", "push", "as_"].iter().any(|start| name.starts_with(start)))
@@ -62,8 +62,9 @@ pub fn is_of_containers(name: &str) -> bool {
             "add sub mul div rem neg add_assign sub_assign mul_assign div_assign rem_assign to_owned clone_from \
              and append back clear cloned concat copied copy_from_slice drain err extend extend_from_slice fill \
              first_key_value flatten front fuse get_key_value insert key keys last_key_value make_contiguous \
-             next_back next_if_eq nth nth_back ok ok_or or or_default or_insert peek range rchunks rchunks_exact \
-             remainder remove remove_entry resize reverse swap swap_remove transpose truncate unzip values xor",
+             move_by next_back next_if_eq nth nth_back ok ok_or or or_default or_insert peek range rchunks \
+             rchunks_exact remainder remove remove_entry resize reverse swap swap_remove transpose truncate unzip \
+             values xor",
             name,
         )
 }

@@ -3,6 +3,7 @@
 //! A method's rule is a method of the same receiver, in a trait that [`macro@autodiff_macros::rules`]
 //! writes. So rustc finds the rule by the same autoref and autoderef that found the original.
 
+pub mod algebra;
 pub mod array;
 pub mod by_type;
 pub mod c_math;

@@ -28,8 +28,10 @@ pub struct SparseMatrix {
 
 impl SparseMatrix {
     /// Each row has its columns in order.
-    pub(crate) fn of_rows<'r>(width: usize, rows: impl Iterator<Item = &'r [(u32, f64)]>) -> Self {
-        let mut matrix = Self { width, offsets: vec![0], columns: Vec::new(), values: Vec::new() };
+    pub(crate) fn of_rows<'r>(width: usize, rows: impl Iterator<Item = &'r [(u32, f64)]> + Clone) -> Self {
+        let count = rows.clone().map(<[_]>::len).sum();
+        let (columns, values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut matrix = Self { width, offsets: vec![0], columns, values };
         for row in rows {
             matrix.columns.extend(row.iter().map(|&(column, _)| column as usize));
             matrix.values.extend(row.iter().map(|&(_, value)| value));

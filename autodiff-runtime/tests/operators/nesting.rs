@@ -241,3 +241,27 @@ fn counts_its_calls(x: &[f64]) -> f64 {
 fn an_operator_on_constants_may_change_what_it_captures() {
     assert_eq!(gradient!(counts_its_calls, &[1.0, 1.0, 1.0]), [0.0, 3.0, 3.0]);
 }
+
+#[derive(Clone, Differentiable)]
+#[tangent(derive(Differentiable))]
+struct Learner {
+    weights: Vec<f64>,
+}
+
+/// A step of descent on `w²` takes `w` to `(1 - 2 rate) w`.
+#[differentiable]
+fn after_a_step(start: f64, rate: f64) -> f64 {
+    let mut learner = Learner { weights: vec![start] };
+    let mut step = gradient!(|it: &Learner| it.weights[0].powi(2), &learner);
+    step.scale_by(-rate);
+    learner.move_by(&step);
+    learner.weights.add_scaled(2.0, &step.to_flat());
+    learner.weights.inner_product(&learner.weights)
+}
+
+#[test]
+fn a_step_of_descent_is_differentiated() {
+    // With the step taken twice more it is (1 - 6 rate)² w².
+    assert_eq!(gradient!(after_a_step, 3.0, 0.5), (24.0, 216.0));
+    assert_eq!(jvp!(after_a_step, 3.0, 0.5 => 1.0), (36.0, 216.0));
+}

@@ -38,10 +38,11 @@ fn derive(input: &DeriveInput) -> Result<TokenStream> {
     Ok(parts.into_iter().collect())
 }
 
-/// Every type has rules for these methods of std's traits, which an inherent method of the same name would hide.
+/// Every type has rules for these methods of std's traits and the runtime's, which an inherent method of the same name would hide.
 fn hidden_methods(input: &DeriveInput) -> Option<TokenStream> {
     let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
-    let of_any = ["clone", "to_owned"].map(|method| (method, Hiding::IfInherent));
+    let of_any = ["clone", "to_owned", "move_by", "scale_by", "add_scaled", "inner_product", "to_flat"]
+        .map(|method| (method, Hiding::IfInherent));
     let of_ordered = ["max", "min", "clamp"].map(|method| (method, Hiding::IfInherentAndOrdered));
     let methods = Vec::from_iter(of_any.into_iter().chain(of_ordered));
     hiding::record_hidden(&syn::parse_quote!(impl #generics #name #arguments #bounds {}), &methods)

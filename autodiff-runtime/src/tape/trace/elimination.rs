@@ -5,7 +5,6 @@
 
 use crate::SparseMatrix;
 use crate::real::scale;
-use std::ops::Range;
 
 /// `target += weight * source`. Targets are greater than their sources.
 #[derive(Clone, Copy)]
@@ -18,57 +17,66 @@ pub(super) struct Edge {
 /// Vertex 0 is a constant. As a region, it is that of whatever reaches no row.
 const NONE: u32 = 0;
 
-/// The derivatives of the vertices `rows` in the vertices `columns`. Every edge into a vertex comes before those out of it.
-pub(super) fn eliminate(vertices: usize, edges: Vec<Edge>, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-    let crossings = crossings(vertices, edges, rows.iter().chain(columns).copied());
-    let (mut entries, mut spans) = (Vec::new(), vec![0..0; vertices]);
+/// Every edge into a vertex comes before those out of it.
+pub(super) trait Graph {
+    fn for_each_backwards(&self, visit: impl FnMut(Edge));
+}
+
+/// The derivatives of the vertices `rows` in the vertices `columns`.
+pub(super) fn eliminate(vertices: usize, graph: &impl Graph, rows: &[u32], columns: &[u32]) -> SparseMatrix {
+    let mut crossings = crossings(vertices, graph, rows.iter().chain(columns).copied());
+    // Each junction's row is a run of `entries`, between two of the `ends`. The first run is empty.
+    let (mut entries, mut ends, mut runs) =
+        (Vec::with_capacity(crossings.len()), vec![0, 0], vec![0_u32; vertices]);
+    let close = |runs: &mut [u32], ends: &mut Vec<usize>, vertex: u32, end: usize| {
+        runs[vertex as usize] = ends.len() as u32 - 1;
+        ends.push(end);
+    };
+    let span = |ends: &[usize], run: u32| ends[run as usize]..ends[run as usize + 1];
     for (column, &vertex) in (0..).zip(columns) {
-        spans[vertex as usize] = entries.len()..entries.len() + 1;
         entries.push((column, 1.0));
+        close(&mut runs, &mut ends, vertex, entries.len());
     }
-    let (mut sources, mut row) = (Sum::of_zeros(vertices), Sum::of_zeros(columns.len()));
-    for edges in crossings.chunk_by(|a, b| a.target == b.target) {
-        edges.iter().for_each(|edge| sources.add(edge.source, edge.weight));
-        for (source, weight) in sources.drain() {
-            let span: Range<usize> = spans[source as usize].clone();
-            entries[span].iter().for_each(|&(column, slope)| row.add(column, scale(weight, slope)));
+    let mut row = Sum::of_zeros(columns.len());
+    for edges in crossings.chunk_by_mut(|a, b| a.target == b.target) {
+        edges.sort_unstable_by_key(|edge| edge.source);
+        for parallel in edges.chunk_by(|a, b| a.source == b.source) {
+            let weight = parallel.iter().map(|edge| edge.weight).sum();
+            let source = &entries[span(&ends, runs[parallel[0].source as usize])];
+            source.iter().for_each(|&(column, slope)| row.add(column, scale(weight, slope)));
         }
-        let start = entries.len();
         row.touched.sort_unstable();
         entries.extend(row.drain());
-        spans[edges[0].target as usize] = start..entries.len();
+        close(&mut runs, &mut ends, edges[0].target, entries.len());
     }
-    SparseMatrix::of_rows(columns.len(), rows.iter().map(|&row| &entries[spans[row as usize].clone()]))
+    drop(crossings);
+    SparseMatrix::of_rows(columns.len(), rows.iter().map(|&row| &entries[span(&ends, runs[row as usize])]))
 }
 
 /// The edges between junctions, by target. The `ends` are junctions.
-fn crossings(vertices: usize, mut edges: Vec<Edge>, ends: impl Iterator<Item = u32>) -> Vec<Edge> {
+fn crossings(vertices: usize, graph: &impl Graph, ends: impl Iterator<Item = u32>) -> Vec<Edge> {
     let mut regions = vec![NONE; vertices];
     ends.for_each(|end| regions[end as usize] = end);
-    for &Edge { target, source, .. } in edges.iter().rev() {
+    graph.for_each_backwards(|Edge { target, source, .. }| {
         let (region, known) = (regions[target as usize], &mut regions[source as usize]);
         if region != NONE && region != *known {
             *known = if *known == NONE { region } else { source };
         }
-    }
+    });
     // The slope of each junction in each other vertex of its region.
-    let mut adjoints = vec![0.0; vertices];
-    for edge in edges.iter_mut().rev() {
-        let (region, source) = (regions[edge.target as usize], edge.source as usize);
-        let share = if region == edge.target {
-            edge.weight
-        } else {
-            scale(adjoints[edge.target as usize], edge.weight)
-        };
-        let is_crossing = regions[source] == edge.source;
-        if region != NONE && !is_crossing {
-            adjoints[source] += share;
+    let (mut adjoints, mut crossings) = (vec![0.0; vertices], Vec::new());
+    graph.for_each_backwards(|Edge { target, source, weight }| {
+        let region = regions[target as usize];
+        let weight = if region == target { weight } else { scale(adjoints[target as usize], weight) };
+        match regions[source as usize] == source {
+            _ if region == NONE => {}
+            true => crossings.push(Edge { target: region, source, weight }),
+            false => adjoints[source as usize] += weight,
         }
-        (edge.target, edge.weight) = (if is_crossing { region } else { NONE }, share);
-    }
-    edges.retain(|edge| edge.target != NONE);
-    edges.sort_by_key(|edge| edge.target);
-    edges
+    });
+    crossings.reverse();
+    crossings.sort_unstable_by_key(|edge| edge.target);
+    crossings
 }
 
 /// A dense vector that knows which of its entries were added to.

@@ -4,20 +4,50 @@
 //! the adjoint of each slot.
 
 use super::Call;
-use super::elimination::{Edge, eliminate};
+use super::elimination::{Edge, Graph, eliminate};
 use super::operations::{Arithmetic, Event};
 use crate::SparseMatrix;
 use crate::real::scale;
 use crate::tape::Tape;
 use std::iter::zip;
 
-#[derive(Default)]
-struct Graph(Vec<Edge>);
+/// A trace, and then some edges that are not its own.
+struct Linearised<'t> {
+    tape: &'t Tape,
+    /// The edges of each of its calls, whose rules run only once.
+    of_calls: Vec<Vec<Edge>>,
+    further: Vec<Edge>,
+}
 
-impl Graph {
+/// The edge, unless it has a constant end.
+fn edge(target: usize, source: usize, weight: f64) -> Option<Edge> {
+    (target != 0 && source != 0).then_some(Edge { target: target as u32, source: source as u32, weight })
+}
+
+impl<'t> Linearised<'t> {
+    fn of(tape: &'t Tape) -> Self {
+        let edges =
+            |call: &Call| call.slopes().filter_map(|(to, from, slope)| edge(to, from, slope)).collect();
+        Self { tape, of_calls: tape.trace.borrow().calls.iter().map(edges).collect(), further: Vec::new() }
+    }
+
     fn add(&mut self, target: usize, source: usize, weight: f64) {
-        if target != 0 && source != 0 {
-            self.0.push(Edge { target: target as u32, source: source as u32, weight });
+        self.further.extend(edge(target, source, weight));
+    }
+}
+
+impl Graph for Linearised<'_> {
+    fn for_each_backwards(&self, mut visit: impl FnMut(Edge)) {
+        self.further.iter().rev().copied().for_each(&mut visit);
+        let (trace, nodes, mut of_calls) =
+            (self.tape.trace.borrow(), self.tape.nodes.borrow(), self.of_calls.iter().rev());
+        for (run, call) in trace.runs(nodes.len()).rev() {
+            call.and_then(|_| of_calls.next()).into_iter().flatten().copied().for_each(&mut visit);
+            for node in nodes[run].iter().rev() {
+                for (source, partial) in zip(node.sources, node.partials) {
+                    edge(node.target as usize, source as usize, partial).into_iter().for_each(&mut visit);
+                }
+            }
         }
     }
 }
@@ -25,30 +55,14 @@ impl Graph {
 impl Tape {
     /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
     pub(crate) fn sparse_jacobian(&self, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-        eliminate(self.slot_count(), self.graph().0, rows, columns)
-    }
-
-    fn graph(&self) -> Graph {
-        let (trace, nodes, mut graph) = (self.trace.borrow(), self.nodes.borrow(), Graph::default());
-        graph.0.reserve(2 * nodes.len());
-        for (run, call) in trace.runs(nodes.len()) {
-            for node in &nodes[run] {
-                for (source, partial) in zip(node.sources, node.partials) {
-                    graph.add(node.target as usize, source as usize, partial);
-                }
-            }
-            call.iter()
-                .flat_map(|call| call.slopes())
-                .for_each(|(to, from, slope)| graph.add(to, from, slope));
-        }
-        graph
+        eliminate(self.slot_count(), &Linearised::of(self), rows, columns)
     }
 
     /// The Hessian of the value in the slot `result` with respect to `columns`.
     pub(crate) fn sparse_hessian(&self, result: u32, columns: &[u32]) -> SparseMatrix {
         let slots = self.slot_count();
         assert!(u32::try_from(2 * slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
-        let mut sweep = Reversal { graph: self.graph(), adjoints: vec![None; slots] };
+        let mut sweep = Reversal { graph: Linearised::of(self), adjoints: vec![None; slots] };
         sweep.adjoints[result as usize] = Some(1.0);
         self.with_events(|events| {
             events.iter().rev().for_each(|event| match event {
@@ -57,17 +71,17 @@ impl Tape {
             });
         });
         let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
-        eliminate(2 * slots, sweep.graph.0, &rows, columns).symmetrised()
+        eliminate(2 * slots, &sweep.graph, &rows, columns).symmetrised()
     }
 }
 
 /// A reverse sweep that adds its own derivative to the graph. A slot that does not reach the result has no adjoint.
-struct Reversal {
-    graph: Graph,
+struct Reversal<'t> {
+    graph: Linearised<'t>,
     adjoints: Vec<Option<f64>>,
 }
 
-impl Reversal {
+impl Reversal<'_> {
     /// That of a slot's adjoint. They come after the slots, and in the opposite order.
     fn vertex(&self, slot: usize) -> usize {
         if slot == 0 { 0 } else { 2 * self.adjoints.len() - slot }

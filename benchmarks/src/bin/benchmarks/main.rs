@@ -1,5 +1,6 @@
 //! Checks that the gradients of each workload agree, then times them.
 
+mod chart;
 mod heap;
 mod measure;
 mod report;
@@ -8,11 +9,12 @@ use benchmarks::workloads::{BENCHMARKS, Benchmark};
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-usage: cargo run --release -p benchmarks -- [--quick] [--large] [FILTER]...
+usage: cargo run --release -p benchmarks -- [--quick] [--large] [--chart FILE] [FILTER]...
 
   FILTER   run only the workloads whose names contain one of these, such as gmm or d=20
   --quick  two rounds instead of ten
   --large  add the large sizes; a filter that matches nothing else, such as d=64, finds them too
+  --chart  draw the times in this SVG file
 
 workloads:";
 
@@ -27,11 +29,13 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), String> {
-    let (mut rounds, mut with_large, mut filters) = (10, false, Vec::new());
-    for argument in std::env::args().skip(1) {
+    let (mut rounds, mut with_large, mut chart, mut filters) = (10, false, None, Vec::new());
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--quick" => rounds = 2,
             "--large" => with_large = true,
+            "--chart" => chart = Some(arguments.next().ok_or("`--chart` needs the name of a file")?),
             "--help" | "-h" => {
                 println!("{USAGE}");
                 for Benchmark { name, is_large, .. } in BENCHMARKS {
@@ -60,7 +64,9 @@ fn run() -> Result<(), String> {
         results.push((*name, measured));
     }
     report::print_summary(&results);
-    Ok(())
+    chart.map_or(Ok(()), |path| {
+        chart::draw(&path, &results).map_err(|error| format!("cannot draw `{path}`: {error}"))
+    })
 }
 
 fn select(filters: &[String], with_large: bool) -> Result<Vec<&'static Benchmark>, String> {

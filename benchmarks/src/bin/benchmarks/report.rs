@@ -57,7 +57,7 @@ pub fn print_summary(results: &[(&str, Measurements)]) {
     }
 }
 
-fn ratio(measured: &Measurements, kind: Kind, base: Kind) -> Option<f64> {
+pub fn ratio(measured: &Measurements, kind: Kind, base: Kind) -> Option<f64> {
     Some(measured.get(&kind)?.seconds / measured.get(&base)?.seconds)
 }
 

@@ -1,0 +1,65 @@
+//! The methods of tangents and `move_by`, through which a step of descent is differentiated.
+//!
+//! The prelude exports these rules beside their originals, so that elsewhere they tie with no user's method.
+
+use super::parts::{share, unit};
+use super::real::Real;
+use super::reals::{reals_of, store_reals, with_reals};
+use crate::shadow::Dual;
+use crate::{Differentiable, MoveBy, Tangent};
+use autodiff_macros::rules;
+use std::iter::zip;
+
+/// Changes a value as `original` does. `each` gives the derivative of a float, from its position and its old self.
+fn update<T: Differentiable>(
+    this: Dual<&mut T>,
+    original: impl FnOnce(&mut T),
+    each: impl Fn(usize, Real) -> Real,
+) -> Dual<()> {
+    let before = reals_of(&share(&this));
+    original(this.value);
+    let after = Vec::from_iter(before.into_iter().enumerate().map(|(i, real)| each(i, real)));
+    store_reals(&*this.value, this.place(), &after);
+    unit()
+}
+
+#[rules(Sized)]
+impl<T: Tangent + Differentiable> TangentRules for T {
+    fn scale_by(this: Dual<&mut Self>, factor: Dual<f64>) -> Dual<()> {
+        let factor = Real::of(factor);
+        update(this, |this| Tangent::scale_by(this, factor.value), |_, real| real * factor)
+    }
+
+    fn add_scaled(this: Dual<&mut Self>, factor: Dual<f64>, other: Dual<&Self>) -> Dual<()> {
+        let (factor, terms) = (Real::of(factor), reals_of(&other));
+        update(
+            this,
+            |this| Tangent::add_scaled(this, factor.value, other.value),
+            |i, real| real + factor * terms[i],
+        )
+    }
+
+    fn inner_product(this: Dual<&Self>, other: Dual<&Self>) -> Dual<f64> {
+        let value = Tangent::inner_product(this.value, other.value);
+        let sum = zip(reals_of(&this), reals_of(&other)).fold(Real::zero(), |sum, (a, b)| sum + a * b);
+        Dual { value, shadow: sum.shadow() }
+    }
+
+    fn to_flat(this: Dual<&Self>) -> Dual<Vec<f64>> {
+        with_reals(Tangent::to_flat(this.value), &reals_of(&this))
+    }
+}
+
+#[rules(Differentiable + Sized)]
+impl<T: Differentiable> MoveByRules for T {
+    /// A type that implements `Differentiable` by hand need not move by addition. Its floats are NaN, as their slopes become.
+    fn move_by(this: Dual<&mut Self>, step: Dual<&Self::Tangent>) -> Dual<()>
+    where
+        Self::Tangent: Differentiable,
+    {
+        let steps = reals_of(&step);
+        let moved =
+            |i: usize, real: Real| (real + steps[i]) * if real.value.is_nan() { f64::NAN } else { 1.0 };
+        update(this, |this| MoveBy::move_by(this, step.value), moved)
+    }
+}
