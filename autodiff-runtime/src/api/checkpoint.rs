@@ -19,10 +19,17 @@ use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::panic::Location;
 
-/// `function(input)`. Reverse mode keeps a copy of `input` and no tape, and calls `function` again in the pullback.
+/// `function(input)`. Reverse mode keeps only a copy of `input`, and calls `function` again in the pullback.
 ///
-/// `function` must be pure. It owns what it captures, which must be constant: put whatever varies in `input`, as a
-/// tuple if need be.
+/// `function` must be pure. It runs twice, and once more for each further call of a pullback or enclosing checkpoint, and
+/// so do its side effects. Draw random numbers beforehand, or from a generator that is part of the input.
+///
+/// It owns what it captures, which must be constant. Put whatever varies in `input`, as a tuple or a struct if need be.
+/// That is cloned, so keep large constants behind an `Rc`. In an operator's closure, write `|x| f(x)` for a function `f`,
+/// whose name alone would be taken for a captured variable.
+///
+/// Checkpoints apply to `gradient!`, `value_and_gradient!` and `vjp!`. The other operators, and `find_nan`, run the
+/// function once, as if it had none.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;
@@ -42,7 +49,8 @@ use std::panic::Location;
 ///
 /// # Panics
 ///
-/// In a derivative, if a capture varies, or if the second call returns other floats than the first.
+/// In a derivative, if a capture varies, or if the second call returns other floats than the first. Integers and
+/// `#[no_derivative]` fields are not compared.
 #[inline]
 pub fn checkpoint<P, R, F>(input: &P, function: F) -> R
 where
@@ -55,7 +63,7 @@ where
 
 /// The state after `state = step(i, state, parameters)` for each `i` in `0..steps`.
 ///
-/// Reverse mode keeps a state every so many steps, and the tape between two states at a time, so that its memory grows
+/// Reverse mode keeps a state every so many steps, and the record between two states at a time, so that its memory grows
 /// as `√steps`. Every step runs once more. `step` is as the function of a [`checkpoint`]; without parameters, pass `&()`.
 ///
 /// ```

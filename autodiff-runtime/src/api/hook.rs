@@ -13,6 +13,10 @@ use crate::shadow::tag::{Callee, Tag};
 /// In reverse mode the hook is given the derivative of the result with respect to `value`, once in each pullback.
 /// In forward mode it is given the tangent of `value`. A plain call does not run it. It is plain code, and must keep
 /// the tangent's shape. It outlives the body, so the derivative moves its captures into it, and they cannot be borrows.
+/// Collect what it sees through an `Rc` or a `static`.
+///
+/// `value` can have any differentiable type, and the hook does not run if it is constant. `jacobian!` runs the hook for
+/// each row. Second derivatives, nested operators and the sparse ones panic, since a hook need not be linear.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;

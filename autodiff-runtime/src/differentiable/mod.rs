@@ -37,7 +37,8 @@ use traverse::Visitor;
 /// A type that implements this trait by hand is *opaque*. Differentiated code can move, borrow, store and
 /// clone it, but not touch its fields: derivatives enter and leave it only by `#[derivative]` rules, which
 /// give its tangent a meaning. It must be aligned to 4 bytes, and be as large as a pointer unless its
-/// tangent is one `f32`.
+/// tangent is one `f32`, or it panics when it is first given a derivative. It can be a field of a derived type. Its
+/// `clone` is trusted to be a faithful copy. `move_along` is optional, but `move_by` and the checker need it.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;
@@ -109,7 +110,7 @@ pub trait Differentiable {
     fn zero_tangent(&self) -> Self::Tangent;
 
     /// Moves this value by a `step` that has its shape. Implement this, and call [`MoveBy::move_by`],
-    /// which checks the shape first.
+    /// which checks the shape first. The trait's own example has an implementation.
     ///
     /// The default is for a type that cannot move: it panics, unless `step` has no floats.
     fn move_along(&mut self, step: &Self::Tangent) {
@@ -179,7 +180,7 @@ pub trait Differentiable {
 /// assert_eq!(model, (vec![1.5, 1.5], "name"));
 /// ```
 pub trait MoveBy: Differentiable {
-    /// Adds `step` to the floats of this value.
+    /// Adds `step` to the floats of this value, as in the trait's example.
     ///
     /// # Panics
     ///
@@ -201,7 +202,3 @@ impl<T: Differentiable + ?Sized> MoveBy for T {
 fn expect_no_step<T: Differentiable + ?Sized>(step: &T::Tangent, reason: &str) {
     assert!(step.__dimension() == 0, "`move_by` cannot move a `{}`: {reason}", std::any::type_name::<T>());
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/types.md")]
-struct Guide;

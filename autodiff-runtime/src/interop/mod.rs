@@ -63,7 +63,3 @@ pub mod methods {
     #[cfg(feature = "wide")]
     pub use super::wide::methods::*;
 }
-
-#[cfg(all(doctest, feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "wide"))]
-#[doc = include_str!("../../../docs/ecosystem.md")]
-struct Page;

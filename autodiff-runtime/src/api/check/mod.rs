@@ -25,9 +25,16 @@ pub use report::Report;
 /// [`move_by`](crate::MoveBy::move_by), through one reference if it is given as `&` or `&mut`. The function is
 /// called about 35 times for each float of its arguments, and must give the same result each time.
 ///
+/// The result can be any `Differentiable` type but one implemented by hand. For that, check a closure that reads floats
+/// from it. The final value of a `&mut` argument is checked only if a closure returns it.
+///
+/// The differences are central, and extrapolated to fourth order. Each entry takes the step with the least estimated
+/// error, which stays within 1/16 of the float's size unless that is below 1e-4. They cannot see a slope below the
+/// rounding error of the value, such as that of `tanh` at 20, so compare those with a formula.
+///
 /// The tolerance is a relative 1e-6 (2e-3 if an argument or the result has an `f32`), plus ten times the
-/// estimated error of the differences. Where those do not settle, as at a jump, the check fails and says so. A
-/// report names the innermost marked function that disagrees, and the comparisons whose outcome changes at the point.
+/// estimated error of the differences. Where those do not settle, as at a jump or an infinite slope, the check fails and
+/// says so. A report names the innermost marked function that disagrees, and the comparisons whose outcome changes at the point.
 ///
 /// ```
 /// use autodiff_runtime::{check, prelude::*};

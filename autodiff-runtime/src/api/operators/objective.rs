@@ -8,7 +8,9 @@ use crate::{Differentiable, NoTangent, Scalar};
 
 /// Something that a loss returns beside its value, and that operators hand back untouched.
 ///
-/// It can hold any type. Like a `#[no_derivative]` field, it is a constant to whoever reads it.
+/// It can hold any type. Like a `#[no_derivative]` field, it is a constant to whoever reads it. What is written
+/// inside `Aux(..)` runs as plain code. In marked code, name a tuple struct of your own that is called `Aux` by a path,
+/// as in `self::Aux(..)`.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;

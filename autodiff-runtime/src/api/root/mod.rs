@@ -24,6 +24,7 @@ use std::rc::Rc;
 ///
 /// Any solver may have found the solution, marked or not. It is a float, or a value whose residual has as many floats.
 /// It must be `Clone`. Write the closure in place; what it captures may vary. Only a derivative calls it.
+/// [The manual](crate::manual::fitting#differentiate-a-solution) shows a fixed point and a minimum.
 ///
 /// ```
 /// use autodiff_runtime::{at_root, prelude::*};
@@ -39,7 +40,10 @@ use std::rc::Rc;
 ///
 /// # Panics
 ///
-/// In a derivative, if `solution` is not a root, or if the Jacobian of the residual is singular there.
+/// In a derivative, if `solution` is not a root. That is when a step of Newton's method would move an unknown by more than
+/// 1e-4 of itself. An unknown near zero may move by 1e-6 of the largest one, or by 1e-10, which is 1e-5 for `f32`.
+///
+/// Also if the Jacobian of the residual is singular there, or changes within that step, as it does at a multiple root.
 #[inline]
 pub fn at_root<X: Differentiable, R: Differentiable, F: Fn(&X) -> R>(solution: X, residual: F) -> X {
     drop(residual);

@@ -2,19 +2,20 @@
 //!
 //! Each non-generic `#[differentiable]` function, `#[derivative]` rule and built-in rule for a math library
 //! has a [`Witness`]. [`all`] lists them, [`named`], [`of`] and [`at`] find one function's, and
-//! [`Derivative`]s compose by the chain rule.
+//! [`Derivative`]s compose by the chain rule. [`Found::with`] and [`Found::with_borrowed`] fix the parameters outside
+//! `wrt`, in order. Unsafe functions and those with a `&mut` parameter are listed, but cannot be called this way.
 //!
 //! ```
 //! use autodiff_runtime::prelude::*;
 //! use autodiff_runtime::witness::{self, Derivative};
 //!
 //! #[differentiable]
-//! fn square(x: f64) -> f64 {
+//! fn squaring(x: f64) -> f64 {
 //!     x * x
 //! }
 //!
 //! let mut pipeline = Derivative::<(f64,), f64>::identity();
-//! for stage in "square | log".split('|') {
+//! for stage in "squaring | log".split('|') {
 //!     pipeline = pipeline.then(&witness::named(stage.trim())?.derivative()?);
 //! }
 //! let (value, pullback) = pipeline.vjp((4.0,));

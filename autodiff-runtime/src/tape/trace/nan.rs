@@ -19,6 +19,10 @@ thread_local! {
 /// They give the same results as ever, up to rounding, but record every operation and ignore checkpoints. Outside
 /// `find_nan` nothing is checked, and nothing is slower.
 ///
+/// It blames the operation whose value first became NaN, the infinite slope that later met its opposite, or the call of a
+/// custom rule. For an operation inside one of std's methods, such as `sum`, it gives the last place before that. A NaN
+/// that reaches no derivative is not reported.
+///
 /// ```should_panic
 /// use autodiff_runtime::{check, prelude::*};
 ///
