@@ -154,7 +154,7 @@ impl Display for Clue {
             Self::Crossing(line) => write!(
                 formatter,
                 "At {line}, varying values are equal or nearly so, and no derivative passes through their comparison. If \
-                 this is a search such as bisection, end it with a step of Newton's method, or give it a `#[derivative]`."
+                 this is a search such as bisection, give its result to `at_root`."
             ),
         }
     }
