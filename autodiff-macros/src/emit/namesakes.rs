@@ -42,7 +42,7 @@ impl Emitter<'_> {
         arity: usize,
     ) -> TokenStream {
         // `lower::listing` wrote this call, of a method that every type has.
-        if name == "__listing" {
+        if name.to_string().starts_with("__listing") {
             return call;
         }
         let (rt, span, Lookup { receiver, form }) = (runtime_at(name.span()), at(name.span()), lookup);

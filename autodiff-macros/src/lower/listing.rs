@@ -8,7 +8,7 @@ use crate::syntax::configuration::Configured;
 use crate::syntax::names::runtime;
 use crate::syntax::spelling::last_name;
 use proc_macro2::{Ident, Punct, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
@@ -17,11 +17,7 @@ const ROLE: &str = "listed";
 
 impl Lowerer<'_> {
     pub(super) fn listing_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
-        let mentions = self.mentioned(call.tokens.clone());
-        let is_copy = |name: String| name.starts_with(&format!("__{ROLE}_"));
-        if mentions.iter().all(|local| is_copy(self.locals[local.0].name.to_string())) {
-            return None;
-        }
+        self.lists_variables(call).then_some(())?;
         let (mut entries, mut on_copies) = (Vec::new(), call.clone());
         on_copies.tokens = self.name_entries(call.tokens.clone(), &mut entries).ok()?;
         let (copies, entries): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
@@ -33,6 +29,38 @@ impl Lowerer<'_> {
             })
             .__listing(#all),
         })))
+    }
+
+    /// `smallvec![a, b]` or `smallvec![a; n]`, whose entries need not be `Clone`. A constant closure runs the macro.
+    pub(super) fn moving_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        self.lists_variables(call).then_some(())?;
+        let (path, tokens, span) = (&call.path, &call.tokens, last_name(&call.path).span());
+        let (make, given) = match syn::parse2::<syn::Expr>(quote!([#tokens])).ok()?.configured() {
+            syn::Expr::Array(entries) => {
+                let names: Vec<_> = entries.elems.iter().map(|_| self.fresh_name(ROLE)).collect();
+                let (names, count) = (quote!(#(#names),*), names.len());
+                (
+                    quote!(|[#names]: [_; #count]| #path![#names]),
+                    quote_spanned!(span=> __listing_of(#entries)),
+                )
+            }
+            syn::Expr::Repeat(syn::ExprRepeat { expr, len, .. }) => {
+                let (entry, count) = (self.fresh_name(ROLE), self.fresh_name(ROLE));
+                let make = quote!(|(#entry, #count)| #path![#entry; #count]);
+                (make, quote_spanned!(span=> __listing_repeated(#expr, #len)))
+            }
+            _ => return None,
+        };
+        let runtime = runtime();
+        Some(self.expr(&parse_quote_spanned!(span=> #runtime::without_derivative(#make).#given)))
+    }
+
+    /// Whether the call names any variable but those that stand for its entries.
+    fn lists_variables(&mut self, call: &syn::Macro) -> bool {
+        let is_copy = |name: String| name.starts_with(&format!("__{ROLE}_"));
+        self.mentioned(call.tokens.clone())
+            .iter()
+            .any(|local| !is_copy(self.locals[local.0].name.to_string()))
     }
 
     /// ndarray's `stack![Axis(0), a, b]` as a call of its function, which has the macro's path.

@@ -26,6 +26,7 @@ impl Lowerer<'_> {
             "vec" => self.vec_macro(call),
             "matches" => self.matches_macro(call),
             "dbg" => self.dbg_macro(call),
+            "smallvec" => self.moving_macro(call),
             "concatenate" | "stack" => self.joining_macro(call),
             name if known::is_listing_macro(name) => self.listing_macro(call),
             name if known::is_format_macro(name) || (is_statement && known::is_log_macro(name)) => {

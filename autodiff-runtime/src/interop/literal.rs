@@ -1,8 +1,12 @@
 //! The macros of array crates.
 //!
 //! One that lists entries, as `array!` and `matrix!` do, is run on constants, and its result is then handed the same entries with their shadows.
+//! `smallvec!` is run on the entries themselves, in a closure.
 
+use crate::Differentiable;
+use crate::rules::vec::{Vector, from_array, repeated};
 use crate::shadow::project::Unknown;
+use crate::shadow::tag::downcast;
 use crate::shadow::{Dual, Place};
 
 /// What a listing macro makes.
@@ -19,13 +23,25 @@ pub trait Listed<T>: Sized {
 /// Refuses a namesake that makes an array of something other than its arguments.
 #[track_caller]
 pub(super) fn expect_listed(made: &[f64], listed: &[f64]) {
+    expect_same(made.iter().map(|float| float.to_bits()).eq(listed.iter().map(|float| float.to_bits())));
+}
+
+#[track_caller]
+fn expect_same(is_same: bool) {
     assert!(
-        made.iter().map(|float| float.to_bits()).eq(listed.iter().map(|float| float.to_bits())),
+        is_same,
         "this macro is named like one that lists an array's entries, but does something else, which a derivative \
          cannot follow. Write the code out, or define the `macro_rules!` in the function"
     );
 }
 
+/// The bits of an entry, if it is a float.
+#[inline]
+fn bits<T>(entry: &T) -> Option<u64> {
+    downcast(entry).or(downcast::<T, f32>(entry).map(f64::from)).map(f64::to_bits)
+}
+
+#[allow(non_snake_case, reason = "a derivative's name ends in that of its original")]
 pub trait Literal: Sized {
     #[inline]
     fn __listing<Entries>(self, _: Entries) -> Self {
@@ -34,7 +50,6 @@ pub trait Literal: Sized {
 
     #[inline]
     #[track_caller]
-    #[allow(non_snake_case, reason = "it is the name of the derivative of `__listing`")]
     fn __derivative_of___listing<T, const N: usize>(
         self,
         _: Place<Unknown>,
@@ -45,6 +60,52 @@ pub trait Literal: Sized {
     {
         let slot = entries.slot();
         self.with_entries(slot.place().unsize().lend(entries.value.as_slice()))
+    }
+
+    #[inline]
+    fn __listing_of<T, const N: usize, V>(self, entries: [T; N]) -> V
+    where
+        Self: FnOnce([T; N]) -> V,
+    {
+        self(entries)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn __derivative_of___listing_of<T, const N: usize, V: Vector<T>>(
+        self,
+        _: Place<Unknown>,
+        entries: Dual<[T; N]>,
+    ) -> Dual<V>
+    where
+        Self: FnOnce([T; N]) -> V,
+    {
+        let listed = entries.value.each_ref().map(bits);
+        let made = from_array(entries, self);
+        expect_same(made.value.iter().map(bits).eq(listed));
+        made
+    }
+
+    #[inline]
+    fn __listing_repeated<T, V>(self, entry: T, count: usize) -> V
+    where
+        Self: FnOnce((T, usize)) -> V,
+    {
+        self((entry, count))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn __derivative_of___listing_repeated<T: Clone + Differentiable, V: Vector<T>>(
+        self,
+        _: Place<Unknown>,
+        entry: Dual<T>,
+        count: Dual<usize>,
+    ) -> Dual<V>
+    where
+        Self: FnOnce((T, usize)) -> V,
+    {
+        repeated(entry, |entry| self((entry, count.value)))
     }
 }
 

@@ -84,6 +84,11 @@ macro_rules! own_tangent {
                 0.0 $(+ $crate::Tangent::__inner_product($shared, { let $this = other; $shared }))+
             }
             #[inline]
+            fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+                let $this = self;
+                $($crate::Tangent::__update($exclusive, others.map(|$this| $shared), f);)+
+            }
+            #[inline]
             fn __dimension(&self) -> usize {
                 let $this = self;
                 0 $(+ $crate::Tangent::__dimension($shared))+

@@ -83,5 +83,5 @@ pub mod methods {
     };
     pub use super::slice::order::SliceOrderRules as _;
     pub use super::slice::{ConcatRules as _, SliceOfArraysRules as _, SlicePartRules as _, SliceRules as _};
-    pub use super::vec::{VecOfArraysRules as _, VecRules as _};
+    pub use super::vec::{GrowableRules as _, VecOfArraysRules as _, VecRules as _, VectorRules as _};
 }

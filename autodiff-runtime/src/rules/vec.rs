@@ -1,21 +1,74 @@
-//! `Vec`. Each rule changes the primal first, so that a bad index panics as it does in std.
+//! `Vec`, and the rules that it shares with its likes. Each rule changes the primal first, so that a bad index panics
+//! as it does in std.
 
-use super::clone::cloned_slice;
+use super::clone::{cloned_slice, shadow_of_clone};
 use super::parts::{again, apply, apply_both, ask, join_option, produce, reborrow, share, unit};
-use super::pointer::rehouse;
 use crate::Differentiable;
 use crate::resolve::subscript::positions;
-use crate::shadow::project::referent;
-use crate::shadow::{Dual, Place, Slot};
+use crate::shadow::project::{assemble, referent};
+use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
-use std::ops::RangeBounds;
+use std::ops::{DerefMut, RangeBounds};
+
+/// A sequence of `T` that has the shadow of a `Vec`. Its methods are the type's own.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow varying values into the macro that makes this `{Self}`",
+    note = "`smallvec!` needs the feature `smallvec` of autodiff-runtime; for any other, write the code out"
+)]
+pub trait Vector<T>: DerefMut<Target = [T]> + Sized {
+    fn as_vec(place: Place<Self>) -> Place<Vec<T>>;
+    fn push(&mut self, element: T);
+    fn truncate(&mut self, len: usize);
+    fn retain_mut(&mut self, keep: impl FnMut(&mut T) -> bool);
+    fn reserve(&mut self, additional: usize);
+}
+
+/// One that can grow on the heap.
+pub trait Growable<T>: Vector<T> {
+    fn dedup_by(&mut self, is_repeat: impl FnMut(&mut T, &mut T) -> bool);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Vector<T> for Vec<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn as_vec(place: Place<Self>) -> Place<Self> {
+        place
+    }
+    #[inline]
+    fn push(&mut self, element: T) {
+        self.push(element);
+    }
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        self.truncate(len);
+    }
+    #[inline]
+    fn retain_mut(&mut self, keep: impl FnMut(&mut T) -> bool) {
+        self.retain_mut(keep);
+    }
+    #[inline]
+    fn reserve(&mut self, additional: usize) {
+        self.reserve(additional);
+    }
+}
+
+/// The place of the elements, which leaves the shadow of a constant vector zero.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn buffer<T, V: Vector<T>>(place: Place<V>) -> Place<[T]> {
+    let vector = V::as_vec(place);
+    if vector.is_null() { Place::null() } else { vector.buffer() }
+}
+
+/// The same, made if the vector is constant, so that its elements can be lent mutably.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn open<T, V: Vector<T>>(vector: &Dual<&mut V>) -> Place<[T]> {
+    V::as_vec(vector.place()).buffer().materialise(vector.value)
+}
 
 /// `vec![a, b, ..]`.
 #[inline]
 pub fn vec_from_array<T, const N: usize>(array: Dual<[T; N]>) -> Dual<Vec<T>> {
-    let slot = array.slot();
-    let elements = if array.shadow.is_zero() { Place::null() } else { slot.place().unsize() };
-    moved(array.value.into(), elements)
+    from_array(array, Vec::from)
 }
 
 /// `vec![element; count]`.
@@ -32,15 +85,65 @@ pub(super) fn vec_from_box<T>(owner: Dual<Box<[T]>>) -> Dual<Vec<T>> {
     Dual { shadow: referent(owner.slot().place()).into_vec(), value: owner.value.into_vec() }
 }
 
+/// The vector that `make` moves the elements of an array to.
+#[inline]
+pub(crate) fn from_array<T, const N: usize, V: Vector<T>>(
+    array: Dual<[T; N]>,
+    make: impl FnOnce([T; N]) -> V,
+) -> Dual<V> {
+    let slot = array.slot();
+    let elements = if array.shadow.is_zero() { Place::null() } else { slot.place().unsize() };
+    moved(make(array.value), elements)
+}
+
+/// A vector that takes over this buffer.
+#[inline]
+pub(crate) fn owning<T, V: Vector<T>>(value: V, buffer: Place<[T]>) -> Dual<V> {
+    if buffer.is_null() {
+        return Dual::constant(value);
+    }
+    assemble(value, |place| V::as_vec(place).store(buffer.into_vec()))
+}
+
 /// A vector whose elements were moved or copied from `source`.
 #[inline]
-fn moved<T>(value: Vec<T>, source: Place<[T]>) -> Dual<Vec<T>> {
+pub(crate) fn moved<T, V: Vector<T>>(value: V, source: Place<[T]>) -> Dual<V> {
     if source.is_null() {
         return Dual::constant(value);
     }
     let buffer = Place::block(value.len());
     buffer.copy_from(source, value.len());
-    Dual { value, shadow: buffer.into_vec() }
+    owning(value, buffer)
+}
+
+/// A vector whose elements were cloned from `slice`.
+#[inline]
+#[track_caller]
+pub(crate) fn cloned_from<T: Clone + Differentiable, V: Vector<T>>(value: V, slice: Dual<&[T]>) -> Dual<V> {
+    if slice.place().is_null() {
+        return Dual::constant(value);
+    }
+    let buffer = Place::block(value.len());
+    cloned_slice(slice.value, slice.place(), &value, buffer);
+    owning(value, buffer)
+}
+
+/// The vector that `make` fills with clones of an element.
+#[inline]
+#[track_caller]
+pub(crate) fn repeated<T: Clone + Differentiable, V: Vector<T>>(
+    element: Dual<T>,
+    make: impl FnOnce(T) -> V,
+) -> Dual<V> {
+    if element.shadow.is_zero() {
+        return Dual::constant(make(element.value));
+    }
+    let (value, slot) = (make(element.value.clone()), element.slot());
+    let buffer = Place::block(value.len());
+    for (i, copy) in value.iter().enumerate() {
+        buffer.element(i).store(shadow_of_clone(&element.value, slot.place(), copy));
+    }
+    owning(value, buffer)
 }
 
 /// The vector that `fill` makes of an empty one.
@@ -53,29 +156,65 @@ pub(super) fn build<T>(capacity: usize, fill: impl FnOnce(Dual<&mut Vec<T>>)) ->
 
 /// [`Place::resize`], except that a constant vector that gains only constants stays without a buffer.
 #[inline]
-fn follow<T>(vector: Place<Vec<T>>, old: usize, new: usize, gains_varying: bool) -> Place<[T]> {
-    if gains_varying || !vector.buffer().is_null() { vector.resize(old, new) } else { Place::null() }
+pub(crate) fn follow<T, V: Vector<T>>(
+    place: Place<V>,
+    old: usize,
+    new: usize,
+    gains_varying: bool,
+) -> Place<[T]> {
+    if gains_varying || !buffer(place).is_null() { V::as_vec(place).resize(old, new) } else { Place::null() }
 }
 
 #[inline]
 #[track_caller]
-fn push<T>(vector: Dual<&mut Vec<T>>, element: Dual<T>) {
+pub(crate) fn push<T, V: Vector<T>>(vector: Dual<&mut V>, element: Dual<T>) {
     let len = vector.value.len();
     vector.value.push(element.value);
     let grow = || follow(vector.place(), len, len + 1, !element.shadow.is_zero()).element(len);
-    vector.place().extended(len).unwrap_or_else(grow).store(element.shadow);
+    V::as_vec(vector.place()).extended(len).unwrap_or_else(grow).store(element.shadow);
 }
 
+/// Follows the insertion of an element.
 #[inline]
-fn pop<T>(vector: Dual<&mut Vec<T>>) -> Option<Dual<T>> {
-    let (value, len) = (vector.value.pop()?, vector.value.len());
-    let shadow = vector.place().buffer().element(len).load();
+#[track_caller]
+pub(crate) fn inserted<T, V: Vector<T>>(vector: Dual<&mut V>, index: usize, shadow: Shadow<T>) {
+    let len = vector.value.len() - 1;
+    let buffer = follow(vector.place(), len, len + 1, !shadow.is_zero());
+    buffer.range(index + 1..len + 1).copy_from(buffer.range(index..len), len - index);
+    buffer.element(index).store(shadow);
+}
+
+/// Follows the removal of the last element, which was `value`.
+#[inline]
+pub(crate) fn popped<T, V: Vector<T>>(vector: Dual<&mut V>, value: T) -> Dual<T> {
+    let len = vector.value.len();
+    let shadow = buffer(vector.place()).element(len).load();
     follow(vector.place(), len + 1, len, false);
-    Some(Dual { value, shadow })
+    Dual { value, shadow }
+}
+
+/// The same for any element, if those behind it moved down.
+#[inline]
+pub(crate) fn removed<T, V: Vector<T>>(vector: Dual<&mut V>, index: usize, value: T) -> Dual<T> {
+    let (len, buffer) = (vector.value.len(), buffer(vector.place()));
+    let shadow = buffer.element(index).load();
+    buffer.range(index..len).copy_from(buffer.range(index + 1..len + 1), len - index);
+    follow(vector.place(), len + 1, len, false);
+    Dual { value, shadow }
+}
+
+/// The same, if the last one took its place.
+#[inline]
+pub(crate) fn swap_removed<T, V: Vector<T>>(vector: Dual<&mut V>, index: usize, value: T) -> Dual<T> {
+    let (len, buffer) = (vector.value.len(), buffer(vector.place()));
+    let shadow = buffer.element(index).load();
+    buffer.element(index).store(buffer.element(len).load());
+    follow(vector.place(), len + 1, len, false);
+    Dual { value, shadow }
 }
 
 #[inline]
-fn truncate<T>(vector: Dual<&mut Vec<T>>, len: usize) {
+pub(crate) fn truncate<T, V: Vector<T>>(vector: Dual<&mut V>, len: usize) {
     let old = vector.value.len();
     vector.value.truncate(len);
     follow(vector.place(), old, vector.value.len(), false);
@@ -85,13 +224,7 @@ fn truncate<T>(vector: Dual<&mut Vec<T>>, len: usize) {
 #[inline]
 #[track_caller]
 pub(super) fn to_vec<T: Clone + Differentiable>(slice: Dual<&[T]>) -> Dual<Vec<T>> {
-    let value = slice.value.to_vec();
-    if slice.place().is_null() {
-        return Dual::constant(value);
-    }
-    let buffer = Place::block(value.len());
-    cloned_slice(slice.value, slice.place(), &value, buffer);
-    Dual { value, shadow: buffer.into_vec() }
+    cloned_from(slice.value.to_vec(), slice)
 }
 
 #[inline]
@@ -103,8 +236,36 @@ pub(super) fn extend_from_slice<T: Clone + Differentiable>(vector: Dual<&mut Vec
     cloned_slice(slice.value, slice.place(), &vector.value[tail.clone()], buffer.range(tail));
 }
 
+/// Follows a move or bitwise copy of `count` elements from `source` to this index.
+#[inline]
+pub(crate) fn spliced<T, V: Vector<T>>(vector: Dual<&mut V>, index: usize, source: Place<[T]>, count: usize) {
+    let (old, len) = (vector.value.len() - count, vector.value.len());
+    let buffer = follow(vector.place(), old, len, !source.is_null());
+    if index < old {
+        buffer.range(index + count..len).copy_from(buffer.range(index..old), old - index);
+    }
+    buffer.range(index..index + count).copy_from(source, count);
+}
+
+/// `plain` moves the elements of `other` to the end of `vector`.
+#[inline]
+pub(crate) fn append<T, V: Vector<T>, W: Vector<T>>(
+    vector: Dual<&mut V>,
+    other: Dual<&mut W>,
+    plain: impl FnOnce(&mut V, &mut W),
+) {
+    let (old, count) = (vector.value.len(), other.value.len());
+    plain(vector.value, other.value);
+    spliced(vector, old, buffer(other.place()), count);
+    follow(other.place(), count, 0, false);
+}
+
 #[track_caller]
-fn resize<T: Clone + Differentiable>(vector: Dual<&mut Vec<T>>, len: usize, element: Dual<T>) {
+pub(crate) fn resize<T: Clone + Differentiable, V: Vector<T>>(
+    vector: Dual<&mut V>,
+    len: usize,
+    element: Dual<T>,
+) {
     let old = vector.value.len();
     if len <= old {
         return truncate(vector, len);
@@ -143,9 +304,8 @@ impl<T> Compaction<T> {
 }
 
 /// `keep` is shown each element in order, and may change it.
-fn retain<T>(vector: Dual<&mut Vec<T>>, mut keep: impl FnMut(Dual<&mut T>) -> bool) {
-    let (old, buffer) = (vector.value.len(), vector.place().buffer().materialise(vector.value));
-    let mut pass = Compaction::new(buffer, 0);
+pub(crate) fn retain<T, V: Vector<T>>(vector: Dual<&mut V>, mut keep: impl FnMut(Dual<&mut T>) -> bool) {
+    let (old, mut pass) = (vector.value.len(), Compaction::new(open(&vector), 0));
     vector.value.retain_mut(|element| {
         let stays = keep(pass.current().lend(element));
         pass.advance(stays)
@@ -154,8 +314,11 @@ fn retain<T>(vector: Dual<&mut Vec<T>>, mut keep: impl FnMut(Dual<&mut T>) -> bo
 }
 
 /// `is_repeat` is shown each element but the first, and the last one that stayed.
-fn dedup<T>(vector: Dual<&mut Vec<T>>, mut is_repeat: impl FnMut(Dual<&mut T>, Dual<&mut T>) -> bool) {
-    let (old, buffer) = (vector.value.len(), vector.place().buffer().materialise(vector.value));
+pub(crate) fn dedup<T, V: Growable<T>>(
+    vector: Dual<&mut V>,
+    mut is_repeat: impl FnMut(Dual<&mut T>, Dual<&mut T>) -> bool,
+) {
+    let (old, buffer) = (vector.value.len(), open(&vector));
     let mut pass = Compaction::new(buffer, 1);
     vector.value.dedup_by(|element, previous| {
         let stays = !is_repeat(pass.current().lend(element), buffer.element(pass.kept - 1).lend(previous));
@@ -164,104 +327,144 @@ fn dedup<T>(vector: Dual<&mut Vec<T>>, mut is_repeat: impl FnMut(Dual<&mut T>, D
     follow(vector.place(), old, vector.value.len(), false);
 }
 
+/// Declares the rules that every [`Vector`] of `T` has. The caller imports what they name.
+macro_rules! vector_rules {
+    (impl[$($generics:tt)*] $Rules:ident for $Vector:ty) => {
+        #[rules(Sized)]
+        impl<$($generics)*> $Rules<T> for $Vector {
+            fn len(&self) -> usize;
+            fn is_empty(&self) -> bool;
+            fn capacity(&self) -> usize;
+
+            fn as_slice(this: Dual<&Self>) -> Dual<&[T]> {
+                buffer(this.place()).lend(this.value.as_slice())
+            }
+
+            fn as_mut_slice(this: Dual<&mut Self>) -> Dual<&mut [T]> {
+                open(&this).lend(this.value.as_mut_slice())
+            }
+
+            fn push(this: Dual<&mut Self>, element: Dual<T>) -> Dual<()> {
+                push(this, element);
+                unit()
+            }
+
+            fn pop(this: Dual<&mut Self>) -> Dual<Option<T>> {
+                join_option(this.value.pop().map(|value| popped(this, value)))
+            }
+
+            fn insert(this: Dual<&mut Self>, index: Dual<usize>, element: Dual<T>) -> Dual<()> {
+                this.value.insert(index.value, element.value);
+                inserted(this, index.value, element.shadow);
+                unit()
+            }
+
+            fn remove(this: Dual<&mut Self>, index: Dual<usize>) -> Dual<T> {
+                let value = this.value.remove(index.value);
+                removed(this, index.value, value)
+            }
+
+            fn swap_remove(this: Dual<&mut Self>, index: Dual<usize>) -> Dual<T> {
+                let value = this.value.swap_remove(index.value);
+                swap_removed(this, index.value, value)
+            }
+
+            fn truncate(this: Dual<&mut Self>, len: Dual<usize>) -> Dual<()> {
+                truncate(this, len.value);
+                unit()
+            }
+
+            fn clear(this: Dual<&mut Self>) -> Dual<()> {
+                truncate(this, 0);
+                unit()
+            }
+        }
+    };
+}
+
+/// The same for the further rules of a [`Growable`] one.
+macro_rules! growable_rules {
+    (impl[$($generics:tt)*] $Rules:ident for $Vector:ty) => {
+        impl<$($generics)*> Growable<T> for $Vector {
+            #[inline]
+            fn dedup_by(&mut self, is_repeat: impl FnMut(&mut T, &mut T) -> bool) {
+                self.dedup_by(is_repeat);
+            }
+        }
+
+        #[rules(Sized)]
+        impl<$($generics)*> $Rules<T> for $Vector {
+            fn with_capacity(capacity: usize) -> Self;
+            fn reserve(&mut self, additional: usize);
+            fn reserve_exact(&mut self, additional: usize);
+            fn shrink_to_fit(&mut self);
+
+            fn into_boxed_slice(this: Dual<Self>) -> Dual<Box<[T]>> {
+                Dual { shadow: buffer(this.slot().place()).pointer(), value: this.value.into_boxed_slice() }
+            }
+
+            fn resize(this: Dual<&mut Self>, len: Dual<usize>, element: Dual<T>) -> Dual<()>
+            where
+                T: Clone + Differentiable,
+            {
+                resize(this, len.value, element);
+                unit()
+            }
+
+            fn resize_with<F: FnMut() -> T>(mut this: Dual<&mut Self>, len: Dual<usize>, mut f: Dual<F>) -> Dual<()> {
+                for _ in this.value.len()..len.value {
+                    push(reborrow(&mut this), produce(again(&mut f)));
+                }
+                truncate(this, len.value);
+                unit()
+            }
+
+            fn retain_mut<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
+                retain(this, |element| apply(again(&mut keep), element).value);
+                unit()
+            }
+
+            fn dedup(this: Dual<&mut Self>) -> Dual<()>
+            where
+                T: PartialEq,
+            {
+                dedup(this, |a, b| a.value == b.value);
+                unit()
+            }
+
+            fn dedup_by<F: FnMut(&mut T, &mut T) -> bool>(this: Dual<&mut Self>, mut same: Dual<F>) -> Dual<()> {
+                dedup(this, |a, b| apply_both(again(&mut same), a, b).value);
+                unit()
+            }
+
+            fn dedup_by_key<F: FnMut(&mut T) -> K, K: PartialEq>(this: Dual<&mut Self>, mut key: Dual<F>) -> Dual<()> {
+                dedup(this, |a, b| apply(again(&mut key), a).value == apply(again(&mut key), b).value);
+                unit()
+            }
+        }
+    };
+}
+
+#[cfg(feature = "smallvec")]
+pub(crate) use growable_rules;
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+pub(crate) use vector_rules;
+
+vector_rules!(impl[T] VectorRules for Vec<T>);
+growable_rules!(impl[T] GrowableRules for Vec<T>);
+
 #[rules(Sized)]
 impl<T> VecRules<T> for Vec<T> {
-    fn with_capacity(capacity: usize) -> Self;
-    fn len(&self) -> usize;
-    fn is_empty(&self) -> bool;
-    fn capacity(&self) -> usize;
-    fn reserve(&mut self, additional: usize);
-    fn reserve_exact(&mut self, additional: usize);
     fn shrink_to(&mut self, capacity: usize);
-    fn shrink_to_fit(&mut self);
-
-    fn as_slice(this: Dual<&Self>) -> Dual<&[T]> {
-        this.place().buffer().lend(this.value.as_slice())
-    }
-
-    fn as_mut_slice(this: Dual<&mut Self>) -> Dual<&mut [T]> {
-        this.place().buffer().lend(this.value.as_mut_slice())
-    }
-
-    fn into_boxed_slice(this: Dual<Self>) -> Dual<Box<[T]>> {
-        rehouse(this)
-    }
-
-    fn push(this: Dual<&mut Self>, element: Dual<T>) -> Dual<()> {
-        push(this, element);
-        unit()
-    }
-
-    fn pop(this: Dual<&mut Self>) -> Dual<Option<T>> {
-        join_option(pop(this))
-    }
 
     fn pop_if(this: Dual<&mut Self>, predicate: Dual<impl FnOnce(&mut T) -> bool>) -> Dual<Option<T>> {
-        let (len, buffer) = (this.value.len(), this.place().buffer().materialise(this.value));
-        let last = this.value.last_mut().map(|last| buffer.element(len - 1).lend(last));
-        let is_popped = last.is_some_and(|last| apply(predicate, last).value);
-        join_option(if is_popped { pop(this) } else { None })
-    }
-
-    fn insert(this: Dual<&mut Self>, index: Dual<usize>, element: Dual<T>) -> Dual<()> {
-        let (index, len) = (index.value, this.value.len());
-        this.value.insert(index, element.value);
-        let buffer = follow(this.place(), len, len + 1, !element.shadow.is_zero());
-        buffer.range(index + 1..len + 1).copy_from(buffer.range(index..len), len - index);
-        buffer.element(index).store(element.shadow);
-        unit()
-    }
-
-    fn remove(this: Dual<&mut Self>, index: Dual<usize>) -> Dual<T> {
-        let (index, buffer) = (index.value, this.place().buffer());
-        let (value, len) = (this.value.remove(index), this.value.len());
-        let shadow = buffer.element(index).load();
-        buffer.range(index..len).copy_from(buffer.range(index + 1..len + 1), len - index);
-        follow(this.place(), len + 1, len, false);
-        Dual { value, shadow }
-    }
-
-    fn swap_remove(this: Dual<&mut Self>, index: Dual<usize>) -> Dual<T> {
-        let (index, buffer) = (index.value, this.place().buffer());
-        let (value, len) = (this.value.swap_remove(index), this.value.len());
-        let shadow = buffer.element(index).load();
-        buffer.element(index).store(buffer.element(len).load());
-        follow(this.place(), len + 1, len, false);
-        Dual { value, shadow }
-    }
-
-    fn truncate(this: Dual<&mut Self>, len: Dual<usize>) -> Dual<()> {
-        truncate(this, len.value);
-        unit()
-    }
-
-    fn clear(this: Dual<&mut Self>) -> Dual<()> {
-        truncate(this, 0);
-        unit()
-    }
-
-    fn resize(this: Dual<&mut Self>, len: Dual<usize>, element: Dual<T>) -> Dual<()>
-    where
-        T: Clone + Differentiable,
-    {
-        resize(this, len.value, element);
-        unit()
-    }
-
-    fn resize_with<F: FnMut() -> T>(mut this: Dual<&mut Self>, len: Dual<usize>, mut f: Dual<F>) -> Dual<()> {
-        for _ in this.value.len()..len.value {
-            push(reborrow(&mut this), produce(again(&mut f)));
-        }
-        truncate(this, len.value);
-        unit()
+        let (len, buffer) = (this.value.len(), open(&this));
+        let value = this.value.pop_if(|last| apply(predicate, buffer.element(len - 1).lend(last)).value);
+        join_option(value.map(|value| popped(this, value)))
     }
 
     fn append(this: Dual<&mut Self>, other: Dual<&mut Self>) -> Dual<()> {
-        let (old, count, source) = (this.value.len(), other.value.len(), other.place().buffer());
-        this.value.append(other.value);
-        let buffer = follow(this.place(), old, old + count, !source.is_null());
-        buffer.range(old..old + count).copy_from(source, count);
-        follow(other.place(), count, 0, false);
+        append(this, other, Self::append);
         unit()
     }
 
@@ -294,32 +497,6 @@ impl<T> VecRules<T> for Vec<T> {
 
     fn retain<F: FnMut(&T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
         retain(this, |element| ask(again(&mut keep), share(&element)));
-        unit()
-    }
-
-    fn retain_mut<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
-        retain(this, |element| apply(again(&mut keep), element).value);
-        unit()
-    }
-
-    fn dedup(this: Dual<&mut Self>) -> Dual<()>
-    where
-        T: PartialEq,
-    {
-        dedup(this, |a, b| a.value == b.value);
-        unit()
-    }
-
-    fn dedup_by<F: FnMut(&mut T, &mut T) -> bool>(this: Dual<&mut Self>, mut same: Dual<F>) -> Dual<()> {
-        dedup(this, |a, b| apply_both(again(&mut same), a, b).value);
-        unit()
-    }
-
-    fn dedup_by_key<F: FnMut(&mut T) -> K, K: PartialEq>(
-        this: Dual<&mut Self>,
-        mut key: Dual<F>,
-    ) -> Dual<()> {
-        dedup(this, |a, b| apply(again(&mut key), a).value == apply(again(&mut key), b).value);
         unit()
     }
 }

@@ -74,6 +74,7 @@ trait Erased: Any + Debug + Send {
     fn compare(&self, other: &AnyTangent) -> Comparison;
     fn add(&mut self, factor: f64, other: &AnyTangent);
     fn product(&self, other: &AnyTangent) -> f64;
+    fn update(&mut self, others: &[&AnyTangent], f: &mut dyn FnMut(f64, &[f64]) -> f64);
     fn dimension(&self) -> usize;
     fn write(&self, flat: &mut &mut [f64]);
     fn read(&mut self, flat: &mut &[f64]);
@@ -103,6 +104,14 @@ impl<T: Tangent> Erased for T {
     }
     fn product(&self, other: &AnyTangent) -> f64 {
         self.__inner_product(other.known())
+    }
+    fn update(&mut self, others: &[&AnyTangent], f: &mut dyn FnMut(f64, &[f64]) -> f64) {
+        match others {
+            [] => self.__update([], &mut |x, others| f(x, &others)),
+            [a] => self.__update([a.known()], &mut |x, others| f(x, &others)),
+            [a, b] => self.__update([a.known(), b.known()], &mut |x, others| f(x, &others)),
+            _ => unreachable!("there are two at most"),
+        }
     }
     fn dimension(&self) -> usize {
         self.__dimension()
@@ -145,6 +154,9 @@ impl Tangent for AnyTangent {
     }
     fn __inner_product(&self, other: &Self) -> f64 {
         self.0.product(other)
+    }
+    fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+        self.0.update(&others, &mut |x, others| f(x, std::array::from_fn(|i| others[i])));
     }
     fn __dimension(&self) -> usize {
         self.0.dimension()

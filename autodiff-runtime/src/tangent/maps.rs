@@ -1,4 +1,4 @@
-//! The tangents of maps. They go by sorted key, so that no result depends on a hasher's seed.
+//! The tangents of maps. They go by sorted key, so that no sum or flat form depends on a hasher's seed.
 
 use super::Tangent;
 use super::shape::{Comparison, mismatch, within};
@@ -38,6 +38,9 @@ macro_rules! maps {
             }
             fn __inner_product(&self, other: &Self) -> f64 {
                 $ordered(self).fold(0.0, |sum, (key, value)| sum + value.__inner_product(&other[key]))
+            }
+            fn __update<const N: usize>(&mut self, others: [&Self; N], f: &mut impl FnMut(f64, [f64; N]) -> f64) {
+                self.iter_mut().for_each(|(key, value)| value.__update(others.map(|other| &other[key]), f));
             }
             fn __dimension(&self) -> usize {
                 self.values().map(T::__dimension).sum()

@@ -4,7 +4,7 @@ mod any;
 mod maps;
 mod matrix;
 mod plain;
-mod sequences;
+pub(crate) mod sequences;
 pub mod shape;
 mod sparse;
 pub mod tuple;
@@ -77,6 +77,52 @@ pub trait Tangent: Clone + Debug + PartialEq + Send + 'static {
         self.__inner_product(other)
     }
 
+    /// Replaces each float `x` by `f(x)`, and allocates nothing.
+    ///
+    /// The floats come in the order of [`to_flat`](Self::to_flat), except that a `HashMap`'s come in its own.
+    ///
+    /// ```
+    /// # use autodiff_runtime::prelude::*;
+    /// let mut gradient = (vec![0.5, -7.0], 3.0);
+    /// gradient.map_assign(|g| g.clamp(-1.0, 1.0));
+    /// assert_eq!(gradient, (vec![0.5, -1.0], 1.0));
+    /// ```
+    #[inline]
+    fn map_assign(&mut self, mut f: impl FnMut(f64) -> f64) {
+        self.__update([], &mut |x, []| f(x));
+    }
+
+    /// As [`map_assign`](Self::map_assign), where `f` is also given the corresponding float of `other`.
+    ///
+    /// ```
+    /// # use autodiff_runtime::prelude::*;
+    /// let mut squares = vec![1.0, 2.0];
+    /// squares.zip_assign(&vec![3.0, 4.0], |sum, g| sum + g * g);
+    /// assert_eq!(squares, [10.0, 18.0]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    fn zip_assign(&mut self, other: &Self, mut f: impl FnMut(f64, f64) -> f64) {
+        self.expect_shape_of(other, "second tangent");
+        self.__update([other], &mut |x, [y]| f(x, y));
+    }
+
+    /// As [`zip_assign`](Self::zip_assign), for three tangents.
+    ///
+    /// ```
+    /// # use autodiff_runtime::prelude::*;
+    /// let mut step = [1.0, 1.0];
+    /// step.zip3_assign(&[6.0, 8.0], &[4.0, 16.0], |x, mean, square| x - mean / square.sqrt());
+    /// assert_eq!(step, [-2.0, -1.0]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    fn zip3_assign(&mut self, second: &Self, third: &Self, mut f: impl FnMut(f64, f64, f64) -> f64) {
+        self.expect_shape_of(second, "second tangent");
+        self.expect_shape_of(third, "third tangent");
+        self.__update([second, third], &mut |x, [y, z]| f(x, y, z));
+    }
+
     /// Every float: fields in declaration order, elements in index order, maps by sorted key.
     ///
     /// ```
@@ -129,6 +175,14 @@ pub trait Tangent: Clone + Debug + PartialEq + Send + 'static {
     /// `inner_product`, once the shapes are known to agree.
     #[doc(hidden)]
     fn __inner_product(&self, other: &Self) -> f64;
+
+    /// Replaces each float by `f` of it and those of `others`, whose shapes are known to agree. There are two at most.
+    #[doc(hidden)]
+    fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+        let (mut flat, others) = (self.to_flat(), others.map(Self::to_flat));
+        sequences::update_each(flat.iter_mut(), others.each_ref().map(|other| other.iter()), f);
+        self.copy_from_flat(&flat);
+    }
 
     /// The number of floats.
     #[doc(hidden)]

@@ -42,6 +42,8 @@ impl Tangent for NoTangent {
         0.0
     }
     #[inline]
+    fn __update<const K: usize>(&mut self, _: [&Self; K], _: &mut impl FnMut(f64, [f64; K]) -> f64) {}
+    #[inline]
     fn __dimension(&self) -> usize {
         0
     }
@@ -69,6 +71,10 @@ macro_rules! floats {
             #[inline]
             fn __inner_product(&self, other: &Self) -> f64 {
                 f64::from(*self) * f64::from(*other)
+            }
+            #[inline]
+            fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+                *self = f(f64::from(*self), others.map(|&other| other.into())) as Self;
             }
             #[inline]
             fn __dimension(&self) -> usize {
@@ -115,6 +121,9 @@ macro_rules! tuples {
             fn __inner_product(&self, other: &Self) -> f64 {
                 0.0 $(+ self.$position.__inner_product(&other.$position))*
             }
+            fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+                $(self.$position.__update(others.map(|other| &other.$position), f);)*
+            }
             fn __dimension(&self) -> usize {
                 0 $(+ self.$position.__dimension())*
             }
@@ -160,6 +169,15 @@ macro_rules! enums {
                     _ => 0.0,
                 }
             }
+            fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+                $(if let $variant(payload) = self {
+                    let others = others.map(|other| match other {
+                        $variant(other) => other,
+                        _ => unreachable!("the shapes were compared"),
+                    });
+                    payload.__update(others, f);
+                })*
+            }
             fn __dimension(&self) -> usize {
                 match self {
                     $($variant(payload) => payload.__dimension(),)*
@@ -198,6 +216,9 @@ impl<T: Tangent> Tangent for Box<T> {
     fn __inner_product(&self, other: &Self) -> f64 {
         T::__inner_product(self, other)
     }
+    fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+        T::__update(self, others.map(Self::as_ref), f);
+    }
     fn __dimension(&self) -> usize {
         T::__dimension(self)
     }
@@ -225,6 +246,10 @@ impl<T: Tangent> Tangent for Range<T> {
     }
     fn __inner_product(&self, other: &Self) -> f64 {
         self.start.__inner_product(&other.start) + self.end.__inner_product(&other.end)
+    }
+    fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+        self.start.__update(others.map(|other| &other.start), f);
+        self.end.__update(others.map(|other| &other.end), f);
     }
     fn __dimension(&self) -> usize {
         self.start.__dimension() + self.end.__dimension()

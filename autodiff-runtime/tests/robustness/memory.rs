@@ -114,3 +114,12 @@ fn a_checkpointed_loop_holds_memory_as_the_root_of_its_length() {
     let [_, short, long] = [2, 1000, 16_000].map(peak);
     assert!(long < 5 * short, "16 times the steps take {long} bytes, against {short}");
 }
+
+#[test]
+fn tangents_are_updated_without_allocating() {
+    let map = std::collections::HashMap::from([("a", vec![1.0]), ("b", vec![2.0])]);
+    let mut tangent = (map, Some([3.0_f32]), autodiff_runtime::AnyTangent::new(vec![4.0]));
+    let other = tangent.clone();
+    assert_eq!(allocations(|| tangent.zip3_assign(&other, &other, |x, y, z| x + y * z)), 0);
+    assert_eq!(tangent.to_flat(), [2.0, 6.0, 12.0, 20.0]);
+}

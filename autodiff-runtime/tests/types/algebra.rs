@@ -18,6 +18,13 @@ pub fn is_vector_space(tangent: impl Tangent, n: u32) {
     assert_eq!(other.to_flat(), multiples(3.0));
     other.add_scaled(-0.5, &tangent);
     assert_eq!(other.to_flat(), multiples(2.5));
+    let mut third = tangent.clone();
+    third.map_assign(|x| 4.0 * x);
+    assert_eq!(third.to_flat(), multiples(4.0));
+    third.zip_assign(&other, |x, y| x - 2.0 * y);
+    assert_eq!(third.to_flat(), multiples(-1.0));
+    other.zip3_assign(&tangent, &third, |x, y, z| x + 2.0 * y + 4.0 * z);
+    assert_eq!(other.to_flat(), multiples(0.5));
     other.copy_from_flat(&multiples(1.0));
     assert_eq!(other, tangent);
 }
@@ -32,6 +39,25 @@ fn std_tangents_are_vector_spaces() {
     is_vector_space((1.0, NoTangent, vec![Some(2.0_f32), None], Box::new(3.0)), 3);
     is_vector_space([Ok(1.0), Err((2.0, 3.0))], 3);
     is_vector_space(AnyTangent::new((1.0, vec![2.0])), 2);
+    is_vector_space(1.0..2.0, 2);
+}
+
+#[test]
+fn other_crates_tangents_are_vector_spaces() {
+    #[cfg(feature = "nalgebra")]
+    is_vector_space((nalgebra::matrix![1.0, 3.0; 2.0, 4.0], nalgebra::dvector![5.0_f32]), 5);
+    #[cfg(feature = "ndarray")]
+    is_vector_space(ndarray::array![[1.0, 3.0], [2.0, 4.0]].reversed_axes(), 4);
+    #[cfg(feature = "glam")]
+    is_vector_space(glam::Mat2::from_cols_array(&[1.0, 2.0, 3.0, 4.0]), 4);
+    #[cfg(feature = "wide")]
+    is_vector_space(wide::f64x2::new([1.0, 2.0]), 2);
+    #[cfg(feature = "num-complex")]
+    is_vector_space(num_complex::Complex::new(1.0, 2.0), 2);
+    #[cfg(feature = "arrayvec")]
+    is_vector_space(arrayvec::ArrayVec::<f32, 3>::from_iter([1.0, 2.0]), 2);
+    #[cfg(feature = "smallvec")]
+    is_vector_space(smallvec::SmallVec::<[f64; 1]>::from_iter([1.0, 2.0]), 2);
 }
 
 #[test]
@@ -62,6 +88,14 @@ fn a_mismatch_names_both_shapes_and_changes_nothing() {
     assert_eq!(
         panic_message(|| sum.add_scaled(1.0, &(1.0, vec![vec![1.0], vec![1.0, 2.0, 3.0]]))),
         "the tangent to add has the wrong shape at `.1[1]`: expected length 2, found length 3"
+    );
+    let short = (1.0, vec![vec![1.0]]);
+    assert_eq!(
+        panic_message(|| sum.zip_assign(&short, |_, _| 0.0)),
+        "the second tangent has the wrong shape at `.1`: expected length 2, found length 1"
+    );
+    assert!(
+        panic_message(|| sum.zip3_assign(&before, &short, |_, _, _| 0.0)).starts_with("the third tangent")
     );
     assert_eq!(sum, before);
 }

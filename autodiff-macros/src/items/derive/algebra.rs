@@ -34,7 +34,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
         quote!(0.0 #(+ #terms)*)
     };
     let product = model.match_both(quote!(Self), product, |_| quote!(0.0));
-    let compare = compare(model);
+    let (compare, update) = (compare(model), update(model));
 
     let (name, (generics, arguments, bounds)) = (&tangent.name, tangent.generics.split_for_impl());
     quote! {
@@ -49,6 +49,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             fn __add_scaled(&mut self, #factor: ::core::primitive::f64, #other: &Self) { #add }
             #[inline]
             fn __inner_product(&self, #other: &Self) -> ::core::primitive::f64 { #product }
+            #update
             #[inline]
             fn __dimension(&self) -> ::core::primitive::usize { #dimension }
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -56,6 +57,29 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __read(&mut self, #flat: &mut &[::core::primitive::f64]) { #read }
         }
+    }
+}
+
+fn update(model: &Model) -> TokenStream {
+    let ([other, function], float) = (["other", "function"].map(hygienic), quote!(::core::primitive::f64));
+    let otherwise = (model.variants.len() > 1).then(|| quote!(_ => ::core::unreachable!()));
+    let body = model.match_self(|variant| {
+        let path = variant.path(quote!(Self));
+        let calls = variant.varying().map(|field| {
+            let (member, binding) = (&field.member, field.binding("other"));
+            let part =
+                quote!(|#other| match #other { #path { #member: #binding, .. } => #binding, #otherwise });
+            call(model, field, "__update", &quote!(#other.map(#part), #function))
+        });
+        quote!(#(#calls;)*)
+    });
+    quote! {
+        #[inline]
+        fn __update<const __K: ::core::primitive::usize>(
+            &mut self,
+            #other: [&Self; __K],
+            #function: &mut impl ::core::ops::FnMut(#float, [#float; __K]) -> #float,
+        ) { #body }
     }
 }
 

@@ -283,7 +283,8 @@ impl<'a, 'e> Expander<'a, 'e> {
             return Some(quote!(#value, #pattern));
         }
         let is_format = known::is_format_macro(name) || known::is_log_macro(name);
-        (is_format || known::is_listing_macro(name) || name == "vec" || name == "dbg").then_some(())?;
+        (is_format || known::is_listing_macro(name) || matches!(name, "vec" | "smallvec" | "dbg"))
+            .then_some(())?;
         let mut list: Punctuated<Expr, Token![,]> =
             match syn::parse2::<Expr>(quote!([#code])).ok()?.configured() {
                 Expr::Array(array) => array.elems,

@@ -5,6 +5,7 @@ use crate::differentiable::traverse::Visitor;
 use crate::interop::bulk::{follow_clone, visit};
 use crate::shadow::Place;
 use crate::shadow::place::Holding;
+use crate::tangent::sequences::update_each;
 use crate::tangent::shape::{Comparison, mismatch};
 use crate::{Differentiable, Scalar, Tangent};
 use nalgebra::allocator::Allocator;
@@ -61,6 +62,10 @@ macro_rules! owned {
             fn __inner_product(&self, other: &Self) -> f64 {
                 let pairs = self.as_slice().iter().zip(other.as_slice());
                 pairs.fold(0.0, |sum, (entry, other)| sum + entry.__inner_product(other))
+            }
+            #[inline]
+            fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+                update_each(self.as_mut_slice().iter_mut(), others.map(|other| other.as_slice().iter()), f);
             }
             #[inline]
             fn __dimension(&self) -> usize {

@@ -3,6 +3,7 @@
 use crate::differentiable::traverse::Visitor;
 use crate::interop::bulk::{Entries, follow_clone, visit};
 use crate::shadow::Place;
+use crate::tangent::sequences::update_each;
 use crate::tangent::shape::{Comparison, mismatch, within};
 use crate::{Differentiable, Tangent};
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
@@ -87,6 +88,10 @@ impl<T: Tangent, D: Dimension + 'static> Tangent for Array<T, D> {
 
     fn __inner_product(&self, other: &Self) -> f64 {
         self.iter().zip(other).fold(0.0, |sum, (element, other)| sum + element.__inner_product(other))
+    }
+
+    fn __update<const K: usize>(&mut self, others: [&Self; K], f: &mut impl FnMut(f64, [f64; K]) -> f64) {
+        update_each(self.iter_mut(), others.map(|other| other.iter()), f);
     }
 
     fn __dimension(&self) -> usize {

@@ -7,13 +7,14 @@ use super::tracked::track;
 use crate::differentiable::discrete::Discrete;
 use crate::resolve::subscript::positions;
 use crate::rules::parts::split_pair;
+use crate::rules::vec::{Vector, buffer, follow, moved};
 use crate::shadow::parameter::Items;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
 use std::collections::{BTreeSet, HashSet};
 use std::iter::once;
 use std::mem::offset_of;
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -82,17 +83,22 @@ impl<T> Growth<T> {
     }
 }
 
+#[inline]
+pub(crate) fn extend<T, V: Vector<T>>(this: Dual<&mut V>, mut items: impl Iterator<Item = Dual<T>>) {
+    let mut growth = Growth::new(buffer(this.place()), this.value.len());
+    let (place, vector) = (V::as_vec(this.place()), this.value);
+    vector.reserve(items.size_hint().0);
+    while let Some(item) = items.next() {
+        vector.push(item.value);
+        growth.element(place, vector.len() - 1, &item.shadow, &items).store(item.shadow);
+    }
+    growth.finish(place, vector.len());
+}
+
 impl<T> ExtendItems<T> for Vec<T> {
     #[inline]
-    fn extend_items(this: Dual<&mut Self>, mut items: impl Iterator<Item = Dual<T>>) {
-        let (place, vector) = (this.place(), this.value);
-        let mut growth = Growth::new(place.buffer(), vector.len());
-        vector.reserve(items.size_hint().0);
-        while let Some(item) = items.next() {
-            vector.push(item.value);
-            growth.element(place, vector.len() - 1, &item.shadow, &items).store(item.shadow);
-        }
-        growth.finish(place, vector.len());
+    fn extend_items(this: Dual<&mut Self>, items: impl Iterator<Item = Dual<T>>) {
+        extend(this, items);
     }
 }
 
@@ -204,21 +210,24 @@ impl<C: Extend<A> + ExtendItems<A>, A> ExtendRules<A> for C {
     }
 }
 
+/// The elements leave at once, by `plain`, since the vector's shadow cannot wait for the iterator to be dropped.
+#[inline]
+pub(crate) fn drain<T, V: Vector<T>>(
+    this: Dual<&mut V>,
+    range: impl RangeBounds<usize>,
+    plain: impl FnOnce(&mut V, (Bound<usize>, Bound<usize>)) -> Vec<T>,
+) -> Adapted<Duals<Vec<T>>> {
+    let (len, bounds) = (this.value.len(), (range.start_bound().cloned(), range.end_bound().cloned()));
+    let (values, buffer, gap) = (plain(this.value, bounds), buffer(this.place()), positions(&bounds, len));
+    let drained = moved(values, buffer.range(gap.clone()));
+    buffer.range(gap.start..len).copy_from(buffer.range(gap.end..len), len - gap.end);
+    follow(this.place(), len, len - gap.len(), false);
+    track(drained.into_items())
+}
+
 #[rules]
 impl<T> DrainRules<T> for Vec<T> {
-    /// The elements leave at once, since the `Vec`'s shadow cannot wait for the iterator to be dropped.
     fn drain<R: RangeBounds<usize>>(this: Dual<&mut Self>, range: Dual<R>) -> Adapted<Duals<Vec<T>>> {
-        let (place, len) = (this.place(), this.value.len());
-        let bounds = (range.value.start_bound().cloned(), range.value.end_bound().cloned());
-        let mut drained = Dual::constant(this.value.drain(bounds).collect::<Vec<T>>());
-        let (buffer, gap) = (place.buffer(), positions(&bounds, len));
-        if !buffer.is_null() {
-            let block = Place::block(gap.len());
-            block.copy_from(buffer.range(gap.clone()), gap.len());
-            buffer.range(gap.start..len).copy_from(buffer.range(gap.end..len), len - gap.end);
-            place.resize(len, len - gap.len());
-            drained.shadow = block.into_vec();
-        }
-        track(drained.into_items())
+        drain(this, range.value, |vector, bounds| vector.drain(bounds).collect())
     }
 }

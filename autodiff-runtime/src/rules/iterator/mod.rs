@@ -29,6 +29,8 @@ mod total;
 mod tracked;
 
 pub use collect::{ExtendItems, FromItems};
+#[cfg(any(feature = "arrayvec", feature = "smallvec"))]
+pub(crate) use collect::{drain, extend};
 pub use cursor::{Advance, Constants, Cursor, Moved};
 pub use generator::{BorrowedState, Generator, OwnedState};
 pub use parameter::{Duals, Variation, items, tracked};
