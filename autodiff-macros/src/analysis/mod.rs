@@ -9,6 +9,7 @@ pub mod bits;
 pub mod certainty;
 pub mod demand;
 mod discards;
+pub mod features;
 pub mod nominal;
 pub mod types;
 pub mod usefulness;

@@ -32,7 +32,7 @@ pub fn keeps_items(name: &str) -> bool {
 pub fn only_reads(name: &str) -> bool {
     is_query(name)
         || guess(known::gives_bits(name))
-        || among("iter clone to_vec windows chunks chunks_exact as_slice as_ref", name)
+        || among("iter clone to_vec to_smallvec windows chunks chunks_exact as_slice as_ref", name)
 }
 
 /// Methods that neither write nor move their receiver. It is borrowed across the call, so rustc checks that.
@@ -127,6 +127,21 @@ pub fn callback_arity(name: &str) -> Option<usize> {
     const UNARY: &str =
         "map map_or map_or_else and_then flat_map filter_map find_map map_while for_each mapv";
     [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
+}
+
+/// Functions that make a value of their own type. This and the next two only word the error for a missing feature.
+pub fn is_constructor(name: &str) -> bool {
+    guess(name.starts_with("from_")) || among("new with_capacity zeros ones identity repeat splat", name)
+}
+
+/// Methods that read or store the elements of another crate's collection.
+pub fn reaches_elements(name: &str) -> bool {
+    among("iter iter_mut into_iter as_slice sum map mapv fold push try_push insert extend", name)
+}
+
+/// Methods that start one of rayon's iterators.
+pub fn is_parallel(name: &str) -> bool {
+    among("par_iter par_iter_mut into_par_iter par_chunks par_chunks_mut par_chunks_exact par_windows", name)
 }
 
 fn among(names: &str, name: &str) -> bool {

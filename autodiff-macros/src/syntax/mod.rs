@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod configuration;
+pub mod features;
 pub mod function;
 pub mod hints;
 pub mod known;

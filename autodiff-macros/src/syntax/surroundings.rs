@@ -14,6 +14,7 @@ struct Source {
     originals: HashMap<String, String>,
     /// What it declares with `type`.
     aliases: Vec<String>,
+    imports: Imports,
 }
 
 impl Source {
@@ -28,7 +29,8 @@ impl Source {
             let words = Vec::from_iter(line.split_once('=')?.0.split(is_gap).filter(|word| !word.is_empty()));
             words.windows(2).find(|run| run[0] == "type").map(|run| run[1].to_owned())
         });
-        Self { lines: text.lines().map(str::to_owned).collect(), originals, aliases: aliases.collect() }
+        let lines = text.lines().map(str::to_owned).collect();
+        Self { lines, originals, aliases: aliases.collect(), imports: Imports::of(text, &words) }
     }
 
     /// Goes by indentation: the innermost header is the nearest line before that starts further left.
@@ -42,6 +44,58 @@ impl Source {
         };
         let header = if start.contains('{') { &start } else { before.iter().rfind(is_header)? };
         Some(header.trim_start().split([' ', '<']).next() == Some("impl"))
+    }
+}
+
+/// What a file's `use` items say beyond doubt.
+#[derive(Default)]
+struct Imports {
+    /// From each name that it imports or declares to the first segment of its path, if that is the same everywhere.
+    roots: HashMap<String, Option<String>>,
+    /// The first segments of the imports that hold for the whole file.
+    crates: Vec<String>,
+}
+
+impl Imports {
+    fn of(text: &str, words: &[&str]) -> Self {
+        let (mut imports, mut has_inner_glob, mut is_conditional) = (Self::default(), false, false);
+        let mut lines = text.lines();
+        while let Some(line) = lines.next() {
+            let is_for_all = !std::mem::replace(&mut is_conditional, line.starts_with('#'))
+                && !line.starts_with([' ', '\t']);
+            let Some((_, start)) =
+                line.split_once("use ").filter(|it| it.0.trim().is_empty() || it.0.trim().starts_with("pub"))
+            else {
+                continue;
+            };
+            let mut tree = start.to_owned();
+            while !tree.contains(';')
+                && let Some(line) = lines.next()
+            {
+                tree += line;
+            }
+            let tree = tree.split(';').next().unwrap_or_default();
+            let root =
+                tree.split([':', ' ']).find(|it| !it.is_empty()).filter(|_| is_for_all).map(str::to_owned);
+            has_inner_glob |= !is_for_all && tree.contains('*') && tree != "super::*";
+            for leaf in tree.split([',', '}']).filter_map(|path| path.trim().rsplit([':', '{', ' ']).next()) {
+                imports
+                    .roots
+                    .entry(leaf.to_owned())
+                    .and_modify(|known| *known = None)
+                    .or_insert(root.clone());
+            }
+            imports.crates.extend(root);
+        }
+        if has_inner_glob {
+            imports.roots.values_mut().for_each(|root| *root = None);
+        }
+        for run in words.windows(2).filter(|run| ["struct", "enum", "type", "trait", "mod"].contains(&run[0]))
+        {
+            imports.roots.insert(run[1].to_owned(), None);
+            imports.crates.retain(|name| name != run[1]);
+        }
+        imports
     }
 }
 
@@ -80,6 +134,20 @@ pub fn is_alias(name: &Ident) -> bool {
     ask(name.span(), |source, _| Some(source.aliases.contains(&own) || is_renamed(source))).unwrap_or(false)
 }
 
+/// The crate that a path leads into if it starts with this name, unless the file leaves that in doubt.
+pub fn crate_of(name: &Ident) -> Option<String> {
+    let own = name.to_string();
+    ask(name.span(), |Source { imports, .. }, _| match imports.roots.get(&own) {
+        Some(root) => root.clone().filter(|root| imports.crates.contains(root)),
+        None => Some(own),
+    })
+}
+
+/// Whether the file of this span imports anything from this crate.
+pub fn imports_from(span: Span, name: &str) -> bool {
+    ask(span, |source, _| Some(source.imports.crates.iter().any(|it| it == name))).unwrap_or(false)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Source;
@@ -92,6 +160,15 @@ mod tests {
         let answers =
             [(5, 4), (6, 8), (9, 4), (11, 9), (13, 4)].map(|(line, at)| source.is_in_impl(line, at));
         assert_eq!(answers, [true, false, true, true, false].map(Some));
+    }
+
+    #[test]
+    fn a_name_is_a_crates_only_if_it_is_so_in_the_whole_file() {
+        let text = "use a::{\n    A, b::B as C,\n    D, E,\n};\n#[cfg(x)]\nuse f::F;\nmod m {\n    use g::D;\n    struct E;\n}";
+        let imports = Source::of(text).imports;
+        let roots = ["A", "B", "C", "D", "E", "F"].map(|name| imports.roots.get(name)?.as_deref());
+        assert_eq!(roots, [Some("a"), None, Some("a"), None, None, None]);
+        assert_eq!(imports.crates, ["a"]);
     }
 
     #[test]

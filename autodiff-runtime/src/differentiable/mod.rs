@@ -84,6 +84,7 @@ use traverse::Visitor;
 /// # }
 /// gradient!(|r: &Rotation| r.sin, &Rotation { cos: 0.6, sin: 0.8 });
 /// ```
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Differentiable`",
     label = "this has no tangent",

@@ -71,6 +71,7 @@ pub trait Rule<Marker, Args, Out> {
 
 /// A [`Rule`] for a [`Method`], as a bound on the type that it is called on. Only for such a bound does rustc
 /// put a missing method in our words.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` is given a varying value, but has no derivative",
     label = "not `#[differentiable]`",
@@ -275,6 +276,7 @@ impl AsWritten {
 
 pub struct Refused<F>(PhantomData<F>);
 
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this function is given a varying value, but has no derivative",
     label = "`{Self}` is not `#[differentiable]`",
@@ -314,6 +316,14 @@ impl IfConstant {
 #[cold]
 #[track_caller]
 pub fn no_derivative(function: &str) -> ! {
+    const UNCOVERED: &[(&str, &str)] = &autodiff_macros::uncovered_crates!();
+    let owner = function.trim_start_matches(['<', '&']).split("::").next();
+    if let Some((_, feature)) = UNCOVERED.iter().find(|(name, _)| owner == Some(name)) {
+        panic!(
+            "`{function}` was given a varying value, but has no derivative. Turn on the feature `{feature}` of \
+             autodiff-runtime, give it a `#[derivative(of = ..)]`, or wrap the argument in `without_derivative(..)`"
+        );
+    }
     panic!(
         "`{function}` was given a varying value, but has no derivative. Mark it `#[differentiable]`, give it a \
          `#[derivative(of = ..)]`, or wrap the argument in `without_derivative(..)`"

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// The derivative of `From<A>`. A marked `impl From` implements it.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "the conversion of `{A}` to `{Self}` has no derivative",
     note = "mark its `From` impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"
@@ -25,6 +26,7 @@ pub trait FromRule<A>: Sized {
 }
 
 /// [`FromRule`] as a bound on the source, from which rustc infers the target as it does for `Into`.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "the conversion of `{Self}` to `{B}` has no derivative",
     note = "mark its `From` impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"

@@ -17,6 +17,7 @@ pub mod op {
 }
 
 /// `self ∘ rhs`. `Marker` is `()`, except in a `#[derivative]`, where it satisfies the orphan rule.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this operator has no derivative for `{Self}`",
     label = "not `#[differentiable]`",
@@ -28,6 +29,7 @@ pub trait Binary<Op, Rhs, Out, Marker = ()>: Sized {
 }
 
 /// `self ∘= rhs`.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this assigning operator has no derivative for `{Self}`",
     label = "not `#[differentiable]`",
@@ -39,6 +41,7 @@ pub trait Assigning<Op, Rhs, Marker = ()> {
 }
 
 /// `∘self`.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this operator has no derivative for `{Self}`",
     label = "not `#[differentiable]`",

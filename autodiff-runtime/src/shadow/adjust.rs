@@ -22,6 +22,7 @@ pub struct ByReference;
 pub struct ByMutableReference;
 
 /// A trait object that can hold a `T`. A marked trait implements this for its `dyn` types.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the implicit conversion of `{T}` to `{Self}`",
     note = "if this is a trait object, mark the trait `#[differentiable]`, or `#[differentiable(dyn)]` if it has \
@@ -30,6 +31,7 @@ pub struct ByMutableReference;
 pub trait Erases<T> {}
 
 /// Reaches a `To` by any number of dereferences, and at most one unsizing.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the implicit conversion of `{Self}` to `{To}`",
     note = "if this is a trait object, mark the trait `#[differentiable]`, or `#[differentiable(dyn)]` if it has \

@@ -109,6 +109,7 @@ pub trait Elements {
 }
 
 /// Indexing. `Primal` is `Self`, unless that is [`Unknown`].
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "indexing `{Self}` has no derivative",
     label = "not `#[differentiable]`",

@@ -19,6 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// The derivative of [`FromIterator`].
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow varying items into `{Self}`",
     note = "collect them into a `Vec`, or wrap the iterator in `without_derivative(..)`"

@@ -19,6 +19,7 @@ pub trait Source: Iterator + Sized {
 }
 
 /// A [`Source`], or a collection whose shadow leads to the shadows of its items.
+#[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the items of `{Self}`",
     note = "iterate over a slice or one of std's collections, or wrap it in `without_derivative(..)`"
