@@ -51,7 +51,7 @@ fn other_crates_tangents_are_vector_spaces() {
     #[cfg(feature = "glam")]
     is_vector_space(glam::Mat2::from_cols_array(&[1.0, 2.0, 3.0, 4.0]), 4);
     #[cfg(feature = "wide")]
-    is_vector_space(wide::f64x2::new([1.0, 2.0]), 2);
+    is_vector_space(wide::f64x2::from_array([1.0, 2.0]), 2);
     #[cfg(feature = "num-complex")]
     is_vector_space(num_complex::Complex::new(1.0, 2.0), 2);
     #[cfg(feature = "arrayvec")]
