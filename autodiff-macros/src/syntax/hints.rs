@@ -51,6 +51,8 @@ pub fn is_of_std(name: &str) -> bool {
         || lends_mutably(name)
         || guess(name.starts_with("into") || name.starts_with("unwrap"))
         || among("expect collect sum product parse try_into enumerate rev skip take first last pop", name)
+        // It takes `self`, of a distribution or of a reference to one, which a gate cannot tell apart.
+        || among("sample_iter", name)
 }
 
 /// Further methods of std's collections, options, iterators and operators. One that is missed takes longer to

@@ -29,6 +29,8 @@ mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod perform;
+#[cfg(any(feature = "rand", feature = "statrs"))]
+mod probability;
 #[cfg(feature = "rand")]
 mod rand;
 #[cfg(feature = "rayon")]

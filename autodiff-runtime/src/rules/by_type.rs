@@ -22,7 +22,7 @@ use std::ops;
 
 /// The value, if it is an `F` or a reference to one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn as_float<T, F: Primitive>(dual: &Dual<T>) -> Option<Dual<F>> {
+pub(crate) fn as_float<T, F: Primitive>(dual: &Dual<T>) -> Option<Dual<F>> {
     let slot = dual.slot();
     let direct = downcast(&dual.value).map(|value| Dual { value, shadow: slot.place().cast().load() });
     direct.or_else(|| {

@@ -10,6 +10,8 @@
 mod flow;
 mod invocation;
 mod kind;
+#[cfg(any(feature = "rand", feature = "statrs"))]
+pub mod linear;
 mod pair;
 mod primitive;
 mod route;

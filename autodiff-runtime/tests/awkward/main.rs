@@ -38,6 +38,10 @@ mod nalgebra_spectra;
 mod ndarray;
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 mod number;
+#[cfg(feature = "rand")]
+mod rand;
 mod standard_library;
+#[cfg(feature = "statrs")]
+mod statrs;
 #[cfg(feature = "wide")]
 mod wide;

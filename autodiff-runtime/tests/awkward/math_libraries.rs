@@ -4,7 +4,7 @@ use crate::harness::*;
 use std::f64::consts::PI;
 
 /// `ln |Γ(x)|`, by Stirling's series at `x + 200`, and by reflection for a negative `x`.
-fn ln_gamma(x: Exact) -> Exact {
+pub fn ln_gamma(x: Exact) -> Exact {
     if x <= 0.0 && x == x.trunc() {
         return x.singular();
     } else if x < 0.0 {
@@ -20,7 +20,7 @@ fn gamma(x: Exact) -> Exact {
 }
 
 /// Only its derivatives are of interest.
-fn erf(x: Exact, sign: f64) -> Exact {
+pub fn erf(x: Exact, sign: f64) -> Exact {
     x.closed(|x| {
         let slope = 2.0 * sign / Exact::pi().sqrt() * (-x * x).exp();
         [returned(0).into(), slope, -2.0 * x * slope]
@@ -173,7 +173,8 @@ mod libm_crate {
 #[test]
 fn every_built_in_function_has_a_row() {
     use autodiff_runtime::witness::{self, Origin};
-    let words: Vec<_> = include_str!("math_libraries.rs").split_whitespace().collect();
+    let tables = [include_str!("math_libraries.rs"), include_str!("statrs.rs")];
+    let words: Vec<_> = tables.iter().flat_map(|table| table.split([' ', '\n', ':', '('])).collect();
     for witness in witness::all().iter().filter(|witness| witness.origin() == Origin::BuiltIn) {
         assert!(
             words.contains(&witness.name().rsplit("::").next().unwrap()),

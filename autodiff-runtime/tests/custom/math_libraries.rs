@@ -68,6 +68,8 @@ fn every_rule_agrees_with_the_reference() {
     }
     // These return pairs, and have a test of their own.
     unchecked.retain(|name| !name.starts_with("libm::sincos"));
+    // The `awkward` tests have an oracle for each of these.
+    unchecked.retain(|name| !name.starts_with("statrs::"));
     assert!(unchecked.is_empty(), "no reference for {unchecked:?}");
 }
 

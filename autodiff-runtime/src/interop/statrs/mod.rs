@@ -1,1 +1,7 @@
-pub mod methods {}
+//! The `statrs` crate.
+
+mod formulas;
+mod functions;
+mod laws;
+
+pub use laws::methods;

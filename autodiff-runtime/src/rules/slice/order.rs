@@ -30,7 +30,7 @@ fn rotate<T>(place: Place<[T]>, len: usize, middle: usize) {
 
 /// `element`, which is one of the slice's own, with its shadow.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn locate<'a, T>(slice: &Dual<&[T]>, element: &'a T) -> Dual<&'a T> {
+pub(crate) fn locate<'a, T>(slice: &Dual<&[T]>, element: &'a T) -> Dual<&'a T> {
     let offset = (&raw const *element).addr() - slice.value.as_ptr().addr();
     slice.place().element(offset / size_of::<T>().max(1)).lend(element)
 }
@@ -42,7 +42,7 @@ fn locate<'a, T>(slice: &Dual<&[T]>, element: &'a T) -> Dual<&'a T> {
 type Proxy<T> = Shadow<T>;
 
 /// The slice that proxies index.
-struct Originals<'a, T>(Dual<&'a [T]>);
+pub(crate) struct Originals<'a, T>(Dual<&'a [T]>);
 
 impl<T> Originals<'_, T> {
     fn value(&self, proxy: &Proxy<T>) -> &T {
@@ -68,7 +68,7 @@ impl<T> Originals<'_, T> {
 }
 
 /// Reorders a slice as `sort` reorders its proxies.
-fn reorder<T>(slice: Dual<&mut [T]>, sort: impl FnOnce(&mut [Proxy<T>], Originals<T>)) -> Dual<&mut [T]> {
+pub(crate) fn reorder<T>(slice: Dual<&mut [T]>, sort: impl FnOnce(&mut [Proxy<T>], Originals<T>)) -> Dual<&mut [T]> {
     let (place, len) = (slice.place(), slice.value.len());
     let mut proxies: Vec<_> = (0..len).map(|i| Proxy::zero().with_word(0, i)).collect();
     sort(&mut proxies, Originals(share(&slice)));

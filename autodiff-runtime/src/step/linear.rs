@@ -1,0 +1,63 @@
+//! The chain rule for a function of several floats that have slots, whose slopes have been worked out.
+
+use super::invocation::Invocation;
+use super::kind::{Adjoint, IfFloat, Slots};
+use super::{Back, Way};
+use crate::Differentiable;
+use crate::real::{Curvature, scale};
+use crate::shadow::{Dual, Shadow, chain};
+
+/// `value`, which is constant unless it is a float. `FROM` has a bit for each operand of the call that the
+/// `operands` may have been read from.
+///
+/// It has no curvature, so in a trace it may only pass on a shadow that has.
+pub struct Linear<T, const N: usize, const FROM: u64 = { u64::MAX }> {
+    pub value: T,
+    pub operands: [Shadow<f64>; N],
+    pub slopes: [f64; N],
+}
+
+impl<T, const N: usize, const FROM: u64> Linear<T, N, FROM> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn constant(value: T) -> Self {
+        Self { value, operands: [Shadow::zero(); N], slopes: [0.0; N] }
+    }
+}
+
+impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T, N, FROM> {
+    type Out = T;
+    type Operands = Slots;
+    type Outcome = IfFloat<T>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn invoke<const VARYING: u64>(self, way: Way) -> Dual<T> {
+        let Self { value, operands, slopes } = self;
+        if const { VARYING & FROM == 0 || !T::__LAYOUT.is_float() } {
+            return Dual::constant(value);
+        }
+        let shadow = match way {
+            Way::Dynamic => chain(operands, [0.0; 3], || slopes, &Curvature::Zero),
+            Way::Forward => {
+                Shadow::from_any_tangent((0..N).map(|i| scale(operands[i].tangent(), slopes[i])).sum())
+            }
+            Way::Reverse(cursor) => {
+                let slots = operands.map(|operand| operand.slot());
+                cursor.mark();
+                cursor.push(slots);
+                cursor.push(slopes);
+                // No tape has this slot, so a test that takes the shadow for one fails.
+                Shadow::from_slot(if slots == [0; N] { 0 } else { u32::MAX })
+            }
+        };
+        Dual { value, shadow }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<IfFloat<T>>) {
+        if const { VARYING & FROM != 0 && T::__LAYOUT.is_float() } {
+            let slopes: [f64; N] = back.pop();
+            let (slots, cells) = back.pop_slots(N);
+            (0..N).for_each(|i| cells.add(u32::from_ne_bytes(slots[i]), scale(result.get(0), slopes[i])));
+        }
+    }
+}
