@@ -55,8 +55,8 @@ pub fn draw<D: Distribution<T>, T: Differentiable, R: Rng + ?Sized, const FROM: 
     // These count in floats.
     assert!(
         is_borrowed!(Poisson Zeta Zipf),
-        "a draw from a varying `{}` has no derivative. If the type is your own, mark its `Distribution` impl \
-         `#[differentiable]` and call `sample` on it; or wrap it in `without_derivative(..)`",
+        "a draw from a varying `{}` has no derivative. If the type is your own, draw by a `#[differentiable]` \
+         method of an inherent impl; or wrap it in `without_derivative(..)`",
         type_name::<D>()
     );
     Linear::constant(law.sample(rng))

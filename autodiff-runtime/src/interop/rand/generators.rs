@@ -2,7 +2,7 @@
 
 use super::draws::{Drawn, draw, draw_within};
 use crate::Differentiable;
-use crate::differentiable::discrete::Discrete;
+use crate::differentiable::discrete::{Discrete, discrete};
 use crate::interop::probability::inert;
 use crate::rules::iterator::{Tracked, track};
 use crate::shadow::Dual;
@@ -16,6 +16,11 @@ use rand::{Fill, Rng, RngExt, SeedableRng};
 use std::iter::repeat_with;
 
 inert!(SmallRng, StdRng, ThreadRng, Xoshiro128PlusPlus, Xoshiro256PlusPlus, dyn Rng + '_);
+
+// So a function that is given nothing else that may vary needs no derivative.
+discrete! {
+    [] &mut SmallRng, &mut StdRng, &mut ThreadRng, &mut Xoshiro128PlusPlus, &mut Xoshiro256PlusPlus;
+}
 
 /// The operand of a call that holds the parameters.
 const RECEIVER: u64 = 0b01;
