@@ -35,7 +35,11 @@ pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream
         for (signature, body) in forms(rule, path) {
             let (declared, attributes) = (without_patterns(&signature), &rule.attrs);
             declarations.push(quote!(#[track_caller] #declared;));
-            definitions.push(quote!(#[inline] #(#attributes)* #signature #body));
+            let is_inlined = attributes
+                .iter()
+                .any(|it| !it.path().is_ident("doc") && quote!(#it).to_string().contains("inline"));
+            let inline = (!is_inlined).then(|| quote!(#[inline]));
+            definitions.push(quote!(#inline #(#attributes)* #signature #body));
         }
     }
 

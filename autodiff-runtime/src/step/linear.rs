@@ -22,6 +22,14 @@ impl<T, const N: usize, const FROM: u64> Linear<T, N, FROM> {
     pub fn constant(value: T) -> Self {
         Self { value, operands: [Shadow::zero(); N], slopes: [0.0; N] }
     }
+
+    /// `value`, with the derivatives that this shadow has.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn passing(value: T, shadow: Shadow<f64>) -> Self {
+        let mut same = Self::constant(value);
+        (same.operands[0], same.slopes[0]) = (shadow, 1.0);
+        same
+    }
 }
 
 impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T, N, FROM> {
@@ -38,15 +46,24 @@ impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T
         let shadow = match way {
             Way::Dynamic => chain(operands, [0.0; 3], || slopes, &Curvature::Zero),
             Way::Forward => {
-                Shadow::from_any_tangent((0..N).map(|i| scale(operands[i].tangent(), slopes[i])).sum())
+                let mut tangent = -0.0;
+                for i in 0..N {
+                    tangent += scale(operands[i].tangent(), slopes[i]);
+                }
+                Shadow::from_any_tangent(tangent)
             }
             Way::Reverse(cursor) => {
-                let slots = operands.map(|operand| operand.slot());
+                let mut any = 0;
                 cursor.mark();
-                cursor.push(slots);
-                cursor.push(slopes);
+                for operand in &operands {
+                    cursor.push(operand.slot());
+                    any |= operand.slot();
+                }
+                for &slope in &slopes {
+                    cursor.push(slope);
+                }
                 // No tape has this slot, so a test that takes the shadow for one fails.
-                Shadow::from_slot(if slots == [0; N] { 0 } else { u32::MAX })
+                Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
             }
         };
         Dual { value, shadow }
@@ -57,7 +74,11 @@ impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T
         if const { VARYING & FROM != 0 && T::__LAYOUT.is_float() } {
             let slopes: [f64; N] = back.pop();
             let (slots, cells) = back.pop_slots(N);
-            (0..N).for_each(|i| cells.add(u32::from_ne_bytes(slots[i]), scale(result.get(0), slopes[i])));
+            for i in 0..N {
+                let share =
+                    if back.is_careful { scale(result.get(0), slopes[i]) } else { result.get(0) * slopes[i] };
+                cells.add(u32::from_ne_bytes(slots[i]), share);
+            }
         }
     }
 }

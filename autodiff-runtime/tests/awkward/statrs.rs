@@ -137,7 +137,8 @@ table! { densities:
         => shifted(p, |z| [-z - (-z).exp(), (-(-z).exp()).exp()]), positions();
     |p| { let it = StudentsT::new(p[0], p[1], p[3]).unwrap(); [it.pdf(p[2]), it.ln_pdf(p[2]), it.cdf(p[2]), it.sf(p[2])] }
         => shifted(p, |z| student(z, p[3])),
-        strict([[1.0, 2.0, 1.0, 4.0], [0.0, 1.0, 0.4, 1.0], [0.5, 1.0, -1e3, 2.0], [0.0, 2.0, 5.0, 30.0]]);
+        strict([[1.0, 2.0, 1.0, 4.0], [0.0, 1.0, 0.4, 1.0], [0.5, 1.0, -1e3, 2.0], [0.0, 2.0, 5.0, 30.0]])
+            + strict([[0.0, 1.0, 2.5, 300.0]]).within(1e-7);
     |p| { let it = LogNormal::new(p[0], p[1]).unwrap(); [it.pdf(p[2]), it.ln_pdf(p[2]), it.cdf(p[2]), it.sf(p[2])] }
         => { let [ln_density, cdf] = normal((p[2].ln() - p[0]) / p[1]); all(ln_density - (p[1] * p[2]).ln(), cdf) },
         positives();

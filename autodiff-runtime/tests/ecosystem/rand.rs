@@ -94,7 +94,8 @@ cases! {
 
 #[test]
 fn a_law_is_an_argument_whose_tangent_has_its_parameters() {
-    let mut queue = Queue { service: LogNormal::new(0.5, 0.25).unwrap(), arrivals: Exp::new(2.0).unwrap(), seed: 1 };
+    let mut queue =
+        Queue { service: LogNormal::new(0.5, 0.25).unwrap(), arrivals: Exp::new(2.0).unwrap(), seed: 1 };
     autodiff_runtime::check::derivatives!(waiting, &queue).unwrap();
     queue.move_by(&QueueTangent { service: [0.5, 0.25], arrivals: [2.0], seed: NoTangent });
     assert_eq!((queue.service, queue.arrivals), (LogNormal::new(1.0, 0.5).unwrap(), Exp::new(4.0).unwrap()));
@@ -136,7 +137,10 @@ fn implicit_derivatives_are_unbiased() {
         for (i, want) in want.into_iter().enumerate() {
             let mean = slopes.iter().map(|it| it[i]).sum::<f64>() / DRAWS as f64;
             let error = slopes.iter().map(|it| (it[i] - mean).powi(2)).sum::<f64>().sqrt() / DRAWS as f64;
-            assert!((mean - want).abs() <= 4.0 * error, "law {which} at {a}, {b}: {mean} ± {error}, not {want}");
+            assert!(
+                (mean - want).abs() <= 4.0 * error,
+                "law {which} at {a}, {b}: {mean} ± {error}, not {want}"
+            );
         }
     }
 }
@@ -181,7 +185,11 @@ fn single_precision() {
     #[differentiable]
     fn draws(x: f32) -> [f32; 3] {
         let mut rng = seeded();
-        [rng.sample(Normal::new(0.0, x).unwrap()), rng.sample(Weibull::new(x, 2.0).unwrap()), rng.random_range(0.0..x)]
+        [
+            rng.sample(Normal::new(0.0, x).unwrap()),
+            rng.sample(Weibull::new(x, 2.0).unwrap()),
+            rng.random_range(0.0..x),
+        ]
     }
     // Each is in proportion to `x`.
     let (value, slopes) = jvp!(draws, 2.0 => 2.0);

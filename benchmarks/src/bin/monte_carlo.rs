@@ -67,13 +67,19 @@ fn main() {
         rate,
         strike: 100.0,
     };
-    let (market, plain) = (at(0.03), |market: &Market, paths| price(market, paths, &mut StdRng::seed_from_u64(1)));
+    let (market, plain) =
+        (at(0.03), |market: &Market, paths| price(market, paths, &mut StdRng::seed_from_u64(1)));
 
     let slope = sensitivities(&market, 1000, BATCH).rate;
     let difference = (plain(&at(0.03 + 1e-7), 1000) - plain(&at(0.03 - 1e-7), 1000)) / 2e-7;
-    assert!((slope / difference - 1.0).abs() < 1e-6, "the slope is {slope}, but differences give {difference}");
+    assert!(
+        (slope / difference - 1.0).abs() < 1e-6,
+        "the slope is {slope}, but differences give {difference}"
+    );
 
-    println!("| paths | in each gradient | price | sensitivities | ratio | peak memory |\n|--:|--:|--:|--:|--:|--:|");
+    println!(
+        "| paths | in each gradient | price | sensitivities | ratio | peak memory |\n|--:|--:|--:|--:|--:|--:|"
+    );
     for paths in [2_000, 20_000] {
         for batch in [1, BATCH, paths] {
             let (plain, gradient) =

@@ -45,7 +45,11 @@ pub fn beta<D: Derivatives>(a: Term<D>, b: Term<D>, x: Term<D>) -> Tail<D> {
     let is_upper = x.value > (a.value + 1.0) / (a.value + b.value + 2.0);
     let [a, b, x, y] = if is_upper { [b, a, 1.0 - x, x] } else { [a, b, x, 1.0 - x] };
     let norm = (a + b).ln_gamma() - (a + 1.0).ln_gamma() - b.ln_gamma();
-    Tail { weight: Product::exp(norm).times_power(x, a).times_power(y, b), ratio: beta_ratio(a, b, x), is_upper }
+    Tail {
+        weight: Product::exp(norm).times_power(x, a).times_power(y, b),
+        ratio: beta_ratio(a, b, x),
+        is_upper,
+    }
 }
 
 /// `Iₓ(a, b)` over `xᵃ (1 - x)ᵇ / a B(a, b)`, for `x` up to about `(a + 1) / (a + b + 2)` (DLMF 8.17.22).

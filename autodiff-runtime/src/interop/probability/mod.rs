@@ -13,8 +13,8 @@ pub mod incomplete;
 pub mod term;
 
 use crate::Scalar;
-use crate::shadow::project::assemble;
-use crate::shadow::{Dual, Place};
+use crate::shadow::{Dual, Place, Slot};
+use term::Traced;
 
 pub trait Parametric<const N: usize>: Sized {
     type Float: Scalar;
@@ -23,9 +23,13 @@ pub trait Parametric<const N: usize>: Sized {
 
     /// The parameters of the law at this place, with their shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn duals(&self, place: Place<Self>) -> [Dual<Self::Float>; N] {
+    fn terms(&self, place: Place<Self>) -> [Traced; N] {
         let values = self.parameters();
-        std::array::from_fn(|i| Dual { value: values[i], shadow: parameter(place, i).load() })
+        let mut terms = [Traced::constant(0.0); N];
+        for (i, &value) in values.iter().enumerate() {
+            terms[i] = Traced::of(Dual { value, shadow: parameter(place, i).read() });
+        }
+        terms
     }
 }
 
@@ -40,11 +44,11 @@ pub fn made<L, E, F, const N: usize>(law: Result<L, E>, parameters: [Dual<F>; N]
     if law.is_err() {
         return Dual::constant(law);
     }
-    assemble(law, |place| {
-        for (i, dual) in parameters.into_iter().enumerate() {
-            parameter(place.field::<L>(0), i).store(dual.shadow);
-        }
-    })
+    let slot = Slot::zero();
+    for (i, dual) in parameters.iter().enumerate() {
+        parameter(slot.place_mut().field::<L>(0), i).store(dual.shadow.duplicate());
+    }
+    slot.with(law)
 }
 
 /// Makes a law [`Parametric`] and differentiable, given how to read its parameters and how to build it from others.
@@ -56,7 +60,7 @@ macro_rules! parametric {
     ) => {
         impl<$($generics)*> $crate::interop::probability::Parametric<{ $N }> for $Law where $($bounds)* {
             type Float = $F;
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn parameters(&self) -> [$F; $N] {
                 let $law = self;
                 $read

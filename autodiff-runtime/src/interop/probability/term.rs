@@ -12,14 +12,14 @@ use crate::tape::run::is_tracing;
 use std::f64::consts::TAU;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-/// `value`, with the derivatives of `formula` in these duals of floats. Their names stand for [`Term`]s there.
+/// `value`, with the derivatives of `formula` in these [`Traced`] operands. There they may be any [`Term`].
 macro_rules! formula {
     ($value:expr, |$($operand:ident),+| $formula:expr) => {
         $crate::interop::probability::term::evaluate(
             $value,
             [$($operand),+],
-            |[$($operand),+]| $formula,
-            |[$($operand),+]| $formula,
+            #[cfg_attr(not(debug_assertions), inline(always))] move |[$($operand),+]| $formula,
+            move |[$($operand),+]| $formula,
         )
     };
 }
@@ -29,18 +29,19 @@ pub(crate) use formula;
 #[track_caller]
 pub fn evaluate<F: Scalar, const N: usize>(
     value: F,
-    operands: [Dual<F>; N],
+    operands: [Traced; N],
     on_jets: impl FnOnce([Term<Jet<N>>; N]) -> Term<Jet<N>>,
     on_shadows: impl FnOnce([Traced; N]) -> Traced,
 ) -> Linear<F, N> {
-    let terms = operands.map(Term::of);
     if is_tracing() {
-        let mut result = Linear::constant(value);
-        (result.operands[0], result.slopes[0]) = (traced(on_shadows, terms), 1.0);
-        return result;
+        return Linear::passing(value, traced(on_shadows, operands));
     }
-    let jets = std::array::from_fn(|i| Term::input(terms[i].value, i, !terms[i].is_constant()));
-    Linear { value, operands: terms.map(|term| term.derivatives), slopes: on_jets(jets).slopes() }
+    // The methods of arrays are not always inlined, and would then leave the formula in memory.
+    let (mut jets, mut shadows) = ([Term::constant(0.0); N], [Shadow::zero(); N]);
+    for (i, operand) in operands.iter().enumerate() {
+        (jets[i], shadows[i]) = (Term::input(operand.value, i, !operand.is_constant()), operand.derivatives);
+    }
+    Linear { value, operands: shadows, slopes: on_jets(jets).slopes() }
 }
 
 #[cold]
@@ -87,7 +88,7 @@ impl Derivatives for Shadow<f64> {
         partials: impl FnOnce([f64; K], f64) -> [f64; K],
         curvature: &'static Curvature,
     ) -> Self {
-        primitive(value, operands.map(Traced::dual), 0, partials, curvature).shadow
+        primitive(value, operands.map(Traced::dual::<f64>), 0, partials, curvature).shadow
     }
 }
 
@@ -116,13 +117,17 @@ impl<const N: usize> Derivatives for Jet<N> {
         partials: impl FnOnce([f64; K], f64) -> [f64; K],
         _: &'static Curvature,
     ) -> Self {
-        let mut sum = Self { slopes: [-0.0; N], varies: false };
-        for (operand, partial) in operands.iter().zip(partials(operands.map(|it| it.value), value)) {
+        let (mut sum, mut arguments) = (Self { slopes: [-0.0; N], varies: false }, [0.0; K]);
+        for (k, operand) in operands.iter().enumerate() {
+            arguments[k] = operand.value;
+        }
+        let partials = partials(arguments, value);
+        for (k, operand) in operands.iter().enumerate() {
             sum.varies |= operand.derivatives.varies;
-            for (sum, slope) in sum.slopes.iter_mut().zip(operand.derivatives.slopes) {
+            for (i, &slope) in operand.derivatives.slopes.iter().enumerate() {
                 // Most are zero whatever the values, and this lets the optimiser drop them.
                 if slope != 0.0 {
-                    *sum += scale(slope, partial);
+                    sum.slopes[i] += scale(slope, partials[k]);
                 }
             }
         }
@@ -134,7 +139,9 @@ impl<const N: usize> Term<Jet<N>> {
     /// The operand at `index`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn input(value: f64, index: usize, varies: bool) -> Self {
-        Self { value, derivatives: Jet { slopes: std::array::from_fn(|i| f64::from(i == index)), varies } }
+        let mut slopes = [0.0; N];
+        slopes[index] = 1.0;
+        Self { value, derivatives: Jet { slopes, varies } }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -150,8 +157,9 @@ impl Traced {
         Self { value, derivatives: shadow }
     }
 
-    pub fn dual(self) -> Dual<f64> {
-        Dual { value: self.value, shadow: self.derivatives }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn dual<F: Scalar>(self) -> Dual<F> {
+        cast(Dual { value: self.value, shadow: self.derivatives }, F::narrow)
     }
 }
 
@@ -197,7 +205,8 @@ fn ln_gamma(x: f64) -> f64 {
     /// `B₂ₖ / 2k (2k - 1)`, for the Bernoulli numbers `B`.
     const SERIES: [f64; 7] =
         [1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0, 1.0 / 1188.0, -691.0 / 360360.0, 1.0 / 156.0];
-    let (x, rising) = if x < 10.0 { (x + 10.0, (0..10).map(|k| x + f64::from(k)).product()) } else { (x, 1.0) };
+    let (x, rising) =
+        if x < 10.0 { (x + 10.0, (0..10).map(|k| x + f64::from(k)).product()) } else { (x, 1.0) };
     let tail = SERIES.iter().rev().fold(0.0, |sum, coefficient| sum / x / x + coefficient) / x;
     (x - 0.5) * x.ln() - x + 0.5 * TAU.ln() + tail - f64::ln(rising)
 }

@@ -7,9 +7,11 @@ use crate::interop::probability::incomplete::{self, Tail};
 use crate::interop::probability::term::{Derivatives, Jet, Term, formula};
 use crate::interop::probability::{Parametric, parameter};
 use crate::real::Curvature;
+use crate::rules::float::cast;
 use crate::shadow::project::referent;
 use crate::shadow::tag::{same_type, upcast};
-use crate::shadow::{Dual, Place};
+use crate::shadow::{Dual, Place, Shadow};
+use crate::step::complete;
 use crate::step::linear::Linear;
 use crate::{Differentiable, Scalar};
 use rand::distr::uniform::{SampleRange, SampleUniform};
@@ -19,8 +21,8 @@ use std::any::type_name;
 use std::convert::Infallible;
 use std::ops::{Range, RangeInclusive};
 
-/// No law has more than three parameters.
-pub type Drawn<T, const FROM: u64> = Linear<T, 3, FROM>;
+/// Few laws have more than two parameters.
+pub type Drawn<T, const FROM: u64> = Linear<T, 2, FROM>;
 
 /// `law.sample(rng)`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -30,7 +32,7 @@ pub fn draw<D: Distribution<T>, T: Differentiable, R: Rng + ?Sized, const FROM: 
     place: Place<D>,
     rng: &mut R,
 ) -> Drawn<T, FROM> {
-    if const { size_of::<D>() == 0 || matches!(T::__LAYOUT.floats(), Some(0)) } || place.load().is_zero() {
+    if const { size_of::<D>() == 0 || matches!(T::__LAYOUT.floats(), Some(0)) } {
         return Linear::constant(law.sample(rng));
     }
     macro_rules! laws {
@@ -48,6 +50,10 @@ pub fn draw<D: Distribution<T>, T: Differentiable, R: Rng + ?Sized, const FROM: 
         };
     }
     laws!(Normal LogNormal SkewNormal Uniform Exp Cauchy Gumbel Frechet Pareto Weibull Triangular);
+    if place.load().is_zero() {
+        return Linear::constant(law.sample(rng));
+    }
+    // Their parameters are slow to read.
     laws!(Gamma Beta ChiSquared StudentT);
     macro_rules! is_borrowed {
         ($($Law:ident)*) => { $(same_type::<D, &$Law<f64>>() || same_type::<D, &$Law<f32>>())||* };
@@ -68,7 +74,7 @@ pub fn draw<D: Distribution<T>, T: Differentiable, R: Rng + ?Sized, const FROM: 
 pub fn draw_within<T: SampleUniform, S: SampleRange<T>, R: Rng + ?Sized, const FROM: u64>(
     range: Dual<S>,
     rng: &mut R,
-) -> Linear<T, 2, FROM> {
+) -> Drawn<T, FROM> {
     let (slot, mut tap) = (range.slot(), Tap { rng, word: 0 });
     let value = tap.random_range(range.value);
     macro_rules! ranges {
@@ -98,17 +104,21 @@ fn recognise<D, L: 'static>(law: &D, place: Place<D>) -> Option<(&L, Place<L>)> 
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn retyped<F: Scalar, T, const N: usize, const FROM: u64>(drawn: Linear<F, N>) -> Drawn<T, FROM> {
-    let mut padded = Linear::constant(upcast(drawn.value).expect("a law draws floats of its own type"));
-    padded.operands[..N].copy_from_slice(&drawn.operands);
-    padded.slopes[..N].copy_from_slice(&drawn.slopes);
-    padded
+    let value = upcast(drawn.value).expect("a law draws floats of its own type");
+    let Linear { operands, slopes, .. } = drawn;
+    match N {
+        1 => Linear { value, operands: [operands[0], Shadow::zero()], slopes: [slopes[0], 0.0] },
+        2 => Linear { value, operands: [operands[0], operands[N - 1]], slopes: [slopes[0], slopes[N - 1]] },
+        _ => Linear::passing(value, cast(complete(drawn), F::widen).shadow),
+    }
 }
 
 /// `value`, which is a `share` of the way between the ends at this place. Their values do not matter.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn between<F: Scalar, Ends>(value: F, ends: Place<Ends>, share: F) -> Linear<F, 2> {
-    let end = |i| crate::rules::float::cast(Dual { value, shadow: parameter(ends, i).load() }, F::widen).shadow;
-    Linear { value, operands: [end(0), end(1)], slopes: [1.0 - share.widen(), share.widen()] }
+    let low = cast(Dual { value, shadow: parameter(ends, 0).read() }, F::widen);
+    let high = cast(Dual { value, shadow: parameter(ends, 1).read() }, F::widen);
+    Linear { value, operands: [low.shadow, high.shadow], slopes: [1.0 - share.widen(), share.widen()] }
 }
 
 trait Draw<F, const N: usize>: Sized {
@@ -123,54 +133,52 @@ macro_rules! draws {
     )*};
     (@one $F:ty, |$law:ident, $rng:ident| $Law:ident($($name:ident),+): $noise:pat_param = $pair:expr => $formula:expr) => {
         impl Draw<$F, { [$(stringify!($name)),+].len() }> for $Law<$F> {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn draw<R: Rng + ?Sized>(&self, place: Place<Self>, $rng: &mut R) -> Linear<$F, { [$(stringify!($name)),+].len() }> {
                 type F = $F;
                 #[allow(unused_variables, reason = "a draw may be made from its parts")]
-                let ($law, [$($name),+]) = (self, self.duals(place));
-                let (value, noise): (F, Noise<F, _>) = $pair;
-                let $noise = noise.map(F::widen);
+                let ($law, [$($name),+]) = (self, self.terms(place));
+                let (value, $noise): (F, _) = $pair;
                 formula!(value, |$($name),+| $formula)
             }
         }
     };
 }
 
-type Noise<F, const N: usize> = [F; N];
-
 const VALID: &str = "the parameters are those of a law";
 
 draws! { |law, rng|
-    Normal(mean, std_dev): [z] = scored(rng, StandardNormal, |z| law.from_zscore(z)) => mean + std_dev * z;
-    LogNormal(mu, sigma): [z] = scored(rng, StandardNormal, |z| law.from_zscore(z)) => (mu + sigma * z).exp();
-    SkewNormal(location, scale): [z] =
-        scored(rng, SkewNormal::new(0.0, 1.0, law.shape()).expect(VALID), |z| z * scale.value + location.value)
+    Normal(mean, std_dev): z = scored(rng, StandardNormal, |z| law.from_zscore(z)) => mean + std_dev * z;
+    LogNormal(mu, sigma): z = scored(rng, StandardNormal, |z| law.from_zscore(z)) => (mu + sigma * z).exp();
+    SkewNormal(location, scale): z =
+        scored(rng, SkewNormal::new(0.0, 1.0, law.shape()).expect(VALID), |z| z * law.scale() + law.location())
         => location + scale * z;
-    Exp(lambda): [unit] = alone(rng, law, |x| x * lambda.value) => unit / lambda;
+    Exp(lambda): unit = alone(rng, law, |x| x * lambda.value) => unit / lambda;
 
-    Cauchy(median, scale): [z] = twice(rng, law, Cauchy::new(0.0, 1.0).expect(VALID)) => median + scale * z;
-    Gumbel(location, scale): [z] = twice(rng, law, Gumbel::new(0.0, 1.0).expect(VALID)) => location + scale * z;
-    Frechet(location, scale, shape): [u] = twice(rng, law, OpenClosed01)
+    Cauchy(median, scale): z = twice(rng, law, Cauchy::new(0.0, 1.0).expect(VALID)) => median + scale * z;
+    Gumbel(location, scale): z = twice(rng, law, Gumbel::new(0.0, 1.0).expect(VALID)) => location + scale * z;
+    Frechet(location, scale, shape): u = twice(rng, law, OpenClosed01)
         => location + scale * (-(-u.ln()).ln() / shape).exp();
-    Pareto(scale, shape): [u] = twice(rng, law, OpenClosed01) => scale * (-u.ln() / shape).exp();
-    Weibull(scale, shape): [u] = twice(rng, law, OpenClosed01) => scale * ((-u.ln()).ln() / shape).exp();
-    Triangular(min, max, mode): [u] = twice(rng, law, StandardUniform) => match (max - min, (mode - min) / (max - min)) {
+    Pareto(scale, shape): u = twice(rng, law, OpenClosed01) => scale * (-u.ln() / shape).exp();
+    Weibull(scale, shape): u = twice(rng, law, OpenClosed01) => scale * ((-u.ln()).ln() / shape).exp();
+    Triangular(min, max, mode): u = twice(rng, law, StandardUniform) => match (max - min, (mode - min) / (max - min)) {
         (width, _) if width.value == 0.0 => (width + mode).singular(),
         (width, peak) if u < peak.value => min + width * (u * peak).sqrt(),
         (width, _) => max - width * ((1.0 - u) * (max - mode) / width).sqrt(),
     };
 
-    Gamma(shape, scale): [unit] = alone(rng, law, |x| x / scale.value) => scale * gamma(shape, unit);
-    Beta(a, b): [x] = alone(rng, law, |x| x) => beta(a, b, x);
-    ChiSquared(k): [x] = alone(rng, law, |x| x) => 2.0 * gamma(0.5 * k, 0.5 * x);
+    Gamma(shape, scale): unit = alone(rng, law, |x| x / scale.value) => scale * gamma(shape, unit);
+    Beta(a, b): x = alone(rng, law, |x| x) => beta(a, b, x);
+    ChiSquared(k): x = alone(rng, law, |x| x) => 2.0 * gamma(0.5 * k, 0.5 * x);
     StudentT(nu): [z, square] = {
-        let (z, square): (F, F) = (rng.sample(StandardNormal), rng.sample(ChiSquared::new(nu.value).expect(VALID)));
-        (z * (nu.value / square).sqrt(), [z, square])
+        let freedom = F::narrow(nu.value);
+        let (z, square): (F, F) = (rng.sample(StandardNormal), rng.sample(ChiSquared::new(freedom).expect(VALID)));
+        (z * (freedom / square).sqrt(), [z, square].map(F::widen))
     } => z * (0.5 * nu / gamma(0.5 * nu, 0.5 * square)).sqrt();
 }
 
 impl<F: super::laws::Float> Draw<F, 2> for Uniform<F> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn draw<R: Rng + ?Sized>(&self, place: Place<Self>, rng: &mut R) -> Linear<F, 2> {
         let mut tap = Tap { rng, word: 0 };
         let value = self.sample(&mut tap);
@@ -180,35 +188,35 @@ impl<F: super::laws::Float> Draw<F, 2> for Uniform<F> {
 
 /// The draw that is made from one of a `standard` law.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn scored<F: Copy>(
+fn scored<F: Scalar>(
     rng: &mut (impl Rng + ?Sized),
     standard: impl Distribution<F>,
     draw: impl FnOnce(F) -> F,
-) -> (F, Noise<F, 1>) {
+) -> (F, f64) {
     let z = standard.sample(rng);
-    (draw(z), [z])
+    (draw(z), z.widen())
 }
 
 /// A draw whose `noise` follows from it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn alone<F: Copy>(
+fn alone<F: Scalar>(
     rng: &mut (impl Rng + ?Sized),
     law: impl Distribution<F>,
-    noise: impl FnOnce(F) -> F,
-) -> (F, Noise<F, 1>) {
+    noise: impl FnOnce(f64) -> f64,
+) -> (F, f64) {
     let x = law.sample(rng);
-    (x, [noise(x)])
+    (x, noise(x.widen()))
 }
 
 /// A draw that takes one word of the generator, and what the `standard` law makes of that word.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn twice<F>(
+fn twice<F: Scalar>(
     rng: &mut (impl Rng + ?Sized),
     law: impl Distribution<F>,
     standard: impl Distribution<F>,
-) -> (F, Noise<F, 1>) {
+) -> (F, f64) {
     let mut tap = Tap { rng, word: 0 };
-    (law.sample(&mut tap), [standard.sample(&mut Replay(tap.word))])
+    (law.sample(&mut tap), standard.sample(&mut Replay(tap.word)).widen())
 }
 
 /// A generator that remembers its last word.
@@ -287,7 +295,7 @@ fn beta<D: Derivatives>(a: Term<D>, b: Term<D>, x: f64) -> Term<D> {
 fn level<const N: usize>(point: [f64; N], tail: impl Fn([Term<Jet<N>>; N]) -> Tail<Jet<N>>) -> [f64; N] {
     let Tail { weight, ratio, .. } = tail(std::array::from_fn(|i| Term::input(point[i], i, true)));
     let log = weight.ln();
-((log - log.value).exp() * ratio).slopes()
+    ((log - log.value).exp() * ratio).slopes()
 }
 
 static IMPLICIT: Curvature = Curvature::Of(|_| {

@@ -7,7 +7,6 @@ use crate::interop::probability::inert;
 use crate::rules::iterator::{Tracked, track};
 use crate::shadow::Dual;
 use crate::step::complete;
-use crate::step::linear::Linear;
 use autodiff_macros::rules;
 use rand::distr::uniform::{SampleRange, SampleUniform};
 use rand::distr::{Distribution, StandardUniform};
@@ -36,6 +35,7 @@ fn samples<D: Distribution<T>, T: Differentiable>(
 
 #[rules(Distribution<T> + Sized)]
 impl<D: Distribution<T>, T: Differentiable> DistributionRules<T> for D {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sample<R: Rng + ?Sized>(this: Dual<&Self>, rng: Dual<&mut R>) -> Drawn<T, RECEIVER> {
         draw(this.value, this.place(), rng.value)
     }
@@ -59,7 +59,8 @@ impl<R: Rng + ?Sized> RngRules for R {
 
     fn fill<T: Fill + Discrete>(&mut self, integers: &mut [T]);
 
-    fn random_range<T, S>(this: Dual<&mut Self>, range: Dual<S>) -> Linear<T, 2, ARGUMENT>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn random_range<T, S>(this: Dual<&mut Self>, range: Dual<S>) -> Drawn<T, ARGUMENT>
     where
         T: SampleUniform,
         S: SampleRange<T>,
@@ -67,7 +68,11 @@ impl<R: Rng + ?Sized> RngRules for R {
         draw_within(range, this.value)
     }
 
-    fn sample<T: Differentiable, D: Distribution<T>>(this: Dual<&mut Self>, law: Dual<D>) -> Drawn<T, ARGUMENT> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn sample<T: Differentiable, D: Distribution<T>>(
+        this: Dual<&mut Self>,
+        law: Dual<D>,
+    ) -> Drawn<T, ARGUMENT> {
         draw(&law.value, law.slot().place(), this.value)
     }
 

@@ -4,13 +4,11 @@ use super::private::{Shown, stored};
 use crate::differentiable::traverse::Visitor;
 use crate::interop::probability::term::{Traced, formula};
 use crate::interop::probability::{Parametric, inert, made, parametric};
+use crate::resolve::call::no_derivative;
 use crate::rules::by_type::as_float;
-use crate::rules::float::cast;
 use crate::rules::iterator::{Variation, items};
 use crate::shadow::parameter::Items;
 use crate::shadow::project::assemble;
-use crate::resolve::call::no_derivative;
-use std::any::type_name;
 use crate::shadow::{Dual, Place, Shadow};
 use crate::step::Invocation;
 use crate::{Differentiable, NoTangent, Scalar};
@@ -19,16 +17,20 @@ use rand::distr::uniform::{Error as UniformError, SampleBorrow, SampleUniform, U
 use rand::distr::weighted::{Error as WeightError, Weight, WeightedIndex};
 use rand_distr::num_traits::{self, FloatConst};
 use rand_distr::*;
+use std::any::type_name;
 
 /// `f32` or `f64`.
-pub trait Float: Scalar + num_traits::Float + FloatConst + SampleUniform<Sampler = UniformFloat<Self>> {}
+pub trait Float:
+    Scalar + num_traits::Float + FloatConst + SampleUniform<Sampler = UniformFloat<Self>>
+{
+}
 impl Float for f32 {}
 impl Float for f64 {}
 
 /// Each law has the arguments of its `new`, the bounds of its type, and the way to read its parameters back.
 macro_rules! laws {
     ($(
-        mod $module:ident: $Law:ident($($name:ident),+) -> $Error:ty where [$($Noise:ident)*] = $how:ident $read:expr;
+        mod $module:ident: $Law:ident($($name:ident),+) -> $Error:ty where [$($Noise:ident)*] = $how:ident $($read:expr)?;
     )*) => {
         pub mod methods {
             $(pub use super::$module::Rules as _;)*
@@ -44,19 +46,20 @@ macro_rules! laws {
 
             parametric!(
                 [F: Float] $Law<F> where [$($Noise: Distribution<F>),*],
-                |law| -> [F; [$(stringify!($name)),+].len()] { laws!(@$how law, ($($name),+) $read) },
+                |law| -> [F; [$(stringify!($name)),+].len()] { laws!(@$how law, ($($name),+) $($read)?) },
                 |[$($name),+]| Self::new($($name),+)
             );
 
             #[rules(Sized)]
             impl<F: Float> Rules<F> for $Law<F> where $($Noise: Distribution<F>),* {
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn new($($name: Dual<F>),+) -> Dual<Result<Self, $Error>> {
                     made(Self::new($($name.value),+), [$($name),+])
                 }
             }
         })*
     };
-    (@got $law:ident, $names:tt $getters:expr) => { $getters.map(|get: fn(&Self) -> F| get($law)) };
+    (@got $law:ident, ($($name:ident),+)) => { [$($law.$name()),+] };
     (@shown $law:ident, $names:tt $parse:expr) => { $parse(&Shown::of($law)).map(F::narrow) };
     (@stored $law:ident, ($($name:ident),+) $decode:expr) => {{
         let decode = $decode;
@@ -66,7 +69,7 @@ macro_rules! laws {
 }
 
 laws! {
-    mod normal: Normal(mean, std_dev) -> NormalError where [StandardNormal] = got [Self::mean, Self::std_dev];
+    mod normal: Normal(mean, std_dev) -> NormalError where [StandardNormal] = got;
     mod log_normal: LogNormal(mu, sigma) -> NormalError where [StandardNormal] = stored |same| same;
     mod exp: Exp(lambda) -> ExpError where [Exp1] = stored |[scale]: [F; 1]| [scale.recip()];
     mod cauchy: Cauchy(median, scale) -> CauchyError where [StandardUniform] = stored |same| same;
@@ -87,7 +90,7 @@ laws! {
 /// The parameter at `index`.
 #[inline]
 fn got<L: Parametric<N>, const N: usize>(law: Dual<&L>, index: usize) -> Dual<L::Float> {
-    Dual { ..law.value.duals(law.place())[index] }
+    law.value.terms(law.place())[index].dual()
 }
 
 #[rules(Sized)]
@@ -97,7 +100,7 @@ where
 {
     fn from_mean_cv(mean: Dual<F>, cv: Dual<F>) -> Dual<Result<Self, NormalError>> {
         let (law, mean) = (Self::from_mean_cv(mean.value, cv.value), Traced::of(mean));
-        made(law, [mean, mean * Traced::of(cv)].map(|it| cast(it.dual(), F::narrow)))
+        made(law, [mean, mean * Traced::of(cv)].map(Traced::dual::<F>))
     }
 
     fn mean(this: Dual<&Self>) -> Dual<F> {
@@ -109,8 +112,9 @@ where
     }
 
     fn from_zscore(this: Dual<&Self>, z: Dual<F>) -> impl Invocation<Out = F> {
-        let [mean, std_dev] = this.value.duals(this.place());
-        formula!(this.value.from_zscore(z.value), |mean, std_dev, z| mean + std_dev * z)
+        let (value, [mean, std_dev], z) =
+            (this.value.from_zscore(z.value), this.value.terms(this.place()), Traced::of(z));
+        formula!(value, |mean, std_dev, z| mean + std_dev * z)
     }
 }
 
@@ -124,12 +128,13 @@ where
         let variance = (cv * cv).ln_1p();
         // The root would lose its slope at zero.
         let sigma = if cv.value < 1e-6 { cv - 0.25 * cv * cv * cv } else { variance.sqrt() };
-        made(law, [mean.ln() - 0.5 * variance, sigma].map(|it| cast(it.dual(), F::narrow)))
+        made(law, [mean.ln() - 0.5 * variance, sigma].map(Traced::dual::<F>))
     }
 
     fn from_zscore(this: Dual<&Self>, z: Dual<F>) -> impl Invocation<Out = F> {
-        let [mu, sigma] = this.value.duals(this.place());
-        formula!(this.value.from_zscore(z.value), |mu, sigma, z| (mu + sigma * z).exp())
+        let (value, [mu, sigma], z) =
+            (this.value.from_zscore(z.value), this.value.terms(this.place()), Traced::of(z));
+        formula!(value, |mu, sigma, z| (mu + sigma * z).exp())
     }
 }
 
@@ -195,7 +200,10 @@ fn uniform<X: SampleUniform, A, B>(
 
 #[rules(Sized)]
 impl<X: SampleUniform> UniformRules<X> for Uniform<X> {
-    fn new<A: SampleBorrow<X>, B: SampleBorrow<X>>(low: Dual<A>, high: Dual<B>) -> Dual<Result<Self, UniformError>> {
+    fn new<A: SampleBorrow<X>, B: SampleBorrow<X>>(
+        low: Dual<A>,
+        high: Dual<B>,
+    ) -> Dual<Result<Self, UniformError>> {
         uniform(low, high, Self::new)
     }
 

@@ -3,7 +3,8 @@
 use crate::Scalar;
 use std::fmt::Debug;
 
-const CHANGED: &str = "this version of `rand_distr` keeps its parameters where their derivatives cannot find them";
+const CHANGED: &str =
+    "this version of `rand_distr` keeps its parameters where their derivatives cannot find them";
 
 /// The parameters of a law that is made of `N` floats, which `decode` turns into the arguments of `new`.
 ///

@@ -26,7 +26,8 @@ impl<T> SliceRandomRules<T> for [T] {
     ) -> Dual<(&'a mut [T], &'a mut [T])> {
         // The part that is shuffled is at the end.
         let mut kept = 0;
-        let this = reorder(this, |proxies, _| kept = proxies.partial_shuffle(rng.value, amount.value).1.len());
+        let this =
+            reorder(this, |proxies, _| kept = proxies.partial_shuffle(rng.value, amount.value).1.len());
         let (place, len) = (this.place(), this.value.len());
         let (rest, shuffled) = this.value.split_at_mut(kept);
         join_pair(place.range(kept..len).lend(shuffled), place.range(0..kept).lend(rest))
@@ -36,7 +37,10 @@ impl<T> SliceRandomRules<T> for [T] {
         join_option(this.value.choose(rng.value).map(|chosen| locate(&this, chosen)))
     }
 
-    fn choose_mut<'a, R: Rng + ?Sized>(this: Dual<&'a mut Self>, rng: Dual<&mut R>) -> Dual<Option<&'a mut T>> {
+    fn choose_mut<'a, R: Rng + ?Sized>(
+        this: Dual<&'a mut Self>,
+        rng: Dual<&mut R>,
+    ) -> Dual<Option<&'a mut T>> {
         let (place, start) = (this.place(), this.value.as_ptr().addr());
         join_option(rand::seq::IndexedMutRandom::choose_mut(this.value, rng.value).map(|chosen| {
             place.element(((&raw const *chosen).addr() - start) / size_of::<T>().max(1)).lend(chosen)
@@ -55,7 +59,9 @@ impl<T> SliceRandomRules<T> for [T] {
         X: SampleUniform + Weight + PartialOrd,
     {
         let weight = RefCell::new(weight);
-        let chosen = this.value.choose_weighted(rng.value, |it| ask(again(&mut weight.borrow_mut()), locate(&this, it)));
+        let chosen = this
+            .value
+            .choose_weighted(rng.value, |it| ask(again(&mut weight.borrow_mut()), locate(&this, it)));
         join_result(chosen.map(|chosen| locate(&this, chosen)).map_err(Dual::constant))
     }
 
@@ -71,7 +77,10 @@ impl<T> SliceRandomRules<T> for [T] {
 
 #[rules(Iterator + Sized)]
 impl<I: Iterator, V: Variation<Self>> IteratorRandomRules<V> for I {
-    fn choose<R: Rng + ?Sized>(this: Dual<Self, Items<Self, V>>, rng: Dual<&mut R>) -> Dual<Option<Self::Item>> {
+    fn choose<R: Rng + ?Sized>(
+        this: Dual<Self, Items<Self, V>>,
+        rng: Dual<&mut R>,
+    ) -> Dual<Option<Self::Item>> {
         join_option(items(this).choose(rng.value))
     }
 }

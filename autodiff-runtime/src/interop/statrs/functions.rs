@@ -2,7 +2,7 @@
 
 use super::formulas::{erfc_inv, ln_beta};
 use crate::interop::probability::incomplete;
-use crate::interop::probability::term::formula;
+use crate::interop::probability::term::{Traced, formula};
 use crate::real::{Curvature, Point, curvatures, special};
 use crate::resolve::call::{Function, InLibrary};
 use crate::resolve::witness::Witness;
@@ -33,7 +33,10 @@ macro_rules! functions {
         witness_of::<($(typed!($x: f64),)+), f64>(
             Callee::of(&$function),
             &[$(Parameter { name: stringify!($x), is_wrt: true, is_borrowed: false }),+],
-            |($($x,)+)| complete(formula!($function($($x.value),+), |$($x),+| $formula)),
+            |($($x,)+)| {
+                $(let $x = Traced::of($x);)+
+                complete(formula!($function($($x.value),+), |$($x),+| $formula))
+            },
         )
     };
 }

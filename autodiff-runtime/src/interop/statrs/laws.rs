@@ -1,7 +1,7 @@
 //! The distributions of one variable. At the edge of a support, each formula takes the side that statrs does.
 
 use super::formulas::*;
-use crate::interop::probability::term::{Derivatives, Product, Term, formula};
+use crate::interop::probability::term::{Derivatives, Product, Term, Traced, formula};
 use crate::interop::probability::{Parametric, incomplete, inert, made, parameter, parametric};
 use crate::rules::float::cast;
 use crate::shadow::Dual;
@@ -15,10 +15,11 @@ use std::f64::consts::{LN_2, PI};
 /// The original's value at a point, with the derivatives of a formula in that and the parameters.
 macro_rules! at {
     ([$($name:ident),+ $(; $count:ident)?], $this:ident.$method:ident($point:ident), $formula:expr) => {{
-        let (value, [$($name),+]) = ($this.value.$method($point.value), $this.value.duals($this.place()));
-        let $point = cast($point, |point| point as f64);
+        let (value, [$($name),+]) = ($this.value.$method($point.value), $this.value.terms($this.place()));
+        let $point = Traced::of(cast($point, |point| point as f64));
+        $(let $count = $this.value.$count() as f64;)?
         formula!(value, |$point, $($name),+| {
-            $(let $count = Term::constant($this.value.$count() as f64);)?
+            $(let $count = Term::constant($count);)?
             $formula
         })
     }};

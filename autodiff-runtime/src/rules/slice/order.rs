@@ -68,7 +68,10 @@ impl<T> Originals<'_, T> {
 }
 
 /// Reorders a slice as `sort` reorders its proxies.
-pub(crate) fn reorder<T>(slice: Dual<&mut [T]>, sort: impl FnOnce(&mut [Proxy<T>], Originals<T>)) -> Dual<&mut [T]> {
+pub(crate) fn reorder<T>(
+    slice: Dual<&mut [T]>,
+    sort: impl FnOnce(&mut [Proxy<T>], Originals<T>),
+) -> Dual<&mut [T]> {
     let (place, len) = (slice.place(), slice.value.len());
     let mut proxies: Vec<_> = (0..len).map(|i| Proxy::zero().with_word(0, i)).collect();
     sort(&mut proxies, Originals(share(&slice)));
