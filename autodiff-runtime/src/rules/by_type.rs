@@ -221,7 +221,7 @@ pub fn num_cast<A, B, F: FnOnce(A) -> Option<B>>(source: Dual<A>, function: F) -
     let is_known = name.ends_with(" as num_traits::cast::NumCast>::from<f64>")
         || name.ends_with(" as num_traits::cast::NumCast>::from<f32>");
     let is_number = is_float::<B>() || !std::any::type_name::<B>().contains("::");
-    if !(is_known && is_number) && !source.shadow.is_zero() {
+    if !(source.shadow.is_zero() || is_known && is_number) {
         no_derivative(name);
     }
     let shadow = cast_shadow(&source.shadow);

@@ -186,8 +186,8 @@ table! { edges:
     |p| Gamma::new(2.0, p[0]).unwrap().pdf(p[1]) => p[0] * p[0] * p[1] * (-p[0] * p[1]).exp(),
         strict([[3.0, 0.0], [3.0, 1e-30]]);
     |p| Beta::new(1.0, 2.0).unwrap().pdf(p[0]) => 2.0 * (1.0 - p[0]), strict([[0.0], [1.0]]).against(1e-3);
-    |p| Exp::new(p[0]).unwrap().pdf(p[1]) => Exact::default(), strict([[3.0, -1.0], [3.0, INFINITY]]);
-    |p| Normal::new(p[0], p[1]).unwrap().cdf(INFINITY) => Exact::from(1.0), strict([[1.0, 2.0]]);
+    |p| Exp::new(p[0]).unwrap().pdf(p[1]) => 0.0 * p[0], strict([[3.0, -1.0], [3.0, INFINITY]]);
+    |p| Normal::new(p[0], p[1]).unwrap().cdf(INFINITY) => 1.0 + 0.0 * p[0], strict([[1.0, 2.0]]);
     |p| Normal::new(p[0], p[1]).unwrap().inverse_cdf(p[2]) => p[0] + p[1] * normal_quantile(p[2], returned(0) / 2.0),
         strict([[0.0, 2.0, 0.5], [0.0, 2.0, 1e-100], [0.0, 2.0, 0.99]]);
     |p| LogNormal::new(p[0], p[1]).unwrap().inverse_cdf(p[2])

@@ -1,5 +1,7 @@
 //! With a fixed seed, a draw is a function of its parameters, and so can be compared with finite differences.
 
+#![allow(clippy::needless_borrows_for_generic_args, reason = "a borrowed law is found in its own way")]
+
 use autodiff_runtime::prelude::*;
 use rand::distr::weighted::WeightedIndex;
 use rand::prelude::*;
@@ -178,6 +180,15 @@ fn a_varying_law_with_no_formula_is_refused() {
         }
     }
     gradient!(|law: &Always| law.sample(&mut seeded()), &Always(1.0));
+}
+
+#[test]
+fn a_generator_may_be_lent_to_an_unmarked_function() {
+    fn noise(rng: &mut StdRng) -> f64 {
+        rng.random()
+    }
+    let (slope, _) = gradient!(|x: f64, rng: &mut StdRng| x * noise(rng), 2.0, &mut seeded());
+    assert_eq!(slope, noise(&mut seeded()));
 }
 
 #[test]

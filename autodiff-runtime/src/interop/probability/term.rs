@@ -153,6 +153,11 @@ impl<const N: usize> Term<Jet<N>> {
 impl Traced {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of<F: Scalar>(float: Dual<F>) -> Self {
+        // A cast would ask the thread what is running.
+        if const { size_of::<F>() == size_of::<f64>() } {
+            let derivatives = Shadow::zero().with_word(0, float.shadow.word::<u64>(0));
+            return Self { value: float.value.widen(), derivatives };
+        }
         let Dual { value, shadow } = cast(float, F::widen);
         Self { value, derivatives: shadow }
     }
