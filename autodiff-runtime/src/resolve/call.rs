@@ -223,6 +223,14 @@ pub mod tiers {
 
     impl<const NAME: u64, F, A, O, V: Discrete> PlanConstant for &&&Site<NAME, F, A, O, (), V, Possibly> {}
 
+    /// A generator that has been lent to marked code may vary, for all that the macro knows.
+    impl<'g, const NAME: u64, F, A, O, T, G: ?Sized> PlanConstant
+        for &&Site<NAME, F, A, O, T, (&'g mut G,), Possibly>
+    where
+        &'g mut G: Discrete,
+    {
+    }
+
     pub trait PlanRefusal<F>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn plan(self) -> Refused<F> {

@@ -207,3 +207,23 @@ fn single_precision() {
     assert_eq!(value, draws(2.0));
     assert!(value.iter().zip(slopes).all(|(value, slope)| (slope / value - 1.0).abs() < 1e-6));
 }
+
+fn unmarked_noise(rng: &mut impl Rng) -> f64 {
+    rng.random()
+}
+
+#[differentiable]
+fn jittered(x: f64, rng: &mut StdRng) -> f64 {
+    x + rng.random::<f64>()
+}
+
+#[differentiable]
+fn with_both_helpers(x: f64) -> f64 {
+    let mut rng = StdRng::seed_from_u64(1);
+    jittered(x * x, &mut rng) + unmarked_noise(&mut rng)
+}
+
+#[test]
+fn a_generator_goes_to_marked_and_unmarked_helpers_alike() {
+    assert_eq!(value_and_gradient!(with_both_helpers, 3.0), (with_both_helpers(3.0), 6.0));
+}
