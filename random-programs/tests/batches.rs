@@ -46,7 +46,7 @@ fn each_outcome_is_told_apart_and_costs_no_other_program() {
     let cases = [
         ("if n == 4 { std::process::abort() } x", "crash"),
         ("x * x", "agree"),
-        ("fn unmarked(x: f64) -> f64 { x } unmarked(x)", "refused"),
+        ("std::cell::Cell::new(x).get()", "refused"),
         (drops_derivative, "WRONG NUMBER"),
         ("x / 0.0", "inconclusive"),
         ("n", "invalid"),

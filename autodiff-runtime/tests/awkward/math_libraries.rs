@@ -167,6 +167,23 @@ mod libm_crate {
         exp10 exp10f (x) => (x * Exact::from(10.0).ln()).exp(), reals(1);
         roundeven roundevenf (x) => x.round_ties_even(), reals(1);
         sincos sincosf (x) => x.sin_cos(), reals(1);
+        modf modff (x) => (x.fract(), x.trunc()), reals(1);
+    }
+
+    use super::*;
+
+    // These return an integer too.
+    table! { with_integers:
+        |p| (libm::remquo(p[0], p[1]).0, libm::remquof(p[0] as f32, p[1] as f32).0 as f64)
+            => (p[0] - 4.0 * p[1], p[0] - 4.0 * p[1]), at([[7.5, 2.0], [-8.5, -2.0]]);
+        |p| (libm::frexp(p[0]).0, libm::frexpf(p[0] as f32).0 as f64) => (p[0] / 8.0, p[0] / 8.0), at([[4.0], [-7.5]]);
+        |p| libm::lgamma_r(p[0]).0 => ln_gamma(p[0]), poles();
+    }
+
+    #[test]
+    fn the_slope_of_ln_gamma_at_one_is_minus_eulers_constant() {
+        let slope = autodiff_runtime::gradient!(|x: f32| libm::lgammaf_r(x).0, 1.0);
+        assert!((slope + 0.577_215_7).abs() < 1e-6);
     }
 }
 

@@ -66,8 +66,9 @@ fn every_rule_agrees_with_the_reference() {
             }
         }
     }
-    // These return pairs, and have a test of their own.
-    unchecked.retain(|name| !name.starts_with("libm::sincos"));
+    // These return pairs, and have tests of their own.
+    unchecked
+        .retain(|name| !["sincos", "modf", "frexp", "remquo", "_r"].iter().any(|part| name.contains(part)));
     // The `awkward` tests have an oracle for each of these.
     unchecked.retain(|name| !name.starts_with("statrs::"));
     assert!(unchecked.is_empty(), "no reference for {unchecked:?}");

@@ -20,6 +20,7 @@ impl Gain {
         self.0 * factor
     }
 
+    #[differentiable]
     fn cube(&self, x: f64) -> f64 {
         self.scale(x * x)
     }

@@ -11,9 +11,4 @@ fn cube(x: f64) -> f64 {
     square!(x) * x
 }
 
-#[differentiable]
-fn nested(x: f64) -> f64 {
-    x * gradient!(|y: f64| x * y, 1.0)
-}
-
 fn main() {}

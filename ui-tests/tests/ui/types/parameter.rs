@@ -10,5 +10,5 @@ fn amplify(x: f64, settings: &Settings) -> f64 {
 }
 
 fn main() {
-    let _ = gradient!(|x: f64| amplify(x, &Settings { gain: 2.0 }), 1.0);
+    let _ = gradient!(amplify, 1.0, &Settings { gain: 2.0 });
 }
