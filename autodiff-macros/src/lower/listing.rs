@@ -7,7 +7,7 @@ use crate::ir::Expr;
 use crate::syntax::configuration::Configured;
 use crate::syntax::names::runtime;
 use crate::syntax::spelling::last_name;
-use proc_macro2::{Ident, Punct, TokenStream};
+use proc_macro2::{Group, Ident, Punct, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -43,6 +43,43 @@ impl Lowerer<'_> {
         matches!(&**func, syn::Expr::Path(name) if last_name(&name.path) == "Axis").then(|| {
             self.expr(&parse_quote_spanned!(last_name(path).span()=> #path(#axis, &[#((#arrays).view()),*]).unwrap()))
         })
+    }
+
+    /// ndarray's `azip!((a in x, b in y) body)` as the `Zip` that it stands for.
+    ///
+    /// The macro itself starts it, so a namesake does not compile.
+    pub(super) fn zip_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let parse = |input: ParseStream| {
+            let (header, mut patterns, mut parts) = (input.parse::<Group>()?.stream(), Vec::new(), Vec::new());
+            let parse_header = |header: ParseStream| {
+                let is_indexed = header.fork().parse::<Ident>().is_ok_and(|word| word == "index") && !header.peek2(Token![in]);
+                if is_indexed {
+                    header.parse::<Ident>()?;
+                    patterns.push(syn::Pat::parse_single(header)?);
+                    header.parse::<Token![,]>()?;
+                }
+                while !header.is_empty() {
+                    patterns.push(syn::Pat::parse_single(header)?);
+                    header.parse::<Token![in]>()?;
+                    parts.push(header.parse::<syn::Expr>()?);
+                    header.parse::<Option<Token![,]>>()?;
+                }
+                Ok(is_indexed)
+            };
+            Ok((parse_header.parse2(header)?, patterns, parts, input.parse::<syn::Expr>()?))
+        };
+        let (is_indexed, patterns, parts, body) = call.parse_body_with(parse).ok()?;
+        let ((first, others), path, runtime) = (parts.split_first()?, &call.path, runtime());
+        let [part, index, item] = ["part", "index", "item"].map(|role| self.fresh_name(role));
+        // `__listing` returns its receiver, and drops the closure.
+        let start = match is_indexed {
+            true => quote!((index #index, #item in #part) { let _: ((), ()) = (#index, #item); }),
+            false => quote!((#item in #part) { let _: () = #item; }),
+        };
+        Some(self.expr(&syn::Expr::configured(parse_quote_spanned!(last_name(path).span()=>
+            #runtime::without_derivative(|#part| #path!(@build __listing #start))
+                .__zip(#first)#(.and(#others))*.for_each(|#(#patterns),*| #body)
+        ))))
     }
 
     /// The same rows, separators and brackets, with a new name in place of each entry.

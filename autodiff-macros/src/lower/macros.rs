@@ -27,6 +27,7 @@ impl Lowerer<'_> {
             "matches" => self.matches_macro(call),
             "dbg" => self.dbg_macro(call),
             "concatenate" | "stack" => self.joining_macro(call),
+            "azip" => self.zip_macro(call),
             name if known::is_listing_macro(name) => self.listing_macro(call),
             name if known::is_format_macro(name) || (is_statement && known::is_log_macro(name)) => {
                 self.format_macro(call)

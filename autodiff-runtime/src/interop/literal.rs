@@ -2,6 +2,7 @@
 //!
 //! One that lists entries, as `array!` and `matrix!` do, is run on constants, and its result is then handed the same entries with their shadows.
 
+use crate::rules::convert::FromRule;
 use crate::shadow::project::Unknown;
 use crate::shadow::{Dual, Place};
 
@@ -45,6 +46,25 @@ pub trait Literal: Sized {
     {
         let slot = entries.slot();
         self.with_entries(slot.place().unsize().lend(entries.value.as_slice()))
+    }
+
+    /// The `Zip` that an `azip!` starts with. The receiver makes it, since generated code cannot name that type.
+    #[inline]
+    fn __zip<Part, Zip>(self, first: Part) -> Zip
+    where
+        Self: FnOnce(Part) -> Zip,
+    {
+        self(first)
+    }
+
+    #[inline]
+    #[track_caller]
+    #[allow(non_snake_case, reason = "it is the name of the derivative of `__zip`")]
+    fn __derivative_of___zip<Part, Zip: FromRule<Part>>(self, _: Place<Unknown>, first: Dual<Part>) -> Dual<Zip>
+    where
+        Self: FnOnce(Part) -> Zip,
+    {
+        Zip::from_dual(first)
     }
 }
 

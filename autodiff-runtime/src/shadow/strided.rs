@@ -4,6 +4,7 @@
 //! strides from it, so a part of an array has its shadow as far from that one as it is from the first element.
 //! That holds for as long as the primal keeps its layout: whatever changes the layout must have a rule.
 
+use super::Lane;
 use super::place::{Access, Holding, Place, has_shadow};
 use super::storage::{Dual, Shadow};
 use super::word::Address;
@@ -92,6 +93,11 @@ impl<T> Origin<T> {
         self.first.is_null()
     }
 
+    #[inline]
+    pub fn is_lane(self) -> bool {
+        Lane::of(self.first.address).is_some()
+    }
+
     /// The place of some adjacent elements.
     #[inline]
     pub fn run(self, elements: &[T]) -> Place<[T]> {
@@ -141,6 +147,49 @@ impl<T> Origin<T> {
         Self {
             first: Place::at(Address::of_stored(shadow.word(2 * index)), 0, Access::Read),
             primal: shadow.word(2 * index + 1),
+        }
+    }
+}
+
+/// These test the address once, so that their loops unroll and vectorise.
+impl<F> Place<[F]> {
+    #[inline]
+    fn memory_of(self, len: usize) -> Option<*mut u8> {
+        self.address.memory().filter(|_| size_of::<F>() != 0 && len * size_of::<F>() <= self.extent)
+    }
+
+    /// Shows `visit` the shadow of each of `len` floats, which is used before they can be written.
+    #[inline]
+    pub fn peek_each(self, len: usize, mut visit: impl FnMut(usize, Shadow<F>)) {
+        match self.memory_of(len) {
+            // SAFETY: this place is the live shadow of at least `len` elements.
+            Some(memory) => (0..len).for_each(|i| visit(i, unsafe { Shadow::read(memory.add(i * size_of::<F>())) })),
+            None => (0..len).for_each(|i| visit(i, self.peek(i))),
+        }
+    }
+
+    /// Follows an assignment to each of `len` floats.
+    #[inline]
+    #[track_caller]
+    pub fn store_each(self, len: usize, shadow: impl Fn(usize) -> Shadow<F>) {
+        let Some(memory) = self.memory_of(len) else { return self.store_slowly(len, &shadow) };
+        for i in 0..len {
+            let (shadow, size) = (shadow(i), size_of::<F>());
+            // SAFETY: as in `peek_each`.
+            unsafe { memory.add(i * size).copy_from_nonoverlapping((&raw const shadow).cast(), size) };
+        }
+    }
+
+    #[inline]
+    fn peek(self, index: usize) -> Shadow<F> {
+        self.element(index).with_access(Access::Peek).load()
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn store_slowly(self, len: usize, shadow: &dyn Fn(usize) -> Shadow<F>) {
+        for i in 0..len {
+            self.element(i).store(shadow(i));
         }
     }
 }

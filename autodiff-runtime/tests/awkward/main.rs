@@ -31,6 +31,8 @@ mod nalgebra;
 #[cfg(feature = "nalgebra")]
 mod nalgebra_geometry;
 #[cfg(feature = "nalgebra")]
+mod nalgebra_in_place;
+#[cfg(feature = "nalgebra")]
 mod nalgebra_solving;
 #[cfg(feature = "nalgebra")]
 mod nalgebra_spectra;

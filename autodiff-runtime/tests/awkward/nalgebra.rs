@@ -280,6 +280,7 @@ fn every_rule_has_a_row() {
     let tables = [
         include_str!("nalgebra.rs"),
         include_str!("nalgebra_geometry.rs"),
+        include_str!("nalgebra_in_place.rs"),
         include_str!("nalgebra_solving.rs"),
         include_str!("nalgebra_spectra.rs"),
     ];

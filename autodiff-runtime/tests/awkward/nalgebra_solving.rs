@@ -74,7 +74,7 @@ fn a_tiny_row_does_not_swamp_the_curvature_of_a_determinant() {
 }
 
 /// A matrix of two rows and then a vector. The matrices are not symmetric, and their lower triangles are definite.
-fn systems() -> Inputs {
+pub fn systems() -> Inputs {
     let sized = |k: f64| [2.0 * k, 0.5 * k, -0.75 * k, 1.5 * k, 0.25, -1.25];
     at([1.0, 1e100, 1e-100].map(sized))
         + at([1e150, 1e-150]
@@ -88,7 +88,7 @@ fn systems() -> Inputs {
         + at([[1.0, 1.0, 1.0, 1.0 + 1e-6, 1.0, 2.0]]).within(1e-8)
 }
 
-fn with_a_nan() -> Inputs {
+pub fn with_a_nan() -> Inputs {
     at([[2.0, 0.5, NAN, 1.5, 0.25, 1.0], [2.0, 0.5, 1.0, 1.5, 0.25, NAN]]).may_refuse()
 }
 

@@ -2,6 +2,7 @@
 
 use crate::harness::*;
 use crate::number::{centred, length, products_out_of_range, squares};
+use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
 use ndarray::prelude::*;
 use ndarray::{Data, Zip, concatenate, stack};
 
@@ -311,6 +312,31 @@ table! { squares_of_zero_lengths:
     |p| aview1(p).std(0.0).powi(2) => squares(&centred(p)) / 3.0, (ties(3).only(|p| p[0] == p[1]) + scaled(3, &[0.0])).against(1.0);
     |p| { let x = aview1(&p[..2]); [x.abs().pow2(), x.hypot(p[2]).pow2()] }
         => [squares(&p[..1]), squares(&p[1..2]), squares(&[p[0], p[2]]), squares(&p[1..])], at([[0.0; 3], [0.0, 1.0, 0.0]]);
+}
+
+table! { in_place:
+    |p| {
+        let (a, x) = (ArrayView::from_shape((2, 2), &p[2..6]).unwrap(), aview1(&p[6..]));
+        let (mut c, mut y) = (a.to_owned(), x.to_owned());
+        general_mat_mul(p[0], &a, &a.t(), p[1], &mut c);
+        general_mat_vec_mul(p[0], &a, &x, p[1], &mut y);
+        (c, y)
+    } => {
+        let (a, x) = (ArrayView::from_shape((2, 2), &p[2..6]).unwrap(), aview1(&p[6..]));
+        let updated = |product: Exact, before: Exact| product * p[0] + before * p[1];
+        (
+            Array::from_shape_fn((2, 2), |(i, j)| updated(a[[i, 0]] * a[[j, 0]] + a[[i, 1]] * a[[j, 1]], a[[i, j]])),
+            Array::from_shape_fn(2, |i| updated(a[[i, 0]] * x[0] + a[[i, 1]] * x[1], x[i])),
+        )
+    }, at([[0.75, -1.5], [0.0, 0.0]]).by(scaled(6, &[1.0, 0.0, 1e100, 1e-100]));
+    |p| {
+        let shared = arr1(p).into_shared();
+        let (mut written, mut shifted) = (shared.clone(), shared.to_shared());
+        written[0] = p[2];
+        azip!((x in shifted.view_mut(), &y in &written) *x = y);
+        Zip::indexed(&mut shifted).for_each(|i, x| *x = if i == 1 { p[0] } else { *x });
+        [shared.to_owned(), written.into_owned(), shifted.into_owned()]
+    }, moved(3);
 }
 
 #[test]

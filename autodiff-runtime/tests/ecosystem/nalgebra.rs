@@ -125,6 +125,30 @@ cases! {
         )
     }
 
+    // Dynamic matrices and their views have lanes, which a step may read and overwrite at once.
+    in_place(p) {
+        let (a, v) = dynamic(p);
+        let (mut b, mut u) = (a.transpose(), v.clone());
+        b.view_mut((1, 0), (2, 3)).gemm(2.0, &a.rows(0, 2), &a, 0.5);
+        b.quadform_tr(p[0], &a.columns(0, 2), &a.view((1, 1), (2, 2)), 1.0);
+        b.syger(-0.5, &v, &a.column(1), p[1]);
+        b.swap_rows(0, 2);
+        b.fill_upper_triangle_with_lower_triangle();
+        a.solve_lower_triangular_mut(&mut u);
+        let cholesky = (&a + DMatrix::identity(3, 3) * 6.0).cholesky().unwrap();
+        cholesky.solve_mut(&mut b.columns_mut(1, 2));
+        let mut inverse = a.clone();
+        assert!(inverse.try_inverse_mut());
+        (b, u, inverse, cholesky.l_dirty().clone())
+    }
+
+    [first_order] factors(p) {
+        let (a, v) = dynamic(p);
+        let tall = Matrix3x2::from_column_slice(p);
+        let rank_one = (a.column(0) * v.transpose()).svd(true, true);
+        (a.clone().qr().unpack(), tall.qr().r(), tall.lu().l(), a.lu().u(), rank_one.solve(&dvector![p[3], p[4], p[5]], 1e-9).unwrap())
+    }
+
     [first_order] spectra_and_other_norms(p) {
         let (a, v) = dynamic(p);
         let eigen = a.clone().symmetric_eigen();
@@ -164,6 +188,17 @@ fn arguments() {
 fn a_singular_matrix_has_the_gradient_of_its_determinant() {
     let gradient = gradient!(|a: Matrix2<f64>| a.determinant(), matrix![1.0, 2.0; 2.0, 4.0]);
     assert!((gradient - matrix![4.0, -2.0; -2.0, 1.0]).amax() < 1e-14, "{gradient}");
+}
+
+#[test]
+fn the_rows_outside_the_range_of_a_tall_matrix_have_nans() {
+    #[differentiable]
+    fn residual(a: Vector2<f64>) -> f64 {
+        let mut b = vector![1.0, 2.0];
+        a.qr().q_tr_mul(&mut b);
+        b.y
+    }
+    assert!(gradient!(residual, vector![3.0, 4.0]).x.is_nan());
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use autodiff_runtime::{check, prelude::*};
+use ndarray::linalg::general_mat_mul;
 use ndarray::prelude::*;
 use ndarray::{Zip, concatenate, stack};
 
@@ -19,6 +20,17 @@ cases! {
             ArrayView2::from_shape((3, 2), &p[..6]).unwrap().t().to_owned(),
             [concatenate(Axis(1), &[a.view(), a.slice(s![.., ..1])]).unwrap(), stack(Axis(1), &[v.view(), a.row(1)]).unwrap()],
         )
+    }
+
+    in_place(p) {
+        let (a, v, _) = arrays(p);
+        let shared = ArcArray::from_shape_vec((3, 3), p[..9].to_vec()).unwrap();
+        let mut b = shared.clone();
+        general_mat_mul(0.5, &a, &shared, 2.0, &mut b.slice_mut(s![..;2, ..]));
+        let mut c = b.clone();
+        c *= &v;
+        azip!((index (i, j), x in &mut b, &y in &c) *x += y * p[i + j]);
+        (shared, b, c)
     }
 
     broadcasting(p) {
@@ -164,4 +176,22 @@ fn a_broadcast_argument_is_refused() {
 #[should_panic(expected = "expected shape [2], found shape [3]")]
 fn a_direction_of_another_shape_is_refused() {
     jvp!(|x: Array1<f64>| x.sum(), array![1.0, 2.0] => array![1.0, 2.0, 3.0]);
+}
+
+#[test]
+#[should_panic(expected = "Pass its `view_mut()`")]
+fn a_write_that_would_move_shared_elements_is_refused() {
+    #[differentiable]
+    fn doubled(a: &ArcArray<f64, Ix1>) -> f64 {
+        let mut b = a.clone();
+        azip!((x in &mut b) *x *= 2.0);
+        b.sum()
+    }
+    gradient!(doubled, &array![1.0, 2.0].into_shared());
+}
+
+#[test]
+#[should_panic(expected = "an `ArcArray` that has gaps")]
+fn a_shared_array_with_gaps_is_refused() {
+    gradient!(|a: ArcArray<f64, Ix1>| a.slice_move(s![..;2]).sum(), array![1.0, 2.0, 3.0].into_shared());
 }

@@ -1,9 +1,13 @@
 //! The operations that work entry by entry, with broadcasting.
 
-use super::{Floats, Index, Input, Step, Weights, sparse};
+use super::second::Second;
+use super::step::Term;
+use super::{Floats, Index, Input, Kept, Source, Sparsely, Step, Weights, sparse};
 use crate::real::{Curvature, Point, scale};
 use crate::shadow::Dual;
 use std::array::from_fn;
+use std::mem::take;
+use std::ops::Deref;
 
 /// The second derivative of a function of a few floats.
 #[derive(Clone, Copy)]
@@ -44,96 +48,157 @@ impl Bending {
 
 impl Step {
     /// The result is a function of each entry of the operands in turn, which are broadcast to its shape.
+    #[inline]
     pub fn entrywise<T: ?Sized + Floats, const N: usize>(
         mut operands: [Operand; N],
         result: &T,
         partials: impl Fn([f64; N], f64) -> [f64; N] + 'static,
         bending: Bending,
-    ) -> Self {
+    ) -> Sparsely<N> {
         if !operands.iter().any(|operand| operand.input.varies()) {
-            return Self::new();
+            return Step { terms: from_fn(|_| None), second: Second::Zero };
         }
-        let results = result.floats();
-        let indices = operands.each_ref().map(|operand| operand.index(results.len(), result.axes()));
-        let floats = operands.each_mut().map(|operand| std::mem::take(&mut operand.floats));
-        let step = operands.into_iter().enumerate().fold(Self::new(), |step, (k, operand)| {
-            step.term(operand.input, || {
+        let results = result.kept();
+        let indices: [_; N] = from_fn(|k| operands[k].index(results.len(), result.axes()));
+        let floats: [_; N] = from_fn(|k| take(&mut operands[k].floats));
+        let terms = from_fn(|k| {
+            Term::of(take(&mut operands[k].input), || {
                 let slopes =
                     results.iter().enumerate().map(|(t, &z)| partials(entries(&floats, &indices, t), z)[k]);
                 sparse(results.len(), Index::Same, indices[k].clone(), Weights::Each(slopes.collect()))
             })
         });
-        let step = step.apexes(|step| {
-            let Bending::Tabled(curvature) = bending else { return Vec::new() };
-            let slots: [_; N] = from_fn(|k| step.slots_of(k));
-            let vector = |t| (0..N).filter_map(|k| slots[k].get(indices[k].at(t)).copied()).collect();
-            (0..results.len()).filter(|&t| curvature.is_apex(results[t])).map(|t| (t, vector(t))).collect()
-        });
-        step.bend(|| {
+        let step = Step { terms, second: Second::UNNAMED }.bend(|| {
+            let (results, indices) = (results.clone(), indices.clone());
             move |cotangent: &[f64], tangents: [Vec<f64>; N]| {
-                let mut changes = floats.each_ref().map(|floats| vec![0.0; floats.len()]);
+                let mut changes = tangents.each_ref().map(|tangent| vec![0.0; tangent.len()]);
                 for (t, &z) in results.iter().enumerate() {
-                    let along = bending.along(
-                        &partials,
-                        entries(&floats, &indices, t),
-                        z,
-                        entries(&tangents, &indices, t),
-                    );
-                    (0..N).for_each(|k| changes[k][indices[k].at(t)] += scale(cotangent[t], along[k]));
+                    let (x, dx) = (entries(&floats, &indices, t), entries(&tangents, &indices, t));
+                    for (k, along) in bending.along(&partials, x, z, dx).into_iter().enumerate() {
+                        if let Some(change) = changes[k].get_mut(indices[k].at(t)) {
+                            *change += scale(cotangent[t], along);
+                        }
+                    }
                 }
                 changes
             }
+        });
+        step.apexes(|slots| {
+            let Bending::Tabled(curvature) = bending else { return Vec::new() };
+            let vector = |t| (0..N).filter_map(|k| slots[k].get(indices[k].at(t)).copied()).collect();
+            (0..results.len()).filter(|&t| curvature.is_apex(results[t])).map(|t| (t, vector(t))).collect()
         })
     }
 
     /// The result is a sum of the operands, which are broadcast to its shape, each with a constant weight.
-    pub fn combination<T: ?Sized + Floats>(
-        terms: impl IntoIterator<Item = (Operand, f64)>,
+    #[inline]
+    pub fn combination<T: ?Sized + Floats, const N: usize>(
+        mut operands: [Operand; N],
+        weights: [f64; N],
         result: &T,
-    ) -> Self {
+    ) -> Sparsely<N> {
         let count = result.count();
-        terms.into_iter().fold(Self::new(), |step, (operand, weight)| {
-            let index =
-                if operand.input.varies() { operand.index(count, result.axes()) } else { Index::Same };
-            step.term(operand.input, || sparse(count, Index::Same, index, Weights::All(weight))).linear()
-        })
+        let terms = from_fn(|k| {
+            let operand = &mut operands[k];
+            let index = if operand.input.varies() { operand.index(count, result.axes()) } else { Index::Same };
+            Term::of(take(&mut operand.input), || sparse(count, Index::Same, index, Weights::All(weights[k])))
+        });
+        Step { terms, second: Second::Zero }
     }
 
     /// The result is a copy of the operand, which is broadcast to its shape.
-    pub fn spread<S: Floats, T: ?Sized + Floats>(operand: &Dual<S>, result: &T) -> Self {
-        Self::combination([(Operand::without_floats(operand), 1.0)], result)
+    #[inline]
+    pub fn spread<S: Floats, T: ?Sized + Floats>(operand: &Dual<S>, result: &T) -> Sparsely<1> {
+        Self::combination([Operand::without_floats(operand)], [1.0], result)
+    }
+}
+
+/// The operands of BLAS's `y = alpha x + beta y`, but for `x`.
+pub struct Update {
+    alpha: Operand,
+    beta: Operand,
+    y: Operand,
+}
+
+impl Update {
+    /// It comes before `y` is written.
+    #[inline]
+    pub fn of<F: Floats, T: ?Sized + Floats>(alpha: &Dual<F>, beta: &Dual<F>, y: &Dual<&mut T>) -> Self {
+        let (alpha, beta, y) = (Operand::of(alpha), Operand::of(beta), super::borrowed(y));
+        let y = if beta.input.varies() { Operand::of(&y) } else { Operand::without_floats(&y) };
+        Self { alpha, beta, y }
+    }
+
+    /// Whether the step needs the floats of `x`.
+    #[inline]
+    pub fn needs_floats(&self) -> bool {
+        self.alpha.input.varies()
+    }
+
+    /// The shadows that `y` had.
+    pub fn before(&self) -> Input {
+        self.y.input.clone()
+    }
+
+    #[inline]
+    pub fn step<T: ?Sized + Floats>(self, x: Operand, result: &T) -> Sparsely<4> {
+        let Self { alpha, beta, y } = self;
+        if alpha.input.varies() || beta.input.varies() {
+            return Step::entrywise([alpha, x, beta, y], result, |[a, x, b, y], _| [x, a, y, b], Bending::Quadratic);
+        }
+        let weights = [0.0, alpha.floats[0], 0.0, beta.floats[0]];
+        Step::combination([alpha, x, beta, y], weights, result)
     }
 }
 
 /// The entry of each array for the `t`th float of the result. An empty array stands for zeros.
 #[inline]
-fn entries<const N: usize>(arrays: &[Vec<f64>; N], indices: &[Index; N], t: usize) -> [f64; N] {
+fn entries<const N: usize>(arrays: &[impl Deref<Target = [f64]>; N], indices: &[Index; N], t: usize) -> [f64; N] {
     from_fn(|k| arrays[k].get(indices[k].at(t)).copied().unwrap_or(0.0))
 }
 
-/// An operand, as it was before an operation that may consume or overwrite it.
+/// An operand, as it was before an operation that may consume or overwrite it, or one that no array holds.
 pub struct Operand {
     input: Input,
     axes: Vec<usize>,
-    floats: Vec<f64>,
+    floats: Kept,
 }
 
 impl Operand {
+    #[inline]
+    pub fn new(input: Input, floats: Kept) -> Self {
+        Self { input, axes: Vec::new(), floats }
+    }
+
+    #[inline]
     pub fn of<T: Floats>(dual: &Dual<T>) -> Self {
-        Self { floats: dual.value.floats(), ..Self::without_floats(dual) }
+        Self { floats: dual.value.kept(), ..Self::without_floats(dual) }
     }
 
     /// For [`Step::combination`].
+    #[inline]
     pub fn without_floats<T: Floats>(dual: &Dual<T>) -> Self {
-        Self { input: Input::of(dual), axes: dual.value.axes().to_vec(), floats: Vec::new() }
+        Self { input: Input::of(dual), axes: dual.value.axes().to_vec(), floats: Kept::default() }
     }
 
+    #[inline]
     fn index(&self, count: usize, axes: &[usize]) -> Index {
         match self.input.len() {
             len if len == count => Index::Same,
             1 => Index::Only,
             _ => Index::broadcast(&self.axes, axes),
         }
+    }
+}
+
+impl Source for Operand {
+    #[inline]
+    fn input(&self) -> Input {
+        self.input.clone()
+    }
+    #[inline]
+    fn kept(&self) -> Kept {
+        self.floats.clone()
     }
 }
 

@@ -4,6 +4,8 @@
 
 mod entrywise;
 mod extended;
+mod input;
+mod kept;
 mod operators;
 mod pool;
 mod product;
@@ -15,11 +17,13 @@ pub mod vectors;
 
 pub use entrywise::*;
 pub use extended::Extended;
+pub use input::Input;
+pub use kept::Kept;
 pub use operators::*;
-pub use product::{Factor, Product, add_product};
+pub use product::{Factor, Product, Shape, add_product};
 pub use reduce::Reduction;
 pub use sparse::*;
-pub use step::{Input, Step, Way};
+pub use step::{Map, Step, Terms, Way, With};
 
 use crate::differentiable::traverse::Visitor;
 use crate::rules::iterator::{Advance, Cursor};
@@ -38,6 +42,11 @@ pub trait Entries {
     /// Shows `visit` every element in flat order, adjacent ones together where that is easy.
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [Self::Element]));
 
+    /// All the elements, if they are adjacent and in flat order.
+    fn as_run(&self) -> Option<&[Self::Element]>;
+
+    fn count(&self) -> usize;
+
     /// The lengths of the axes, for an array that can be broadcast.
     fn axes(&self) -> &[usize] {
         &[]
@@ -55,20 +64,54 @@ pub trait Entries {
 
 /// [`Entries`] that are floats.
 pub trait Floats: Entries<Element: Scalar> {
-    fn count(&self) -> usize {
-        let mut count = 0;
-        self.runs(&mut |run| count += run.len());
-        count
-    }
-
     fn floats(&self) -> Vec<f64> {
         let mut floats = pool::buffer(self.count());
         self.runs(&mut |run| floats.extend(run.iter().map(|float| float.widen())));
         floats
     }
+
+    /// The floats, for a step to keep.
+    #[inline]
+    fn kept(&self) -> Kept {
+        if self.count() > kept::FEW { Kept::pooled(self.floats()) } else { self.rewritten(|_| ()) }
+    }
+
+    /// The same, after `rewrite` has been given them.
+    #[inline]
+    fn rewritten(&self, rewrite: impl FnOnce(&mut [f64])) -> Kept {
+        Kept::floats(self.count(), |floats| {
+            let mut rest = &mut *floats;
+            let mut write = |run: &[Self::Element]| {
+                let floats = rest.split_off_mut(..run.len()).expect("they were counted");
+                floats.iter_mut().zip(run).for_each(|(float, entry)| *float = entry.widen());
+            };
+            match self.as_run() {
+                Some(run) => write(run),
+                None => self.runs(&mut write),
+            }
+            rewrite(floats);
+        })
+    }
 }
 
 impl<T: ?Sized + Entries<Element: Scalar>> Floats for T {}
+
+/// An array with its shadow, or an [`Operand`].
+pub trait Source {
+    fn input(&self) -> Input;
+    fn kept(&self) -> Kept;
+}
+
+impl<T: Floats> Source for Dual<T> {
+    #[inline]
+    fn input(&self) -> Input {
+        Input::of(self)
+    }
+    #[inline]
+    fn kept(&self) -> Kept {
+        self.value.kept()
+    }
+}
 
 /// The origin of the elements behind a `&`.
 #[inline]
@@ -123,6 +166,39 @@ pub fn keep<T>(shadows: &mut Vec<Shadow<T>>, element: Dual<T>) -> T {
     element.value
 }
 
+/// The shadows of the elements of a new `T`, which are made one by one in flat order.
+pub struct Made<T: Entries> {
+    /// The shadow of a `T` that holds its elements itself, and how many it has so far.
+    inline: (Slot<T>, usize),
+    others: Vec<Shadow<T::Element>>,
+}
+
+impl<T: Entries> Made<T> {
+    /// An array on the heap has something to drop.
+    const IS_INLINE: bool = !std::mem::needs_drop::<T>();
+
+    #[inline]
+    pub fn new() -> Self {
+        Self { inline: (Slot::zero(), 0), others: Vec::new() }
+    }
+
+    #[inline]
+    pub fn keep(&mut self, element: Dual<T::Element>) -> T::Element {
+        if !Self::IS_INLINE {
+            return keep(&mut self.others, element);
+        }
+        let (slot, count) = &mut self.inline;
+        slot.place_mut().field(*count * size_of::<T::Element>()).store(element.shadow);
+        *count += 1;
+        element.value
+    }
+
+    #[inline]
+    pub fn finish(self, value: T) -> Dual<T> {
+        if Self::IS_INLINE { self.inline.0.with(value) } else { with_shadows(value, self.others, Entries::runs) }
+    }
+}
+
 /// `Differentiable::__visit`.
 pub fn visit<T: ?Sized + Entries<Element: Differentiable>>(
     array: &T,
@@ -159,6 +235,14 @@ impl<F: Scalar> Entries for F {
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [F])) {
         visit(std::slice::from_ref(self));
     }
+    #[inline]
+    fn as_run(&self) -> Option<&[F]> {
+        Some(std::slice::from_ref(self))
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        1
+    }
 }
 
 impl<T> Entries for [T] {
@@ -170,6 +254,14 @@ impl<T> Entries for [T] {
     #[inline]
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [T])) {
         visit(self);
+    }
+    #[inline]
+    fn as_run(&self) -> Option<&[T]> {
+        Some(self)
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
 }
 
@@ -187,6 +279,16 @@ macro_rules! entries_of {
             fn runs<'runs>(&'runs self, visit: &mut dyn FnMut(&'runs [Self::Element])) {
                 let $this = self;
                 <$Inner as $crate::interop::bulk::Entries>::runs($inner, visit);
+            }
+            #[inline]
+            fn as_run(&self) -> Option<&[Self::Element]> {
+                let $this = self;
+                <$Inner as $crate::interop::bulk::Entries>::as_run($inner)
+            }
+            #[inline]
+            fn count(&self) -> usize {
+                let $this = self;
+                <$Inner as $crate::interop::bulk::Entries>::count($inner)
             }
             #[inline]
             fn axes(&self) -> &[usize] {

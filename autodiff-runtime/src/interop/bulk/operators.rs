@@ -1,21 +1,24 @@
 //! The operators of arrays, and the macros that give them to a crate's types.
 
-use super::{Bending, Floats, Operand, Step, borrowed};
+use super::{Bending, Floats, Operand, Sparsely, Step, borrowed};
 use crate::interop::perform::{Arithmetic, Perform, PerformOn};
 use crate::shadow::Dual;
 
+#[inline]
 fn operand<Op: Arithmetic, T: Floats>(dual: &Dual<T>) -> Operand {
     if Op::CONSTANT_SLOPES.is_some() { Operand::without_floats(dual) } else { Operand::of(dual) }
 }
 
-fn arithmetic<Op: Arithmetic, T: ?Sized + Floats>(operands: [Operand; 2], result: &T) -> Step {
+#[inline]
+fn arithmetic<Op: Arithmetic, T: ?Sized + Floats>(operands: [Operand; 2], result: &T) -> Sparsely<2> {
     match Op::CONSTANT_SLOPES {
-        Some(slopes) => Step::combination(operands.into_iter().zip(slopes), result),
+        Some(slopes) => Step::combination(operands, slopes, result),
         None => Step::entrywise(operands, result, Op::partials, Bending::Tabled(Op::CURVATURE)),
     }
 }
 
 /// `a ∘ b`, entry by entry.
+#[inline]
 #[track_caller]
 pub fn operate<Op, A: Floats, B: Floats, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
 where
@@ -27,6 +30,7 @@ where
 }
 
 /// `a ∘= b`, entry by entry.
+#[inline]
 #[track_caller]
 pub fn operate_on<Op, A: ?Sized + Floats, B: Floats>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where
@@ -41,7 +45,7 @@ where
 pub fn negate<A: Floats + std::ops::Neg<Output: Floats>>(a: Dual<A>) -> Dual<A::Output> {
     let operand = Operand::without_floats(&a);
     let value = -a.value.into_writable();
-    Step::combination([(operand, -1.0)], &value).finish(value)
+    Step::combination([operand], [-1.0], &value).finish(value)
 }
 
 /// Each line is the rule of an operator. It has the generics that `for` gives every line, and then its own.

@@ -2,7 +2,6 @@
 //! every gradient costs as much as a matrix product.
 
 use std::cell::RefCell;
-use std::ops::{Deref, DerefMut};
 
 const KEPT_BUFFERS: usize = 8;
 const KEPT_FLOATS: usize = 1 << 18;
@@ -41,15 +40,8 @@ impl Drop for Pooled {
     }
 }
 
-impl Deref for Pooled {
-    type Target = Vec<f64>;
-    fn deref(&self) -> &Vec<f64> {
-        &self.0
-    }
-}
-
-impl DerefMut for Pooled {
-    fn deref_mut(&mut self) -> &mut Vec<f64> {
+impl AsMut<[f64]> for Pooled {
+    fn as_mut(&mut self) -> &mut [f64] {
         &mut self.0
     }
 }

@@ -2,7 +2,7 @@
 
 use super::extended::Extended;
 use super::vectors::{add_scaled, normalize, scale_all, turn};
-use super::{Floats, Index, Input, Step, Way, Weights, sparse};
+use super::{Floats, Index, Input, Kept, Sparse, Step, Way, Weights, With, sparse};
 use crate::shadow::Dual;
 use crate::tape::trace::wants_curvatures;
 
@@ -37,11 +37,13 @@ impl Lanes {
     }
 
     /// The map that sums each lane, with weights.
-    fn map(self, weights: Weights) -> impl Fn(Way, &[f64], &mut [f64]) {
-        let Self { count, size, stride } = self;
+    fn map(self, weights: Weights) -> Sparse {
+        let Self { count, size, .. } = self;
         let lanes = match count {
             1 => Index::Only,
-            _ => Index::broadcast(&[count / stride, 1, stride], &[count / stride, size, stride]),
+            _ => Index::Table(Kept::filled(count * size, |lanes| {
+                (0..count).for_each(|lane| self.positions(lane).for_each(|position| lanes[position] = lane as u32));
+            })),
         };
         sparse(count * size, lanes, Index::Same, weights)
     }
@@ -50,21 +52,32 @@ impl Lanes {
         self.positions(lane).map(|position| all[position]).collect()
     }
 
-    /// `floats`, after `rewrite` has been given each lane and its number.
-    fn rewritten(self, mut floats: Vec<f64>, mut rewrite: impl FnMut(usize, &mut [f64])) -> Vec<f64> {
+    /// Gives `rewrite` each lane of `floats`, and its number.
+    fn rewrite(self, floats: &mut [f64], mut rewrite: impl FnMut(usize, &mut [f64])) {
         if self.stride == 1 {
-            floats.chunks_exact_mut(self.size).enumerate().for_each(|(lane, run)| rewrite(lane, run));
-            return floats;
+            return floats.chunks_exact_mut(self.size).enumerate().for_each(|(lane, run)| rewrite(lane, run));
         }
-        let mut run = Vec::with_capacity(self.size);
-        for lane in 0..self.count {
-            run.extend(self.positions(lane).map(|position| floats[position]));
-            rewrite(lane, &mut run);
-            self.positions(lane).zip(run.drain(..)).for_each(|(position, float)| floats[position] = float);
-        }
+        Kept::floats(self.size, |run| {
+            for lane in 0..self.count {
+                self.positions(lane).zip(&mut *run).for_each(|(position, float)| *float = floats[position]);
+                rewrite(lane, run);
+                self.positions(lane).zip(&*run).for_each(|(position, float)| floats[position] = *float);
+            }
+        });
+    }
+
+    fn rewritten(self, mut floats: Vec<f64>, rewrite: impl FnMut(usize, &mut [f64])) -> Vec<f64> {
+        self.rewrite(&mut floats, rewrite);
         floats
     }
+
+    /// The slopes that `rewrite` makes of each lane of an operand's floats.
+    fn slopes(self, operand: &impl Floats, mut rewrite: impl FnMut(&mut [f64])) -> Kept {
+        operand.rewritten(|floats| self.rewrite(floats, |_, run| rewrite(run)))
+    }
 }
+
+type Reduced = With<(), Sparse>;
 
 /// Replaces each float by the product of the others. There is no division, so zeros are no trouble.
 fn other_factors(floats: &mut [f64]) {
@@ -88,37 +101,37 @@ impl Step {
     /// Each float of the result reduces a lane of the operand, or all of it.
     ///
     /// `along` is the operand's shape, with the axis that varies fastest in flat order last, and the lanes' axis.
-    pub fn reduce<T: Floats>(operand: &Dual<T>, how: Reduction, along: Option<(&[usize], usize)>) -> Self {
+    pub fn reduce<T: Floats>(operand: &Dual<T>, how: Reduction, along: Option<(&[usize], usize)>) -> Reduced {
         let input = Input::of(operand);
         if !input.varies() {
-            return Self::new();
+            return Reduced::default();
         }
         let (size, stride) =
             along.map_or((input.len(), 1), |(shape, axis)| (shape[axis], shape[axis + 1..].iter().product()));
         let (lanes, size) = (Lanes { count: input.len() / size, size, stride }, size as f64);
-        let (step, floats) = (Self::new(), || operand.value.floats());
+        let (step, floats) = (Self::new(), &operand.value);
         match how {
             Reduction::Sum => step.term(input, || lanes.map(Weights::All(1.0))).linear(),
             Reduction::Mean => step.term(input, || lanes.map(Weights::All(1.0 / size))).linear(),
             Reduction::Product => {
-                let slopes = lanes.rewritten(floats(), |_, run| other_factors(run));
+                let slopes = lanes.slopes(floats, other_factors);
                 step.term(input, || lanes.map(Weights::Each(slopes)))
                     .first_order("the product of an array's entries")
             }
-            Reduction::Length => lengths(input, floats(), lanes),
-            Reduction::Variance { lost } => variances(input, floats(), lanes, 2.0 / (size - lost)),
-            Reduction::Deviation { lost } => deviations(input, floats(), lanes, (size - lost).sqrt().recip()),
+            Reduction::Length => lengths(input, floats, lanes),
+            Reduction::Variance { lost } => variances(input, floats, lanes, 2.0 / (size - lost)),
+            Reduction::Deviation { lost } => deviations(input, floats, lanes, (size - lost).sqrt().recip()),
         }
     }
 }
 
 /// The slopes of a variance are `factor` times the deviations from the mean, which are linear.
-fn variances(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step {
+fn variances(input: Input, floats: &impl Floats, lanes: Lanes, factor: f64) -> Reduced {
     let slopes = move |run: &mut [f64], weight: f64| {
         centre(run);
         scale_all(run, weight * factor);
     };
-    let weights = Weights::Each(lanes.rewritten(floats, |_, run| slopes(run, 1.0)));
+    let weights = Weights::Each(lanes.slopes(floats, |run| slopes(run, 1.0)));
     Step::new().term(input, || lanes.map(weights)).bend(|| {
         move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
             [lanes.rewritten(tangent, |lane, run| slopes(run, cotangent[lane]))]
@@ -126,31 +139,31 @@ fn variances(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step 
     })
 }
 
-fn lengths(input: Input, floats: Vec<f64>, lanes: Lanes) -> Step {
+fn lengths(input: Input, floats: &impl Floats, lanes: Lanes) -> Reduced {
     let (is_curved, mut lengths) = (wants_curvatures(), Vec::new());
-    let slopes = lanes.rewritten(floats, |_, run| {
+    let units = lanes.slopes(floats, |run| {
         let length = normalize(run);
         lengths.extend(is_curved.then_some(length));
     });
-    let units = if is_curved { slopes.clone() } else { Vec::new() };
-    let step = Step::new().term(input, || lanes.map(Weights::Each(slopes))).apexes(|step| {
-        let (slots, zeros) = (step.slots_of(0), (0..lanes.count).filter(|&lane| lengths[lane] == 0.0));
-        zeros.map(|lane| (lane, lanes.read(lane, &slots))).collect()
-    });
-    step.bend(|| {
+    let step = Step::new().term(input, || lanes.map(Weights::Each(units.clone()))).bend(|| {
+        let lengths = lengths.clone();
         move |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| {
             [lanes.rewritten(tangent, |lane, run| {
                 turn(run, &lanes.read(lane, &units), lengths[lane]);
                 scale_all(run, if lengths[lane] == 0.0 { 0.0 } else { cotangent[lane] });
             })]
         }
+    });
+    step.apexes(|slots| {
+        let zeros = (0..lanes.count).filter(|&lane| lengths[lane] == 0.0);
+        zeros.map(|lane| (lane, lanes.read(lane, &slots[0]))).collect()
     })
 }
 
 /// A standard deviation is the length of the deviations from the mean, times `factor`.
-fn deviations(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step {
+fn deviations(input: Input, floats: &impl Floats, lanes: Lanes, factor: f64) -> Reduced {
     if !wants_curvatures() {
-        let slopes = lanes.rewritten(floats, |_, run| {
+        let slopes = lanes.slopes(floats, |run| {
             centre(run);
             normalize(run);
             scale_all(run, factor);
@@ -166,6 +179,6 @@ fn deviations(input: Input, floats: Vec<f64>, lanes: Lanes, factor: f64) -> Step
     };
     let map =
         move |_: Way, source: &[f64], target: &mut [f64]| add_scaled(target, 1.0, &deviate(source.to_vec()));
-    let deviations = Step::new().term(input, || map).linear().finish(deviate(floats));
-    lengths(Input::of(&deviations), deviations.value, lanes)
+    let deviations = Step::new().term(input, || map).linear().finish(deviate(floats.floats()));
+    lengths(Input::of(&deviations), &deviations.value, lanes)
 }

@@ -1,15 +1,14 @@
 //! The derivative of one operation: a linear map from each operand to the result.
+//!
+//! A step's type lists its maps. So it goes to the tape as it is, and its reverse is compiled for the shapes they know.
 
-use super::Floats;
-use super::pool::{Pooled, buffer};
+use super::input::{Shadows, adjoints};
 use super::second::Second;
 use super::vectors::is_zero;
-use crate::Scalar;
-use crate::shadow::{Dual, Place, Shadow, Slot};
+use super::{Floats, Input, Kept};
+use crate::shadow::{Dual, Place, Slot};
 use crate::tape::run::has_steps;
 use crate::tape::{Sweep, defer, is_recording, new_slots};
-use std::cell::Cell;
-use std::ops::Range;
 
 /// Which way a linear map is applied.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,210 +19,220 @@ pub enum Way {
     Pull,
 }
 
-/// Adds the image of the first slice to the second.
-type Map = dyn Fn(Way, &[f64], &mut [f64]);
-
-/// The slots of some floats, in flat order.
-#[derive(Clone, Default)]
-struct Slots(Vec<Range<u32>>);
-
-impl Slots {
-    fn extend(&mut self, first: u32, len: usize) {
-        let end = first + len as u32;
-        match self.0.last_mut() {
-            Some(last) if last.end == first => last.end = end,
-            _ => self.0.push(first..end),
-        }
-    }
-
-    fn lanes<'t>(&self, sweep: &Sweep<'t>) -> impl Iterator<Item = &'t [Cell<f64>]> {
-        self.0.iter().map(|run| sweep.lane(run.start as usize, run.len()))
-    }
+pub trait Map: 'static {
+    /// Adds the image of `source` to `target`.
+    fn apply(&self, way: Way, source: &[f64], target: &mut [f64]);
 }
 
-/// The shadows that an operand's floats have now: their tangents in forward mode, and their slots in reverse.
-#[derive(Clone, Default)]
-pub struct Input {
-    len: usize,
-    varies: bool,
-    tangents: Vec<f64>,
-    slots: Slots,
-}
-
-impl Input {
+impl<F: Fn(Way, &[f64], &mut [f64]) + 'static> Map for F {
     #[inline]
-    pub fn of<T: Floats>(dual: &Dual<T>) -> Self {
-        Self::at(&dual.value, dual.slot().place())
-    }
-
-    /// What a `&mut` points to, before it is written.
-    #[inline]
-    pub fn behind<T: ?Sized + Floats>(dual: &Dual<&mut T>) -> Self {
-        Self::of(&super::borrowed(dual))
-    }
-
-    pub fn at<T: ?Sized + Floats>(value: &T, place: Place<T>) -> Self {
-        let (origin, mut input) = (value.origin(place), Self::default());
-        value.runs(&mut |run| input.read(origin.run(run), run.len()));
-        input
-    }
-
-    fn read<F: Scalar>(&mut self, place: Place<[F]>, len: usize) {
-        self.len += len;
-        let shadows = (0..len).map(|i| place.element(i).load());
-        if let Some(lane) = place.lane() {
-            // The step runs when the lane's slots are again those of its present values.
-            self.slots.extend(lane.slot, len);
-            self.varies = true;
-        } else if place.is_null() {
-            // The runs of an array are all null or none is.
-        } else if is_recording() {
-            for slot in shadows.map(|shadow| shadow.slot()) {
-                self.slots.extend(slot, 1);
-                self.varies |= slot != 0;
-            }
-        } else {
-            self.tangents.extend(shadows.map(|shadow| shadow.tangent()));
-            self.varies |= self.tangents[self.len - len..].iter().any(|&tangent| tangent != 0.0);
-        }
-    }
-
-    /// Lets `add` add to the adjoints of these floats, in flat order.
-    fn add_adjoint(&self, sweep: &Sweep, add: impl FnOnce(&mut [f64])) {
-        if let [run] = self.slots.0.as_slice() {
-            let lane = sweep.lane(run.start as usize, run.len());
-            // SAFETY: cells have the layout of their floats and may be written through a shared reference. `add` is a
-            // map of slices, which has no other way to the sweep.
-            return add(unsafe {
-                std::slice::from_raw_parts_mut(lane.as_ptr().cast_mut().cast(), lane.len())
-            });
-        }
-        let mut adjoint = Pooled(buffer(self.len));
-        adjoint.resize(self.len, 0.0);
-        add(&mut adjoint);
-        let mut rest = adjoint.as_slice();
-        for lane in self.slots.lanes(sweep) {
-            lane.iter().zip(rest).for_each(|(sum, term)| sum.set(sum.get() + term));
-            rest = &rest[lane.len()..];
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
-        self.slots.0.iter().cloned().flatten()
-    }
-
-    pub fn varies(&self) -> bool {
-        self.varies
+    fn apply(&self, way: Way, source: &[f64], target: &mut [f64]) {
+        self(way, source, target);
     }
 }
 
-/// A varying operand, which was the `position`th to be given, and the map from it to the result.
-pub(super) struct Term {
-    pub(super) position: usize,
+/// A varying operand, and the map from it to the result.
+pub struct Term<M: ?Sized = dyn Map> {
     pub(super) input: Input,
-    pub(super) map: Box<Map>,
+    pub(super) map: M,
+}
+
+impl<M> Term<M> {
+    /// `map` is not called for a constant.
+    #[inline]
+    pub(super) fn of(input: Input, map: impl FnOnce() -> M) -> Option<Self> {
+        input.varies().then(|| Self { input, map: map() })
+    }
+}
+
+/// A list of operands, each with its term unless it is a constant.
+pub trait Terms: 'static {
+    fn each<'a>(&'a self, visit: &mut dyn FnMut(Option<&'a Term>));
+    fn varies(&self) -> bool;
+    fn pull(&self, cotangent: &[f64], sweep: &Sweep);
+}
+
+impl<M: Map> Terms for Option<Term<M>> {
+    fn each<'a>(&'a self, visit: &mut dyn FnMut(Option<&'a Term>)) {
+        visit(self.as_ref().map(|term| term as &Term));
+    }
+    #[inline]
+    fn varies(&self) -> bool {
+        self.is_some()
+    }
+    #[inline]
+    fn pull(&self, cotangent: &[f64], sweep: &Sweep) {
+        if let Some(Term { input, map }) = self {
+            input.add_adjoint(sweep, |adjoint| map.apply(Way::Pull, cotangent, adjoint));
+        }
+    }
+}
+
+macro_rules! lists {
+    ($([$($generics:tt)*] $List:ty;)*) => {$(
+        impl<$($generics)*> Terms for $List {
+            fn each<'a>(&'a self, visit: &mut dyn FnMut(Option<&'a Term>)) {
+                self.iter().for_each(|part| part.each(visit));
+            }
+            #[inline]
+            fn varies(&self) -> bool {
+                self.iter().any(T::varies)
+            }
+            #[inline]
+            fn pull(&self, cotangent: &[f64], sweep: &Sweep) {
+                self.iter().for_each(|part| part.pull(cotangent, sweep));
+            }
+        }
+    )*};
+}
+lists! {
+    [T: Terms, const N: usize] [T; N];
+    [T: Terms] Vec<T>;
+}
+
+impl<A: Terms, B: Terms> Terms for (A, B) {
+    fn each<'a>(&'a self, visit: &mut dyn FnMut(Option<&'a Term>)) {
+        self.0.each(visit);
+        self.1.each(visit);
+    }
+    #[inline]
+    fn varies(&self) -> bool {
+        self.0.varies() || self.1.varies()
+    }
+    #[inline]
+    fn pull(&self, cotangent: &[f64], sweep: &Sweep) {
+        self.0.pull(cotangent, sweep);
+        self.1.pull(cotangent, sweep);
+    }
+}
+
+impl Terms for () {
+    fn each<'a>(&'a self, _: &mut dyn FnMut(Option<&'a Term>)) {}
+    #[inline]
+    fn varies(&self) -> bool {
+        false
+    }
+    #[inline]
+    fn pull(&self, _: &[f64], _: &Sweep) {}
 }
 
 /// The result's tangent is the sum of one term for each varying operand.
 #[derive(Default)]
 #[must_use]
-pub struct Step {
-    pub(super) terms: Vec<Term>,
-    pub(super) operands: usize,
+pub struct Step<T = ()> {
+    pub(super) terms: T,
     pub(super) second: Second,
-    /// Each position in the result that is at an [apex](crate::tape::apex), with the slots that it is the length of.
-    pub(super) apexes: Vec<(usize, Vec<u32>)>,
 }
 
+/// A step with one more operand than the list `T` has.
+pub type With<T, M> = Step<(T, Option<Term<M>>)>;
+
 impl Step {
+    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// The sum of any number of linear steps.
+    pub fn sum<T: Terms>(steps: impl Iterator<Item = Step<T>>) -> Step<Vec<T>> {
+        Step { terms: steps.map(|step| step.terms).collect(), second: Second::Zero }
+    }
+}
+
+impl<T: Terms> Step<T> {
     /// Adds the term of an operand. `map` is not called for a constant.
     ///
     /// The step then has no second derivative, until it is given one or declared linear.
-    pub fn term<M: Fn(Way, &[f64], &mut [f64]) + 'static>(
-        mut self,
-        input: Input,
-        map: impl FnOnce() -> M,
-    ) -> Self {
-        if input.varies {
-            self.terms.push(Term { position: self.operands, input, map: Box::new(map()) });
-            self.second = Second::Unknown("this operation on arrays");
-        }
-        self.operands += 1;
-        self
+    #[inline]
+    pub fn term<M: Map>(self, input: Input, map: impl FnOnce() -> M) -> With<T, M> {
+        let second = if input.varies() { Second::UNNAMED } else { self.second };
+        Step { terms: (self.terms, Term::of(input, map)), second }
     }
 
     /// `value`, which is the result, with its shadow.
+    #[inline]
     #[track_caller]
-    pub fn finish<T: Floats>(self, value: T) -> Dual<T> {
+    pub fn finish<V: Floats>(self, value: V) -> Dual<V> {
         let slot = Slot::zero();
-        if !self.terms.is_empty() {
-            self.overwrite(&value, slot.place_mut());
+        if self.terms.varies() {
+            self.finish_at(&value, slot.place_mut());
         }
-        Dual { value, shadow: slot.get() }
+        slot.with(value)
     }
 
     /// Replaces the shadows of `target`, which the operation has overwritten with its result.
+    #[inline]
     #[track_caller]
-    pub fn finish_in<T: ?Sized + Floats>(self, target: Dual<&mut T>) -> Dual<()> {
-        if !self.terms.is_empty() || Input::behind(&target).varies {
-            self.overwrite::<T>(target.value, target.place());
+    pub fn finish_in<V: ?Sized + Floats>(self, target: Dual<&mut V>) -> Dual<()> {
+        if self.terms.varies() || Input::behind(&target).varies() {
+            self.finish_at::<V>(target.value, target.place());
         }
         Dual::constant(())
     }
 
+    /// Writes the shadow of `value`, which is the result, to a place.
+    #[inline]
     #[track_caller]
-    fn overwrite<T: ?Sized + Floats>(self, value: &T, place: Place<T>) {
-        let (origin, mut runs) = (value.origin(place), Vec::new());
-        value.runs(&mut |run| runs.push((origin.run(run), run.len())));
-        self.write(&runs);
+    pub fn finish_at<V: ?Sized + Floats>(self, value: &V, place: Place<V>) {
+        let origin = value.origin(place);
+        if !(origin.is_lane() && has_steps()) {
+            return self.result(value.count()).store(value, origin, |position| position);
+        }
+        let (terms, results) = (self.terms, Input::at(value, place));
+        defer(move |sweep| pull_from_lane(&terms, &results, sweep));
     }
 
+    /// The shadows of a result of `len` floats, which no array need hold.
+    #[inline]
     #[track_caller]
-    fn write<F: Scalar>(self, runs: &[(Place<[F]>, usize)]) {
-        let len = runs.iter().map(|(_, len)| len).sum();
-        let places = runs.iter().flat_map(|&(place, len)| (0..len).map(move |i| place.element(i)));
-        if !is_recording() {
-            let mut tangents = vec![0.0; len];
-            self.terms.iter().for_each(|term| (term.map)(Way::Push, &term.input.tangents, &mut tangents));
-            return places
-                .zip(tangents)
-                .for_each(|(place, tangent)| place.store(Shadow::from_tangent(tangent)));
-        }
-        if !has_steps() {
+    pub fn result(self, len: usize) -> Input {
+        let Self { terms, second } = self;
+        let shadows = if !terms.varies() {
+            Shadows::Constant
+        } else if has_steps() {
             let first = new_slots(len);
-            self.trace(first, len);
-            return places.zip(first..).for_each(|(place, slot)| place.store(Shadow::from_slot(slot)));
-        }
-        let mut results = Slots::default();
-        for &(place, len) in runs {
-            let first = place.lane().map_or_else(|| new_slots(len), |lane| lane.slot);
-            if place.lane().is_none() {
-                (0..len).for_each(|i| place.element(i).store(Shadow::from_slot(first + i as u32)));
-            }
-            results.extend(first, len);
-        }
-        self.record(results, len);
+            defer(move |sweep| {
+                // SAFETY: the maps write only to the operands' adjoints, whose slots were given out before these.
+                let cotangent = unsafe { &*adjoints(sweep, first, len) };
+                if !is_zero(cotangent) {
+                    terms.pull(cotangent, sweep);
+                }
+            });
+            Shadows::Run(first)
+        } else {
+            without_steps(terms, second, len)
+        };
+        Input { len, shadows, is_lane: false }
     }
+}
 
-    /// The results' adjoints are taken before any is added to, since an operand may have the same slots.
-    fn record(self, results: Slots, len: usize) {
-        defer(move |sweep| {
-            let mut cotangent = Pooled(buffer(len));
-            results.lanes(sweep).for_each(|lane| cotangent.extend(lane.iter().map(Cell::take)));
-            if is_zero(&cotangent) {
-                return;
-            }
-            for Term { input, map, .. } in &self.terms {
-                input.add_adjoint(sweep, |adjoint| map(Way::Pull, &cotangent, adjoint));
-            }
+#[inline(never)]
+#[track_caller]
+fn without_steps(terms: impl Terms, second: Second, len: usize) -> Shadows {
+    match is_recording() {
+        true => Shadows::Run(second.trace(Box::new(terms), len)),
+        false => Shadows::Tangents(push(&terms, len)),
+    }
+}
+
+fn push(terms: &dyn Terms, len: usize) -> Kept {
+    Kept::floats(len, |tangents| {
+        terms.each(&mut |term| {
+            term.inspect(|term| term.map.apply(Way::Push, term.input.tangents(), tangents));
         });
+    })
+}
+
+/// The results' adjoints are taken before any is added to, since an operand may have the same slots.
+fn pull_from_lane(terms: &dyn Terms, results: &Input, sweep: &Sweep) {
+    let cotangent = Kept::floats(results.len, |cotangent| match results.shadows {
+        Shadows::Run(first) => {
+            let lane = sweep.lane(first as usize, results.len);
+            cotangent.iter_mut().zip(lane).for_each(|(to, from)| *to = from.take());
+        }
+        _ => cotangent.iter_mut().zip(results.slots()).for_each(|(to, slot)| *to = sweep.take(slot as usize)),
+    });
+    if !is_zero(&cotangent) {
+        terms.pull(&cotangent, sweep);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::real::scale;
 
+#[inline]
 pub fn is_zero(floats: &[f64]) -> bool {
     floats.iter().all(|&float| float == 0.0)
 }
@@ -22,6 +23,7 @@ pub fn over(numerator: f64, denominator: f64) -> f64 {
 }
 
 /// Eight partial sums vectorise.
+#[inline]
 pub(super) fn plain_dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let sums = a
@@ -31,12 +33,14 @@ pub(super) fn plain_dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let plain = plain_dot(a, b);
     if plain.is_nan() { a.iter().zip(b).map(|(&a, &b)| scale(a, b)).sum() } else { plain }
 }
 
 /// `target += factor * floats`.
+#[inline]
 pub fn add_scaled(target: &mut [f64], factor: f64, floats: &[f64]) {
     if !factor.is_finite() {
         target.iter_mut().zip(floats).for_each(|(sum, &float)| *sum += scale(factor, float));

@@ -2,10 +2,10 @@
 
 use super::Float;
 use super::construct::diagonal;
-use super::matrices::{Times, add_large};
+use super::matrices::{LEFT_TRANSPOSED, PLAIN, Times, multiplying};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Borrowed, Floats, Index, Input, Operand, Product, Reduction, Step, Way, Weights, along_gradient,
+    Bending, Borrowed, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights, along_gradient,
     array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
 use crate::interop::perform::{Perform, PerformOn};
@@ -13,7 +13,7 @@ use crate::real::Curvature;
 use crate::real::partials;
 use crate::rules::iterator::Total;
 use crate::rules::operators::{Binary, op, real};
-use crate::rules::parts::{join_pair, share};
+use crate::rules::parts::join_pair;
 use crate::shadow::Dual;
 use autodiff_macros::rules;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
@@ -25,58 +25,61 @@ use nalgebra::{
 
 /// An operand of `*`, which is a product of matrices unless one side is a float.
 pub trait Dense: Floats {
+    type Rows: Dim;
+    type Columns: Dim;
     /// The numbers of rows and columns, which a float does not have.
-    fn dimensions(&self) -> Option<(usize, usize)>;
+    fn dimensions(&self) -> Option<(Self::Rows, Self::Columns)>;
 }
 
-impl<F: Scalar> Dense for F {
-    fn dimensions(&self) -> Option<(usize, usize)> {
-        None
-    }
+macro_rules! dense {
+    ($([$($generics:tt)*] $Type:ty: $Rows:ty, $Columns:ty, |$this:pat_param| $dimensions:expr;)*) => {$(
+        impl<$($generics)*> Dense for $Type {
+            type Rows = $Rows;
+            type Columns = $Columns;
+            #[inline]
+            fn dimensions(&self) -> Option<($Rows, $Columns)> {
+                let $this = self;
+                $dimensions
+            }
+        }
+    )*};
+}
+pub(super) use dense;
+
+dense! {
+    [F: Scalar] F: U1, U1, |_| None;
+    [T: Dense] Borrowed<'_, T>: T::Rows, T::Columns, |borrowed| borrowed.0.dimensions();
+    [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>] Matrix<F, R, C, S>: R, C, |matrix| Some(matrix.shape_generic());
+    [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>] &Matrix<F, R, C, S>: R, C, |matrix| Some(matrix.shape_generic());
 }
 
-impl<T: Dense> Dense for Borrowed<'_, T> {
-    fn dimensions(&self) -> Option<(usize, usize)> {
-        self.0.dimensions()
-    }
+/// The shape of `a * b`, if both are matrices.
+#[inline]
+fn shape_of<A: Dense, B: Dense>(a: &A, b: &B) -> Option<impl Shape + use<A, B>> {
+    let ((rows, inner), (_, columns)) = a.dimensions().zip(b.dimensions())?;
+    Some(multiplying::<PLAIN>(rows, inner, columns))
 }
 
-impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>> Dense for &Matrix<F, R, C, S> {
-    fn dimensions(&self) -> Option<(usize, usize)> {
-        Some(self.shape())
-    }
-}
-
-impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>> Dense for Matrix<F, R, C, S> {
-    fn dimensions(&self) -> Option<(usize, usize)> {
-        Some(self.shape())
-    }
-}
-
-/// The step of `a * b`, or of `aᵀ * b`, if both are matrices.
-fn product<A: Dense, B: Dense>(a: &Dual<A>, is_transposed: bool, b: &Dual<B>) -> Option<Step> {
-    let ((rows, across), (inner, columns)) = a.value.dimensions().zip(b.value.dimensions())?;
-    let (rows, is_by_rows) = (if is_transposed { across } else { rows }, [is_transposed, false, false]);
-    Some(Product { rows, inner, columns, is_by_rows, add_large }.step(a, b))
-}
-
+#[inline]
 #[track_caller]
 fn multiply<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
 where
     op::Mul: Perform<A, B, Output = Out>,
 {
-    match product(&a, false, &b) {
-        Some(step) => step.finish(op::Mul::perform(a.value, b.value)),
+    match shape_of(&a.value, &b.value) {
+        Some(shape) => Step::product(shape, &a, &b).finish(op::Mul::perform(a.value, b.value)),
         None => operate::<op::Mul, _, _, _>(a, b),
     }
 }
 
+#[inline]
 #[track_caller]
 fn multiply_on<A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where
     op::Mul: PerformOn<A, B>,
 {
-    let Some(step) = product(&borrowed(&a), false, &b) else { return operate_on::<op::Mul, _, _>(a, b) };
+    let Some(shape) = shape_of(&*a.value, &b.value) else { return operate_on::<op::Mul, _, _>(a, b) };
+    let step = Step::product(shape, &Operand::of(&borrowed(&a)), &b);
     op::Mul::perform_on(a.value, b.value);
     step.finish_in(a)
 }
@@ -85,7 +88,7 @@ where
 #[inline]
 fn power(base: &Dual<DMatrix<f64>>, exponent: u32) -> Dual<DMatrix<f64>> {
     let times = |a: &Dual<DMatrix<f64>>, b: &Dual<DMatrix<f64>>| {
-        product(a, false, b).expect("both are matrices").finish(a.value.times(&b.value))
+        Step::product(shape_of(&a.value, &b.value).expect("both are matrices"), a, b).finish(a.value.times(&b.value))
     };
     let identity = Dual::constant(DMatrix::identity(base.value.nrows(), base.value.ncols()));
     (0..u32::BITS - exponent.leading_zeros()).rev().fold(identity, |so_far, bit| {
@@ -135,17 +138,19 @@ where
 
 /// The map of a bilinear operation along one operand. Each term is a position in the result, one in that operand,
 /// and a weight.
-fn weighted(terms: impl Iterator<Item = (usize, usize, f64)>) -> impl Fn(Way, &[f64], &mut [f64]) {
-    let (results, (operands, weights)): (Vec<_>, (Vec<_>, Vec<_>)) =
-        terms.map(|(to, from, weight)| (to, (from, weight))).unzip();
-    sparse(results.len(), Index::table(results), Index::table(operands), Weights::Each(weights))
+#[inline]
+fn weighted(count: usize, term: impl Fn(usize) -> (usize, usize, f64)) -> Sparse {
+    let terms = || (0..count).map(&term);
+    let (results, operands) = (Index::table(terms().map(|it| it.0)), Index::table(terms().map(|it| it.1)));
+    sparse(count, results, operands, Weights::Each(terms().map(|it| it.2).collect()))
 }
 
-/// The terms of `sign * (x × other)`.
-fn cross_terms(other: Vec<f64>, sign: f64) -> impl Iterator<Item = (usize, usize, f64)> {
-    (0..3).flat_map(move |i| {
-        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
-        [(i, j, sign * other[k]), (i, k, -sign * other[j])]
+/// The map of `sign * (x × other)`.
+#[inline]
+fn along_cross(other: Kept, sign: f64) -> Sparse {
+    weighted(6, |term| {
+        let (i, j, k) = (term % 3, (term + 1) % 3, (term + 2) % 3);
+        if term < 3 { (i, j, sign * other[k]) } else { (i, k, -sign * other[j]) }
     })
 }
 
@@ -294,7 +299,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let value = this.value.cross(other.value);
-        let along = |sign| move |other| weighted(cross_terms(other, sign));
+        let along = |sign| move |other| along_cross(other, sign);
         Step::bilinear((&this, along(1.0)), (&other, along(-1.0))).finish(value)
     }
 
@@ -310,7 +315,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
     {
         let value = this.value.perp(other.value);
         let along =
-            |sign: f64| move |other: Vec<f64>| along_gradient(vec![sign * other[1], -sign * other[0]]);
+            |sign: f64| move |other: Kept| along_gradient(Kept::from_iter([sign * other[1], -sign * other[0]]));
         Step::bilinear((&this, along(1.0)), (&other, along(-1.0))).finish(value)
     }
 
@@ -322,7 +327,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         DefaultAllocator: Allocator<C, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2>,
     {
-        product(&this, true, &other).expect("both are matrices").finish(this.value.tr_mul(other.value))
+        let ((inner, rows), columns) = (this.value.shape_generic(), other.value.shape_generic().1);
+        Step::product(multiplying::<LEFT_TRANSPOSED>(rows, inner, columns), &this, &other).finish(this.value.tr_mul(other.value))
     }
 
     fn kronecker<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
@@ -342,8 +348,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
             [column / columns * outer + row / rows, column % columns * rows + row % rows]
         };
         let along = |own: usize| {
-            move |other: Vec<f64>| {
-                weighted((0..len).map(move |to| (to, factors(to)[own], other[factors(to)[1 - own]])))
+            move |other: Kept| {
+                weighted(len, |to| (to, factors(to)[own], other[factors(to)[1 - own]]))
             }
         };
         Step::bilinear((&this, along(0)), (&other, along(1))).finish(value)
@@ -392,22 +398,6 @@ impl<F: Float, D: Dim, S: Storage<F, D>> VectorRules<F, D, S> for Vector<F, D, S
 
     fn argmin(this: Dual<&Self>) -> Dual<(usize, F)> {
         entry_at(&this, this.value.argmin().0)
-    }
-
-    fn axpy<D2: Dim, S2: Storage<F, D2>>(
-        this: Dual<&mut Self>,
-        a: Dual<F>,
-        x: Dual<&Vector<F, D2, S2>>,
-        b: Dual<F>,
-    ) -> Dual<()>
-    where
-        S: StorageMut<F, D>,
-        ShapeConstraint: DimEq<D, D2>,
-    {
-        let operands = [Operand::of(&a), Operand::of(&x), Operand::of(&b), Operand::of(&share(&this))];
-        this.value.axpy(a.value, x.value, b.value);
-        Step::entrywise(operands, &*this.value, |[a, x, b, y], _| [x, a, y, b], Bending::Quadratic)
-            .finish_in(this)
     }
 }
 

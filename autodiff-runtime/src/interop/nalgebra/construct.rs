@@ -2,7 +2,7 @@
 
 use super::Float;
 use crate::interop::bulk::{
-    Entries, Floats, Index, Input, Step, Weights, keep, origin_mut, sparse, with_shadows,
+    Entries, Floats, Index, Input, Made, Step, Weights, keep, origin_mut, sparse, with_shadows,
 };
 use crate::interop::literal::{Listed, expect_listed};
 use crate::interop::model::linear::Vector as Model;
@@ -21,16 +21,25 @@ use nalgebra::{
     RowVector, SMatrix, SVector, Storage, U1, VecStorage, Vector,
 };
 
-/// For each position by columns, in a matrix of this shape, that entry's position by rows.
-fn by_rows((rows, columns): (usize, usize)) -> impl Iterator<Item = usize> {
-    (0..columns).flat_map(move |column| (0..rows).map(move |row| row * columns + column))
+/// The position by rows of the entry that is at this `position` by columns.
+#[inline]
+fn turned((rows, columns): (usize, usize), position: usize) -> usize {
+    position % rows * columns + position / rows
 }
 
+/// For each position by columns, in a matrix of this shape, that entry's position by rows.
+#[inline]
+pub(super) fn by_rows(shape: (usize, usize)) -> impl Iterator<Item = usize> {
+    (0..shape.0 * shape.1).map(move |position| turned(shape, position))
+}
+
+#[inline]
 fn from_rows<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>>(
     entries: Input,
     matrix: Matrix<F, R, C, S>,
 ) -> Dual<Matrix<F, R, C, S>> {
-    Step::new().gather(entries, || by_rows(matrix.shape())).finish(matrix)
+    let (rows, columns) = matrix.shape_generic();
+    entries.gathered(matrix, move |position| turned((rows.value(), columns.value()), position))
 }
 
 /// The constructors of one kind of shape. They take the dimensions that are not static, and those that take all the
@@ -58,20 +67,20 @@ macro_rules! constructors {
             }
 
             fn from_fn<Function: FnMut(usize, usize) -> F>($($size: Dual<usize>,)* mut function: Dual<Function>) -> Dual<Self> {
-                let mut shadows = Vec::new();
+                let mut results = Made::new();
                 let value = Self::from_fn($($size.value,)* |row, column| {
-                    keep(&mut shadows, apply_both(again(&mut function), Dual::constant(row), Dual::constant(column)))
+                    results.keep(apply_both(again(&mut function), Dual::constant(row), Dual::constant(column)))
                 });
-                with_shadows(value, shadows, Entries::runs)
+                results.finish(value)
             }
 
             fn from_iterator<J: IntoIterator<Item = F>>(
                 $($size: Dual<usize>,)*
                 entries: Dual<J, Items<J, impl Variation<J>>>,
             ) -> Dual<Self> {
-                let mut shadows = Vec::new();
-                let value = Self::from_iterator($($size.value,)* items(entries).map(|entry| keep(&mut shadows, entry)));
-                with_shadows(value, shadows, Entries::runs)
+                let mut results = Made::new();
+                let value = Self::from_iterator($($size.value,)* items(entries).map(|entry| results.keep(entry)));
+                results.finish(value)
             }
 
             fn from_row_iterator<J: IntoIterator<Item = F>>(
@@ -92,13 +101,13 @@ macro_rules! constructors {
                 let value = Self::from_column_slice($($given.value,)* entries.value);
                 // A longer slice is allowed, and its tail is not read.
                 let len = value.len();
-                Step::new().copy(Input::at(&entries.value[..len], entries.place().range(0..len))).finish(value)
+                Input::at(&entries.value[..len], entries.place().range(0..len)).copied(value)
             }
 
             fn from_vec($($given: Dual<usize>,)* entries: Dual<Vec<F>>) -> Dual<Self> {
                 let input = Input::of(&entries);
                 let value = Self::from_vec($($given.value,)* entries.value);
-                Step::new().copy(input).finish(value)
+                input.copied(value)
             }
         }
     )*};
@@ -131,12 +140,13 @@ fn assembled<P: Floats, T: Floats>(
     value: T,
     position: impl Fn(usize, usize) -> usize,
 ) -> Dual<T> {
-    let step = parts.value.iter().enumerate().fold(Step::new(), |step, (i, part)| {
+    let steps = parts.value.iter().enumerate().map(|(i, part)| {
         let input = Input::at(part, parts.place().element(i));
         let len = input.len();
-        step.moves(input, || (0..len).map(|entry| (position(i, entry), entry)).collect::<Vec<_>>())
+        let position = &position;
+        Step::new().moves(input, || (0..len).map(move |entry| (position(i, entry), entry)))
     });
-    step.finish(value)
+    Step::sum(steps).finish(value)
 }
 
 /// The constructors that are the same for every shape.
@@ -237,7 +247,7 @@ modelled_conversions! {
 #[diagnostic::do_not_recommend]
 impl<F: Float> FromRule<Vec<F>> for DVector<F> {
     fn from_dual(entries: Dual<Vec<F>>) -> Dual<Self> {
-        Step::new().copy(Input::of(&entries)).finish(Self::from(entries.value))
+        Input::of(&entries).copied(Self::from(entries.value))
     }
 }
 
@@ -269,14 +279,14 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        Step::new().copy(Input::of(&this)).finish(this.value.into_owned())
+        Input::of(&this).copied(this.value.into_owned())
     }
 
     fn clone_owned(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        Step::new().copy(Input::of(&this)).finish(this.value.clone_owned())
+        Input::of(&this).copied(this.value.clone_owned())
     }
 
     fn transpose(this: Dual<&Self>) -> Dual<OMatrix<F, C, R>>
@@ -317,17 +327,6 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
     {
         this.value.fill(entry.value);
         Step::spread(&entry, &*this.value).finish_in(this)
-    }
-
-    fn fill_diagonal(this: Dual<&mut Self>, entry: Dual<F>) -> Dual<()>
-    where
-        S: RawStorageMut<F, R, C>,
-    {
-        let origin = origin_mut(&this);
-        for i in 0..this.value.nrows().min(this.value.ncols()) {
-            origin.lend(&mut this.value[(i, i)]).set(Dual { ..entry });
-        }
-        Dual::constant(())
     }
 
     fn copy_from<R2: Dim, C2: Dim, S2: RawStorage<F, R2, C2>>(
@@ -383,7 +382,7 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareCopyRules<F, D> for Matrix<F, 
     where
         DefaultAllocator: Allocator<D>,
     {
-        Step::new().gather(Input::of(&this), || diagonal(this.value.shape())).finish(this.value.diagonal())
+        Input::of(&this).gathered(this.value.diagonal(), |i| i * this.value.nrows() + i)
     }
 
     fn symmetric_part(this: Dual<&Self>) -> Dual<OMatrix<F, D, D>>

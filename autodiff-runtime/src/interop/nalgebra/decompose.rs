@@ -5,62 +5,110 @@
 
 use super::Float;
 use super::determinant::expanded;
+use super::construct::kept;
 use super::matrices::{Square, Times, widened};
 use super::solve::{Factors, Reads, Stored};
-use crate::interop::bulk::{Input, Step, Way};
+use crate::interop::bulk::vectors::is_zero;
+use crate::interop::bulk::{Floats, Input, Kept, Step, Way};
 use crate::rules::parts::join_option;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
-use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, QR, Storage};
+use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, QR, Storage, StorageMut};
 
+#[inline]
 pub(super) fn stored<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
     matrix: &Matrix<F, R, C, S>,
     place: Place<Matrix<F, R, C, S>>,
     reads: Reads,
-) -> Stored {
-    Stored { input: Input::at(matrix, place), size: matrix.nrows(), reads }
+) -> Stored<R> {
+    Stored { input: Input::at(matrix, place), size: matrix.shape_generic().0, reads }
 }
 
 /// A decomposition of `matrix`, which is copied so that it has the shadow of an owned one.
-fn decomposed<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>, T>(
+#[inline]
+pub(super) fn decomposed<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>, T>(
     matrix: Dual<Matrix<F, R, C, S>>,
     decompose: impl FnOnce(OMatrix<F, R, C>) -> Option<T>,
 ) -> Option<Dual<T>>
 where
     DefaultAllocator: Allocator<R, C>,
 {
-    let owned = Step::new().copy(Input::of(&matrix)).finish(matrix.value.into_owned());
+    let owned = Input::of(&matrix).copied(matrix.value.into_owned());
     Some(assemble(decompose(owned.value)?, |place| place.field(0).store(owned.shadow)))
 }
 
-/// The decomposed matrix, as an operand. `factor` is any owned matrix of its shape, which says where its shadows are.
-fn original<T, F: Float, D: Dim>(decomposition: &Dual<&T>, factor: &OMatrix<F, D, D>, reads: Reads) -> Stored
+/// The decomposed matrix, as an operand. `shape` is any owned matrix of its shape, which says where its shadows are.
+#[inline]
+pub(super) fn original<T, F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+    decomposition: &Dual<&T>,
+    shape: &Matrix<F, R, C, S>,
+    reads: Reads,
+) -> Stored<R> {
+    stored(shape, decomposition.place().field(0), reads)
+}
+
+#[inline]
+fn cholesky_factors<F: Float, D: Dim>(cholesky: &Cholesky<F, D>) -> Factors<D>
 where
     DefaultAllocator: Allocator<D, D>,
 {
-    stored(factor, decomposition.place().field(0), reads)
+    let size = cholesky.l_dirty().shape_generic().0;
+    Factors::cholesky(size, Reads::Lower.read(size, &cholesky.l_dirty().kept()))
 }
 
-fn cholesky_factors<F: Float, D: Dim>(cholesky: &Cholesky<F, D>) -> Factors
-where
-    DefaultAllocator: Allocator<D, D>,
-{
-    Factors::cholesky(widened(&cholesky.l(), cholesky.l_dirty().nrows()))
-}
-
-fn lu_factors<F: Float, D: DimMin<D, Output = D>>(lu: &LU<F, D, D>) -> Factors
+#[inline]
+fn lu_factors<F: Float, D: DimMin<D, Output = D>>(lu: &LU<F, D, D>) -> Factors<D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    let size = lu.lu_internal().nrows();
-    Factors::pivoted(lu.p(), widened(&lu.l(), size), widened(&lu.u(), size))
+    Factors::pivoted(lu.lu_internal().shape_generic().0, lu.p(), lu.l().kept(), lu.u().kept())
+}
+
+#[inline]
+fn qr_factors<F: Float, D: DimMin<D, Output = D>>(qr: &QR<F, D, D>) -> Factors<D>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    lu_factors(&(qr.q().map(F::widen) * qr.r().map(F::widen)).lu())
+}
+
+impl<D: Dim> Stored<D> {
+    /// `solution`, with its shadow.
+    #[inline]
+    #[track_caller]
+    fn solved<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+        self,
+        factors: impl FnOnce() -> Factors<D>,
+        right: Input,
+        solution: Matrix<F, R, C, S>,
+    ) -> Dual<Matrix<F, R, C, S>> {
+        self.solution(factors, right, (|| solution.kept(), solution.shape_generic().1)).finish(solution)
+    }
+
+    /// Follows `solve`, which overwrites the right side with the solution, or fails part of the way through.
+    #[inline]
+    #[track_caller]
+    fn solve_in<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+        self,
+        factors: impl FnOnce() -> Factors<D>,
+        right: Dual<&mut Matrix<F, R, C, S>>,
+        solve: impl FnOnce(&mut Matrix<F, R, C, S>) -> bool,
+    ) -> Dual<bool> {
+        let (before, is_solved) = (Input::behind(&right), solve(right.value));
+        if is_solved {
+            self.solution(factors, before, (|| right.value.kept(), right.value.shape_generic().1)).finish_in(right);
+        } else {
+            Step::new().unknown(self.input, |_| true).unknown(before, |_| true).finish_in(right);
+        }
+        Dual::constant(is_solved)
+    }
 }
 
 macro_rules! triangular {
-    ($($name:ident reads $reads:ident, is_lower: $is_lower:literal;)*) => {
+    ($($name:ident $name_mut:ident $unchecked:ident $unchecked_mut:ident reads $reads:ident, is_lower: $is_lower:literal;)*) => {
         #[rules]
         impl<F: Float, D: Dim, S: Storage<F, D, D>> TriangularRules<F, D> for Matrix<F, D, D, S> {$(
             fn $name<R: Dim, C: Dim, S2: Storage<F, R, C>>(
@@ -71,38 +119,106 @@ macro_rules! triangular {
                 DefaultAllocator: Allocator<R, C>,
                 ShapeConstraint: SameNumberOfRows<R, D>,
             {
-                let factors = || Factors::triangle(Reads::$reads.apply(widened(this.value, this.value.nrows())), $is_lower);
-                join_option(this.value.$name(right.value).map(|value| {
-                    stored(this.value, this.place(), Reads::$reads).solution(factors, Input::of(&right), &value).finish(value)
-                }))
+                let (operand, factors) = triangle(&this, Reads::$reads, $is_lower);
+                join_option(this.value.$name(right.value).map(|value| operand.solved(factors, Input::of(&right), value)))
+            }
+
+            fn $unchecked<R: Dim, C: Dim, S2: Storage<F, R, C>>(
+                this: Dual<&Self>,
+                right: Dual<&Matrix<F, R, C, S2>>,
+            ) -> Dual<OMatrix<F, R, C>>
+            where
+                DefaultAllocator: Allocator<R, C>,
+                ShapeConstraint: SameNumberOfRows<R, D>,
+            {
+                let (operand, factors) = triangle(&this, Reads::$reads, $is_lower);
+                operand.solved(factors, Input::of(&right), this.value.$unchecked(right.value))
+            }
+
+            fn $name_mut<R: Dim, C: Dim, S2: StorageMut<F, R, C>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R, C, S2>>) -> Dual<bool>
+            where
+                ShapeConstraint: SameNumberOfRows<R, D>,
+            {
+                let (operand, factors) = triangle(&this, Reads::$reads, $is_lower);
+                operand.solve_in(factors, right, |right| this.value.$name_mut(right))
+            }
+
+            fn $unchecked_mut<R: Dim, C: Dim, S2: StorageMut<F, R, C>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R, C, S2>>) -> Dual<()>
+            where
+                ShapeConstraint: SameNumberOfRows<R, D>,
+            {
+                let (operand, factors) = triangle(&this, Reads::$reads, $is_lower);
+                operand.solve_in(factors, right, |right| {
+                    this.value.$unchecked_mut(right);
+                    true
+                });
+                Dual::constant(())
             }
         )*}
     };
 }
 triangular! {
-    solve_lower_triangular reads Lower, is_lower: true;
-    solve_upper_triangular reads Upper, is_lower: false;
-    tr_solve_lower_triangular reads LowerTransposed, is_lower: false;
-    tr_solve_upper_triangular reads UpperTransposed, is_lower: true;
+    solve_lower_triangular solve_lower_triangular_mut
+    solve_lower_triangular_unchecked solve_lower_triangular_unchecked_mut reads Lower, is_lower: true;
+    solve_upper_triangular solve_upper_triangular_mut
+    solve_upper_triangular_unchecked solve_upper_triangular_unchecked_mut reads Upper, is_lower: false;
+    tr_solve_lower_triangular tr_solve_lower_triangular_mut
+    tr_solve_lower_triangular_unchecked tr_solve_lower_triangular_unchecked_mut reads LowerTransposed, is_lower: false;
+    tr_solve_upper_triangular tr_solve_upper_triangular_mut
+    tr_solve_upper_triangular_unchecked tr_solve_upper_triangular_unchecked_mut reads UpperTransposed, is_lower: true;
+}
+
+/// A triangle of a matrix, as an operand and as its own factor.
+#[inline]
+fn triangle<F: Float, D: Dim, S: Storage<F, D, D>>(
+    matrix: &Dual<&Matrix<F, D, D, S>>,
+    reads: Reads,
+    is_lower: bool,
+) -> (Stored<D>, impl FnOnce() -> Factors<D>) {
+    let size = matrix.value.shape_generic().0;
+    let factors = move || {
+        assert!(matrix.value.is_square(), "a derivative can only solve with a triangle that is square");
+        Factors::triangle(size, reads.read(size, &matrix.value.kept()), is_lower)
+    };
+    (stored(matrix.value, matrix.place(), reads), factors)
+}
+
+/// The inverse of `matrix`, of which nalgebra found `inverse`. It divides a small matrix's cofactors by its
+/// determinant, which leaves zeros if that overflows.
+#[inline]
+fn true_inverse(matrix: &impl Floats, size: usize, inverse: &impl Floats) -> Kept {
+    let inverse = inverse.kept();
+    if !is_zero(&inverse) {
+        return inverse;
+    }
+    Factors::of(widened(matrix, size)).solve(Way::Push, Square::identity(size, size)).kept()
 }
 
 #[rules(Sized)]
-impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D> for Matrix<F, D, D, S> {
+impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D, D, S> {
     fn try_inverse(this: Dual<Self>) -> Dual<Option<OMatrix<F, D, D>>>
     where
         DefaultAllocator: Allocator<D, D>,
     {
         let operand = stored(&this.value, this.slot().place(), Reads::All);
-        join_option(this.value.clone_owned().try_inverse().map(|value| {
-            // nalgebra divides a small matrix's cofactors by its determinant, which leaves zeros if that overflows.
-            if value.iter().any(|entry| entry.widen() != 0.0) {
-                return operand.inverse(&value).finish(value);
-            }
-            let size = operand.size;
-            let inverse =
-                Factors::of(widened(&this.value, size)).solve(Way::Push, Square::identity(size, size));
-            operand.inverse(&inverse).finish(value)
-        }))
+        let with_shadow = |value| operand.inverse(true_inverse(&this.value, this.value.nrows(), &value)).finish(value);
+        join_option(this.value.clone_owned().try_inverse().map(with_shadow))
+    }
+
+    fn try_inverse_mut(this: Dual<&mut Self>) -> Dual<bool>
+    where
+        S: StorageMut<F, D, D>,
+        DefaultAllocator: Allocator<D, D>,
+    {
+        let (operand, before) = (stored(this.value, this.place(), Reads::All), this.value.clone_owned());
+        let is_inverted = this.value.try_inverse_mut();
+        if is_inverted {
+            operand.inverse(true_inverse(&before, before.nrows(), &*this.value)).finish_in(this);
+        } else if before.nrows() > 3 {
+            // nalgebra may have written to one of this size before it failed.
+            Step::new().unknown(operand.input, |_| true).finish_in(this);
+        }
+        Dual::constant(is_inverted)
     }
 
     fn determinant(this: Dual<&Self>) -> Dual<F>
@@ -116,7 +232,7 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D> for Matrix<F, D, D
             (value, 2) => expanded::<2, _, _, _>(&this, value),
             (value, 3) => expanded::<3, _, _, _>(&this, value),
             (value, size) => stored(this.value, this.place(), Reads::All)
-                .determinant(|| widened(this.value, size))
+                .determinant(|| lu_factors(&this.value.map(F::widen).lu()), || widened(this.value, size))
                 .finish(value),
         }
     }
@@ -126,22 +242,6 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D> for Matrix<F, D, D
         DefaultAllocator: Allocator<D, D>,
     {
         join_option(decomposed(this, Cholesky::new))
-    }
-
-    fn lu(this: Dual<Self>) -> Dual<LU<F, D, D>>
-    where
-        D: DimMin<D, Output = D>,
-        DefaultAllocator: Allocator<D, D> + Allocator<D>,
-    {
-        decomposed(this, |matrix| Some(LU::new(matrix))).expect("it cannot fail")
-    }
-
-    fn qr(this: Dual<Self>) -> Dual<QR<F, D, D>>
-    where
-        D: DimMin<D, Output = D>,
-        DefaultAllocator: Allocator<D, D> + Allocator<D>,
-    {
-        decomposed(this, |matrix| Some(QR::new(matrix))).expect("it cannot fail")
     }
 }
 
@@ -162,7 +262,19 @@ where
         DefaultAllocator: Allocator<D, D>,
     {
         let value = this.value.l();
-        original(&this, &value, Reads::Symmetric).cholesky_factor(&value).finish(value)
+        original(&this, &value, Reads::Symmetric).cholesky_factor(value.kept()).finish(value)
+    }
+
+    /// Above the diagonal it still has the entries of the matrix.
+    fn l_dirty(this: Dual<&Self>) -> Dual<&OMatrix<F, D, D>>
+    where
+        DefaultAllocator: Allocator<D, D>,
+    {
+        let (value, lower) = (this.value.l_dirty(), Self::__path_derivative_of_l(Dual { ..this }));
+        let step = Step::new().moves(Input::of(&lower), || kept(value.shape(), usize::ge));
+        let place = Place::allocate(value);
+        step.moves(original(&this, value, Reads::All).input, || kept(value.shape(), usize::lt)).finish_at(value, place);
+        place.lend(value)
     }
 
     fn unpack(this: Dual<Self>) -> Dual<OMatrix<F, D, D>>
@@ -181,11 +293,20 @@ where
         DefaultAllocator: Allocator<R, C>,
         ShapeConstraint: SameNumberOfRows<R, D>,
     {
-        let (value, operand) = (
-            this.value.solve(right.value),
-            original::<_, F, D>(&this, this.value.l_dirty(), Reads::Symmetric),
-        );
-        operand.solution(|| cholesky_factors(this.value), Input::of(&right), &value).finish(value)
+        let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
+        operand.solved(|| cholesky_factors(this.value), Input::of(&right), this.value.solve(right.value))
+    }
+
+    fn solve_mut<R: Dim, C: Dim, S: StorageMut<F, R, C>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R, C, S>>) -> Dual<()>
+    where
+        ShapeConstraint: SameNumberOfRows<R, D>,
+    {
+        let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
+        operand.solve_in(|| cholesky_factors(this.value), right, |right| {
+            this.value.solve_mut(right);
+            true
+        });
+        Dual::constant(())
     }
 
     fn inverse(this: Dual<&Self>) -> Dual<OMatrix<F, D, D>>
@@ -193,7 +314,7 @@ where
         DefaultAllocator: Allocator<D, D>,
     {
         let value = this.value.inverse();
-        original(&this, &value, Reads::Symmetric).inverse(&value).finish(value)
+        original(&this, &value, Reads::Symmetric).inverse(value.kept()).finish(value)
     }
 
     fn determinant(this: Dual<&Self>) -> Dual<F> {
@@ -202,7 +323,7 @@ where
             let lower = widened(&this.value.l(), this.value.l_dirty().nrows());
             lower.times_tr(&lower)
         };
-        operand.determinant(matrix).finish(this.value.determinant())
+        operand.determinant(|| cholesky_factors(this.value), matrix).finish(this.value.determinant())
     }
 
     fn ln_determinant(this: Dual<&Self>) -> Dual<F> {
@@ -212,7 +333,7 @@ where
 }
 
 macro_rules! solvers {
-    ($($Rules:ident for $Decomposition:ident, by $internal:ident, |$this:ident| $factors:expr;)*) => {$(
+    ($($Rules:ident for $Decomposition:ident, by $internal:ident and $factors:ident;)*) => {$(
         #[rules(Sized)]
         impl<F: Float, D: DimMin<D, Output = D>> $Rules<F, D> for $Decomposition<F, D, D>
         where
@@ -226,16 +347,24 @@ macro_rules! solvers {
                 DefaultAllocator: Allocator<R, C>,
                 ShapeConstraint: SameNumberOfRows<R, D>,
             {
-                let ($this, operand) = (this.value, original::<_, F, D>(&this, this.value.$internal(), Reads::All));
-                let with_shadow = |value| operand.solution(|| $factors, Input::of(&right), &value).finish(value);
-                join_option($this.solve(right.value).map(with_shadow))
+                let operand = original(&this, this.value.$internal(), Reads::All);
+                let with_shadow = |value| operand.solved(|| $factors(this.value), Input::of(&right), value);
+                join_option(this.value.solve(right.value).map(with_shadow))
+            }
+
+            fn solve_mut<R: Dim, C: Dim, S: StorageMut<F, R, C>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R, C, S>>) -> Dual<bool>
+            where
+                ShapeConstraint: SameNumberOfRows<R, D>,
+            {
+                let operand = original(&this, this.value.$internal(), Reads::All);
+                operand.solve_in(|| $factors(this.value), right, |right| this.value.solve_mut(right))
             }
 
             fn try_inverse(this: Dual<&Self>) -> Dual<Option<OMatrix<F, D, D>>>
             where
                 DefaultAllocator: Allocator<D, D>,
             {
-                let with_shadow = |value| original(&this, &value, Reads::All).inverse(&value).finish(value);
+                let with_shadow = |value: OMatrix<F, D, D>| original(&this, &value, Reads::All).inverse(value.kept()).finish(value);
                 join_option(this.value.try_inverse().map(with_shadow))
             }
 
@@ -244,16 +373,8 @@ macro_rules! solvers {
     )*};
 }
 solvers! {
-    LuRules for LU, by lu_internal, |lu| lu_factors(lu);
-    QrRules for QR, by qr_internal, |qr| qr_factors(qr);
-}
-
-fn qr_factors<F: Float, D: DimMin<D, Output = D>>(qr: &QR<F, D, D>) -> Factors
-where
-    DefaultAllocator: Allocator<D, D> + Allocator<D>,
-{
-    let size = qr.qr_internal().nrows();
-    Factors::of(widened(&qr.q(), size).times(&widened(&qr.r(), size)))
+    LuRules for LU, by lu_internal and lu_factors;
+    QrRules for QR, by qr_internal and qr_factors;
 }
 
 #[rules]
@@ -263,13 +384,13 @@ where
 {
     fn determinant(this: Dual<&Self>) -> Dual<F> {
         let operand = original(&this, this.value.lu_internal(), Reads::All);
-        let size = operand.size;
+        let size = operand.size.value();
         let matrix = || {
             let mut matrix = widened(&this.value.l(), size).times(&widened(&this.value.u(), size));
             this.value.p().inv_permute_rows(&mut matrix);
             matrix
         };
-        operand.determinant(matrix).finish(this.value.determinant())
+        operand.determinant(|| lu_factors(this.value), matrix).finish(this.value.determinant())
     }
 }
 

@@ -4,7 +4,7 @@ use super::Float;
 use super::matrices::{Square, is_finite};
 use super::solve::{Factors, Stored};
 use crate::interop::bulk::vectors::{binade, is_zero, largest, over, scale_all};
-use crate::interop::bulk::{Extended, Step, Way, origin};
+use crate::interop::bulk::{Extended, Floats, Sparse, Step, Way, With, origin};
 use crate::interop::model::linear::Matrix as Model;
 use crate::interop::model::{Lift, attach};
 use crate::shadow::Dual;
@@ -20,17 +20,18 @@ pub fn expanded<const N: usize, F: Float, D: Dim, S: Storage<F, D, D>>(
     attach(value, Model::<N>::from_fn(|row, column| lift(&matrix.value[(row, column)])).determinant())
 }
 
-impl Stored {
-    /// The gradient of a determinant is the matrix of cofactors.
+impl<D: Dim> Stored<D> {
+    /// The gradient of a determinant is the matrix of cofactors. Most matrices have it from their `factors`.
     #[inline]
-    pub fn determinant(self, matrix: impl FnOnce() -> Square) -> Step {
+    pub fn determinant(self, factors: impl FnOnce() -> Factors<D>, matrix: impl Fn() -> Square) -> With<(), Sparse> {
         let Self { input, size, reads } = self;
-        if !input.varies() {
-            return Step::new();
-        }
-        let elimination = Elimination::of(matrix());
-        Step::new().gradient(input, || reads.transposed(elimination.cofactors()).data.into()).bend(|| {
-            reads.bend(size, move |cotangent, tangent| {
+        let step = Step::new().gradient(input, || {
+            let cofactors = factors().cofactors().unwrap_or_else(|| Elimination::of(matrix()).cofactors().kept());
+            reads.adjoint(size, &cofactors)
+        });
+        step.bend(|| {
+            let elimination = Elimination::of(matrix());
+            reads.bend(size.value(), move |cotangent, tangent| {
                 let mut changes = elimination.change_of_cofactors(tangent);
                 scale_all(changes.as_mut_slice(), cotangent[0]);
                 changes
@@ -48,7 +49,7 @@ struct Elimination {
     scales: [Vec<f64>; 2],
     orders: [PermutationSequence<Dyn>; 2],
     /// `Lᵀ` and `U`. A gradient then solves by pushing, which skips zeros.
-    triangles: [Factors; 2],
+    triangles: [Factors<Dyn>; 2],
     pivots: Vec<f64>,
     /// What the scales and the orders took out of the determinant.
     factor: Extended,
@@ -82,7 +83,7 @@ impl Elimination {
                 .fold(Extended::ONE * (sign * unit), |product, &scale| product * scale),
             scales: [rows, columns],
             orders: [row_order, column_order],
-            triangles: [lower.transpose(), upper].map(|triangle| Factors::triangle(triangle, false)),
+            triangles: [lower.transpose(), upper].map(|triangle| Factors::triangle(Dyn(size), triangle.kept(), false)),
             pivots,
         }
     }

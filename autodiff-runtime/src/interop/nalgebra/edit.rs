@@ -112,14 +112,14 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> EditRules<F, R, C, S> for Ma
         S: ReshapableStorage<F, R, C, R2, C2>,
         DefaultAllocator: Allocator<R, C, Buffer<F> = S>,
     {
-        Step::new().copy(Input::of(&this)).finish(this.value.reshape_generic(rows.value, columns.value))
+        Input::of(&this).copied(this.value.reshape_generic(rows.value, columns.value))
     }
 
     fn cast<To: Float>(this: Dual<Self>) -> Dual<OMatrix<To, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        Step::new().copy(Input::of(&this)).finish(this.value.map(|entry| To::narrow(entry.widen())))
+        Input::of(&this).copied(this.value.map(|entry| To::narrow(entry.widen())))
     }
 }
 

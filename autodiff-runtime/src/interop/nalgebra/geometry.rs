@@ -3,7 +3,7 @@
 //! The tangent of each is that of the coordinates that it stores, with no regard for their constraint.
 
 use super::Float;
-use super::arithmetic::Dense;
+use super::arithmetic::{Dense, dense};
 use super::poses::{Phasor, Pose, Position, Shift, Turn, Versor, euler_angles, rotation_angle};
 use crate::Differentiable;
 use crate::differentiable::traverse::Visitor;
@@ -23,7 +23,7 @@ use crate::shadow::project::{Field, Pointer, Structured, Subscript, referent};
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::{
-    Complex, Isometry, Isometry2, Isometry3, Matrix3, Normed, Point, Point2, Point3, Quaternion, Rotation,
+    Complex, Const, Isometry, Isometry2, Isometry3, Matrix3, Normed, Point, Point2, Point3, Quaternion, Rotation,
     Rotation2, Rotation3, SMatrix, SVector, Translation, Translation2, Translation3, Unit, UnitComplex,
     UnitQuaternion, Vector2, Vector3, Vector4,
 };
@@ -136,20 +136,13 @@ impl<T> View<T> for Unit<T> {
 
 /// The wrappers that are indexed, and multiplied by a matrix, as the matrix in them is.
 macro_rules! matrices {
-    ($($Type:ty as $Inner:ty, $columns:expr, |$this:ident| $inner:expr;)*) => {$(
+    ($($Type:ty as $Inner:ty, $columns:tt, |$this:ident| $inner:expr;)*) => {$(
         entries_of!([F: Float, const N: usize] $Type as $Inner, |$this| $inner, by inside;);
         entries_of!([F: Float, const N: usize] &$Type as $Type, |reference| reference, by referent;);
 
-        impl<F: Float, const N: usize> Dense for &$Type {
-            fn dimensions(&self) -> Option<(usize, usize)> {
-                Some((N, $columns))
-            }
-        }
-
-        impl<F: Float, const N: usize> Dense for $Type {
-            fn dimensions(&self) -> Option<(usize, usize)> {
-                Some((N, $columns))
-            }
+        dense! {
+            [F: Float, const N: usize] $Type: Const<N>, Const<$columns>, |_| Some((Const, Const));
+            [F: Float, const N: usize] &$Type: Const<N>, Const<$columns>, |_| Some((Const, Const));
         }
 
         #[diagnostic::do_not_recommend]

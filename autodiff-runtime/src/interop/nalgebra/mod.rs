@@ -5,13 +5,16 @@
 #![allow(clippy::too_many_arguments, clippy::type_complexity, reason = "a rule has its original's signature")]
 
 mod arithmetic;
+mod blas;
 mod construct;
 mod decompose;
 mod determinant;
 mod edit;
+mod factors;
 mod geometry;
 mod matrices;
 mod norms;
+mod overwrite;
 mod perturb;
 mod poses;
 mod solve;
@@ -22,6 +25,9 @@ mod views;
 
 pub mod methods {
     pub use super::arithmetic::methods::*;
+    pub use super::blas::methods::*;
+    pub use super::factors::methods::*;
+    pub use super::overwrite::methods::*;
     pub use super::construct::methods::*;
     pub use super::decompose::methods::*;
     pub use super::edit::methods::*;
@@ -83,13 +89,21 @@ impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Entries for Matrix<T, R, C, S> {
     }
     #[inline]
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [T])) {
-        let ((rows, columns), (down, across)) = (self.shape(), self.strides());
-        if down == 1 && (across == rows || columns == 1) && !self.is_empty() {
-            // SAFETY: with these strides the storage has no gaps, so the slice holds only this matrix's entries.
-            visit(&unsafe { self.data.as_slice_unchecked() }[..rows * columns]);
-        } else {
-            self.iter().for_each(|entry| visit(std::slice::from_ref(entry)));
+        match self.as_run() {
+            Some(all) => visit(all),
+            None => self.iter().for_each(|entry| visit(std::slice::from_ref(entry))),
         }
+    }
+    #[inline]
+    fn as_run(&self) -> Option<&[T]> {
+        let ((rows, columns), (down, across)) = (self.shape(), self.strides());
+        let is_run = down == 1 && (across == rows || columns == 1) && !self.is_empty();
+        // SAFETY: with these strides the storage has no gaps, so the slice holds only this matrix's entries.
+        is_run.then(|| &unsafe { self.data.as_slice_unchecked() }[..rows * columns])
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Float;
 use crate::Scalar;
 use crate::interop::bulk::vectors::{add_scaled, binade, dot, largest, normalize, over, scale_all, turn};
-use crate::interop::bulk::{Floats, Input, Operand, Reduction, Step, Way};
+use crate::interop::bulk::{Floats, Input, Kept, Operand, Reduction, Step, Terms, Way};
 use crate::real::partials;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
@@ -29,17 +29,21 @@ fn sign(x: f64) -> f64 {
 }
 
 /// The step to the operand over its length. Zero has no direction.
-fn normalization<T: Floats>(operand: &Dual<T>) -> Step {
+fn normalization<T: Floats>(operand: &Dual<T>) -> Step<impl Terms + use<T>> {
     let turning = || {
-        let (unit, length) = polar(operand.value.floats());
-        (if length == 0.0 { vec![f64::NAN; unit.len()] } else { unit }, length)
+        let mut length = 0.0;
+        let unit = operand.value.rewritten(|floats| {
+            length = normalize(floats);
+            if length == 0.0 {
+                floats.fill(f64::NAN);
+            }
+        });
+        (unit, length)
     };
     let step = Step::new().term(Input::of(operand), || {
         let (unit, length) = turning();
         move |_: Way, source: &[f64], target: &mut [f64]| {
-            let mut turned = source.to_vec();
-            turn(&mut turned, &unit, length);
-            add_scaled(target, 1.0, &turned);
+            add_scaled(target, 1.0, &source.rewritten(|source| turn(source, &unit, length)));
         }
     });
     step.bend(|| {
@@ -58,24 +62,22 @@ fn normalization<T: Floats>(operand: &Dual<T>) -> Step {
 
 /// The greatest or least entry, or of the entries' sizes. Those that tie for it share equally.
 fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, value: F) -> Dual<F> {
-    let extremes = || {
-        let floats = matrix.value.floats();
-        // nalgebra's comparisons start afresh after each NaN, and return one that comes last.
-        let first = floats.iter().rposition(|x| x.is_nan()).map_or(0, |nan| (nan + 1).min(floats.len() - 1));
-        let is_extreme = move |x: f64| x.is_nan() || value.widen() == if of_sizes { x.abs() } else { x };
-        floats.into_iter().enumerate().skip(first).filter(move |&(_, x)| is_extreme(x)).collect::<Vec<_>>()
-    };
-    let step = Step::new().gradient(Input::of(matrix), || {
-        let (extremes, mut slopes) = (extremes(), vec![0.0; matrix.value.count()]);
-        let share = 1.0 / extremes.len() as f64;
-        extremes.iter().for_each(|&(i, x)| slopes[i] = if of_sizes { sign(x) * share } else { share });
-        slopes
+    let (input, floats) = (Input::of(matrix), matrix.value.kept());
+    // nalgebra's comparisons start afresh after each NaN, and return one that comes last.
+    let first = floats.iter().rposition(|x| x.is_nan()).map_or(0, |nan| (nan + 1).min(floats.len() - 1));
+    let is_extreme = |x: f64| x.is_nan() || value.widen() == if of_sizes { x.abs() } else { x };
+    let extremes = || floats.iter().copied().enumerate().skip(first).filter(|&(_, x)| is_extreme(x));
+    let step = Step::new().gradient(input, || {
+        let share = 1.0 / extremes().count() as f64;
+        Kept::floats(floats.len(), |slopes| {
+            extremes().for_each(|(i, x)| slopes[i] = if of_sizes { sign(x) * share } else { share });
+        })
     });
-    let step = step.apexes(|step| match extremes()[..] {
-        [(i, 0.0)] if of_sizes => vec![(0, vec![step.slots_of(0)[i]])],
+    let step = step.linear().apexes(|slots| match Vec::from_iter(extremes())[..] {
+        [(i, 0.0)] if of_sizes => vec![(0, vec![slots[0][i]])],
         _ => Vec::new(),
     });
-    step.linear().finish(value)
+    step.finish(value)
 }
 
 /// `sign(x) (|x| / norm)^(power - 1)`. The entries are measured by the one whose power is greatest, so none overflows.
@@ -135,7 +137,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     }
 
     fn norm_squared(this: Dual<&Self>) -> Dual<F> {
-        let step = Step::new().gradient(Input::of(&this), || scaled(this.value.floats(), 2.0));
+        let step = Step::new().gradient(Input::of(&this), || this.value.rewritten(|floats| scale_all(floats, 2.0)));
         step.bend(|| |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| [scaled(tangent, 2.0 * cotangent[0])])
             .finish(this.value.norm_squared())
     }
@@ -158,16 +160,20 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let value = this.value.metric_distance(other.value);
-        let gaps = || this.value.iter().zip(other.value).map(|(a, b)| a.widen() - b.widen()).collect();
+        let gaps = || this.value.iter().zip(other.value).map(|(a, b)| a.widen() - b.widen());
         if wants_curvatures() {
             // An apex needs slots for its vector, so the gaps are a step of their own.
-            let gaps: Vec<f64> = gaps();
-            let terms = [(Operand::without_floats(&this), 1.0), (Operand::without_floats(&other), -1.0)];
-            return Step::reduce(&Step::combination(terms, &gaps).finish(gaps), Reduction::Length, None)
-                .finish(value);
+            let (gaps, terms) = (Vec::from_iter(gaps()), [Operand::without_floats(&this), Operand::without_floats(&other)]);
+            let gaps = Step::combination(terms, [1.0, -1.0], &gaps).finish(gaps);
+            return Step::reduce(&gaps, Reduction::Length, None).finish(value);
         }
-        let step = Step::new().gradient(Input::of(&this), || polar(gaps()).0);
-        step.gradient(Input::of(&other), || scaled(polar(gaps()).0, -1.0)).finish(value)
+        let slopes = |sign: f64| {
+            Kept::floats(this.value.len(), |slopes| {
+                slopes.iter_mut().zip(gaps()).for_each(|(slope, gap)| *slope = sign * gap);
+                normalize(slopes);
+            })
+        };
+        Step::new().gradient(Input::of(&this), || slopes(1.0)).gradient(Input::of(&other), || slopes(-1.0)).finish(value)
     }
 
     fn normalize(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>

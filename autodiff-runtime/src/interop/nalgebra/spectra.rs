@@ -2,18 +2,20 @@
 
 use super::Float;
 use super::decompose::stored;
-use super::matrices::widened;
+use super::matrices::{LEFT_TRANSPOSED, multiplying, shaped, widened};
 use super::perturb::{Side, of_exponential};
 use super::solve::{Reads, Stored};
 use super::spectrum::Spectrum;
-use crate::interop::bulk::{Floats, Step, Way};
+use crate::interop::bulk::{Bending, Floats, Input, Kept, Operand, Source, Step, Way};
+use crate::real::{curvatures, partials};
 use crate::interop::record::fields;
 use crate::rules::parts::{join_option, join_result};
 use crate::shadow::Dual;
 use crate::shadow::Place;
-use crate::shadow::project::{Field, Structured, assemble, key};
+use crate::shadow::project::{Field, Structured, assemble, field, key};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
+use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use nalgebra::{
     Const, DMatrix, DVector, DefaultAllocator, Dim, DimDiff, DimMin, DimMinimum, DimSub, Dyn, Matrix,
     OMatrix, OVector, SMatrix, SVD, SVector, Storage, SymmetricEigen, U1,
@@ -22,7 +24,7 @@ use std::rc::Rc;
 
 const VALUES: &str = "an eigenvalue or a singular value";
 
-impl Stored {
+impl<D: Dim> Stored<D> {
     /// `value`, whose map from the matrix needs its spectrum. A constant has none.
     fn spectral<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
         self,
@@ -32,8 +34,8 @@ impl Stored {
         value: Matrix<F, R, C, S>,
     ) -> Dual<Matrix<F, R, C, S>> {
         let Some(spectrum) = spectrum.clone() else { return Dual::constant(value) };
-        let step = self.term(Step::new(), value.nrows(), || move |way, source| map(&spectrum, way, source));
-        step.first_order(name).finish(value)
+        let step = self.first_order(name, value.nrows(), || move |way, source| map(&spectrum, way, source));
+        step.finish(value)
     }
 
     fn spectrum(&self, find: impl FnOnce() -> Spectrum) -> Option<Rc<Spectrum>> {
@@ -46,8 +48,9 @@ where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
     let values = found.eigenvalues.floats();
-    let (matrix, vectors) = (widened(matrix, values.len()), widened(&found.eigenvectors, values.len()));
-    Spectrum::checked::<F>(&Reads::Symmetric.apply(matrix), true, &values, [vectors.clone(), vectors])
+    let matrix = shaped(&Reads::Symmetric.read(Dyn(values.len()), &matrix.floats()), values.len());
+    let vectors = widened(&found.eigenvectors, values.len());
+    Spectrum::checked::<F>(&matrix, true, &values, [vectors.clone(), vectors])
         .signed_like(&found.eigenvectors.floats())
 }
 
@@ -119,7 +122,7 @@ impl<F: Float, R: DimMin<C>, C: Dim, S: Storage<F, R, C>> SingularRules<F, R, C>
     {
         let (operand, values) = (stored(this.value, this.place(), Reads::All), this.value.singular_values());
         let spectrum =
-            operand.spectrum(|| Spectrum::singular::<F>(widened(this.value, operand.size), &values.floats()));
+            operand.spectrum(|| Spectrum::singular::<F>(widened(this.value, operand.size.value()), &values.floats()));
         operand.spectral(VALUES, &spectrum, Spectrum::of_ordered_values, values)
     }
 
@@ -141,7 +144,7 @@ impl<F: Float, R: DimMin<C>, C: Dim, S: Storage<F, R, C>> SingularRules<F, R, C>
         let spectrum = operand.spectrum(|| match (wants_u, wants_v) {
             (true, true) => triplets(&this.value, &found),
             (false, false) => {
-                Spectrum::singular::<F>(widened(&this.value, operand.size), &found.singular_values.floats())
+                Spectrum::singular::<F>(widened(&this.value, operand.size.value()), &found.singular_values.floats())
             }
             _ => triplets(&this.value, &this.value.clone_owned().svd(true, true)),
         });
@@ -216,6 +219,47 @@ singular_fields! {
     v_t: Option<OMatrix<F, DimMinimum<R, C>, C>>, after OVector<F, DimMinimum<R, C>>, Option<OMatrix<F, R, DimMinimum<R, C>>>;
 }
 
+#[rules]
+impl<F: Float, R: DimMin<C>, C: Dim> SvdRules<F, R, C> for SVD<F, R, C>
+where
+    DimMinimum<R, C>: DimSub<U1>,
+    DefaultAllocator: Allocator<R, C> + Allocator<C> + Allocator<R> + Allocator<DimDiff<DimMinimum<R, C>, U1>> + Allocator<DimMinimum<R, C>, C> + Allocator<DimMinimum<R, C>> + Allocator<R, DimMinimum<R, C>>,
+{
+    /// `V S⁻¹ Uᵀ B`, through the fields, which the caller may have changed.
+    fn solve<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
+        this: Dual<&Self>,
+        right: Dual<&Matrix<F, R2, C2, S2>>,
+        least: Dual<F>,
+    ) -> Dual<Result<OMatrix<F, C, C2>, &'static str>>
+    where
+        DefaultAllocator: Allocator<C, C2> + Allocator<DimMinimum<R, C>, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2>,
+    {
+        let with_shadow = |value: OMatrix<F, C, C2>| {
+            let (svd, place, columns) = (this.value, this.place(), right.value.shape_generic().1);
+            let (u, v_t) = svd.u.as_ref().zip(svd.v_t.as_ref()).expect("it has solved with both");
+            let ((rows, rank), unknowns) = (u.shape_generic(), v_t.shape_generic().1);
+            let u = field::<0, { key("u") }, _, Option<OMatrix<F, R, DimMinimum<R, C>>>>(place).field(0).lend(u);
+            let v_t = field::<0, { key("v_t") }, _, Option<OMatrix<F, DimMinimum<R, C>, C>>>(place).field(0).lend(v_t);
+            let values = field::<0, { key("singular_values") }, _, OVector<F, DimMinimum<R, C>>>(place);
+            let images = Operand::product(multiplying::<LEFT_TRANSPOSED>(rank, rows, columns), &u, &right, true);
+
+            // A value that is cut off is a constant infinity.
+            let (len, rank_of) = (rank.value() * columns.value(), |position: usize| position % rank.value());
+            let is_kept = |position: usize| svd.singular_values[rank_of(position)] > least.value;
+            let divisor = |i: usize| if is_kept(i) { svd.singular_values[rank_of(i)].widen() } else { f64::INFINITY };
+            let kept = || (0..len).filter(|&i| is_kept(i)).map(|i| (i, rank_of(i)));
+            let divisors = Step::new().moves(Input::at(&svd.singular_values, values), kept).result(len);
+            let quotients: Kept = images.kept().iter().enumerate().map(|(i, image)| image / divisor(i)).collect();
+            let operands = [images, Operand::new(divisors, (0..len).map(divisor).collect())];
+            let step = Step::entrywise(operands, &*quotients, partials::div, Bending::Tabled(&curvatures::div));
+            let quotients = Operand::new(step.result(len), quotients);
+            Step::product(multiplying::<LEFT_TRANSPOSED>(unknowns, rank, columns), &v_t, &quotients).finish(value)
+        };
+        join_result(this.value.solve(right.value, least.value).map(with_shadow).map_err(Dual::constant))
+    }
+}
+
 macro_rules! exponentials {
     ($([$($generics:tt)*] $Rules:ident for $Matrix:ty, where [$($bounds:tt)*];)*) => {$(
         #[rules(Sized)]
@@ -225,11 +269,11 @@ macro_rules! exponentials {
         {
             fn exp(this: Dual<&Self>) -> Dual<Self> {
                 let (value, size) = (this.value.exp(), this.value.nrows());
-                let step = stored(this.value, this.place(), Reads::All).term(Step::new(), size, || {
+                let step = stored(this.value, this.place(), Reads::All).first_order("the exponential of a matrix", size, || {
                     let matrix = widened(this.value, size);
                     move |way, source| of_exponential(&matrix, way, source)
                 });
-                step.first_order("the exponential of a matrix").finish(value)
+                step.finish(value)
             }
         }
     )*};
@@ -240,5 +284,5 @@ exponentials! {
 }
 
 pub mod methods {
-    pub use super::{DynamicExponential as _, EigenRules as _, SingularRules as _, StaticExponential as _};
+    pub use super::{DynamicExponential as _, EigenRules as _, SingularRules as _, StaticExponential as _, SvdRules as _};
 }

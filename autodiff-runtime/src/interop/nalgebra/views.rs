@@ -1,7 +1,7 @@
 //! Shapes, views, iterators, and the methods that give each entry to a closure.
 
 use super::Float;
-use crate::interop::bulk::{Entries, keep, origin, origin_mut, queries, shadows, sources, with_shadows};
+use crate::interop::bulk::{Entries, Made, origin, origin_mut, queries, sources};
 use crate::rules::iterator::IntoSource;
 use crate::rules::parts::{again, apply, apply_both, unit};
 use crate::shadow::closure::Callback;
@@ -10,9 +10,10 @@ use crate::shadow::strided::{Origin, Part};
 use crate::shadow::{Dual, Shadow, Slot};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
+use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::iter::{ColumnIter, ColumnIterMut, MatrixIter, MatrixIterMut, RowIter, RowIterMut};
 use nalgebra::{
-    Const, DefaultAllocator, Dim, DimRange, Dyn, IsContiguous, Matrix, MatrixView, MatrixViewMut, OMatrix,
+    Const, DefaultAllocator, Dim, DimRange, Dyn, IsContiguous, Matrix, MatrixView, MatrixViewMut, OMatrix, OVector,
     RawStorage, RawStorageMut, U1,
 };
 
@@ -123,9 +124,10 @@ impl<T: nalgebra::Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IntoSource 
 }
 
 /// Pairs the entries that nalgebra hands to a closure, by columns, with their shadows.
-fn in_turn<T: Entries>(matrix: &Dual<T>) -> impl FnMut(T::Element) -> Dual<T::Element> + use<T> {
-    let mut shadows = shadows(matrix).into_iter();
-    move |value| Dual { value, shadow: shadows.next().expect("each entry comes once") }
+#[inline]
+fn in_turn<'a, T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(matrix: &Dual<&'a Matrix<T, R, C, S>>) -> impl FnMut(T) -> Dual<T> + use<'a, T, R, C, S> {
+    let (origin, mut entries) = (origin(matrix), matrix.value.iter());
+    move |value| Dual { value, shadow: origin.locate(entries.next().expect("each entry comes once")).load() }
 }
 
 #[rules]
@@ -151,9 +153,9 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let (mut entry, mut results) = (in_turn(&this), Vec::new());
-        let value = this.value.map(|x| keep(&mut results, apply(again(&mut function), entry(x))));
-        with_shadows(value, results, Entries::runs)
+        let (mut entry, mut results) = (in_turn(&this), Made::new());
+        let value = this.value.map(|x| results.keep(apply(again(&mut function), entry(x))));
+        results.finish(value)
     }
 
     fn map_with_location<U: nalgebra::Scalar, Function: FnMut(usize, usize, F) -> U>(
@@ -163,12 +165,12 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let (mut entry, mut function, mut results) = (in_turn(&this), Callback::from(function), Vec::new());
+        let (mut entry, mut function, mut results) = (in_turn(&this), Callback::from(function), Made::new());
         let value = this.value.map_with_location(|row, column, x| {
             let arguments = (Dual::constant(row), Dual::constant(column), entry(x));
-            keep(&mut results, function.call::<(usize, usize, F), U>(arguments))
+            results.keep(function.call::<(usize, usize, F), U>(arguments))
         });
-        with_shadows(value, results, Entries::runs)
+        results.finish(value)
     }
 
     fn zip_map<
@@ -184,11 +186,11 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let (mut left, mut right, mut results) = (in_turn(&this), in_turn(&other), Vec::new());
+        let (mut left, mut right, mut results) = (in_turn(&this), in_turn(&other), Made::new());
         let value = this.value.zip_map(other.value, |x, y| {
-            keep(&mut results, apply_both(again(&mut function), left(x), right(y)))
+            results.keep(apply_both(again(&mut function), left(x), right(y)))
         });
-        with_shadows(value, results, Entries::runs)
+        results.finish(value)
     }
 
     fn fold<B, Function: FnMut(B, F) -> B>(
@@ -208,8 +210,35 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
         this.value.apply(|entry| apply(again(&mut function), origin.lend(entry)).value);
         unit()
     }
+
+    fn zip_apply<T: nalgebra::Scalar, R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        this: Dual<&mut Self>,
+        other: Dual<&Matrix<T, R2, C2, S2>>,
+        mut function: Dual<impl FnMut(&mut F, T)>,
+    ) -> Dual<()>
+    where
+        S: RawStorageMut<F, R, C>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        let (origin, mut right) = (origin_mut(&this), in_turn(&other));
+        this.value.zip_apply(other.value, |x, y| apply_both(again(&mut function), origin.lend(x), right(y)).value);
+        unit()
+    }
+}
+
+#[rules]
+impl<F: Float, D: Dim, S: RawStorage<F, D, D>> DiagonalEntryRules<F, D> for Matrix<F, D, D, S> {
+    fn map_diagonal<U: nalgebra::Scalar>(this: Dual<&Self>, mut function: Dual<impl FnMut(F) -> U>) -> Dual<OVector<U, D>>
+    where
+        DefaultAllocator: Allocator<D>,
+    {
+        let (origin, mut results) = (origin(&this), Made::new());
+        let mut entries = (0..).map(|i| origin.lend(&this.value[(i, i)]).copied());
+        let value = this.value.map_diagonal(|_| results.keep(apply(again(&mut function), entries.next().expect("it has no end"))));
+        results.finish(value)
+    }
 }
 
 pub mod methods {
-    pub use super::{EntryRules as _, IteratorRules as _, ShapeRules as _, ViewRules as _};
+    pub use super::{DiagonalEntryRules as _, EntryRules as _, IteratorRules as _, ShapeRules as _, ViewRules as _};
 }

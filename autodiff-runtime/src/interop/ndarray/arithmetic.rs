@@ -1,10 +1,10 @@
 //! Arithmetic with broadcasting, elementary functions, reductions and products.
 
 use super::Storage;
-use super::construct::positions;
+use super::construct::{function_rules, positions};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Weights, array_operators,
+    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Update, Weights, array_operators,
     each_entry, operate, operate_on, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform};
@@ -13,9 +13,9 @@ use crate::rules::operators::Binary;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
 use autodiff_macros::rules;
-use ndarray::linalg::{Dot, general_mat_mul};
+use ndarray::linalg::{Dot, general_mat_mul, general_mat_vec_mul};
 use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView2, ArrayViewMut2, Axis, Dimension, RemoveAxis, ShapeBuilder,
+    Array, ArrayBase, ArrayRef, ArrayView, Ix1, Ix2, LinalgScalar, ArrayView2, ArrayViewMut2, Axis, Dimension, RemoveAxis, ShapeBuilder,
 };
 use num_traits::{Float, FromPrimitive};
 
@@ -89,10 +89,22 @@ fn add_large(target: &mut [f64], a: Factor, b: Factor) {
 /// A factor of a product, as a view whose flat order is that of its memory if it is a transposed matrix.
 fn factor<'a, F: Scalar, D: Dimension>(
     array: &Dual<&'a ArrayRef<F, D>>,
-) -> (Dual<ndarray::ArrayView<'a, F, D>>, bool) {
+) -> (Dual<ArrayView<'a, F, D>>, bool) {
     let is_by_rows = array.value.is_standard_layout() || !array.value.t().is_standard_layout();
     let view = if is_by_rows { array.value.view() } else { array.value.t() };
     (crate::interop::bulk::origin(array).lend(view), is_by_rows)
+}
+
+/// The shape of `a b`, and its factors. A vector is a row on the left, and a column on the right.
+fn factors<'a, 'b, F: Scalar, D: Dimension, E: Dimension>(
+    a: &Dual<&'a ArrayRef<F, D>>,
+    b: &Dual<&'b ArrayRef<F, E>>,
+) -> (Product, Dual<ArrayView<'a, F, D>>, Dual<ArrayView<'b, F, E>>) {
+    let rows = if a.value.ndim() == 2 { a.value.shape()[0] } else { 1 };
+    let (inner, columns) = (b.value.shape()[0], b.value.shape().get(1).copied().unwrap_or(1));
+    let ((left, left_order), (right, right_order)) = (factor(a), factor(b));
+    let is_by_rows = [left_order, right_order, true];
+    (Product { rows, inner, columns, is_by_rows, is_small: false, add_large }, left, right)
 }
 
 /// The right side of `dot`.
@@ -169,18 +181,19 @@ impl<F: Scalar + Float + FromPrimitive, D: Dimension> ArithmeticRules<F, D> for 
     fn diff(this: Dual<&Self>, order: Dual<usize>, axis: Dual<Axis>) -> Dual<Array<F, D>> {
         let (value, input, order) = (this.value.diff(order.value, axis.value), Input::of(&this), order.value);
         // The result is a sum of shifted slices, with binomial weights.
-        let (mut step, mut weight) = (Step::new(), 1.0);
-        for shift in (0..=order).rev() {
+        let mut weight = 1.0;
+        let steps = (0..=order).rev().map(|shift| {
             let sources = || {
                 positions(this.value.raw_dim())
                     .slice_axis_move(axis.value, (shift..shift + value.len_of(axis.value)).into())
             };
-            step = step.term(input.clone(), || {
+            let step = Step::new().term(input.clone(), || {
                 sparse(value.len(), Index::Same, Index::table(sources()), Weights::All(weight))
             });
             weight *= -(shift as f64) / (order - shift + 1) as f64;
-        }
-        step.linear().finish(value)
+            step
+        });
+        Step::sum(steps).finish(value)
     }
 
     fn sum(this: Dual<&Self>) -> Dual<F> {
@@ -253,13 +266,36 @@ impl<F: Scalar + Float + FromPrimitive, D: Dimension> ArithmeticRules<F, D> for 
     where
         Self: Dot<Rhs, Output: Floats>,
     {
-        let (value, rhs) = (Dot::dot(this.value, rhs.value), Rhs::array(rhs));
-        // A vector is a row on the left, and a column on the right.
-        let rows = if this.value.ndim() == 2 { this.value.shape()[0] } else { 1 };
-        let (inner, columns) = (rhs.value.shape()[0], rhs.value.shape().get(1).copied().unwrap_or(1));
-        let ((left, left_order), (right, right_order)) = (factor(&this), factor(&rhs));
-        let is_by_rows = [left_order, right_order, true];
-        Product { rows, inner, columns, is_by_rows, add_large }.step(&left, &right).finish(value)
+        let value = Dot::dot(this.value, rhs.value);
+        let (shape, left, right) = factors(&this, &Rhs::array(rhs));
+        Step::product(move || shape, &left, &right).finish(value)
+    }
+}
+
+/// `c = alpha a b + beta c`, which `original` computes.
+#[track_caller]
+fn add_to_multiple<F: Scalar, D: Dimension>(
+    (alpha, beta): (Dual<F>, Dual<F>),
+    (a, b): (Dual<&ArrayRef<F, Ix2>>, Dual<&ArrayRef<F, D>>),
+    c: Dual<&mut ArrayRef<F, D>>,
+    original: fn(F, &ArrayRef<F, Ix2>, &ArrayRef<F, D>, F, &mut ArrayRef<F, D>),
+) -> Dual<()> {
+    let update = Update::of(&alpha, &beta, &c);
+    original(alpha.value, a.value, b.value, beta.value, c.value);
+    let (shape, left, right) = factors(&a, &b);
+    let product = Operand::product(move || shape, &left, &right, update.needs_floats());
+    update.step(product, &*c.value).finish_in(c)
+}
+
+function_rules! {
+    ['c, F: Scalar + LinalgScalar] general_mat_mul of general_mat_mul::<F>,
+    |alpha: F, a: &'a ArrayRef<F, Ix2>, b: &'b ArrayRef<F, Ix2>, beta: F, c: &'c mut ArrayRef<F, Ix2>| -> () {
+        add_to_multiple((alpha, beta), (a, b), c, general_mat_mul)
+    }
+
+    ['c, F: Scalar + LinalgScalar] general_mat_vec_mul of general_mat_vec_mul::<F>,
+    |alpha: F, a: &'a ArrayRef<F, Ix2>, x: &'b ArrayRef<F, Ix1>, beta: F, y: &'c mut ArrayRef<F, Ix1>| -> () {
+        add_to_multiple((alpha, beta), (a, x), y, general_mat_vec_mul)
     }
 }
 

@@ -1,28 +1,24 @@
 //! Making arrays, and copying them.
 
-use super::Storage;
+use super::{Owning, Storage};
 use super::elements::made_in_order;
 use crate::Scalar;
-use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, keep, origin};
+use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, Terms, keep, origin};
 use crate::interop::literal::{Listed, expect_listed};
 use crate::real::Curvature;
-use crate::resolve::call::{Function, Rule};
 use crate::rules::convert::FromRule;
-use crate::rules::functions::Std;
 use crate::rules::iterator::FromItems;
 use crate::rules::parts::{again, apply, join_pair, join_result, produce};
 use crate::shadow::Dual;
-use crate::shadow::project::key;
-use crate::shadow::tag::Callee;
 use autodiff_macros::rules;
 use ndarray::{
-    Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension, Ix1, Order,
+    ArcArray, Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension, Ix1, Order,
     RemoveAxis, ShapeArg, ShapeBuilder, ShapeError, StrideShape,
 };
 use num_traits::{Float, One, Zero};
 
 #[rules(Sized)]
-impl<A, D: Dimension> ConstructorRules<A, D> for Array<A, D> {
+impl<A, S: Storage<Elem = A> + Owning, D: Dimension> ConstructorRules<A, D> for ArrayBase<S, D, A> {
     fn zeros<Shape: ShapeBuilder<Dim = D>>(shape: Shape) -> Self
     where
         A: Clone + Zero;
@@ -69,13 +65,13 @@ impl<A, D: Dimension> ConstructorRules<A, D> for Array<A, D> {
     }
 }
 
-fn from_vec<A>(vector: Dual<Vec<A>>) -> Dual<Array1<A>> {
+fn from_vec<S: Owning>(vector: Dual<Vec<S::Elem>>) -> Dual<ArrayBase<S, Ix1>> {
     let origin = vector.value.origin(vector.slot().place());
-    origin.lend(Array1::from_vec(vector.value))
+    origin.lend(ArrayBase::from_vec(vector.value))
 }
 
 #[rules(Sized)]
-impl<A> VectorConstructorRules<A> for Array1<A> {
+impl<A, S: Storage<Elem = A> + Owning> VectorConstructorRules<A> for ArrayBase<S, Ix1, A> {
     fn from_vec(vector: Dual<Vec<A>>) -> Dual<Self> {
         from_vec(vector)
     }
@@ -112,14 +108,14 @@ impl<A: Clone + Zero + One> MatrixConstructorRules<A> for Array2<A> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<A> FromRule<Vec<A>> for Array1<A> {
+impl<A, S: Storage<Elem = A> + Owning> FromRule<Vec<A>> for ArrayBase<S, Ix1, A> {
     fn from_dual(vector: Dual<Vec<A>>) -> Dual<Self> {
         from_vec(vector)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<A> FromItems<A> for Array1<A> {
+impl<A, S: Storage<Elem = A> + Owning> FromItems<A> for ArrayBase<S, Ix1, A> {
     fn from_items(items: impl Iterator<Item = Dual<A>>) -> Dual<Self> {
         from_vec(Vec::from_items(items))
     }
@@ -134,11 +130,11 @@ impl<F: Scalar, D: Dimension> Listed<F> for Array<F, D> {
 
 /// `copy`, which has the floats of `original` in the same flat order.
 fn copy_of<T: Floats, Copied: Floats>(original: &Dual<T>, copy: Copied) -> Dual<Copied> {
-    Step::new().copy(Input::of(original)).finish(copy)
+    Input::of(original).copied(copy)
 }
 
 /// A `CowArray` with elements of its own, which a write therefore never moves.
-fn unshared<'a, F: Scalar, D: Dimension>(step: Step, array: CowArray<'a, F, D>) -> Dual<CowArray<'a, F, D>> {
+fn unshared<'a, F: Scalar, D: Dimension>(step: Step<impl Terms>, array: CowArray<'a, F, D>) -> Dual<CowArray<'a, F, D>> {
     let is_dense = array.as_slice_memory_order().is_some();
     let owned = step.finish(if is_dense { array.into_owned() } else { with_gaps(&array) });
     let origin = owned.value.origin(owned.slot().place());
@@ -231,7 +227,25 @@ impl<F: Scalar> VectorCopyRules<F> for ArrayRef<F, Ix1> {
 #[rules(Sized)]
 impl<F: Scalar, S: Storage<Elem = F>, D: Dimension> IntoOwnedRules<F, D> for ArrayBase<S, D> {
     fn into_owned(this: Dual<Self>) -> Dual<Array<F, D>> {
-        Step::new().copy(Input::of(&this)).finish(this.value.into_writable().into_owned())
+        Input::of(&this).copied(this.value.into_writable().into_owned())
+    }
+
+    fn to_shared(this: Dual<&Self>) -> Dual<ArcArray<F, D>> {
+        copy_of(&this, this.value.to_shared())
+    }
+}
+
+#[rules(Sized)]
+impl<A: Clone, S: Storage<Elem = A> + Owning, D: Dimension> SharingRules<A, D> for ArrayBase<S, D, A> {
+    fn into_shared(this: Dual<Self>) -> Dual<ArcArray<A, D>> {
+        this.value.origin(this.slot().place()).lend(this.value.into_shared())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A, D: Dimension> FromRule<Array<A, D>> for ArcArray<A, D> {
+    fn from_dual(array: Dual<Array<A, D>>) -> Dual<Self> {
+        array.value.origin(array.slot().place()).lend(array.value.into())
     }
 }
 
@@ -277,50 +291,54 @@ fn joined<F: Scalar, D: Dimension, E: Dimension>(
 ) -> Dual<Array<F, E>> {
     let outer: usize = value.shape()[..axis.index()].iter().product();
     let (row, mut start) = (value.len() / outer.max(1), 0);
-    let step = arrays.value.iter().enumerate().fold(Step::new(), |step, (i, array)| {
+    let steps = arrays.value.iter().enumerate().map(|(i, array)| {
         let (width, before) = (array.len() / outer.max(1), start);
         start += width;
         let moves = || (0..array.len()).map(move |from| (from / width * row + before + from % width, from));
-        step.moves(Input::at(array, arrays.place().element(i)), moves)
+        Step::new().moves(Input::at(array, arrays.place().element(i)), moves)
     });
-    step.finish(value)
+    Step::sum(steps).finish(value)
 }
 
 macro_rules! function_rules {
     ($([$($generics:tt)*] $name:ident of $original:expr, |$($argument:ident: $Argument:ty),*| -> $Result:ty $body:block)*) => {$(
-        impl<'a, 'b, F: Scalar, $($generics)*> Rule<Std, ($($Argument,)*), $Result> for Function<{ key(stringify!($name)) }> {
+        impl<'a, 'b, $($generics)*> $crate::resolve::call::Rule<$crate::rules::functions::Std, ($($Argument,)*), $Result>
+            for $crate::resolve::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
+        {
             type Duals = ($(Dual<$Argument>,)*);
             type Output = $Result;
-            fn derivative(callee: Option<Callee>, ($($argument,)*): Self::Duals) -> Dual<$Result> {
+            fn derivative(callee: Option<$crate::shadow::tag::Callee>, ($($argument,)*): Self::Duals) -> Dual<$Result> {
                 callee.inspect(|callee| callee.must_be(&$original));
                 $body
             }
         }
     )*};
 }
+pub(super) use function_rules;
+
 function_rules! {
-    [D: RemoveAxis] concatenate of ndarray::concatenate::<F, D>,
+    [F: Scalar, D: RemoveAxis] concatenate of ndarray::concatenate::<F, D>,
     |axis: Axis, arrays: &'a [ArrayView<'b, F, D>]| -> Result<Array<F, D>, ShapeError> {
         let value = ndarray::concatenate(axis.value, arrays.value);
         join_result(value.map(|value| joined(axis.value, &arrays, value)).map_err(Dual::constant))
     }
 
-    [D: Dimension<Larger = E>, E: RemoveAxis] stack of ndarray::stack::<F, D>,
+    [F: Scalar, D: Dimension<Larger = E>, E: RemoveAxis] stack of ndarray::stack::<F, D>,
     |axis: Axis, arrays: &'a [ArrayView<'b, F, D>]| -> Result<Array<F, E>, ShapeError> {
         let value = ndarray::stack(axis.value, arrays.value);
         join_result(value.map(|value| joined(axis.value, &arrays, value)).map_err(Dual::constant))
     }
 
-    [] arr1 of ndarray::arr1::<F>, |entries: &'a [F]| -> Array1<F> {
+    [F: Scalar] arr1 of ndarray::arr1::<F>, |entries: &'a [F]| -> Array1<F> {
         copy_of(&entries, ndarray::arr1(entries.value))
     }
 
-    [const N: usize] arr2 of ndarray::arr2::<F, N>, |rows: &'a [[F; N]]| -> Array2<F> {
+    [F: Scalar, const N: usize] arr2 of ndarray::arr2::<F, N>, |rows: &'a [[F; N]]| -> Array2<F> {
         let entries = rows.place().cast::<[F]>().lend(rows.value.as_flattened());
         copy_of(&entries, ndarray::arr2(rows.value))
     }
 
-    [] aview1 of ndarray::aview1::<F>, |entries: &'a [F]| -> ArrayView1<'a, F> {
+    [F: Scalar] aview1 of ndarray::aview1::<F>, |entries: &'a [F]| -> ArrayView1<'a, F> {
         origin(&entries).lend(ndarray::aview1(entries.value))
     }
 }
@@ -330,6 +348,6 @@ pub mod methods {
         BufferRules as _, ConstructorRules as _, MatrixConstructorRules as _, VectorConstructorRules as _,
     };
     pub use super::{
-        CopyRules as _, CowCopyRules as _, IntoOwnedRules as _, VectorCopyRules as _, ViewCopyRules as _,
+        CopyRules as _, CowCopyRules as _, IntoOwnedRules as _, SharingRules as _, VectorCopyRules as _, ViewCopyRules as _,
     };
 }

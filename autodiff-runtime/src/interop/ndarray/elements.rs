@@ -11,10 +11,10 @@ use autodiff_macros::rules;
 use ndarray::{Array, ArrayBase, ArrayRef, ArrayView1, Axis, DataMut, Dimension, RemoveAxis};
 
 /// A new array whose elements were made in the order of its memory, with these shadows.
-pub(super) fn made_in_order<A, D: Dimension>(
-    array: Array<A, D>,
-    shadows: Vec<Shadow<A>>,
-) -> Dual<Array<A, D>> {
+pub(super) fn made_in_order<S: Storage, D: Dimension>(
+    array: ArrayBase<S, D>,
+    shadows: Vec<Shadow<S::Elem>>,
+) -> Dual<ArrayBase<S, D>> {
     with_shadows(array, shadows, |array, visit| {
         visit(array.as_slice_memory_order().expect("a new array has no gaps"))
     })

@@ -25,13 +25,13 @@ use crate::shadow::adjust::{Beyond, Follow, Step};
 use crate::shadow::place::Holding;
 use crate::shadow::project::{Pointer, Subscript, referent};
 use crate::shadow::strided::{Layout, Origin, Part};
-use ndarray::{ArrayBase, ArrayRef, Axis, CowRepr, Data, Dim, Dimension, OwnedRepr, SliceInfo, ViewRepr};
+use ndarray::{ArcArray, DataOwned, OwnedArcRepr, ArrayBase, ArrayRef, Axis, CowRepr, Data, Dim, Dimension, OwnedRepr, SliceInfo, ViewRepr};
 use std::ops::Index;
 
-/// The ways to hold elements that a shadow can follow. An `ArcArray` may move its elements when it is written.
+/// The ways to hold elements that a shadow can follow.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow an array that is stored in `{Self}`",
-    note = "use an `Array` or a view, or wrap it in `without_derivative(..)`"
+    note = "use an `Array`, an `ArcArray` or a view, or wrap it in `without_derivative(..)`"
 )]
 pub trait Storage: Data {
     const HOLDING: Holding;
@@ -39,6 +39,16 @@ pub trait Storage: Data {
     #[inline]
     fn holding<D: Dimension>(_: &ArrayBase<Self, D>) -> Holding {
         Self::HOLDING
+    }
+
+    /// Panics if a write could give the elements another layout, which their shadows would not have.
+    #[inline]
+    fn expect_settled<D: Dimension>(_: &ArrayBase<Self, D>) {}
+
+    /// Whether a write will move the elements first.
+    #[inline]
+    fn is_shared<D: Dimension>(_: &ArrayBase<Self, D>) -> bool {
+        false
     }
 
     /// See [`Entries::into_writable`].
@@ -51,6 +61,28 @@ pub trait Storage: Data {
 impl<A> Storage for OwnedRepr<A> {
     const HOLDING: Holding = Holding::Owned;
 }
+
+/// Each clone has shadows of its own from the start, so a write has only to find them once it has copied the elements.
+impl<A> Storage for OwnedArcRepr<A> {
+    const HOLDING: Holding = Holding::Owned;
+
+    fn expect_settled<D: Dimension>(array: &ArcArray<A, D>) {
+        assert!(
+            array.is_empty() || array.as_slice_memory_order().is_some(),
+            "a derivative cannot follow an `ArcArray` that has gaps between its elements. Take a view with `slice`, \
+             or a copy with `to_owned`"
+        );
+    }
+
+    fn is_shared<D: Dimension>(array: &ArcArray<A, D>) -> bool {
+        !array.is_unique()
+    }
+}
+
+/// The storage of an `Array` or an `ArcArray`.
+pub trait Owning: Storage + DataOwned {}
+impl<A> Owning for OwnedRepr<A> {}
+impl<A> Owning for OwnedArcRepr<A> {}
 
 impl<A> Storage for ViewRepr<&A> {
     const HOLDING: Holding = Holding::Shared;
@@ -102,6 +134,14 @@ impl<A, D: Dimension> Entries for ArrayRef<A, D> {
         }
     }
     #[inline]
+    fn as_run(&self) -> Option<&[Self::Element]> {
+        self.as_slice()
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
+    }
+    #[inline]
     fn axes(&self) -> &[usize] {
         self.shape()
     }
@@ -111,11 +151,20 @@ impl<S: Storage, D: Dimension> Entries for ArrayBase<S, D> {
     type Element = S::Elem;
     #[inline]
     fn origin(&self, place: Place<Self>) -> Origin<S::Elem> {
+        S::expect_settled(self);
         origin_held(self, place.materialise(self).cast(), S::holding(self))
     }
     #[inline]
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [S::Elem])) {
         ArrayRef::runs(self, visit);
+    }
+    #[inline]
+    fn as_run(&self) -> Option<&[Self::Element]> {
+        self.as_slice()
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
     #[inline]
     fn axes(&self) -> &[usize] {
@@ -136,6 +185,7 @@ impl<S: Storage, D: Dimension> Part for ArrayBase<S, D> {
     type Element = S::Elem;
     #[inline]
     fn first_element(&self) -> *const S::Elem {
+        S::expect_settled(self);
         self.as_ptr()
     }
 }

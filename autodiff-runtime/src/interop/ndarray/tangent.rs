@@ -5,7 +5,7 @@ use crate::interop::bulk::{Entries, follow_clone, visit};
 use crate::shadow::Place;
 use crate::tangent::shape::{Comparison, mismatch, within};
 use crate::{Differentiable, Tangent};
-use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
+use ndarray::{ArcArray, Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
 
 impl<A: Differentiable, D: Dimension + 'static> Differentiable for ArrayRef<A, D> {
     type Tangent = Array<A::Tangent, D>;
@@ -36,9 +36,9 @@ fn follow_view<T>(is_same: bool, from: Place<T>, to: Place<T>) -> bool {
 }
 
 macro_rules! arrays {
-    ($($Array:ty, |$this:ident, $step:ident| $move_along:expr, |$from:ident, $copy:ident, $to:ident| $follow:expr;)*) => {$(
+    ($($Array:ty $(where $Bound:ident)?, |$this:ident, $step:ident| $move_along:expr, |$from:ident, $copy:ident, $to:ident| $follow:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<A: Differentiable, D: Dimension + 'static> Differentiable for $Array {
+        impl<A: Differentiable $(+ $Bound)?, D: Dimension + 'static> Differentiable for $Array {
             type Tangent = Array<A::Tangent, D>;
 
             fn zero_tangent(&self) -> Self::Tangent {
@@ -63,6 +63,7 @@ macro_rules! arrays {
 }
 arrays! {
     Array<A, D>, |array, step| ArrayRef::move_along(array, step), |from, copy, to| follow_clone(array, from, copy, to);
+    ArcArray<A, D> where Clone, |array, step| ArrayRef::move_along(array, step), |from, copy, to| follow_clone(array, from, copy, to);
     ArrayViewMut<'_, A, D>, |view, step| ArrayRef::move_along(view, step), |from, copy, to| follow_view(view.as_ptr() == copy.as_ptr(), from, to);
     ArrayView<'_, A, D>, |view, step| <&ArrayRef<A, D>>::move_along(&mut &**view, step), |from, copy, to| follow_view(view.as_ptr() == copy.as_ptr(), from, to);
 }

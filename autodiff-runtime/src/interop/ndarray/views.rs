@@ -258,7 +258,13 @@ into_sources! {
     [] &mut ArrayRef<A, D>, |array, shadow| ArrayRef::origin(array, referent(Slot::new(shadow).place_mut()));
     [S: Storage<Elem = A>] &ArrayBase<S, D>, |array, shadow| Entries::origin(array, Slot::new(shadow).place());
     [S: Storage<Elem = A> + DataMut] &mut ArrayBase<S, D>,
-        |array, shadow| ArrayBase::origin(array, referent(Slot::new(shadow).place_mut()));
+        |array, shadow| {
+            assert!(
+                !S::is_shared(array),
+                "a derivative cannot follow a `&mut` to an `ArcArray` that shares its elements. Pass its `view_mut()`"
+            );
+            ArrayBase::origin(array, referent(Slot::new(shadow).place_mut()))
+        };
 }
 
 /// The cursor of an array that gives up its elements, which it does in flat order.

@@ -10,6 +10,7 @@ use crate::shadow::closure::Callback;
 use crate::shadow::strided::{Origin, Part};
 use crate::shadow::{Dual, Shadow};
 use autodiff_macros::rules;
+use ndarray::iter::Indices;
 use ndarray::{Array, ArrayView, Dimension, IntoNdProducer, NdProducer, Zip};
 
 /// The shadow of a `Zip` that has the first `count` parts of `zip`, and then `part`.
@@ -44,6 +45,41 @@ where
         Dual { shadow: with_part(&source.shadow, 0, &source), value: Self::from(source.value) }
     }
 }
+
+/// A `Zip` whose first part is the indices, which are constants. `azip!` starts one by this.
+#[diagnostic::do_not_recommend]
+impl<Source, P, A, D: Copy + Dimension> FromRule<Source> for Zip<(Indices<D>, P), D>
+where
+    Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
+    P: NdProducer<Dim = D>,
+{
+    fn from_dual(source: Dual<Source>) -> Dual<Self> {
+        Dual { shadow: with_part(&Shadow::<Self>::zero(), 1, &source), value: Self::indexed(source.value) }
+    }
+}
+
+#[rules(Sized)]
+impl<P: NdProducer<Dim = D>, D: Copy + Dimension> IndexedZipRules<P, D> for Zip<(Indices<D>, P), D> {
+    fn indexed<Source, A>(source: Dual<Source>) -> Dual<Self>
+    where
+        Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
+    {
+        Self::from_dual(source)
+    }
+}
+
+macro_rules! indices {
+    ($($Index:ty),*) => {$(
+        impl Part for $Index {
+            type Element = ();
+            #[inline]
+            fn first_element(&self) -> *const () {
+                std::ptr::null()
+            }
+        }
+    )*};
+}
+indices!(usize, (usize, usize), (usize, usize, usize), (usize, usize, usize, usize));
 
 macro_rules! zips {
     ($($Rules:ident of $count:literal: $($P:ident $item:ident $position:literal),*;)*) => {
@@ -90,7 +126,7 @@ macro_rules! zips {
         })*
 
         pub mod methods {
-            pub use super::{$($Rules as _),*};
+            pub use super::{IndexedZipRules as _, $($Rules as _),*};
         }
     };
 }
