@@ -2,7 +2,6 @@
 //!
 //! One that lists entries, as `array!` and `matrix!` do, is run on constants, and its result is then handed the same entries with their shadows.
 
-use crate::rules::convert::FromRule;
 use crate::shadow::project::Unknown;
 use crate::shadow::{Dual, Place};
 
@@ -25,6 +24,16 @@ pub(super) fn expect_listed(made: &[f64], listed: &[f64]) {
         "this macro is named like one that lists an array's entries, but does something else, which a derivative \
          cannot follow. Write the code out, or define the `macro_rules!` in the function"
     );
+}
+
+/// What `azip!` makes of its first part.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow a varying `{Part}` into `azip!`",
+    note = "it needs the feature `ndarray`, and takes arrays, views and their lanes"
+)]
+pub trait Zipping<Part>: Sized {
+    #[track_caller]
+    fn start(first: Dual<Part>) -> Dual<Self>;
 }
 
 pub trait Literal: Sized {
@@ -60,11 +69,11 @@ pub trait Literal: Sized {
     #[inline]
     #[track_caller]
     #[allow(non_snake_case, reason = "it is the name of the derivative of `__zip`")]
-    fn __derivative_of___zip<Part, Zip: FromRule<Part>>(self, _: Place<Unknown>, first: Dual<Part>) -> Dual<Zip>
+    fn __derivative_of___zip<Part, Zip: Zipping<Part>>(self, _: Place<Unknown>, first: Dual<Part>) -> Dual<Zip>
     where
         Self: FnOnce(Part) -> Zip,
     {
-        Zip::from_dual(first)
+        Zip::start(first)
     }
 }
 

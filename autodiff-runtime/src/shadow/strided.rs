@@ -159,17 +159,22 @@ impl<F> Place<[F]> {
     }
 
     /// Shows `visit` the shadow of each of `len` floats, which is used before they can be written.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn peek_each(self, len: usize, mut visit: impl FnMut(usize, Shadow<F>)) {
-        match self.memory_of(len) {
+        let Some(memory) = self.memory_of(len) else {
+            for i in 0..len {
+                visit(i, self.peek(i));
+            }
+            return;
+        };
+        for i in 0..len {
             // SAFETY: this place is the live shadow of at least `len` elements.
-            Some(memory) => (0..len).for_each(|i| visit(i, unsafe { Shadow::read(memory.add(i * size_of::<F>())) })),
-            None => (0..len).for_each(|i| visit(i, self.peek(i))),
+            visit(i, unsafe { Shadow::read(memory.add(i * size_of::<F>())) });
         }
     }
 
     /// Follows an assignment to each of `len` floats.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn store_each(self, len: usize, shadow: impl Fn(usize) -> Shadow<F>) {
         let Some(memory) = self.memory_of(len) else { return self.store_slowly(len, &shadow) };
@@ -180,7 +185,7 @@ impl<F> Place<[F]> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn peek(self, index: usize) -> Shadow<F> {
         self.element(index).with_access(Access::Peek).load()
     }

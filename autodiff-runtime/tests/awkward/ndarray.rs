@@ -335,7 +335,7 @@ table! { in_place:
         written[0] = p[2];
         azip!((x in shifted.view_mut(), &y in &written) *x = y);
         Zip::indexed(&mut shifted).for_each(|i, x| *x = if i == 1 { p[0] } else { *x });
-        [shared.to_owned(), written.into_owned(), shifted.into_owned()]
+        [shared.into_owned(), written.into_owned(), shifted.into_owned()]
     }, moved(3);
 }
 

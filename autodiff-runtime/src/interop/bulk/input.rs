@@ -157,7 +157,7 @@ fn scatter(sweep: &Sweep, slots: &[u32], add: &dyn Fn(&mut [f64])) {
 }
 
 /// The slots of floats that are adjacent in memory.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn adjacent<F: Scalar>(place: Place<[F]>, len: usize) -> Shadows {
     if let Some(lane) = place.lane() {
         return Shadows::Run(lane.slot);

@@ -18,7 +18,7 @@ fn arithmetic<Op: Arithmetic, T: ?Sized + Floats>(operands: [Operand; 2], result
 }
 
 /// `a ∘ b`, entry by entry.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn operate<Op, A: Floats, B: Floats, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
 where
@@ -30,7 +30,7 @@ where
 }
 
 /// `a ∘= b`, entry by entry.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn operate_on<Op, A: ?Sized + Floats, B: Floats>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where

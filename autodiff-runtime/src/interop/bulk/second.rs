@@ -3,6 +3,7 @@
 use super::step::Term;
 use super::vectors::is_zero;
 use super::{Kept, Map, Source, Step, Terms, Way};
+use crate::tape::run::has_steps;
 use crate::tape::trace::{self, FlatRule};
 use crate::tape::{apex, new_slots};
 use std::rc::Rc;
@@ -27,7 +28,7 @@ pub(super) enum Second {
 impl<T: Terms> Step<T> {
     #[inline]
     fn is_curved(&self) -> bool {
-        self.terms.varies() && trace::wants_curvatures()
+        self.terms.varies() && !has_steps() && trace::wants_curvatures()
     }
 
     /// Gives the second derivative of a step of `N` operands. `bend` is called only if that is wanted.

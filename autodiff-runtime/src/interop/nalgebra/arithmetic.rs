@@ -3,12 +3,13 @@
 use super::Float;
 use super::construct::diagonal;
 use super::matrices::{LEFT_TRANSPOSED, PLAIN, Times, multiplying};
+use super::small::{self, is_static};
 use crate::Scalar;
 use crate::interop::bulk::{
     Bending, Borrowed, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights, along_gradient,
     array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
-use crate::interop::perform::{Perform, PerformOn};
+use crate::interop::perform::{Arithmetic, Perform, PerformOn};
 use crate::real::Curvature;
 use crate::real::partials;
 use crate::rules::iterator::Total;
@@ -66,6 +67,18 @@ fn multiply<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out
 where
     op::Mul: Perform<A, B, Output = Out>,
 {
+    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::multiply(&a, &b) {
+        return step.finish(op::Mul::perform(a.value, b.value));
+    }
+    multiply_any(a, b)
+}
+
+#[inline(never)]
+#[track_caller]
+fn multiply_any<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
+where
+    op::Mul: Perform<A, B, Output = Out>,
+{
     match shape_of(&a.value, &b.value) {
         Some(shape) => Step::product(shape, &a, &b).finish(op::Mul::perform(a.value, b.value)),
         None => operate::<op::Mul, _, _, _>(a, b),
@@ -78,10 +91,37 @@ fn multiply_on<A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where
     op::Mul: PerformOn<A, B>,
 {
+    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::multiply(&borrowed(&a), &b) {
+        op::Mul::perform_on(a.value, b.value);
+        return step.finish_in(a);
+    }
     let Some(shape) = shape_of(&*a.value, &b.value) else { return operate_on::<op::Mul, _, _>(a, b) };
     let step = Step::product(shape, &Operand::of(&borrowed(&a)), &b);
     op::Mul::perform_on(a.value, b.value);
     step.finish_in(a)
+}
+
+/// `a + b` or `a - b`.
+#[inline]
+#[track_caller]
+fn add<Op, A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
+where
+    Op: Arithmetic + Perform<A, B, Output = Out>,
+{
+    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::sum::<Op, _, _>(&a, &b) {
+        return step.finish(Op::perform(a.value, b.value));
+    }
+    operate::<Op, _, _, _>(a, b)
+}
+
+#[inline]
+#[track_caller]
+fn add_on<Op: Arithmetic + PerformOn<A, B>, A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()> {
+    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::sum::<Op, _, _>(&borrowed(&a), &b) {
+        Op::perform_on(a.value, b.value);
+        return step.finish_in(a);
+    }
+    operate_on::<Op, _, _>(a, b)
 }
 
 /// A power by repeated squaring.
@@ -107,16 +147,16 @@ macro_rules! operators {
                 binary [Rhs: $Rhs] op::$Op, &'a Matrix<F, R, C, S>, Rhs => $operate;
                 assigning [Rhs: $Rhs] op::$Op, Matrix<F, R, C, S>, Rhs => $operate_on;
             )*
-            binary [] op::Mul, F, Matrix<F, R, C, S> => operate::<op::Mul, _, _, _>;
-            binary [] op::Mul, F, &'a Matrix<F, R, C, S> => operate::<op::Mul, _, _, _>;
+            binary [] op::Mul, F, Matrix<F, R, C, S> => multiply;
+            binary [] op::Mul, F, &'a Matrix<F, R, C, S> => multiply;
             negation [] Matrix<F, R, C, S>;
             negation [] &'a Matrix<F, R, C, S>;
         }
     };
 }
 operators! {
-    Add by Dense: operate::<op::Add, _, _, _>, operate_on::<op::Add, _, _>;
-    Sub by Dense: operate::<op::Sub, _, _, _>, operate_on::<op::Sub, _, _>;
+    Add by Dense: add::<op::Add, _, _, _>, add_on::<op::Add, _, _>;
+    Sub by Dense: add::<op::Sub, _, _, _>, add_on::<op::Sub, _, _>;
     Mul by Dense: multiply, multiply_on;
     Div by Scalar: operate::<op::Div, _, _, _>, operate_on::<op::Div, _, _>;
 }
@@ -287,6 +327,9 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
         let value = this.value.dot(other.value);
+        if const { is_static::<Self>() && is_static::<Matrix<F, R2, C2, S2>>() } && let Some(step) = small::dot(&this, &other) {
+            return step.finish(value);
+        }
         Step::bilinear((&this, along_gradient), (&other, along_gradient)).finish(value)
     }
 

@@ -1,6 +1,7 @@
 //! Making matrices, and copying or rearranging their entries.
 
 use super::Float;
+use super::small::{self, is_static};
 use crate::interop::bulk::{
     Entries, Floats, Index, Input, Made, Step, Weights, keep, origin_mut, sparse, with_shadows,
 };
@@ -293,14 +294,18 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
     where
         DefaultAllocator: Allocator<C, R>,
     {
-        from_rows(Input::of(&this), this.value.transpose())
+        let value = this.value.transpose();
+        if const { is_static::<Self>() } && let Some(shadow) = small::transpose(&this, &value) {
+            return Dual { value, shadow };
+        }
+        from_rows(Input::of(&this), value)
     }
 
     fn adjoint(this: Dual<&Self>) -> Dual<OMatrix<F, C, R>>
     where
         DefaultAllocator: Allocator<C, R>,
     {
-        from_rows(Input::of(&this), this.value.adjoint())
+        Self::__path_derivative_of_transpose(this)
     }
 
     fn lower_triangle(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>

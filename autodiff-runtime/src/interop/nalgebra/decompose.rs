@@ -7,8 +7,8 @@ use super::Float;
 use super::determinant::expanded;
 use super::construct::kept;
 use super::matrices::{Square, Times, widened};
+use super::small::{self, is_static};
 use super::solve::{Factors, Reads, Stored};
-use crate::interop::bulk::vectors::is_zero;
 use crate::interop::bulk::{Floats, Input, Kept, Step, Way};
 use crate::rules::parts::join_option;
 use crate::shadow::project::assemble;
@@ -183,14 +183,19 @@ fn triangle<F: Float, D: Dim, S: Storage<F, D, D>>(
     (stored(matrix.value, matrix.place(), reads), factors)
 }
 
-/// The inverse of `matrix`, of which nalgebra found `inverse`. It divides a small matrix's cofactors by its
-/// determinant, which leaves zeros if that overflows.
+/// nalgebra divides a small matrix's cofactors by its determinant, which leaves zeros if that overflows.
 #[inline]
-fn true_inverse(matrix: &impl Floats, size: usize, inverse: &impl Floats) -> Kept {
-    let inverse = inverse.kept();
-    if !is_zero(&inverse) {
-        return inverse;
+fn is_lost<F: Float, D: Dim, S: Storage<F, D, D>>(inverse: &Matrix<F, D, D, S>) -> bool {
+    inverse.iter().all(|entry| entry.widen() == 0.0)
+}
+
+/// The inverse of `matrix`, for which nalgebra found `inverse`.
+#[inline]
+fn true_inverse<F: Float, D: Dim, S: Storage<F, D, D>>(matrix: &impl Floats, inverse: &Matrix<F, D, D, S>) -> Kept {
+    if !is_lost(inverse) {
+        return inverse.kept();
     }
+    let size = inverse.nrows();
     Factors::of(widened(matrix, size)).solve(Way::Push, Square::identity(size, size)).kept()
 }
 
@@ -200,9 +205,13 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        let operand = stored(&this.value, this.slot().place(), Reads::All);
-        let with_shadow = |value| operand.inverse(true_inverse(&this.value, this.value.nrows(), &value)).finish(value);
-        join_option(this.value.clone_owned().try_inverse().map(with_shadow))
+        join_option(this.value.clone_owned().try_inverse().map(|value| {
+            if const { is_static::<Self>() } && !is_lost(&value) && let Some(step) = small::inverse(&this, &value) {
+                return step.finish(value);
+            }
+            let operand = stored(&this.value, this.slot().place(), Reads::All);
+            operand.inverse(true_inverse(&this.value, &value)).finish(value)
+        }))
     }
 
     fn try_inverse_mut(this: Dual<&mut Self>) -> Dual<bool>
@@ -213,7 +222,7 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D
         let (operand, before) = (stored(this.value, this.place(), Reads::All), this.value.clone_owned());
         let is_inverted = this.value.try_inverse_mut();
         if is_inverted {
-            operand.inverse(true_inverse(&before, before.nrows(), &*this.value)).finish_in(this);
+            operand.inverse(true_inverse(&before, &*this.value)).finish_in(this);
         } else if before.nrows() > 3 {
             // nalgebra may have written to one of this size before it failed.
             Step::new().unknown(operand.input, |_| true).finish_in(this);

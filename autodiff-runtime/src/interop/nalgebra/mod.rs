@@ -17,6 +17,7 @@ mod norms;
 mod overwrite;
 mod perturb;
 mod poses;
+mod small;
 mod solve;
 mod spectra;
 mod spectrum;
@@ -60,7 +61,7 @@ impl<F: Scalar + RealField> Float for F {}
 /// The origin of a matrix's entries. `view` is how they are held, if they are borrowed.
 ///
 /// The kind of storage is told from the matrix itself, so that generic code needs no bound beyond nalgebra's.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn origin_held<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     matrix: &Matrix<T, R, C, S>,
     place: Place<Matrix<T, R, C, S>>,
@@ -83,7 +84,7 @@ fn origin_held<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
 /// Flat order is by columns, as nalgebra's linear indices are.
 impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Entries for Matrix<T, R, C, S> {
     type Element = T;
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn origin(&self, place: Place<Self>) -> Origin<T> {
         origin_held(self, place, Holding::Exclusive)
     }
@@ -94,7 +95,7 @@ impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Entries for Matrix<T, R, C, S> {
             None => self.iter().for_each(|entry| visit(std::slice::from_ref(entry))),
         }
     }
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_run(&self) -> Option<&[T]> {
         let ((rows, columns), (down, across)) = (self.shape(), self.strides());
         let is_run = down == 1 && (across == rows || columns == 1) && !self.is_empty();

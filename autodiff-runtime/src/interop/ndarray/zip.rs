@@ -3,6 +3,7 @@
 //! A part of no dimensions may be only one word. It has one item, so its origin's first word is that item's shadow.
 
 use super::elements::from_duals;
+use crate::interop::literal::Zipping;
 use crate::rules::convert::FromRule;
 use crate::rules::iterator::IntoSource;
 use crate::rules::parts::unit;
@@ -46,15 +47,25 @@ where
     }
 }
 
-/// A `Zip` whose first part is the indices, which are constants. `azip!` starts one by this.
 #[diagnostic::do_not_recommend]
-impl<Source, P, A, D: Copy + Dimension> FromRule<Source> for Zip<(Indices<D>, P), D>
+impl<Source, P, D> Zipping<Source> for Zip<(P,), D>
+where
+    Self: FromRule<Source>,
+{
+    fn start(first: Dual<Source>) -> Dual<Self> {
+        Self::from_dual(first)
+    }
+}
+
+/// The indices are its first part, and are constants.
+#[diagnostic::do_not_recommend]
+impl<Source, P, A, D: Copy + Dimension> Zipping<Source> for Zip<(Indices<D>, P), D>
 where
     Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
     P: NdProducer<Dim = D>,
 {
-    fn from_dual(source: Dual<Source>) -> Dual<Self> {
-        Dual { shadow: with_part(&Shadow::<Self>::zero(), 1, &source), value: Self::indexed(source.value) }
+    fn start(first: Dual<Source>) -> Dual<Self> {
+        Dual { shadow: with_part(&Shadow::<Self>::zero(), 1, &first), value: Self::indexed(first.value) }
     }
 }
 
@@ -64,7 +75,7 @@ impl<P: NdProducer<Dim = D>, D: Copy + Dimension> IndexedZipRules<P, D> for Zip<
     where
         Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
     {
-        Self::from_dual(source)
+        Self::start(source)
     }
 }
 
