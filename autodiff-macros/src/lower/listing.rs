@@ -50,9 +50,11 @@ impl Lowerer<'_> {
     /// The macro itself starts it, so a namesake does not compile.
     pub(super) fn zip_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let parse = |input: ParseStream| {
-            let (header, mut patterns, mut parts) = (input.parse::<Group>()?.stream(), Vec::new(), Vec::new());
+            let (header, mut patterns, mut parts) =
+                (input.parse::<Group>()?.stream(), Vec::new(), Vec::new());
             let parse_header = |header: ParseStream| {
-                let is_indexed = header.fork().parse::<Ident>().is_ok_and(|word| word == "index") && !header.peek2(Token![in]);
+                let is_indexed = header.fork().parse::<Ident>().is_ok_and(|word| word == "index")
+                    && !header.peek2(Token![in]);
                 if is_indexed {
                     header.parse::<Ident>()?;
                     patterns.push(syn::Pat::parse_single(header)?);

@@ -69,7 +69,11 @@ pub trait Literal: Sized {
     #[inline]
     #[track_caller]
     #[allow(non_snake_case, reason = "it is the name of the derivative of `__zip`")]
-    fn __derivative_of___zip<Part, Zip: Zipping<Part>>(self, _: Place<Unknown>, first: Dual<Part>) -> Dual<Zip>
+    fn __derivative_of___zip<Part, Zip: Zipping<Part>>(
+        self,
+        _: Place<Unknown>,
+        first: Dual<Part>,
+    ) -> Dual<Zip>
     where
         Self: FnOnce(Part) -> Zip,
     {

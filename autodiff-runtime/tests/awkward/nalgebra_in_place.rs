@@ -7,7 +7,9 @@ use nalgebra::*;
 /// The two scalars of an update, and then `count` entries. A `beta` of zero still has its slope.
 fn updates(count: usize) -> Inputs {
     let entries = scaled(count, &[1.0, 0.0, 1e70, 1e-70]);
-    at([[0.75, -1.5]]).by(entries) + at([[0.75, -1.5]]).by(holding(count, &[INFINITY])).may_refuse() + at([[0.0, 0.0], [1.0, 0.0]]).by(scaled(count, &[1.0]))
+    at([[0.75, -1.5]]).by(entries)
+        + at([[0.75, -1.5]]).by(holding(count, &[INFINITY])).may_refuse()
+        + at([[0.0, 0.0], [1.0, 0.0]]).by(scaled(count, &[1.0]))
 }
 
 table! { products:
@@ -54,6 +56,19 @@ table! { products:
         let (mid, x) = (Matrix2::from_column_slice(&p[2..]), Vector2::new(p[6], p[7]));
         ([x.dot(&(mid * x)) * p[0] + p[2] * p[1]; 4], mid * x, x.dot(&mid.column(1)))
     }, updates(6);
+}
+
+// Gradients of small static matrices have steps of their own. Their operands may be transposed, mixed or repeated.
+table! { static_operators:
+    |p| {
+        let (a, x) = (Matrix2::from_column_slice(p), Vector2::new(p[4], p[5]));
+        let mut b = a.lower_triangle();
+        b *= a.transpose();
+        b -= a;
+        let mut column = b.column_mut(1);
+        column += x;
+        ([b, a * a - a, a * p[4], x * x.transpose()], a * x + x, x.dot(&a.column(1)))
+    }, operands(&[4, 2]);
 }
 
 table! { rearranging:
@@ -115,6 +130,13 @@ table! { solutions:
         factor.solve_mut(&mut x);
         (x, *factor.l_dirty())
     }), solvable();
+    |p| Matrix2::from_column_slice(p).cholesky().map(|mut factor| {
+        factor.rank_one_update(&Vector2::new(p[4], p[5]), p[4]);
+        factor.l()
+    }) => {
+        let x = Vector2::new(p[4], p[5]);
+        (Matrix2::from_column_slice(p) + x * x.transpose() * p[4]).cholesky().map(|factor| factor.l())
+    }, solvable().only(|p| p[0] == 2.0);
     |p| {
         let (mut a, mut x) = (Matrix2::from_column_slice(p), [Vector2::new(p[4], p[5]); 2]);
         let is_solved = a.lu().solve_mut(&mut x[0]) && a.qr().solve_mut(&mut x[1]) && a.try_inverse_mut();
@@ -146,15 +168,16 @@ table! { factors:
     |p| {
         let rows = if p[0] > 2.5 { 3 } else { 2 };
         let lu = LU::new(DMatrix::from_column_slice(rows, (p.len() - 1) / rows, &p[1..]));
-        let (_, l, u) = lu.clone().unpack();
-        [lu.l(), lu.u(), l, u]
+        let (factors, (_, l, u)) = ([lu.l(), lu.u()], lu.unpack());
+        (factors, l, u)
     }, of_each_shape() + at([[2.0, 1.0, 2.0, 2.0, 4.0]]).may_refuse_second();
     |p| {
         let rows = if p[0] > 2.5 { 3 } else { 2 };
-        let qr = QR::new(DMatrix::from_column_slice(rows, (p.len() - 1) / rows, &p[1..]));
+        let a = DMatrix::from_column_slice(rows, (p.len() - 1) / rows, &p[1..]);
+        let qr = QR::new(a.clone());
         let mut b = DMatrix::from_column_slice(rows, 1, &p[1..=rows]).map(|x| x + p[2]);
         qr.q_tr_mul(&mut b);
-        ([qr.q(), qr.r(), qr.clone().unpack_r(), b.rows(0, 2).into_owned()], qr.unpack())
+        ([qr.q(), qr.r(), a.qr().unpack_r(), b.rows(0, 2).into_owned()], qr.unpack())
     } => {
         let rows = if p[0] > 2.5 { 3 } else { 2 };
         let (q, r) = orthogonalised(DMatrix::from_column_slice(rows, (p.len() - 1) / rows, &p[1..]));
@@ -163,7 +186,7 @@ table! { factors:
     }, of_each_shape();
     // The normal equations have the same solution.
     |p| {
-        let svd = DMatrix::from_column_slice(3, 2, &p[..6]).svd(true, true);
+        let svd = SVD::new(DMatrix::from_column_slice(3, 2, &p[..6]), true, true);
         svd.solve(&DVector::from_column_slice(&p[6..]), 0.0).unwrap()
     } => {
         let a = Matrix3x2::from_column_slice(p);

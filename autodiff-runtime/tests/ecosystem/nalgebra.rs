@@ -167,6 +167,36 @@ cases! {
     }
 }
 
+/// Two steps of a Kalman filter, and then some of everything else.
+#[differentiable]
+fn static_program(f: &Matrix3<f64>, h: Matrix2x3<f64>) -> f64 {
+    let (mut x, mut p, mut total) = (vector![1.0, 0.0, -1.0], Matrix3::identity(), 0.0);
+    for _ in 0..2 {
+        p = f * p * f.transpose() + Matrix3::identity() * 0.5;
+        let (s, innovation) = (h * p * h.transpose(), vector![0.5, 0.25] - h * x);
+        let factor = s.cholesky().unwrap();
+        x += factor.solve(&(h * p)).transpose() * innovation;
+        p.quadform(-0.5, &s.try_inverse().unwrap(), &(h * p), 1.0);
+        total +=
+            innovation.dot(&factor.solve(&innovation)) + factor.ln_determinant() + factor.determinant().ln();
+    }
+    total + x.map(f64::sin).normalize().cross(&p.row_sum_tr()).norm() + p.lu().solve(&x).unwrap().max()
+}
+
+#[path = "../robustness/heap.rs"]
+mod heap;
+
+#[test]
+fn static_matrices_allocate_nothing() {
+    let (f, h) =
+        (Matrix3::from_column_slice(&crate::POINT) / 4.0, Matrix2x3::from_column_slice(&crate::POINT[6..]));
+    check::derivatives!(static_program, &f, h).unwrap();
+    let run = || _ = (gradient!(static_program, &f, h), jvp!(static_program, &f => f, h));
+    // The arena settles on one block.
+    (0..3).for_each(|_| run());
+    assert_eq!(heap::allocations(run), 0);
+}
+
 #[derive(Clone, Differentiable)]
 struct Model {
     weights: DMatrix<f64>,

@@ -61,7 +61,10 @@ where
 
 /// The same, by a Cholesky factor.
 #[differentiable(wrt(model))]
-fn with_cholesky<const N: usize, const M: usize>(model: &Model<N, M>, measurements: &[SVector<f64, M>]) -> f64 {
+fn with_cholesky<const N: usize, const M: usize>(
+    model: &Model<N, M>,
+    measurements: &[SVector<f64, M>],
+) -> f64 {
     let (f, h) = (model.transition, model.observation);
     let (mut x, mut p) = (SVector::<f64, N>::zeros(), SMatrix::<f64, N, N>::identity());
     let mut total = 0.0;

@@ -100,7 +100,8 @@ impl Step {
         let count = result.count();
         let terms = from_fn(|k| {
             let operand = &mut operands[k];
-            let index = if operand.input.varies() { operand.index(count, result.axes()) } else { Index::Same };
+            let index =
+                if operand.input.varies() { operand.index(count, result.axes()) } else { Index::Same };
             Term::of(take(&mut operand.input), || sparse(count, Index::Same, index, Weights::All(weights[k])))
         });
         Step { terms, second: Second::Zero }
@@ -144,7 +145,12 @@ impl Update {
     pub fn step<T: ?Sized + Floats>(self, x: Operand, result: &T) -> Sparsely<4> {
         let Self { alpha, beta, y } = self;
         if alpha.input.varies() || beta.input.varies() {
-            return Step::entrywise([alpha, x, beta, y], result, |[a, x, b, y], _| [x, a, y, b], Bending::Quadratic);
+            return Step::entrywise(
+                [alpha, x, beta, y],
+                result,
+                |[a, x, b, y], _| [x, a, y, b],
+                Bending::Quadratic,
+            );
         }
         let weights = [0.0, alpha.floats[0], 0.0, beta.floats[0]];
         Step::combination([alpha, x, beta, y], weights, result)
@@ -153,7 +159,11 @@ impl Update {
 
 /// The entry of each array for the `t`th float of the result. An empty array stands for zeros.
 #[inline]
-fn entries<const N: usize>(arrays: &[impl Deref<Target = [f64]>; N], indices: &[Index; N], t: usize) -> [f64; N] {
+fn entries<const N: usize>(
+    arrays: &[impl Deref<Target = [f64]>; N],
+    indices: &[Index; N],
+    t: usize,
+) -> [f64; N] {
     from_fn(|k| arrays[k].get(indices[k].at(t)).copied().unwrap_or(0.0))
 }
 

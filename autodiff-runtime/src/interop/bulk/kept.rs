@@ -34,8 +34,11 @@ impl<T: Copy + Default> Kept<T> {
     /// `len` zeros, after `fill` has been given them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn filled(len: usize, fill: impl FnOnce(&mut [T])) -> Self {
-        let (items, owner) =
-            if len <= FEW && has_steps() { (with_workspace(|it| zeros(&it.arena, len)), None) } else { owned(len) };
+        let (items, owner) = if len <= FEW && has_steps() {
+            (with_workspace(|it| zeros(&it.arena, len)), None)
+        } else {
+            owned(len)
+        };
         // SAFETY: they are `len` new items, which last as long as the owner, or as the tape if there is none.
         let items = unsafe { std::slice::from_raw_parts_mut(items, len) };
         fill(items);

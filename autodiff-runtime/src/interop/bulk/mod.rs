@@ -195,7 +195,11 @@ impl<T: Entries> Made<T> {
 
     #[inline]
     pub fn finish(self, value: T) -> Dual<T> {
-        if Self::IS_INLINE { self.inline.0.with(value) } else { with_shadows(value, self.others, Entries::runs) }
+        if Self::IS_INLINE {
+            self.inline.0.with(value)
+        } else {
+            with_shadows(value, self.others, Entries::runs)
+        }
     }
 }
 

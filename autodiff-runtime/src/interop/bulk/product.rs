@@ -66,8 +66,15 @@ impl<F: Copy + Fn() -> Product + 'static> Shape for F {}
 
 impl Step {
     #[inline]
-    pub fn product<S: Shape, A: Source, B: Source>(shape: S, left: &A, right: &B) -> Step<impl Terms + use<S, A, B>> {
-        Self::bilinear((left, move |right| along_left(shape, right)), (right, move |left| along_right(shape, left)))
+    pub fn product<S: Shape, A: Source, B: Source>(
+        shape: S,
+        left: &A,
+        right: &B,
+    ) -> Step<impl Terms + use<S, A, B>> {
+        Self::bilinear(
+            (left, move |right| along_left(shape, right)),
+            (right, move |left| along_right(shape, left)),
+        )
     }
 }
 
@@ -77,8 +84,13 @@ impl Operand {
     #[track_caller]
     pub fn product(shape: impl Shape, left: &impl Source, right: &impl Source, wants_floats: bool) -> Self {
         let len = shape().rows * shape().columns;
-        let floats = || Kept::floats(len, |floats| along_left(shape, right.kept()).apply(Way::Push, &left.kept(), floats));
-        Self::new(Step::product(shape, left, right).result(len), wants_floats.then(floats).unwrap_or_default())
+        let floats = || {
+            Kept::floats(len, |floats| along_left(shape, right.kept()).apply(Way::Push, &left.kept(), floats))
+        };
+        Self::new(
+            Step::product(shape, left, right).result(len),
+            wants_floats.then(floats).unwrap_or_default(),
+        )
     }
 }
 

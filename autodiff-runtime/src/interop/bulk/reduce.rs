@@ -42,7 +42,8 @@ impl Lanes {
         let lanes = match count {
             1 => Index::Only,
             _ => Index::Table(Kept::filled(count * size, |lanes| {
-                (0..count).for_each(|lane| self.positions(lane).for_each(|position| lanes[position] = lane as u32));
+                (0..count)
+                    .for_each(|lane| self.positions(lane).for_each(|position| lanes[position] = lane as u32));
             })),
         };
         sparse(count * size, lanes, Index::Same, weights)

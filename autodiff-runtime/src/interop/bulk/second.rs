@@ -126,7 +126,10 @@ impl Second {
             }
             Self::AtApexes(parts) => {
                 let first = parts.0.trace(terms, len);
-                parts.1.into_iter().for_each(|(position, slots)| apex::record(slots, first + position as u32));
+                parts
+                    .1
+                    .into_iter()
+                    .for_each(|(position, slots)| apex::record(slots, first + position as u32));
                 return first;
             }
         };

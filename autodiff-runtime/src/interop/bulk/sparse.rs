@@ -75,7 +75,9 @@ impl Map for Sparse {
         let (count, results, operands) = (self.count, &self.results, &self.operands);
         let (from, to) = if way == Way::Push { (operands, results) } else { (results, operands) };
         match (from, to, &self.weights) {
-            (Index::Same, Index::Same, &Weights::All(weight)) if weight.is_finite() => add_scaled(target, weight, source),
+            (Index::Same, Index::Same, &Weights::All(weight)) if weight.is_finite() => {
+                add_scaled(target, weight, source)
+            }
             (Index::Same, Index::Same, Weights::Each(weights)) => {
                 target.iter_mut().zip(source).zip(&**weights).for_each(|((sum, &x), &w)| *sum += scale(x, w));
             }
@@ -112,7 +114,11 @@ impl<T: Terms> Step<T> {
 
     /// The result has some of the operand's floats: `moves` gives each position in it, and the one copied there.
     #[inline]
-    pub fn moves<I: IntoIterator<Item = (usize, usize)>>(self, input: Input, moves: impl Fn() -> I) -> With<T, Sparse> {
+    pub fn moves<I: IntoIterator<Item = (usize, usize)>>(
+        self,
+        input: Input,
+        moves: impl Fn() -> I,
+    ) -> With<T, Sparse> {
         self.term(input, || {
             let to: Kept<_> = moves().into_iter().map(|(to, _)| narrow(to)).collect();
             let from = Index::table(moves().into_iter().map(|(_, from)| from));
@@ -123,7 +129,11 @@ impl<T: Terms> Step<T> {
 
     /// Each float of the result is the operand's at the position that `sources` gives.
     #[inline]
-    pub fn gather<I: IntoIterator<Item = usize>>(self, input: Input, sources: impl FnOnce() -> I) -> With<T, Sparse> {
+    pub fn gather<I: IntoIterator<Item = usize>>(
+        self,
+        input: Input,
+        sources: impl FnOnce() -> I,
+    ) -> With<T, Sparse> {
         self.term(input, || {
             let from: Kept<_> = sources().into_iter().map(narrow).collect();
             sparse(from.len(), Index::Same, Index::Table(from), Weights::All(1.0))
@@ -142,7 +152,9 @@ impl<T: Terms> Step<T> {
     pub fn unknown<Test: Fn(usize) -> bool + 'static>(self, input: Input, test: Test) -> With<T, impl Map> {
         self.term(input, || {
             move |way: Way, source: &[f64], target: &mut [f64]| match way {
-                Way::Push if !is_zero(source) => (0..target.len()).filter(|&i| test(i)).for_each(|i| target[i] = f64::NAN),
+                Way::Push if !is_zero(source) => {
+                    (0..target.len()).filter(|&i| test(i)).for_each(|i| target[i] = f64::NAN)
+                }
                 Way::Pull if (0..source.len()).any(|i| test(i) && source[i] != 0.0) => target.fill(f64::NAN),
                 _ => {}
             }

@@ -6,8 +6,8 @@ use super::matrices::{LEFT_TRANSPOSED, PLAIN, Times, multiplying};
 use super::small::{self, is_static};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Borrowed, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights, along_gradient,
-    array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
+    Bending, Borrowed, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights,
+    along_gradient, array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform, PerformOn};
 use crate::real::Curvature;
@@ -67,7 +67,9 @@ fn multiply<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out
 where
     op::Mul: Perform<A, B, Output = Out>,
 {
-    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::multiply(&a, &b) {
+    if const { is_static::<A>() && is_static::<B>() }
+        && let Some(step) = small::multiply(&a, &b)
+    {
         return step.finish(op::Mul::perform(a.value, b.value));
     }
     multiply_any(a, b)
@@ -91,7 +93,9 @@ fn multiply_on<A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where
     op::Mul: PerformOn<A, B>,
 {
-    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::multiply(&borrowed(&a), &b) {
+    if const { is_static::<A>() && is_static::<B>() }
+        && let Some(step) = small::multiply(&borrowed(&a), &b)
+    {
         op::Mul::perform_on(a.value, b.value);
         return step.finish_in(a);
     }
@@ -108,7 +112,9 @@ fn add<Op, A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
 where
     Op: Arithmetic + Perform<A, B, Output = Out>,
 {
-    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::sum::<Op, _, _>(&a, &b) {
+    if const { is_static::<A>() && is_static::<B>() }
+        && let Some(step) = small::sum::<Op, _, _>(&a, &b)
+    {
         return step.finish(Op::perform(a.value, b.value));
     }
     operate::<Op, _, _, _>(a, b)
@@ -117,7 +123,9 @@ where
 #[inline]
 #[track_caller]
 fn add_on<Op: Arithmetic + PerformOn<A, B>, A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()> {
-    if const { is_static::<A>() && is_static::<B>() } && let Some(step) = small::sum::<Op, _, _>(&borrowed(&a), &b) {
+    if const { is_static::<A>() && is_static::<B>() }
+        && let Some(step) = small::sum::<Op, _, _>(&borrowed(&a), &b)
+    {
         Op::perform_on(a.value, b.value);
         return step.finish_in(a);
     }
@@ -128,7 +136,8 @@ fn add_on<Op: Arithmetic + PerformOn<A, B>, A: Dense, B: Dense>(a: Dual<&mut A>,
 #[inline]
 fn power(base: &Dual<DMatrix<f64>>, exponent: u32) -> Dual<DMatrix<f64>> {
     let times = |a: &Dual<DMatrix<f64>>, b: &Dual<DMatrix<f64>>| {
-        Step::product(shape_of(&a.value, &b.value).expect("both are matrices"), a, b).finish(a.value.times(&b.value))
+        Step::product(shape_of(&a.value, &b.value).expect("both are matrices"), a, b)
+            .finish(a.value.times(&b.value))
     };
     let identity = Dual::constant(DMatrix::identity(base.value.nrows(), base.value.ncols()));
     (0..u32::BITS - exponent.leading_zeros()).rev().fold(identity, |so_far, bit| {
@@ -327,7 +336,9 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
         let value = this.value.dot(other.value);
-        if const { is_static::<Self>() && is_static::<Matrix<F, R2, C2, S2>>() } && let Some(step) = small::dot(&this, &other) {
+        if const { is_static::<Self>() && is_static::<Matrix<F, R2, C2, S2>>() }
+            && let Some(step) = small::dot(&this, &other)
+        {
             return step.finish(value);
         }
         Step::bilinear((&this, along_gradient), (&other, along_gradient)).finish(value)
@@ -357,8 +368,9 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
             + SameNumberOfColumns<C2, U1>,
     {
         let value = this.value.perp(other.value);
-        let along =
-            |sign: f64| move |other: Kept| along_gradient(Kept::from_iter([sign * other[1], -sign * other[0]]));
+        let along = |sign: f64| {
+            move |other: Kept| along_gradient(Kept::from_iter([sign * other[1], -sign * other[0]]))
+        };
         Step::bilinear((&this, along(1.0)), (&other, along(-1.0))).finish(value)
     }
 
@@ -371,7 +383,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         ShapeConstraint: SameNumberOfRows<R, R2>,
     {
         let ((inner, rows), columns) = (this.value.shape_generic(), other.value.shape_generic().1);
-        Step::product(multiplying::<LEFT_TRANSPOSED>(rows, inner, columns), &this, &other).finish(this.value.tr_mul(other.value))
+        Step::product(multiplying::<LEFT_TRANSPOSED>(rows, inner, columns), &this, &other)
+            .finish(this.value.tr_mul(other.value))
     }
 
     fn kronecker<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
@@ -391,9 +404,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
             [column / columns * outer + row / rows, column % columns * rows + row % rows]
         };
         let along = |own: usize| {
-            move |other: Kept| {
-                weighted(len, |to| (to, factors(to)[own], other[factors(to)[1 - own]]))
-            }
+            move |other: Kept| weighted(len, |to| (to, factors(to)[own], other[factors(to)[1 - own]]))
         };
         Step::bilinear((&this, along(0)), (&other, along(1))).finish(value)
     }

@@ -10,26 +10,36 @@ use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{AreMultipliable, DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{DefaultAllocator, Dim, Matrix, Storage, StorageMut, U1, Vector};
 
-
 /// Follows the update of `target` by a product.
 #[inline]
 #[track_caller]
-fn updated(update: Update, target: Dual<&mut impl Floats>, shape: impl Shape, a: &impl Source, b: &impl Source) -> Dual<()> {
+fn updated(
+    update: Update,
+    target: Dual<&mut impl Floats>,
+    shape: impl Shape,
+    a: &impl Source,
+    b: &impl Source,
+) -> Dual<()> {
     let product = Operand::product(shape, a, b, update.needs_floats());
     update.step(product, &*target.value).finish_in(target)
 }
 
 /// Follows the copy of the last column of `product` to a workspace.
 #[track_caller]
-fn left_in(workspace: Dual<&mut impl Floats>, product: &Operand) {
+fn left_in(workspace: Dual<&mut impl Floats>, product: &Operand) -> Dual<()> {
     let (input, len) = (product.input(), workspace.value.count());
     let last = input.len() - len..input.len();
-    Step::new().gather(input, || last).finish_in(workspace);
+    Step::new().gather(input, || last).finish_in(workspace)
 }
 
 #[rules]
 impl<F: Float, D: Dim, S: StorageMut<F, D>> VectorBlasRules<F, D> for Vector<F, D, S> {
-    fn axpy<D2: Dim, S2: Storage<F, D2>>(this: Dual<&mut Self>, a: Dual<F>, x: Dual<&Vector<F, D2, S2>>, b: Dual<F>) -> Dual<()>
+    fn axpy<D2: Dim, S2: Storage<F, D2>>(
+        this: Dual<&mut Self>,
+        a: Dual<F>,
+        x: Dual<&Vector<F, D2, S2>>,
+        b: Dual<F>,
+    ) -> Dual<()>
     where
         ShapeConstraint: DimEq<D, D2>,
     {
@@ -98,7 +108,8 @@ impl<F: Float, R: Dim, C: Dim, S: StorageMut<F, R, C>> BlasRules<F, R, C> for Ma
         beta: Dual<F>,
     ) -> Dual<()>
     where
-        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C3> + AreMultipliable<R2, C2, R3, C3>,
+        ShapeConstraint:
+            SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C3> + AreMultipliable<R2, C2, R3, C3>,
     {
         let (update, (rows, columns)) = (Update::of(&alpha, &beta, &this), this.value.shape_generic());
         this.value.gemm(alpha.value, a.value, b.value, beta.value);
@@ -113,11 +124,18 @@ impl<F: Float, R: Dim, C: Dim, S: StorageMut<F, R, C>> BlasRules<F, R, C> for Ma
         beta: Dual<F>,
     ) -> Dual<()>
     where
-        ShapeConstraint: SameNumberOfRows<R, C2> + SameNumberOfColumns<C, C3> + AreMultipliable<C2, R2, R3, C3>,
+        ShapeConstraint:
+            SameNumberOfRows<R, C2> + SameNumberOfColumns<C, C3> + AreMultipliable<C2, R2, R3, C3>,
     {
         let (update, (rows, columns)) = (Update::of(&alpha, &beta, &this), this.value.shape_generic());
         this.value.gemm_tr(alpha.value, a.value, b.value, beta.value);
-        updated(update, this, multiplying::<LEFT_TRANSPOSED>(rows, a.value.shape_generic().0, columns), &a, &b)
+        updated(
+            update,
+            this,
+            multiplying::<LEFT_TRANSPOSED>(rows, a.value.shape_generic().0, columns),
+            &a,
+            &b,
+        )
     }
 
     fn ger<D2: Dim, D3: Dim, S2: Storage<F, D2>, S3: Storage<F, D3>>(
@@ -150,7 +168,10 @@ impl<F: Float, R: Dim, C: Dim, S: StorageMut<F, R, C>> BlasRules<F, R, C> for Ma
         let outer = Operand::product(multiplying::<PLAIN>(rows, U1, columns), &x, &y, update.needs_floats());
         let (before, shape) = (update.before(), this.value.shape());
         let after = update.step(outer, &*this.value).result(this.value.len());
-        Step::new().moves(after, || kept(shape, usize::ge)).moves(before, || kept(shape, usize::lt)).finish_in(this)
+        Step::new()
+            .moves(after, || kept(shape, usize::ge))
+            .moves(before, || kept(shape, usize::lt))
+            .finish_in(this)
     }
 
     fn cmpy<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>, R3: Dim, C3: Dim, S3: Storage<F, R3, C3>>(
@@ -161,12 +182,20 @@ impl<F: Float, R: Dim, C: Dim, S: StorageMut<F, R, C>> BlasRules<F, R, C> for Ma
         beta: Dual<F>,
     ) -> Dual<()>
     where
-        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2> + SameNumberOfRows<R, R3> + SameNumberOfColumns<C, C3>,
+        ShapeConstraint: SameNumberOfRows<R, R2>
+            + SameNumberOfColumns<C, C2>
+            + SameNumberOfRows<R, R3>
+            + SameNumberOfColumns<C, C3>,
     {
         let update = Update::of(&alpha, &beta, &this);
         this.value.cmpy(alpha.value, a.value, b.value, beta.value);
         let floats: Kept = a.value.iter().zip(b.value).map(|(a, b)| a.widen() * b.widen()).collect();
-        let step = Step::entrywise([Operand::of(&a), Operand::of(&b)], &*floats, |[a, b], _| [b, a], Bending::Quadratic);
+        let step = Step::entrywise(
+            [Operand::of(&a), Operand::of(&b)],
+            &*floats,
+            |[a, b], _| [b, a],
+            Bending::Quadratic,
+        );
         update.step(Operand::new(step.result(floats.len()), floats), &*this.value).finish_in(this)
     }
 }
@@ -230,7 +259,15 @@ impl<F: Float, D: Dim, S: StorageMut<F, D, D>> FormRules<F, D> for Matrix<F, D, 
         Dual::constant(())
     }
 
-    fn quadform_tr_with_workspace<D2: Dim, S2: StorageMut<F, D2>, R3: Dim, C3: Dim, S3: Storage<F, R3, C3>, D4: Dim, S4: Storage<F, D4, D4>>(
+    fn quadform_tr_with_workspace<
+        D2: Dim,
+        S2: StorageMut<F, D2>,
+        R3: Dim,
+        C3: Dim,
+        S3: Storage<F, R3, C3>,
+        D4: Dim,
+        S4: Storage<F, D4, D4>,
+    >(
         this: Dual<&mut Self>,
         work: Dual<&mut Vector<F, D2, S2>>,
         alpha: Dual<F>,
@@ -244,7 +281,7 @@ impl<F: Float, D: Dim, S: StorageMut<F, D, D>> FormRules<F, D> for Matrix<F, D, 
         let update = Update::of(&alpha, &beta, &this);
         this.value.quadform_tr_with_workspace(work.value, alpha.value, lhs.value, mid.value, beta.value);
         expect_form(this.value.shape(), mid.value.shape(), lhs.value.shape());
-        Dual::constant(left_in(work, &outer_form(update, this, &lhs, &mid)))
+        left_in(work, &outer_form(update, this, &lhs, &mid))
     }
 
     fn quadform<D2: Dim, S2: Storage<F, D2, D2>, R3: Dim, C3: Dim, S3: Storage<F, R3, C3>>(
@@ -265,7 +302,15 @@ impl<F: Float, D: Dim, S: StorageMut<F, D, D>> FormRules<F, D> for Matrix<F, D, 
         Dual::constant(())
     }
 
-    fn quadform_with_workspace<D2: Dim, S2: StorageMut<F, D2>, D3: Dim, S3: Storage<F, D3, D3>, R4: Dim, C4: Dim, S4: Storage<F, R4, C4>>(
+    fn quadform_with_workspace<
+        D2: Dim,
+        S2: StorageMut<F, D2>,
+        D3: Dim,
+        S3: Storage<F, D3, D3>,
+        R4: Dim,
+        C4: Dim,
+        S4: Storage<F, R4, C4>,
+    >(
         this: Dual<&mut Self>,
         work: Dual<&mut Vector<F, D2, S2>>,
         alpha: Dual<F>,
@@ -279,7 +324,7 @@ impl<F: Float, D: Dim, S: StorageMut<F, D, D>> FormRules<F, D> for Matrix<F, D, 
         let update = Update::of(&alpha, &beta, &this);
         this.value.quadform_with_workspace(work.value, alpha.value, mid.value, rhs.value, beta.value);
         expect_form(this.value.shape(), mid.value.shape(), (rhs.value.ncols(), rhs.value.nrows()));
-        Dual::constant(left_in(work, &inner_form(update, this, &mid, &rhs)))
+        left_in(work, &inner_form(update, this, &mid, &rhs))
     }
 }
 
@@ -291,7 +336,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ProductToRules<F, R, C> for 
         out: Dual<&mut Matrix<F, R3, C3, S3>>,
     ) -> Dual<()>
     where
-        ShapeConstraint: SameNumberOfRows<R3, R> + SameNumberOfColumns<C3, C2> + AreMultipliable<R, C, R2, C2>,
+        ShapeConstraint:
+            SameNumberOfRows<R3, R> + SameNumberOfColumns<C3, C2> + AreMultipliable<R, C, R2, C2>,
     {
         this.value.mul_to(other.value, out.value);
         let ((rows, columns), inner) = (out.value.shape_generic(), this.value.shape_generic().1);

@@ -295,7 +295,9 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
         DefaultAllocator: Allocator<C, R>,
     {
         let value = this.value.transpose();
-        if const { is_static::<Self>() } && let Some(shadow) = small::transpose(&this, &value) {
+        if const { is_static::<Self>() }
+            && let Some(shadow) = small::transpose(&this, &value)
+        {
             return Dual { value, shadow };
         }
         from_rows(Input::of(&this), value)

@@ -4,19 +4,22 @@
 //! solving, and never that of the decomposition.
 
 use super::Float;
-use super::determinant::expanded;
 use super::construct::kept;
-use super::matrices::{Square, Times, widened};
+use super::determinant::expanded;
+use super::matrices::{PLAIN, Square, Times, multiplying, widened};
 use super::small::{self, is_static};
 use super::solve::{Factors, Reads, Stored};
-use crate::interop::bulk::{Floats, Input, Kept, Step, Way};
+use crate::interop::bulk::{Bending, Floats, Input, Kept, Operand, Step, Way};
 use crate::rules::parts::join_option;
 use crate::shadow::project::assemble;
+use crate::shadow::tag::same_type;
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
-use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, QR, Storage, StorageMut};
+use nalgebra::{
+    Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, Owned, QR, Storage, StorageMut, U1, Vector,
+};
 
 #[inline]
 pub(super) fn stored<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
@@ -27,7 +30,7 @@ pub(super) fn stored<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
     Stored { input: Input::at(matrix, place), size: matrix.shape_generic().0, reads }
 }
 
-/// A decomposition of `matrix`, which is copied so that it has the shadow of an owned one.
+/// A decomposition of `matrix`, which is copied if it is a view, so that it has the shadow of an owned one.
 #[inline]
 pub(super) fn decomposed<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>, T>(
     matrix: Dual<Matrix<F, R, C, S>>,
@@ -36,7 +39,10 @@ pub(super) fn decomposed<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>, T>(
 where
     DefaultAllocator: Allocator<R, C>,
 {
-    let owned = Input::of(&matrix).copied(matrix.value.into_owned());
+    let owned = match same_type::<S, Owned<F, R, C>>() {
+        true => Dual { shadow: matrix.slot().place().field(0).load(), value: matrix.value.into_owned() },
+        false => Input::of(&matrix).copied(matrix.value.into_owned()),
+    };
     Some(assemble(decompose(owned.value)?, |place| place.field(0).store(owned.shadow)))
 }
 
@@ -48,6 +54,15 @@ pub(super) fn original<T, F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
     reads: Reads,
 ) -> Stored<R> {
     stored(shape, decomposition.place().field(0), reads)
+}
+
+/// The factor, with the shadow of the decomposed matrix.
+#[inline]
+fn packed<'a, F: Float, D: Dim>(cholesky: &Dual<&'a Cholesky<F, D>>) -> Dual<&'a OMatrix<F, D, D>>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    cholesky.place().field(0).lend(cholesky.value.l_dirty())
 }
 
 #[inline]
@@ -99,7 +114,8 @@ impl<D: Dim> Stored<D> {
     ) -> Dual<bool> {
         let (before, is_solved) = (Input::behind(&right), solve(right.value));
         if is_solved {
-            self.solution(factors, before, (|| right.value.kept(), right.value.shape_generic().1)).finish_in(right);
+            self.solution(factors, before, (|| right.value.kept(), right.value.shape_generic().1))
+                .finish_in(right);
         } else {
             Step::new().unknown(self.input, |_| true).unknown(before, |_| true).finish_in(right);
         }
@@ -191,7 +207,10 @@ fn is_lost<F: Float, D: Dim, S: Storage<F, D, D>>(inverse: &Matrix<F, D, D, S>) 
 
 /// The inverse of `matrix`, for which nalgebra found `inverse`.
 #[inline]
-fn true_inverse<F: Float, D: Dim, S: Storage<F, D, D>>(matrix: &impl Floats, inverse: &Matrix<F, D, D, S>) -> Kept {
+fn true_inverse<F: Float, D: Dim, S: Storage<F, D, D>>(
+    matrix: &impl Floats,
+    inverse: &Matrix<F, D, D, S>,
+) -> Kept {
     if !is_lost(inverse) {
         return inverse.kept();
     }
@@ -206,7 +225,10 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D
         DefaultAllocator: Allocator<D, D>,
     {
         join_option(this.value.clone_owned().try_inverse().map(|value| {
-            if const { is_static::<Self>() } && !is_lost(&value) && let Some(step) = small::inverse(&this, &value) {
+            if const { is_static::<Self>() }
+                && !is_lost(&value)
+                && let Some(step) = small::inverse(&this, &value)
+            {
                 return step.finish(value);
             }
             let operand = stored(&this.value, this.slot().place(), Reads::All);
@@ -282,7 +304,8 @@ where
         let (value, lower) = (this.value.l_dirty(), Self::__path_derivative_of_l(Dual { ..this }));
         let step = Step::new().moves(Input::of(&lower), || kept(value.shape(), usize::ge));
         let place = Place::allocate(value);
-        step.moves(original(&this, value, Reads::All).input, || kept(value.shape(), usize::lt)).finish_at(value, place);
+        step.moves(original(&this, value, Reads::All).input, || kept(value.shape(), usize::lt))
+            .finish_at(value, place);
         place.lend(value)
     }
 
@@ -302,19 +325,52 @@ where
         DefaultAllocator: Allocator<R, C>,
         ShapeConstraint: SameNumberOfRows<R, D>,
     {
+        let value = this.value.solve(right.value);
+        if const { is_static::<OMatrix<F, D, D>>() && is_static::<OMatrix<F, R, C>>() }
+            && let Some(step) = small::cholesky_solution(&packed(&this), &right, &value)
+        {
+            return step.finish(value);
+        }
         let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.solved(|| cholesky_factors(this.value), Input::of(&right), this.value.solve(right.value))
+        operand.solved(|| cholesky_factors(this.value), Input::of(&right), value)
     }
 
-    fn solve_mut<R: Dim, C: Dim, S: StorageMut<F, R, C>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R, C, S>>) -> Dual<()>
+    fn solve_mut<R: Dim, C: Dim, S: StorageMut<F, R, C>>(
+        this: Dual<&Self>,
+        right: Dual<&mut Matrix<F, R, C, S>>,
+    ) -> Dual<()>
     where
         ShapeConstraint: SameNumberOfRows<R, D>,
     {
         let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.solve_in(|| cholesky_factors(this.value), right, |right| {
-            this.value.solve_mut(right);
-            true
-        });
+        operand.solve_in(
+            || cholesky_factors(this.value),
+            right,
+            |right| {
+                this.value.solve_mut(right);
+                true
+            },
+        );
+        Dual::constant(())
+    }
+
+    /// It becomes the decomposition of `A + sigma x xᵀ`.
+    fn rank_one_update<R: Dim, S: Storage<F, R>>(
+        this: Dual<&mut Self>,
+        x: Dual<&Vector<F, R, S>>,
+        sigma: Dual<F>,
+    ) -> Dual<()>
+    where
+        DefaultAllocator: Allocator<R>,
+        ShapeConstraint: SameNumberOfRows<R, D>,
+    {
+        this.value.rank_one_update(x.value, sigma.value);
+        let (value, place, size) = (this.value.l_dirty(), this.place().field(0), x.value.shape_generic().0);
+        let outer = Operand::product(multiplying::<PLAIN>(size, U1, size), &x, &x, true);
+        let change =
+            Step::entrywise([Operand::of(&sigma), outer], value, |[a, b], _| [b, a], Bending::Quadratic);
+        let step = Step::new().moves(change.result(value.len()), || kept(value.shape(), usize::ge));
+        step.copy(Input::at(value, place)).finish_at(value, place);
         Dual::constant(())
     }
 
@@ -336,6 +392,11 @@ where
     }
 
     fn ln_determinant(this: Dual<&Self>) -> Dual<F> {
+        if const { is_static::<OMatrix<F, D, D>>() }
+            && let Some(step) = small::cholesky_ln_determinant(&packed(&this))
+        {
+            return step.finish(this.value.ln_determinant());
+        }
         let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
         operand.ln_determinant(|| cholesky_factors(this.value)).finish(this.value.ln_determinant())
     }

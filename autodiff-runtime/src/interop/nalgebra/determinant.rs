@@ -23,10 +23,15 @@ pub fn expanded<const N: usize, F: Float, D: Dim, S: Storage<F, D, D>>(
 impl<D: Dim> Stored<D> {
     /// The gradient of a determinant is the matrix of cofactors. Most matrices have it from their `factors`.
     #[inline]
-    pub fn determinant(self, factors: impl FnOnce() -> Factors<D>, matrix: impl Fn() -> Square) -> With<(), Sparse> {
+    pub fn determinant(
+        self,
+        factors: impl FnOnce() -> Factors<D>,
+        matrix: impl Fn() -> Square,
+    ) -> With<(), Sparse> {
         let Self { input, size, reads } = self;
         let step = Step::new().gradient(input, || {
-            let cofactors = factors().cofactors().unwrap_or_else(|| Elimination::of(matrix()).cofactors().kept());
+            let cofactors =
+                factors().cofactors().unwrap_or_else(|| Elimination::of(matrix()).cofactors().kept());
             reads.adjoint(size, &cofactors)
         });
         step.bend(|| {
@@ -83,7 +88,8 @@ impl Elimination {
                 .fold(Extended::ONE * (sign * unit), |product, &scale| product * scale),
             scales: [rows, columns],
             orders: [row_order, column_order],
-            triangles: [lower.transpose(), upper].map(|triangle| Factors::triangle(Dyn(size), triangle.kept(), false)),
+            triangles: [lower.transpose(), upper]
+                .map(|triangle| Factors::triangle(Dyn(size), triangle.kept(), false)),
             pivots,
         }
     }

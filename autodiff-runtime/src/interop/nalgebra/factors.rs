@@ -15,7 +15,8 @@ use crate::shadow::project::assemble;
 use autodiff_macros::rules;
 use nalgebra::allocator::{Allocator, Reallocator};
 use nalgebra::{
-    DMatrix, DVector, DefaultAllocator, Dim, DimMin, DimMinimum, Dyn, LU, Matrix, OMatrix, PermutationSequence, QR, Storage, StorageMut,
+    DMatrix, DVector, DefaultAllocator, Dim, DimMin, DimMinimum, Dyn, LU, Matrix, OMatrix,
+    PermutationSequence, QR, Storage, StorageMut,
 };
 use std::mem::offset_of;
 
@@ -58,7 +59,8 @@ impl Elimination {
     {
         let (height, width) = lu.lu_internal().shape();
         let (both, rank) = (widened(lu.lu_internal(), height), height.min(width));
-        let lower = DMatrix::from_fn(height, rank, |i, j| if i > j { both[(i, j)] } else { f64::from(i == j) });
+        let lower =
+            DMatrix::from_fn(height, rank, |i, j| if i > j { both[(i, j)] } else { f64::from(i == j) });
         let upper = DMatrix::from_fn(rank, width, |i, j| if i <= j { both[(i, j)] } else { 0.0 });
         let size = |i: usize| (0..=i).map(|k| (lower[(i, k)] * upper[(k, i)]).abs()).sum::<f64>();
         let mut rows = DVector::from_vec(Vec::from_iter(0..height));
@@ -79,7 +81,12 @@ impl Elimination {
 
     /// The map of `dA`, from that of `E`.
     #[inline]
-    fn reordered(&self, way: Way, source: DMatrix<f64>, map: impl Fn(DMatrix<f64>) -> DMatrix<f64>) -> DMatrix<f64> {
+    fn reordered(
+        &self,
+        way: Way,
+        source: DMatrix<f64>,
+        map: impl Fn(DMatrix<f64>) -> DMatrix<f64>,
+    ) -> DMatrix<f64> {
         if way == Way::Push {
             return map(source.select_rows(&self.rows));
         }
@@ -95,10 +102,14 @@ impl Elimination {
         self.reordered(way, source, |source| {
             if way == Way::Push {
                 let image = source.times(right_inverse);
-                return part(&(&image - lower.times(&part(&left_inverse.times(&image), usize::le))), usize::gt);
+                return part(
+                    &(&image - lower.times(&part(&left_inverse.times(&image), usize::le))),
+                    usize::gt,
+                );
             }
             let source = part(&source, usize::gt);
-            (&source - left_inverse.tr_times(&part(&lower.tr_times(&source), usize::le))).times_tr(right_inverse)
+            (&source - left_inverse.tr_times(&part(&lower.tr_times(&source), usize::le)))
+                .times_tr(right_inverse)
         })
     }
 
@@ -108,10 +119,14 @@ impl Elimination {
         self.reordered(way, source, |source| {
             if way == Way::Push {
                 let image = left_inverse.times(&source);
-                return part(&(&image - part(&image.times(right_inverse), usize::gt).times(upper)), usize::le);
+                return part(
+                    &(&image - part(&image.times(right_inverse), usize::gt).times(upper)),
+                    usize::le,
+                );
             }
             let source = part(&source, usize::le);
-            left_inverse.tr_times(&(&source - part(&source.times_tr(upper), usize::gt).times_tr(right_inverse)))
+            left_inverse
+                .tr_times(&(&source - part(&source.times_tr(upper), usize::gt).times_tr(right_inverse)))
         })
     }
 }
@@ -135,7 +150,11 @@ impl Orthogonalisation {
     #[inline]
     fn of<F: Float, R: DimMin<C>, C: Dim>(qr: &QR<F, R, C>) -> Self
     where
-        DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<DimMinimum<R, C>> + Allocator<R, DimMinimum<R, C>> + Allocator<DimMinimum<R, C>, C>,
+        DefaultAllocator: Allocator<R, C>
+            + Allocator<R>
+            + Allocator<DimMinimum<R, C>>
+            + Allocator<R, DimMinimum<R, C>>
+            + Allocator<DimMinimum<R, C>, C>,
     {
         let (q, r) = (qr.q(), qr.r());
         let (q, r) = (widened(&q, q.nrows()), widened(&r, r.nrows()));
@@ -154,7 +173,8 @@ impl Orthogonalisation {
     fn of_r(&self, way: Way, source: DMatrix<f64>) -> DMatrix<f64> {
         let Self { q, r, inverse } = self;
         // A pivot is a length, so one that is zero has a kink even where nothing is divided by it.
-        let source = if inverse.iter().any(|x| x.is_nan()) { source.map(|x| scale(x, f64::NAN)) } else { source };
+        let source =
+            if inverse.iter().any(|x| x.is_nan()) { source.map(|x| scale(x, f64::NAN)) } else { source };
         if way == Way::Push {
             let image = q.tr_times(&source);
             return part(&(&image - skew(way, &image.times(inverse)).times(r)), usize::le);
@@ -189,10 +209,14 @@ fn with_shadow<T, P: 'static, F: Float, R: Dim, C: Dim, R2: Dim, C2: Dim, S: Sto
     map: fn(&P, Way, DMatrix<f64>) -> DMatrix<f64>,
     value: Matrix<F, R2, C2, S>,
 ) -> Dual<Matrix<F, R2, C2, S>> {
-    let step = original(decomposition, shape, Reads::All).first_order("a factor of `lu` or `qr`", value.nrows(), || {
-        let parts = parts(decomposition.value);
-        move |way, source| map(&parts, way, source)
-    });
+    let step = original(decomposition, shape, Reads::All).first_order(
+        "a factor of `lu` or `qr`",
+        value.nrows(),
+        || {
+            let parts = parts(decomposition.value);
+            move |way, source| map(&parts, way, source)
+        },
+    );
     step.finish(value)
 }
 
@@ -228,9 +252,16 @@ where
 
     fn unpack(
         this: Dual<Self>,
-    ) -> Dual<(PermutationSequence<DimMinimum<R, C>>, OMatrix<F, R, DimMinimum<R, C>>, OMatrix<F, DimMinimum<R, C>, C>)>
+    ) -> Dual<(
+        PermutationSequence<DimMinimum<R, C>>,
+        OMatrix<F, R, DimMinimum<R, C>>,
+        OMatrix<F, DimMinimum<R, C>, C>,
+    )>
     where
-        DefaultAllocator: Allocator<DimMinimum<R, C>> + Allocator<R, DimMinimum<R, C>> + Allocator<DimMinimum<R, C>, C> + Reallocator<F, R, C, R, DimMinimum<R, C>>,
+        DefaultAllocator: Allocator<DimMinimum<R, C>>
+            + Allocator<R, DimMinimum<R, C>>
+            + Allocator<DimMinimum<R, C>, C>
+            + Reallocator<F, R, C, R, DimMinimum<R, C>>,
     {
         let slot = this.slot();
         let l = Self::__path_derivative_of_l(slot.place().lend(&this.value));
@@ -249,7 +280,11 @@ fn after_constant<P, A, B>(constant: P, a: Dual<A>, b: Dual<B>) -> Dual<(P, A, B
 #[rules(Sized)]
 impl<F: Float, R: DimMin<C>, C: Dim> QrFactorRules<F, R, C> for QR<F, R, C>
 where
-    DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<DimMinimum<R, C>> + Allocator<R, DimMinimum<R, C>> + Allocator<DimMinimum<R, C>, C>,
+    DefaultAllocator: Allocator<R, C>
+        + Allocator<R>
+        + Allocator<DimMinimum<R, C>>
+        + Allocator<R, DimMinimum<R, C>>
+        + Allocator<DimMinimum<R, C>, C>,
 {
     fn new(matrix: Dual<OMatrix<F, R, C>>) -> Dual<Self>
     where
@@ -262,14 +297,24 @@ where
     where
         DefaultAllocator: Allocator<R, DimMinimum<R, C>>,
     {
-        with_shadow((&this, this.value.qr_internal()), Orthogonalisation::of, Orthogonalisation::of_q, this.value.q())
+        with_shadow(
+            (&this, this.value.qr_internal()),
+            Orthogonalisation::of,
+            Orthogonalisation::of_q,
+            this.value.q(),
+        )
     }
 
     fn r(this: Dual<&Self>) -> Dual<OMatrix<F, DimMinimum<R, C>, C>>
     where
         DefaultAllocator: Allocator<DimMinimum<R, C>, C>,
     {
-        with_shadow((&this, this.value.qr_internal()), Orthogonalisation::of, Orthogonalisation::of_r, this.value.r())
+        with_shadow(
+            (&this, this.value.qr_internal()),
+            Orthogonalisation::of,
+            Orthogonalisation::of_r,
+            this.value.r(),
+        )
     }
 
     fn unpack_r(this: Dual<Self>) -> Dual<OMatrix<F, DimMinimum<R, C>, C>>
@@ -288,7 +333,10 @@ where
     }
 
     /// The rows below those of `R` are in a basis that only the algorithm defines.
-    fn q_tr_mul<R2: Dim, C2: Dim, S2: StorageMut<F, R2, C2>>(this: Dual<&Self>, right: Dual<&mut Matrix<F, R2, C2, S2>>) -> Dual<()> {
+    fn q_tr_mul<R2: Dim, C2: Dim, S2: StorageMut<F, R2, C2>>(
+        this: Dual<&Self>,
+        right: Dual<&mut Matrix<F, R2, C2, S2>>,
+    ) -> Dual<()> {
         let (before, q) = (Operand::of(&borrowed(&right)), Self::__path_derivative_of_q(Dual { ..this }));
         this.value.q_tr_mul(right.value);
         let ((rows, rank), columns) = (q.value.shape(), right.value.ncols());
@@ -296,7 +344,8 @@ where
         let head = Operand::product(shape, &q, &before, false).input();
         let is_below = move |position| position % rows >= rank;
         let step = Step::new().unknown(Input::of(&q), is_below).unknown(before.input(), is_below);
-        step.moves(head, || (0..rank * columns).map(|from| (from / rank * rows + from % rank, from))).finish_in(right)
+        step.moves(head, || (0..rank * columns).map(|from| (from / rank * rows + from % rank, from)))
+            .finish_in(right)
     }
 }
 

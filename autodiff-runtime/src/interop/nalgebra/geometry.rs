@@ -23,9 +23,9 @@ use crate::shadow::project::{Field, Pointer, Structured, Subscript, referent};
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::{
-    Complex, Const, Isometry, Isometry2, Isometry3, Matrix3, Normed, Point, Point2, Point3, Quaternion, Rotation,
-    Rotation2, Rotation3, SMatrix, SVector, Translation, Translation2, Translation3, Unit, UnitComplex,
-    UnitQuaternion, Vector2, Vector3, Vector4,
+    Complex, Const, Isometry, Isometry2, Isometry3, Matrix3, Normed, Point, Point2, Point3, Quaternion,
+    Rotation, Rotation2, Rotation3, SMatrix, SVector, Translation, Translation2, Translation3, Unit,
+    UnitComplex, UnitQuaternion, Vector2, Vector3, Vector4,
 };
 
 /// The place of the one field of a wrapper.

@@ -27,13 +27,13 @@ mod views;
 pub mod methods {
     pub use super::arithmetic::methods::*;
     pub use super::blas::methods::*;
-    pub use super::factors::methods::*;
-    pub use super::overwrite::methods::*;
     pub use super::construct::methods::*;
     pub use super::decompose::methods::*;
     pub use super::edit::methods::*;
+    pub use super::factors::methods::*;
     pub use super::geometry::methods::*;
     pub use super::norms::NormRules as _;
+    pub use super::overwrite::methods::*;
     pub use super::spectra::methods::*;
     pub use super::views::methods::*;
 }

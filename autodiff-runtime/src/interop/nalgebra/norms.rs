@@ -137,7 +137,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     }
 
     fn norm_squared(this: Dual<&Self>) -> Dual<F> {
-        let step = Step::new().gradient(Input::of(&this), || this.value.rewritten(|floats| scale_all(floats, 2.0)));
+        let step =
+            Step::new().gradient(Input::of(&this), || this.value.rewritten(|floats| scale_all(floats, 2.0)));
         step.bend(|| |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| [scaled(tangent, 2.0 * cotangent[0])])
             .finish(this.value.norm_squared())
     }
@@ -163,7 +164,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
         let gaps = || this.value.iter().zip(other.value).map(|(a, b)| a.widen() - b.widen());
         if wants_curvatures() {
             // An apex needs slots for its vector, so the gaps are a step of their own.
-            let (gaps, terms) = (Vec::from_iter(gaps()), [Operand::without_floats(&this), Operand::without_floats(&other)]);
+            let (gaps, terms) =
+                (Vec::from_iter(gaps()), [Operand::without_floats(&this), Operand::without_floats(&other)]);
             let gaps = Step::combination(terms, [1.0, -1.0], &gaps).finish(gaps);
             return Step::reduce(&gaps, Reduction::Length, None).finish(value);
         }
@@ -173,7 +175,10 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
                 normalize(slopes);
             })
         };
-        Step::new().gradient(Input::of(&this), || slopes(1.0)).gradient(Input::of(&other), || slopes(-1.0)).finish(value)
+        Step::new()
+            .gradient(Input::of(&this), || slopes(1.0))
+            .gradient(Input::of(&other), || slopes(-1.0))
+            .finish(value)
     }
 
     fn normalize(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>

@@ -37,7 +37,10 @@ fn exchanged<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>>(
 }
 
 /// The positions in a matrix of this shape that pass a test of their row and column.
-fn positions((rows, columns): Position, test: impl Fn(usize, usize) -> bool) -> impl Iterator<Item = Position> {
+fn positions(
+    (rows, columns): Position,
+    test: impl Fn(usize, usize) -> bool,
+) -> impl Iterator<Item = Position> {
     (0..columns).flat_map(move |j| (0..rows).map(move |i| (i, j))).filter(move |&(i, j)| test(i, j))
 }
 
@@ -77,13 +80,18 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorageMut<F, R, C>> OverwriteRules<F, R, C
         assigned(&this, positions(this.value.shape(), |i, j| j >= i + shift.value), |_| entry.shadow)
     }
 
-    fn set_diagonal<R2: Dim, S2: RawStorage<F, R2>>(this: Dual<&mut Self>, entries: Dual<&Vector<F, R2, S2>>) -> Dual<()>
+    fn set_diagonal<R2: Dim, S2: RawStorage<F, R2>>(
+        this: Dual<&mut Self>,
+        entries: Dual<&Vector<F, R2, S2>>,
+    ) -> Dual<()>
     where
         R: DimMin<C>,
         ShapeConstraint: DimEq<DimMinimum<R, C>, R2>,
     {
         this.value.set_diagonal(entries.value);
-        assigned(&this, diagonal(this.value.shape()), |(i, _)| origin(&entries).locate(&entries.value[i]).load())
+        assigned(&this, diagonal(this.value.shape()), |(i, _)| {
+            origin(&entries).locate(&entries.value[i]).load()
+        })
     }
 
     fn swap(this: Dual<&mut Self>, a: Dual<Position>, b: Dual<Position>) -> Dual<()> {

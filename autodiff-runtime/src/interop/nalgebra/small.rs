@@ -44,10 +44,10 @@ fn recorded<T: Copy + Default>(len: usize, fill: impl FnOnce(&mut [T])) -> &'sta
     items
 }
 
-/// The floats of an operand, if the slopes along `other` are wanted.
+/// The floats of an operand, if the reverse will need them.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn kept_for(other: Slots, operand: &impl Floats) -> &'static [f64] {
-    let (Some(run), Slots::Run(_) | Slots::Table(_)) = (operand.as_run(), other) else { return &[] };
+fn kept_if(is_needed: bool, operand: &impl Floats) -> &'static [f64] {
+    let Some(run) = operand.as_run().filter(|_| is_needed) else { return &[] };
     recorded(run.len(), |floats| floats.iter_mut().zip(run).for_each(|(float, entry)| *float = entry.widen()))
 }
 
@@ -120,7 +120,9 @@ impl Slots {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_product(self, sweep: &Sweep, shape: [usize; 3], a: impl Entry, b: impl Entry) {
         if self.varies() {
-            self.add(sweep, &product(shape, a, b)[..shape[0] * shape[2]]);
+            let sums = &mut [0.0; MOST][..shape[0] * shape[2]];
+            product(sums, shape, a, b);
+            self.add(sweep, sums);
         }
     }
 }
@@ -130,15 +132,14 @@ trait Entry: Copy + Fn(usize, usize) -> f64 {}
 
 impl<F: Copy + Fn(usize, usize) -> f64> Entry for F {}
 
-/// The product by columns, in which a zero wins over an infinity or a NaN.
+/// Writes the product by columns, in which a zero wins over an infinity or a NaN.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn product([rows, inner, columns]: [usize; 3], a: impl Entry, b: impl Entry) -> [f64; MOST] {
+fn product(sums: &mut [f64], [rows, inner, columns]: [usize; 3], a: impl Entry, b: impl Entry) {
     #[cold]
     #[inline(never)]
     fn with_care(inner: usize, term: &dyn Fn(usize) -> (f64, f64)) -> f64 {
         (0..inner).map(term).map(|(a, b)| scale(a, b)).sum()
     }
-    let mut sums = [0.0; MOST];
     for j in 0..columns {
         for i in 0..rows {
             // Adding to `-0.0` takes no instruction.
@@ -149,12 +150,66 @@ fn product([rows, inner, columns]: [usize; 3], a: impl Entry, b: impl Entry) -> 
             sums[j * rows + i] = sum;
         }
     }
-    if sums[..rows * columns].iter().fold(false, |any, sum| any | sum.is_nan()) {
-        for (position, sum) in sums[..rows * columns].iter_mut().enumerate() {
+    if has_nan(sums) {
+        for (position, sum) in sums.iter_mut().enumerate() {
             *sum = with_care(inner, &move |k| (a(position % rows, k), b(k, position / rows)));
         }
     }
-    sums
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn has_nan(floats: &[f64]) -> bool {
+    floats.iter().fold(false, |any, float| any | float.is_nan())
+}
+
+/// Writes `(L Lᵀ)⁻¹ right` by columns, where a zero wins as in [`product`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn solve(unknowns: &mut [f64], [n, columns]: [usize; 2], lower: &[f64], right: impl Entry) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn substitute(
+        x: &mut [f64],
+        [n, columns]: [usize; 2],
+        lower: &[f64],
+        right: impl Entry,
+        times: impl Fn(f64, f64) -> f64,
+    ) {
+        let (lower, x) = (&lower[..n * n], &mut x[..n * columns]);
+        // The columns take turns, so that they do not wait for one another.
+        for i in 0..n {
+            let reciprocal = lower[i * n + i].recip();
+            for j in 0..columns {
+                let rest = (0..i).fold(right(i, j), |rest, k| rest - times(lower[k * n + i], x[j * n + k]));
+                x[j * n + i] = times(rest, reciprocal);
+            }
+        }
+        for i in (0..n).rev() {
+            let reciprocal = lower[i * n + i].recip();
+            for j in 0..columns {
+                let rest =
+                    (i + 1..n).fold(x[j * n + i], |rest, k| rest - times(lower[i * n + k], x[j * n + k]));
+                x[j * n + i] = times(rest, reciprocal);
+            }
+        }
+    }
+    #[cold]
+    #[inline(never)]
+    fn with_care(x: &mut [f64], shape: [usize; 2], lower: &[f64], right: &dyn Fn(usize, usize) -> f64) {
+        substitute(x, shape, lower, right, scale);
+    }
+    substitute(unknowns, [n, columns], lower, right, |a, b| a * b);
+    if has_nan(unknowns) {
+        with_care(unknowns, [n, columns], lower, &{ right });
+    }
+}
+
+/// From the adjoint of a symmetric matrix to that of the lower triangle that is stored for it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn fold_symmetric(adjoints: &mut [f64], n: usize) {
+    for j in 0..n {
+        for i in j + 1..n {
+            adjoints[j * n + i] += std::mem::take(&mut adjoints[i * n + j]);
+        }
+    }
 }
 
 /// A step that has been recorded: the first slot of its result, unless that is a constant.
@@ -198,7 +253,10 @@ impl Recorded {
     fn finish_at<T: Floats>(self, value: &T, place: Place<T>) {
         if let Some(first) = self.0 {
             let run = value.as_run().expect("it is owned, or was an operand");
-            value.origin(place).run(run).store_each(run.len(), |i| Shadow::from_slot(first.wrapping_add(i as u32)));
+            value
+                .origin(place)
+                .run(run)
+                .store_each(run.len(), |i| Shadow::from_slot(first.wrapping_add(i as u32)));
         }
     }
 }
@@ -207,15 +265,19 @@ impl Recorded {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn sum<Op: Arithmetic, A: Dense, B: Dense>(a: &Dual<A>, b: &Dual<B>) -> Option<Recorded> {
     let (left, right) = (Slots::of(a)?, Slots::of(b)?);
-    record(left.varies() || right.varies(), move || len::<A>(), move |sweep, cotangent| {
-        let mut adjoints = [0.0; MOST];
-        let adjoints = &mut adjoints[..len::<A>()];
-        adjoints.iter_mut().zip(cotangent).for_each(|(adjoint, cell)| *adjoint = cell.get());
-        left.add(sweep, adjoints);
-        let [_, sign] = Op::CONSTANT_SLOPES.expect("it is a sum or a difference");
-        adjoints.iter_mut().for_each(|adjoint| *adjoint *= sign);
-        right.add(sweep, adjoints);
-    })
+    record(
+        left.varies() || right.varies(),
+        move || len::<A>(),
+        move |sweep, cotangent| {
+            let mut adjoints = [0.0; MOST];
+            let adjoints = &mut adjoints[..len::<A>()];
+            adjoints.iter_mut().zip(cotangent).for_each(|(adjoint, cell)| *adjoint = cell.get());
+            left.add(sweep, adjoints);
+            let [_, sign] = Op::CONSTANT_SLOPES.expect("it is a sum or a difference");
+            adjoints.iter_mut().for_each(|adjoint| *adjoint *= sign);
+            right.add(sweep, adjoints);
+        },
+    )
 }
 
 /// The floats of `a` and `b` as the factors of a product, whose rows, inner dimension and columns `shape` gives.
@@ -227,12 +289,19 @@ fn factors<A: Dense, B: Dense>(
 ) -> Option<Recorded> {
     let len = move || shape()[0] * shape()[2];
     let (left, right) = (Slots::of(a).filter(|_| len() <= MOST)?, Slots::of(b)?);
-    let (a, b) = (kept_for(right, &a.value), kept_for(left, &b.value));
+    let (a, b) = (kept_if(right.varies(), &a.value), kept_if(left.varies(), &b.value));
     record(left.varies() || right.varies(), len, move |sweep, cotangent| {
         let [rows, inner, columns] = shape();
         let cotangent = move |i: usize, j: usize| cotangent[..rows * columns][j * rows + i].get();
-        left.add_product(sweep, [rows, columns, inner], cotangent, move |j, k| b[..inner * columns][j * inner + k]);
-        right.add_product(sweep, [inner, rows, columns], move |k, i| a[..rows * inner][k * rows + i], cotangent);
+        left.add_product(sweep, [rows, columns, inner], cotangent, move |j, k| {
+            b[..inner * columns][j * inner + k]
+        });
+        right.add_product(
+            sweep,
+            [inner, rows, columns],
+            move |k, i| a[..rows * inner][k * rows + i],
+            cotangent,
+        );
     })
 }
 
@@ -254,20 +323,84 @@ pub fn dot<A: Dense, B: Dense>(a: &Dual<A>, b: &Dual<B>) -> Option<Recorded> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn inverse<A: Dense>(matrix: &Dual<A>, inverse: &impl Floats) -> Option<Recorded> {
     let slots = Slots::of(matrix)?;
-    let inverse = kept_for(slots, inverse);
-    record(slots.varies(), || len::<A>(), move |sweep, cotangent| {
-        let n = shape::<A>().0;
-        let side = move |i: usize, j: usize| inverse[..n * n][i * n + j];
-        let half = &product([n; 3], side, move |i: usize, j: usize| cotangent[..n * n][j * n + i].get());
-        slots.add_product(sweep, [n; 3], move |i, j| -half[j * n + i], side);
-    })
+    let inverse = kept_if(slots.varies(), inverse);
+    record(
+        slots.varies(),
+        || len::<A>(),
+        move |sweep, cotangent| {
+            let n = shape::<A>().0;
+            let side = move |i: usize, j: usize| inverse[..n * n][i * n + j];
+            let half = &mut [0.0; MOST][..n * n];
+            product(half, [n; 3], side, move |i, j| cotangent[..n * n][j * n + i].get());
+            let half = &*half;
+            slots.add_product(sweep, [n; 3], move |i, j| -half[j * n + i], side);
+        },
+    )
+}
+
+/// `X = A⁻¹ B`, so `B̄ = A⁻¹ X̄` and `Ā = -B̄ Xᵀ`. `factor` has Cholesky's factor of `A`, and the shadow of `A` itself.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn cholesky_solution<A: Dense, B: Dense>(
+    factor: &Dual<A>,
+    right: &Dual<B>,
+    solution: &impl Floats,
+) -> Option<Recorded> {
+    let (matrix, right) = (Slots::of(factor)?, Slots::of(right)?);
+    let varies = matrix.varies() || right.varies();
+    let (lower, solution) = (kept_if(varies, &factor.value), kept_if(matrix.varies(), solution));
+    record(
+        varies,
+        || len::<B>(),
+        move |sweep, cotangent| {
+            let (n, columns) = shape::<B>();
+            let of_right = &mut [0.0; MOST][..n * columns];
+            solve(of_right, [n, columns], lower, move |i, j| cotangent[..n * columns][j * n + i].get());
+            right.add(sweep, of_right);
+            if matrix.varies() {
+                let (of_matrix, of_right) = (&mut [0.0; MOST][..n * n], &*of_right);
+                product(
+                    of_matrix,
+                    [n, columns, n],
+                    move |i, k| -of_right[k * n + i],
+                    move |k, j| solution[..n * columns][k * n + j],
+                );
+                fold_symmetric(of_matrix, n);
+                matrix.add(sweep, of_matrix);
+            }
+        },
+    )
+}
+
+/// The gradient of `ln det A` is `A⁻¹`. `factor` is as in [`cholesky_solution`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn cholesky_ln_determinant<A: Dense>(factor: &Dual<A>) -> Option<Recorded> {
+    let matrix = Slots::of(factor)?;
+    let lower = kept_if(matrix.varies(), &factor.value);
+    record(
+        matrix.varies(),
+        || 1,
+        move |sweep, cotangent| {
+            let (n, cotangent) = (shape::<A>().0, cotangent[0].get());
+            let adjoints = &mut [0.0; MOST][..n * n];
+            solve(adjoints, [n, n], lower, move |i, j| if i == j { cotangent } else { 0.0 });
+            fold_symmetric(adjoints, n);
+            matrix.add(sweep, adjoints);
+        },
+    )
 }
 
 /// The shadow of a transpose, in any mode. It moves as the floats do, like those of a struct's fields.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn transpose<A: Dense, T: Floats<Element = A::Element>>(matrix: &Dual<A>, value: &T) -> Option<Shadow<T>> {
+pub fn transpose<A: Dense, T: Floats<Element = A::Element>>(
+    matrix: &Dual<A>,
+    value: &T,
+) -> Option<Shadow<T>> {
     let (from, to, (rows, columns)) = (matrix.slot(), Slot::zero(), shape::<A>());
-    let (source, target) = (floats_at(&matrix.value, from.place())?, value.origin(to.place_mut()).run(value.as_run()?));
-    source.peek_each(rows * columns, |i, shadow| target.element(i % rows * columns + i / rows).store(shadow));
+    let (source, target) =
+        (floats_at(&matrix.value, from.place())?, value.origin(to.place_mut()).run(value.as_run()?));
+    for column in 0..columns {
+        let source = source.range(column * rows..(column + 1) * rows);
+        source.peek_each(rows, |row, shadow| target.element(row * columns + column).store(shadow));
+    }
     Some(to.get())
 }

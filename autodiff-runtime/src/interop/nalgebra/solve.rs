@@ -176,9 +176,10 @@ impl<D: Dim> Stored<D> {
                 let solution = factor(&solution, size, columns);
                 match way {
                     Way::Push => factors.solved(way, &product(factor(source, size, size), solution), columns),
-                    Way::Pull => {
-                        product(factor(&factors.solved(way, source, columns), size, columns), solution.transposed())
-                    }
+                    Way::Pull => product(
+                        factor(&factors.solved(way, source, columns), size, columns),
+                        solution.transposed(),
+                    ),
                 }
             }
         });
@@ -195,7 +196,8 @@ impl<D: Dim> Stored<D> {
         let step = self.term(Step::new(), -1.0, || {
             let inverse = inverse.clone();
             move |way, source: &[f64]| {
-                let between = |side| product(factor(&product(side, factor(source, size, size)), size, size), side);
+                let between =
+                    |side| product(factor(&product(side, factor(source, size, size)), size, size), side);
                 let inverse = factor(&inverse, size, size);
                 if way == Way::Push { between(inverse) } else { between(inverse.transposed()) }
             }
@@ -344,7 +346,8 @@ impl<D: Dim> Factors<D> {
     #[inline]
     pub fn cofactors(&self) -> Option<Kept> {
         let (size, inverse) = (self.size.value(), self.transposed_inverse());
-        let (mut determinant, mut condition) = (self.rows.as_ref().map_or(1.0, |rows| rows.1), largest(&*inverse));
+        let (mut determinant, mut condition) =
+            (self.rows.as_ref().map_or(1.0, |rows| rows.1), largest(&*inverse));
         for triangle in self.lower.iter().chain(&self.upper) {
             determinant *= (0..size).map(|i| triangle[i * size + i]).product::<f64>();
             condition *= largest(&**triangle);
@@ -380,7 +383,9 @@ impl<D: Dim> Factors<D> {
             }
         });
         match &self.rows {
-            Some((rows, _)) if way == Way::Pull => Kept::floats(len, |target| reorder(target, &unknowns, rows)),
+            Some((rows, _)) if way == Way::Pull => {
+                Kept::floats(len, |target| reorder(target, &unknowns, rows))
+            }
             _ => unknowns,
         }
     }

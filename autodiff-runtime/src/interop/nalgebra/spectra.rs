@@ -7,8 +7,8 @@ use super::perturb::{Side, of_exponential};
 use super::solve::{Reads, Stored};
 use super::spectrum::Spectrum;
 use crate::interop::bulk::{Bending, Floats, Input, Kept, Operand, Source, Step, Way};
-use crate::real::{curvatures, partials};
 use crate::interop::record::fields;
+use crate::real::{curvatures, partials};
 use crate::rules::parts::{join_option, join_result};
 use crate::shadow::Dual;
 use crate::shadow::Place;
@@ -121,8 +121,9 @@ impl<F: Float, R: DimMin<C>, C: Dim, S: Storage<F, R, C>> SingularRules<F, R, C>
             + Allocator<DimMinimum<R, C>>,
     {
         let (operand, values) = (stored(this.value, this.place(), Reads::All), this.value.singular_values());
-        let spectrum =
-            operand.spectrum(|| Spectrum::singular::<F>(widened(this.value, operand.size.value()), &values.floats()));
+        let spectrum = operand.spectrum(|| {
+            Spectrum::singular::<F>(widened(this.value, operand.size.value()), &values.floats())
+        });
         operand.spectral(VALUES, &spectrum, Spectrum::of_ordered_values, values)
     }
 
@@ -143,9 +144,10 @@ impl<F: Float, R: DimMin<C>, C: Dim, S: Storage<F, R, C>> SingularRules<F, R, C>
         let found = this.value.clone_owned().svd(wants_u, wants_v);
         let spectrum = operand.spectrum(|| match (wants_u, wants_v) {
             (true, true) => triplets(&this.value, &found),
-            (false, false) => {
-                Spectrum::singular::<F>(widened(&this.value, operand.size.value()), &found.singular_values.floats())
-            }
+            (false, false) => Spectrum::singular::<F>(
+                widened(&this.value, operand.size.value()),
+                &found.singular_values.floats(),
+            ),
             _ => triplets(&this.value, &this.value.clone_owned().svd(true, true)),
         });
         let of_u = |spectrum: &Spectrum, way, source| spectrum.of_singular_vectors(Side::Left, way, source);
@@ -219,12 +221,25 @@ singular_fields! {
     v_t: Option<OMatrix<F, DimMinimum<R, C>, C>>, after OVector<F, DimMinimum<R, C>>, Option<OMatrix<F, R, DimMinimum<R, C>>>;
 }
 
-#[rules]
+#[rules(Sized)]
 impl<F: Float, R: DimMin<C>, C: Dim> SvdRules<F, R, C> for SVD<F, R, C>
 where
     DimMinimum<R, C>: DimSub<U1>,
-    DefaultAllocator: Allocator<R, C> + Allocator<C> + Allocator<R> + Allocator<DimDiff<DimMinimum<R, C>, U1>> + Allocator<DimMinimum<R, C>, C> + Allocator<DimMinimum<R, C>> + Allocator<R, DimMinimum<R, C>>,
+    DefaultAllocator: Allocator<R, C>
+        + Allocator<C>
+        + Allocator<R>
+        + Allocator<DimDiff<DimMinimum<R, C>, U1>>
+        + Allocator<DimMinimum<R, C>, C>
+        + Allocator<DimMinimum<R, C>>
+        + Allocator<R, DimMinimum<R, C>>,
 {
+    fn new(matrix: Dual<OMatrix<F, R, C>>, wants_u: Dual<bool>, wants_v: Dual<bool>) -> Dual<Self>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        SingularRules::__path_derivative_of_svd(matrix, wants_u, wants_v)
+    }
+
     /// `V S⁻¹ Uᵀ B`, through the fields, which the caller may have changed.
     fn solve<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
         this: Dual<&Self>,
@@ -239,22 +254,30 @@ where
             let (svd, place, columns) = (this.value, this.place(), right.value.shape_generic().1);
             let (u, v_t) = svd.u.as_ref().zip(svd.v_t.as_ref()).expect("it has solved with both");
             let ((rows, rank), unknowns) = (u.shape_generic(), v_t.shape_generic().1);
-            let u = field::<0, { key("u") }, _, Option<OMatrix<F, R, DimMinimum<R, C>>>>(place).field(0).lend(u);
-            let v_t = field::<0, { key("v_t") }, _, Option<OMatrix<F, DimMinimum<R, C>, C>>>(place).field(0).lend(v_t);
+            let u =
+                field::<0, { key("u") }, _, Option<OMatrix<F, R, DimMinimum<R, C>>>>(place).field(0).lend(u);
+            let v_t = field::<0, { key("v_t") }, _, Option<OMatrix<F, DimMinimum<R, C>, C>>>(place)
+                .field(0)
+                .lend(v_t);
             let values = field::<0, { key("singular_values") }, _, OVector<F, DimMinimum<R, C>>>(place);
-            let images = Operand::product(multiplying::<LEFT_TRANSPOSED>(rank, rows, columns), &u, &right, true);
+            let images =
+                Operand::product(multiplying::<LEFT_TRANSPOSED>(rank, rows, columns), &u, &right, true);
 
             // A value that is cut off is a constant infinity.
             let (len, rank_of) = (rank.value() * columns.value(), |position: usize| position % rank.value());
             let is_kept = |position: usize| svd.singular_values[rank_of(position)] > least.value;
-            let divisor = |i: usize| if is_kept(i) { svd.singular_values[rank_of(i)].widen() } else { f64::INFINITY };
+            let divisor =
+                |i: usize| if is_kept(i) { svd.singular_values[rank_of(i)].widen() } else { f64::INFINITY };
             let kept = || (0..len).filter(|&i| is_kept(i)).map(|i| (i, rank_of(i)));
             let divisors = Step::new().moves(Input::at(&svd.singular_values, values), kept).result(len);
-            let quotients: Kept = images.kept().iter().enumerate().map(|(i, image)| image / divisor(i)).collect();
+            let quotients: Kept =
+                images.kept().iter().enumerate().map(|(i, image)| image / divisor(i)).collect();
             let operands = [images, Operand::new(divisors, (0..len).map(divisor).collect())];
-            let step = Step::entrywise(operands, &*quotients, partials::div, Bending::Tabled(&curvatures::div));
+            let step =
+                Step::entrywise(operands, &*quotients, partials::div, Bending::Tabled(&curvatures::div));
             let quotients = Operand::new(step.result(len), quotients);
-            Step::product(multiplying::<LEFT_TRANSPOSED>(unknowns, rank, columns), &v_t, &quotients).finish(value)
+            Step::product(multiplying::<LEFT_TRANSPOSED>(unknowns, rank, columns), &v_t, &quotients)
+                .finish(value)
         };
         join_result(this.value.solve(right.value, least.value).map(with_shadow).map_err(Dual::constant))
     }
@@ -284,5 +307,7 @@ exponentials! {
 }
 
 pub mod methods {
-    pub use super::{DynamicExponential as _, EigenRules as _, SingularRules as _, StaticExponential as _, SvdRules as _};
+    pub use super::{
+        DynamicExponential as _, EigenRules as _, SingularRules as _, StaticExponential as _, SvdRules as _,
+    };
 }

@@ -13,8 +13,8 @@ use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::iter::{ColumnIter, ColumnIterMut, MatrixIter, MatrixIterMut, RowIter, RowIterMut};
 use nalgebra::{
-    Const, DefaultAllocator, Dim, DimRange, Dyn, IsContiguous, Matrix, MatrixView, MatrixViewMut, OMatrix, OVector,
-    RawStorage, RawStorageMut, U1,
+    Const, DefaultAllocator, Dim, DimRange, Dyn, IsContiguous, Matrix, MatrixView, MatrixViewMut, OMatrix,
+    OVector, RawStorage, RawStorageMut, U1,
 };
 
 queries! {
@@ -125,7 +125,9 @@ impl<T: nalgebra::Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IntoSource 
 
 /// Pairs the entries that nalgebra hands to a closure, by columns, with their shadows.
 #[inline]
-fn in_turn<'a, T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(matrix: &Dual<&'a Matrix<T, R, C, S>>) -> impl FnMut(T) -> Dual<T> + use<'a, T, R, C, S> {
+fn in_turn<'a, T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Dual<&'a Matrix<T, R, C, S>>,
+) -> impl FnMut(T) -> Dual<T> + use<'a, T, R, C, S> {
     let (origin, mut entries) = (origin(matrix), matrix.value.iter());
     move |value| Dual { value, shadow: origin.locate(entries.next().expect("each entry comes once")).load() }
 }
@@ -187,9 +189,9 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
         DefaultAllocator: Allocator<R, C>,
     {
         let (mut left, mut right, mut results) = (in_turn(&this), in_turn(&other), Made::new());
-        let value = this.value.zip_map(other.value, |x, y| {
-            results.keep(apply_both(again(&mut function), left(x), right(y)))
-        });
+        let value = this
+            .value
+            .zip_map(other.value, |x, y| results.keep(apply_both(again(&mut function), left(x), right(y))));
         results.finish(value)
     }
 
@@ -221,24 +223,32 @@ impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> EntryRules<F, R, C, S> fo
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let (origin, mut right) = (origin_mut(&this), in_turn(&other));
-        this.value.zip_apply(other.value, |x, y| apply_both(again(&mut function), origin.lend(x), right(y)).value);
+        this.value
+            .zip_apply(other.value, |x, y| apply_both(again(&mut function), origin.lend(x), right(y)).value);
         unit()
     }
 }
 
 #[rules]
 impl<F: Float, D: Dim, S: RawStorage<F, D, D>> DiagonalEntryRules<F, D> for Matrix<F, D, D, S> {
-    fn map_diagonal<U: nalgebra::Scalar>(this: Dual<&Self>, mut function: Dual<impl FnMut(F) -> U>) -> Dual<OVector<U, D>>
+    fn map_diagonal<U: nalgebra::Scalar>(
+        this: Dual<&Self>,
+        mut function: Dual<impl FnMut(F) -> U>,
+    ) -> Dual<OVector<U, D>>
     where
         DefaultAllocator: Allocator<D>,
     {
         let (origin, mut results) = (origin(&this), Made::new());
         let mut entries = (0..).map(|i| origin.lend(&this.value[(i, i)]).copied());
-        let value = this.value.map_diagonal(|_| results.keep(apply(again(&mut function), entries.next().expect("it has no end"))));
+        let value = this.value.map_diagonal(|_| {
+            results.keep(apply(again(&mut function), entries.next().expect("it has no end")))
+        });
         results.finish(value)
     }
 }
 
 pub mod methods {
-    pub use super::{DiagonalEntryRules as _, EntryRules as _, IteratorRules as _, ShapeRules as _, ViewRules as _};
+    pub use super::{
+        DiagonalEntryRules as _, EntryRules as _, IteratorRules as _, ShapeRules as _, ViewRules as _,
+    };
 }

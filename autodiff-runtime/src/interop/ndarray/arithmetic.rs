@@ -4,8 +4,8 @@ use super::Storage;
 use super::construct::{function_rules, positions};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Update, Weights, array_operators,
-    each_entry, operate, operate_on, queries, sparse,
+    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Update, Weights,
+    array_operators, each_entry, operate, operate_on, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform};
 use crate::real::{curvatures, partials};
@@ -15,7 +15,8 @@ use crate::shadow::Dual;
 use autodiff_macros::rules;
 use ndarray::linalg::{Dot, general_mat_mul, general_mat_vec_mul};
 use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView, Ix1, Ix2, LinalgScalar, ArrayView2, ArrayViewMut2, Axis, Dimension, RemoveAxis, ShapeBuilder,
+    Array, ArrayBase, ArrayRef, ArrayView, ArrayView2, ArrayViewMut2, Axis, Dimension, Ix1, Ix2,
+    LinalgScalar, RemoveAxis, ShapeBuilder,
 };
 use num_traits::{Float, FromPrimitive};
 

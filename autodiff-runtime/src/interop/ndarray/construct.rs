@@ -1,7 +1,7 @@
 //! Making arrays, and copying them.
 
-use super::{Owning, Storage};
 use super::elements::made_in_order;
+use super::{Owning, Storage};
 use crate::Scalar;
 use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, Terms, keep, origin};
 use crate::interop::literal::{Listed, expect_listed};
@@ -12,8 +12,8 @@ use crate::rules::parts::{again, apply, join_pair, join_result, produce};
 use crate::shadow::Dual;
 use autodiff_macros::rules;
 use ndarray::{
-    ArcArray, Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension, Ix1, Order,
-    RemoveAxis, ShapeArg, ShapeBuilder, ShapeError, StrideShape,
+    ArcArray, Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension,
+    Ix1, Order, RemoveAxis, ShapeArg, ShapeBuilder, ShapeError, StrideShape,
 };
 use num_traits::{Float, One, Zero};
 
@@ -134,7 +134,10 @@ fn copy_of<T: Floats, Copied: Floats>(original: &Dual<T>, copy: Copied) -> Dual<
 }
 
 /// A `CowArray` with elements of its own, which a write therefore never moves.
-fn unshared<'a, F: Scalar, D: Dimension>(step: Step<impl Terms>, array: CowArray<'a, F, D>) -> Dual<CowArray<'a, F, D>> {
+fn unshared<'a, F: Scalar, D: Dimension>(
+    step: Step<impl Terms>,
+    array: CowArray<'a, F, D>,
+) -> Dual<CowArray<'a, F, D>> {
     let is_dense = array.as_slice_memory_order().is_some();
     let owned = step.finish(if is_dense { array.into_owned() } else { with_gaps(&array) });
     let origin = owned.value.origin(owned.slot().place());
@@ -348,6 +351,7 @@ pub mod methods {
         BufferRules as _, ConstructorRules as _, MatrixConstructorRules as _, VectorConstructorRules as _,
     };
     pub use super::{
-        CopyRules as _, CowCopyRules as _, IntoOwnedRules as _, SharingRules as _, VectorCopyRules as _, ViewCopyRules as _,
+        CopyRules as _, CowCopyRules as _, IntoOwnedRules as _, SharingRules as _, VectorCopyRules as _,
+        ViewCopyRules as _,
     };
 }

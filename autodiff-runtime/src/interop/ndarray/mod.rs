@@ -25,7 +25,10 @@ use crate::shadow::adjust::{Beyond, Follow, Step};
 use crate::shadow::place::Holding;
 use crate::shadow::project::{Pointer, Subscript, referent};
 use crate::shadow::strided::{Layout, Origin, Part};
-use ndarray::{ArcArray, DataOwned, OwnedArcRepr, ArrayBase, ArrayRef, Axis, CowRepr, Data, Dim, Dimension, OwnedRepr, SliceInfo, ViewRepr};
+use ndarray::{
+    ArcArray, ArrayBase, ArrayRef, Axis, CowRepr, Data, DataOwned, Dim, Dimension, OwnedArcRepr, OwnedRepr,
+    SliceInfo, ViewRepr,
+};
 use std::ops::Index;
 
 /// The ways to hold elements that a shadow can follow.
@@ -69,8 +72,8 @@ impl<A> Storage for OwnedArcRepr<A> {
     fn expect_settled<D: Dimension>(array: &ArcArray<A, D>) {
         assert!(
             array.is_empty() || array.as_slice_memory_order().is_some(),
-            "a derivative cannot follow an `ArcArray` that has gaps between its elements. Take a view with `slice`, \
-             or a copy with `to_owned`"
+            "a derivative cannot follow an `ArcArray` that has gaps between its elements. Take a view with `slice` \
+             instead"
         );
     }
 
