@@ -2,7 +2,7 @@
 
 use super::step::Term;
 use super::vectors::is_zero;
-use super::{Kept, Map, Source, Step, Terms, Way};
+use super::{Kept, Map, Source, Step, Terms, Way, With};
 use crate::tape::run::has_steps;
 use crate::tape::trace::{self, FlatRule};
 use crate::tape::{apex, new_slots};
@@ -77,7 +77,7 @@ impl Step {
     pub fn bilinear<L: Map, R: Map>(
         (left, along_left): (&impl Source, impl Fn(Kept) -> L + 'static),
         (right, along_right): (&impl Source, impl Fn(Kept) -> R + 'static),
-    ) -> Step<(Option<Term<L>>, Option<Term<R>>)> {
+    ) -> With<Option<Term<L>>, R> {
         let terms = (
             Term::of(left.input(), || along_left(right.kept())),
             Term::of(right.input(), || along_right(left.kept())),

@@ -254,7 +254,7 @@ impl<F: Float> FromRule<Vec<F>> for DVector<F> {
 
 impl<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>> Listed<F> for Matrix<F, R, C, S> {
     fn with_entries(self, entries: Dual<&[F]>) -> Dual<Self> {
-        let (made, mut listed) = (self.floats(), entries.value.floats());
+        let (made, mut listed) = (self.kept(), entries.value.kept());
         if made.len() == listed.len() {
             listed = by_rows(self.shape()).map(|position| listed[position]).collect();
         }

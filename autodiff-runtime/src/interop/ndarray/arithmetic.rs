@@ -4,7 +4,7 @@ use super::Storage;
 use super::construct::{function_rules, positions};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Step, Update, Weights,
+    Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Source, Step, Update, Weights,
     array_operators, each_entry, operate, operate_on, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform};
@@ -100,7 +100,7 @@ fn factor<'a, F: Scalar, D: Dimension>(
 fn factors<'a, 'b, F: Scalar, D: Dimension, E: Dimension>(
     a: &Dual<&'a ArrayRef<F, D>>,
     b: &Dual<&'b ArrayRef<F, E>>,
-) -> (Product, Dual<ArrayView<'a, F, D>>, Dual<ArrayView<'b, F, E>>) {
+) -> (Product, impl Source + use<'a, F, D, E>, impl Source + use<'b, F, D, E>) {
     let rows = if a.value.ndim() == 2 { a.value.shape()[0] } else { 1 };
     let (inner, columns) = (b.value.shape()[0], b.value.shape().get(1).copied().unwrap_or(1));
     let ((left, left_order), (right, right_order)) = (factor(a), factor(b));
@@ -277,9 +277,10 @@ impl<F: Scalar + Float + FromPrimitive, D: Dimension> ArithmeticRules<F, D> for 
 #[track_caller]
 fn add_to_multiple<F: Scalar, D: Dimension>(
     (alpha, beta): (Dual<F>, Dual<F>),
-    (a, b): (Dual<&ArrayRef<F, Ix2>>, Dual<&ArrayRef<F, D>>),
+    a: Dual<&ArrayRef<F, Ix2>>,
+    b: Dual<&ArrayRef<F, D>>,
     c: Dual<&mut ArrayRef<F, D>>,
-    original: fn(F, &ArrayRef<F, Ix2>, &ArrayRef<F, D>, F, &mut ArrayRef<F, D>),
+    original: impl FnOnce(F, &ArrayRef<F, Ix2>, &ArrayRef<F, D>, F, &mut ArrayRef<F, D>),
 ) -> Dual<()> {
     let update = Update::of(&alpha, &beta, &c);
     original(alpha.value, a.value, b.value, beta.value, c.value);
@@ -291,12 +292,12 @@ fn add_to_multiple<F: Scalar, D: Dimension>(
 function_rules! {
     ['c, F: Scalar + LinalgScalar] general_mat_mul of general_mat_mul::<F>,
     |alpha: F, a: &'a ArrayRef<F, Ix2>, b: &'b ArrayRef<F, Ix2>, beta: F, c: &'c mut ArrayRef<F, Ix2>| -> () {
-        add_to_multiple((alpha, beta), (a, b), c, general_mat_mul)
+        add_to_multiple((alpha, beta), a, b, c, general_mat_mul)
     }
 
     ['c, F: Scalar + LinalgScalar] general_mat_vec_mul of general_mat_vec_mul::<F>,
     |alpha: F, a: &'a ArrayRef<F, Ix2>, x: &'b ArrayRef<F, Ix1>, beta: F, y: &'c mut ArrayRef<F, Ix1>| -> () {
-        add_to_multiple((alpha, beta), (a, x), y, general_mat_vec_mul)
+        add_to_multiple((alpha, beta), a, x, y, general_mat_vec_mul)
     }
 }
 
