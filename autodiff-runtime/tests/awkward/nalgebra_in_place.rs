@@ -136,7 +136,7 @@ table! { solutions:
     }) => {
         let x = Vector2::new(p[4], p[5]);
         (Matrix2::from_column_slice(p) + x * x.transpose() * p[4]).cholesky().map(|factor| factor.l())
-    }, solvable().only(|p| p[0] == 2.0);
+    }, systems().only(|p| p[0] == 2.0);
     |p| {
         let (mut a, mut x) = (Matrix2::from_column_slice(p), [Vector2::new(p[4], p[5]); 2]);
         let is_solved = a.lu().solve_mut(&mut x[0]) && a.qr().solve_mut(&mut x[1]) && a.try_inverse_mut();

@@ -46,9 +46,9 @@ impl<T: Copy + Default> Kept<T> {
     }
 
     fn of_buffer(mut buffer: impl AsMut<[T]> + 'static) -> Self {
-        let (items, len) = (buffer.as_mut().as_mut_ptr(), buffer.as_mut().len());
+        let items = std::ptr::from_mut(buffer.as_mut());
         // SAFETY: a vector's items do not move with it, and the owner does nothing but drop it.
-        let items = unsafe { std::slice::from_raw_parts(items, len) };
+        let items = unsafe { &*items };
         Self { items, _owner: Some(Rc::new(Owner::Buffer { _items: Box::new(buffer) })) }
     }
 }
