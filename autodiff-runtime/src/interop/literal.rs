@@ -35,6 +35,16 @@ fn expect_same(is_same: bool) {
     );
 }
 
+/// What `azip!` makes of its first part.
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow a varying `{Part}` into `azip!`",
+    note = "it needs the feature `ndarray`, and takes arrays, views and their lanes"
+)]
+pub trait Zipping<Part>: Sized {
+    #[track_caller]
+    fn start(first: Dual<Part>) -> Dual<Self>;
+}
+
 /// The bits of an entry, if it is a float.
 #[inline]
 fn bits<T>(entry: &T) -> Option<u64> {
@@ -106,6 +116,28 @@ pub trait Literal: Sized {
         Self: FnOnce((T, usize)) -> V,
     {
         repeated(entry, |entry| self((entry, count.value)))
+    }
+
+    /// The `Zip` that an `azip!` starts with. The receiver makes it, since generated code cannot name that type.
+    #[inline]
+    fn __zip<Part, Zip>(self, first: Part) -> Zip
+    where
+        Self: FnOnce(Part) -> Zip,
+    {
+        self(first)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn __derivative_of___zip<Part, Zip: Zipping<Part>>(
+        self,
+        _: Place<Unknown>,
+        first: Dual<Part>,
+    ) -> Dual<Zip>
+    where
+        Self: FnOnce(Part) -> Zip,
+    {
+        Zip::start(first)
     }
 }
 

@@ -5,15 +5,19 @@
 #![allow(clippy::too_many_arguments, clippy::type_complexity, reason = "a rule has its original's signature")]
 
 mod arithmetic;
+mod blas;
 mod construct;
 mod decompose;
 mod determinant;
 mod edit;
+mod factors;
 mod geometry;
 mod matrices;
 mod norms;
+mod overwrite;
 mod perturb;
 mod poses;
+mod small;
 mod solve;
 mod spectra;
 mod spectrum;
@@ -22,11 +26,14 @@ mod views;
 
 pub mod methods {
     pub use super::arithmetic::methods::*;
+    pub use super::blas::methods::*;
     pub use super::construct::methods::*;
     pub use super::decompose::methods::*;
     pub use super::edit::methods::*;
+    pub use super::factors::methods::*;
     pub use super::geometry::methods::*;
     pub use super::norms::NormRules as _;
+    pub use super::overwrite::methods::*;
     pub use super::spectra::methods::*;
     pub use super::views::methods::*;
 }
@@ -54,7 +61,7 @@ impl<F: Scalar + RealField> Float for F {}
 /// The origin of a matrix's entries. `view` is how they are held, if they are borrowed.
 ///
 /// The kind of storage is told from the matrix itself, so that generic code needs no bound beyond nalgebra's.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn origin_held<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     matrix: &Matrix<T, R, C, S>,
     place: Place<Matrix<T, R, C, S>>,
@@ -77,19 +84,27 @@ fn origin_held<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
 /// Flat order is by columns, as nalgebra's linear indices are.
 impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Entries for Matrix<T, R, C, S> {
     type Element = T;
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn origin(&self, place: Place<Self>) -> Origin<T> {
         origin_held(self, place, Holding::Exclusive)
     }
     #[inline]
     fn runs<'a>(&'a self, visit: &mut dyn FnMut(&'a [T])) {
-        let ((rows, columns), (down, across)) = (self.shape(), self.strides());
-        if down == 1 && (across == rows || columns == 1) && !self.is_empty() {
-            // SAFETY: with these strides the storage has no gaps, so the slice holds only this matrix's entries.
-            visit(&unsafe { self.data.as_slice_unchecked() }[..rows * columns]);
-        } else {
-            self.iter().for_each(|entry| visit(std::slice::from_ref(entry)));
+        match self.as_run() {
+            Some(all) => visit(all),
+            None => self.iter().for_each(|entry| visit(std::slice::from_ref(entry))),
         }
+    }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn as_run(&self) -> Option<&[T]> {
+        let ((rows, columns), (down, across)) = (self.shape(), self.strides());
+        let is_run = down == 1 && (across == rows || columns == 1) && !self.is_empty();
+        // SAFETY: with these strides the storage has no gaps, so the slice holds only this matrix's entries.
+        is_run.then(|| &unsafe { self.data.as_slice_unchecked() }[..rows * columns])
+    }
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
 }
 

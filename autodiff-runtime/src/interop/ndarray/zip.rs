@@ -3,6 +3,7 @@
 //! A part of no dimensions may be only one word. It has one item, so its origin's first word is that item's shadow.
 
 use super::elements::from_duals;
+use crate::interop::literal::Zipping;
 use crate::rules::convert::FromRule;
 use crate::rules::iterator::IntoSource;
 use crate::rules::parts::unit;
@@ -10,6 +11,7 @@ use crate::shadow::closure::Callback;
 use crate::shadow::strided::{Origin, Part};
 use crate::shadow::{Dual, Shadow};
 use autodiff_macros::rules;
+use ndarray::iter::Indices;
 use ndarray::{Array, ArrayView, Dimension, IntoNdProducer, NdProducer, Zip};
 
 /// The shadow of a `Zip` that has the first `count` parts of `zip`, and then `part`.
@@ -44,6 +46,51 @@ where
         Dual { shadow: with_part(&source.shadow, 0, &source), value: Self::from(source.value) }
     }
 }
+
+#[diagnostic::do_not_recommend]
+impl<Source, P, D> Zipping<Source> for Zip<(P,), D>
+where
+    Self: FromRule<Source>,
+{
+    fn start(first: Dual<Source>) -> Dual<Self> {
+        Self::from_dual(first)
+    }
+}
+
+/// The indices are its first part, and are constants.
+#[diagnostic::do_not_recommend]
+impl<Source, P, A, D: Copy + Dimension> Zipping<Source> for Zip<(Indices<D>, P), D>
+where
+    Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
+    P: NdProducer<Dim = D>,
+{
+    fn start(first: Dual<Source>) -> Dual<Self> {
+        Dual { shadow: with_part(&Shadow::<Self>::zero(), 1, &first), value: Self::indexed(first.value) }
+    }
+}
+
+#[rules(Sized)]
+impl<P: NdProducer<Dim = D>, D: Copy + Dimension> IndexedZipRules<P, D> for Zip<(Indices<D>, P), D> {
+    fn indexed<Source, A>(source: Dual<Source>) -> Dual<Self>
+    where
+        Source: IntoNdProducer<Dim = D, Output = P, Item = P::Item> + IntoSource<Cursor = Origin<A>>,
+    {
+        Self::start(source)
+    }
+}
+
+macro_rules! indices {
+    ($($Index:ty),*) => {$(
+        impl Part for $Index {
+            type Element = ();
+            #[inline]
+            fn first_element(&self) -> *const () {
+                std::ptr::null()
+            }
+        }
+    )*};
+}
+indices!(usize, (usize, usize), (usize, usize, usize), (usize, usize, usize, usize));
 
 macro_rules! zips {
     ($($Rules:ident of $count:literal: $($P:ident $item:ident $position:literal),*;)*) => {
@@ -90,7 +137,7 @@ macro_rules! zips {
         })*
 
         pub mod methods {
-            pub use super::{$($Rules as _),*};
+            pub use super::{IndexedZipRules as _, $($Rules as _),*};
         }
     };
 }
