@@ -77,7 +77,7 @@ pages! {
     types: "types.md",
     standard_library: "std.md",
     // Its programs need the features, but the page is shown without them.
-    #[cfg(any(not(doctest), all(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "wide")))]
+    #[cfg(any(not(doctest), all(feature = "nalgebra", feature = "rand", feature = "rayon")))]
     ecosystem: "ecosystem.md",
     rules: "rules.md",
     limits: "limits.md",

@@ -68,6 +68,7 @@ fn a_coarse_bisection_is_found_though_no_derivative_passes_through_it() {
 }
 
 #[differentiable]
+#[allow(clippy::needless_range_loop, reason = "it is to be a kernel")]
 fn on_a_grid(values: &[f64], level: f64) -> f64 {
     let mut total = 0.0;
     for i in 0..values.len() {

@@ -72,11 +72,11 @@ fn renamed_callee(x: f64, y: f64) -> f64 {
 
 #[differentiable]
 fn configured_blocks(x: f64, y: f64) -> f64 {
-    #[cfg(any())]
+    #[cfg(not(test))]
     {
         missing(x, y)
     }
-    #[cfg(all())]
+    #[cfg(test)]
     {
         x.powf(y)
     }

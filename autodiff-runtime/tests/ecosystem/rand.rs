@@ -213,14 +213,14 @@ fn unmarked_noise(rng: &mut impl Rng) -> f64 {
 }
 
 #[differentiable]
-fn jittered(x: f64, rng: &mut StdRng) -> f64 {
+fn shaken(x: f64, rng: &mut StdRng) -> f64 {
     x + rng.random::<f64>()
 }
 
 #[differentiable]
 fn with_both_helpers(x: f64) -> f64 {
     let mut rng = StdRng::seed_from_u64(1);
-    jittered(x * x, &mut rng) + unmarked_noise(&mut rng)
+    shaken(x * x, &mut rng) + unmarked_noise(&mut rng)
 }
 
 #[test]

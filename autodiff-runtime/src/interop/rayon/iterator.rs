@@ -1,5 +1,7 @@
 //! The type that a varying parallel iterator has in a derivative, and its methods.
 
+#![allow(clippy::type_complexity, reason = "each side of a `zip` has a base and a stage")]
+
 use super::source::Variation;
 use super::stage::{
     Both, Cloned, Constants, Copied, Filter, FilterMap, Made, Map, Stage, apply, combine, compare, make,
@@ -266,6 +268,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
 }
 
 #[rules(IndexedParallelIterator)]
+
 impl<I: IndexedParallelIterator, V: Variation<Self, Base: IndexedParallelIterator>> IndexedRules<V> for I {
     fn enumerate(this: Dual<Self, Items<Self, V>>) -> Adapted<Enumerate<V::Base>, Both<Constants, V::Stage>> {
         V::open(this).over(|base| base.enumerate()).then(|stage| Both(Constants, stage)).track()
