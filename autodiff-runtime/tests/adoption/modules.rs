@@ -93,10 +93,10 @@ fn through_methods_marked_alone(x: f64, y: f64) -> f64 {
 
 #[cfg_attr(all(), differentiable)]
 mod switched_on {
-    #[cfg(not(test))]
+    #[cfg(false)]
     pub fn ratio(_: Missing) {}
 
-    #[cfg(test)]
+    #[cfg(true)]
     pub fn ratio(x: f64, y: f64) -> f64 {
         x / y
     }

@@ -72,11 +72,11 @@ fn renamed_callee(x: f64, y: f64) -> f64 {
 
 #[differentiable]
 fn configured_blocks(x: f64, y: f64) -> f64 {
-    #[cfg(not(test))]
+    #[cfg(false)]
     {
         missing(x, y)
     }
-    #[cfg(test)]
+    #[cfg(true)]
     {
         x.powf(y)
     }

@@ -120,9 +120,9 @@ fn spread(w: &[f64], last: usize) -> f64 {
 #[test]
 fn gradients_from_several_threads_outlast_the_panics_of_others() {
     let one = |run: usize| {
-        let (w, last) = ([run as f64, 1.0, -2.0], if run % 7 == 0 { run % 20 } else { usize::MAX });
+        let (w, last) = ([run as f64, 1.0, -2.0], if run.is_multiple_of(7) { run % 20 } else { usize::MAX });
         let gradient = std::panic::catch_unwind(|| gradient!(spread, &w, last)).ok();
-        assert_eq!(gradient, (run % 7 != 0).then(|| w.map(|w| 380.0 * w).to_vec()));
+        assert_eq!(gradient, (!run.is_multiple_of(7)).then(|| w.map(|w| 380.0 * w).to_vec()));
     };
     std::thread::scope(|scope| {
         for first in [0, 250] {
