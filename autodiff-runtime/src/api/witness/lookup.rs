@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 /// Finds a function by its path, or by the last names in it.
 ///
-/// The program's own functions come before the C math library's, and those before the `libm` crate's.
+/// The program's own functions come before the C math library's, and those before the built-in rules for other crates.
 ///
 /// # Errors
 ///
@@ -32,8 +32,7 @@ use std::sync::Arc;
 /// # Ok::<(), witness::LookupError>(())
 /// ```
 pub fn named(name: &str) -> Result<Found, LookupError> {
-    let rank =
-        |witness: &Witness| (witness.origin() == Origin::BuiltIn, witness.name().starts_with("libm::"));
+    let rank = |it: &Witness| (it.origin() == Origin::BuiltIn).then(|| !it.name().starts_with("cmath::"));
     let has_name = |witness: &&Witness| is_named(witness.name(), name);
     let matches = TABLE.witnesses.iter().filter(has_name);
     let best = matches.clone().map(rank).min();
