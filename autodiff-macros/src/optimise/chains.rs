@@ -27,7 +27,8 @@ pub enum Consumer<'e> {
 
 /// The chain that this call ends, if its methods are std's. It has one closure at most.
 pub fn chain_of(call: &Call) -> Option<Chain<'_>> {
-    let (receiver, name) = call.as_method().filter(|(receiver, _)| is_made(receiver))?;
+    let (receiver, name) =
+        call.as_method().filter(|(receiver, _)| is_made(receiver) && !is_parallel(receiver))?;
     let ((source, stage), consumer) = match (name.as_str(), call.arguments.as_slice()) {
         ("sum", []) => {
             (mapped(receiver).map_or((receiver, None), |(source, it)| (source, Some(it))), Consumer::Sum)
@@ -90,4 +91,10 @@ fn in_place(expr: &Expr, arity: usize) -> Option<&Closure> {
     };
     let may_leave = closure.body.any(&may_return) || may_leave_unseen(&closure.body);
     (closure.parameters.len() == arity && !closure.is_move && !may_leave).then_some(closure)
+}
+
+/// Whether it looks like one of rayon's iterators. No loop can stand for that, and its closures are compiled by themselves.
+fn is_parallel(iterator: &Expr) -> bool {
+    let method = iterator.as_call().and_then(Call::as_method);
+    method.is_some_and(|(receiver, name)| hints::is_parallel(&name) || is_parallel(receiver))
 }

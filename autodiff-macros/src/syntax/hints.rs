@@ -137,7 +137,7 @@ pub fn runs_in_parallel(name: &str) -> bool {
     among("join", name)
 }
 
-/// Functions that make a value of their own type. This and the next two only word the error for a missing feature.
+/// Functions that make a value of their own type. This and the next only word the error for a missing feature.
 pub fn is_constructor(name: &str) -> bool {
     guess(name.starts_with("from_")) || among("new with_capacity zeros ones identity repeat splat", name)
 }
@@ -147,7 +147,7 @@ pub fn reaches_elements(name: &str) -> bool {
     among("iter iter_mut into_iter as_slice sum map mapv fold push try_push insert extend", name)
 }
 
-/// Methods that start one of rayon's iterators.
+/// Methods that start one of rayon's iterators. One that is missed is slower, or has a vaguer error.
 pub fn is_parallel(name: &str) -> bool {
     among("par_iter par_iter_mut into_par_iter par_chunks par_chunks_mut par_chunks_exact par_windows", name)
 }

@@ -26,9 +26,13 @@ struct Marks {
     boundary: usize,
 }
 
+/// Each activation writes its length, so those of two tasks share no cache line.
+#[repr(align(128))]
+pub(super) struct Stack(Vec<u8>);
+
 #[derive(Default)]
 pub(super) struct Records {
-    pub(super) stacks: Vec<Vec<u8>>,
+    pub(super) stacks: Vec<Stack>,
     /// How many activations have started and not finished.
     depth: usize,
     marks: Marks,
@@ -139,7 +143,7 @@ impl Records {
     /// The running activation's stack, which has been written as far as `next`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn stack_up_to(&mut self, next: *mut u8) -> &mut Vec<u8> {
-        let stack = &mut self.stacks[self.depth - 1];
+        let stack = &mut self.stacks[self.depth - 1].0;
         let len = next.addr().wrapping_sub(stack.as_ptr().addr());
         assert!(len <= stack.capacity(), "compiled code runs inside its own activation");
         // SAFETY: a cursor starts in this stack's spare capacity, and has written every byte that it moved past.
@@ -161,7 +165,7 @@ impl Records {
 
     #[cold]
     fn deepen(&mut self) {
-        self.stacks.push(vec![0; FLOOR]);
+        self.stacks.push(Stack(vec![0; FLOOR]));
     }
 
     /// A panic that ends an activation leaves its operations without a reverse.
@@ -172,13 +176,13 @@ impl Records {
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.stacks.iter_mut().for_each(|stack| stack.truncate(FLOOR));
+        self.stacks.iter_mut().for_each(|stack| stack.0.truncate(FLOOR));
         self.depth = 0;
     }
 
     #[inline]
     pub(super) fn bytes(&self, of_stack: fn(&Vec<u8>) -> usize) -> usize {
-        self.stacks.iter().map(of_stack).sum()
+        self.stacks.iter().map(|stack| of_stack(&stack.0)).sum()
     }
 }
 
@@ -200,7 +204,7 @@ impl Activation {
                     records.deepen();
                 }
                 let (stack, marks) =
-                    (&mut records.stacks[records.depth], Marks { marked: tape.position(), boundary: 0 });
+                    (&mut records.stacks[records.depth].0, Marks { marked: tape.position(), boundary: 0 });
                 records.depth += 1;
                 IS_INTERRUPTED.with(|it| it.set(false));
                 (
@@ -247,7 +251,7 @@ impl Sweep<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enter(&mut self, reverse: impl FnOnce(&mut Back)) {
         let [depth, start, len, boundary] = self.words();
-        let (records, cells, is_careful) = (&self.stacks[depth][..len], self.cells(), self.is_careful());
+        let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
         let sweep = std::cell::RefCell::new(self);
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
         let mut back = Back { records, cells, boundary, catch_up: &catch_up, is_careful };

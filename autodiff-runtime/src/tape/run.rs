@@ -14,8 +14,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// The shadow of a map: for the hash of each key, where its record is in the arena.
 pub(crate) type Records = HashMap<u128, *mut u8>;
 
-/// The memory of one derivative.
+/// The memory of one derivative. Those of two tasks share no cache line.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Workspace {
     // Dropped first: its pullbacks live in the arena.
     pub(crate) tape: Tape,
@@ -153,6 +154,10 @@ pub(crate) struct Lease(pub(super) Rc<Workspace>);
 const LARGE_BYTES: usize = 16 << 20;
 const IDLE_RUNS: u32 = 8;
 
+pub(super) fn is_idle(used_bytes: usize, capacity: usize) -> bool {
+    used_bytes < capacity / 8
+}
+
 impl Lease {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new() -> Self {
@@ -191,10 +196,15 @@ impl Workspace {
         own
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn capacity_bytes(&mut self) -> usize {
+        self.tape.capacity_bytes() + self.arena.allocated_bytes()
+    }
+
     /// Empties it, and says whether it is worth keeping.
     pub(super) fn reset(&mut self) -> bool {
-        let capacity = self.tape.capacity_bytes() + self.arena.allocated_bytes();
-        let is_idle = capacity > LARGE_BYTES && self.used_bytes() < capacity / 8;
+        let capacity = self.capacity_bytes();
+        let is_idle = capacity > LARGE_BYTES && is_idle(self.used_bytes(), capacity);
         self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
         self.tape.clear();
         self.tables.get_mut().clear();

@@ -1,6 +1,6 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
-use super::records::Position;
+use super::records::{Position, Stack};
 use super::{Deferred, Node, Step, Tape};
 use crate::real::times;
 use std::cell::Cell;
@@ -16,7 +16,7 @@ pub struct Sweep<'t> {
     /// What is still to be swept.
     nodes: &'t [Node],
     steps: &'t [Step],
-    pub(super) stacks: &'t [Vec<u8>],
+    pub(super) stacks: &'t [Stack],
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],

@@ -15,7 +15,7 @@ use std::sync::Mutex;
 #[derive(Default)]
 pub(super) struct Tasks {
     used: Vec<Recording>,
-    /// What the run before this one used.
+    /// What earlier runs used.
     spare: Vec<Recording>,
     /// Arrays of adjoints, which are zero between sweeps.
     zeros: Rc<Cell<Vec<Vec<f64>>>>,
@@ -33,12 +33,18 @@ impl Tasks {
         }
     }
 
+    /// Which task gets which workspace is up to chance, so they are given up together once they are mostly idle.
     fn recycle(&mut self) {
-        if self.used.is_empty() {
-            self.zeros.take();
+        let (used, mut capacity) = (self.used_bytes(), 0);
+        self.spare.extend(self.used.drain(..).rev());
+        self.spare.retain_mut(|task| {
+            let Some(workspace) = Rc::get_mut(&mut task.0) else { return false };
+            capacity += workspace.capacity_bytes();
+            workspace.reset()
+        });
+        if run::is_idle(used, capacity) {
+            *self = Self::default();
         }
-        self.spare = std::mem::take(&mut self.used);
-        self.spare.retain_mut(|task| Rc::get_mut(&mut task.0).is_some_and(Workspace::reset));
     }
 }
 
@@ -150,6 +156,13 @@ impl Task {
     #[inline]
     pub(crate) fn expect_running(&self) {
         assert!(self.0.is_innermost(), "a task stays on its thread, and ends before the one around it");
+    }
+
+    /// Whether it should give way to another. Tasks of one size reuse each other's memory, and share out well in reverse.
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        let Position { nodes, steps } = run::with_workspace(|workspace| workspace.tape.position());
+        nodes + steps >= 1 << 13
     }
 
     pub(crate) fn finish(self) -> Recording {

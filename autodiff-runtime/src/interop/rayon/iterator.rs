@@ -28,14 +28,20 @@ pub struct Parallel<B, S> {
 }
 
 /// A task, and what it has made of its items so far.
-struct Piece<'s, A> {
+struct Open<'s, A> {
     state: A,
     loans: Loans<'s>,
     task: Task,
 }
 
-// SAFETY: it stays on the thread that made it, which its task checks.
-unsafe impl<A> Send for Piece<'_, A> {}
+/// The tasks of one of the pieces into which rayon splits an iterator.
+struct Piece<'s, A, R> {
+    open: Option<Open<'s, A>>,
+    ended: Vec<Ended<'s, R>>,
+}
+
+// SAFETY: an open task stays on the thread that started it, and checks that.
+unsafe impl<A, R: Send> Send for Piece<'_, A, R> {}
 
 impl<B, S> Parallel<B, S> {
     /// As the result of a rule. Its shadow is not zero, so that checks at run time see that it varies.
@@ -59,8 +65,8 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
         items.into_iter().filter_map(|item| self.stage.apply(item, &mut loans)).for_each(step);
     }
 
-    /// For each piece in order, what `end` makes of a state that `step` has given its items.
-    fn in_pieces<A: Default, R: Differentiable + Send>(
+    /// For each task in order, what `end` makes of a state that `step` has given its items.
+    fn in_tasks<A: Default, R: Differentiable + Send>(
         self,
         step: impl Fn(&mut A, Dual<S::Out>) + Sync,
         end: impl Fn(A) -> Dual<R> + Sync,
@@ -70,24 +76,33 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
             self.in_turn(|item| step(&mut state, item));
             return vec![end(state)];
         };
-        let start = || Box::new(Piece { state: A::default(), loans: Loans::default(), task: split.start() });
+        let close = |piece: &mut Piece<'_, A, R>| {
+            let open = piece.open.take();
+            piece.ended.extend(open.map(|it| Ended::new(it.task, end(it.state), it.loans)));
+        };
+        let start = || Box::new(Piece { open: None, ended: Vec::new() });
         let pieces = self.base.fold(start, |mut piece, item| {
-            piece.task.expect_running();
-            self.stage
-                .apply(item, &mut piece.loans)
-                .into_iter()
-                .for_each(|item| step(&mut piece.state, item));
+            let open = || Open { state: A::default(), loans: Loans::default(), task: split.start() };
+            let Open { state, loans, task } = piece.open.get_or_insert_with(open);
+            task.expect_running();
+            self.stage.apply(item, loans).into_iter().for_each(|item| step(state, item));
+            if task.is_full() {
+                close(&mut piece);
+            }
             piece
         });
-        let ended: Vec<_> =
-            pieces.map(|piece| Ended::new(piece.task, end(piece.state), piece.loans)).collect();
+        let ended = pieces.flat_map_iter(|mut piece| {
+            close(&mut piece);
+            piece.ended
+        });
+        let ended: Vec<_> = ended.collect();
         let shared = split.join(ended.iter().map(Ended::recording));
         let (results, tasks) = ended.into_iter().map(Ended::adopt).unzip();
         record(tasks, shared);
         results
     }
 
-    /// For each piece that has items, their fold from what `first` makes of one.
+    /// For each task that has items, their fold from what `first` makes of one.
     fn folded<T: Differentiable + Send>(
         self,
         first: impl Fn(Dual<S::Out>) -> Dual<T> + Sync,
@@ -99,7 +114,7 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
                 None => first(item),
             });
         };
-        self.in_pieces(step, join_option).into_iter().filter_map(split_option).collect()
+        self.in_tasks(step, join_option).into_iter().filter_map(split_option).collect()
     }
 
     fn reduced(self, op: impl Fn(Dual<S::Out>, Dual<S::Out>) -> Dual<S::Out> + Sync) -> Option<Dual<S::Out>>
@@ -110,7 +125,7 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
     }
 
     fn total<Op, T: Total<Op, S::Out> + Total<Op, T> + Differentiable + Send>(self) -> Dual<T> {
-        let totals = self.in_pieces(Vec::push, |items| <T as Total<Op, S::Out>>::total(items.into_iter()));
+        let totals = self.in_tasks(Vec::push, |items| <T as Total<Op, S::Out>>::total(items.into_iter()));
         <T as Total<Op, T>>::total(totals.into_iter())
     }
 
@@ -185,7 +200,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
     where
         F: Fn(Self::Item) + Send + Sync,
     {
-        V::open(this).in_pieces(|(), item| apply(&f, item).value, |()| unit());
+        V::open(this).in_tasks(|(), item| apply(&f, item).value, |()| unit());
         unit()
     }
 
@@ -263,7 +278,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
         Self::Item: Differentiable,
         C: FromParallelIterator<Self::Item> + FromItems<Self::Item>,
     {
-        C::from_runs(V::open(this).in_pieces(Vec::push, |items| Vec::from_items(items.into_iter())))
+        C::from_runs(V::open(this).in_tasks(Vec::push, |items| Vec::from_items(items.into_iter())))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Parallel iterators and `join`.
 //!
 //! A varying parallel iterator is one of rayon's own, over positions or constants, and a [`Stage`](stage::Stage) that makes
-//! duals of its items. rayon splits the first as it would any other, and each piece runs the second as a task.
+//! duals of its items. rayon splits the first as it would any other, and each piece runs the second in one task or more.
 
 mod iterator;
 mod source;

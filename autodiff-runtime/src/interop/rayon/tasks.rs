@@ -27,15 +27,19 @@ pub trait Lender: Sync {
 
 /// What one task has been lent.
 #[derive(Default)]
-pub struct Loans<'s>(Vec<(&'s dyn Lender, Range<usize>)>);
+pub struct Loans<'s>(Vec<Loan<'s>>);
+
+/// Each item writes to one, so those of two tasks share no cache line.
+#[repr(align(128))]
+struct Loan<'s>(&'s dyn Lender, Range<usize>);
 
 impl<'s> Loans<'s> {
     #[inline]
     pub(super) fn add(&mut self, lender: &'s dyn Lender, range: Range<usize>) {
         // The slices of a `zip` take turns.
-        match self.0.iter_mut().rev().take(8).find(|(it, _)| std::ptr::addr_eq(*it, lender)) {
-            Some((_, last)) if last.end == range.start => last.end = range.end,
-            _ => self.0.push((lender, range)),
+        match self.0.iter_mut().rev().take(8).find(|Loan(it, _)| std::ptr::addr_eq(*it, lender)) {
+            Some(Loan(_, last)) if last.end == range.start => last.end = range.end,
+            _ => self.0.push(Loan(lender, range)),
         }
     }
 }
@@ -66,7 +70,7 @@ impl<'s, R: Differentiable> Ended<'s, R> {
         if is_recording() {
             // A result that holds a loan is refused here, before that is read.
             inner.push(Slots::at(&result.value, result.slot().place()));
-            inner.extend(loans.0.iter().map(|(lender, range)| lender.slots(range.clone())));
+            inner.extend(loans.0.iter().map(|Loan(lender, range)| lender.slots(range.clone())));
         }
         Self { result, loans, joined: Joined { recording: task.finish(), inner, outer: Vec::new() } }
     }
@@ -81,7 +85,7 @@ impl<'s, R: Differentiable> Ended<'s, R> {
         if is_recording() {
             let slot = Slot::zero();
             joined.outer.push(Slots::give_at(&result.value, slot.place_mut()));
-            joined.outer.extend(loans.0.into_iter().map(|(lender, range)| lender.renew(range)));
+            joined.outer.extend(loans.0.into_iter().map(|Loan(lender, range)| lender.renew(range)));
             result.shadow = slot.get();
         }
         (result, joined)
