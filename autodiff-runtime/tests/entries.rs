@@ -63,3 +63,32 @@ fn an_entry_reaches_the_impls_of_the_traits_that_it_names() {
 fn a_method_that_no_entry_reaches_is_refused() {
     slope!(shapes::Disc::girth, &shapes::Disc(3.0));
 }
+
+struct Noise(f64);
+
+impl Noise {
+    fn draw(&mut self) -> f64 {
+        self.0 += 1.0;
+        self.0
+    }
+}
+
+#[derive(autodiff_runtime::Differentiable)]
+struct Layer([f64; 2]);
+
+#[autodiff_runtime::differentiable]
+impl Layer {
+    fn drawn(scale: f64, noise: &mut Noise) -> Self {
+        Self([(); 2].map(|()| scale * noise.draw()))
+    }
+
+    fn squared(&self) -> f64 {
+        self.0.iter().map(|weight| weight * weight).sum()
+    }
+}
+
+#[test]
+fn an_unreached_method_of_a_marked_impl_may_hold_anything() {
+    let layer = Layer::drawn(0.5, &mut Noise(0.0));
+    assert_eq!(autodiff_runtime::gradient!(Layer::squared, &layer).0, [1.0, 2.0]);
+}

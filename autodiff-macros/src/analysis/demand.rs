@@ -1,4 +1,4 @@
-//! Which functions of marked modules a derivative can reach. The others get none, and so may hold anything.
+//! Which functions of marked modules and impls a derivative can reach. The others get none, and so may hold anything.
 //!
 //! A name reaches every definition of it, but for the methods of a type that nothing reached names. Were a function
 //! missed, the call that needs its derivative would be refused.
@@ -20,7 +20,7 @@ impl Demand {
         let roots = match outline.entries.is_empty() {
             false => vec![&outline.entries, &outline.differentiated],
             // A closure may capture a value whose type it does not name.
-            true if outline.is_program && !outline.uses_witnesses => {
+            true if outline.is_program && !outline.is_open => {
                 vec![&outline.differentiated, &outline.in_macros, &outline.types]
             }
             true => return None,

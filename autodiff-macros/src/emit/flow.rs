@@ -6,7 +6,7 @@ use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
 use crate::optimise::registers::likely_bytes;
 use crate::syntax::names;
-use crate::syntax::tokens::{at, runtime_at};
+use crate::syntax::tokens::{at, runtime_at, standing_for};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -232,7 +232,8 @@ impl Emitter<'_> {
 
     fn try_operator(&mut self, expr: &Expr, result: LocalId, operand: &Expr, want: &Want) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let failure = quote_spanned!(span=> #rt::from_failure(__failure));
+        let error = proc_macro2::Ident::new("__failure", span);
+        let failure = standing_for(quote!(#rt::from_failure(#error)), expr.span);
         let failure = match (self.wanted_by(result), want) {
             (Want::Plain, Want::Plain) => {
                 let operand = self.plain(operand);

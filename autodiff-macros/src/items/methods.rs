@@ -4,12 +4,14 @@
 use super::derivative::Calling;
 use super::signature::{Bounding, Signature, turbofish};
 use super::{as_written, derivative, std_traits, traits};
+use crate::analysis::demand::is_function_reached;
 use crate::optimise::accessors::{self, Accessor};
 use crate::resolve::hiding;
 use crate::resolve::hiding::Hiding;
 use crate::syntax::bounds::Bounds;
 use crate::syntax::function::{Function, Home};
-use crate::syntax::options::{Options, take_attribute};
+use crate::syntax::options::{Options, has_mark, take_attribute};
+use crate::syntax::outline::Header;
 use crate::syntax::spelling::last_name;
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
@@ -65,6 +67,16 @@ impl Method {
     }
 }
 
+/// A method keeps its derivative's name, since rustc checks that no other method hides one.
+pub fn spare_if_unreached(attributes: &mut Vec<Attribute>, signature: &syn::Signature, header: &Header) {
+    if signature.asyncness.is_none()
+        && !has_mark(attributes)
+        && !is_function_reached(&signature.ident, Some(header))
+    {
+        attributes.push(parse_quote!(#[differentiable(__unreached)]));
+    }
+}
+
 pub fn expect_no_wrt(options: &Options, errors: &mut Errors) {
     if let Some((word, _)) = &options.wrt {
         errors.on(word, "`wrt` belongs on a method: `#[differentiable(wrt(..))] fn ..`");
@@ -85,10 +97,12 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
     });
     let of_trait = item.trait_.as_ref().map(|(path, _)| path.clone());
     let home = Home { ty: (*item.self_ty).clone(), of_trait, generics: item.generics.clone(), output };
+    let header = item.trait_.is_none().then(|| Header::of(&item));
     for member in &mut item.items {
-        if let ImplItem::Fn(member) = member
-            && let Some(method) =
-                Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds, &home), errors)
+        let ImplItem::Fn(member) = member else { continue };
+        header.iter().for_each(|header| spare_if_unreached(&mut member.attrs, &member.sig, header));
+        if let Some(method) =
+            Method::parse(&mut member.attrs, &mut member.sig, (&options, &bounds, &home), errors)
         {
             methods.push((method, member.vis.clone(), member.block.clone()));
         }

@@ -2,7 +2,7 @@
 //!
 //! Each item only gets an attribute of its own here. rustc then applies its `#[cfg]` first, and expands it alone.
 
-use super::methods::expect_no_wrt;
+use super::methods::{expect_no_wrt, spare_if_unreached};
 use super::{std_traits, traits};
 use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
@@ -54,16 +54,6 @@ pub fn mark_all(items: &mut [Item], options: &Options) {
             Item::Mod(ItemMod { content: Some((_, items)), .. }) => mark_all(items, options),
             _ => {}
         }
-    }
-}
-
-/// A method keeps its derivative's name, since rustc checks that no other method hides one.
-fn spare_if_unreached(attributes: &mut Vec<Attribute>, signature: &syn::Signature, header: &Header) {
-    if signature.asyncness.is_none()
-        && !has_mark(attributes)
-        && !is_function_reached(&signature.ident, Some(header))
-    {
-        attributes.push(parse_quote!(#[differentiable(__unreached)]));
     }
 }
 

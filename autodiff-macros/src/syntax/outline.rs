@@ -83,8 +83,8 @@ pub struct Outline {
     pub differentiated: Names,
     /// The names in other macros, each of which may expand to an operator.
     pub in_macros: Names,
-    /// It looks derivatives up as it runs.
-    pub uses_witnesses: bool,
+    /// It looks derivatives up as it runs, or includes code that the outline lacks.
+    pub is_open: bool,
     /// No other crate can depend on it.
     pub is_program: bool,
 }
@@ -137,7 +137,7 @@ impl Reader<'_> {
             let types = header.iter().flat_map(|header| &header.types);
             self.outline.differentiated.extend(uses.iter().chain(types).cloned());
         }
-        self.outline.uses_witnesses |= uses.contains("witness");
+        self.outline.is_open |= uses.contains("witness") || uses.contains("verify");
         self.outline.definitions.push(Definition {
             name: name.map(Ident::to_string),
             header: header.cloned(),
@@ -151,7 +151,8 @@ impl Reader<'_> {
         for member in &block.items {
             match member {
                 ImplItem::Fn(it) => {
-                    self.define(Some(&it.sig.ident), Some(&header), it, is_marked || has_mark(&it.attrs))
+                    let is_wanted = has_mark(&it.attrs) || (is_marked && block.trait_.is_some());
+                    self.define(Some(&it.sig.ident), Some(&header), it, is_wanted)
                 }
                 other => self.define(None, Some(&header), other, is_marked),
             }
@@ -176,6 +177,7 @@ impl Reader<'_> {
     }
 
     fn read_macro(&mut self, name: &str, arguments: TokenStream) {
+        self.outline.is_open |= name == "include";
         // `differentiable_items!` may have been given another name.
         if let Ok(file) = syn::parse2::<syn::File>(arguments.clone()) {
             return self.visit_file(&file);
@@ -237,7 +239,7 @@ impl Visit<'_> for Reader<'_> {
             Item::Type(syn::ItemType { ident, ty, .. })
             | Item::Const(syn::ItemConst { ident, ty, .. })
             | Item::Static(syn::ItemStatic { ident, ty, .. }) => self.define(Some(ident), None, ty, false),
-            Item::Use(import) => self.outline.uses_witnesses |= mentions(import, |word| word == "witness"),
+            Item::Use(import) => self.outline.is_open |= mentions(import, |word| word == "witness"),
             _ => {}
         }
         visit::visit_item(self, item);

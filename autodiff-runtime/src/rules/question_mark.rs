@@ -82,8 +82,8 @@ impl<T, E, F: From<E>> FromFailure<Dual<E>> for Result<T, F> {
         } else {
             assert!(
                 error.shadow.is_zero(),
-                "`?` would drop the derivative of a varying `{}` in converting it to `{}`. Convert it with \
-                 `map_err`, or wrap its contents in `without_derivative(..)`",
+                "`?` would drop the derivative of a varying `{}` in converting it to `{}`. If the error is only \
+                 reported, write `.map_err(|error| without_derivative(error))?`; otherwise build the new one in `map_err`",
                 std::any::type_name::<E>(),
                 std::any::type_name::<F>(),
             );

@@ -51,7 +51,7 @@ pub use report::Report;
 /// let report = check::derivatives!(|w: f64, h: f64| area(w, h), 2.0, 3.0).unwrap_err();
 /// assert_eq!(report.arguments(), [1]);
 ///
-/// check::derivatives!(|x: &[f64]| x[0] * x[1].sin(), &[2.0, 3.0][..]).unwrap();
+/// check::derivatives!(|x: &[f64]| x[0] * x[1].sin(), &[2.0, 3.0]).unwrap();
 /// ```
 #[doc(inline)]
 pub use crate::__check_derivatives as derivatives;
@@ -78,7 +78,9 @@ macro_rules! __check_derivatives {
             },
             &mut |mut step, mut direction| {
                 $(let mut $copy = $held.moved(&mut step);)*
-                let results = $crate::jvp!($function, $($copy.pass() => $held.tangent(&mut direction)),*);
+                // An array may be given for a slice, whose tangent is a `Vec`.
+                #[allow(clippy::useless_conversion)]
+                let results = $crate::jvp!($function, $($copy.pass() => ::core::convert::Into::into($held.tangent(&mut direction))),*);
                 pushed_forward(results)
             },
             &mut || {

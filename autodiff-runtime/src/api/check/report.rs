@@ -154,7 +154,8 @@ impl Display for Clue {
             Self::Crossing(line) => write!(
                 formatter,
                 "At {line}, varying values are equal or nearly so, and no derivative passes through their comparison. If \
-                 this is a search such as bisection, give its result to `at_root`."
+                 this is a shortcut, make it depend on them, as the first terms of a series do. If it is a search such as \
+                 bisection, give its result to `at_root`."
             ),
         }
     }
