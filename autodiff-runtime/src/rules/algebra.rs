@@ -4,7 +4,7 @@
 
 use super::parts::{share, unit};
 use super::real::Real;
-use super::reals::{reals_of, store_reals, with_reals};
+use super::reals::{reals_of, shadow_with_reals, with_reals};
 use crate::shadow::Dual;
 use crate::{Differentiable, MoveBy, Tangent};
 use autodiff_macros::rules;
@@ -19,7 +19,8 @@ fn update<T: Differentiable>(
     let before = reals_of(&share(&this));
     original(this.value);
     let after = Vec::from_iter(before.into_iter().enumerate().map(|(i, real)| each(i, real)));
-    store_reals(&*this.value, this.place(), &after);
+    // The old shadow may be another value's too, as that of a borrowed `Cow` is until this makes it owned.
+    this.place().store(shadow_with_reals(&*this.value, &after));
     unit()
 }
 

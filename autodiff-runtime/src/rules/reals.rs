@@ -51,15 +51,15 @@ pub(crate) fn reals_of<T: Differentiable>(dual: &Dual<T>) -> Vec<Real> {
 
 /// `value`, whose floats vary as these do.
 pub(crate) fn with_reals<T: Differentiable>(value: T, reals: &[Real]) -> Dual<T> {
-    let slot = Slot::zero();
-    store_reals(&value, slot.place_mut(), reals);
-    Dual { value, shadow: slot.get() }
+    Dual { shadow: shadow_with_reals(&value, reals), value }
 }
 
-pub(super) fn store_reals<T: Differentiable>(value: &T, place: Place<T>, reals: &[Real]) {
-    let mut rest = Each(reals);
-    value.__visit(place.with_access(Access::RuleResult), &mut rest);
+/// A new shadow for `value`, which shares no memory with any other.
+pub(super) fn shadow_with_reals<T: Differentiable>(value: &T, reals: &[Real]) -> Shadow<T> {
+    let (slot, mut rest) = (Slot::zero(), Each(reals));
+    value.__visit(slot.place_mut().with_access(Access::RuleResult), &mut rest);
     assert!(rest.0.is_empty(), "a tangent has as many floats as its flat form");
+    slot.get()
 }
 
 pub(crate) fn values_of(reals: &[Real]) -> Vec<f64> {
