@@ -3,6 +3,7 @@
 use crate::panic_message;
 use autodiff_runtime::AnyTangent;
 use autodiff_runtime::prelude::*;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -158,6 +159,19 @@ fn shared_floats_do_not_move() {
     let mut named = (Rc::clone(&name), 1.0);
     named.move_by(&(NoTangent, 1.0));
     assert_eq!(named.1, 2.0);
+}
+
+#[differentiable]
+fn source_and_moved(x: &[f64], step: f64) -> f64 {
+    let mut moved: Cow<[f64]> = Cow::Borrowed(x);
+    let steps = vec![step];
+    moved.move_by(&steps);
+    x[0] + 10.0 * moved[0]
+}
+
+#[test]
+fn the_source_of_a_borrowed_cow_does_not_move() {
+    assert_eq!(gradient!(source_and_moved, &[1.0], 2.0), (vec![11.0], 10.0));
 }
 
 #[cfg(feature = "serde")]
