@@ -4,7 +4,7 @@
 //! `smallvec!` is run on the entries themselves, in a closure.
 
 use crate::Differentiable;
-use crate::rules::vec::{Vector, from_array, repeated};
+use crate::rules::vector::{Vector, from_array, repeated};
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::downcast;
 use crate::shadow::{Dual, Place};

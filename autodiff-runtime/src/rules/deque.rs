@@ -5,7 +5,8 @@ use super::iterator::{Advance, Cursor, Duals, ExtendItems, FromItems, IntoSource
 use super::parts::{again, apply, ask, join_option, reborrow, share, unit};
 use super::slice::halves;
 use super::slice::order::exchange;
-use super::vec::{Compaction, vec_from_array, vec_repeat};
+use super::vec::{vec_from_array, vec_repeat};
+use super::vector::Compaction;
 use crate::Differentiable;
 use crate::resolve::subscript::positions;
 use crate::shadow::project::{Subscript, referent};

@@ -30,6 +30,7 @@ pub mod result;
 pub mod shared;
 pub mod slice;
 pub mod vec;
+pub mod vector;
 
 /// Every trait of rules. They have no names here, so that importing them hides none of the user's.
 pub mod methods {

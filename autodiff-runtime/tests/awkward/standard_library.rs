@@ -173,6 +173,7 @@ fn every_rule_that_handles_floats_has_a_row() {
         "result.rs",
         "slice",
         "vec.rs",
+        "vector.rs",
     ];
     let sources = sources.map(|source| format!("rules/{source}"));
     expect_rows(&sources.each_ref().map(String::as_str), &[include_str!("standard_library.rs")]);

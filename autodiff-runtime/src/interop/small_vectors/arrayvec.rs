@@ -3,15 +3,13 @@
 use super::{as_vec, into_array};
 use crate::differentiable::discrete::NoFloats;
 use crate::rules::convert::{FromRule, TryFromRule};
-use crate::rules::iterator::{Duals, Tracked, drain};
 use crate::rules::parts::{again, apply, join_option, join_result, payload, replace, unit};
-use crate::rules::vec::*;
+use crate::rules::vector::*;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place, Shadow};
 use crate::{Differentiable, NoTangent};
 use arrayvec::{ArrayVec, CapacityError, IntoIter};
 use autodiff_macros::rules;
-use std::ops::RangeBounds;
 
 #[diagnostic::do_not_recommend]
 impl<T, const N: usize> Vector<T> for ArrayVec<T, N> {
@@ -84,10 +82,6 @@ impl<T, const N: usize> ArrayVecRules<T, N> for ArrayVec<T, N> {
     fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
         retain(this, |element| apply(again(&mut keep), element).value);
         unit()
-    }
-
-    fn drain<R: RangeBounds<usize>>(this: Dual<&mut Self>, range: Dual<R>) -> Dual<Tracked<Duals<Vec<T>>>> {
-        drain(this, range.value, |vector, bounds| vector.drain(bounds).collect())
     }
 
     fn take(this: Dual<&mut Self>) -> Dual<Self> {

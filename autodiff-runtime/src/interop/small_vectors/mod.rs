@@ -4,7 +4,7 @@
 //! knows its length, and kernels find a lane.
 
 use crate::rules::parts::join_result;
-use crate::rules::vec::{Vector, buffer};
+use crate::rules::vector::{Vector, buffer};
 use crate::shadow::place::{Holding, has_shadow};
 use crate::shadow::{Dual, Place};
 

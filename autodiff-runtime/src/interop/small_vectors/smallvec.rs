@@ -3,43 +3,18 @@
 use super::{as_vec, into_array};
 use crate::Differentiable;
 use crate::rules::convert::FromRule;
-use crate::rules::iterator::{Duals, FromItems, Tracked, Variation, drain, items};
+use crate::rules::iterator::{FromItems, Variation, items};
 use crate::rules::parts::{again, apply, apply_both, join_option, produce, reborrow, unit};
-use crate::rules::vec::*;
+use crate::rules::vector::*;
 use crate::shadow::parameter::Items;
 use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use smallvec::{Array, IntoIter, SmallVec, ToSmallVec};
-use std::ops::RangeBounds;
-
-#[diagnostic::do_not_recommend]
-impl<T, A: Array<Item = T>> Vector<T> for SmallVec<A> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn as_vec(place: Place<Self>) -> Place<Vec<T>> {
-        as_vec(place)
-    }
-    #[inline]
-    fn push(&mut self, element: T) {
-        self.push(element);
-    }
-    #[inline]
-    fn truncate(&mut self, len: usize) {
-        self.truncate(len);
-    }
-    #[inline]
-    fn retain_mut(&mut self, keep: impl FnMut(&mut T) -> bool) {
-        self.retain(keep);
-    }
-    #[inline]
-    fn reserve(&mut self, additional: usize) {
-        self.reserve(additional);
-    }
-}
 
 like_vec!(impl[T, A: Array<Item = T>] SmallVec<A>, into IntoIter<A>);
 tangents!(SmallVec<[T; N]> => SmallVec<[T::Tangent; N]>);
 vector_rules!(impl[T, A: Array<Item = T>] VectorRules for SmallVec<A>);
-growable_rules!(impl[T, A: Array<Item = T>] GrowableRules for SmallVec<A>);
+growable_rules!(impl[T, A: Array<Item = T>] GrowableRules for SmallVec<A>, by as_vec);
 
 #[rules(Sized)]
 impl<T, A: Array<Item = T>> SmallVecRules<T> for SmallVec<A> {
@@ -110,10 +85,6 @@ impl<T, A: Array<Item = T>> SmallVecRules<T> for SmallVec<A> {
     fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
         retain(this, |element| apply(again(&mut keep), element).value);
         unit()
-    }
-
-    fn drain<R: RangeBounds<usize>>(this: Dual<&mut Self>, range: Dual<R>) -> Dual<Tracked<Duals<Vec<T>>>> {
-        drain(this, range.value, |vector, bounds| vector.drain(bounds).collect())
     }
 }
 

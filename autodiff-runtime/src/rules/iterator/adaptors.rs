@@ -16,7 +16,7 @@ use autodiff_macros::rules;
 use std::iter::{Chain, Cycle, Enumerate, Flatten, Fuse, Rev, Skip, StepBy, Take, Zip};
 
 /// The result of an adaptor.
-pub(super) type Adapted<I> = Dual<Tracked<I>>;
+type Adapted<I> = Dual<Tracked<I>>;
 
 #[rules(IntoIterator + Sized)]
 impl<J: IntoIterator, V: Variation<Self>> IntoIteratorRules<V> for J {

@@ -1,20 +1,16 @@
 //! The collections that varying items may be gathered into.
 
-use super::adaptors::Adapted;
 use super::fallible::unless_failed;
-use super::parameter::{Duals, Variation, items};
-use super::tracked::track;
+use super::parameter::{Variation, items};
 use crate::differentiable::discrete::Discrete;
-use crate::resolve::subscript::positions;
 use crate::rules::parts::split_pair;
-use crate::rules::vec::{Vector, buffer, follow, moved};
+use crate::rules::vector::{Vector, buffer};
 use crate::shadow::parameter::Items;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use autodiff_macros::rules;
 use std::collections::{BTreeSet, HashSet};
 use std::iter::once;
 use std::mem::offset_of;
-use std::ops::{Bound, RangeBounds};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -223,27 +219,5 @@ impl<C: Extend<A> + ExtendItems<A>, A> ExtendRules<A> for C {
     {
         C::extend_items(this, items(source));
         Dual::constant(())
-    }
-}
-
-/// The elements leave at once, by `plain`, since the vector's shadow cannot wait for the iterator to be dropped.
-#[inline]
-pub(crate) fn drain<T, V: Vector<T>>(
-    this: Dual<&mut V>,
-    range: impl RangeBounds<usize>,
-    plain: impl FnOnce(&mut V, (Bound<usize>, Bound<usize>)) -> Vec<T>,
-) -> Adapted<Duals<Vec<T>>> {
-    let (len, bounds) = (this.value.len(), (range.start_bound().cloned(), range.end_bound().cloned()));
-    let (values, buffer, gap) = (plain(this.value, bounds), buffer(this.place()), positions(&bounds, len));
-    let drained = moved(values, buffer.range(gap.clone()));
-    buffer.range(gap.start..len).copy_from(buffer.range(gap.end..len), len - gap.end);
-    follow(this.place(), len, len - gap.len(), false);
-    track(drained.into_items())
-}
-
-#[rules]
-impl<T> DrainRules<T> for Vec<T> {
-    fn drain<R: RangeBounds<usize>>(this: Dual<&mut Self>, range: Dual<R>) -> Adapted<Duals<Vec<T>>> {
-        drain(this, range.value, |vector, bounds| vector.drain(bounds).collect())
     }
 }

@@ -28,9 +28,9 @@ mod stage;
 mod total;
 mod tracked;
 
-pub use collect::{ExtendItems, FromItems};
 #[cfg(any(feature = "arrayvec", feature = "smallvec"))]
-pub(crate) use collect::{drain, extend};
+pub(crate) use collect::extend;
+pub use collect::{ExtendItems, FromItems};
 pub use cursor::{Advance, Constants, Cursor, Moved};
 pub use generator::{BorrowedState, Generator, OwnedState};
 #[cfg(feature = "rayon")]
@@ -43,7 +43,7 @@ pub use tracked::{Tracked, track};
 /// The traits of rules.
 pub mod methods {
     pub use super::adaptors::{AdaptorRules, IntoIteratorRules};
-    pub use super::collect::{DrainRules, ExtendRules, FromIteratorRules};
+    pub use super::collect::{ExtendRules, FromIteratorRules};
     pub use super::consumers::{AdvancingRules, ConsumerRules, DiscreteIteratorRules, ExactSizeRules};
     pub use super::peekable::{ConstantPeekableRules, PeekableRules};
     pub use super::slice::{
