@@ -2,10 +2,7 @@
 
 use super::parts::{again, apply, ask, compare, join_array, replace, unit};
 use super::slice::order::exchange;
-use crate::resolve::call::{Function, Rule};
 use crate::shadow::Dual;
-use crate::shadow::project::key;
-use crate::shadow::tag::Callee;
 use std::cmp::Ordering;
 
 /// Marks the rules that this crate registers.
@@ -17,11 +14,16 @@ macro_rules! function_rules {
         [$($generics:tt)*] $name:ident = $original:expr,
         |$($parameter:tt: $type:ty),*| -> $result:ty $body:block
     )*) => {$(
-        impl<$($generics)*> Rule<Std, ($($type,)*), $result> for Function<{ key(stringify!($name)) }> {
-            type Duals = ($(Dual<$type>,)*);
+        impl<$($generics)*> $crate::resolve::call::Rule<$crate::rules::functions::Std, ($($type,)*), $result>
+            for $crate::resolve::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
+        {
+            type Duals = ($($crate::shadow::Dual<$type>,)*);
             type Output = $result;
             #[inline]
-            fn derivative(callee: Option<Callee>, ($($parameter,)*): Self::Duals) -> Dual<$result> {
+            fn derivative(
+                callee: Option<$crate::shadow::tag::Callee>,
+                ($($parameter,)*): Self::Duals,
+            ) -> $crate::shadow::Dual<$result> {
                 if let Some(callee) = callee {
                     callee.must_be(&$original);
                 }
@@ -30,6 +32,8 @@ macro_rules! function_rules {
         }
     )*};
 }
+#[allow(unused_imports, reason = "only some features use it")]
+pub(crate) use function_rules;
 
 /// The lesser of two values and the greater. A tie leaves them in order, as in std.
 #[inline]

@@ -29,17 +29,8 @@ macro_rules! modelled {
 /// The rule of a free function, with its formula.
 macro_rules! modelled_function {
     ([$($generics:tt)*] $name:ident of $original:expr, |$($argument:ident: $Argument:ty),*| -> $Result:ty = $formula:expr) => {
-        impl<'a, 'b, $($generics)*> $crate::resolve::call::Rule<$crate::rules::functions::Std, ($($Argument,)*), $Result>
-            for $crate::resolve::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
-        {
-            type Duals = ($($crate::shadow::Dual<$Argument>,)*);
-            type Output = $Result;
-            #[inline]
-            fn derivative(
-                callee: Option<$crate::shadow::tag::Callee>,
-                ($($argument,)*): Self::Duals,
-            ) -> $crate::shadow::Dual<$Result> {
-                callee.inspect(|callee| callee.must_be(&$original));
+        $crate::rules::functions::function_rules! {
+            ['a, 'b, $($generics)*] $name = $original, |$($argument: $Argument),*| -> $Result {
                 let value = $original($($argument.value),*);
                 $(let $argument = $crate::interop::model::lift(&$argument);)*
                 $crate::interop::model::attach(value, $formula)

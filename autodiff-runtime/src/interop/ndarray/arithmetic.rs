@@ -1,7 +1,7 @@
 //! Arithmetic with broadcasting, elementary functions, reductions and products.
 
 use super::Storage;
-use super::construct::{function_rules, positions};
+use super::construct::positions;
 use crate::Scalar;
 use crate::interop::bulk::{
     Bending, Factor, Floats, Index, Input, Operand, Product, Reduction, Source, Step, Update, Weights,
@@ -9,6 +9,7 @@ use crate::interop::bulk::{
 };
 use crate::interop::perform::{Arithmetic, Perform};
 use crate::real::{curvatures, partials};
+use crate::rules::functions::function_rules;
 use crate::rules::operators::Binary;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
@@ -290,12 +291,12 @@ fn add_to_multiple<F: Scalar, D: Dimension>(
 }
 
 function_rules! {
-    ['c, F: Scalar + LinalgScalar] general_mat_mul of general_mat_mul::<F>,
+    ['a, 'b, 'c, F: Scalar + LinalgScalar] general_mat_mul = general_mat_mul::<F>,
     |alpha: F, a: &'a ArrayRef<F, Ix2>, b: &'b ArrayRef<F, Ix2>, beta: F, c: &'c mut ArrayRef<F, Ix2>| -> () {
         add_to_multiple((alpha, beta), a, b, c, general_mat_mul)
     }
 
-    ['c, F: Scalar + LinalgScalar] general_mat_vec_mul of general_mat_vec_mul::<F>,
+    ['a, 'b, 'c, F: Scalar + LinalgScalar] general_mat_vec_mul = general_mat_vec_mul::<F>,
     |alpha: F, a: &'a ArrayRef<F, Ix2>, x: &'b ArrayRef<F, Ix1>, beta: F, y: &'c mut ArrayRef<F, Ix1>| -> () {
         add_to_multiple((alpha, beta), a, x, y, general_mat_vec_mul)
     }

@@ -7,6 +7,7 @@ use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, Terms
 use crate::interop::literal::{Listed, expect_listed};
 use crate::real::Curvature;
 use crate::rules::convert::FromRule;
+use crate::rules::functions::function_rules;
 use crate::rules::iterator::FromItems;
 use crate::rules::parts::{again, apply, join_pair, join_result, produce};
 use crate::shadow::Dual;
@@ -303,45 +304,29 @@ fn joined<F: Scalar, D: Dimension, E: Dimension>(
     Step::sum(steps).finish(value)
 }
 
-macro_rules! function_rules {
-    ($([$($generics:tt)*] $name:ident of $original:expr, |$($argument:ident: $Argument:ty),*| -> $Result:ty $body:block)*) => {$(
-        impl<'a, 'b, $($generics)*> $crate::resolve::call::Rule<$crate::rules::functions::Std, ($($Argument,)*), $Result>
-            for $crate::resolve::call::Function<{ $crate::shadow::project::key(stringify!($name)) }>
-        {
-            type Duals = ($(Dual<$Argument>,)*);
-            type Output = $Result;
-            fn derivative(callee: Option<$crate::shadow::tag::Callee>, ($($argument,)*): Self::Duals) -> Dual<$Result> {
-                callee.inspect(|callee| callee.must_be(&$original));
-                $body
-            }
-        }
-    )*};
-}
-pub(super) use function_rules;
-
 function_rules! {
-    [F: Scalar, D: RemoveAxis] concatenate of ndarray::concatenate::<F, D>,
+    ['a, 'b, F: Scalar, D: RemoveAxis] concatenate = ndarray::concatenate::<F, D>,
     |axis: Axis, arrays: &'a [ArrayView<'b, F, D>]| -> Result<Array<F, D>, ShapeError> {
         let value = ndarray::concatenate(axis.value, arrays.value);
         join_result(value.map(|value| joined(axis.value, &arrays, value)).map_err(Dual::constant))
     }
 
-    [F: Scalar, D: Dimension<Larger = E>, E: RemoveAxis] stack of ndarray::stack::<F, D>,
+    ['a, 'b, F: Scalar, D: Dimension<Larger = E>, E: RemoveAxis] stack = ndarray::stack::<F, D>,
     |axis: Axis, arrays: &'a [ArrayView<'b, F, D>]| -> Result<Array<F, E>, ShapeError> {
         let value = ndarray::stack(axis.value, arrays.value);
         join_result(value.map(|value| joined(axis.value, &arrays, value)).map_err(Dual::constant))
     }
 
-    [F: Scalar] arr1 of ndarray::arr1::<F>, |entries: &'a [F]| -> Array1<F> {
+    ['a, F: Scalar] arr1 = ndarray::arr1::<F>, |entries: &'a [F]| -> Array1<F> {
         copy_of(&entries, ndarray::arr1(entries.value))
     }
 
-    [F: Scalar, const N: usize] arr2 of ndarray::arr2::<F, N>, |rows: &'a [[F; N]]| -> Array2<F> {
+    ['a, F: Scalar, const N: usize] arr2 = ndarray::arr2::<F, N>, |rows: &'a [[F; N]]| -> Array2<F> {
         let entries = rows.place().cast::<[F]>().lend(rows.value.as_flattened());
         copy_of(&entries, ndarray::arr2(rows.value))
     }
 
-    [F: Scalar] aview1 of ndarray::aview1::<F>, |entries: &'a [F]| -> ArrayView1<'a, F> {
+    ['a, F: Scalar] aview1 = ndarray::aview1::<F>, |entries: &'a [F]| -> ArrayView1<'a, F> {
         origin(&entries).lend(ndarray::aview1(entries.value))
     }
 }
