@@ -22,6 +22,7 @@ mod solve;
 mod spectra;
 mod spectrum;
 mod tangent;
+mod unrolled;
 mod views;
 
 pub mod methods {
