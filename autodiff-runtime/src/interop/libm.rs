@@ -1,8 +1,6 @@
 //! The `libm` crate. Its rules are in the table, like C's, so that a user's rule for one wins everywhere.
 
-use crate::real::Curvature;
-use crate::real::special;
-use crate::real::{curvatures, partials};
+use crate::real::{Curvature, curvatures, partials, special};
 use crate::resolve::call::{Function, InLibrary};
 use crate::resolve::witness::Witness;
 use crate::resolve::witness::submit::{Parameter, Submission};

@@ -1,7 +1,6 @@
 //! std's operator traits, indexed by the types of [`op`], so that one impl can give a type all its operators.
 
-use crate::real::Curvature;
-use crate::real::{curvatures, partials};
+use crate::real::{Curvature, curvatures, partials};
 use crate::rules::operators::op;
 use std::ops;
 

@@ -1,4 +1,4 @@
-//! Operators and conversions. A marked impl of one of std's operator traits implements a trait from here.
+//! Operators. A marked impl of one of std's operator traits implements a trait from here.
 
 use crate::Scalar;
 use crate::real::{curvatures, partials};

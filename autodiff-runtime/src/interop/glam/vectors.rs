@@ -6,6 +6,7 @@ use crate::interop::model::rotation::Quaternion;
 use crate::interop::model::{
     ByValue, Real, attach, lift, modelled, modelled_conversions, modelled_function, totals,
 };
+use crate::rules::c_math::typed;
 use crate::rules::convert::View;
 use crate::rules::parts::{again, apply, join_array, unit};
 use crate::shadow::project::Subscript;
@@ -210,12 +211,6 @@ masks! {
     Vec3A: [3] BVec3A, Vec3AMasks;
     DVec3: [3] BVec3, DVec3Masks;
     DVec4: [4] BVec4, DVec4Masks;
-}
-
-macro_rules! typed {
-    ($name:ident: $Type:ty) => {
-        $Type
-    };
 }
 
 macro_rules! planar {

@@ -10,8 +10,7 @@ use crate::interop::bulk::{
     along_gradient, array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
 };
 use crate::interop::perform::{Arithmetic, Perform, PerformOn};
-use crate::real::Curvature;
-use crate::real::partials;
+use crate::real::{Curvature, partials};
 use crate::rules::iterator::Total;
 use crate::rules::operators::{Binary, op, real};
 use crate::rules::parts::join_pair;

@@ -336,7 +336,7 @@ impl<D: Dim> Factors<D> {
     }
 
     #[inline]
-    pub fn transposed_inverse(&self) -> Kept {
+    fn transposed_inverse(&self) -> Kept {
         let size = self.size.value();
         let identity = Kept::floats(size * size, |floats| (0..size).for_each(|i| floats[i * size + i] = 1.0));
         self.solved(Way::Pull, &identity, self.size)

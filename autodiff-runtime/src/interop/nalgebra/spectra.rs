@@ -10,9 +10,8 @@ use crate::interop::bulk::{Bending, Floats, Input, Kept, Operand, Source, Step, 
 use crate::interop::record::fields;
 use crate::real::{curvatures, partials};
 use crate::rules::parts::{join_option, join_result};
-use crate::shadow::Dual;
-use crate::shadow::Place;
 use crate::shadow::project::{Field, Structured, assemble, field, key};
+use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
