@@ -4,11 +4,11 @@ use super::{Emitter, then};
 use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
-use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId};
+use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId, Pattern};
 use crate::syntax::spelling::last_name;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use crate::syntax::{known, names};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Emitter<'_> {
@@ -172,7 +172,12 @@ impl Emitter<'_> {
             is_given && is_doubted && self.body.local(local).is_mentioned && !self.local_varies(local)
         });
         let names = unchecked.map(|local| &self.body.local(local).name);
-        names.map(|name| self.expect_no_loan(&quote!(#name), name.span())).collect()
+        let is_whole = |(pattern, _): &(Pattern, _)| pattern.as_variable().is_some();
+        let check = |name: &Ident| match closure.is_lent_items && closure.parameters.iter().all(is_whole) {
+            true => quote!(let #name = &*#name;),
+            false => self.expect_no_loan(&quote!(#name), name.span()),
+        };
+        names.map(check).collect()
     }
 
     /// `code`, while these places are borrowed, so that it does not compile if it writes to one.

@@ -237,6 +237,8 @@ pub struct Closure {
     pub captures: Vec<LocalId>,
     /// It is given to a method that, in std, only wants a discrete answer from it.
     pub is_predicate: bool,
+    /// It is a predicate whose parameters are references, which may be mutable for no reason.
+    pub is_lent_items: bool,
     /// It is given to a function named like rayon's `join`, which uses another thread only if it writes to no capture.
     pub is_joined: bool,
     /// Its source, if it is the residual of `at_root`, which differentiates it once more.

@@ -245,6 +245,7 @@ impl Lowerer<'_> {
                 // A map's `retain` lends each value mutably, as its second argument.
                 let is_lent_values = name == "retain" && closure.parameters.len() == 2;
                 closure.is_predicate = hints::takes_predicate(&name) && !is_lent_values;
+                closure.is_lent_items = closure.is_predicate && hints::lends_items(&name);
             }
             arguments.push(lowered);
         }

@@ -225,6 +225,7 @@ impl Lowerer<'_> {
             output,
             captures,
             is_predicate: false,
+            is_lent_items: false,
             is_joined: false,
             residual: None,
             body,

@@ -125,6 +125,11 @@ pub fn takes_predicate(name: &str) -> bool {
     )
 }
 
+/// Those among them that lend it each item, as the `retain` of a small vector does mutably. rustc checks that it is a reference.
+pub fn lends_items(name: &str) -> bool {
+    among("retain", name)
+}
+
 /// How many arguments a method gives to the function that is its last argument. rustc checks the number.
 pub fn callback_arity(name: &str) -> Option<usize> {
     const UNARY: &str =

@@ -10,7 +10,7 @@ use crate::{Differentiable, MoveBy, Tangent};
 use autodiff_macros::rules;
 use std::iter::zip;
 
-/// Changes a value as `original` does. `each` gives the derivative of a float, from its position and its old self.
+/// Changes a value as `original` does. `each` does the same to one float, given its position.
 fn update<T: Differentiable>(
     this: Dual<&mut T>,
     original: impl FnOnce(&mut T),
@@ -18,7 +18,13 @@ fn update<T: Differentiable>(
 ) -> Dual<()> {
     let before = reals_of(&share(&this));
     original(this.value);
-    let after = Vec::from_iter(before.into_iter().enumerate().map(|(i, real)| each(i, real)));
+    let moved = |(i, (old, new)): (usize, (Real, Real))| {
+        // A heap sorts itself, and a type that implements `Differentiable` by hand need not move by addition.
+        let expected = each(i, old);
+        let is_followed = (expected.value - new.value).abs() <= 1e-6 * (old.value.abs() + new.value.abs());
+        if is_followed { expected } else { expected * f64::NAN }
+    };
+    let after = Vec::from_iter(zip(before, reals_of(&Dual::constant(&*this.value))).enumerate().map(moved));
     // The old shadow may be another value's too, as that of a borrowed `Cow` is until this makes it owned.
     this.place().store(shadow_with_reals(&*this.value, &after));
     unit()
@@ -53,14 +59,11 @@ impl<T: Tangent + Differentiable> TangentRules for T {
 
 #[rules(Differentiable + Sized)]
 impl<T: Differentiable> MoveByRules for T {
-    /// A type that implements `Differentiable` by hand need not move by addition. Its floats are NaN, as their slopes become.
     fn move_by(this: Dual<&mut Self>, step: Dual<&Self::Tangent>) -> Dual<()>
     where
         Self::Tangent: Differentiable,
     {
         let steps = reals_of(&step);
-        let moved =
-            |i: usize, real: Real| (real + steps[i]) * if real.value.is_nan() { f64::NAN } else { 1.0 };
-        update(this, |this| MoveBy::move_by(this, step.value), moved)
+        update(this, |this| MoveBy::move_by(this, step.value), |i, real| real + steps[i])
     }
 }

@@ -6,6 +6,7 @@ use crate::Differentiable;
 use crate::shadow::place::Holding;
 use crate::shadow::project::{Pointer, referent};
 use crate::shadow::{Dual, Place, Shadow};
+use crate::tape::run::is_task;
 use autodiff_macros::rules;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
@@ -75,16 +76,23 @@ macro_rules! shared_pointers {
                 T: Clone + Differentiable,
             {
                 let (place, pointer) = (pointer.place(), pointer.value);
-                if Self::strong_count(pointer) > 1 {
+                // Another task may have read the slots of a pointer that it has since dropped, and is swept in any order.
+                if Self::strong_count(pointer) > 1 || is_task() {
                     let copy = boxed(cloned(referent(place).lend(&**pointer)), Self::new);
                     place.store(copy.shadow);
-                    *pointer = copy.value;
+                    if Self::strong_count(pointer) > 1 {
+                        *pointer = copy.value;
+                    }
                 }
                 place.referent(Holding::Owned).lend(Self::make_mut(pointer))
             }
 
             fn get_mut(pointer: Dual<&mut Self>) -> Dual<Option<&mut T>> {
                 let place = pointer.place();
+                assert!(
+                    !is_task() || place.is_constant(pointer.value),
+                    "in parallel code, a derivative cannot follow `get_mut` of a shared pointer; use `make_mut`"
+                );
                 join_option(Self::get_mut(pointer.value).map(|unique| place.referent(Holding::Owned).lend(unique)))
             }
 
@@ -92,8 +100,9 @@ macro_rules! shared_pointers {
             where
                 T: Clone + Differentiable,
             {
-                let is_unique = Self::strong_count(&pointer.value) == 1;
-                let shadow = if is_unique { unshared(&pointer).shadow } else { Shadow::zero() };
+                // In a task, another owner may go at any moment.
+                let may_succeed = Self::strong_count(&pointer.value) == 1 || is_task();
+                let shadow = if may_succeed { unshared(&pointer).shadow } else { Shadow::zero() };
                 join_result(match Self::try_unwrap(pointer.value) {
                     Ok(value) => Ok(Dual { value, shadow }),
                     Err(value) => Err(Dual { value, shadow: pointer.shadow }),

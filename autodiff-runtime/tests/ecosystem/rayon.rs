@@ -20,6 +20,10 @@ fn tree_sum(p: &[f64]) -> f64 {
     left * right + left
 }
 
+fn unmarked(x: f64) -> f64 {
+    x
+}
+
 cases! {
     reductions(p) {
         let squares: f64 = p.par_iter().enumerate().filter(|(i, _)| i % 3 != 0).map(|(_, x)| x * p[0]).sum();
@@ -52,11 +56,42 @@ cases! {
         (rows.fold(|| 0.0, |sum, row| sum + row).sum::<f64>(), tree_sum(p))
     }
 
+    shared_pointers_and_constant_fields(p) {
+        let mut copies = vec![std::sync::Arc::new(p.to_vec()); 2];
+        copies.par_iter_mut().for_each(|copy| std::sync::Arc::make_mut(copy)[0] *= p[1]);
+        let (squares, ones): (Vec<f64>, Vec<(f64, f64)>) = p.par_iter().skip(9).map(|x| (x * x, (1.0, *x))).unzip();
+        (copies, squares, unmarked(ones[0].0) * p.par_iter().filter(|x| **x > 0.0).count() as f64)
+    }
+
     a_join_that_writes_its_captures(p) {
         let (mut values, mut last) = (p[..2].to_vec(), p[2]);
         rayon::join(|| values[0] *= p[3], || last *= p[4]);
         (values, last)
     }
+}
+
+#[differentiable]
+fn in_one_piece(x: f64, n: usize) -> f64 {
+    (0..n).into_par_iter().with_min_len(n).fold(|| 0.0, |sum, _| sum + x).map(|sum: f64| sum * sum).sum()
+}
+
+#[test]
+fn a_fold_keeps_the_groups_that_it_was_promised() {
+    assert_eq!(value_and_gradient!(in_one_piece, 1.0, 20_000), (4e8, 8e8));
+}
+
+#[test]
+fn a_long_iterator_takes_several_tasks() {
+    let x = Vec::from_iter((0..40_000).map(f64::from));
+    let slopes = gradient!(|x: &[f64]| x.par_iter().map(|y| y * y * x[1]).sum::<f64>(), &x);
+    let squares: f64 = x.iter().map(|y| y * y).sum();
+    assert!(slopes[1] == 2.0 + squares && (2..x.len()).all(|i| slopes[i] == 2.0 * x[i]));
+}
+
+#[test]
+#[should_panic(expected = "must come before its `map`")]
+fn no_closure_is_passed_over() {
+    gradient!(|x: &[f64]| x.par_iter().map(|y| y * y).skip(1).sum::<f64>(), &[1.0, 2.0]);
 }
 
 static PULLED_ON: Mutex<Vec<Option<usize>>> = Mutex::new(Vec::new());

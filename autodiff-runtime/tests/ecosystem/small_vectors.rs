@@ -165,3 +165,14 @@ fn a_namesake_of_the_macro_is_refused() {
     }
     gradient!(|x: f64| smallvec![x, x][0], 1.0_f64);
 }
+
+#[test]
+fn retain_takes_a_predicate_that_only_reads() {
+    #[differentiable]
+    fn positive_part(p: &[f64]) -> f64 {
+        let mut kept: arrayvec::ArrayVec<f64, 3> = p.iter().copied().collect();
+        kept.retain(|x| *x > 0.0);
+        kept[0] * kept[1]
+    }
+    assert_eq!(gradient!(positive_part, &[2.0, -1.0, 3.0]), [3.0, 0.0, 2.0]);
+}

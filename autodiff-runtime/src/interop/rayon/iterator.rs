@@ -27,6 +27,13 @@ pub struct Parallel<B, S> {
     pub(super) stage: S,
 }
 
+/// Whether the items of one task may be any run, or must be a whole piece, as `fold` shows them to the user.
+#[derive(Clone, Copy, PartialEq)]
+enum Grouping {
+    Free,
+    OfRayon,
+}
+
 /// A task, and what it has made of its items so far.
 struct Open<'s, A> {
     state: A,
@@ -59,6 +66,16 @@ impl<B, S> Parallel<B, S> {
 }
 
 impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
+    /// rayon runs closures on the items that it passes over, and a stage never sees those.
+    #[track_caller]
+    fn without_closures(self) -> Self {
+        assert!(
+            !S::RUNS_CLOSURES,
+            "in a derivative, a parallel iterator's `skip` or `step_by` must come before its `map`"
+        );
+        self
+    }
+
     /// Gives each item to `step`, on this thread.
     fn in_turn(self, step: impl FnMut(Dual<S::Out>)) {
         let (items, mut loans) = (self.base.collect::<Vec<_>>(), Loans::default());
@@ -68,6 +85,7 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
     /// For each task in order, what `end` makes of a state that `step` has given its items.
     fn in_tasks<A: Default, R: Differentiable + Send>(
         self,
+        grouping: Grouping,
         step: impl Fn(&mut A, Dual<S::Out>) + Sync,
         end: impl Fn(A) -> Dual<R> + Sync,
     ) -> Vec<Dual<R>> {
@@ -86,7 +104,7 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
             let Open { state, loans, task } = piece.open.get_or_insert_with(open);
             task.expect_running();
             self.stage.apply(item, loans).into_iter().for_each(|item| step(state, item));
-            if task.is_full() {
+            if grouping == Grouping::Free && task.is_full() {
                 close(&mut piece);
             }
             piece
@@ -105,6 +123,7 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
     /// For each task that has items, their fold from what `first` makes of one.
     fn folded<T: Differentiable + Send>(
         self,
+        grouping: Grouping,
         first: impl Fn(Dual<S::Out>) -> Dual<T> + Sync,
         next: impl Fn(Dual<T>, Dual<S::Out>) -> Dual<T> + Sync,
     ) -> Vec<Dual<T>> {
@@ -114,19 +133,27 @@ impl<B: ParallelIterator, S: Stage<B::Item>> Parallel<B, S> {
                 None => first(item),
             });
         };
-        self.in_tasks(step, join_option).into_iter().filter_map(split_option).collect()
+        self.in_tasks(grouping, step, join_option).into_iter().filter_map(split_option).collect()
     }
 
     fn reduced(self, op: impl Fn(Dual<S::Out>, Dual<S::Out>) -> Dual<S::Out> + Sync) -> Option<Dual<S::Out>>
     where
         S::Out: Differentiable,
     {
-        self.folded(|item| item, &op).into_iter().reduce(&op)
+        self.folded(Grouping::Free, |item| item, &op).into_iter().reduce(&op)
     }
 
     fn total<Op, T: Total<Op, S::Out> + Total<Op, T> + Differentiable + Send>(self) -> Dual<T> {
-        let totals = self.in_tasks(Vec::push, |items| <T as Total<Op, S::Out>>::total(items.into_iter()));
+        let totals = self
+            .in_tasks(Grouping::Free, Vec::push, |items| <T as Total<Op, S::Out>>::total(items.into_iter()));
         <T as Total<Op, T>>::total(totals.into_iter())
+    }
+
+    fn runs(self) -> Vec<Dual<Vec<S::Out>>>
+    where
+        S::Out: Differentiable,
+    {
+        self.in_tasks(Grouping::Free, Vec::push, |items| Vec::from_items(items.into_iter()))
     }
 
     /// The items alone, for a method that runs as written.
@@ -200,7 +227,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
     where
         F: Fn(Self::Item) + Send + Sync,
     {
-        V::open(this).in_tasks(|(), item| apply(&f, item).value, |()| unit());
+        V::open(this).in_tasks(Grouping::Free, |(), item| apply(&f, item).value, |()| unit());
         unit()
     }
 
@@ -226,7 +253,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
         G: Fn() -> Self::Item + Send + Sync,
     {
         let op = |a, b| combine(&f, a, b);
-        let pieces = V::open(this).folded(|item| op(make(&identity), item), op);
+        let pieces = V::open(this).folded(Grouping::Free, |item| op(make(&identity), item), op);
         pieces.into_iter().reduce(op).unwrap_or_else(|| make(&identity))
     }
 
@@ -266,7 +293,7 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
         G: Fn() -> T + Send + Sync,
     {
         let op = |state, item| combine(&f, state, item);
-        let mut pieces = V::open(this).folded(|item| op(make(&identity), item), op);
+        let mut pieces = V::open(this).folded(Grouping::OfRayon, |item| op(make(&identity), item), op);
         if pieces.is_empty() {
             pieces.push(make(&identity));
         }
@@ -278,7 +305,21 @@ impl<I: ParallelIterator, V: Variation<Self>> ParallelRules<V> for I {
         Self::Item: Differentiable,
         C: FromParallelIterator<Self::Item> + FromItems<Self::Item>,
     {
-        C::from_runs(V::open(this).in_tasks(Vec::push, |items| Vec::from_items(items.into_iter())))
+        C::from_runs(V::open(this).runs())
+    }
+
+    fn unzip<A, B, FromA, FromB>(this: Dual<Self, Items<Self, V>>) -> Dual<(FromA, FromB)>
+    where
+        Self: ParallelIterator<Item = (A, B)>,
+        (A, B): Differentiable + Send,
+        (FromA, FromB): FromItems<(A, B)>,
+    {
+        FromItems::from_runs(V::open(this).runs())
+    }
+
+    fn count(this: Dual<Self, Items<Self, V>>) -> Dual<usize> {
+        let counts = V::open(this).in_tasks(Grouping::Free, |count, _| *count += 1, Dual::<usize>::constant);
+        Dual::constant(counts.iter().map(|count| count.value).sum())
     }
 }
 
@@ -310,7 +351,7 @@ impl<I: IndexedParallelIterator, V: Variation<Self, Base: IndexedParallelIterato
     }
 
     fn skip(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<Skip<V::Base>, V::Stage> {
-        V::open(this).over(|base| base.skip(n.value)).track()
+        V::open(this).without_closures().over(|base| base.skip(n.value)).track()
     }
 
     fn take(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<Take<V::Base>, V::Stage> {
@@ -318,7 +359,7 @@ impl<I: IndexedParallelIterator, V: Variation<Self, Base: IndexedParallelIterato
     }
 
     fn step_by(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<StepBy<V::Base>, V::Stage> {
-        V::open(this).over(|base| base.step_by(n.value)).track()
+        V::open(this).without_closures().over(|base| base.step_by(n.value)).track()
     }
 
     fn with_min_len(this: Dual<Self, Items<Self, V>>, n: Dual<usize>) -> Adapted<MinLen<V::Base>, V::Stage> {

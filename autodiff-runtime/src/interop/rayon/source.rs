@@ -17,7 +17,7 @@ use std::ops::{Range, RangeInclusive};
 /// The derivative of `IntoParallelIterator`.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the items of a varying `{Self}` to other threads",
-    note = "iterate over a slice or a range, or wrap it in `without_derivative(..)`"
+    note = "iterate over a slice, a range or a `Vec` of elements that are `Clone`, or wrap it in `without_derivative(..)`"
 )]
 pub trait Source: IntoParallelIterator + Sized {
     type Base: ParallelIterator;
@@ -199,13 +199,13 @@ impl<T: Differentiable + Send> Lender for PartsMut<'_, T> {
         Slots::at(part, place)
     }
 
-    fn renew(&self, range: Range<usize>) -> Slots {
+    fn renew(&self, range: Range<usize>, inner: &Slots) -> Slots {
         // SAFETY: as in `slots`.
         let (part, place) = unsafe { self.part(range) };
         if place.lane().is_none() {
             place.fill(&Shadow::zero(), part.len());
         }
-        Slots::give_at(part, place)
+        inner.renew(part, place)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::shadow::closure::{call, consult};
 /// It makes a dual of each `In` that it keeps.
 pub trait Stage<In>: Send + Sync {
     type Out: Send;
+    const RUNS_CLOSURES: bool = false;
     fn apply<'s>(&'s self, item: In, loans: &mut Loans<'s>) -> Option<Dual<Self::Out>>;
 }
 
@@ -40,6 +41,7 @@ pub struct Both<S, T>(pub(super) S, pub(super) T);
 
 impl<A, B, S: Stage<A>, T: Stage<B>> Stage<(A, B)> for Both<S, T> {
     type Out = (S::Out, T::Out);
+    const RUNS_CLOSURES: bool = S::RUNS_CLOSURES || T::RUNS_CLOSURES;
     #[inline]
     fn apply<'s>(&'s self, (a, b): (A, B), loans: &mut Loans<'s>) -> Option<Dual<Self::Out>> {
         Some(join_pair(self.0.apply(a, loans)?, self.1.apply(b, loans)?))
@@ -58,6 +60,7 @@ macro_rules! adaptors {
             $($bounds)*
         {
             type Out = $out;
+            const RUNS_CLOSURES: bool = S::RUNS_CLOSURES || !stringify!($($function)?).is_empty();
             #[inline]
             fn apply<'s>(&'s self, item: In, loans: &mut Loans<'s>) -> Option<Dual<$out>> {
                 let Self(before $(, $function)?) = self;

@@ -21,8 +21,8 @@ use std::sync::Mutex;
 pub trait Lender: Sync {
     /// The slots that these elements have in the task that wrote them.
     fn slots(&self, range: Range<usize>) -> Slots;
-    /// Gives them slots of the run that the task has joined.
-    fn renew(&self, range: Range<usize>) -> Slots;
+    /// Gives them slots of the run that the task has joined, in place of those.
+    fn renew(&self, range: Range<usize>, inner: &Slots) -> Slots;
 }
 
 /// What one task has been lent.
@@ -84,8 +84,9 @@ impl<'s, R: Differentiable> Ended<'s, R> {
         let Self { mut result, loans, mut joined } = self;
         if is_recording() {
             let slot = Slot::zero();
-            joined.outer.push(Slots::give_at(&result.value, slot.place_mut()));
-            joined.outer.extend(loans.0.into_iter().map(|Loan(lender, range)| lender.renew(range)));
+            joined.outer.push(joined.inner[0].renew(&result.value, slot.place_mut()));
+            let loans = zip(loans.0, &joined.inner[1..]);
+            joined.outer.extend(loans.map(|(Loan(lender, range), inner)| lender.renew(range, inner)));
             result.shadow = slot.get();
         }
         (result, joined)
@@ -110,6 +111,11 @@ unsafe impl Sync for Disjoint<'_> {}
 impl<'t> Disjoint<'t> {
     fn cells(&self) -> &'t [Cell<f64>] {
         self.0
+    }
+
+    /// Any task may have a constant, whose slot is 0.
+    fn take(&self, slot: u32) -> f64 {
+        if slot == 0 { 0.0 } else { self.0[slot as usize].take() }
     }
 }
 
@@ -137,7 +143,7 @@ fn reverse(sweep: &Sweep, tasks: &mut [Joined], zeros: &mut Vec<Vec<f64>>, share
         while let Some(Joined { recording, inner, outer: taken }) = next() {
             recording.sweep(outer, own, |sweep| {
                 for (inner, taken) in zip(&*inner, &*taken) {
-                    inner.add_each(sweep, taken.iter().map(|slot| adjoints.cells()[slot as usize].take()));
+                    inner.add_each(sweep, taken.iter().map(|slot| adjoints.take(slot)));
                 }
             });
             own[shared..recording.slot_count()].iter().for_each(|adjoint| adjoint.set(0.0));

@@ -3,7 +3,7 @@
 use super::{as_vec, into_array};
 use crate::differentiable::discrete::NoFloats;
 use crate::rules::convert::{FromRule, TryFromRule};
-use crate::rules::parts::{again, apply, join_option, join_result, payload, replace, unit};
+use crate::rules::parts::{join_option, join_result, payload, replace, unit};
 use crate::rules::vector::*;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place, Shadow};
@@ -79,8 +79,11 @@ impl<T, const N: usize> ArrayVecRules<T, N> for ArrayVec<T, N> {
         join_option(this.value.swap_pop(index.value).map(|value| swap_removed(this, index.value, value)))
     }
 
-    fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
-        retain(this, |element| apply(again(&mut keep), element).value);
+    fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()>
+    where
+        T: Differentiable,
+    {
+        retain(this, |element| super::stays(&mut keep, element));
         unit()
     }
 

@@ -3,10 +3,27 @@
 //! Their elements' shadows are on the heap wherever the elements are. So spilling changes nothing, a slice's shadow
 //! knows its length, and kernels find a lane.
 
-use crate::rules::parts::join_result;
+use crate::Differentiable;
+use crate::rules::parts::{again, apply, join_result};
+use crate::rules::reals::reals_of;
 use crate::rules::vector::{Vector, buffer};
 use crate::shadow::place::{Holding, has_shadow};
 use crate::shadow::{Dual, Place};
+
+/// Asks the predicate of `retain`. One that only reads has no derivative, though it is lent the element mutably.
+fn stays<T: Differentiable>(keep: &mut Dual<impl FnMut(&mut T) -> bool>, element: Dual<&mut T>) -> bool {
+    if !keep.shadow.is_zero() {
+        return apply(again(keep), element).value;
+    }
+    let bits =
+        |value: &T| Vec::from_iter(reals_of(&Dual::constant(value)).iter().map(|it| it.value.to_bits()));
+    let (before, stays) = (bits(element.value), (keep.value)(element.value));
+    assert!(
+        bits(element.value) == before || element.place().is_constant(element.value),
+        "the closure of `retain` changed a varying value, and was made outside differentiated code; write it in place"
+    );
+    stays
+}
 
 /// The shadow of a `Vec` that stands for that of a `V`. One with no room for it has a pointer to it.
 #[cfg_attr(not(debug_assertions), inline(always))]

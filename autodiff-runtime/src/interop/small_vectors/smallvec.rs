@@ -82,8 +82,11 @@ impl<T, A: Array<Item = T>> SmallVecRules<T> for SmallVec<A> {
         unit()
     }
 
-    fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()> {
-        retain(this, |element| apply(again(&mut keep), element).value);
+    fn retain<F: FnMut(&mut T) -> bool>(this: Dual<&mut Self>, mut keep: Dual<F>) -> Dual<()>
+    where
+        T: Differentiable,
+    {
+        retain(this, |element| super::stays(&mut keep, element));
         unit()
     }
 }

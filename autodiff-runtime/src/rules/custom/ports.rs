@@ -40,10 +40,21 @@ impl Slots {
         Self::Runs(Reader::of(value, place).runs)
     }
 
-    /// Gives a slot to each float of the value at a place that is constant, or is a lane.
+    /// Gives new slots to the value at a place that is constant or a lane. A float that had none among these stays constant.
     #[cfg(feature = "rayon")]
-    pub(crate) fn give_at<V: ?Sized + Differentiable>(value: &V, place: Place<V>) -> Self {
-        NewSlots::give(value, place);
+    pub(crate) fn renew<V: ?Sized + Differentiable>(&self, value: &V, place: Place<V>) -> Self {
+        struct Renewal<Old>(Old);
+        impl<Old: Iterator<Item = u32>> VisitRuns for Renewal<Old> {
+            fn visit<F>(&mut self, len: usize, place: Place<[F]>) {
+                if place.lane().is_some() {
+                    return len.checked_sub(1).into_iter().for_each(|last| _ = self.0.nth(last));
+                }
+                for (i, _) in (0..len).zip(&mut self.0).filter(|&(_, old)| old != 0) {
+                    place.element(i).store(Shadow::from_slot(tape::new_slots(1)));
+                }
+            }
+        }
+        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut Renewal(self.iter())));
         Self::at(value, place)
     }
 
@@ -92,7 +103,7 @@ impl<T: Tangent> Port<T> {
 
     /// Reverse mode: gives each float of `value` a new slot, at `place`.
     fn seed<V: ?Sized + Differentiable<Tangent = T>>(value: &V, place: Place<V>) -> Self {
-        NewSlots::give(value, place);
+        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut NewSlots));
         Self::read(value, place)
     }
 
@@ -161,12 +172,6 @@ impl VisitRuns for Reader {
 }
 
 struct NewSlots;
-
-impl NewSlots {
-    fn give<V: ?Sized + Differentiable>(value: &V, place: Place<V>) {
-        value.__visit(place.with_access(Access::RuleResult), &mut Floats(&mut Self));
-    }
-}
 
 impl VisitRuns for NewSlots {
     fn visit<F>(&mut self, len: usize, place: Place<[F]>) {

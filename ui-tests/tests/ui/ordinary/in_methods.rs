@@ -38,4 +38,6 @@ impl Add for Weights<f64> {
     }
 }
 
+autodiff_runtime::differentiable_entries!(Weights::narrow, Weights::take);
+
 fn main() {}
