@@ -57,7 +57,8 @@ cases! {
     }
 
     shared_pointers_and_constant_fields(p) {
-        let mut copies = vec![std::sync::Arc::new(p.to_vec()); 2];
+        let shared = std::sync::Arc::new(p.to_vec());
+        let mut copies = vec![shared; 2];
         copies.par_iter_mut().for_each(|copy| std::sync::Arc::make_mut(copy)[0] *= p[1]);
         let (squares, ones): (Vec<f64>, Vec<(f64, f64)>) = p.par_iter().skip(9).map(|x| (x * x, (1.0, *x))).unzip();
         (copies, squares, unmarked(ones[0].0) * p.par_iter().filter(|x| **x > 0.0).count() as f64)
