@@ -11,7 +11,7 @@ use crate::syntax::outline::Header;
 use crate::syntax::spelling::{identifiers, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{HashMap, HashSet};
 use syn::{Attribute, Field, ImplItem, Item, ItemImpl, ItemMod, TraitItem, UseTree, parse_quote};
@@ -26,7 +26,12 @@ pub fn expand(options: &Options, mut module: ItemMod, errors: &mut Errors) -> To
 }
 
 pub fn mark_all(items: &mut [Item], options: &Options) {
-    let (scope, mark) = (Scope::of(items), options.passed_on());
+    let (scope, mut mark) = (Scope::of(items), options.passed_on());
+    // rustc gives an expression the span of any parentheses that enclose it, as that of `differentiable_items!` would.
+    if let Some(first) = items.iter().flat_map(ToTokens::to_token_stream).next() {
+        let span = Span::call_site().located_at(first.span());
+        (mark.pound_token, mark.bracket_token) = (syn::Token![#](span), syn::token::Bracket(span));
+    }
     for item in items {
         if !attributes_of(item).is_some_and(is_wanted) {
             continue;

@@ -39,6 +39,20 @@ fn a_shortcut_is_found_between_its_caller_and_its_callee() {
     check::derivatives!(weibull::survival, &[0.3, 0.2][..], 1.5).unwrap();
 }
 
+const IN_A_FILE: u32 = line!() + 4;
+
+autodiff_runtime::differentiable_items! {
+fn squared(x: f64) -> f64 {
+    if x == 3.0 { 9.0 } else { x * x }
+}
+}
+
+#[test]
+fn a_line_of_a_marked_file_is_its_own() {
+    let report = check::derivatives!(squared, 3.0).unwrap_err().to_string();
+    assert!(report.contains(&format!("blame.rs:{IN_A_FILE}:")), "{report}");
+}
+
 #[differentiable]
 trait Invertible {
     fn inverse(&self, target: f64) -> f64;
