@@ -14,7 +14,7 @@ pub use crate::shadow::project::{
     field, from_end, from_start, packed_size, put, put_from, range, referent,
 };
 pub use crate::shadow::sealed::Hiding;
-pub use crate::shadow::tag::{Callee, Tag, tag, tag_of, tags};
+pub use crate::shadow::tag::{Callee, Tag, tag_of, tags};
 pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // Parameters and closures.
@@ -156,9 +156,9 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
-    Adjoint, Indexed, Invocation, Part, Real, Slots, Way, activate, arguments, assemble_in, complete,
-    convert, expect_no_exit, interpret, invoke, operands, outcome, retake, returning, route, route_within,
-    spill, tie, turn, unit,
+    Adjoint, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, activate, adjoints, arguments,
+    assemble_in, complete, convert, expect_no_exit, interpret, invoke, operand, outcome, retake, returning,
+    route, route_within, spill, tie, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

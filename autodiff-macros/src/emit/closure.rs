@@ -204,7 +204,7 @@ impl Emitter<'_> {
         };
         Some(match branch {
             Some(tag) => {
-                let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::tag()), |it| quote!(#it));
+                let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::Tag), |it| quote!(#it));
                 quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
             }
             None => quote_spanned!(span=> #form(#dual)),

@@ -12,8 +12,9 @@ use crate::ir::{Call, Callee, Expr, ExprKind, LocalKind};
 use crate::optimise::kernel::disturbs;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use crate::syntax::{hints, names};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 
 /// The ways in which a call may turn out to take its receiver.
 #[derive(Clone, Copy, PartialEq)]
@@ -186,7 +187,7 @@ impl Emitter<'_> {
         });
         let (calls, gates): (Vec<_>, _) =
             (calls.collect(), ways.iter().map(|(gate, _)| gate).collect::<Vec<_>>());
-        let of_call = site.tag.as_ref().map_or(quote!(#rt::tag::<#rt::Dual<()>>()), fresh);
+        let of_call = site.tag.as_ref().map_or(quote!(#rt::Tag::<#rt::Dual<()>>), fresh);
         let witness = never_run(quote_spanned! {span=>
             #tag.note(&#primal);
             #output.note(&#primal.#name(#(#tags.conjure()),*));
@@ -195,11 +196,13 @@ impl Emitter<'_> {
         let taken_as_shared =
             Some(&**receiver).filter(|it| passing == Passing::Shared && !self.is_shared(it));
         let as_written = self.only_reading(taken_as_shared, as_written, name.span());
-        let (search, missing) =
-            (never_run(quote!(#mode.note(&#found);)), missing_method(&derivative, tags.len()));
+        let (search, decoys) =
+            (never_run(quote!(#mode.note(&#found);)), module(&name.unraw().to_string(), tags.len()));
+        self.gates.insert((name.unraw().to_string(), tags.len()));
+        // No other call may be in the scope of `Missing`, as a namesake would tie.
         let gated = quote_spanned!(span=>
             match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
-                #missing
+                use #decoys::Missing as _;
                 #search
                 let (#place, #call_tag) = (#shadow, #of_call);
                 #approach
@@ -216,17 +219,29 @@ impl Emitter<'_> {
     }
 }
 
-/// Gives the receiver behind a shut gate this method. No other call may be in its scope, as a namesake would tie.
-fn missing_method(derivative: &Ident, arity: usize) -> TokenStream {
-    let rt = names::private();
-    let types: Vec<_> = (0..arity).map(|i| format_ident!("__Argument{i}")).collect();
+fn module(name: &str, arity: usize) -> Ident {
+    format_ident!("__gate_{arity}_{name}")
+}
+
+/// The decoys that follow a method's candidates by reference and by value, and the trait that gives the receiver
+/// behind a shut gate its derivative.
+pub(super) fn declare_gate((name, arity): &(String, usize)) -> TokenStream {
+    let (rt, module, name) =
+        (names::private(), module(name, *arity), Ident::new_raw(name, Span::call_site()));
+    let types: Vec<_> = (0..*arity).map(|i| format_ident!("Argument{i}")).collect();
+    let (derivative, parameters) = (names::method_derivative(&name), quote!(#(_: #types),*));
     quote! {
-        trait __Missing {
-            fn #derivative<__Output, #(#types),*>(&self, _: #rt::Missing, #(_: #types),*) -> #rt::Dual<__Output> {
-                loop {}
+        #[doc(hidden)]
+        mod #module {
+            pub trait AfterShared { fn #name<#(#types),*>(&mut self, #parameters) -> #rt::mode::Elsewhere { loop {} } }
+            impl<T: ?::core::marker::Sized> AfterShared for &T {}
+            pub trait AfterOwned { fn #name<#(#types),*>(&self, #parameters) -> #rt::mode::Elsewhere { loop {} } }
+            impl<T: ?::core::marker::Sized> AfterOwned for T {}
+            pub trait Missing {
+                fn #derivative<Output, #(#types),*>(&self, _: #rt::Missing, #parameters) -> #rt::Dual<Output> { loop {} }
             }
+            impl Missing for #rt::Missing {}
         }
-        impl __Missing for #rt::Missing {}
     }
 }
 
@@ -239,37 +254,24 @@ fn find_mode(
     can_move: bool,
 ) -> TokenStream {
     let (rt, span, search) = (runtime_at(name.span()), at(name.span()), names::hygienic("search"));
-    let types: Vec<_> = (0..tags.len()).map(|i| format_ident!("__Argument{i}")).collect();
-    let decoy = |owner: TokenStream, this: TokenStream| {
-        quote! {
-            trait __Decoy {
-                fn #name<#(#types),*>(#this, #(_: #types),*) -> #rt::mode::Elsewhere { loop {} }
-            }
-            impl<__Self: ?Sized> __Decoy for #owner {}
-        }
-    };
-    let (after_shared, after_owned) =
-        (decoy(quote!(&__Self), quote!(&mut self)), decoy(quote!(__Self), quote!(&self)));
-    let ask = |decoy: &str, subject: TokenStream, mode: TokenStream| {
-        let decoy = format_ident!("{decoy}");
+    let decoys = module(&name.unraw().to_string(), tags.len());
+    let ask = |decoy: TokenStream, subject: TokenStream, mode: TokenStream| {
         quote_spanned! {span=>
             let #search = {
-                use #decoy::__Decoy as _;
+                use #decoys::#decoy as _;
                 let __answer = #rt::mode::Answer(#search.#subject().#name(#(#tags.conjure()),*));
                 #search.after((&&&__answer).outcome(), #mode, #output)
             };
         }
     };
-    let shared = ask("__after_shared", quote!(shared), quote!(#rt::tag::<#rt::mode::Reads>()));
-    let owned = ask("__after_owned", quote!(owned), quote!(#search.mode_by_value()));
+    let shared = ask(quote!(AfterShared), quote!(shared), quote!(#rt::Tag::<#rt::mode::Reads>));
+    let owned = ask(quote!(AfterOwned), quote!(owned), quote!(#search.mode_by_value()));
     let mode = match can_move {
         true => quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver).settled()),
         false => quote!(#search.mode()),
     };
     quote_spanned!(span=> {
         use #rt::mode::fallbacks::*;
-        mod __after_shared { pub #after_shared }
-        mod __after_owned { pub #after_owned }
         let #search = #receiver.search().past_reference().past_reference();
         #shared
         #owned

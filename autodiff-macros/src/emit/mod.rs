@@ -66,6 +66,8 @@ pub struct Emitter<'a> {
     bridges: BTreeSet<Bridge>,
     /// The names and arities of the methods that are checked for namesakes.
     decoys: BTreeSet<(String, usize)>,
+    /// Those of the methods that are called behind gates.
+    gates: BTreeSet<(String, usize)>,
     temporaries: usize,
     /// A kernel's loop is being emitted, in which the calls that it takes for std's run as written.
     is_kernel: bool,
@@ -126,6 +128,7 @@ impl<'a> Emitter<'a> {
             results,
             bridges: BTreeSet::new(),
             decoys: BTreeSet::new(),
+            gates: BTreeSet::new(),
             temporaries: 0,
             is_kernel: false,
             premises: None,
@@ -268,8 +271,9 @@ impl<'a> Emitter<'a> {
         let (body, rt) = (self.body, names::private());
         let ticket = self.needs_ticket.then(|| names::hygienic("ticket")).into_iter();
         let bridges = self.bridges.iter().map(Bridge::declare);
-        let (decoys, spellings) =
-            (self.decoys.iter().map(namesakes::declare_decoys), self.expect_names_of_function());
+        let gates = self.gates.iter().map(gate::declare_gate);
+        let decoys = self.decoys.iter().map(namesakes::declare_decoys).chain(gates);
+        let spellings = self.expect_names_of_function();
         let macros = hiding::expect_std_macros(&body.std_macros);
         quote! {
             use #rt::methods::*;
@@ -329,7 +333,7 @@ impl<'a> Emitter<'a> {
     /// A tag that is declared ahead of the statement. A block around its use would drop temporaries early.
     fn hoisted_tag(&mut self, role: &str) -> Ident {
         let (tag, rt) = (self.temporary(role), names::private());
-        self.hoisted.extend(quote!(let #tag = #rt::tag();));
+        self.hoisted.extend(quote!(let #tag = #rt::Tag;));
         tag
     }
 

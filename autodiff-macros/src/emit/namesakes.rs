@@ -64,7 +64,7 @@ impl Emitter<'_> {
         let [tag, form] = ["receiver", "form"].map(names::hygienic);
         let Probes { walk, pointers, .. } = self.probes(&tag, &form, &format_ident!("{name}"), arity);
         quote!({
-            let (#tag, #form) = (#rt::tag_of(&(#receiver)), #rt::tag::<#rt::OfSlice>());
+            let (#tag, #form) = (#rt::tag_of(&(#receiver)), #rt::Tag::<#rt::OfSlice>);
             #walk
             (#(#pointers),*)
         })
@@ -72,7 +72,7 @@ impl Emitter<'_> {
 
     fn probes(&mut self, receiver: &Ident, form: &Ident, name: &Ident, arity: usize) -> Probes {
         let (rt, span, text) = (runtime_at(name.span()), at(name.span()), name.unraw().to_string());
-        let (decoys, arguments) = (module(&text, arity), vec![quote!(#rt::tag().conjure()); arity]);
+        let (decoys, arguments) = (module(&text, arity), vec![quote!(#rt::Tag.conjure()); arity]);
         self.decoys.insert((text, arity));
         let [walk, borrow, value, shared] =
             ["__walk", "__borrow", "__value", "__shared"].map(|name| Ident::new(name, span));

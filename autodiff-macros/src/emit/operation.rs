@@ -47,7 +47,7 @@ impl Emitter<'_> {
             #borrowed
             #rt::tag_of(&(#written))
         } else {
-            #rt::tag()
+            #rt::Tag
         });
         let found =
             quote_spanned!(span=> #rt::#function::<#rt::op::#op, #inferred>(#(#operands,)* #types, #result));
@@ -68,7 +68,7 @@ impl Emitter<'_> {
                 let converted = if owner.last()?.ident == "NumCast" {
                     quote_spanned!(expr.span=> #rt::num_cast(#source, #path))
                 } else if path.qself.is_none() && owner.first().is_some_and(is_abstract) {
-                    let (callee, target) = (names::hygienic("callee"), quote!(#rt::tag::<#(#owner)::*>()));
+                    let (callee, target) = (names::hygienic("callee"), quote!(#rt::Tag::<#(#owner)::*>));
                     let conversion = quote!(#rt::Conversion::of(#target, #tag, &#callee));
                     quote_spanned!(expr.span=> match #path { #callee => (&&&#conversion).converted(#source, #callee) })
                 } else {

@@ -62,7 +62,7 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
     let (witness, Expansion { code, bridges }) =
         (witness(subject, &tags), run(operator, subject, &bound, errors));
     let code =
-        quote!({ #(let #tags = #rt::tag();)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } });
+        quote!({ #(let #tags = #rt::Tag;)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } });
     Expansion { code, bridges }
 }
 
@@ -178,7 +178,7 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> Expansion {
         alias: names::hygienic("subject"),
     };
     let (call, declared) = (call.emit(&tags), tags.parameters.iter().chain([&tags.callee]));
-    Expansion { code: quote!({ #(let #declared = #rt::tag();)* #call }), bridges: BTreeSet::new() }
+    Expansion { code: quote!({ #(let #declared = #rt::Tag;)* #call }), bridges: BTreeSet::new() }
 }
 
 fn by_closure(

@@ -77,7 +77,7 @@ impl Emitter<'_> {
                     let probe = never_run(quote!(match #kind.conjure() { #name => {} _ => {} }));
                     match binding.may_be_constant {
                         true => {
-                            quote_spanned!(span=> { let #kind = #rt::tag(); #probe (&&#kind).bind_name(&#name, #part) })
+                            quote_spanned!(span=> { let #kind = #rt::Tag; #probe (&&#kind).bind_name(&#name, #part) })
                         }
                         false => match self.fetching(&target, &held) {
                             Some(route) => quote_spanned!(span=> #route.bind(&#name, #part)),

@@ -273,8 +273,10 @@ impl Emitter<'_> {
             Some(tag) => {
                 let (found, back, varying) =
                     (self.route(&target, &quote!(#tag.updated())), back(), site.varying);
-                let (place, operands, way) = (target.arguments(), site.handing_over(1), self.way());
-                self.record(quote!(#back.update::<#varying, _, _>(#place, #tag) #operands;));
+                let (place, adjoint, way) =
+                    (target.arguments(), held.iter().map(|it| &it.adjoint), self.way());
+                self.declare_adjoints(&site);
+                self.record(quote!(#(#adjoint =)* #back.update::<#varying, _, _>(#place, #tag);));
                 let update = quote_spanned!(expr.span=> #route.update::<#varying, _>(#call, #located, #way));
                 quote_spanned!(span=> match (#found, #shadow) { (#route, #located) => #update })
             }
@@ -296,7 +298,7 @@ impl Emitter<'_> {
         let noted = never_run(quote!(#left.note(&(#primal));));
         let located = after_locating(
             prelude,
-            quote_spanned!(span=> { let #left = #rt::tag(); #noted (&&#left).stand_in() }),
+            quote_spanned!(span=> { let #left = #rt::Tag; #noted (&&#left).stand_in() }),
         );
         quote_spanned!(span=> match *&mut (#located)
             += (#held = #operand, (&&#rt::tag_of(&#held.value)).stand_in()).1

@@ -82,7 +82,7 @@ pub(super) fn back() -> Ident {
 /// need not last until the reverse.
 pub(super) fn fresh(tag: &impl quote::ToTokens) -> TokenStream {
     let rt = names::private();
-    quote!((if false { loop {} #tag } else { #rt::tag() }))
+    quote!((if false { loop {} #tag } else { #rt::Tag }))
 }
 
 /// `dual`, whose type is that of this tag if there is one.
@@ -94,8 +94,8 @@ pub(super) fn typed(dual: TokenStream, ty: Option<&Ident>) -> TokenStream {
 pub(super) fn kind_of(held: &Held) -> TokenStream {
     let rt = names::private();
     match held {
-        None => quote!(#rt::tag::<#rt::Slots>()),
-        Some(Register { kind: None, .. }) => quote!(#rt::tag::<#rt::Real>()),
+        None => quote!(#rt::Tag::<#rt::Slots>),
+        Some(Register { kind: None, .. }) => quote!(#rt::Tag::<#rt::Real>),
         Some(Register { kind: Some(kind), .. }) => kind.clone(),
     }
 }
@@ -103,13 +103,13 @@ pub(super) fn kind_of(held: &Held) -> TokenStream {
 /// The tag of a pair of kinds, for the body.
 pub(super) fn kinds_of(first: &Held, second: &TokenStream) -> TokenStream {
     let (rt, first) = (names::private(), kind_of(first));
-    fresh(&quote!(#rt::tags((#first, #second))))
+    quote!(if false { loop {} (#first, #second) } else { (#rt::Tag, #rt::Tag) })
 }
 
 /// A place expression for an adjoint.
 pub(super) fn adjoint_of(held: &Held) -> TokenStream {
     let rt = names::private();
-    held.as_ref().map_or(quote!({ #rt::Adjoint::NONE }), |Register { adjoint, .. }| quote!(#adjoint))
+    held.as_ref().map_or(quote!({ #rt::NO_ADJOINT }), |Register { adjoint, .. }| quote!(#adjoint))
 }
 
 impl Reverse {
@@ -128,7 +128,7 @@ impl Reverse {
                 _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
             });
         Finished {
-            tags: quote!(#(let #tags = #rt::tag();)*),
+            tags: quote!(#(let #tags = #rt::Tag;)*),
             statements: quote!(use #rt::methods::*; #(#ties)* #(#adjoints)* #seed #statements),
         }
     }
@@ -159,15 +159,22 @@ impl Emitter<'_> {
         tag
     }
 
+    /// An adjoint of this kind, or of a float, which has yet to be declared.
+    pub(super) fn new_register(&mut self, kind: Option<TokenStream>) -> Register {
+        Register { adjoint: self.temporary("adjoint"), kind }
+    }
+
+    /// Declares adjoints, which last for the unit or for an iteration of the innermost loop.
+    pub(super) fn declare(&mut self, statement: TokenStream) -> Option<()> {
+        self.reverse.as_mut()?.scopes.last_mut()?.extend(statement);
+        Some(())
+    }
+
     /// A new adjoint of this kind, or of a float.
     pub(super) fn register(&mut self, kind: Option<TokenStream>) -> Held {
-        let held = Some(Register { adjoint: self.temporary("adjoint"), kind });
+        let held = Some(self.new_register(kind));
         let (rt, adjoint, kind) = (names::private(), adjoint_of(&held), kind_of(&held));
-        self.reverse
-            .as_mut()?
-            .scopes
-            .last_mut()?
-            .extend(quote!(let mut #adjoint = #rt::Adjoint::zero(#kind);));
+        self.declare(quote!(let mut #adjoint = #rt::Adjoint::zero(#kind);))?;
         held
     }
 

@@ -29,7 +29,7 @@ impl Target {
     /// All of a root, whose own place is `whole`.
     pub(super) fn at(root: Root, whole: TokenStream) -> Self {
         let (rt, adjoint) = (names::private(), &root.register.adjoint);
-        let ty = root.ty.as_ref().map_or(quote!(#rt::tag::<f64>()), |ty| quote!(#ty));
+        let ty = root.ty.as_ref().map_or(quote!(#rt::Tag::<f64>), |ty| quote!(#ty));
         Self { place: Some(quote!(#adjoint.origin(#ty))), root: Some(root), whole }
     }
 

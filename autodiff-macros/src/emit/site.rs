@@ -1,7 +1,8 @@
 //! Calls and operators in the reverse code. The type of each says where its operands and its result are held.
 
 use super::Emitter;
-use super::reverse::{Held, adjoint_of, back, fresh};
+use super::reverse::{Held, Register, adjoint_of, back, fresh};
+use super::unit::list;
 use crate::analysis::types::Type;
 use crate::ir::Expr;
 use crate::optimise::registers::may_be_flat;
@@ -32,15 +33,22 @@ impl Site {
         self.operands.push(None);
     }
 
-    /// The method calls that hand the adjoints of the operands from this one on to their registers.
-    pub(super) fn handing_over(&self, first: usize) -> TokenStream {
-        let count = self.operands.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let hand_over = |held: &Held| {
-            let adjoint = adjoint_of(held);
-            if held.is_some() { quote!(.to(&mut #adjoint)) } else { quote!(.skip()) }
-        };
-        self.operands.iter().take(count).skip(first).map(hand_over).collect()
+    /// How many operands there are up to the last that has a register.
+    fn held(&self) -> usize {
+        self.operands.iter().rposition(Option::is_some).map_or(0, |last| last + 1)
     }
+
+    /// A pattern for their adjoints, with `mode` before each name.
+    fn adjoints(&self, mode: TokenStream) -> TokenStream {
+        let name =
+            |held: &Held| held.as_ref().map_or(quote!(_), |Register { adjoint, .. }| quote!(#mode #adjoint));
+        list(self.operands[..self.held()].iter().map(name), quote!(()))
+    }
+}
+
+/// The runtime's `Count`.
+fn count(number: usize) -> TokenStream {
+    (0..number).fold(quote!(()), |fewer, _| quote!((#fewer,)))
 }
 
 impl Emitter<'_> {
@@ -62,12 +70,11 @@ impl Emitter<'_> {
 
     /// The same for a receiver, which may be a pointer to what the callee takes.
     pub(super) fn receiver_of(&mut self, site: &mut Site, receiver: &Expr) -> Held {
-        let (rt, before) = (runtime_at(site.span), site.operands.iter().map(|_| quote!(.other_kinds())));
-        let kind = site.tag.as_ref().map(|tag| quote!(#rt::operands(#tag) #(#before)* .first_kind()));
+        let (rt, before) = (runtime_at(site.span), count(site.operands.len()));
+        let kind = site.tag.as_ref().map(|tag| quote!(#rt::operand::<#before, _>(#tag)));
         let is_wanted = self.varies(receiver) && may_be_flat(self.type_of(receiver).peeled());
         let is_float = site.is_real && *self.type_of(receiver) == Type::Float;
-        let held =
-            kind.filter(|_| is_wanted).and_then(|kind| self.register(Some(kind).filter(|_| !is_float)));
+        let held = kind.filter(|_| is_wanted).map(|kind| self.new_register(Some(kind).filter(|_| !is_float)));
         site.skip(self.varies(receiver));
         site.operands.last_mut().into_iter().for_each(|last| last.clone_from(&held));
         held
@@ -95,12 +102,21 @@ impl Emitter<'_> {
         standing_for(dual, site.span)
     }
 
+    /// Declares the adjoints of a call's operands, and gives that of its result.
+    pub(super) fn declare_adjoints(&mut self, site: &Site) -> Held {
+        let (rt, tag) = (runtime_at(site.span), site.tag.as_ref()?);
+        let outcome = self.new_register(Some(quote!(#rt::outcome(#tag))).filter(|_| !site.is_real));
+        let (result, operands, count) = (&outcome.adjoint, site.adjoints(quote!(mut)), count(site.held()));
+        self.declare(quote!(let (mut #result, #operands) = #rt::adjoints::<#count, _>(#tag);));
+        Some(outcome)
+    }
+
     /// Records the reverse of a call, and says where its result is held.
     pub(super) fn close(&mut self, site: Site) -> Held {
-        let (rt, back, tag, varying) = (runtime_at(site.span), back(), site.tag.as_ref()?, site.varying);
-        let outcome = self.register(Some(quote!(#rt::outcome(#tag))).filter(|_| !site.is_real));
-        let (result, operands) = (adjoint_of(&outcome), site.handing_over(0));
-        self.record(quote!(#back.invoke::<#varying, _, _>(#tag, &#result) #operands;));
+        let (outcome, tag) = (self.declare_adjoints(&site), site.tag.as_ref()?);
+        let (back, varying, count) = (back(), site.varying, count(site.held()));
+        let (result, operands) = (adjoint_of(&outcome), site.adjoints(quote!()));
+        self.record(quote!(#operands = #back.invoke::<#varying, #count, _>(#tag, &#result);));
         outcome
     }
 }

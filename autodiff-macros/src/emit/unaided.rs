@@ -147,7 +147,7 @@ impl Emitter<'_> {
             (runtime_at(place.span), names::hygienic("written"), self.erased(|this| this.plain(place)));
         let (noted, checked) =
             (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
-        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag #step) #checked;)
+        quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag #step) #checked;)
     }
 
     /// An assigning operator is a call for its effect, unless its left side is plain numbers.
@@ -159,7 +159,7 @@ impl Emitter<'_> {
             (runtime_at(place.span), names::hygienic("left"), self.erased(|this| this.plain(place)));
         let (noted, checked) =
             (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_numbers()));
-        quote_spanned!(at(place.span)=> let #tag = #rt::tag(); #noted (&&&#tag) #checked;)
+        quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag) #checked;)
     }
 
     /// The parameters of a predicate that were taken to lend nothing, and so have no shadows.

@@ -21,7 +21,7 @@ pub(super) fn inlined(closure: TokenStream) -> TokenStream {
 }
 
 /// `(first, (second, end))`.
-fn list(items: impl DoubleEndedIterator<Item = TokenStream>, end: TokenStream) -> TokenStream {
+pub(super) fn list(items: impl DoubleEndedIterator<Item = TokenStream>, end: TokenStream) -> TokenStream {
     items.rfold(end, |rest, item| quote!((#item, #rest)))
 }
 
@@ -55,7 +55,7 @@ impl Unit {
         let reverse = inlined(quote!(move |#back, #seed| { #statements #adjoints }));
         let turns =
             inlined(quote!(|#way, #given| { #tags #rt::turn(#way, #given, #kinds, #forward, #reverse) }));
-        quote!(#rt::unit::<#is_small, _, _, _, _, _>(#duals, #rt::tag::<#output>(), #turns))
+        quote!(#rt::unit::<#is_small, _, _, _, _, _>(#duals, #rt::Tag::<#output>, #turns))
     }
 
     /// The name by which the body knows its way.

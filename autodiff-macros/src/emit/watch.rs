@@ -36,7 +36,7 @@ impl Emitter<'_> {
             standing_for(entry, name.span()),
         );
         quote! {
-            let #output = #rt::tag();
+            let #output = #rt::Tag;
             #typed
             let #watch = if #way.is_watched() { #entry } else { #rt::Watch::NONE };
         }

@@ -75,7 +75,7 @@ pub fn statements(
     if errors.count() > errors_before || function.signature.asyncness.is_some() {
         let output = &signature.output;
         let output = Some(quote!(::<#output>)).filter(|_| !mentions(output, |word| word == "impl"));
-        return quote!(#rt::tag #output().conjure());
+        return quote!(#rt::Tag #output.conjure());
     }
     let statements = quote!(#checks #code);
     dump::show_if_asked(function.name(), &statements);

@@ -97,8 +97,8 @@ pub fn prologue(function: &Function, signature: &Signature) -> TokenStream {
         let typed = never_run(quote!(#output.note(&#safety { #original(#(#values),*) });));
         let types = quote!(#rt::tags((#(#rt::tag_of(&#values),)*)));
         (
-            quote!(use #rt::{ProbeNoRule as _, ProbeRule as _}; let #output = #rt::tag(); #typed),
-            quote!((&&#rt::Candidates(#rt::tag::<#key>(), #types, #output)).generic_rule(#callee)),
+            quote!(use #rt::{ProbeNoRule as _, ProbeRule as _}; let #output = #rt::Tag; #typed),
+            quote!((&&#rt::Candidates(#rt::Tag::<#key>, #types, #output)).generic_rule(#callee)),
         )
     } else {
         (quote!(), quote!(::core::option::Option::None))

@@ -164,7 +164,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
                 #always
                 fn subscript_mut(place: #rt::Place<Self>, primal: &mut Self, index: &#argument) -> #rt::Place<#output> {
                     use #rt::methods::*;
-                    (&&#rt::tag::<(*const Self, #argument)>()).index_place(place, primal, ::core::clone::Clone::clone(index))
+                    (&&#rt::Tag::<(*const Self, #argument)>).index_place(place, primal, ::core::clone::Clone::clone(index))
                 }
             };
             (quote!(Subscript<Self, #argument>), members)

@@ -103,8 +103,8 @@ impl VisitMut for Probes {
         let varying = tags.iter().zip(varies).filter(|(_, varies)| **varies).map(|(tag, _)| tag);
         let typed = never_run(quote!(#output.note(&#callee(#(#tags.conjure()),*));));
         *call.func = Expr::Verbatim(quote_spanned! {span=> ({
-            let (#callee, #output) = (#path, #rt::tag());
-            #(let #tags = #rt::tag();)*
+            let (#callee, #output) = (#path, #rt::Tag);
+            #(let #tags = #rt::Tag;)*
             #typed
             #probe.note(#callee, |#callee| #callee as *const (), #rt::tags((#(#varying,)*)), #output)
         })});
@@ -140,7 +140,7 @@ pub fn submission(
     let (judged, value) = match validity {
         Some(validity) => {
             let verdict = validity::verdict();
-            (validity.judge(|_| quote!(#rt::tag().conjure())), quote!(#verdict.pass))
+            (validity.judge(|_| quote!(#rt::Tag.conjure())), quote!(#verdict.pass))
         }
         None => (quote!(), quote!(::core::convert::identity)),
     };

@@ -181,7 +181,7 @@ fn marks_of_trait(functions: &[Function]) -> TokenStream {
 /// The hidden methods by which an impl says whether all its methods are marked, and whether its type is differentiable.
 pub fn marks_of_impl(is_marked: bool) -> TokenStream {
     let rt = names::private();
-    let probe = quote!(use #rt::methods::*; (&&#rt::tag::<Self>()));
+    let probe = quote!(use #rt::methods::*; (&&#rt::Tag::<Self>));
     marks(is_marked, false, &quote!(#probe.contents(self)), &quote!(#probe.contents_mut(self)))
 }
 

@@ -53,7 +53,7 @@ impl<'f> Validity<'f> {
         }
 
         // Only in `async` code does an error about `self` read as it does in a method.
-        let body = quote!({ #(let #patterns: #types = #rt::tag().conjure();)* return #block; });
+        let body = quote!({ #(let #patterns: #types = #rt::Tag.conjure();)* return #block; });
         let opaque = quote!(impl ::core::marker::Sized);
         let (keyword, result, body) = match function.borrows_self() {
             Some(_) => (quote!(async), quote!(#output), body),
@@ -114,7 +114,7 @@ impl<'f> Validity<'f> {
             quote!(#verdict.note(&#safety { #(#owner)* __copy #turbofish(#(#arguments,)* &(), &()) });),
         );
         quote! {
-            let #verdict = { use #rt::{IsInvalid as _, IsValid as _}; let #verdict = #rt::tag(); #call (&&#verdict).validity() };
+            let #verdict = { use #rt::{IsInvalid as _, IsValid as _}; let #verdict = #rt::Tag; #call (&&#verdict).validity() };
         }
     }
 

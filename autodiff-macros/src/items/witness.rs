@@ -112,7 +112,7 @@ fn witness(function: &Function, signature: &Signature, original: &TokenStream) -
             ::core::option::Option::None,
             #spelling,
             |(#(#names,)*)| {
-                let #output = #rt::tag();
+                let #output = #rt::Tag;
                 #typed
                 #output.expect(#rt::interpret(#safety { #derivative }))
             },

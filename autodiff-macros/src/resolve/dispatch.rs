@@ -83,7 +83,7 @@ impl FreeCall<'_> {
             quote_spanned!(span=> |(#(#values,)*)| #callee(#(#values),*)),
         );
         let found = quote_spanned!(span=> {
-            let (#callee, #output) = (#callee_tag.given(#path), #rt::tag());
+            let (#callee, #output) = (#callee_tag.given(#path), #rt::Tag);
             #witness
             (#callee, #output)
         });

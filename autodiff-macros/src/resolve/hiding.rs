@@ -150,7 +150,7 @@ pub fn expect_unhidden_in_general(
         quote_spanned!(name.span()=> {
             trait Decoy { const #mark: () = (); }
             impl<T: ?::core::marker::Sized> Decoy for T {}
-            let marked = #rt::tags((#rt::tag::<*const Self>(), #rt::tag_of(&Self::#mark)));
+            let marked = #rt::tags((#rt::Tag::<*const Self>, #rt::tag_of(&Self::#mark)));
             (&&marked).expect_of_trait(<Self as #of_trait>::#name, Self::#name);
         })
     });

@@ -9,8 +9,8 @@
 //! | `__role_N` | a temporary |
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Ident, Punct, Spacing, Span, TokenStream};
+use quote::{ToTokens, TokenStreamExt, format_ident};
 use syn::ext::IdentExt;
 
 pub fn method_derivative(method: &Ident) -> Ident {
@@ -69,16 +69,25 @@ fn runtime_name() -> String {
     })
 }
 
+/// `::name`. Tokens that are appended one by one need no call to rustc.
+fn append_segment(tokens: &mut TokenStream, name: &str, span: Span) {
+    for spacing in [Spacing::Joint, Spacing::Alone] {
+        let mut colon = Punct::new(':', spacing);
+        colon.set_span(span);
+        tokens.append(colon);
+    }
+    tokens.append(Ident::new(name, span));
+}
+
 impl ToTokens for Runtime {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let name = Ident::new(&runtime_name(), self.0);
-        tokens.extend(quote::quote_spanned!(self.0=> ::#name));
+        append_segment(tokens, &runtime_name(), self.0);
     }
 }
 
 impl ToTokens for Private {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (runtime, private) = (Runtime(self.0), quote::quote_spanned!(self.0=> ::__private));
-        tokens.extend(quote!(#runtime #private));
+        Runtime(self.0).to_tokens(tokens);
+        append_segment(tokens, "__private", self.0);
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::Differentiable;
 use crate::differentiable::discrete::Discrete;
-use crate::shadow::tag::{Tag, is_float, tag};
+use crate::shadow::tag::{Tag, is_float};
 use crate::shadow::{Dual, Place};
 use std::marker::PhantomData;
 use std::panic::UnwindSafe;
@@ -109,7 +109,7 @@ pub mod lendings {
 
     pub trait LendsNothing: Sized {
         fn lent(self) -> Tag<()> {
-            tag()
+            Tag
         }
     }
     impl<T: ?Sized> LendsNothing for Tag<T> {}
@@ -170,7 +170,7 @@ pub mod lendings {
 
 impl<T: ?Sized> Tag<&mut T> {
     pub fn lent(self) -> Tag<T> {
-        tag()
+        Tag
     }
 }
 

@@ -11,7 +11,7 @@ use crate::resolve::dispatch::{Dispatches, Erased};
 use crate::resolve::gate::Missing;
 use crate::resolve::gate::mode::{Reads, Writes};
 use crate::shadow::parameter::{Behind, Fixed, Items, PlaceMut, Scratch};
-use crate::shadow::tag::{Refers, Tag, tag};
+use crate::shadow::tag::{Refers, Tag};
 use crate::shadow::{Place, Shadow};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -58,32 +58,32 @@ pub struct Walk<T: ?Sized, Form, Skip, Borrow>(Tag<T>, Tag<(Form, Skip, Borrow)>
 pub struct End<Skip, Borrow, Value, Shared>(Tag<(Skip, Borrow, Value, Shared)>);
 
 pub fn walk<T: ?Sized, Form, Skip>(_: Tag<T>, _: Tag<Form>, _: Skip) -> Walk<T, Form, Skip, Skip> {
-    tag().conjure()
+    Tag.conjure()
 }
 
 impl<T: ?Sized, Form, Skip, Borrow> Walk<T, Form, Skip, Borrow> {
     pub fn remaining(&self) -> (Borrow, Skip, Skip) {
-        tag().conjure()
+        Tag.conjure()
     }
 }
 
 impl<Skip, Borrow, Value, Shared> End<Skip, Borrow, Value, Shared> {
     pub fn remaining(&self) -> (Borrow, Value, Shared) {
-        tag().conjure()
+        Tag.conjure()
     }
 }
 
 /// A method of the walk, so that an error in the derivative's call silences the probe's.
 pub trait Walked {
     fn __decoy_tag<Mark>(&self) -> Tag<Decoy<Mark>> {
-        tag()
+        Tag
     }
 }
 impl<T> Walked for T {}
 
 impl<R: Refers> Tag<R> {
     pub fn peeled(self) -> Tag<R::To> {
-        tag()
+        Tag
     }
 }
 
@@ -139,7 +139,7 @@ pub mod lookups {
             pub trait $name<Passed, Next, $($open)?>: Sized {
                 /// What to probe of the type that the lookup has come to, and where it goes from there.
                 fn __pass(self) -> (Passed, Next) {
-                    tag().conjure()
+                    Tag.conjure()
                 }
             }
             steps!(@impls $name [$($open)?] $([$($generics)*] $walk => $passed, $next;)*);

@@ -1,7 +1,7 @@
 //! The tests of types that decide whether a kernel runs. Each is a constant once the types are known.
 
 use crate::assumptions::namesakes::Decoy;
-use crate::shadow::tag::{Tag, is_float, same_type, tag};
+use crate::shadow::tag::{Tag, is_float, same_type};
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -98,7 +98,7 @@ pub fn are_decoys<T>(_: Tag<T>) -> bool {
 pub struct Fields<T: ?Sized>(Tag<T>);
 
 pub fn fields<T: ?Sized>(_: &T) -> Fields<T> {
-    Fields(tag())
+    Fields(Tag)
 }
 
 /// One of std's pointers, which has no field that a name could mean, and always leads to one place.
@@ -112,7 +112,7 @@ impl<T> PlainPointer for Vec<T> {}
 
 impl<P: PlainPointer> Fields<P> {
     pub fn inward(self) -> Fields<P::Target> {
-        Fields(tag())
+        Fields(Tag)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::differentiable::discrete::{Discrete, Informative};
 use crate::resolve::witness::link::ByLink;
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
-use crate::shadow::tag::{Callee, Tag, tag};
+use crate::shadow::tag::{Callee, Tag};
 use std::marker::PhantomData;
 
 /// The `#[differentiable]` function that `HASH` stands for.
@@ -126,7 +126,7 @@ macro_rules! usages {
         impl $usage {
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn of<$result>(self, _: Tag<$result>) -> Tag<$told> {
-                tag()
+                Tag
             }
         }
     )*};

@@ -13,7 +13,7 @@ use crate::resolve::call::no_derivative;
 use crate::resolve::witness::link::ByLink;
 use crate::shadow::project::{Structured, referent};
 use crate::shadow::tag::{
-    Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, tag, upcast,
+    Callee, Primitive, Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast,
 };
 use crate::shadow::{Dual, Slot};
 use crate::step::{Invocation, complete};
@@ -209,7 +209,7 @@ pub struct Conversion<B, A, Out>(Tag<(B, A, Out)>);
 impl<B, A, Out> Conversion<B, A, Out> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(_: Tag<B>, _: Tag<A>, _: &impl FnOnce(A) -> Out) -> Self {
-        Self(tag())
+        Self(Tag)
     }
 }
 

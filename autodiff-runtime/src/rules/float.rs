@@ -2,7 +2,7 @@
 
 use crate::Scalar;
 use crate::real::{Curvature, curvatures, partials};
-use crate::shadow::tag::{downcast, is_float, same_type, tag};
+use crate::shadow::tag::{Tag, downcast, is_float, same_type};
 use crate::shadow::{Dual, Shadow};
 use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, complete};
 use autodiff_macros::rules;
@@ -38,7 +38,7 @@ pub(crate) fn function<F, const N: usize, Partials: FnOnce([f64; N], f64) -> [f6
     partials: Partials,
     curvature: &'static Curvature,
 ) -> Primitive<F, N, Partials, Function> {
-    Primitive { value, operands, order: 0, partials, curvature, _form: tag() }
+    Primitive { value, operands, order: 0, partials, curvature, _form: Tag }
 }
 
 /// The sine and cosine of `x`, which are given.

@@ -4,7 +4,7 @@ use crate::Scalar;
 use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::place::Access;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::Tag;
 use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, complete};
 use std::marker::PhantomData;
 
@@ -65,7 +65,7 @@ pub fn binary<Op, A: Binary<Op, B, Out, Marker>, B, Out, Marker>(
     _: Tag<(A, B)>,
     _: Tag<Out>,
 ) -> Ruled<Op, (Dual<A>, Dual<B>), Out, Marker> {
-    Ruled((a, b), tag())
+    Ruled((a, b), Tag)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -75,7 +75,7 @@ pub fn assigning<Op, A: Assigning<Op, B, Marker>, B, Marker>(
     _: Tag<(A, B)>,
     _: Tag<()>,
 ) -> Ruled<Op, Update<'_, A, B>, (), Marker> {
-    Ruled(Update(a, b), tag())
+    Ruled(Update(a, b), Tag)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -84,7 +84,7 @@ pub fn unary<Op, A: Unary<Op, Out, Marker>, Out, Marker>(
     _: Tag<(A,)>,
     _: Tag<Out>,
 ) -> Ruled<Op, Dual<A>, Out, Marker> {
-    Ruled(a, tag())
+    Ruled(a, Tag)
 }
 
 /// The call of that rule.
@@ -187,7 +187,7 @@ macro_rules! float_operators {
 
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn $name<F: Scalar, Left: Kind, Right: Kind>(a: Dual<F>, b: Dual<F>) -> impl Invocation<Out = F, Outcome = Real> {
-            let (value, form) = (a.value $symbol b.value, tag::<Arithmetic<op::$Op, Left, Right>>());
+            let (value, form) = (a.value $symbol b.value, Tag::<Arithmetic<op::$Op, Left, Right>>);
             Primitive { value, operands: [a, b], order: 0, partials: partials::$name, curvature: &curvatures::$name, _form: form }
         }
 
@@ -236,7 +236,7 @@ impl<Operand: Kind> Form for Arithmetic<op::Neg, Operand, ()> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn neg<F: Scalar, Operand: Kind>(a: Dual<F>) -> impl Invocation<Out = F> {
-    let (value, form) = (-a.value, tag::<Arithmetic<op::Neg, Operand, ()>>());
+    let (value, form) = (-a.value, Tag::<Arithmetic<op::Neg, Operand, ()>>);
     Primitive {
         value,
         operands: [a],

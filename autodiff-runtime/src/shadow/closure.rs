@@ -10,7 +10,7 @@
 use super::arena;
 use super::place::Place;
 use super::storage::{Dual, Shadow, Slot};
-use super::tag::{Tag, tag};
+use super::tag::Tag;
 use super::word::Word;
 use crate::tape::run;
 use std::any::TypeId;
@@ -203,7 +203,7 @@ pub struct Named<F, const IS_FUNCTION: bool>(Tag<F>);
 pub trait NameOfFunction<F, A, R>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn named(self) -> Named<F, true> {
-        Named(tag())
+        Named(Tag)
     }
 }
 impl<F: Callable<A, R>, A, R> NameOfFunction<F, A, R> for &&Tag<F> {}
@@ -211,7 +211,7 @@ impl<F: Callable<A, R>, A, R> NameOfFunction<F, A, R> for &&Tag<F> {}
 pub trait NameOfData<T>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn named(self) -> Named<T, false> {
-        Named(tag())
+        Named(Tag)
     }
 }
 impl<T> NameOfData<T> for &Tag<T> {}
@@ -340,10 +340,7 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
     if let Some(derivative) = entry.and_then(|entry| entry.derivative) {
         // SAFETY: see `Named::function`. Types with no size and no alignment are passed alike.
         return unsafe { std::mem::transmute::<fn(), Derivative<A, R, ()>>(derivative) }(
-            duals,
-            tag(),
-            tag(),
-            tag(),
+            duals, Tag, Tag, Tag,
         );
     }
     let (values, shadows) = A::split(duals);

@@ -3,7 +3,7 @@
 use super::Lane;
 use super::arena;
 use super::storage::{Dual, Shadow};
-use super::tag::{Tag, same_type, tag};
+use super::tag::{Tag, same_type};
 use super::word::{Address, Word, not_a_pointer};
 use crate::real::rare_function;
 use crate::tape::run::has_lanes;
@@ -127,7 +127,7 @@ impl<T: ?Sized> Place<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tag(self) -> Tag<T> {
-        tag()
+        Tag
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,7 +1,7 @@
 //! Shadows held by value: in temporaries, arguments and local variables.
 
 use super::place::{Access, Place};
-use super::tag::{Tag, tag};
+use super::tag::Tag;
 use super::word::{Address, Word};
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
@@ -244,7 +244,7 @@ impl<T> Slot<T> {
     }
 
     pub fn tag(&self) -> Tag<T> {
-        tag()
+        Tag
     }
 
     /// A copy or move of the whole variable.

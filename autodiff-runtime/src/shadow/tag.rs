@@ -5,10 +5,17 @@
 use super::parameter::FromShadow;
 use super::storage::Dual;
 use std::any::TypeId;
+use std::convert::Infallible;
 use std::marker::PhantomData;
 
 /// Carries a type from one expression to another, for inference. It is invariant, so the type is exact.
-pub struct Tag<T: ?Sized>(PhantomData<fn(*mut T)>);
+///
+/// As with `PhantomData`, its name is also its only value. rustc takes far longer over a call that makes one.
+pub enum Tag<T: ?Sized> {
+    Tag,
+    Never(Infallible, PhantomData<fn(*mut T)>),
+}
+pub use Tag::*;
 
 impl<T: ?Sized> Copy for Tag<T> {}
 
@@ -19,13 +26,8 @@ impl<T: ?Sized> Clone for Tag<T> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn tag<T: ?Sized>() -> Tag<T> {
-    Tag(PhantomData)
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn tag_of<T: ?Sized>(_: &T) -> Tag<T> {
-    tag()
+    Tag
 }
 
 impl<T: ?Sized> Tag<T> {
@@ -80,7 +82,7 @@ pub trait Tags {
 /// The tag of the tuple of these types.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn tags<T: Tags>(_: T) -> Tag<T::Tuple> {
-    tag()
+    Tag
 }
 
 macro_rules! tuples {

@@ -1,9 +1,9 @@
 //! Calls. A derivative returns an [`Invocation`], whose type says how it takes its operands, and is its reverse.
 
-use super::kind::{Adjoint, Kind, Kinds, Slots};
+use super::kind::{Adjoint, Count, Kind, Kinds, Slots};
 use super::{Back, Way};
 use crate::shadow::project::Unknown;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place};
 
 /// A call whose operands have been evaluated. `VARYING` has a bit for each operand that may vary.
@@ -86,42 +86,31 @@ pub fn returning<C: Invocation<Out = T>, T>(_: Tag<T>, call: C) -> C {
     call
 }
 
+/// The kind of the operand that has `Before` others in front of it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn operands<C: Invocation>(_: Tag<C>) -> Tag<C::Operands> {
-    tag()
+pub fn operand<Before: Count, C: Invocation>(_: Tag<C>) -> Tag<Before::Next<C::Operands>> {
+    Tag
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn outcome<C: Invocation>(_: Tag<C>) -> Tag<C::Outcome> {
-    tag()
+    Tag
 }
 
-/// The adjoints of operands of these kinds.
-pub struct Pulled<L: Kinds>(pub(super) L::Adjoints);
-
-impl<L: Kinds> Pulled<L> {
-    /// Hands over the first.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn to<K: Kind>(self, operand: &mut Adjoint<K>) -> Pulled<L::Rest> {
-        let (first, rest) = L::split(self.0);
-        *operand = first.copy();
-        Pulled(rest)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn skip(self) -> Pulled<L::Rest> {
-        Pulled(L::split(self.0).1)
-    }
+/// Zeros, for the adjoints of a call's result and of its first `N` operands.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn adjoints<N: Count, C: Invocation>(_: Tag<C>) -> (Adjoint<C::Outcome>, N::Adjoints<C::Operands>) {
+    (Adjoint::zero(Tag), N::zeros())
 }
 
 impl Back<'_> {
-    /// The reverse of [`invoke`].
+    /// The reverse of [`invoke`], which gives the adjoints of the first `N` operands.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn invoke<const VARYING: u64, C: Invocation, K: Kind>(
+    pub fn invoke<const VARYING: u64, N: Count, C: Invocation>(
         &mut self,
         _: Tag<C>,
-        result: &Adjoint<K>,
-    ) -> Pulled<C::Operands> {
-        Pulled(C::pull::<VARYING>(self, &result.copy()))
+        result: &Adjoint<C::Outcome>,
+    ) -> N::Adjoints<C::Operands> {
+        N::take::<C::Operands>(C::pull::<VARYING>(self, result))
     }
 }

@@ -4,7 +4,7 @@ use super::late;
 use crate::Differentiable;
 use crate::shadow::Dual;
 use crate::shadow::project::Unknown;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::Tag;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
@@ -80,12 +80,12 @@ kinds! {
 pub trait FlatKind<T>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __kind(self) -> Tag<Flat<T>> {
-        tag()
+        Tag
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __kind_if_float(self) -> Tag<IfFloat<T>> {
-        tag()
+        Tag
     }
 }
 impl<T: Differentiable> FlatKind<T> for &&Tag<T> {}
@@ -93,12 +93,12 @@ impl<T: Differentiable> FlatKind<T> for &&Tag<T> {}
 pub trait OtherKind<T>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __kind(self) -> Tag<Slots> {
-        tag()
+        Tag
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __kind_if_float(self) -> Tag<Slots> {
-        tag()
+        Tag
     }
 }
 impl<T> OtherKind<T> for &Tag<T> {}
@@ -107,7 +107,7 @@ impl<T> OtherKind<T> for &Tag<T> {}
 pub trait OfArray: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __is_array(self) -> Tag<Real> {
-        tag()
+        Tag
     }
 }
 impl<T, const N: usize> OfArray for &&Tag<[T; N]> {}
@@ -115,7 +115,7 @@ impl<T, const N: usize> OfArray for &&Tag<[T; N]> {}
 pub trait OfNoArray: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __is_array(self) -> Tag<Slots> {
-        tag()
+        Tag
     }
 }
 impl<T: ?Sized> OfNoArray for &Tag<T> {}
@@ -124,7 +124,7 @@ impl<T: ?Sized> OfNoArray for &Tag<T> {}
 pub trait OfConstructor<T>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __constructed(self) -> (Tag<Real>, Tag<T>) {
-        (tag(), tag())
+        (Tag, Tag)
     }
 }
 impl<T> OfConstructor<T> for &&Tag<Dual<T>> {}
@@ -132,7 +132,7 @@ impl<T> OfConstructor<T> for &&Tag<Dual<T>> {}
 pub trait OfFunction: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __constructed(self) -> (Tag<Slots>, Tag<Unknown>) {
-        (tag(), tag())
+        (Tag, Tag)
     }
 }
 impl<Call> OfFunction for &Tag<Call> {}
@@ -140,7 +140,7 @@ impl<Call> OfFunction for &Tag<Call> {}
 impl<K> Tag<K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn only_if<Condition>(self, _: Tag<Condition>) -> Tag<OnlyIf<K, Condition>> {
-        tag()
+        Tag
     }
 }
 
@@ -208,7 +208,7 @@ impl<K: Kind> Adjoint<K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy<Same: Kind>(&self) -> Adjoint<Same> {
         debug_assert_eq!(K::FLOATS, Same::FLOATS);
-        let mut copy = Adjoint::zero(tag());
+        let mut copy = Adjoint::zero(Tag);
         let words =
             const { if Self::WORDS < Adjoint::<Same>::WORDS { Self::WORDS } else { Adjoint::<Same>::WORDS } };
         // SAFETY: both have that many words.
@@ -223,10 +223,8 @@ impl<K: Kind> Adjoint<K> {
     }
 }
 
-impl Adjoint<Slots> {
-    /// Stands for the adjoint of a value that is not in registers.
-    pub const NONE: Self = Self { word: 0.0 };
-}
+/// Stands for the adjoint of a value that is not in registers.
+pub const NO_ADJOINT: Adjoint<Slots> = Adjoint { word: 0.0 };
 
 /// The kinds of a call's operands: `(First, (Second, Slots))`, in which [`Slots`] stands for all the rest.
 pub trait Kinds {
@@ -247,7 +245,7 @@ impl Kinds for Slots {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn split((): ()) -> (Adjoint<Self>, ()) {
-        (Adjoint::NONE, ())
+        (NO_ADJOINT, ())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -266,20 +264,47 @@ impl<First: Kind, Rest: Kinds> Kinds for (First, Rest) {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of_reals([real, second, third]: [f64; 3]) -> Self::Adjoints {
-        let mut first = Adjoint::zero(tag());
+        let mut first = Adjoint::zero(Tag);
         first.word = real;
         (first, Rest::of_reals([second, third, -0.0]))
     }
 }
 
-impl<L: Kinds> Tag<L> {
+/// A number of operands: `()` is none, and `(N,)` is one more than `N`.
+pub trait Count {
+    /// The kind that follows so many in a list.
+    type Next<L: Kinds>: Kind;
+
+    /// The adjoints of so many, as `(first, (second, ()))`.
+    type Adjoints<L: Kinds>;
+
+    fn zeros<L: Kinds>() -> Self::Adjoints<L>;
+    fn take<L: Kinds>(all: L::Adjoints) -> Self::Adjoints<L>;
+}
+
+impl Count for () {
+    type Next<L: Kinds> = L::First;
+    type Adjoints<L: Kinds> = ();
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn first_kind(self) -> Tag<L::First> {
-        tag()
+    fn zeros<L: Kinds>() {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take<L: Kinds>(_: L::Adjoints) {}
+}
+
+impl<N: Count> Count for (N,) {
+    type Next<L: Kinds> = N::Next<L::Rest>;
+    type Adjoints<L: Kinds> = (Adjoint<L::First>, N::Adjoints<L::Rest>);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn zeros<L: Kinds>() -> Self::Adjoints<L> {
+        (Adjoint::ZERO, N::zeros())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn other_kinds(self) -> Tag<L::Rest> {
-        tag()
+    fn take<L: Kinds>(all: L::Adjoints) -> Self::Adjoints<L> {
+        let (first, rest) = L::split(all);
+        (first, N::take::<L::Rest>(rest))
     }
 }

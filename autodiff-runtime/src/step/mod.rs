@@ -21,9 +21,10 @@ mod unit;
 pub use crate::tape::records::Back;
 use crate::tape::records::Cursor;
 pub use flow::expect_no_exit;
-pub use invocation::{Invocation, complete, interpret, invoke, operands, outcome, returning};
+pub use invocation::{Invocation, adjoints, complete, interpret, invoke, operand, outcome, returning};
 pub use kind::{
-    Adjoint, FlatKind, Kind, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real, Slots, tie,
+    Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,
+    Slots, tie,
 };
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};

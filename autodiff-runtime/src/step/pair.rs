@@ -5,7 +5,7 @@ use super::kind::{Adjoint, Flat, Kinds, Real, Slots};
 use super::route::{Part, assemble_in, route_within};
 use super::{Back, Way};
 use crate::Scalar;
-use crate::shadow::tag::tag;
+use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place};
 use std::mem::offset_of;
 
@@ -30,7 +30,7 @@ where
         let (first, second) = (self.0.invoke::<1>(way), self.1.invoke::<1>(way));
         assemble_in((first.value, second.value), way, |whole, way| {
             let (route, places) =
-                (route_within(whole, false, tag::<(Self::Outcome, Real)>(), way), fields(whole));
+                (route_within(whole, false, (Tag::<Self::Outcome>, Tag::<Real>), way), fields(whole));
             route.put(places[0], first.shadow);
             route.put(places[1], second.shadow);
         })
@@ -38,8 +38,8 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<Self::Outcome>) -> Adjoints<Self> {
-        let (mut whole, places) = (result.copy::<Self::Outcome>(), fields(result.origin(tag::<(F, F)>())));
-        let [mut first, mut second, mut operand] = [(); 3].map(|()| Adjoint::zero(tag::<Real>()));
+        let (mut whole, places) = (result.copy::<Self::Outcome>(), fields(result.origin(Tag::<(F, F)>)));
+        let [mut first, mut second, mut operand] = [(); 3].map(|()| Adjoint::zero(Tag::<Real>));
         back.put(Part::of(places[1]), &mut whole, &mut second);
         back.put(Part::of(places[0]), &mut whole, &mut first);
         operand.add(0, &Second::Operands::split(Second::pull::<1>(back, &second)).0);

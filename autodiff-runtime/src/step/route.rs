@@ -2,14 +2,14 @@
 //!
 //! The place is in memory, or is a part of a *root*: a variable or a temporary that may be in registers.
 
-use super::invocation::{Invocation, Pulled};
-use super::kind::{Adjoint, Kind, Kinds, Slots};
+use super::invocation::Invocation;
+use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::transfer::{deposit, retake, spill, take};
 use super::{Back, Way};
 use crate::shadow::adjust::{self, Bind, Coerce, Follow};
 use crate::shadow::place::Access;
 use crate::shadow::project::Unknown;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::marker::PhantomData;
 
@@ -40,7 +40,7 @@ pub fn route<Value>(_: Tag<Value>, way: Way<'_>) -> Route<'_, (), Slots, Value> 
 pub fn route_within<T, Root, Value>(
     root: Place<T>,
     is_indexed: bool,
-    _: Tag<(Root, Value)>,
+    _: (Tag<Root>, Tag<Value>),
     way: Way<'_>,
 ) -> Route<'_, T, Root, Value> {
     Route { root: Some(root), is_indexed, way, kinds: PhantomData }
@@ -125,7 +125,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
         if const { Self::HAS_ROOT }
             && let Some(root) = self.root
         {
-            spill(root, tag::<Root>(), self.way);
+            spill(root, Tag::<Root>, self.way);
         }
     }
 
@@ -134,7 +134,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
         if const { Self::HAS_ROOT }
             && let Some(root) = self.root
         {
-            retake(root, tag::<Root>(), self.way);
+            retake(root, Tag::<Root>, self.way);
         }
     }
 
@@ -248,7 +248,7 @@ impl<C: Invocation> Kind for Updated<C> {
 impl<C> Tag<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn updated(self) -> Tag<Updated<C>> {
-        tag()
+        Tag
     }
 }
 
@@ -337,19 +337,19 @@ impl Back<'_> {
         part: Part,
         root: &mut Adjoint<Root>,
         _: Tag<C>,
-    ) -> Pulled<<C::Operands as Kinds>::Rest> {
-        let mut result = Adjoint::zero(tag());
+    ) -> Adjoint<<<C::Operands as Kinds>::Rest as Kinds>::First> {
+        let mut result = Adjoint::zero(Tag);
         if const { !C::IS_IN_PLACE } {
             self.retake(root);
             let (_, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
             self.spill(root);
-            return Pulled(right);
+            return <C::Operands as Kinds>::Rest::split(right).0;
         }
         if const { Root::FLOATS.is_none() } {
             self.spill(&mut result);
             let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
-            self.convert(&mut { Adjoint::NONE }, &left);
-            return Pulled(right);
+            self.convert(&mut { NO_ADJOINT }, &left);
+            return <C::Operands as Kinds>::Rest::split(right).0;
         }
         let start = self.start_of(part);
         *result.at(0) = if let Some(word) = start { root.get(word) } else { 0.0 };
@@ -357,6 +357,6 @@ impl Back<'_> {
         if let Some(word) = start {
             *root.at(word) = left.get(0);
         }
-        Pulled(right)
+        <C::Operands as Kinds>::Rest::split(right).0
     }
 }

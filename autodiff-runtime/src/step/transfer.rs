@@ -1,6 +1,6 @@
 //! Between registers and slots.
 
-use super::kind::{Adjoint, Kind, each_float, floats};
+use super::kind::{Adjoint, Kind, NO_ADJOINT, each_float, floats};
 use super::{Back, Way};
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow};
@@ -74,7 +74,7 @@ pub(super) fn deposit<K: Kind, T>(place: Place<T>, shadow: Shadow<T>, way: Way) 
 
 /// The same value, from one kind to another.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn convert<T, From: Kind, To: Kind>(mut dual: Dual<T>, _: Tag<(From, To)>, way: Way) -> Dual<T> {
+pub fn convert<T, From: Kind, To: Kind>(mut dual: Dual<T>, _: (Tag<From>, Tag<To>), way: Way) -> Dual<T> {
     if const { From::FLOATS.is_some() && To::FLOATS.is_none() } {
         dual.shadow = give::<From, T>(dual.shadow, way);
     } else if const { From::FLOATS.is_none() && To::FLOATS.is_some() } {
@@ -133,11 +133,11 @@ impl Back<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spill<K: Kind>(&mut self, variable: &mut Adjoint<K>) {
-        self.convert(variable, &Adjoint::NONE);
+        self.convert(variable, &NO_ADJOINT);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn retake<K: Kind>(&mut self, variable: &mut Adjoint<K>) {
-        self.convert(&mut { Adjoint::NONE }, &variable.take());
+        self.convert(&mut { NO_ADJOINT }, &variable.take());
     }
 }

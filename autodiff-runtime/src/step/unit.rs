@@ -4,13 +4,13 @@
 //! type is the function's reverse, and names nothing of its callees, which may include the function itself.
 
 use super::invocation::{Adjoints, Invocation};
-use super::kind::{Adjoint, Kind, Kinds, Slots};
+use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::transfer::convert;
 use super::{Back, Cursor, Way, apart, late};
 use crate::resolve::witness::table::is_any_replaced;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
-use crate::shadow::tag::{Tag, tag};
+use crate::shadow::tag::Tag;
 use crate::tape::Sweep;
 use crate::tape::records::Activation;
 use crate::tape::run::{Mode, has_steps, is_recording, is_watched};
@@ -40,7 +40,7 @@ pub fn turn<A, R, L: Kinds, K: Kind>(
         (None, Turn::Backward((back, result))) => Turn::Backward(reverse(back, result)),
         _ => unreachable!("only a forward turn has a way"),
     };
-    (made, tag())
+    (made, Tag)
 }
 
 /// The arguments of a forward turn.
@@ -65,7 +65,7 @@ pub fn unit<const IS_SMALL: bool, A, R, L: Kinds, K: Kind, Body>(
 where
     Body: Copy + Fn(Option<Way>, Given<A, K>) -> (Made<R, L>, Tag<L>),
 {
-    Unit { arguments, _types: tag() }
+    Unit { arguments, _types: Tag }
 }
 
 /// The only value of a closure that captures nothing but tags.
@@ -145,12 +145,12 @@ where
     #[inline]
     fn activated(arguments: A) -> Dual<R> {
         let (activation, cursor) = Activation::start();
-        let unit = Self { arguments: arguments.taken(&cursor), _types: tag() };
+        let unit = Self { arguments: arguments.taken(&cursor), _types: Tag };
         let result = unit.invoke::<0>(Way::Reverse(&cursor));
-        let result = convert(result, tag::<(K, Slots)>(), Way::Reverse(&cursor));
+        let result = convert(result, (Tag::<K>, Tag::<Slots>), Way::Reverse(&cursor));
         activation.finish(cursor, |sweep| {
             sweep.enter(|back| {
-                let mut result = Adjoint::zero(tag());
+                let mut result = Adjoint::zero(Tag);
                 back.spill(&mut result);
                 let adjoints = Self::pull::<0>(back, &result);
                 A::pull_taken(back, adjoints);
@@ -177,7 +177,9 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn complete(self) -> Dual<R> {
         match best_mode() {
-            Some(Mode::Forward) => convert(self.invoke::<0>(Way::Forward), tag::<(K, Slots)>(), Way::Forward),
+            Some(Mode::Forward) => {
+                convert(self.invoke::<0>(Way::Forward), (Tag::<K>, Tag::<Slots>), Way::Forward)
+            }
             Some(Mode::Reverse) => apart!(Self::activated, _)(self.arguments),
             None => self.interpret(),
         }
@@ -240,13 +242,13 @@ impl Arguments<Slots> for () {
 impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)> for (Dual<T>, Others) {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn taken(self, cursor: &Cursor) -> Self {
-        (convert(self.0, tag::<(Slots, First)>(), Way::Reverse(cursor)), self.1.taken(cursor))
+        (convert(self.0, (Tag::<Slots>, Tag::<First>), Way::Reverse(cursor)), self.1.taken(cursor))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_taken(back: &mut Back, (first, rest): (Adjoint<First>, Rest::Adjoints)) {
         Others::pull_taken(back, rest);
-        back.convert(&mut { Adjoint::NONE }, &first);
+        back.convert(&mut { NO_ADJOINT }, &first);
     }
 }
 

@@ -145,7 +145,7 @@ impl Emitter<'_> {
             _ => quote!(|longest| longest),
         };
         let search = quote! {
-            #(let #tags = #rt::tag();)*
+            #(let #tags = #rt::Tag;)*
             match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*], #way, #trips) } else { ::core::option::Option::None }
         };
         (search, quote!(#(#inputs)* #paired if #way.is_recording() { #recorded } else { #carried }))

@@ -37,14 +37,14 @@ pub fn original(rule: &Rule, header: &Header) -> TokenStream {
             use #rt::probes::{ProbeForeign as _, ProbeSafe as _};
             let #function = #path;
             if false {
-                #(let #tags = #rt::tag();)*
+                #(let #tags = #rt::Tag;)*
                 let #output = #rt::tag_of(&unsafe { #call });
                 #(#parameters_fit)*
                 #result_fits
             }
             (
                 #rt::Callee::of(&#function).at(#function as *const ()),
-                (&&#rt::probes::Original::<_, (#(#parameters,)*), #result>(#function, #rt::tag())).plain(),
+                (&&#rt::probes::Original::<_, (#(#parameters,)*), #result>(#function, #rt::Tag)).plain(),
             )
         }
     }

@@ -208,7 +208,7 @@ fn generic_submission(rule: &Rule) -> TokenStream {
             use #rt::no_companion as __companion;
             {
                 use #import as __companion;
-                let output = #rt::tag::<::core::option::Option<&str>>();
+                let output = #rt::Tag::<::core::option::Option<&str>>;
                 let unmarked = output.expect(#rt::Dual::constant(::core::option::Option::None));
                 (__companion!({ output [#rt::module_of_companion] [#rt::returning] } { unmarked })).value
             }

@@ -59,7 +59,7 @@ fn expect_no_hidden_loan(model: &Model) -> Option<TokenStream> {
     let (declared, arguments, bounds) = generics.split_for_impl();
     let checks = fields.iter().map(|field| {
         let ty = &field.ty;
-        let lending = quote_spanned!(field.span()=> (&&&&&#private::tag::<#ty>()).lending());
+        let lending = quote_spanned!(field.span()=> (&&&&&#private::Tag::<#ty>).lending());
         quote_spanned! {field.span()=>
             (&&#private::tag_of(this)).dropping().through(#lending);
             (&&#private::tag_of(this)).vouching().through(#lending);

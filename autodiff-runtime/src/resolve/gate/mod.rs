@@ -12,7 +12,7 @@ use crate::resolve::call::no_derivative;
 use crate::shadow::adjust::Follow;
 use crate::shadow::parameter::{Receive, Zero};
 use crate::shadow::project::{Pointer, Structured, Unknown, referent};
-use crate::shadow::tag::{Tag, same_type, tag};
+use crate::shadow::tag::{Tag, same_type};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, Scalar};
 use mode::{Moves, Reading, Reads, Reborrows, Writes};
@@ -257,7 +257,7 @@ impl Shut {
     }
 
     pub fn site<Call, Unreached>(self, _: Tag<Call>) -> Tag<Unreached> {
-        tag()
+        Tag
     }
 
     pub fn form<Form>(self, _: Tag<Form>, shadow: Missing) -> Missing {

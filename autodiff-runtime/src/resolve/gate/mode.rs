@@ -3,7 +3,7 @@
 //! Code that never runs calls the method on a `&T`, and then on a `T`, for each `T` that autoderef reaches. A
 //! decoy of the same name, which returns [`Elsewhere`], is the very next candidate after the one being asked about.
 
-use crate::shadow::tag::{Refers, Tag, tag};
+use crate::shadow::tag::{Refers, Tag};
 use crate::{Differentiable, Scalar};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -46,11 +46,11 @@ impl<T: ?Sized> Tag<T> {
 
 impl<T: ?Sized> Search<T> {
     pub fn shared<'a>(&self) -> &'a T {
-        tag().conjure()
+        Tag.conjure()
     }
 
     pub fn after<A: Step<T, Mode, Out>, Mode, Out>(&self, _: A, _: Tag<Mode>, _: Tag<Out>) -> A::Next {
-        tag().conjure()
+        Tag.conjure()
     }
 
     pub fn mode(self) -> Writes {
@@ -68,7 +68,7 @@ impl<Mode> Found<Mode> {
     }
 
     pub fn mode_by_value(&self) -> Tag<Mode> {
-        tag()
+        Tag
     }
 
     pub fn after<A, Other, Out>(&self, _: A, _: Tag<Other>, _: Tag<Out>) -> Self {
@@ -84,7 +84,7 @@ impl<Mode> Found<Mode> {
     }
 
     pub fn mode(self) -> Mode {
-        tag().conjure()
+        Tag.conjure()
     }
 }
 
@@ -111,13 +111,13 @@ impl<R: Refers> Search<R> {
 
 impl<T> Search<T> {
     pub fn owned(&self) -> T {
-        tag().conjure()
+        Tag.conjure()
     }
 }
 
 impl<T: Copy> Search<T> {
     pub fn mode_by_value(&self) -> Tag<Reads> {
-        tag()
+        Tag
     }
 }
 
@@ -134,7 +134,7 @@ impl<T: ?Sized> Tag<(Reads, *const &mut T)> {
 }
 
 pub fn mode_and_receiver<Mode, P: ?Sized>(_: Mode, _: Tag<P>) -> Tag<(Mode, *const P)> {
-    tag()
+    Tag
 }
 
 pub mod fallbacks {
@@ -150,7 +150,7 @@ pub mod fallbacks {
         }
 
         fn mode_by_value(&self) -> Tag<Moves> {
-            tag()
+            Tag
         }
     }
     impl<T: ?Sized> AnySearch for Search<T> {}
@@ -171,7 +171,7 @@ pub mod fallbacks {
 
     pub trait AnyMode<Mode>: Sized {
         fn settled(self) -> Mode {
-            tag().conjure()
+            Tag.conjure()
         }
     }
     impl<Mode, P: ?Sized> AnyMode<Mode> for Tag<(Mode, *const P)> {}

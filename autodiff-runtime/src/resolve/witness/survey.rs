@@ -6,7 +6,7 @@
 use super::submit::Parameters;
 use super::table::TABLE;
 use super::verify::Problem;
-use crate::shadow::tag::{Callee, Tag, tag};
+use crate::shadow::tag::{Callee, Tag};
 use std::panic::Location;
 
 /// A call that finds no derivative.
@@ -29,7 +29,7 @@ pub struct Probe<F, Cast, Varying, R>(Tag<(F, Cast, Varying, R)>);
 
 impl<F, Cast, Varying, R> Default for Probe<F, Cast, Varying, R> {
     fn default() -> Self {
-        Self(tag())
+        Self(Tag)
     }
 }
 

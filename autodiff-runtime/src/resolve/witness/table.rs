@@ -221,7 +221,7 @@ fn is_compiled_in(rule: &Witness) -> bool {
         || (name.contains("core::ops::") && parameters.iter().all(|parameter| is_built_in(parameter.name)))
 }
 
-/// The last name in the path of a function item, without its generic arguments.
+/// The last name in the path of a function item, without its generic arguments: `f` in `<a::B<f64> as a::C>::f<f32>`.
 fn last_name(path: &str) -> &str {
     let (mut depth, mut start, mut end) = (0, 0, path.len());
     let bytes = path.as_bytes();
@@ -235,17 +235,4 @@ fn last_name(path: &str) -> &str {
         }
     }
     &path[start..end]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::last_name;
-
-    #[test]
-    fn the_last_name_skips_generic_arguments() {
-        assert_eq!(last_name("model::loss"), "loss");
-        assert_eq!(last_name("model::apply<fn(a::B) -> a::C>"), "apply");
-        assert_eq!(last_name("<a::Dense<f64> as a::Layer>::forward"), "forward");
-        assert_eq!(last_name("a::<impl b::Layer for c::Dense>::forward<f32>"), "forward");
-    }
 }

@@ -10,7 +10,7 @@ use crate::Scalar;
 use crate::rules::operators::{Binary, op};
 use crate::shadow::closure::Callable;
 use crate::shadow::place::Access;
-use crate::shadow::tag::{Tag, is_float, same_type, tag};
+use crate::shadow::tag::{Tag, is_float, same_type};
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use crate::step::{Invocation, Way};
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -49,14 +49,14 @@ impl Open {
     /// Whether the items are floats of the type `Out`, or references to them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn has_terms<I: Source, Out>(&self, _: &Dual<I>, sum: Tag<Out>) -> bool {
-        Sum::fits(tag::<I::Item>(), sum)
+        Sum::fits(Tag::<I::Item>, sum)
             || (is_float::<Out>() && typeid::of::<I::Item>() == typeid::of::<&Out>())
     }
 
     /// Those floats. One that is in a lane must be used before the next is taken.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn terms<I: Source, Out>(self, source: Dual<I>, _: Tag<Out>, _: Tag<Out>) -> Terms<I, Out> {
-        Terms(source.into_items(), tag())
+        Terms(source.into_items(), Tag)
     }
 }
 

@@ -59,7 +59,8 @@ macro_rules! rows {
         #[test]
         fn $name() {
             struct Table;
-            #[differentiable]
+            // Clippy reads the rows as written. Their derivatives allow every lint, and would take it minutes.
+            #[cfg_attr(not(clippy), differentiable)]
             impl $crate::harness::Functions for Table {
                 fn call(&self, row: usize, floats: &[f64]) -> Vec<f64> {
                     let mut before: usize = row;

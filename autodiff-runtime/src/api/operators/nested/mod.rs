@@ -21,7 +21,7 @@ use crate::rules::real::Real;
 use crate::rules::reals::{reals_of, values_of, with_reals};
 use crate::shadow::closure::{Ticket, closure_shadow};
 use crate::shadow::project::referent;
-use crate::shadow::tag::tag;
+use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Shadow, Slot};
 use crate::tangent::tuple::Tuple;
 use crate::tape::run::{self, Running};
@@ -233,7 +233,7 @@ impl Nested {
         let (replay, ticket) = (self.finish(), Ticket::issue());
         let value = with_reals(result.value, &replay.values(&slots));
         let pullback = move |cotangent: C| {
-            let (visit, (shadow,)) = ticket.enter(tag::<(C,)>());
+            let (visit, (shadow,)) = ticket.enter(Tag::<(C,)>);
             shape.expect_shape_of(&cotangent, "cotangent");
             let reals =
                 replay.pull_back(zip(slots.iter().copied(), reals_of(&Dual { value: cotangent, shadow })));
