@@ -9,6 +9,7 @@ pub use crate::resolve::subscript::{IndexMutRule, subscript, subscript_mut};
 pub use crate::shadow::adjust::{
     Erases, assign, bind, borrow, borrow_exactly, borrow_new, coerce, load, pass,
 };
+pub use crate::shadow::owner::{Owner, overwriting};
 pub use crate::shadow::project::{
     Field, Member, Scope, Structured, Subscript, Unknown, array_repeat, assemble, between, constant_place,
     field, from_end, from_start, packed_size, put, put_from, range, referent,
@@ -156,9 +157,9 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
-    Adjoint, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, activate, adjoints, arguments,
+    Adjoint, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, activate, adjoints, arguments,
     assemble_in, complete, convert, expect_no_exit, interpret, invoke, operand, outcome, retake, returning,
-    route, route_within, spill, tie, turn, unit,
+    rewind, route, route_within, spill, tie, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
@@ -196,6 +197,7 @@ pub mod methods {
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _};
+    pub use crate::step::{OfData as _, OfNoData as _, OfOtherReferent as _, OfSizedReferent as _};
 
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};

@@ -218,6 +218,7 @@ impl Emitter<'_> {
             let (Located { prelude, primal, shadow }, target) =
                 self.target(receiver, if is_written { Access::MayWrite } else { Access::Read });
             let shadow = self.received_from(&target, &held, shadow, name);
+            let shadow = self.told(receiver, quote!(passes), shadow);
             (prelude, primal.clone(), after(never_run(quote!(#tag.note(&(#primal));)), shadow))
         } else {
             let mut root = Some(None);

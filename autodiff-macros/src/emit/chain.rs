@@ -151,7 +151,10 @@ impl Emitter<'_> {
         let some = quote!(::core::option::Option::Some);
         let assemble =
             |body| quote!(while let #some(#next) = ::core::iter::Iterator::next(&mut #iterator) #body);
-        let looped = self.repeat(None, iteration, assemble);
+        let bodies = Vec::from_iter(chain.stages.iter().map(|(closure, _)| &*closure.body));
+        let first = chain.stages.first().filter(|_| total.is_some() && !self.varies(chain.source));
+        let fusible = first.and_then(|(closure, _)| self.fusible(&bodies, closure.this, &total));
+        let looped = self.repeat(None, fusible, iteration, assemble);
         let result = match chain.consumer {
             Consumer::Sum | Consumer::Collect => self.converted(quote!(#sink.finish(#output)), &total, held),
             Consumer::ForEach => quote!(#rt::Dual::constant(())),

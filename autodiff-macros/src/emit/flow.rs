@@ -5,6 +5,7 @@ use super::regions::followed_by;
 use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
 use crate::optimise::registers::likely_bytes;
+use crate::optimise::replay;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at, standing_for};
 use proc_macro2::TokenStream;
@@ -30,6 +31,7 @@ impl Emitter<'_> {
                 let label = self.open(target, want);
                 self.repeat(
                     Some(target.result),
+                    self.fusible(&body.children(), target.result, &None),
                     |this| this.loop_body(body, quote!()),
                     |body| quote_spanned!(span=> #label loop #body),
                 )
@@ -68,7 +70,11 @@ impl Emitter<'_> {
     fn statement(&mut self, statement: &Statement) -> TokenStream {
         match statement {
             Statement::Item(item) => item.to_token_stream(),
-            Statement::Let(binding) => self.statement_scope(|this| this.let_statement(binding)),
+            Statement::Let(binding) => {
+                let bound = self.statement_scope(|this| this.let_statement(binding));
+                let owner = self.owned(binding.pattern.as_variable());
+                quote!(#bound #owner)
+            }
             // A macro may declare items or variables, which must stay in this scope.
             Statement::Expr(expr @ Expr { kind: ExprKind::Opaque { .. }, .. }) => {
                 let code = self.plain(expr);
@@ -195,8 +201,13 @@ impl Emitter<'_> {
             this.loop_body(&each.body, first)
         };
         let assemble = |body| quote_spanned!(expr.span=> #label for #pattern in #source #body);
-        if !(self.is_compiled() && self.replay.has_loop(each, self.replayed())) {
-            return self.repeat(Some(each.target.result), iteration, assemble);
+        // An iterator that varies may carry a derivative of its own.
+        let fusible = self
+            .fusible(&each.body.children(), each.target.result, &None)
+            .filter(|_| !self.varies(&each.source));
+        let is_replayed = self.is_compiled() && self.replay.has_loop(each, self.replayed());
+        if !is_replayed || (fusible.is_some() && !replay::is_worthwhile(each, self.facts)) {
+            return self.repeat(Some(each.target.result), fusible, iteration, assemble);
         }
         let bytes = each.body.children().into_iter().map(|part| likely_bytes(part, self.facts)).sum();
         self.replay((each.target.result, &each.pattern, self.again(&each.source)), bytes, iteration, assemble)

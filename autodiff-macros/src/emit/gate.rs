@@ -164,6 +164,7 @@ impl Emitter<'_> {
         let received = match self.varies(receiver) {
             true => {
                 let form = Self::received(quote!(#verdict.place(#place)), name);
+                let form = self.told(receiver, quote!(passes), form);
                 if found.is_some() { quote_spanned!(span=> #route.received(#form)) } else { form }
             }
             false => quote_spanned!(span=> #rt::constant_receiver()),

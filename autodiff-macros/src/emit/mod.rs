@@ -10,12 +10,14 @@ mod closure;
 mod construct;
 mod dual;
 mod flow;
+mod fusion;
 mod gate;
 mod kernel;
 mod namesakes;
 mod nested;
 mod operation;
 pub mod operator;
+mod owners;
 mod pattern;
 mod place;
 mod plain;
@@ -36,6 +38,7 @@ use crate::analysis::Facts;
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprId, LocalId, LocalKind, Parameter, Pattern};
+use crate::optimise::owners::{self as ownership, Owners};
 use crate::optimise::registers::{self, Registers, Residence};
 use crate::optimise::replay::Replay;
 use crate::resolve::bridge::Bridge;
@@ -54,6 +57,7 @@ pub struct Emitter<'a> {
     facts: &'a Facts,
     registers: Registers,
     replay: Replay,
+    owners: Owners,
     errors: &'a mut Errors,
     /// The reverse of the unit being emitted, unless this code is left to the tape.
     reverse: Option<Reverse>,
@@ -121,6 +125,7 @@ impl<'a> Emitter<'a> {
             facts,
             registers: registers::choose(body, facts),
             replay: Replay::of(body),
+            owners: ownership::find(body, facts),
             reverse: None,
             errors,
             hoisted: quote!(),
@@ -247,7 +252,9 @@ impl<'a> Emitter<'a> {
                 }
                 _ => {
                     let dual = house(self, argument.clone(), &parameter.pattern);
-                    self.bind_dual(&parameter.pattern, dual, false, &None)
+                    let bound = self.bind_dual(&parameter.pattern, dual, false, &None);
+                    let owner = self.owned(parameter.pattern.as_variable());
+                    quote!(#bound #owner)
                 }
             });
         }

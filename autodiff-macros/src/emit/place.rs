@@ -134,6 +134,7 @@ impl Emitter<'_> {
     ) -> (TokenStream, Ident, TokenStream) {
         let (value, held) = if root.is_some() { self.natural(expr, false) } else { (self.dual(expr), None) };
         let slot = self.hoisted_slot();
+        self.own_temporary(expr, &slot);
         let found =
             held.map(|register| Root { register, slot: slot.clone(), ty: Some(self.shared_tag("type")) });
         root.iter_mut().for_each(|root| root.clone_from(&found));
@@ -179,14 +180,14 @@ impl Emitter<'_> {
                 true => quote_spanned!(span=> #rt::pass_callable(#primal, #slot.get())),
                 false => quote_spanned!(span=> #slot.with(#primal)),
             };
-            return self.converted(dual, &self.held_in(local), wanted);
+            return self.converted(self.told(expr, quote!(gives), dual), &self.held_in(local), wanted);
         }
         let access = if may_coerce { self.access_through(expr) } else { Access::Read };
         let (Located { prelude, primal, shadow }, target) = self.target(expr, access);
         let shadow = self.unless_opaque(expr, shadow);
         let load = if may_coerce { quote_spanned!(span=> pass) } else { quote_spanned!(span=> load) };
         if let Some(local) = expr.as_local() {
-            let dual = quote_spanned!(span=> #rt::#load(#primal, #shadow));
+            let dual = self.told(expr, quote!(gives), quote_spanned!(span=> #rt::#load(#primal, #shadow)));
             return self.converted(dual, &self.held_in(local), wanted);
         }
         let load = match self.fetching(&target, wanted) {
@@ -321,9 +322,12 @@ impl Emitter<'_> {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
             let dual = self.next_value(local, value);
+            let dual = self.told(place, quote!(takes), dual);
             let (primal, slot) = (self.plain(place), self.slot(local));
-            let is_own =
-                !self.captured.contains(&local) && self.body.local(local).kind == LocalKind::Variable;
+            // An owner keeps a pointer to the slot, and no closure takes a variable that has one.
+            let is_own = !self.captured.contains(&local)
+                && self.body.local(local).kind == LocalKind::Variable
+                && self.owner(Some(local)).is_none();
             let hold = if is_own { quote_spanned!(span=> replace) } else { quote_spanned!(span=> hold) };
             let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), value.span);
             return quote_spanned!(span=> #primal = #held);
@@ -337,9 +341,10 @@ impl Emitter<'_> {
             }
         };
         let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Write);
+        let next = self.overwriting([place, value], &shadow, quote!(#right));
         let assigned = match self.putting(&target, &held) {
-            Some(route) => quote_spanned!(span=> #route.assign(#shadow, #right)),
-            None => quote_spanned!(span=> #rt::assign(#shadow, #right)),
+            Some(route) => quote_spanned!(span=> #route.assign(#shadow, #next)),
+            None => quote_spanned!(span=> #rt::assign(#shadow, #next)),
         };
         let assigned = standing_for(assigned, expr.span);
         let followed = (!self.facts.aliases[value].evident.is_empty()).then(|| {

@@ -3,6 +3,7 @@
 //! A *region* is code that runs from its start until it ends or an exit leaves it: a branch, a loop's body, a labelled
 //! block or a whole unit. It then records how far it came, and the reverse runs only that much.
 
+use super::fusion::Fusible;
 use super::reverse::{back, way_name};
 use super::{Emitter, then};
 use crate::ir::{Expr, LocalId, Pattern};
@@ -249,6 +250,7 @@ impl Emitter<'_> {
     pub(super) fn repeat(
         &mut self,
         target: Option<LocalId>,
+        fusible: Option<Fusible>,
         emit: impl FnOnce(&mut Self) -> TokenStream,
         assemble: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
@@ -258,10 +260,15 @@ impl Emitter<'_> {
         if reversed.is_empty() {
             return assemble(quote!({ #body }));
         }
-        self.record(quote!(for _ in 0..#back.count() { #back.expect(); #reversed }));
-        followed_by(
-            assemble(quote!({ #count += 1; #way.expect(#ROOM); #body })),
-            Some(quote!(#way.count(#count))),
-        )
+        let iteration = quote!(#back.expect(); #reversed);
+        let look = match fusible {
+            Some(fusible) => self.fuse(fusible, &count, iteration),
+            None => {
+                self.record(quote!(for _ in 0..#back.count() { #iteration }));
+                quote!()
+            }
+        };
+        let body = quote!({ #look #count += 1; #way.expect(#ROOM); #body });
+        followed_by(assemble(body), Some(quote!(#way.count(#count))))
     }
 }

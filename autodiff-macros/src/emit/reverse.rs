@@ -22,6 +22,8 @@ pub(super) struct Reverse {
     undecided: BTreeMap<Ident, Undecided>,
     /// The declarations of adjoints, for the unit and then for each loop that is open.
     pub scopes: Vec<TokenStream>,
+    /// The adjoints that are outside every loop.
+    pub outermost: Vec<Ident>,
     pub regions: Vec<Region>,
     /// Declarations that the body starts with.
     pub switches: TokenStream,
@@ -161,7 +163,11 @@ impl Emitter<'_> {
 
     /// An adjoint of this kind, or of a float, which has yet to be declared.
     pub(super) fn new_register(&mut self, kind: Option<TokenStream>) -> Register {
-        Register { adjoint: self.temporary("adjoint"), kind }
+        let adjoint = self.temporary("adjoint");
+        if let Some(reverse) = self.reverse.as_mut().filter(|reverse| reverse.scopes.len() == 1) {
+            reverse.outermost.push(adjoint.clone());
+        }
+        Register { adjoint, kind }
     }
 
     /// Declares adjoints, which last for the unit or for an iteration of the innermost loop.

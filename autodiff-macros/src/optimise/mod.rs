@@ -3,11 +3,15 @@
 //! | Pass | Is for | and gives |
 //! |---|---|---|
 //! | [`accessors`] | one-line methods, in the loops of their impl | loops that index the fields themselves |
+//! | [`fusion`] | loops that carry one float | records that are swept and dropped as the loop runs |
 //! | [`kernel`] | loop nests over floats | one step on the tape, whose reverse is a compiled loop |
+//! | [`owners`] | `Vec`s that are dropped | shadows that are used again |
 //! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
 
 pub mod accessors;
 pub mod chains;
+pub mod fusion;
 pub mod kernel;
+pub mod owners;
 pub mod registers;
 pub mod replay;

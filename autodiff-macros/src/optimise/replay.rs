@@ -3,6 +3,7 @@
 //! They are made of constants and of the variables of such loops. The optimiser can then unroll the reverse of a loop
 //! over a small array, and keep its adjoints in registers.
 
+use crate::analysis::Facts;
 use crate::ir::{BinaryOp, Body, ExitKind, Expr, ExprKind, For, LocalId, Statement};
 
 /// Where the reverse code knows no more of an integer, it is an `i32`. That holds one product of sums of these.
@@ -56,6 +57,18 @@ impl Replay {
             && self.has(end, variables)
             && !exits.any(is_ended)
     }
+}
+
+/// Whether a loop is likely to be short, or its variable to index an array that is in registers.
+pub fn is_worthwhile(each: &For, facts: &Facts) -> bool {
+    let is_variable =
+        |part: &Expr| part.as_local().is_some_and(|local| each.pattern.locals().any(|it| it == local));
+    let indexes = |part: &Expr| match &part.kind {
+        ExprKind::Index(base, index) => facts.activity.varies[&**base] && index.any(&is_variable),
+        _ => false,
+    };
+    !each.source.any(&|part| matches!(part.kind, ExprKind::Item(_)))
+        || each.body.children().into_iter().any(|part| part.any(&indexes))
 }
 
 fn products(value: &Expr) -> usize {

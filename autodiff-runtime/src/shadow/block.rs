@@ -114,7 +114,7 @@ impl<T, const N: usize> Place<[T; N]> {
 }
 
 /// A `Vec`'s shadow is a slice pointer, then the bytes that its buffer has room for beyond that.
-const SPARE: usize = 2;
+pub(super) const SPARE: usize = 2;
 
 impl<T> Place<Vec<T>> {
     /// The place of the elements.
@@ -152,6 +152,7 @@ impl<T> Place<Vec<T>> {
             let grown = Place::block(new.max(2 * old));
             if !buffer.is_null() {
                 grown.copy_from(buffer, old);
+                buffer.address.memory().into_iter().for_each(|memory| super::arena::release(memory, room));
             }
             (buffer, room) = (grown, grown.extent);
         }

@@ -7,7 +7,7 @@
 use super::Shadow;
 use super::word::{ADDRESS_BITS, Address};
 use crate::real::rare_function;
-use crate::tape::{copy, copy_lane, new_slots};
+use crate::tape::{copy, copy_lane, new_lane, new_slots};
 
 const WIDE: usize = 1;
 const NARROW: usize = 2;
@@ -27,7 +27,7 @@ impl Lane {
     #[inline]
     pub(crate) fn allocate(bytes: usize, width: usize, frozen: bool) -> *mut u8 {
         let count = bytes / width;
-        Self::address(new_slots(count) as usize, count, width, frozen)
+        Self::address(new_lane(count) as usize, count, width, frozen)
     }
 
     /// The address of the lane of `count` slots from `slot` on.

@@ -20,7 +20,8 @@
 //!
 //! 1. A shadow pointer mirrors a primal pointer. Generated code declares each [`Slot`] in a scope that
 //!    encloses its primal, so the borrow checker's proof for the primal covers the shadow.
-//! 2. Heap shadows live in the [`arena`], which is freed only when the operator is done.
+//! 2. Heap shadows live in the [`arena`], which is freed only when the operator is done. A block is used again once
+//!    its [`owner`] has seen its primal dropped.
 //! 3. A [`Place<T>`] is reached only by the steps that reach a `T`, each checked by rustc.
 //!
 //! They assume that every write to a varying value is followed. Should one not be, [`word`] keeps what is left in
@@ -33,6 +34,7 @@ mod chain;
 pub mod closure;
 pub mod deque;
 mod lane;
+pub mod owner;
 pub mod parameter;
 pub mod place;
 pub mod project;

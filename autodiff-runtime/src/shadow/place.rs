@@ -218,12 +218,15 @@ impl<T: ?Sized> Place<T> {
 
     /// Whether `value`, the primal of this place, holds no tangent and no pointer to one.
     pub fn is_constant(self, value: &T) -> bool {
-        if self.is_null() || size_of_val(value) == 0 || align_of_val(value) < 4 {
-            return true;
-        }
+        align_of_val(value) < 4 || self.is_blank(size_of_val(value))
+    }
+
+    /// The same for a primal of this size.
+    pub(crate) fn is_blank(self, size: usize) -> bool {
         // SAFETY: a place in memory is as large as its primal.
-        let bytes = |memory| unsafe { std::slice::from_raw_parts(memory, size_of_val(value)) };
-        self.address.memory().is_some_and(|memory| bytes(memory.cast_const()).iter().all(|&byte| byte == 0))
+        let bytes = |memory: *mut u8| unsafe { std::slice::from_raw_parts(memory, size) };
+        let is_zero = |memory| bytes(memory).iter().all(|&byte| byte == 0);
+        self.is_null() || size == 0 || self.address.memory().is_some_and(is_zero)
     }
 }
 

@@ -8,6 +8,7 @@
 //! branches by the same constants, so that pops mirror pushes.
 
 mod flow;
+mod fusion;
 mod invocation;
 mod kind;
 #[cfg(any(feature = "rand", feature = "statrs"))]
@@ -21,6 +22,7 @@ mod unit;
 pub use crate::tape::records::Back;
 use crate::tape::records::Cursor;
 pub use flow::expect_no_exit;
+pub use fusion::{Fusion, OfData, OfNoData, OfOtherReferent, OfSizedReferent, rewind};
 pub use invocation::{Invocation, adjoints, complete, interpret, invoke, operand, outcome, returning};
 pub use kind::{
     Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,

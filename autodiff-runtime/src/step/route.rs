@@ -7,6 +7,7 @@ use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::transfer::{deposit, retake, spill, take};
 use super::{Back, Way};
 use crate::shadow::adjust::{self, Bind, Coerce, Follow};
+use crate::shadow::owner::Owner;
 use crate::shadow::place::Access;
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
@@ -254,6 +255,9 @@ impl<C> Tag<C> {
 
 /// A form in which a derivative takes the shadow of its receiver.
 pub trait ReceiverForm {
+    /// It is a copy of the receiver's shadow, and not its place.
+    const IS_BY_VALUE: bool = true;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<K: Kind>(&self, _: Way) {
         unreachable!("only a receiver that is passed by value is in registers")
@@ -267,6 +271,15 @@ impl<T> ReceiverForm for Shadow<T> {
     }
 }
 
+impl Owner {
+    /// Says that the value is the receiver of a method, which takes its shadow in this form.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn passes<Form: ReceiverForm>(&self, form: Form) -> Form {
+        self.gives_if(Form::IS_BY_VALUE);
+        form
+    }
+}
+
 mod other_forms {
     use super::ReceiverForm;
     use crate::resolve::dispatch::Erased;
@@ -274,8 +287,12 @@ mod other_forms {
     use crate::shadow::Place;
     use crate::shadow::parameter::{Behind, Fixed, Items, PlaceMut, Scratch};
 
-    impl<T: ?Sized> ReceiverForm for Place<T> {}
-    impl<T: ?Sized> ReceiverForm for PlaceMut<T> {}
+    impl<T: ?Sized> ReceiverForm for Place<T> {
+        const IS_BY_VALUE: bool = false;
+    }
+    impl<T: ?Sized> ReceiverForm for PlaceMut<T> {
+        const IS_BY_VALUE: bool = false;
+    }
     impl<T: ?Sized, S> ReceiverForm for Behind<T, S> {}
     impl<T> ReceiverForm for Fixed<T> {}
     impl<T> ReceiverForm for Scratch<T> {}

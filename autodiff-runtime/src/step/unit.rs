@@ -70,7 +70,7 @@ where
 
 /// The only value of a closure that captures nothing but tags.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn summon<Closure: Copy>() -> Closure {
+pub(super) fn summon<Closure: Copy>() -> Closure {
     const { assert!(size_of::<Closure>() == 0) };
     // SAFETY: it has no bytes, a value of it has been made, and it may be copied.
     unsafe { std::mem::zeroed() }

@@ -1,7 +1,14 @@
 //! The steps that copy or clear a run of consecutive slots.
 
-use super::{Sweep, paired, run, with_tape};
+use super::{Sweep, new_slots, paired, run, with_tape};
 use std::cell::Cell;
+
+/// The first of `count` new slots, which stay with their memory.
+#[inline]
+pub(crate) fn new_lane(count: usize) -> u32 {
+    with_tape(|tape| tape.lanes.set(tape.lanes.get() + 1));
+    new_slots(count)
+}
 
 /// Follows a copy of `count` floats to the slots from `target` on, from those at `source` or from constants.
 pub(crate) fn copy_lane(target: usize, source: Option<usize>, count: usize) {

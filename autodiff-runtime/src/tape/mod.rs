@@ -19,8 +19,9 @@ mod sweep;
 #[cfg(feature = "rayon")]
 pub(crate) mod task;
 pub(crate) mod trace;
+pub(crate) mod waypoint;
 
-pub(crate) use lane::copy_lane;
+pub(crate) use lane::{copy_lane, new_lane};
 pub use nodes::new_slots;
 pub(crate) use nodes::{Cursor, copy, next_slot, operation};
 pub use run::is_recording;
@@ -69,6 +70,8 @@ pub(crate) struct Tape {
     deferred: RefCell<Vec<Deferred>>,
     /// How many of those may run twice in one pullback, unlike a user's.
     repeatable: Cell<usize>,
+    /// How many lanes have been made.
+    lanes: Cell<usize>,
     /// The first slot and length of a lane that absorbs the adjoints of constant slices.
     pub(crate) sink: Cell<(u32, usize)>,
     /// Forward mode: the start and size of the tangents that constant slices share.

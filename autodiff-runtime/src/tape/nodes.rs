@@ -77,11 +77,21 @@ impl Tape {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn commit(&self) {
+    pub(super) fn commit(&self) {
         let count = self.node_count();
         // SAFETY: the cursor points into these nodes, and has written every one that it moved past.
         unsafe { self.nodes.borrow_mut().set_len(count) };
         self.last_slot.set(CURSOR.with(|cursor| cursor.last_slot.get()));
+    }
+
+    /// Cuts this open tape back to so many nodes and slots.
+    pub(super) fn truncate_nodes(&self, count: usize, slots: usize) {
+        let mut nodes = self.nodes.borrow_mut();
+        nodes.truncate(count);
+        CURSOR.with(|cursor| {
+            cursor.point_into(&mut nodes, false);
+            cursor.last_slot.set(slots as u64 - 1);
+        });
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

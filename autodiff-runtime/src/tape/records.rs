@@ -163,6 +163,33 @@ impl Records {
         len
     }
 
+    /// Brings the running activation's stack up to date, and gives the lengths of those that inner ones use.
+    pub(super) fn measure(&mut self, cursor: &Cursor, inner: &mut [usize]) {
+        self.stack_up_to(cursor.next.get());
+        inner.fill(FLOOR);
+        inner.iter_mut().zip(&self.stacks[self.depth..]).for_each(|(len, stack)| *len = stack.0.len());
+    }
+
+    /// The depth of the running activation, the length of its stack, and its latest boundary.
+    pub(super) fn running(&self) -> (usize, usize, usize) {
+        (self.depth - 1, self.stacks[self.depth - 1].0.len(), self.marks.boundary)
+    }
+
+    /// Cuts the running activation back to where it was with these, and gives its cursor.
+    pub(super) fn truncate(
+        &mut self,
+        len: usize,
+        boundary: usize,
+        marked: Position,
+        inner: &[usize],
+    ) -> Cursor {
+        self.stacks[self.depth..].iter_mut().zip(inner).for_each(|(stack, &len)| stack.0.truncate(len));
+        self.marks = Marks { marked, boundary };
+        let stack = &mut self.stacks[self.depth - 1].0;
+        stack.truncate(len);
+        Cursor::of(stack)
+    }
+
     #[cold]
     fn deepen(&mut self) {
         self.stacks.push(Stack(vec![0; FLOOR]));
@@ -251,15 +278,27 @@ impl Sweep<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enter(&mut self, reverse: impl FnOnce(&mut Back)) {
         let [depth, start, len, boundary] = self.words();
+        let ((), len, boundary) = self.run_back(depth, len, boundary, reverse);
+        assert!(len == start, "compiled code pops all that it pushed");
+        if boundary != 0 {
+            self.catch_up(boundary, 0);
+        }
+    }
+
+    /// Runs `reverse` from this length of a stack and this boundary, and gives those at which it ends.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run_back<R>(
+        &mut self,
+        depth: usize,
+        len: usize,
+        boundary: usize,
+        reverse: impl FnOnce(&mut Back) -> R,
+    ) -> (R, usize, usize) {
         let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
         let sweep = std::cell::RefCell::new(self);
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
         let mut back = Back { records, cells, boundary, catch_up: &catch_up, is_careful };
-        reverse(&mut back);
-        assert!(back.records.len() == start, "compiled code pops all that it pushed");
-        if back.boundary != 0 {
-            catch_up(back.boundary, 0);
-        }
+        (reverse(&mut back), back.records.len(), back.boundary)
     }
 
     #[inline(never)]
@@ -294,6 +333,12 @@ impl<'s> Back<'s> {
     pub(crate) fn pop<T: Record>(&mut self) -> T {
         // SAFETY: there are as many bytes as it has, and any bytes are a record.
         unsafe { self.pop_bytes(size_of::<T>()).as_ptr().cast::<T>().read_unaligned() }
+    }
+
+    /// Pops floats, and gives them in the order pushed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pop_reals(&mut self, count: usize) -> impl Iterator<Item = f64> + use<'s> {
+        self.pop_bytes(8 * count).as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes))
     }
 
     /// Pops slots that were pushed after a [`Cursor::mark`]. All that came after them has then been swept.

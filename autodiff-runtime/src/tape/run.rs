@@ -21,6 +21,8 @@ pub(crate) struct Workspace {
     // Dropped first: its pullbacks live in the arena.
     pub(crate) tape: Tape,
     pub(crate) arena: Bump,
+    /// Blocks of the arena that may be used again, with their sizes.
+    pub(crate) released: RefCell<Vec<(*mut u8, usize)>>,
     #[allow(clippy::vec_box, reason = "shadows point to them")]
     pub(crate) tables: RefCell<Vec<Box<UnsafeCell<Records>>>>,
     #[cfg(feature = "rayon")]
@@ -208,6 +210,7 @@ impl Workspace {
         self.idle_runs = if is_idle { self.idle_runs + 1 } else { 0 };
         self.tape.clear();
         self.tables.get_mut().clear();
+        self.released.get_mut().clear();
         self.arena.reset();
         #[cfg(feature = "rayon")]
         self.tasks.get_mut().reset();

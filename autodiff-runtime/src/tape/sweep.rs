@@ -1,6 +1,7 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
 use super::records::{Position, Stack};
+use super::waypoint::Rest;
 use super::{Deferred, Node, Step, Tape};
 use crate::real::times;
 use std::cell::Cell;
@@ -119,6 +120,11 @@ impl<'t> Sweep<'t> {
     pub(super) fn run_nodes(&self, run: Range<usize>) {
         let nodes = &self.nodes[run];
         if self.is_careful { self.run_each::<true>(nodes) } else { self.run_each::<false>(nodes) }
+    }
+
+    pub(super) fn rest(&self) -> Rest {
+        let position = Position { nodes: self.nodes.len(), steps: self.steps.len() };
+        Rest { position, words: self.words.len(), reals: self.reals.len() }
     }
 
     /// The adjoint of each slot from 1 on.

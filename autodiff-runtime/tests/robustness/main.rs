@@ -5,8 +5,10 @@
 #[path = "../support/coverage.rs"]
 mod coverage;
 
+mod fusion;
 mod heap;
 mod memory;
+mod owners;
 mod refusals;
 mod shapes;
 mod straight;

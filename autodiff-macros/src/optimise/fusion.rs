@@ -1,0 +1,60 @@
+//! The loops that may be pulled back as they run. The runtime's module of this name says how.
+//!
+//! Such a loop must leave a derivative in one variable only. So every other varying variable from outside is sorted
+//! by what could let the loop write to it, or through it.
+
+use crate::analysis::Facts;
+use crate::analysis::aliases::exposed_receiver;
+use crate::analysis::types::Type;
+use crate::ir::{Body, Expr, ExprKind, LocalId, LocalKind};
+use std::collections::BTreeSet;
+
+/// The varying variables that a loop has from outside.
+#[derive(Default)]
+pub struct Outside {
+    /// Those that it only reads.
+    pub read: Vec<LocalId>,
+    /// Those among them whose types must show that they hold no `&mut`.
+    pub doubted: Vec<LocalId>,
+    /// Those that it may write to, or through.
+    pub written: Vec<LocalId>,
+}
+
+/// `parts` are what the loop repeats. Locals are numbered in source order, and its own come after `first`.
+pub fn outside(parts: &[&Expr], first: LocalId, body: &Body, facts: &Facts) -> Outside {
+    let (mut named, mut changed) = (BTreeSet::new(), BTreeSet::new());
+    for part in parts {
+        part.walk(&mut |expr| {
+            named.extend(expr.as_local());
+            changed.extend(changed_by(expr, facts).into_iter().filter_map(|place| place.root().as_local()));
+        });
+    }
+    let is_outside = |&local: &LocalId| local < first || body.local(local).kind == LocalKind::Capture;
+    let mut outside = Outside::default();
+    for local in named.into_iter().filter(is_outside).filter(|&local| facts.activity.varies[local]) {
+        let is_mutable = body.local(local).is_mutable || body.local(local).kind == LocalKind::Capture;
+        let is_read = match &facts.types[local] {
+            _ if is_mutable && changed.contains(&local) => false,
+            Type::Reference { is_mutable, .. } => !is_mutable,
+            Type::Callable => facts.aliases[local].possible.is_empty(),
+            ty => {
+                outside.doubted.extend((!ty.is_plain_data()).then_some(local));
+                true
+            }
+        };
+        if is_read { &mut outside.read } else { &mut outside.written }.push(local);
+    }
+    outside
+}
+
+/// The places that this step may change, if their variables are `mut`.
+fn changed_by<'e>(expr: &'e Expr, facts: &Facts) -> Vec<&'e Expr> {
+    match &expr.kind {
+        ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => vec![place],
+        ExprKind::Call(call) => exposed_receiver(call, &facts.types).into_iter().collect(),
+        _ => (expr.matchings().into_iter())
+            .filter(|it| it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true)))
+            .map(|it| it.scrutinee)
+            .collect(),
+    }
+}
