@@ -10,10 +10,11 @@
 //!
 //! This declares `pub trait VecRules<T>`, with each function under its path name, and under its method
 //! name too if its first parameter is called `this`. A method that moves no float has its original
-//! signature and no body: it runs as written, and its result is a constant.
+//! signature and no body: it runs as written, and its result is a constant. With `this: Lent<Self>`, the
+//! method takes `&self`, and the body has a copy of its shadow.
 
 use crate::syntax::names::{self, private};
-use crate::syntax::spelling::bare;
+use crate::syntax::spelling::{bare, named};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
@@ -92,6 +93,9 @@ fn forms(rule: &ImplItemFn, rules: &syn::Path) -> Vec<(Signature, TokenStream)> 
     let path_name = names::path_derivative(&rule.sig.ident);
     let path_form =
         (Signature { ident: path_name.clone(), ..rule.sig.clone() }, rule.block.to_token_stream());
+    if let Some(forms) = lent_forms(rule, rules) {
+        return forms;
+    }
     let Some((primal, shadow)) = receiver_types(&rule.sig) else { return vec![path_form] };
 
     let rt = private();
@@ -115,13 +119,36 @@ fn forms(rule: &ImplItemFn, rules: &syn::Path) -> Vec<(Signature, TokenStream)> 
     let shadow = shadow.map_or(usual_shadow, ToTokens::to_token_stream);
     method.inputs = parse_quote!(#receiver, shadow: #shadow, #(#others),*);
     let arguments = (1..=others.len()).map(|i| format_ident!("argument_{i}"));
-    let generics = rule.sig.generics.params.iter().filter_map(|parameter| match parameter {
-        GenericParam::Lifetime(_) => None,
-        GenericParam::Type(parameter) => Some(&parameter.ident),
-        GenericParam::Const(parameter) => Some(&parameter.ident),
-    });
+    let generics = type_arguments(&rule.sig);
     let forward = quote!({ <Self as #rules>::#path_name::<#(#generics),*>(#this, #(#arguments),*) });
     vec![path_form, (method, forward)]
+}
+
+/// The forms of a rule whose `this` is `Lent`. A caller by path has given that slots.
+fn lent_forms(rule: &ImplItemFn, rules: &syn::Path) -> Option<Vec<(Signature, TokenStream)>> {
+    let FnArg::Typed(first) = rule.sig.inputs.first()? else { return None };
+    named(&first.ty).filter(|(name, _)| name == "Lent")?;
+    let (rt, block, generics) = (private(), &rule.block, type_arguments(&rule.sig));
+    let (mut method, mut path) = (rule.sig.clone(), without_patterns(&rule.sig));
+    let others = rule.sig.inputs.iter().skip(1);
+    (method.ident, path.ident) =
+        (names::method_derivative(&rule.sig.ident), names::path_derivative(&rule.sig.ident));
+    method.inputs = parse_quote!(&self, shadow: #rt::Place<Self>, #(#others),*);
+    path.inputs[0] = parse_quote!(this: #rt::Dual<&Self>);
+    let (name, arguments) = (&method.ident, (1..path.inputs.len()).map(|i| format_ident!("argument_{i}")));
+    let by_path = quote!({ #rt::complete(<Self as #rules>::#name::<#(#generics),*>(this.value, this.place(), #(#arguments),*)) });
+    let (this, statements) = (&first.pat, &block.stmts);
+    let body = quote!({ let #this = #rt::Dual { value: self, shadow: shadow.load() }; #(#statements)* });
+    Some(vec![(path, by_path), (method, body)])
+}
+
+fn type_arguments(signature: &Signature) -> Vec<&syn::Ident> {
+    let name = |parameter| match parameter {
+        &GenericParam::Lifetime(_) => None,
+        GenericParam::Type(parameter) => Some(&parameter.ident),
+        GenericParam::Const(parameter) => Some(&parameter.ident),
+    };
+    signature.generics.params.iter().filter_map(name).collect()
 }
 
 /// The `T` and `S` of a first parameter `this: Dual<T, S>`.

@@ -1,9 +1,10 @@
 //! Derivatives for other crates' types and functions, each behind a feature of its name.
 //!
-//! A rule always gets its value from the other crate's own function, and its derivative in one of three ways:
+//! A rule always gets its value from the other crate's own function, and its derivative in one of four ways:
 //!
 //! | For | From |
 //! |---|---|
+//! | the commonest operations on static vectors and matrices | one of the [`maps`], in compiled code |
 //! | a few floats, as in a quaternion | a [`model`]: the same formula, on floats that carry their shadows |
 //! | a whole matrix or array | one [`bulk`] step, which is given a linear map for each operand |
 //! | SIMD lanes | partial derivatives that are SIMD vectors themselves |
@@ -22,6 +23,8 @@ mod glam;
 #[cfg(feature = "libm")]
 mod libm;
 pub mod literal;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+mod maps;
 #[cfg(any(feature = "glam", feature = "num-complex", feature = "wide"))]
 mod model;
 #[cfg(feature = "nalgebra")]

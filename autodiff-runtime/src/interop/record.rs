@@ -29,11 +29,12 @@ macro_rules! fields {
 
 /// Makes a type differentiable, and its own tangent. Each part is given as a shared and an exclusive borrow.
 macro_rules! own_tangent {
-    ([$($generics:tt)*] $Type:ty, |$this:ident| $($shared:expr, $exclusive:expr);+) => {
+    ([$($generics:tt)*] $Type:ty $(as $layout:expr)?, |$this:ident| $($shared:expr, $exclusive:expr);+) => {
         #[diagnostic::do_not_recommend]
         #[allow(unused_assignments, reason = "the offset past the last part")]
         impl<$($generics)*> $crate::Differentiable for $Type {
             type Tangent = Self;
+            $(const __LAYOUT: $crate::differentiable::layout::Layout = $layout;)?
             #[inline]
             fn zero_tangent(&self) -> Self {
                 let mut zero = *self;
@@ -109,9 +110,9 @@ macro_rules! own_tangent {
 
 /// [`fields!`] and [`own_tangent!`], for a `Copy` type whose fields are its parts.
 macro_rules! record {
-    ($generics:tt $Type:ty { $($name:ident: $Field:ty),+ }) => {
+    ($generics:tt $Type:ty { $($name:ident: $Field:ty),+ } $(, $layout:expr)?) => {
         $crate::interop::record::fields!($generics $Type { $($name: $Field),+ });
-        $crate::interop::record::own_tangent!($generics $Type, |this| $(&this.$name, &mut this.$name);+);
+        $crate::interop::record::own_tangent!($generics $Type $(as $layout)?, |this| $(&this.$name, &mut this.$name);+);
     };
 }
 

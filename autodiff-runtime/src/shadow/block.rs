@@ -98,6 +98,55 @@ impl<T> Place<[T]> {
     }
 }
 
+/// These test the address once, so that their loops unroll and vectorise.
+#[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray"))]
+impl<F> Place<[F]> {
+    #[inline]
+    fn memory_of(self, len: usize) -> Option<*mut u8> {
+        self.address.memory().filter(|_| size_of::<F>() != 0 && len * size_of::<F>() <= self.extent)
+    }
+
+    /// Shows `visit` the shadow of each of `len` floats, which is used before they can be written.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn peek_each(self, len: usize, mut visit: impl FnMut(usize, Shadow<F>)) {
+        let Some(memory) = self.memory_of(len) else {
+            for i in 0..len {
+                visit(i, self.peek(i));
+            }
+            return;
+        };
+        for i in 0..len {
+            // SAFETY: this place is the live shadow of at least `len` elements.
+            visit(i, unsafe { Shadow::read(memory.add(i * size_of::<F>())) });
+        }
+    }
+
+    /// Follows an assignment to each of `len` floats.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn store_each(self, len: usize, shadow: impl Fn(usize) -> Shadow<F>) {
+        let Some(memory) = self.memory_of(len) else { return self.store_slowly(len, &shadow) };
+        for i in 0..len {
+            let (shadow, size) = (shadow(i), size_of::<F>());
+            // SAFETY: as in `peek_each`.
+            unsafe { memory.add(i * size).copy_from_nonoverlapping((&raw const shadow).cast(), size) };
+        }
+    }
+
+    #[inline(never)]
+    fn peek(self, index: usize) -> Shadow<F> {
+        self.element(index).with_access(Access::Peek).load()
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn store_slowly(self, len: usize, shadow: &dyn Fn(usize) -> Shadow<F>) {
+        for i in 0..len {
+            self.element(i).store(shadow(i));
+        }
+    }
+}
+
 impl<T> Place<T> {
     /// This place as a slice of one element.
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -140,6 +140,13 @@ impl<T> Shadow<T> {
         if size_of::<T>() == 8 { self.word::<u64>(0) as u32 } else { self.word(0) }
     }
 
+    /// Reverse mode: the shadow of a float in registers, which varies unless `any` is zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn in_registers(any: u32) -> Self {
+        // No tape has this slot, so a test that takes the shadow for one fails.
+        Self::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
+    }
+
     /// Reverse mode: the shadow of a float with this slot.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_slot(slot: u32) -> Self {

@@ -187,7 +187,7 @@ impl Back<'_> {
         let (carried, mut copy) = (carried.unwrap_or_default(), *self);
         copy.pull_slopes(carried);
         self.follow(&copy);
-        let mut slopes = self.pop_reals(S::FLOATS);
+        let mut slopes = self.pop_reals(S::FLOATS).iter().map(|&bytes| f64::from_ne_bytes(bytes));
         outside.each(&mut |adjoint| *adjoint += scale(carried, slopes.next().unwrap_or_default()));
         self.count()
     }

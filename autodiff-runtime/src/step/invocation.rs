@@ -12,7 +12,7 @@ pub trait Invocation: Sized {
     type Operands: Kinds;
     type Outcome: Kind;
 
-    /// It is an assigning operator of floats, whose first operand and outcome are the values in its place.
+    /// It is an assigning operator, whose first operand and outcome are the values in its place.
     const IS_IN_PLACE: bool = false;
 
     #[track_caller]

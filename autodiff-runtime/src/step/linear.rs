@@ -62,8 +62,7 @@ impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T
                 for &slope in &slopes {
                     cursor.push(slope);
                 }
-                // No tape has this slot, so a test that takes the shadow for one fails.
-                Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
+                Shadow::in_registers(any)
             }
         };
         Dual { value, shadow }

@@ -7,6 +7,8 @@
 //! Each function here that a body calls has a counterpart on [`Back`] that the reverse calls. The two choose their
 //! branches by the same constants, so that pops mirror pushes.
 
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+pub mod block;
 mod flow;
 mod fusion;
 mod invocation;

@@ -93,8 +93,7 @@ where
                 each_operand!(i in [0 1 2] if VARYING & Self::ALL => cursor.push(slopes[i]));
             }
         }
-        // No tape has this slot, so a test that takes the shadow for one fails.
-        Shadow::from_slot(if cfg!(debug_assertions) && any != 0 { u32::MAX } else { any })
+        Shadow::in_registers(any)
     }
 
     #[inline]
@@ -185,16 +184,37 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update<const VARYING: u64>(self, way: Way, in_registers: Option<Place<Unknown>>) {
-        let place = if let Some(place) = in_registers { place.cast() } else { self.target.place() };
-        let shadow = place.with_access(Access::Peek).load();
-        if in_registers.is_none() {
-            take::<Real, F>(&shadow, way);
-        }
-        let result = (self.operation)(Dual { value: *self.target.value, shadow }).invoke::<VARYING>(way);
-        match in_registers {
-            Some(_) => place.write(result.shadow),
-            None => deposit::<Real, F>(place, result.shadow, way),
-        }
-        *self.target.value = result.value;
+        overwrite::<Real, F>(
+            in_registers,
+            self.target,
+            way,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |target, shadow| {
+                let result = (self.operation)(Dual { value: *target, shadow }).invoke::<VARYING>(way);
+                *target = result.value;
+                result.shadow
+            },
+        );
+    }
+}
+
+/// Lets `update` take `target` from one value of the kind `K` to the next. It has this place if it is in registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(super) fn overwrite<'t, K: Kind, T>(
+    in_registers: Option<Place<Unknown>>,
+    target: Dual<&'t mut T>,
+    way: Way,
+    update: impl FnOnce(&'t mut T, Shadow<T>) -> Shadow<T>,
+) {
+    let place = if let Some(place) = in_registers { place.cast() } else { target.place() };
+    let shadow = place.with_access(Access::Peek).load();
+    if in_registers.is_none() {
+        take::<K, T>(&shadow, way);
+    }
+    let shadow = update(target.value, shadow);
+    match in_registers {
+        Some(_) => place.write(shadow),
+        None => deposit::<K, T>(place, shadow, way),
     }
 }

@@ -233,7 +233,10 @@ impl<T, Root: Kind, C: Invocation> Route<'_, T, Root, Updated<C>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn update<const VARYING: u64, A: ?Sized>(self, call: C, place: Place<A>, way: Way) {
-        call.update::<VARYING>(way, if const { Self::HAS_ROOT } { Some(place.cast()) } else { None });
+        call.update::<VARYING>(
+            way,
+            if const { Self::HAS_ROOT && Self::HAS_VALUE } { Some(place.cast()) } else { None },
+        );
         if const { Self::HAS_VALUE } { self.note_part(place) } else { self.retake() }
     }
 }
@@ -242,8 +245,8 @@ impl<T, Root: Kind, C: Invocation> Route<'_, T, Root, Updated<C>> {
 pub struct Updated<C>(Tag<C>);
 
 impl<C: Invocation> Kind for Updated<C> {
-    type Primal = f64;
-    const FLOATS: Option<u64> = if C::IS_IN_PLACE { Some(1) } else { None };
+    type Primal = <C::Outcome as Kind>::Primal;
+    const FLOATS: Option<u64> = if C::IS_IN_PLACE { C::Outcome::FLOATS } else { None };
 }
 
 impl<C> Tag<C> {
@@ -260,7 +263,7 @@ pub trait ReceiverForm {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<K: Kind>(&self, _: Way) {
-        unreachable!("only a receiver that is passed by value is in registers")
+        unreachable!("no receiver in this form is in registers")
     }
 }
 
@@ -268,6 +271,16 @@ impl<T> ReceiverForm for Shadow<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<K: Kind>(&self, way: Way) {
         take::<K, T>(self, way);
+    }
+}
+
+/// Only a rule takes a `&self` in registers, as it alone is known to keep no pointer to its shadow.
+impl<T: ?Sized> ReceiverForm for Place<T> {
+    const IS_BY_VALUE: bool = false;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take<K: Kind>(&self, way: Way) {
+        take::<K, K::Primal>(&self.cast().load(), way);
     }
 }
 
@@ -284,12 +297,8 @@ mod other_forms {
     use super::ReceiverForm;
     use crate::resolve::dispatch::Erased;
     use crate::resolve::gate::Missing;
-    use crate::shadow::Place;
     use crate::shadow::parameter::{Behind, Fixed, Items, PlaceMut, Scratch};
 
-    impl<T: ?Sized> ReceiverForm for Place<T> {
-        const IS_BY_VALUE: bool = false;
-    }
     impl<T: ?Sized> ReceiverForm for PlaceMut<T> {
         const IS_BY_VALUE: bool = false;
     }
@@ -356,7 +365,7 @@ impl Back<'_> {
         _: Tag<C>,
     ) -> Adjoint<<<C::Operands as Kinds>::Rest as Kinds>::First> {
         let mut result = Adjoint::zero(Tag);
-        if const { !C::IS_IN_PLACE } {
+        if const { Updated::<C>::FLOATS.is_none() } {
             self.retake(root);
             let (_, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
             self.spill(root);
@@ -369,10 +378,12 @@ impl Back<'_> {
             return <C::Operands as Kinds>::Rest::split(right).0;
         }
         let start = self.start_of(part);
-        *result.at(0) = if let Some(word) = start { root.get(word) } else { 0.0 };
+        if let Some(word) = start {
+            root.move_to(word, &mut result);
+        }
         let (left, right) = C::Operands::split(C::pull::<VARYING>(self, &result));
         if let Some(word) = start {
-            *root.at(word) = left.get(0);
+            root.add(word, &left);
         }
         <C::Operands as Kinds>::Rest::split(right).0
     }

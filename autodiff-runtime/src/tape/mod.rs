@@ -101,22 +101,6 @@ pub fn defer(reverse: impl Fn(&mut Sweep) + 'static) {
     });
 }
 
-/// [`defer`], for a closure that has nothing to drop and may run twice. It takes less recording.
-#[cfg(feature = "nalgebra")]
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn defer_plain<Reverse: Copy + Fn(&Sweep) + 'static>(reverse: Reverse) {
-    let address = run::with_workspace(|it| std::ptr::from_mut(it.arena.alloc(reverse)).expose_provenance());
-    record_plain(address, |sweep| {
-        // SAFETY: the word is the address of a `Reverse` in the arena, which outlives the tape's contents.
-        (unsafe { &*std::ptr::with_exposed_provenance::<Reverse>(sweep.word()) })(sweep);
-    });
-}
-
-#[cfg(feature = "nalgebra")]
-fn record_plain(word: usize, reverse: fn(&mut Sweep)) {
-    with_tape(|tape| tape.step(&[word], reverse));
-}
-
 impl Tape {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expect_no_kernel(&self) {

@@ -107,6 +107,16 @@ impl Cursor {
         unsafe { self.advance(size_of::<T>()).cast::<T>().write_unaligned(record) };
     }
 
+    #[cfg(any(feature = "glam", feature = "nalgebra"))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push_each<T: Record>(&self, count: usize, record: impl Fn(usize) -> T) {
+        let records = self.advance(count * size_of::<T>()).cast::<T>();
+        for i in 0..count {
+            // SAFETY: there is room for each.
+            unsafe { records.add(i).write_unaligned(record(i)) };
+        }
+    }
+
     /// Comes before the push of slots whose adjoints the reverse will use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark(&self) {
@@ -337,8 +347,8 @@ impl<'s> Back<'s> {
 
     /// Pops floats, and gives them in the order pushed.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn pop_reals(&mut self, count: usize) -> impl Iterator<Item = f64> + use<'s> {
-        self.pop_bytes(8 * count).as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes))
+    pub(crate) fn pop_reals(&mut self, count: usize) -> &'s [[u8; 8]] {
+        self.pop_bytes(8 * count).as_chunks().0
     }
 
     /// Pops slots that were pushed after a [`Cursor::mark`]. All that came after them has then been swept.

@@ -1,10 +1,12 @@
 //! `glam`: vectors, quaternions, matrices and affine maps, in both precisions. Each is its own tangent.
 
+mod compiled;
 mod matrices;
 mod quaternions;
 mod vectors;
 
 pub mod methods {
+    pub use super::compiled::methods::*;
     pub use super::matrices::methods::*;
     pub use super::quaternions::methods::*;
     pub use super::vectors::methods::*;
@@ -17,11 +19,15 @@ use glam::EulerRot;
 
 lift_discrete!(EulerRot);
 
-/// Makes a type differentiable, and gives it the model that `$formula` makes of its fields' models.
+/// Makes a type differentiable, and gives it the model that `$formula` makes of its fields' models. Without `@model`
+/// it gets the operators of that model too.
 macro_rules! shape {
     ($Type:ty { $($field:ident: $Field:ty),* } as $Model:ty = $formula:expr) => {
-        $crate::interop::record::record!([] $Type { $($field: $Field),* });
+        shape!(@model $Type { $($field: $Field),* } as $Model = $formula);
         $crate::interop::model::modelled_operators!([] $Type);
+    };
+    (@model $Type:ty { $($field:ident: $Field:ty),* } as $Model:ty = $formula:expr $(, $layout:expr)?) => {
+        $crate::interop::record::record!([] $Type { $($field: $Field),* } $(, $layout)?);
 
         impl $crate::interop::model::Lift for $Type {
             type Model = $Model;

@@ -38,7 +38,7 @@ fn refract<const N: usize>(ray: Vector<N>, normal: Vector<N>, ratio: Real) -> Ve
 /// What vectors of every length have.
 macro_rules! vector {
     ($V:ident { $($field:ident),* }: [$F:ty; $N:literal], $constructor:ident) => {
-        shape!($V { $($field: $F),* } as Vector<$N> = Vector([$($field),*]));
+        shape!(@model $V { $($field: $F),* } as Vector<$N> = Vector([$($field),*]), <[$F; $N] as crate::Differentiable>::__LAYOUT);
         totals!([] $V: Add sum, Mul product);
         modelled_function!([] $constructor of glam::$constructor, |$($field: $F),*| -> $V = [$($field),*]);
 
@@ -67,9 +67,6 @@ macro_rules! vector {
                 fn with_x(this: Self, entry: $F) -> Self = this.with(0, entry);
                 fn with_y(this: Self, entry: $F) -> Self = this.with(1, entry);
 
-                fn dot(this: Self, other: Self) -> $F = this.dot(other);
-                fn length(this: Self) -> $F = this.length();
-                fn length_squared(this: Self) -> $F = this.dot(this);
                 fn length_recip(this: Self) -> $F = this.length().recip();
                 fn distance(this: Self, other: Self) -> $F = (this - other).length();
                 fn distance_squared(this: Self, other: Self) -> $F = { let gap = this - other; gap.dot(gap) };
@@ -78,7 +75,6 @@ macro_rules! vector {
                 fn min_element(this: Self) -> $F = ByValue(|_, least| Real::chosen(least, &this.0));
                 fn max_element(this: Self) -> $F = ByValue(|_, greatest| Real::chosen(greatest, &this.0));
 
-                fn normalize(this: Self) -> Self = this.normalize();
                 fn try_normalize(this: Self) -> Option<Self> = this.normalize();
                 fn normalize_or(this: Self, fallback: Self) -> Self = normalize_or(this, fallback);
                 fn normalize_or_zero(this: Self) -> Self = normalize_or(this, Vector::zero());
@@ -266,7 +262,6 @@ macro_rules! spatial {
                     fn yzx(this: Self) -> Self = [this[1], this[2], this[0]];
                     fn zxy(this: Self) -> Self = [this[2], this[0], this[1]];
                     fn zyx(this: Self) -> Self = [this[2], this[1], this[0]];
-                    fn cross(this: Self, other: Self) -> Self = this.cross(other);
                     fn angle_between(this: Self, other: Self) -> $F = this.angle_between(other, 4.0 * f64::from(<$F>::EPSILON));
                     fn rotate_x(this: Self, angle: $F) -> Self = this.about(0, angle);
                     fn rotate_y(this: Self, angle: $F) -> Self = this.about(1, angle);

@@ -2,19 +2,22 @@
 
 use super::Float;
 use super::construct::diagonal;
+use super::maps::Product;
 use super::matrices::{LEFT_TRANSPOSED, PLAIN, Times, multiplying};
-use super::small::{self, is_static};
 use crate::Scalar;
 use crate::interop::bulk::{
-    Bending, Borrowed, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights,
-    along_gradient, array_operators, borrowed, each_entry, operate, operate_on, origin, queries, sparse,
+    Bending, Floats, Index, Input, Kept, Operand, Reduction, Shape, Sparse, Step, Weights, along_gradient,
+    borrowed, each_entry, negate, operate, operate_on, origin, queries, sparse,
 };
-use crate::interop::perform::{Arithmetic, Perform, PerformOn};
+use crate::interop::maps::{Cross, Dot, Entrywise, Negation, nothing};
+use crate::interop::perform::{Perform, PerformOn};
 use crate::real::{Curvature, partials};
 use crate::rules::iterator::Total;
-use crate::rules::operators::{Binary, op, real};
+use crate::rules::operators::{Assigning, Binary, Unary, op, real};
 use crate::rules::parts::join_pair;
 use crate::shadow::Dual;
+use crate::step::Invocation;
+use crate::step::block::{Block, blockwise, blockwise_in_place, blockwise_lent};
 use autodiff_macros::rules;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
@@ -24,7 +27,7 @@ use nalgebra::{
 };
 
 /// An operand of `*`, which is a product of matrices unless one side is a float.
-pub trait Dense: Floats {
+pub trait Dense: Floats + Block {
     type Rows: Dim;
     type Columns: Dim;
     /// The numbers of rows and columns, which a float does not have.
@@ -48,7 +51,6 @@ pub(super) use dense;
 
 dense! {
     [F: Scalar] F: U1, U1, |_| None;
-    [T: Dense] Borrowed<'_, T>: T::Rows, T::Columns, |borrowed| borrowed.0.dimensions();
     [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>] Matrix<F, R, C, S>: R, C, |matrix| Some(matrix.shape_generic());
     [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>] &Matrix<F, R, C, S>: R, C, |matrix| Some(matrix.shape_generic());
 }
@@ -60,23 +62,9 @@ fn shape_of<A: Dense, B: Dense>(a: &A, b: &B) -> Option<impl Shape + use<A, B>> 
     Some(multiplying::<PLAIN>(rows, inner, columns))
 }
 
-#[inline]
-#[track_caller]
-fn multiply<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
-where
-    op::Mul: Perform<A, B, Output = Out>,
-{
-    if const { is_static::<A>() && is_static::<B>() }
-        && let Some(step) = small::multiply(&a, &b)
-    {
-        return step.finish(op::Mul::perform(a.value, b.value));
-    }
-    multiply_any(a, b)
-}
-
 #[inline(never)]
 #[track_caller]
-fn multiply_any<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
+fn multiply<A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
 where
     op::Mul: Perform<A, B, Output = Out>,
 {
@@ -92,43 +80,10 @@ fn multiply_on<A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()>
 where
     op::Mul: PerformOn<A, B>,
 {
-    if const { is_static::<A>() && is_static::<B>() }
-        && let Some(step) = small::multiply(&borrowed(&a), &b)
-    {
-        op::Mul::perform_on(a.value, b.value);
-        return step.finish_in(a);
-    }
     let Some(shape) = shape_of(&*a.value, &b.value) else { return operate_on::<op::Mul, _, _>(a, b) };
     let step = Step::product(shape, &Operand::of(&borrowed(&a)), &b);
     op::Mul::perform_on(a.value, b.value);
     step.finish_in(a)
-}
-
-/// `a + b` or `a - b`.
-#[inline]
-#[track_caller]
-fn add<Op, A: Dense, B: Dense, Out: Floats>(a: Dual<A>, b: Dual<B>) -> Dual<Out>
-where
-    Op: Arithmetic + Perform<A, B, Output = Out>,
-{
-    if const { is_static::<A>() && is_static::<B>() }
-        && let Some(step) = small::sum::<Op, _, _>(&a, &b)
-    {
-        return step.finish(Op::perform(a.value, b.value));
-    }
-    operate::<Op, _, _, _>(a, b)
-}
-
-#[inline]
-#[track_caller]
-fn add_on<Op: Arithmetic + PerformOn<A, B>, A: Dense, B: Dense>(a: Dual<&mut A>, b: Dual<B>) -> Dual<()> {
-    if const { is_static::<A>() && is_static::<B>() }
-        && let Some(step) = small::sum::<Op, _, _>(&borrowed(&a), &b)
-    {
-        Op::perform_on(a.value, b.value);
-        return step.finish_in(a);
-    }
-    operate_on::<Op, _, _>(a, b)
 }
 
 /// A power by repeated squaring.
@@ -145,29 +100,59 @@ fn power(base: &Dual<DMatrix<f64>>, exponent: u32) -> Dual<DMatrix<f64>> {
     })
 }
 
-/// Dividing by a rotation is not entry by entry, so only a float may be the divisor.
+/// Each line has an operator, its right operand, its map, and the rules for any shape of it and of its assigning form.
 macro_rules! operators {
-    ($($Op:ident by $Rhs:ident: $operate:expr, $operate_on:expr;)*) => {
-        array_operators! {
-            for [F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>]
-            $(
-                binary [Rhs: $Rhs] op::$Op, Matrix<F, R, C, S>, Rhs => $operate;
-                binary [Rhs: $Rhs] op::$Op, &'a Matrix<F, R, C, S>, Rhs => $operate;
-                assigning [Rhs: $Rhs] op::$Op, Matrix<F, R, C, S>, Rhs => $operate_on;
-            )*
-            binary [] op::Mul, F, Matrix<F, R, C, S> => multiply;
-            binary [] op::Mul, F, &'a Matrix<F, R, C, S> => multiply;
-            negation [] Matrix<F, R, C, S>;
-            negation [] &'a Matrix<F, R, C, S>;
+    ($($Op:ident by $Rhs:ident: $Map:ty, $operate:expr, $operate_on:expr;)*) => {$(
+        operators!(@binary [] [Rhs: $Rhs] $Op, Matrix<F, R, C, S>, Rhs, $Map, $operate);
+        operators!(@binary ['a] [Rhs: $Rhs] $Op, &'a Matrix<F, R, C, S>, Rhs, $Map, $operate);
+
+        #[diagnostic::do_not_recommend]
+        impl<F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Rhs: $Rhs> Assigning<op::$Op, Rhs> for Matrix<F, R, C, S>
+        where
+            op::$Op: PerformOn<Self, Rhs>,
+        {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn assigning(this: Dual<&mut Self>, rhs: Dual<Rhs>) -> impl Invocation<Out = ()> {
+                blockwise_in_place::<$Map, _, _>((this, rhs), op::$Op::perform_on, $operate_on)
+            }
+        }
+    )*};
+    (@binary [$($lifetime:lifetime)?] [$($generics:tt)*] $Op:ident, $Left:ty, $Right:ty, $Map:ty, $operate:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($lifetime,)? F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Out: Dense, $($generics)*> Binary<op::$Op, $Right, Out> for $Left
+        where
+            op::$Op: Perform<Self, $Right, Output = Out>,
+        {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn binary(this: Dual<Self>, rhs: Dual<$Right>) -> impl Invocation<Out = Out> {
+                blockwise::<$Map, _, _, _>((this, rhs), op::$Op::perform, $operate)
+            }
+        }
+    };
+    (@operand [$($lifetime:lifetime)?] $Matrix:ty) => {
+        operators!(@binary [$($lifetime)?] [] Mul, F, $Matrix, Product, multiply);
+
+        #[diagnostic::do_not_recommend]
+        impl<$($lifetime,)? F: Scalar, R: Dim, C: Dim, S: Storage<F, R, C>, Out: Dense> Unary<op::Neg, Out> for $Matrix
+        where
+            Self: std::ops::Neg<Output = Out>,
+        {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn unary(this: Dual<Self>) -> impl Invocation<Out = Out> {
+                blockwise::<Negation, _, _, _>((this, nothing()), |a, _| -a, |a, _| negate(a))
+            }
         }
     };
 }
 operators! {
-    Add by Dense: add::<op::Add, _, _, _>, add_on::<op::Add, _, _>;
-    Sub by Dense: add::<op::Sub, _, _, _>, add_on::<op::Sub, _, _>;
-    Mul by Dense: multiply, multiply_on;
-    Div by Scalar: operate::<op::Div, _, _, _>, operate_on::<op::Div, _, _>;
+    Add by Dense: Entrywise<op::Add>, operate::<op::Add, _, _, _>, operate_on::<op::Add, _, _>;
+    Sub by Dense: Entrywise<op::Sub>, operate::<op::Sub, _, _, _>, operate_on::<op::Sub, _, _>;
+    Mul by Dense: Product, multiply, multiply_on;
+    // Dividing by a rotation is not entry by entry.
+    Div by Scalar: Entrywise<op::Div>, operate::<op::Div, _, _, _>, operate_on::<op::Div, _, _>;
 }
+operators!(@operand [] Matrix<F, R, C, S>);
+operators!(@operand ['a] &'a Matrix<F, R, C, S>);
 
 crate::interop::model::totals!([F: Float, const R: usize, const C: usize] SMatrix<F, R, C>: Add sum);
 
@@ -327,33 +312,34 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         each_entry!(abs(this) = this.value.abs())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn dot<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
-        this: Dual<&Self>,
+        this: Lent<Self>,
         other: Dual<&Matrix<F, R2, C2, S2>>,
-    ) -> Dual<F>
+    ) -> impl Invocation<Out = F>
     where
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
-        let value = this.value.dot(other.value);
-        if const { is_static::<Self>() && is_static::<Matrix<F, R2, C2, S2>>() }
-            && let Some(step) = small::dot(&this, &other)
-        {
-            return step.finish(value);
-        }
-        Step::bilinear((&this, along_gradient), (&other, along_gradient)).finish(value)
+        blockwise_lent::<Dot, _, _, _>((this, other), Self::dot, |this, other| {
+            let value = this.value.dot(other.value);
+            Step::bilinear((&this, along_gradient), (&other, along_gradient)).finish(value)
+        })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cross<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(
-        this: Dual<&Self>,
+        this: Lent<Self>,
         other: Dual<&Matrix<F, R2, C2, S2>>,
-    ) -> Dual<MatrixCross<F, R, C, R2, C2>>
+    ) -> impl Invocation<Out = MatrixCross<F, R, C, R2, C2>>
     where
         DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
-        let value = this.value.cross(other.value);
-        let along = |sign| move |other| along_cross(other, sign);
-        Step::bilinear((&this, along(1.0)), (&other, along(-1.0))).finish(value)
+        blockwise_lent::<Cross, _, _, _>((this, other), Self::cross, |this, other| {
+            let (value, along) =
+                (this.value.cross(other.value), |sign| move |other| along_cross(other, sign));
+            Step::bilinear((&this, along(1.0)), (&other, along(-1.0))).finish(value)
+        })
     }
 
     fn perp<R2: Dim, C2: Dim, S2: Storage<F, R2, C2>>(

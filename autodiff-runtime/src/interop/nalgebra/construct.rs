@@ -1,11 +1,12 @@
 //! Making matrices, and copying or rearranging their entries.
 
 use super::Float;
-use super::small::{self, is_static};
+use super::maps::Transposition;
 use crate::interop::bulk::{
     Entries, Floats, Index, Input, Made, Step, Weights, keep, origin_mut, sparse, with_shadows,
 };
 use crate::interop::literal::{Listed, expect_listed};
+use crate::interop::maps::nothing;
 use crate::interop::model::linear::Vector as Model;
 use crate::interop::model::{Lift, Real, lift_references, modelled, modelled_conversions};
 use crate::rules::convert::FromRule;
@@ -14,6 +15,8 @@ use crate::rules::parts::{again, apply_both};
 use crate::shadow::parameter::Items;
 use crate::shadow::strided::{Origin, Part};
 use crate::shadow::{Dual, Place};
+use crate::step::Invocation;
+use crate::step::block::{Lent, blockwise_lent};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
@@ -274,6 +277,20 @@ fn copied_to<T: Floats, P: Floats + Part<Element = F>, F>(
     Step::new().copy(Input::of(source)).finish_in(slot.place_mut().lend(&mut part))
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn transposed<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+    matrix: Lent<Matrix<F, R, C, S>>,
+) -> impl Invocation<Out = OMatrix<F, C, R>>
+where
+    DefaultAllocator: Allocator<C, R>,
+{
+    blockwise_lent::<Transposition, _, _, _>(
+        (matrix, nothing()),
+        |matrix, _| matrix.transpose(),
+        |matrix, _| from_rows(Input::of(&matrix), matrix.value.transpose()),
+    )
+}
+
 #[rules(Sized)]
 impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Matrix<F, R, C, S> {
     fn into_owned(this: Dual<Self>) -> Dual<OMatrix<F, R, C>>
@@ -290,24 +307,20 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> CopyRules<F, R, C, S> for Ma
         Input::of(&this).copied(this.value.clone_owned())
     }
 
-    fn transpose(this: Dual<&Self>) -> Dual<OMatrix<F, C, R>>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn transpose(this: Lent<Self>) -> impl Invocation<Out = OMatrix<F, C, R>>
     where
         DefaultAllocator: Allocator<C, R>,
     {
-        let value = this.value.transpose();
-        if const { is_static::<Self>() }
-            && let Some(shadow) = small::transpose(&this, &value)
-        {
-            return Dual { value, shadow };
-        }
-        from_rows(Input::of(&this), value)
+        transposed(this)
     }
 
-    fn adjoint(this: Dual<&Self>) -> Dual<OMatrix<F, C, R>>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn adjoint(this: Lent<Self>) -> impl Invocation<Out = OMatrix<F, C, R>>
     where
         DefaultAllocator: Allocator<C, R>,
     {
-        Self::__path_derivative_of_transpose(this)
+        transposed(this)
     }
 
     fn lower_triangle(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>

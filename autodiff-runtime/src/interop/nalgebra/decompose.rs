@@ -6,14 +6,17 @@
 use super::Float;
 use super::construct::kept;
 use super::determinant::expanded;
+use super::maps::{CholeskyLnDeterminant, CholeskySolution, Determinant, Inverse};
 use super::matrices::{PLAIN, Square, Times, multiplying, widened};
-use super::small::{self, is_static};
 use super::solve::{Factors, Reads, Stored};
 use crate::interop::bulk::{Bending, Floats, Input, Kept, Operand, Step, Way};
+use crate::interop::maps::{if_moderate, nothing};
 use crate::rules::parts::join_option;
 use crate::shadow::project::assemble;
 use crate::shadow::tag::same_type;
 use crate::shadow::{Dual, Place};
+use crate::step::Invocation;
+use crate::step::block::{blockwise, blockwise_lent};
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
@@ -220,20 +223,26 @@ fn true_inverse<F: Float, D: Dim, S: Storage<F, D, D>>(
 
 #[rules(Sized)]
 impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D, D, S> {
-    fn try_inverse(this: Dual<Self>) -> Dual<Option<OMatrix<F, D, D>>>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_inverse(this: Dual<Self>) -> impl Invocation<Out = Option<OMatrix<F, D, D>>>
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        join_option(this.value.clone_owned().try_inverse().map(|value| {
-            if const { is_static::<Self>() }
-                && !is_lost(&value)
-                && let Some(step) = small::inverse(&this, &value)
-            {
-                return step.finish(value);
-            }
-            let operand = stored(&this.value, this.slot().place(), Reads::All);
-            operand.inverse(true_inverse(&this.value, &value)).finish(value)
-        }))
+        // One that is lost goes round the map, which would take its zeros for the inverse.
+        let (inverse, lost) = match this.value.clone_owned().try_inverse() {
+            Some(zeros) if is_lost(&zeros) => (None, Some(zeros)),
+            inverse => (inverse, None),
+        };
+        blockwise::<Inverse, _, _, _>(
+            (this, Dual::constant(inverse)),
+            |_, inverse| inverse,
+            |this, inverse| {
+                join_option(inverse.value.or(lost).map(|value| {
+                    let operand = stored(&this.value, this.slot().place(), Reads::All);
+                    operand.inverse(true_inverse(&this.value, &value)).finish(value)
+                }))
+            },
+        )
     }
 
     fn try_inverse_mut(this: Dual<&mut Self>) -> Dual<bool>
@@ -252,20 +261,23 @@ impl<F: Float, D: Dim, S: Storage<F, D, D>> SquareRules<F, D, S> for Matrix<F, D
         Dual::constant(is_inverted)
     }
 
-    fn determinant(this: Dual<&Self>) -> Dual<F>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn determinant(this: Lent<Self>) -> impl Invocation<Out = F>
     where
         D: DimMin<D, Output = D>,
         DefaultAllocator: Allocator<D, D> + Allocator<D>,
     {
+        let value = this.value.determinant();
         // nalgebra expands these sizes too, and each slope is then as exact as a product of entries.
-        match (this.value.determinant(), this.value.nrows()) {
-            (value, 1) => expanded::<1, _, _, _>(&this, value),
-            (value, 2) => expanded::<2, _, _, _>(&this, value),
-            (value, 3) => expanded::<3, _, _, _>(&this, value),
-            (value, size) => stored(this.value, this.place(), Reads::All)
+        let general = move |this: Dual<&Self>, _| match this.value.nrows() {
+            1 => expanded::<1, _, _, _>(&this, value),
+            2 => expanded::<2, _, _, _>(&this, value),
+            3 => expanded::<3, _, _, _>(&this, value),
+            size => stored(this.value, this.place(), Reads::All)
                 .determinant(|| lu_factors(&this.value.map(F::widen).lu()), || widened(this.value, size))
                 .finish(value),
-        }
+        };
+        blockwise_lent::<Determinant, _, _, _>((this, if_moderate(value)), move |_, _| value, general)
     }
 
     fn cholesky(this: Dual<Self>) -> Dual<Option<Cholesky<F, D>>>
@@ -317,22 +329,25 @@ where
         Self::__path_derivative_of_l(slot.place().lend(&this.value))
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve<R: Dim, C: Dim, S: Storage<F, R, C>>(
         this: Dual<&Self>,
         right: Dual<&Matrix<F, R, C, S>>,
-    ) -> Dual<OMatrix<F, R, C>>
+    ) -> impl Invocation<Out = OMatrix<F, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
         ShapeConstraint: SameNumberOfRows<R, D>,
     {
-        let value = this.value.solve(right.value);
-        if const { is_static::<OMatrix<F, D, D>>() && is_static::<OMatrix<F, R, C>>() }
-            && let Some(step) = small::cholesky_solution(&packed(&this), &right, &value)
-        {
-            return step.finish(value);
-        }
-        let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.solved(|| cholesky_factors(this.value), Input::of(&right), value)
+        let (factor, cholesky) = (packed(&this), this.value);
+        blockwise::<CholeskySolution, _, _, _>(
+            (factor, right),
+            move |_, right| cholesky.solve(right),
+            move |_, right| {
+                let (value, operand) =
+                    (cholesky.solve(right.value), original(&this, cholesky.l_dirty(), Reads::Symmetric));
+                operand.solved(|| cholesky_factors(cholesky), Input::of(&right), value)
+            },
+        )
     }
 
     fn solve_mut<R: Dim, C: Dim, S: StorageMut<F, R, C>>(
@@ -391,14 +406,17 @@ where
         operand.determinant(|| cholesky_factors(this.value), matrix).finish(this.value.determinant())
     }
 
-    fn ln_determinant(this: Dual<&Self>) -> Dual<F> {
-        if const { is_static::<OMatrix<F, D, D>>() }
-            && let Some(step) = small::cholesky_ln_determinant(&packed(&this))
-        {
-            return step.finish(this.value.ln_determinant());
-        }
-        let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
-        operand.ln_determinant(|| cholesky_factors(this.value)).finish(this.value.ln_determinant())
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn ln_determinant(this: Dual<&Self>) -> impl Invocation<Out = F> {
+        let (factor, value) = (packed(&this), this.value.ln_determinant());
+        blockwise::<CholeskyLnDeterminant, _, _, _>(
+            (factor, nothing()),
+            move |_, _| value,
+            move |_, _| {
+                let operand = original(&this, this.value.l_dirty(), Reads::Symmetric);
+                operand.ln_determinant(|| cholesky_factors(this.value)).finish(value)
+            },
+        )
     }
 }
 

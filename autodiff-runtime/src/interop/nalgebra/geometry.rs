@@ -9,6 +9,7 @@ use crate::Differentiable;
 use crate::differentiable::traverse::Visitor;
 use crate::interop::bulk::{Entries, entries_of};
 use crate::interop::literal::Listed;
+use crate::interop::maps::leading_to;
 use crate::interop::model::linear::{Matrix as Square, Vector as Model};
 use crate::interop::model::rotation::Quaternion as Hamilton;
 use crate::interop::model::{
@@ -140,6 +141,10 @@ macro_rules! matrices {
         entries_of!([F: Float, const N: usize] $Type as $Inner, |$this| $inner, by inside;);
         entries_of!([F: Float, const N: usize] &$Type as $Type, |reference| reference, by referent;);
 
+        leading_to! {
+            [F: Float, const N: usize] $Type => $Inner, true, |$this, place| Some($inner), inside(place);
+            [F: Float, const N: usize] &$Type => $Type, true, |this, place| Some(*this), referent(place);
+        }
         dense! {
             [F: Float, const N: usize] $Type: Const<N>, Const<$columns>, |_| Some((Const, Const));
             [F: Float, const N: usize] &$Type: Const<N>, Const<$columns>, |_| Some((Const, Const));

@@ -4,9 +4,12 @@ use super::Float;
 use crate::Scalar;
 use crate::interop::bulk::vectors::{add_scaled, binade, dot, largest, normalize, over, scale_all, turn};
 use crate::interop::bulk::{Floats, Input, Kept, Operand, Reduction, Step, Terms, Way};
+use crate::interop::maps::{Direction, Length, SquaredLength, if_moderate, nothing};
 use crate::real::partials;
 use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
+use crate::step::block::{Lent, blockwise_lent};
+use crate::step::{Invocation, complete};
 use crate::tape::trace::wants_curvatures;
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
@@ -110,6 +113,35 @@ fn angle_slopes(own: Vec<f64>, other: Vec<f64>, rounding: f64) -> Vec<f64> {
     scaled(polar(across).0, -1.0 / squared.sqrt() / unit)
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn length<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+    matrix: Lent<Matrix<F, R, C, S>>,
+) -> impl Invocation<Out = F> {
+    let value = matrix.value.norm();
+    blockwise_lent::<Length, _, _, _>(
+        (matrix, if_moderate(value)),
+        move |_, _| value,
+        move |matrix, _| Step::reduce(&matrix, Reduction::Length, None).finish(value),
+    )
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn squared_length<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
+    matrix: Lent<Matrix<F, R, C, S>>,
+) -> impl Invocation<Out = F> {
+    let value = matrix.value.norm_squared();
+    blockwise_lent::<SquaredLength, _, _, _>(
+        (matrix, nothing()),
+        move |_, _| value,
+        move |matrix, _| {
+            let step = Step::new()
+                .gradient(Input::of(&matrix), || matrix.value.rewritten(|floats| scale_all(floats, 2.0)));
+            step.bend(|| |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| [scaled(tangent, 2.0 * cotangent[0])])
+                .finish(value)
+        },
+    )
+}
+
 #[rules]
 impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Matrix<F, R, C, S> {
     fn max(this: Dual<&Self>) -> Dual<F> {
@@ -128,23 +160,24 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
         extreme(&this, true, this.value.amin())
     }
 
-    fn norm(this: Dual<&Self>) -> Dual<F> {
-        Step::reduce(&this, Reduction::Length, None).finish(this.value.norm())
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn norm(this: Lent<Self>) -> impl Invocation<Out = F> {
+        length(this)
     }
 
-    fn magnitude(this: Dual<&Self>) -> Dual<F> {
-        Self::__path_derivative_of_norm(this)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn magnitude(this: Lent<Self>) -> impl Invocation<Out = F> {
+        length(this)
     }
 
-    fn norm_squared(this: Dual<&Self>) -> Dual<F> {
-        let step =
-            Step::new().gradient(Input::of(&this), || this.value.rewritten(|floats| scale_all(floats, 2.0)));
-        step.bend(|| |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| [scaled(tangent, 2.0 * cotangent[0])])
-            .finish(this.value.norm_squared())
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn norm_squared(this: Lent<Self>) -> impl Invocation<Out = F> {
+        squared_length(this)
     }
 
-    fn magnitude_squared(this: Dual<&Self>) -> Dual<F> {
-        Self::__path_derivative_of_norm_squared(this)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn magnitude_squared(this: Lent<Self>) -> impl Invocation<Out = F> {
+        squared_length(this)
     }
 
     fn lp_norm(this: Dual<&Self>, power: Dual<i32>) -> Dual<F> {
@@ -181,11 +214,14 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
             .finish(value)
     }
 
-    fn normalize(this: Dual<&Self>) -> Dual<OMatrix<F, R, C>>
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn normalize(this: Lent<Self>) -> impl Invocation<Out = OMatrix<F, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        normalization(&this).finish(this.value.normalize())
+        let (length, general) =
+            (this.value.norm(), |this: Dual<&Self>, _| normalization(&this).finish(this.value.normalize()));
+        blockwise_lent::<Direction, _, _, _>((this, if_moderate(length)), |this, _| this.normalize(), general)
     }
 
     fn try_normalize(this: Dual<&Self>, least: Dual<F>) -> Dual<Option<OMatrix<F, R, C>>>
@@ -199,7 +235,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
     where
         S: StorageMut<F, R, C>,
     {
-        let (step, length) = (normalization(&share(&this)), Self::__path_derivative_of_norm(share(&this)));
+        let (step, length) =
+            (normalization(&share(&this)), complete(Self::__path_derivative_of_norm(share(&this))));
         this.value.normalize_mut();
         step.finish_in(this);
         length

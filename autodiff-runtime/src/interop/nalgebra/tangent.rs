@@ -1,6 +1,7 @@
 //! The tangent of a matrix or a view is an owned matrix of the same shape.
 
 use super::origin_held;
+use crate::differentiable::layout::Layout;
 use crate::differentiable::traverse::Visitor;
 use crate::interop::bulk::{follow_clone, visit};
 use crate::shadow::Place;
@@ -18,13 +19,14 @@ fn add_each<'a, F: Scalar>(entries: impl Iterator<Item = &'a mut F>, steps: &[F]
 }
 
 macro_rules! owned {
-    ($([$($generics:tt)*] $Matrix:ty, where [$($bounds:tt)*] |$this:ident| $zero:expr;)*) => {$(
+    ($([$($generics:tt)*] $Matrix:ty, $layout:expr, where [$($bounds:tt)*] |$this:ident| $zero:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<F: Scalar, $($generics)*> Differentiable for $Matrix
         where
             $($bounds)*
         {
             type Tangent = Self;
+            const __LAYOUT: Layout = $layout;
             #[inline]
             fn zero_tangent(&self) -> Self {
                 let $this = self;
@@ -83,8 +85,8 @@ macro_rules! owned {
     )*};
 }
 owned! {
-    [const R: usize, const C: usize] SMatrix<F, R, C>, where [] |_matrix| Self::repeat(F::default());
-    [R: Dim, C: Dim] Matrix<F, R, C, VecStorage<F, R, C>>, where [VecStorage<F, R, C>: RawStorageMut<F, R, C>] |matrix| {
+    [const R: usize, const C: usize] SMatrix<F, R, C>, <[[F; R]; C]>::__LAYOUT, where [] |_matrix| Self::repeat(F::default());
+    [R: Dim, C: Dim] Matrix<F, R, C, VecStorage<F, R, C>>, Layout::OTHER, where [VecStorage<F, R, C>: RawStorageMut<F, R, C>] |matrix| {
         let (rows, columns) = matrix.shape_generic();
         Self::from_data(VecStorage::new(rows, columns, F::__zero_tangents(matrix.as_slice())))
     };

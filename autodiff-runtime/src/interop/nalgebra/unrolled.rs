@@ -1,6 +1,7 @@
-//! The arithmetic in the reverse of [`small`](super::small) operations. Inlined for a static shape, its loops unroll.
+//! The arithmetic of the [`maps`](super::maps) that solve and invert. Inlined for a static shape, its loops unroll.
 
 use crate::real::scale;
+use crate::step::block::has_nan;
 
 /// A matrix, as a function of a row and a column.
 pub trait Entry: Copy + Fn(usize, usize) -> f64 {}
@@ -30,11 +31,6 @@ pub fn product(sums: &mut [f64], [rows, inner, columns]: [usize; 3], a: impl Ent
             *sum = with_care(inner, &move |k| (a(position % rows, k), b(k, position / rows)));
         }
     }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn has_nan(floats: &[f64]) -> bool {
-    floats.iter().fold(false, |any, float| any | float.is_nan())
 }
 
 /// Writes `(L Lᵀ)⁻¹ right` by columns, where a zero wins as in [`product`].
