@@ -13,8 +13,7 @@ use std::time::{Duration, Instant};
 
 const ASSETS: usize = 9;
 const MONTHS: usize = 12;
-const BATCH: usize = 100;
-const RUNS: usize = 30;
+const RUNS: usize = 15;
 
 #[derive(Differentiable)]
 struct Market {
@@ -45,13 +44,8 @@ fn price(market: &Market, paths: usize, rng: &mut StdRng) -> f64 {
     (-market.rate).exp() * total / paths as f64
 }
 
-/// The mean of a gradient for each `batch` of paths, which is all that is recorded at a time.
-fn sensitivities(market: &Market, paths: usize, batch: usize) -> MarketTangent {
-    let (mut rng, mut mean) = (StdRng::seed_from_u64(1), market.zero_tangent());
-    for _ in 0..paths / batch {
-        mean.add_scaled(batch as f64 / paths as f64, &gradient!(price, market, batch, &mut rng));
-    }
-    mean
+fn sensitivities(market: &Market, paths: usize) -> MarketTangent {
+    gradient!(price, market, paths, &mut StdRng::seed_from_u64(1))
 }
 
 fn time<R>(call: impl Fn() -> R) -> Duration {
@@ -70,25 +64,20 @@ fn main() {
     let (market, plain) =
         (at(0.03), |market: &Market, paths| price(market, paths, &mut StdRng::seed_from_u64(1)));
 
-    let slope = sensitivities(&market, 1000, BATCH).rate;
+    let slope = sensitivities(&market, 1000).rate;
     let difference = (plain(&at(0.03 + 1e-7), 1000) - plain(&at(0.03 - 1e-7), 1000)) / 2e-7;
     assert!(
         (slope / difference - 1.0).abs() < 1e-6,
         "the slope is {slope}, but differences give {difference}"
     );
 
-    println!(
-        "| paths | in each gradient | price | sensitivities | ratio | peak memory |\n|--:|--:|--:|--:|--:|--:|"
-    );
-    for paths in [2_000, 20_000] {
-        for batch in [1, BATCH, paths] {
-            let (plain, gradient) =
-                (|| plain(black_box(&market), paths), || sensitivities(black_box(&market), paths, batch));
-            // The two take turns, so that both meet the same load on the machine.
-            let best = |(a, b): (Duration, Duration), _| (a.min(time(plain)), b.min(time(gradient)));
-            let (alone, with) = (0..RUNS).fold((Duration::MAX, Duration::MAX), best);
-            let (ratio, kilobytes) = (with.div_duration_f64(alone), heap::peak_bytes(&gradient) / 1000);
-            println!("| {paths} | {batch} | {alone:.2?} | {with:.2?} | {ratio:.2} | {kilobytes} kB |");
-        }
+    println!("| paths | price | sensitivities | ratio | peak memory |\n|--:|--:|--:|--:|--:|");
+    for paths in [2_000, 20_000, 200_000] {
+        let (plain, gradient) = (|| plain(black_box(&market), paths), || sensitivities(black_box(&market), paths));
+        // The two take turns, so that both meet the same load on the machine.
+        let best = |(a, b): (Duration, Duration), _| (a.min(time(plain)), b.min(time(gradient)));
+        let (alone, with) = (0..RUNS).fold((Duration::MAX, Duration::MAX), best);
+        let (ratio, kilobytes) = (with.div_duration_f64(alone), heap::peak_bytes(&gradient) / 1000);
+        println!("| {paths} | {alone:.2?} | {with:.2?} | {ratio:.2} | {kilobytes} kB |");
     }
 }
