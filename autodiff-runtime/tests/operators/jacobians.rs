@@ -53,6 +53,35 @@ fn a_zero_wins_over_an_infinite_slope_in_both_directions() {
     assert_eq!(rows(tall), [[INFINITY, 0.0], [0.0, 1.0], [0.0, 1.0]]);
 }
 
+fn cube(x: f64) -> f64 {
+    x * x * x
+}
+
+#[derivative(of = cube)]
+fn cube_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+    (cube(x), move |v| 3.0 * x * x * v)
+}
+
+/// It has dead work, slopes of zero, an unused input, a rule, and rows that repeat, are inputs or are constant.
+#[differentiable]
+fn patchwork(x: &[f64], extra: usize) -> Vec<f64> {
+    let (shared, dead) = (x[0] * x[1], cube(x[2].exp()));
+    let mut rows = vec![shared, x[3], 2.0, shared, 0.0 * (x[4] - 0.5).cbrt() + x[2]];
+    for i in 0..extra {
+        rows.push(if dead > 0.0 { cube(rows[i] + x[i % 5]).sin() * shared } else { 0.0 });
+    }
+    rows
+}
+
+#[test]
+fn many_sweeps_visit_all_that_matters() {
+    let x = [0.3, -0.7, 0.2, 0.9, 0.5, 1.1, 0.4];
+    for extra in [0, 2, 9] {
+        let matrix = jacobian!(patchwork, &x, extra);
+        assert_near(matrix.as_slice(), &differences(&|x| patchwork(x, extra), &x), 1e-8);
+    }
+}
+
 thread_local! {
     static CALLS: Cell<usize> = const { Cell::new(0) };
     static SWEEPS: Cell<usize> = const { Cell::new(0) };

@@ -22,8 +22,8 @@ impl FirstOrder {
     #[track_caller]
     pub fn jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
         expect_rows::<R>();
-        let rows = slots_of(&result);
-        self.0.finish().tape.jacobian(&rows, &columns(&inputs))
+        let mut rows = slots_of(&result);
+        self.0.finish().tape.jacobian(&mut rows, &mut columns(&inputs))
     }
 
     #[track_caller]

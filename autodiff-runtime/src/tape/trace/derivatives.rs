@@ -30,9 +30,13 @@ impl Tape {
         result
     }
 
-    /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
-    pub(crate) fn jacobian(&self, rows: &[u32], columns: &[u32]) -> DenseMatrix {
+    /// The derivatives of the values in the slots `rows` with respect to those in `columns`. It uses up the trace.
+    pub(crate) fn jacobian(&self, rows: &mut [u32], columns: &mut [u32]) -> DenseMatrix {
         let mut matrix = DenseMatrix::zeros(rows.len(), columns.len());
+        let has_sites = self.trace.borrow().detail.is_some_and(|detail| detail.sites);
+        if rows.len().min(columns.len()) > WIDTH && !has_sites {
+            self.compact(rows, columns);
+        }
         self.with_sweeper(|sweeper| {
             let has_hook = sweeper.sweeps.trace.calls.iter().any(|call| call.is_hook);
             match rows.len().min(columns.len()) {
@@ -41,7 +45,7 @@ impl Tape {
                 1 => sweeper.jacobian::<1>(rows.len() == 1, rows, columns, &mut matrix),
                 _ => sweeper.jacobian::<WIDTH>(rows.len() <= columns.len(), rows, columns, &mut matrix),
             }
-            if sweeper.sweeps.trace.detail.is_some_and(|detail| detail.sites)
+            if has_sites
                 && let Some(row) =
                     (0..rows.len()).find(|&row| matrix.row(row).iter().any(|entry| entry.is_nan()))
             {

@@ -6,6 +6,7 @@
 //! What it needs to know beyond a node it learns on the path that a full buffer takes: it keeps the
 //! [`Cursor`](super::Cursor) full, and so costs other runs nothing.
 
+mod compaction;
 mod derivatives;
 mod elimination;
 pub(crate) mod nan;
@@ -123,6 +124,8 @@ impl Call {
 pub(super) struct Trace {
     pub(super) detail: Option<Detail>,
     calls: Vec<Call>,
+    /// Those before it were dropped by [`compaction`].
+    first_node: usize,
     /// One for each node, if the detail has curvatures.
     bends: Vec<Bend>,
     /// One for each [`Bend::Saved`], and two for each [`Bend::Factored`].
@@ -145,7 +148,7 @@ impl Trace {
     /// Each run of its `nodes`, with the call that follows it.
     fn runs(&self, nodes: usize) -> impl DoubleEndedIterator<Item = (Range<usize>, Option<&Call>)> {
         (0..=self.calls.len()).map(move |i| {
-            let start = i.checked_sub(1).map_or(0, |before| self.calls[before].nodes_before);
+            let start = i.checked_sub(1).map_or(self.first_node, |before| self.calls[before].nodes_before);
             (start..self.calls.get(i).map_or(nodes, |call| call.nodes_before), self.calls.get(i))
         })
     }
@@ -192,6 +195,7 @@ impl Trace {
     pub(super) fn clear(&mut self) {
         if self.detail.take().is_some() {
             self.calls.clear();
+            self.first_node = 0;
             self.bends.clear();
             self.curvatures.clear();
             self.operations.clear();

@@ -88,7 +88,7 @@ impl<'t> Sweeps<'t> {
                 (0..W).for_each(|which| drop(call.pull_back(adjoints, which)));
             }
             for node in self.nodes[run].iter().rev() {
-                let adjoint = adjoints[node.target as usize];
+                let adjoint = std::mem::replace(&mut adjoints[node.target as usize], [0.0; W]);
                 for i in 0..2 {
                     if node.sources[i] != 0 {
                         add(
