@@ -5,7 +5,7 @@
 
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, NO_ADJOINT, Slots};
-use super::primitive::overwrite;
+use super::primitive::Overwritten;
 use super::transfer::{convert, give, take};
 use super::{Back, Cursor, Way, activate, apart};
 use crate::Scalar;
@@ -548,15 +548,9 @@ where
             general(slot.place_mut().lend(&mut *value), b);
             Dual { value, shadow: slot.get() }
         };
-        overwrite::<Inline<L>, L>(
-            in_registers,
-            target,
-            way,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |value, shadow| {
-                Steps::<M, L, R, L, VARYING>::run((Dual { value, shadow }, b), perform, general, way).shadow
-            },
-        );
+        let overwritten = Overwritten::<Inline<L>, L>::new(in_registers, target.place());
+        let a = Dual { value: target.value, shadow: overwritten.read(way) };
+        overwritten.write(Steps::<M, L, R, L, VARYING>::run((a, b), perform, general, way).shadow, way);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -184,37 +184,44 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update<const VARYING: u64>(self, way: Way, in_registers: Option<Place<Unknown>>) {
-        overwrite::<Real, F>(
-            in_registers,
-            self.target,
-            way,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |target, shadow| {
-                let result = (self.operation)(Dual { value: *target, shadow }).invoke::<VARYING>(way);
-                *target = result.value;
-                result.shadow
-            },
-        );
+        let target = Overwritten::<Real, F>::new(in_registers, self.target.place());
+        let operand = Dual { value: *self.target.value, shadow: target.read(way) };
+        let result = (self.operation)(operand).invoke::<VARYING>(way);
+        target.write(result.shadow, way);
+        *self.target.value = result.value;
     }
 }
 
-/// Lets `update` take `target` from one value of the kind `K` to the next. It has this place if it is in registers.
-#[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub(super) fn overwrite<'t, K: Kind, T>(
-    in_registers: Option<Place<Unknown>>,
-    target: Dual<&'t mut T>,
-    way: Way,
-    update: impl FnOnce(&'t mut T, Shadow<T>) -> Shadow<T>,
-) {
-    let place = if let Some(place) = in_registers { place.cast() } else { target.place() };
-    let shadow = place.with_access(Access::Peek).load();
-    if in_registers.is_none() {
-        take::<K, T>(&shadow, way);
+/// The shadow of a value of the kind `K` that an operation replaces.
+pub(super) struct Overwritten<K, T> {
+    place: Place<T>,
+    is_in_registers: bool,
+    _kind: Tag<K>,
+}
+
+impl<K: Kind, T> Overwritten<K, T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(in_registers: Option<Place<Unknown>>, in_memory: Place<T>) -> Self {
+        let place = if let Some(place) = in_registers { place.cast() } else { in_memory };
+        Self { place, is_in_registers: in_registers.is_some(), _kind: Tag }
     }
-    let shadow = update(target.value, shadow);
-    match in_registers {
-        Some(_) => place.write(shadow),
-        None => deposit::<K, T>(place, shadow, way),
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub(super) fn read(&self, way: Way) -> Shadow<T> {
+        let shadow = self.place.with_access(Access::Peek).load();
+        if !self.is_in_registers {
+            take::<K, T>(&shadow, way);
+        }
+        shadow
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub(super) fn write(self, shadow: Shadow<T>, way: Way) {
+        match self.is_in_registers {
+            true => self.place.write(shadow),
+            false => deposit::<K, T>(self.place, shadow, way),
+        }
     }
 }
