@@ -84,7 +84,7 @@ impl<T> Shadow<T> {
         }
         // SAFETY: a shadow starts as zeros, and is only ever overwritten with initialised bytes.
         let bytes = unsafe { std::slice::from_raw_parts((&raw const *self).cast::<u8>(), Self::SIZE) };
-        bytes.iter().fold(0, |any, byte| any | byte) == 0
+        are_zero(bytes)
     }
 
     /// Reads the `index`th `W` of the shadow.
@@ -290,4 +290,9 @@ impl<T> Slot<T> {
     pub fn place_to_seed(&self) -> Place<T> {
         Place::at(Address::of_memory(&self.0), 0, Access::Seed { frozen: false })
     }
+}
+
+#[inline]
+fn are_zero(bytes: &[u8]) -> bool {
+    bytes.iter().fold(0, |any, byte| any | byte) == 0
 }

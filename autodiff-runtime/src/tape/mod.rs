@@ -29,6 +29,7 @@ pub use sweep::Sweep;
 pub(crate) use trace::Detail;
 
 use nodes::Node;
+use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
@@ -89,15 +90,24 @@ pub(crate) fn with_tape<R>(use_it: impl FnOnce(&Tape) -> R) -> R {
 }
 
 /// Records a closure to run at this point of every reverse sweep. It is dropped with the pullback.
-pub fn defer(reverse: impl Fn(&mut Sweep) + 'static) {
-    run::with_workspace(|workspace| {
-        let closure: &mut dyn Fn(&mut Sweep) = workspace.arena.alloc(reverse);
-        let mut deferred = workspace.tape.deferred.borrow_mut();
-        workspace.tape.step(&[deferred.len()], Sweep::run_deferred);
-        // SAFETY: only the lifetime of the arena's borrow is erased; `Deferred` says why that is safe.
-        let closure =
-            unsafe { std::mem::transmute::<&mut dyn Fn(&mut Sweep), NonNull<dyn Fn(&mut Sweep)>>(closure) };
-        deferred.push(Deferred(closure));
+pub fn defer<F: Fn(&mut Sweep) + 'static>(reverse: F) {
+    let closure = room_for(Layout::new::<F>()).cast::<F>();
+    // SAFETY: the arena has just given out this memory, for an `F`.
+    unsafe { closure.write(reverse) };
+    record_deferred(Deferred(closure));
+}
+
+#[inline]
+fn room_for(layout: Layout) -> NonNull<u8> {
+    run::with_workspace(|workspace| workspace.arena.alloc_layout(layout))
+}
+
+#[inline]
+fn record_deferred(closure: Deferred) {
+    with_tape(|tape| {
+        let mut deferred = tape.deferred.borrow_mut();
+        tape.step(&[deferred.len()], Sweep::run_deferred);
+        deferred.push(closure);
     });
 }
 

@@ -8,6 +8,7 @@ use bumpalo::Bump;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::collections::HashMap;
 use std::ops::Deref;
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -145,8 +146,14 @@ pub(crate) fn id() -> usize {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn with_workspace<R>(use_it: impl FnOnce(&Workspace) -> R) -> R {
     // SAFETY: the `Running` that set this pointer holds the workspace until it unsets it.
-    let workspace = unsafe { CURRENT.with(|current| current.get().workspace).as_ref() };
-    use_it(workspace.expect("a derivative runs only inside an operator such as `gradient!`"))
+    use_it(unsafe { current_workspace().as_ref() })
+}
+
+/// It is apart, so that it is not compiled again for each closure.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn current_workspace() -> NonNull<Workspace> {
+    let workspace = NonNull::new(CURRENT.get().workspace.cast_mut());
+    workspace.expect("a derivative runs only inside an operator such as `gradient!`")
 }
 
 /// The use of a workspace, which goes back to the thread for its next derivative.

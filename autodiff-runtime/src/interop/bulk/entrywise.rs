@@ -46,30 +46,62 @@ impl Bending {
     }
 }
 
+/// The partial derivatives of a function of `N` floats, given those and its value.
+trait Partials<const N: usize> {
+    /// Those in one operand, for each entry of the result.
+    fn slopes(&self, operand: usize, floats: &[Kept; N], indices: &[Index; N], results: &[f64]) -> Kept;
+    fn boxed(&self) -> Box<dyn Fn([f64; N], f64) -> [f64; N]>;
+}
+
+impl<const N: usize, F: Fn([f64; N], f64) -> [f64; N] + Clone + 'static> Partials<N> for F {
+    fn slopes(&self, operand: usize, floats: &[Kept; N], indices: &[Index; N], results: &[f64]) -> Kept {
+        (0..results.len()).map(|t| self(entries(floats, indices, t), results[t])[operand]).collect()
+    }
+
+    fn boxed(&self) -> Box<dyn Fn([f64; N], f64) -> [f64; N]> {
+        Box::new(self.clone())
+    }
+}
+
+#[inline]
+fn any_varies(operands: &[Operand]) -> bool {
+    operands.iter().any(|operand| operand.input.varies())
+}
+
 impl Step {
     /// The result is a function of each entry of the operands in turn, which are broadcast to its shape.
     #[inline]
     pub fn entrywise<T: ?Sized + Floats, const N: usize>(
-        mut operands: [Operand; N],
+        operands: [Operand; N],
         result: &T,
-        partials: impl Fn([f64; N], f64) -> [f64; N] + 'static,
+        partials: impl Fn([f64; N], f64) -> [f64; N] + Clone + 'static,
         bending: Bending,
     ) -> Sparsely<N> {
-        if !operands.iter().any(|operand| operand.input.varies()) {
-            return Step { terms: from_fn(|_| None), second: Second::Zero };
+        if !any_varies(&operands) {
+            return Step { terms: [const { None }; N], second: Second::Zero };
         }
-        let results = result.kept();
-        let indices: [_; N] = from_fn(|k| operands[k].index(results.len(), result.axes()));
+        Self::of_entries(operands, result.kept(), result.axes(), &partials, bending)
+    }
+
+    /// It is compiled once for each `N`.
+    #[inline]
+    fn of_entries<const N: usize>(
+        mut operands: [Operand; N],
+        results: Kept,
+        axes: &[usize],
+        partials: &dyn Partials<N>,
+        bending: Bending,
+    ) -> Sparsely<N> {
+        let indices: [_; N] = from_fn(|k| operands[k].index(results.len(), axes));
         let floats: [_; N] = from_fn(|k| take(&mut operands[k].floats));
         let terms = from_fn(|k| {
             Term::of(take(&mut operands[k].input), || {
-                let slopes =
-                    results.iter().enumerate().map(|(t, &z)| partials(entries(&floats, &indices, t), z)[k]);
-                sparse(results.len(), Index::Same, indices[k].clone(), Weights::Each(slopes.collect()))
+                let slopes = partials.slopes(k, &floats, &indices, &results);
+                sparse(results.len(), Index::Same, indices[k].clone(), Weights::Each(slopes))
             })
         });
         let step = Step { terms, second: Second::UNNAMED }.bend(|| {
-            let (results, indices) = (results.clone(), indices.clone());
+            let (results, indices, partials) = (results.clone(), indices.clone(), partials.boxed());
             move |cotangent: &[f64], tangents: [Vec<f64>; N]| {
                 let mut changes = tangents.each_ref().map(|tangent| vec![0.0; tangent.len()]);
                 for (t, &z) in results.iter().enumerate() {

@@ -34,11 +34,7 @@ impl<T: Copy + Default> Kept<T> {
     /// `len` zeros, after `fill` has been given them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn filled(len: usize, fill: impl FnOnce(&mut [T])) -> Self {
-        let (items, owner) = if len <= FEW && has_steps() {
-            (with_workspace(|it| zeros(&it.arena, len)), None)
-        } else {
-            owned(len)
-        };
+        let (items, owner) = zeros(len);
         // SAFETY: they are `len` new items, which last as long as the owner, or as the tape if there is none.
         let items = unsafe { std::slice::from_raw_parts_mut(items, len) };
         fill(items);
@@ -54,7 +50,15 @@ impl<T: Copy + Default> Kept<T> {
 }
 
 #[inline]
-fn zeros<T: Copy + Default>(arena: &Bump, len: usize) -> *mut T {
+fn zeros<T: Copy + Default + 'static>(len: usize) -> (*mut T, Option<Rc<Owner>>) {
+    if len <= FEW && has_steps() {
+        return (with_workspace(|it| zeros_in(&it.arena, len)), None);
+    }
+    owned(len)
+}
+
+#[inline]
+fn zeros_in<T: Copy + Default>(arena: &Bump, len: usize) -> *mut T {
     arena.alloc_slice_fill_copy(len, T::default()).as_mut_ptr()
 }
 
@@ -67,7 +71,7 @@ fn owned<T: Copy + Default + 'static>(len: usize) -> (*mut T, Option<Rc<Owner>>)
             arena.reset();
         }
         let Owner::Scratch(arena) = &**scratch else { unreachable!("it was made so") };
-        (zeros(arena, len), Some(Rc::clone(&scratch)))
+        (zeros_in(arena, len), Some(Rc::clone(&scratch)))
     };
     let is_brief = len <= FEW && !is_recording();
     is_brief.then(|| SCRATCH.try_with(from_scratch).ok()).flatten().unwrap_or_else(|| allocated(len))

@@ -195,7 +195,7 @@ fn entry_at<F: Float, D: Dim, S: Storage<F, D>>(
 }
 
 /// The partials of `sup` or `inf`. Unlike `f64::max`, they return the second operand if either is NaN.
-fn or_second(partials: fn([f64; 2], f64) -> [f64; 2]) -> impl Fn([f64; 2], f64) -> [f64; 2] {
+fn or_second(partials: fn([f64; 2], f64) -> [f64; 2]) -> impl Clone + Fn([f64; 2], f64) -> [f64; 2] {
     move |[x, y], z| if x.is_nan() || y.is_nan() { [0.0, 1.0] } else { partials([x, y], z) }
 }
 

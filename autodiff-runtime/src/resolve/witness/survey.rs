@@ -3,7 +3,7 @@
 //! A survey holds a copy of the function's body that is type-checked and never run. Inference gives each
 //! [`Probe`] the types of one call, and the callee, a function item, is made again from its type alone.
 
-use super::submit::Parameters;
+use super::submit::{Parameters, Type};
 use super::table::TABLE;
 use super::verify::Problem;
 use crate::shadow::tag::{Callee, Tag};
@@ -46,15 +46,23 @@ impl<F: Copy, Cast: FnOnce(F) -> *const (), Varying: Parameters, R> Probe<F, Cas
         // SAFETY: a function item and a closure that captures nothing have one value each, with no bytes.
         let (function, cast) = unsafe { std::mem::zeroed::<(F, Cast)>() };
         let callee = Callee::of(&function).at(cast(function));
-        let varying: Vec<_> =
-            Varying::types().iter().map(|ty| ty.name).filter(|name| !is_discrete(name)).collect();
-        let comes_out =
-            !is_discrete(std::any::type_name::<R>()) || varying.iter().any(|name| name.starts_with("&mut "));
-        let is_by_link = spelled.is_linked || callee.name.contains("{{extern}}");
-        if is_by_link && !varying.is_empty() && comes_out && TABLE.choose(callee).is_none() {
-            let problem = Problem::unresolved(Some(caller.name), callee, Location::caller());
-            unresolved.push(Unresolved { caller, problem, is_possible_only: !spelled.is_certain });
+        let varying = Varying::types();
+        unresolved.extend(spelled.judge(caller, callee, &varying, std::any::type_name::<R>()));
+    }
+}
+
+impl Spelled {
+    /// The call, if it needs a rule and has none. The last two are the types that vary, and that of its result.
+    #[track_caller]
+    fn judge(self, caller: Callee, callee: Callee, varying: &[Type], result: &str) -> Option<Unresolved> {
+        let varying: Vec<_> = varying.iter().map(|ty| ty.name).filter(|name| !is_discrete(name)).collect();
+        let comes_out = !is_discrete(result) || varying.iter().any(|name| name.starts_with("&mut "));
+        let is_by_link = self.is_linked || callee.name.contains("{{extern}}");
+        if !is_by_link || varying.is_empty() || !comes_out || TABLE.choose(callee).is_some() {
+            return None;
         }
+        let problem = Problem::unresolved(Some(caller.name), callee, Location::caller());
+        Some(Unresolved { caller, problem, is_possible_only: !self.is_certain })
     }
 }
 
