@@ -73,7 +73,8 @@ fn main() {
 
     println!("| paths | price | sensitivities | ratio | peak memory |\n|--:|--:|--:|--:|--:|");
     for paths in [2_000, 20_000, 200_000] {
-        let (plain, gradient) = (|| plain(black_box(&market), paths), || sensitivities(black_box(&market), paths));
+        let (plain, gradient) =
+            (|| plain(black_box(&market), paths), || sensitivities(black_box(&market), paths));
         // The two take turns, so that both meet the same load on the machine.
         let best = |(a, b): (Duration, Duration), _| (a.min(time(plain)), b.min(time(gradient)));
         let (alone, with) = (0..RUNS).fold((Duration::MAX, Duration::MAX), best);
