@@ -1,7 +1,7 @@
 //! Tuples, arrays, structs and variants: the primal is built as written, and its shadow part by part.
 
 use super::Emitter;
-use super::place::{Access, Located, field_place};
+use super::place::{Access, Located, after_locating, field_place};
 use super::plain::constructor;
 use super::reverse::{Held, Root, fresh, typed, way_name};
 use super::route::Target;
@@ -90,8 +90,15 @@ impl Emitter<'_> {
             parts.push(quote!(#slot.hold(#value)));
             puts.push(Put { span: field.span, place, slot, held });
         }
+        let mut prelude = TokenStream::new();
         if let Some(base) = &construct.base {
-            parts.push(self.base(base, &mut stores));
+            let place = self.base(base, &mut prelude, &mut stores);
+            // The base must stay a place, for fields to be moved out of it. So what locates it follows the last field.
+            if let Some(last) = parts.last_mut().filter(|_| !prelude.is_empty()) {
+                let prelude = std::mem::take(&mut prelude);
+                *last = quote_spanned!(span=> #rt::first(#last, { #prelude }));
+            }
+            parts.push(place);
         }
         let ty = wanted.as_ref().map(|_| self.shared_tag("type"));
         let fill = self.filled(expr, stores, puts, Root::of(wanted, &whole, ty.clone()));
@@ -104,7 +111,7 @@ impl Emitter<'_> {
             }
             _ => constructor(construct, &parts, expr.span),
         };
-        let assembled = quote_spanned!(span=> #rt::assemble_in(#value, #fill));
+        let assembled = after_locating(prelude, quote_spanned!(span=> #rt::assemble_in(#value, #fill)));
         match construct.form {
             Form::Vec => quote_spanned!(span=> #rt::vec_from_array(#assembled)),
             _ => typed(assembled, ty.as_ref()),
@@ -234,7 +241,7 @@ impl Emitter<'_> {
     }
 
     /// The `..base` of a struct, whose whole shadow is stored before any field's.
-    fn base(&mut self, base: &Expr, stores: &mut Vec<TokenStream>) -> TokenStream {
+    fn base(&mut self, base: &Expr, prelude: &mut TokenStream, stores: &mut Vec<TokenStream>) -> TokenStream {
         if !self.varies(base) {
             return self.plain(base);
         }
@@ -244,8 +251,9 @@ impl Emitter<'_> {
             stores.insert(0, quote!(#whole.store(#slot.get());));
             return quote!(#slot.hold(#value));
         }
-        let Located { prelude, primal, shadow } = self.locate(base, Access::Read);
+        let Located { prelude: locating, primal, shadow } = self.locate(base, Access::Read);
+        *prelude = locating;
         stores.insert(0, quote!(#rt::put_from(#whole, #shadow);));
-        if prelude.is_empty() { primal } else { quote!(*{ #prelude &(#primal) }) }
+        primal
     }
 }

@@ -202,7 +202,22 @@ fn parameters_with_two_lifetimes(x: f64, y: f64) -> f64 {
     product(View(&x), View(&y))
 }
 
+#[derive(Differentiable)]
+struct Series {
+    terms: Vec<f64>,
+    gain: f64,
+}
+
+#[differentiable]
+fn moved_from_a_base(x: f64, y: f64) -> f64 {
+    let first = Series { terms: vec![x * y, y], gain: x };
+    let second = Series { gain: first.gain.sin(), ..first };
+    let third = Series { ..second };
+    third.gain * third.terms[0] + third.terms[1] * first.gain
+}
+
 cases! {
+    moved_from_a_base
     slice_patterns
     disjoint_captures
     fields_without_derivatives
