@@ -5,7 +5,7 @@ use super::reverse::{Held, back, fresh, way_name};
 use super::unit::{inlined, list};
 use crate::analysis::types::Type;
 use crate::ir::{Expr, LocalId};
-use crate::optimise::fusion::{Outside, outside};
+use crate::optimise::fusion::{Outside, may_be_borrowed, outside};
 use crate::syntax::names;
 use crate::syntax::spelling::identifiers;
 use crate::syntax::tokens::never_run;
@@ -26,8 +26,10 @@ impl Emitter<'_> {
         let mut outside = outside(parts, first, self.body, self.facts);
         let variables = outside.written.iter().filter_map(|&local| self.held_in(local));
         let [carried] = <[_; 1]>::try_from(Vec::from_iter(variables.chain(total.clone()))).ok()?;
-        outside.written.retain(|&local| self.held_in(local).is_none());
-        Some(Fusible { carried: carried.adjoint, outside })
+        let variable = outside.written.iter().copied().find(|&local| self.held_in(local).is_some());
+        outside.written.retain(|&local| Some(local) != variable);
+        let is_borrowed = variable.is_some_and(|local| may_be_borrowed(local, parts, self.body, self.facts));
+        (!is_borrowed).then_some(Fusible { carried: carried.adjoint, outside })
     }
 
     /// Records the reverse of a loop from that of its `iteration`, and gives the statement that each must start with.

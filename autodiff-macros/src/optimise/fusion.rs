@@ -47,6 +47,32 @@ pub fn outside(parts: &[&Expr], first: LocalId, body: &Body, facts: &Facts) -> O
     outside
 }
 
+/// Whether a borrow of this variable may be older than the loop, and so could read a slot that a summary drops.
+pub fn may_be_borrowed(local: LocalId, parts: &[&Expr], body: &Body, facts: &Facts) -> bool {
+    let (mut ahead, mut pending) = (parts.len(), vec![&body.value]);
+    while let Some(expr) = pending.pop().filter(|_| ahead > 0) {
+        if parts.iter().any(|part| part.id == expr.id) {
+            ahead -= 1;
+        } else if lends(expr, local, facts) {
+            return true;
+        } else {
+            pending.extend(expr.children().into_iter().rev());
+        }
+    }
+    false
+}
+
+fn lends(expr: &Expr, local: LocalId, facts: &Facts) -> bool {
+    let is_its = |place: &Expr| place.root().as_local() == Some(local);
+    match &expr.kind {
+        ExprKind::Borrow { place, .. } => is_its(place),
+        ExprKind::Call(call) => exposed_receiver(call, &facts.types).is_some_and(is_its),
+        ExprKind::Closure(closure) => closure.captures.contains(&local),
+        _ => (expr.matchings().into_iter())
+            .any(|it| is_its(it.scrutinee) && it.pattern.bindings.iter().any(|it| it.by_reference.is_some())),
+    }
+}
+
 /// The places that this step may change, if their variables are `mut`.
 fn changed_by<'e>(expr: &'e Expr, facts: &Facts) -> Vec<&'e Expr> {
     match &expr.kind {

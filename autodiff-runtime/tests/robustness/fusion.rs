@@ -44,6 +44,8 @@ cases! {
     draws_from_a_generator true,
     borrow_from_before true,
     kernels_and_closures true,
+    carried_and_captured false,
+    carried_and_borrowed false,
     state_in_memory false,
     state_behind_a_borrow false,
     iterator_with_state false,
@@ -137,6 +139,42 @@ fn borrow_from_before(x: f64, y: f64, count: usize) -> f64 {
         total += early.slope * line.at(time(i));
     }
     total * early.height
+}
+
+#[differentiable]
+fn square(x: &f64) -> f64 {
+    x * x
+}
+
+/// `sin` might write to a variable whose type is not spelled, so the loop seems to carry it.
+#[differentiable]
+fn carried_and_captured(x: f64, y: f64, count: usize) -> f64 {
+    let mut gain = square(&x);
+    gain *= y;
+    let (amplified, mut i) = (|signal: f64| gain * signal, 0);
+    let signal = loop {
+        let signal = square(&gain.sin()) + if i == 100 { square(&gain) } else { 0.0 };
+        i += 1;
+        if i == count {
+            break signal;
+        }
+    };
+    amplified(signal)
+}
+
+#[differentiable]
+fn carried_and_borrowed(x: f64, y: f64, count: usize) -> f64 {
+    let (mut level, mut i) = (x * y, 0);
+    let early = &level;
+    loop {
+        let next = square(early) * time(i) + square(&level);
+        i += 1;
+        if i == count {
+            level = next * y;
+            break;
+        }
+    }
+    level
 }
 
 #[differentiable]
