@@ -36,11 +36,11 @@ fn rotations(x: f64, count: usize) -> f64 {
 }
 
 #[test]
-fn ten_thousand_gradients_do_not_grow_memory() {
+fn a_hundred_thousand_gradients_do_not_grow_memory() {
     let gradient = || assert_eq!(gradient!(twice_the_squares, &[1.0, 3.0]), [4.0, 12.0]);
     (0..10).for_each(|_| gradient());
     let settled = live_bytes();
-    (0..10_000).for_each(|_| gradient());
+    (0..100_000).for_each(|_| gradient());
     assert_eq!(live_bytes(), settled);
 }
 
