@@ -6,7 +6,6 @@ use crate::analysis::types::{Shape, Type};
 use crate::ir::{Body, Expr, ExprId, ExprKind, LocalId, Statement};
 use std::collections::{BTreeSet, HashSet};
 
-#[derive(Default)]
 pub struct Owners {
     pub variables: BTreeSet<LocalId>,
     /// The results of calls that are only borrowed.

@@ -66,7 +66,7 @@ fn a_gradient_may_run_inside_and_after() {
     assert_eq!(slope(3.0), 6.0);
 }
 
-fn cube(x: f64) -> f64 {
+pub fn cube(x: f64) -> f64 {
     x * x * x
 }
 

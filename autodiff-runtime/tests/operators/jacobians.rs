@@ -1,5 +1,6 @@
 //! `jacobian!`.
 
+use super::hessians::cube;
 use super::{assert_near, assert_panics, differences, rows};
 use autodiff_runtime::prelude::*;
 use std::cell::Cell;
@@ -53,22 +54,13 @@ fn a_zero_wins_over_an_infinite_slope_in_both_directions() {
     assert_eq!(rows(tall), [[INFINITY, 0.0], [0.0, 1.0], [0.0, 1.0]]);
 }
 
-fn swell(x: f64) -> f64 {
-    x * x * x
-}
-
-#[derivative(of = swell)]
-fn swell_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
-    (swell(x), move |v| 3.0 * x * x * v)
-}
-
 /// It has dead work, slopes of zero, an unused input, a rule, and rows that repeat, are inputs or are constant.
 #[differentiable]
 fn patchwork(x: &[f64], extra: usize) -> Vec<f64> {
-    let (shared, dead) = (x[0] * x[1], swell(x[2].exp()));
+    let (shared, dead) = (x[0] * x[1], cube(x[2].exp()));
     let mut rows = vec![shared, x[3], 2.0, shared, 0.0 * (x[4] - 0.5).cbrt() + x[2]];
     for i in 0..extra {
-        rows.push(if dead > 0.0 { swell(rows[i] + x[i % 5]).sin() * shared } else { 0.0 });
+        rows.push(if dead > 0.0 { cube(rows[i] + x[i % 5]).sin() * shared } else { 0.0 });
     }
     rows
 }

@@ -86,7 +86,7 @@ maps! {
     /// The gradient of `ln det A` is `A⁻¹`. The operand is as in [`CholeskySolution`].
     CholeskyLnDeterminant [A], |At { a, shapes: [(n, _), _], .. }, _, visit| {
         let mut room = Room::new();
- let inverse = room.zeros(n * n);
+        let inverse = room.zeros(n * n);
         solve(inverse, [n, n], a, |i, j| f64::from(i == j));
         fold_symmetric(inverse, n);
         inverse.iter().enumerate().for_each(|(i, &slope)| visit(0, i, slope));
