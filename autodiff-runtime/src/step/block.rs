@@ -254,8 +254,10 @@ fn push_again<M: Map>(at: At, operands: [&[f64]; 2], result: &mut [f64]) {
 /// It serves every shape, and so its loops stay loops.
 #[cold]
 #[inline(never)]
-fn pull_with_care<M: Map>(at: At, result: &[f64], operands: [&mut [f64]; 2]) {
-    M::pull(at, result, operands, scale);
+fn pull_with_care<M: Map>(at: At, result: &[f64], [left, right]: [&mut [f64]; 2]) {
+    left.fill(-0.0);
+    right.fill(-0.0);
+    M::pull(at, result, [left, right], scale);
 }
 
 /// The operation of a map `M`, from an `L` and an `R` to an `Out`, with a bit for each operand that may vary.
@@ -389,9 +391,10 @@ impl<M: Map, L: Block, R: Block, Out: Block, const VARYING: u64> Steps<M, L, R, 
             (for_z.popped(needed[2], back), for_b.popped(needed[1], back), for_a.popped(needed[0], back));
         let at = At { a, b, z, shapes: [L::shape(), R::shape()] };
         let (left, right) = (for_left.zeros(varying[0]), for_right.zeros(varying[1]));
-        match IS_CAREFUL {
-            true => pull_with_care::<M>(at, cotangent, [left, right]),
-            false => M::pull(at, cotangent, [left, right], plainly),
+        M::pull(at, cotangent, [left, right], plainly);
+        // One rule that is not compiled makes a whole sweep careful, and care changes only what is NaN.
+        if IS_CAREFUL && (has_nan(left) || has_nan(right)) {
+            pull_with_care::<M>(at, cotangent, [left, right]);
         }
         let right = hand_back(right, back);
         (hand_back(left, back), (right, ()))
