@@ -63,7 +63,8 @@ pub use inventory::submit;
 // What enforces the macros' assumptions.
 pub use crate::assumptions::checks::{
     VaryingValueNeedsWithoutDerivative, answered, expect_constant_bits, expect_constant_item,
-    expect_constants, expect_marked, expect_named, expect_stateless, first, second, unreached,
+    expect_constants, expect_declared, expect_marked, expect_named, expect_stateless, first, second,
+    unreached,
 };
 pub use crate::assumptions::hiding::{
     Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,
@@ -83,7 +84,7 @@ pub use crate::rules::by_type::{
 pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
 pub use crate::rules::float::cast;
 pub use crate::rules::operators::{
-    Assigning, Binary, Unary, assigning, binary, op, real_assigning, real_binary, ruled, unary,
+    Assigning, Binary, Unary, assigning, binary, op, real_assigning, ruled, unary,
 };
 pub use crate::rules::question_mark::{branch, from_failure};
 pub use crate::rules::vec::{vec_from_array, vec_repeat};
@@ -157,9 +158,9 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
 pub use crate::step::{
-    Adjoint, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, activate, adjoints, arguments,
-    assemble_in, complete, convert, expect_no_exit, interpret, invoke, operand, outcome, retake, returning,
-    rewind, route, route_within, spill, tie, turn, unit,
+    Adjoint, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate, adjoints,
+    arguments, assemble_in, complete, convert, expect_no_exit, interpret, invoke, operand, outcome, retake,
+    returning, rewind, route, route_within, spill, tie, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

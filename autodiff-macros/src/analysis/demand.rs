@@ -3,20 +3,20 @@
 //! A name reaches every definition of it, but for the methods of a type that nothing reached names. Were a function
 //! missed, the call that needs its derivative would be refused.
 
-use crate::syntax::outline::{Header, Names, Outline};
+use crate::syntax::outline::{self, Header, Names, Outline};
 use proc_macro2::Ident;
 use std::sync::LazyLock;
 
 /// The crate being compiled, unless all its functions are in demand.
-static OF_THIS_CRATE: LazyLock<Option<Demand>> = LazyLock::new(|| Demand::of(Outline::of_this_crate()));
+static OF_THIS_CRATE: LazyLock<Option<Demand>> = LazyLock::new(|| Demand::of(&outline::OF_THIS_CRATE));
 
 struct Demand {
-    outline: Outline,
+    outline: &'static Outline,
     reached: Names,
 }
 
 impl Demand {
-    fn of(outline: Outline) -> Option<Self> {
+    fn of(outline: &'static Outline) -> Option<Self> {
         let roots = match outline.entries.is_empty() {
             false => vec![&outline.entries, &outline.differentiated],
             // A closure may capture a value whose type it does not name.
@@ -69,8 +69,6 @@ pub fn is_defined(name: &Ident) -> bool {
     about(name).is_none_or(|demand| demand.outline.definitions.iter().any(|it| it.name == own))
 }
 
-/// Nothing is known of a file that the outline missed.
 fn about(name: &Ident) -> Option<&'static Demand> {
-    let file = proc_macro::is_available().then(|| name.span().unwrap().local_file())??.canonicalize().ok()?;
-    OF_THIS_CRATE.as_ref().filter(|demand| demand.outline.files.contains(&file))
+    Outline::around(name).and_then(|_| OF_THIS_CRATE.as_ref())
 }

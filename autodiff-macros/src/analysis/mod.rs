@@ -7,6 +7,7 @@ pub mod activity;
 pub mod aliases;
 pub mod bits;
 pub mod certainty;
+pub mod declared;
 pub mod demand;
 mod discards;
 pub mod features;
@@ -41,10 +42,12 @@ pub struct Facts {
     pub implied: Implied,
     /// A type parameter has a trait whose `sin` or `max` may be anything, even where the type is `f64`.
     pub has_foreign_bounds: bool,
+    /// The expressions by which rustc must check the types that were guessed.
+    pub specimens: Vec<(proc_macro2::TokenStream, types::Type)>,
 }
 
-pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
-    let (types, nominal) = (types::infer(body, bounds), nominal::find(body, bounds));
+pub fn analyse(body: &Body, bounds: &Bounds, guesses: declared::Guesses) -> Facts {
+    let (types, nominal) = (types::infer(body, bounds, &guesses.types), nominal::find(body, bounds));
     let aliases = aliases::trace(body, bounds, &types, &nominal);
     let values = Values {
         types,
@@ -69,6 +72,7 @@ pub fn analyse(body: &Body, bounds: &Bounds) -> Facts {
         dependent,
         implied: bounds.implied(),
         has_foreign_bounds: bounds.has_foreign_traits(),
+        specimens: guesses.specimens.into_values().collect(),
     }
 }
 

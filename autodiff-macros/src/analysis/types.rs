@@ -69,6 +69,10 @@ impl Type {
         }
     }
 
+    fn or(self, guess: &Self) -> Self {
+        if self == Self::Unknown { guess.clone() } else { self }
+    }
+
     /// The type behind any references.
     pub fn peeled(&self) -> &Self {
         if let Self::Reference { referent, .. } = self { referent.peeled() } else { self }
@@ -142,8 +146,8 @@ impl Type {
     }
 }
 
-pub fn infer(body: &Body, bounds: &Bounds) -> Table<Type> {
-    let mut inference = Inference { types: Table::new(body), bounds, integers: BTreeSet::new() };
+pub fn infer(body: &Body, bounds: &Bounds, guesses: &Table<Type>) -> Table<Type> {
+    let mut inference = Inference { types: Table::new(body), bounds, guesses, integers: BTreeSet::new() };
     // Only integers and `char` can bound a range that a `for` steps through.
     body.value.walk(&mut |expr| {
         if let ExprKind::For(each) = &expr.kind
@@ -166,6 +170,7 @@ pub fn infer(body: &Body, bounds: &Bounds) -> Table<Type> {
 struct Inference<'b> {
     types: Table<Type>,
     bounds: &'b Bounds,
+    guesses: &'b Table<Type>,
     /// The discrete variables that are known not to be ranges.
     integers: BTreeSet<LocalId>,
 }
@@ -178,7 +183,7 @@ impl Inference<'_> {
     fn bind(&mut self, pattern: &Pattern, scrutinee: &Type) {
         for binding in &pattern.bindings {
             let follow = |path: &Vec<Step>| path.iter().fold(scrutinee.clone(), |ty, step| ty.step(step));
-            let ty = binding.path.as_ref().map(follow).unwrap_or_default();
+            let ty = binding.path.as_ref().map(follow).unwrap_or_default().or(&self.guesses[binding.local]);
             if self.types[binding.local] != Type::Discrete {
                 self.types[binding.local] =
                     binding.by_reference.map_or(ty.clone(), |it| Type::reference(it, ty));
@@ -276,8 +281,8 @@ impl Inference<'_> {
                 self.combine(expr, parts)
             }
         };
-        self.types[expr] = ty.clone();
-        ty
+        self.types[expr] = ty.or(&self.guesses[expr]);
+        self.types[expr].clone()
     }
 
     /// Whether an index is a position and not a range, if that shows.

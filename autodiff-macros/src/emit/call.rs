@@ -40,6 +40,9 @@ impl Emitter<'_> {
     }
 
     fn general_call(&mut self, expr: &Expr, call: &Call) -> (TokenStream, Held) {
+        if let Some(operation) = self.as_real(expr) {
+            return self.real(&operation);
+        }
         if let Some(conversion) = self.conversion(expr, call) {
             return (conversion, None);
         }
@@ -59,7 +62,7 @@ impl Emitter<'_> {
                     return (standing_for(quote!(#rt::complete(#through_std)), expr.span), None);
                 }
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
-                let mut site = self.site(expr.span, false);
+                let mut site = self.site(expr.span);
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call, &mut site));
                 self.invoked(site, quote_spanned!(expr.span=> #derivative(#(#arguments),*)))
             }
@@ -96,7 +99,7 @@ impl Emitter<'_> {
     }
 
     fn free_call(&mut self, expr: &Expr, path: &syn::ExprPath) -> (TokenStream, Held) {
-        let (given, mut site, tags) = (expr.operands(), self.site(expr.span, false), self.tags_for(expr));
+        let (given, mut site, tags) = (expr.operands(), self.site(expr.span), self.tags_for(expr));
         let has_hook = known::takes_hook(&last_name(&path.path).to_string(), given.len());
         let argument = |(i, it): (usize, _)| match has_hook && i == 1 {
             true => {
@@ -188,16 +191,6 @@ impl Emitter<'_> {
             (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
         let is_std = *self.type_of(receiver).peeled() == Type::Float
             && known::real_method_arity(&name.to_string()).is_some();
-        // A float's own method hides any trait's, but its rule is in a trait and would tie with a marked one.
-        if is_std && *self.type_of(receiver) == Type::Float {
-            let mut site = self.site(name.span(), true);
-            let held = self.operand_of(&mut site, receiver);
-            let (receiver, arguments) = (self.dual_into(receiver, &held), self.arguments(call, &mut site));
-            let derivative = names::path_derivative(name);
-            let call =
-                quote_spanned!(span=> #rt::methods::FloatRules::#derivative(#receiver, #(#arguments),*));
-            return self.invoked(site, call);
-        }
         if !is_std {
             self.bridges.insert(Bridge::method(name, call.arguments.len()));
         }
@@ -206,7 +199,7 @@ impl Emitter<'_> {
         }
         let lookup = self.lookup();
         let (form, tag) = (&lookup.form, &lookup.receiver);
-        let (is_written, mut site) = (self.may_write_receiver(call), self.site(name.span(), false));
+        let (is_written, mut site) = (self.may_write_receiver(call), self.site(name.span()));
         let held = self.receiver_of(&mut site, receiver);
         let (prelude, primal, shadow) = if !self.varies(receiver) {
             let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));

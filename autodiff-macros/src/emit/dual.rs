@@ -2,9 +2,8 @@
 
 use super::closure::as_closure_literal;
 use super::plain::{symbol, unary_symbol};
-use super::reverse::{Held, fresh};
+use super::reverse::{Held, fresh, is_float};
 use super::{Emitter, Want};
-use crate::analysis::types::Type;
 use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::optimise::registers::Residence;
 use crate::syntax::names;
@@ -62,12 +61,15 @@ impl Emitter<'_> {
             return Some((quote!(#dual), None));
         }
         (self.varies(expr) && as_closure_literal(expr, self.facts).is_none()).then_some(())?;
+        if let Some(operation) = self.as_real(expr) {
+            return Some(self.real(&operation));
+        }
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         Some(match &expr.kind {
             ExprKind::Unary(op, operand) => {
                 let (name, symbol) =
                     (format_ident!("{op:?}", span = expr.span), unary_symbol(*op, expr.span));
-                let mut site = self.site(expr.span, *self.type_of(operand) == Type::Float);
+                let mut site = self.site(expr.span);
                 let held = self.operand_of(&mut site, operand);
                 let operand = self.dual_into(operand, &held);
                 let call =
@@ -75,19 +77,15 @@ impl Emitter<'_> {
                 self.invoked(site, call)
             }
             ExprKind::Binary(op, left, right) => {
-                let is_real = [left, right].iter().all(|operand| *self.type_of(operand) == Type::Float);
                 let (name, symbol) =
                     (format_ident!("{op:?}", span = expr.span), symbol(*op, false, expr.span));
-                let mut site = self.site(expr.span, is_real);
+                let mut site = self.site(expr.span);
                 let [left, right] = [left, right].map(|operand| {
                     let held = self.operand_of(&mut site, operand);
                     self.dual_into(operand, &held)
                 });
                 let written = quote_spanned!(expr.span=> __a #symbol __b);
-                let call = match is_real {
-                    true => quote_spanned!(span=> #rt::real_binary::<#rt::op::#name, _>(#left, #right)),
-                    false => self.operation("binary", &name, &[left, right], written),
-                };
+                let call = self.operation("binary", &name, &[left, right], written);
                 self.invoked(site, call)
             }
             ExprKind::Call(call) => {
@@ -119,6 +117,9 @@ impl Emitter<'_> {
         if !self.varies(expr) {
             let primal = self.plain(expr);
             return quote_spanned!(span=> #rt::Dual::constant(#primal));
+        }
+        if let Some(operation) = self.as_real(expr).filter(|_| wanted.as_ref().is_some_and(is_float)) {
+            return self.real_into(&operation, wanted);
         }
         if let Some((dual, held)) = self.produced(expr, may_coerce) {
             return self.converted(dual, &held, wanted);

@@ -125,7 +125,7 @@ impl Emitter<'_> {
         } else {
             Access::Read
         };
-        let mut site = self.site(name.span(), false);
+        let mut site = self.site(name.span());
         let held = self.receiver_of(&mut site, receiver);
         let (Located { mut prelude, mut primal, shadow }, target) = match self.varies(receiver) {
             true => self.target(receiver, access),

@@ -21,6 +21,7 @@ mod owners;
 mod pattern;
 mod place;
 mod plain;
+mod real;
 mod regions;
 mod reverse;
 mod route;

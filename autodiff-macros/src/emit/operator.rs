@@ -191,7 +191,7 @@ fn by_closure(
     let (rt, known) =
         (names::private(), Vec::from_iter(captures.iter().map(|it| (&it.name, it.shadow.is_some()))));
     let body = lower::closure(closure, &known, errors);
-    let facts = analysis::analyse(&body, &Bounds::default());
+    let facts = analysis::analyse(&body, &Bounds::default(), analysis::declared::Guesses::none(&body));
     analysis::features::check(&body, &facts, errors);
     let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
     let captured_shadows = captures.iter().filter_map(|capture| capture.shadow.clone()).collect();

@@ -182,6 +182,7 @@ impl Emitter<'_> {
         let is_produced =
             matches!(value.kind, ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(_));
         if is_produced
+            && !self.are_floats(&[value])
             && !self.body.local(local).is_mutable
             && self.registers.residence(local) == Residence::IfFlat
         {

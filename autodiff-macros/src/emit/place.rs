@@ -1,7 +1,8 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
 use super::plain::{parenthesised, symbol};
-use super::reverse::{Held, Root, back};
+use super::real::Real;
+use super::reverse::{Held, Root, back, is_float};
 use super::route::Target;
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
@@ -248,8 +249,15 @@ impl Emitter<'_> {
         let right = self.temporary("right");
         let Some(op) = op else { return self.store(expr, place, value, &right) };
 
-        let is_real = [place, value].iter().all(|it| *self.type_of(it) == Type::Float);
-        let mut site = self.site(expr.span, is_real);
+        let is_real = self.are_floats(&[place, value]);
+        // Nothing but an assignment changes a variable that is in registers, so it may be read first.
+        if let Some(local) = place.as_local().filter(|_| is_real && self.varies(place) && !value.assigns())
+            && self.held_in(local).as_ref().is_some_and(is_float)
+            && let Some(operation) = Real::arithmetic(op, place, value, expr.span)
+        {
+            return self.replace(expr, local, value.span, |this, held| this.real_into(&operation, held));
+        }
+        let mut site = self.site(expr.span);
         site.skip(true);
         let held = self.operand_of(&mut site, value);
         let operand = self.dual_into(value, &held);
@@ -308,29 +316,34 @@ impl Emitter<'_> {
         })
     }
 
-    /// The `Dual` that is assigned to a whole variable.
-    fn next_value(&mut self, local: LocalId, value: &Expr) -> TokenStream {
-        let variable = self.held_in(local);
+    /// The `assignment` to a whole variable of a `Dual`, which `make` puts in a register like the variable's.
+    fn replace(
+        &mut self,
+        assignment: &Expr,
+        local: LocalId,
+        of_value: Span,
+        make: impl FnOnce(&mut Self, &Held) -> TokenStream,
+    ) -> TokenStream {
+        let (variable, place, span) = (self.held_in(local), assignment.children()[0], at(assignment.span));
         let held = variable.as_ref().and_then(|it| self.register_like(it));
-        let dual = self.coerced_into(value, &held);
+        let dual = make(self, &held);
         self.carry(&variable, &held);
-        dual
+        let dual = self.told(place, quote!(takes), dual);
+        let (primal, slot) = (self.plain(place), self.slot(local));
+        // An owner keeps a pointer to the slot, and no closure takes a variable that has one.
+        let is_own = !self.captured.contains(&local)
+            && self.body.local(local).kind == LocalKind::Variable
+            && self.owner(Some(local)).is_none();
+        let hold = if is_own { quote_spanned!(span=> replace) } else { quote_spanned!(span=> hold) };
+        let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), of_value);
+        quote_spanned!(span=> #primal = #held)
     }
 
     /// `place = value`. The value comes first, and is expected to have the type of the place.
     fn store(&mut self, expr: &Expr, place: &Expr, value: &Expr, right: &Ident) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
-            let dual = self.next_value(local, value);
-            let dual = self.told(place, quote!(takes), dual);
-            let (primal, slot) = (self.plain(place), self.slot(local));
-            // An owner keeps a pointer to the slot, and no closure takes a variable that has one.
-            let is_own = !self.captured.contains(&local)
-                && self.body.local(local).kind == LocalKind::Variable
-                && self.owner(Some(local)).is_none();
-            let hold = if is_own { quote_spanned!(span=> replace) } else { quote_spanned!(span=> hold) };
-            let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), value.span);
-            return quote_spanned!(span=> #primal = #held);
+            return self.replace(expr, local, value.span, |this, held| this.coerced_into(value, held));
         }
         let ((dual, held), expected) = (self.natural(value, true), self.hoisted_tag("expected"));
         let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {

@@ -50,6 +50,10 @@ pub(super) struct Register {
 /// Where the adjoint of a value is. Without a register, the value has slots.
 pub(super) type Held = Option<Register>;
 
+pub(super) fn is_float(register: &Register) -> bool {
+    register.kind.is_none()
+}
+
 /// A variable or temporary that may be in registers, with all its parts.
 #[derive(Clone)]
 pub(super) struct Root {
@@ -178,10 +182,12 @@ impl Emitter<'_> {
 
     /// A new adjoint of this kind, or of a float.
     pub(super) fn register(&mut self, kind: Option<TokenStream>) -> Held {
-        let held = Some(self.new_register(kind));
-        let (rt, adjoint, kind) = (names::private(), adjoint_of(&held), kind_of(&held));
-        self.declare(quote!(let mut #adjoint = #rt::Adjoint::zero(#kind);))?;
-        held
+        let rt = names::private();
+        let zero = kind.as_ref().map_or(quote!(#rt::ZERO), |kind| quote!(#rt::Adjoint::zero(#kind)));
+        let register = self.new_register(kind);
+        let adjoint = &register.adjoint;
+        self.declare(quote!(let mut #adjoint = #zero;))?;
+        Some(register)
     }
 
     pub(super) fn register_like(&mut self, other: &Register) -> Held {
@@ -249,17 +255,17 @@ impl Emitter<'_> {
 
     /// `dual`, which is held in one place, as a value that is held in another.
     pub(super) fn converted(&mut self, dual: TokenStream, from: &Held, to: &Held) -> TokenStream {
-        if !self.is_compiled() || (from.is_none() && to.is_none()) {
+        if !self.is_compiled() || from.as_ref().map(|it| &it.adjoint) == to.as_ref().map(|it| &it.adjoint) {
             return dual;
         }
-        let is_float = |held: &Held| held.as_ref().is_some_and(|it| it.kind.is_none());
-        let (rt, back, way) = (names::private(), back(), self.way());
-        let (kinds, [source, target]) = (kinds_of(from, &kind_of(to)), [from, to].map(adjoint_of));
-        self.record(quote!(#back.convert(&mut #source, &#target);));
-        match is_float(from) && is_float(to) {
-            true => dual,
-            false => quote!(#rt::convert(#dual, #kinds, #way)),
+        let [source, target] = [from, to].map(adjoint_of);
+        if [from, to].iter().all(|held| held.as_ref().is_some_and(is_float)) {
+            self.record(quote!(#source.gain(&#target);));
+            return dual;
         }
+        let (rt, back, way, kinds) = (names::private(), back(), self.way(), kinds_of(from, &kind_of(to)));
+        self.record(quote!(#back.convert(&mut #source, &#target);));
+        quote!(#rt::convert(#dual, #kinds, #way))
     }
 
     /// Follows the assignment of a `value` to a variable. What that held before has an adjoint of its own.

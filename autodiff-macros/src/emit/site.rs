@@ -3,7 +3,6 @@
 use super::Emitter;
 use super::reverse::{Held, Register, adjoint_of, back, fresh};
 use super::unit::list;
-use crate::analysis::types::Type;
 use crate::ir::Expr;
 use crate::optimise::registers::may_be_flat;
 use crate::syntax::tokens::{at, runtime_at, standing_for};
@@ -17,14 +16,12 @@ pub(super) struct Site {
     operands: Vec<Held>,
     /// A bit for each operand that may vary.
     pub varying: u64,
-    /// It is one of the floats' own operations, on floats.
-    is_real: bool,
     span: Span,
 }
 
 impl Site {
     pub(super) fn erased() -> Self {
-        Self { tag: None, operands: Vec::new(), varying: 0, is_real: false, span: Span::call_site() }
+        Self { tag: None, operands: Vec::new(), varying: 0, span: Span::call_site() }
     }
 
     /// Passes over an operand that is not a value of its own.
@@ -52,9 +49,9 @@ fn count(number: usize) -> TokenStream {
 }
 
 impl Emitter<'_> {
-    pub(super) fn site(&mut self, span: Span, is_real: bool) -> Site {
+    pub(super) fn site(&mut self, span: Span) -> Site {
         let tag = self.is_compiled().then(|| self.shared_tag("site"));
-        Site { tag, is_real, span, ..Site::erased() }
+        Site { tag, span, ..Site::erased() }
     }
 
     /// Where the callee wants its next operand, which is this expression.
@@ -73,8 +70,7 @@ impl Emitter<'_> {
         let (rt, before) = (runtime_at(site.span), count(site.operands.len()));
         let kind = site.tag.as_ref().map(|tag| quote!(#rt::operand::<#before, _>(#tag)));
         let is_wanted = self.varies(receiver) && may_be_flat(self.type_of(receiver).peeled());
-        let is_float = site.is_real && *self.type_of(receiver) == Type::Float;
-        let held = kind.filter(|_| is_wanted).map(|kind| self.new_register(Some(kind).filter(|_| !is_float)));
+        let held = kind.filter(|_| is_wanted).map(|kind| self.new_register(Some(kind)));
         site.skip(self.varies(receiver));
         site.operands.last_mut().into_iter().for_each(|last| last.clone_from(&held));
         held
@@ -105,7 +101,7 @@ impl Emitter<'_> {
     /// Declares the adjoints of a call's operands, and gives that of its result.
     pub(super) fn declare_adjoints(&mut self, site: &Site) -> Held {
         let (rt, tag) = (runtime_at(site.span), site.tag.as_ref()?);
-        let outcome = self.new_register(Some(quote!(#rt::outcome(#tag))).filter(|_| !site.is_real));
+        let outcome = self.new_register(Some(quote!(#rt::outcome(#tag))));
         let (result, operands, count) = (&outcome.adjoint, site.adjoints(quote!(mut)), count(site.held()));
         self.declare(quote!(let (mut #result, #operands) = #rt::adjoints::<#count, _>(#tag);));
         Some(outcome)

@@ -11,14 +11,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use syn::spanned::Spanned;
 use syn::{Item, parse_quote};
 
-/// Whether a block may give a name a meaning of its own, by an item or by a macro that declares one.
-fn declares(block: &Block) -> bool {
-    let may_declare = |statement: &Statement| {
-        matches!(statement, Statement::Item(_) | Statement::Expr(Expr { kind: ExprKind::Opaque { .. }, .. }))
-    };
-    block.statements.iter().any(may_declare)
-}
-
 /// The checks on the names of types, by their spelling.
 #[derive(Default)]
 struct TypeNames(BTreeMap<String, TokenStream>);
@@ -87,7 +79,7 @@ impl TypeNames {
         let inner = expr.block().map(Block::children).unwrap_or_default();
         let outer = expr.children().into_iter().filter(|child| inner.iter().all(|it| it.id != child.id));
         outer.for_each(|child| self.expr(child));
-        expr.block().filter(|block| !declares(block)).into_iter().for_each(|block| self.block(block));
+        expr.block().filter(|block| !block.declares()).into_iter().for_each(|block| self.block(block));
     }
 
     fn checks(self) -> TokenStream {
@@ -101,11 +93,17 @@ impl Emitter<'_> {
         let mut names = TypeNames::default();
         self.body.parameters.iter().flat_map(|parameter| &parameter.ty).for_each(|ty| names.ty(ty));
         names.expr(&self.body.value);
+        let guessed = self.facts.specimens.iter().map(|(specimen, ty)| {
+            let (rt, span) = (runtime_at(specimen.span()), at(specimen.span()));
+            let kind = if *ty == Type::Float { quote!(f64) } else { quote!(u8) };
+            quote_spanned!(span=> #rt::expect_declared::<_, ::core::primitive::#kind>(&#specimen);)
+        });
+        names.0.insert(String::new(), guessed.collect());
         names.checks()
     }
 
     pub(super) fn expect_names_of_block(&self, block: &Block) -> TokenStream {
-        if !declares(block) {
+        if !block.declares() {
             return quote!();
         }
         let mut names = TypeNames::default();

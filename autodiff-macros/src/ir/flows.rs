@@ -91,6 +91,11 @@ impl Expr {
         )
     }
 
+    /// Whether it has an assignment in plain sight.
+    pub fn assigns(&self) -> bool {
+        self.any(&|part| matches!(part.kind, ExprKind::Assign { .. }))
+    }
+
     /// The local whose value this expression has, at least on some paths.
     pub fn reads(&self) -> Option<LocalId> {
         match &self.kind {

@@ -68,6 +68,16 @@ impl Expr {
 }
 
 impl Block {
+    /// Whether it may give a name a meaning of its own, by an item or by a macro that declares one.
+    pub fn declares(&self) -> bool {
+        self.statements.iter().any(|statement| {
+            matches!(
+                statement,
+                Statement::Item(_) | Statement::Expr(Expr { kind: ExprKind::Opaque { .. }, .. })
+            )
+        })
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         let mut children = Vec::new();
         for statement in &self.statements {

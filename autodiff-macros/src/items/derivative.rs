@@ -44,7 +44,7 @@ pub fn statements(
     }
     let (rt, errors_before) = (names::private(), errors.count());
     let body = lower::function(function, block, errors);
-    let facts = analysis::analyse(&body, &function.bounds);
+    let facts = analysis::analyse(&body, &function.bounds, analysis::declared::guess(function, &body));
     analysis::features::check(&body, &facts, errors);
     let checks = entry_checks(function, signature, &body, &facts);
     let argument = |(name, form): (&syn::Ident, &Form)| match form {

@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod configuration;
+pub mod declarations;
 pub mod features;
 pub mod function;
 pub mod hints;

@@ -2,6 +2,7 @@
 //!
 //! A macro is given one item, so this reads the files that rustc was given. It goes by names alone, and so is a hint.
 
+use super::declarations::Declarations;
 use super::known;
 use super::options::{has_mark, is_mark};
 use super::spelling::{last_name, mentions};
@@ -9,8 +10,11 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Ident, ImplItem, Item, ItemImpl, TraitItem};
+
+pub static OF_THIS_CRATE: LazyLock<Outline> = LazyLock::new(Outline::of_this_crate);
 
 pub type Names = HashSet<String>;
 
@@ -75,6 +79,7 @@ pub struct Definition {
 pub struct Outline {
     pub files: Vec<PathBuf>,
     pub definitions: Vec<Definition>,
+    pub declarations: Declarations,
     pub types: Names,
     pub traits: Names,
     /// The names in `differentiable_entries!`.
@@ -90,8 +95,15 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// That of the crate being compiled. An editor's has no files.
-    pub fn of_this_crate() -> Self {
+    /// That of the crate being compiled, unless it has missed the file of this name.
+    pub fn around(name: &Ident) -> Option<&'static Self> {
+        let file =
+            proc_macro::is_available().then(|| name.span().unwrap().local_file())??.canonicalize().ok()?;
+        Some(&*OF_THIS_CRATE).filter(|outline| outline.files.contains(&file))
+    }
+
+    /// An editor's has no files.
+    fn of_this_crate() -> Self {
         let arguments: Vec<_> = std::env::args_os().map(PathBuf::from).collect();
         let has = |wanted: &[&str]| {
             arguments.windows(wanted.len()).any(|run| run.iter().eq(wanted.iter().map(Path::new)))
@@ -101,6 +113,7 @@ impl Outline {
         if let Some(root) = arguments.iter().find(|it| it.extension().is_some_and(|it| it == "rs")) {
             outline.read(root, root.with_file_name(""));
         }
+        outline.declarations.close();
         outline
     }
 
@@ -177,7 +190,10 @@ impl Reader<'_> {
     }
 
     fn read_macro(&mut self, name: &str, arguments: TokenStream) {
-        self.outline.is_open |= name == "include";
+        if name == "include" {
+            self.outline.is_open = true;
+            self.outline.declarations.doubt_all();
+        }
         // `differentiable_items!` may have been given another name.
         if let Ok(file) = syn::parse2::<syn::File>(arguments.clone()) {
             return self.visit_file(&file);
@@ -212,6 +228,7 @@ impl Reader<'_> {
 
 impl Visit<'_> for Reader<'_> {
     fn visit_item(&mut self, item: &Item) {
+        self.outline.declarations.add(item);
         match item {
             Item::Mod(module) => return self.read_module(module),
             Item::Impl(block) => self.read_impl(block),
@@ -243,6 +260,14 @@ impl Visit<'_> for Reader<'_> {
             _ => {}
         }
         visit::visit_item(self, item);
+    }
+
+    fn visit_type_param(&mut self, parameter: &syn::TypeParam) {
+        self.outline.declarations.doubt(&parameter.ident);
+    }
+
+    fn visit_const_param(&mut self, parameter: &syn::ConstParam) {
+        self.outline.declarations.doubt(&parameter.ident);
     }
 
     fn visit_use_rename(&mut self, rename: &syn::UseRename) {

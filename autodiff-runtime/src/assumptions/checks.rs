@@ -110,6 +110,18 @@ impl<T> AsNamed<Vec<()>> for Vec<T> {}
 
 pub fn expect_named<T: ?Sized + AsNamed<Kind>, Kind>() {}
 
+/// A type, as the macro took it from a declaration elsewhere in the crate.
+#[diagnostic::on_unimplemented(
+    message = "a derivative would take this `{Self}` for something else of the same name in this crate",
+    note = "rename one of the two, or give this function a `#[differentiable]` of its own"
+)]
+pub trait AsDeclared<Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: AsNamed<Kind>, Kind> AsDeclared<Kind> for T {}
+
+pub fn expect_declared<T: AsDeclared<Kind>, Kind>(_: &T) {}
+
 #[diagnostic::on_unimplemented(
     message = "the derivative would get a second copy of this `static`, with a state of its own",
     label = "a `{Self}` may change",

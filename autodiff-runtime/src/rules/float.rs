@@ -4,7 +4,7 @@ use crate::Scalar;
 use crate::real::{Curvature, curvatures, partials};
 use crate::shadow::tag::{Tag, downcast, is_float, same_type};
 use crate::shadow::{Dual, Shadow};
-use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, complete};
+use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, Way, complete};
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::num::FpCategory;
@@ -84,6 +84,22 @@ macro_rules! in_precision {
     };
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn powi<F: Scalar>(this: Dual<F>, n: i32) -> impl Invocation<Out = F> {
+    let x = this.value;
+    let value = in_precision!(F, |x| F::narrow(x.powi(n).widen()));
+    let partials = move |[x]: [f64; 1], z| [partials::powi(x, n, z)];
+    Primitive { order: n, ..function(value, [this], partials, &curvatures::powi) }
+}
+
+impl Way<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn powi<const VARYING: u64, F: Scalar>(self, this: Dual<F>, n: Dual<i32>) -> Dual<F> {
+        powi(this, n.value).invoke::<VARYING>(self)
+    }
+}
+
 /// A float that an operation would strip of its derivative.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow a varying value into its bit pattern",
@@ -98,18 +114,31 @@ macro_rules! float_rules {
         discrete { $($discrete:ident -> $result:ty,)* }
         refused { $($refused:ident -> $bits:ty,)* }
     ) => {
+        $(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(deprecated, reason = "`abs_sub` is still stable")]
+            fn $real<F: Scalar>(this: Dual<F>, $($operand: Dual<F>),*) -> impl Invocation<Out = F> {
+                let value = {
+                    let (x, $($operand),*) = (this.value, $($operand.value),*);
+                    in_precision!(F, |x $(, $operand)*| F::narrow(x.$real($($operand),*).widen()))
+                };
+                function(value, [this, $($operand),*], partials::$real, &curvatures::$real)
+            }
+
+            impl Way<'_> {
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                #[track_caller]
+                pub fn $real<const VARYING: u64, F: Scalar>(self, this: Dual<F>, $($operand: Dual<F>),*) -> Dual<F> {
+                    $real(this, $($operand),*).invoke::<VARYING>(self)
+                }
+            }
+        )*
+
         #[rules(Scalar)]
         impl<F: Scalar> FloatRules for F {
-            $(
-                #[allow(deprecated, reason = "`abs_sub` is still stable")]
-                fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> impl Invocation<Out = Self> {
-                    let value = {
-                        let (x, $($operand),*) = (this.value, $($operand.value),*);
-                        in_precision!(F, |x $(, $operand)*| F::narrow(x.$real($($operand),*).widen()))
-                    };
-                    function(value, [this, $($operand),*], partials::$real, &curvatures::$real)
-                }
-            )*
+            $(fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> impl Invocation<Out = Self> {
+                $real(this, $($operand),*)
+            })*
 
             $(fn $discrete(this: Dual<Self>) -> Dual<$result> {
                 let x = this.value;
@@ -124,10 +153,7 @@ macro_rules! float_rules {
             })*
 
             fn powi(this: Dual<Self>, n: Dual<i32>) -> impl Invocation<Out = Self> {
-                let (x, n) = (this.value, n.value);
-                let value = in_precision!(F, |x| F::narrow(x.powi(n).widen()));
-                let partials = move |[x]: [f64; 1], z| [partials::powi(x, n, z)];
-                Primitive { order: n, ..function(value, [this], partials, &curvatures::powi) }
+                powi(this, n.value)
             }
 
             fn sin_cos(this: Dual<Self>) -> impl Invocation<Out = (Self, Self)> {

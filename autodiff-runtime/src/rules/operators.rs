@@ -5,7 +5,7 @@ use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::place::Access;
 use crate::shadow::tag::Tag;
-use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, complete};
+use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, Way, complete};
 use std::marker::PhantomData;
 
 /// The operators, as types.
@@ -129,21 +129,14 @@ impl<Op, A: Unary<Op, Out, Marker>, Out, Marker> Applies<Op, Dual<A>, Out> for M
     }
 }
 
-/// A binary operator on operands that the macro has proved to be floats, which is quicker to compile.
-#[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn real_binary<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> impl Invocation<Out = F> {
-    F::binary(a, b)
-}
-
-/// The same, in a rule.
+/// A binary operator of floats, in a rule.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub(crate) fn real<Op, F: Binary<Op, F, F>>(a: Dual<F>, b: Dual<F>) -> Dual<F> {
     complete(F::binary(a, b))
 }
 
-/// [`real_binary`], for an assigning operator.
+/// An assigning operator on operands that the macro has proved to be floats, which is quicker to compile.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn real_assigning<Op, F: Assigning<Op, F>>(a: Dual<&mut F>, b: Dual<F>) -> impl Invocation<Out = ()> {
@@ -189,6 +182,15 @@ macro_rules! float_operators {
         fn $name<F: Scalar, Left: Kind, Right: Kind>(a: Dual<F>, b: Dual<F>) -> impl Invocation<Out = F, Outcome = Real> {
             let (value, form) = (a.value $symbol b.value, Tag::<Arithmetic<op::$Op, Left, Right>>);
             Primitive { value, operands: [a, b], order: 0, partials: partials::$name, curvature: &curvatures::$name, _form: form }
+        }
+
+        impl Way<'_> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[track_caller]
+            #[allow(clippy::should_implement_trait, reason = "the way is not an operand")]
+            pub fn $name<const VARYING: u64, F: Scalar>(self, a: Dual<F>, b: Dual<F>) -> Dual<F> {
+                $name::<F, Real, Real>(a, b).invoke::<VARYING>(self)
+            }
         }
 
         float_operators!(@binary $Op [F: Scalar] F, F => F, |a, b| $name::<F, Real, Real>(a, b));
@@ -244,6 +246,14 @@ fn neg<F: Scalar, Operand: Kind>(a: Dual<F>) -> impl Invocation<Out = F> {
         partials: partials::neg,
         curvature: &curvatures::neg,
         _form: form,
+    }
+}
+
+impl Way<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn neg<const VARYING: u64, F: Scalar>(self, a: Dual<F>) -> Dual<F> {
+        neg::<F, Real>(a).invoke::<VARYING>(self)
     }
 }
 

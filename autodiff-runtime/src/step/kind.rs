@@ -223,6 +223,23 @@ impl<K: Kind> Adjoint<K> {
     }
 }
 
+/// The adjoint that a float starts with.
+pub const ZERO: Adjoint<Real> = Adjoint::ZERO;
+
+impl Adjoint<Real> {
+    /// The reverse of a slope of one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn gain(&mut self, result: &Self) {
+        *self.at(0) += result.get(0);
+    }
+
+    /// The reverse of a slope of minus one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lose(&mut self, result: &Self) {
+        *self.at(0) -= result.get(0);
+    }
+}
+
 /// Stands for the adjoint of a value that is not in registers.
 pub const NO_ADJOINT: Adjoint<Slots> = Adjoint { word: 0.0 };
 

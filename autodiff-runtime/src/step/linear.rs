@@ -74,9 +74,7 @@ impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T
             let slopes: [f64; N] = back.pop();
             let (slots, cells) = back.pop_slots(N);
             for i in 0..N {
-                let share =
-                    if back.is_careful { scale(result.get(0), slopes[i]) } else { result.get(0) * slopes[i] };
-                cells.add(u32::from_ne_bytes(slots[i]), share);
+                cells.add(u32::from_ne_bytes(slots[i]), back.times(result.get(0), slopes[i]));
             }
         }
     }

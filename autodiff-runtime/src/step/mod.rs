@@ -28,7 +28,7 @@ pub use fusion::{Fusion, OfData, OfNoData, OfOtherReferent, OfSizedReferent, rew
 pub use invocation::{Invocation, adjoints, complete, interpret, invoke, operand, outcome, returning};
 pub use kind::{
     Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,
-    Slots, tie,
+    Slots, ZERO, tie,
 };
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};

@@ -142,15 +142,27 @@ where
             } else {
                 each_operand!(i in [2 1 0] if VARYING & Self::ALL => slopes[i] = back.pop());
             }
-            each_operand!(i in [0 1 2] if VARYING & Self::ALL => {
-                shares[i] = if back.is_careful { scale(result, slopes[i]) } else { result * slopes[i] }
-            });
+            each_operand!(i in [0 1 2] if VARYING & Self::ALL => shares[i] = back.times(result, slopes[i]));
         }
         each_operand!(i in [1 0] if VARYING & Self::ALL & Self::BORROWED => {
             let (slot, cells) = back.pop_slot();
             cells.add(slot, shares[i])
         });
         Shape::Operands::of_reals(shares)
+    }
+}
+
+impl Back<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn times(&self, adjoint: f64, slope: f64) -> f64 {
+        if self.is_careful { scale(adjoint, slope) } else { adjoint * slope }
+    }
+
+    /// The reverse of the latest slope that a [`Primitive`] has recorded.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn chain(&mut self, operand: &mut Adjoint<Real>, result: &Adjoint<Real>) {
+        let slope = self.pop();
+        *operand.at(0) += self.times(result.get(0), slope);
     }
 }
 

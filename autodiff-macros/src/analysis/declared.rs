@@ -1,0 +1,191 @@
+//! The floats and discrete values that the rest of the crate declares, which a body's own syntax does not show.
+//!
+//! Each is a guess. It comes with a *specimen*, an expression that has the same type as the value and names no
+//! variable, by which rustc checks it.
+
+use super::Table;
+use super::types::Type;
+use crate::ir::{Body, Callee, Expr, ExprKind, LocalId, Pattern, Statement, Step};
+use crate::syntax::declarations::{Declarations, Declared, Role, words};
+use crate::syntax::function::Function;
+use crate::syntax::names;
+use crate::syntax::outline::Outline;
+use crate::syntax::spelling::bare;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, HashMap};
+
+pub struct Guesses {
+    pub types: Table<Type>,
+    /// What each specimen was taken for, by its spelling.
+    pub specimens: BTreeMap<String, (TokenStream, Type)>,
+}
+
+impl Guesses {
+    pub fn none(body: &Body) -> Self {
+        Self { types: Table::new(body), specimens: BTreeMap::new() }
+    }
+}
+
+/// Only a marked module has had its crate read. A name may mean anything in a body that declares items.
+pub fn guess(function: &Function, body: &Body) -> Guesses {
+    let is_plain =
+        function.options.is_lenient && !body.value.any(&|it| it.block().is_some_and(|it| it.declares()));
+    let Some(outline) = is_plain.then(|| Outline::around(function.name())).flatten() else {
+        return Guesses::none(body);
+    };
+    let (declarations, owner) = (&outline.declarations, function.home.as_ref().map(|home| &home.ty));
+    let mut guesser = Guesser { declarations, owner, locals: HashMap::new(), guesses: Guesses::none(body) };
+    for parameter in &body.parameters {
+        guesser.bind(&parameter.pattern, parameter.ty.as_ref().and_then(|ty| guesser.spelled(ty)));
+    }
+    body.value.walk(&mut |expr| guesser.visit(expr));
+    guesser.guesses
+}
+
+#[derive(Clone)]
+struct Value {
+    ty: Declared,
+    specimen: TokenStream,
+}
+
+struct Guesser<'a> {
+    declarations: &'a Declarations,
+    /// What `Self` means.
+    owner: Option<&'a syn::Type>,
+    locals: HashMap<LocalId, Value>,
+    guesses: Guesses,
+}
+
+impl Guesser<'_> {
+    fn visit(&mut self, expr: &Expr) {
+        for statement in expr.block().iter().flat_map(|block| &block.statements) {
+            if let Statement::Let(binding) = statement {
+                let value = match &binding.ty {
+                    Some(ty) => self.spelled(ty),
+                    None => binding.value.as_ref().and_then(|value| self.value(value)),
+                };
+                self.bind(&binding.pattern, value);
+            }
+        }
+        // Whether a call needs its derivative is for rustc to say, which knows what else it may do.
+        let value = self.value(expr).filter(|it| expr.as_call().is_none() || self.scalar(it) == Type::Float);
+        self.guesses.types[expr] = value.map(|value| self.relied_on(value)).unwrap_or_default();
+    }
+
+    fn bind(&mut self, pattern: &Pattern, whole: Option<Value>) {
+        for binding in pattern.bindings.iter().filter(|it| it.by_reference.is_none() && !it.may_be_constant) {
+            let follow = |value: Value, step: &Step| match (step, self.declarations.resolved(&value.ty)?) {
+                (Step::Field { name, .. }, Declared::Tuple(_)) => {
+                    self.field(value, &syn::parse_str(name).ok()?)
+                }
+                _ => None,
+            };
+            let found = binding.path.as_ref().zip(whole.clone());
+            if let Some(value) = found.and_then(|(path, whole)| path.iter().try_fold(whole, follow)) {
+                self.locals.insert(binding.local, value.clone());
+                self.guesses.types[binding.local] = self.relied_on(value);
+            }
+        }
+    }
+
+    fn scalar(&self, value: &Value) -> Type {
+        match self.declarations.resolved(&value.ty) {
+            Some(Declared::Float) => Type::Float,
+            Some(Declared::Discrete) => Type::Discrete,
+            _ => Type::Unknown,
+        }
+    }
+
+    fn relied_on(&mut self, value: Value) -> Type {
+        let ty = self.scalar(&value);
+        if ty != Type::Unknown {
+            self.guesses.specimens.insert(value.specimen.to_string(), (value.specimen, ty.clone()));
+        }
+        ty
+    }
+
+    /// A value of this type, unless its spelling is enough.
+    fn spelled(&self, ty: &syn::Type) -> Option<Value> {
+        match (bare(ty), Declared::of(ty, &Declared::Other)) {
+            (syn::Type::Reference(syn::TypeReference { mutability, elem, .. }), _) => {
+                let Value { ty, specimen } = self.spelled(elem)?;
+                Some(Value {
+                    ty: Declared::Reference(Box::new(ty)),
+                    specimen: quote!((&#mutability #specimen)),
+                })
+            }
+            (syn::Type::Path(named), _) if named.path.is_ident("Self") => {
+                self.spelled(self.owner.filter(|owner| owner.to_token_stream().to_string() != "Self")?)
+            }
+            (_, named @ Declared::Named(_)) => {
+                let rt = names::private();
+                Some(Value { ty: named, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
+            }
+            _ => None,
+        }
+    }
+
+    fn value(&self, expr: &Expr) -> Option<Value> {
+        match &expr.kind {
+            ExprKind::Local(local) => self.locals.get(local).cloned(),
+            ExprKind::Item(path) => {
+                Some(Value { ty: self.named(Role::Constant, path)?, specimen: quote!(#path) })
+            }
+            ExprKind::Cast(_, ty) => self.spelled(ty),
+            ExprKind::Field(base, member) => self.field(self.value(base)?, member),
+            ExprKind::Deref(pointer) => {
+                let Value { ty: Declared::Reference(ty), specimen } = self.value(pointer)? else {
+                    return None;
+                };
+                Some(Value { ty: *ty, specimen: quote!((*#specimen)) })
+            }
+            ExprKind::Borrow { is_mutable, place } => {
+                let (Value { ty, specimen }, mutability) =
+                    (self.value(place)?, is_mutable.then(|| quote!(mut)));
+                Some(Value {
+                    ty: Declared::Reference(Box::new(ty)),
+                    specimen: quote!((&#mutability #specimen)),
+                })
+            }
+            ExprKind::Call(call) => {
+                let (ty, callee) = match &call.callee {
+                    Callee::Function(path) | Callee::Associated(path) => {
+                        (self.named(Role::Function, path)?, quote!(#path))
+                    }
+                    Callee::Method { receiver, name, turbofish: None } => {
+                        let Value { ty, specimen } = self.value(receiver)?;
+                        let result =
+                            self.declarations.member(Role::Function, peeled(&ty), &name.to_string())?;
+                        (result, quote!(#specimen.#name))
+                    }
+                    _ => return None,
+                };
+                let rt = names::private();
+                let arguments = call.arguments.iter().map(|_| quote!(#rt::Tag.conjure()));
+                Some(Value { ty, specimen: quote!(#callee(#(#arguments),*)) })
+            }
+            _ => None,
+        }
+    }
+
+    fn field(&self, Value { ty, specimen }: Value, member: &syn::Member) -> Option<Value> {
+        Some(Value {
+            ty: self.declarations.field(peeled(&ty), member)?,
+            specimen: quote!((#specimen.#member)),
+        })
+    }
+
+    fn named(&self, role: Role, path: &syn::ExprPath) -> Option<Declared> {
+        match words(&path.path).filter(|_| path.qself.is_none())?.as_slice() {
+            [first, name] if first == "Self" => {
+                self.declarations.member(role, &self.spelled(self.owner?)?.ty, name)
+            }
+            words => self.declarations.find(role, words),
+        }
+    }
+}
+
+fn peeled(ty: &Declared) -> &Declared {
+    if let Declared::Reference(referent) = ty { peeled(referent) } else { ty }
+}

@@ -1,0 +1,249 @@
+//! The types that a crate declares for its constants, fields and results, by their names.
+//!
+//! A name that could mean two things has none. What is left is still a guess, since a macro may declare anything.
+
+use super::known;
+use super::spelling::{bare, is_float, is_plainly_discrete, mentions};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use std::collections::{HashMap, HashSet};
+use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Member, Signature, UseTree};
+
+/// A type that outlasts the expansion in which it was read.
+#[derive(Clone, PartialEq)]
+pub enum Declared {
+    Float,
+    Discrete,
+    Named(Vec<String>),
+    Reference(Box<Declared>),
+    Tuple(Vec<Declared>),
+    Other,
+}
+
+impl Declared {
+    /// `owner` is what `Self` means.
+    pub fn of(ty: &syn::Type, owner: &Self) -> Self {
+        match bare(ty) {
+            _ if is_float(ty) => Self::Float,
+            syn::Type::Reference(to) => Self::Reference(Box::new(Self::of(&to.elem, owner))),
+            syn::Type::Tuple(of) => Self::Tuple(of.elems.iter().map(|it| Self::of(it, owner)).collect()),
+            syn::Type::Path(syn::TypePath { qself: None, path, .. }) => match words(path) {
+                _ if path.is_ident("Self") => owner.clone(),
+                Some(_) if is_plainly_discrete(ty) => Self::Discrete,
+                words => words.map_or(Self::Other, Self::Named),
+            },
+            _ => Self::Other,
+        }
+    }
+
+    fn result(function: &Signature, owner: &Self) -> Self {
+        let is_plain = !is_generic(&function.generics)
+            && !mentions(function, |word| word == "impl" || word == "unsafe" || word == "async");
+        match &function.output {
+            syn::ReturnType::Type(_, ty) if is_plain => Self::of(ty, owner),
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The segments of a path that starts in scope and has no arguments.
+pub fn words(path: &syn::Path) -> Option<Vec<String>> {
+    let words = path.segments.iter().map(|it| it.arguments.is_none().then(|| it.ident.to_string()));
+    words.collect::<Option<_>>().filter(|_| path.leading_colon.is_none())
+}
+
+fn is_generic(generics: &Generics) -> bool {
+    generics.params.len() > generics.lifetimes().count()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// An alias has its target, and a struct or an enum itself.
+    Type,
+    Constant,
+    /// It has the type of its result.
+    Function,
+    Field,
+}
+
+#[derive(Default)]
+pub struct Declarations {
+    /// By the type that has it, if one does, and by name.
+    types: HashMap<(Role, Option<String>, String), Declared>,
+    modules: HashSet<String>,
+    /// The first and the last name of each import. A glob has no last.
+    imports: Vec<(String, Option<String>)>,
+    /// The names that generics, renaming imports and macros may give other meanings.
+    doubted: HashSet<String>,
+    /// Any name may have another meaning.
+    is_open: bool,
+}
+
+impl Declarations {
+    pub fn doubt(&mut self, name: &Ident) {
+        self.doubted.insert(name.to_string());
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.is_open = true;
+    }
+
+    /// Adds an item, but not those inside it.
+    pub fn add(&mut self, item: &Item) {
+        let unowned = &Declared::Other;
+        match item {
+            Item::Struct(record) => {
+                let owner = self.add_type(&record.ident, &record.generics);
+                for (member, field) in record.fields.members().zip(&record.fields) {
+                    self.declare(Role::Field, Some(&record.ident), &member, Declared::of(&field.ty, &owner));
+                }
+            }
+            Item::Enum(choice) => {
+                self.add_type(&choice.ident, &choice.generics);
+                choice
+                    .variants
+                    .iter()
+                    .for_each(|it| self.declare(Role::Constant, None, &it.ident, Declared::Other));
+            }
+            Item::Type(alias) => {
+                self.declare(Role::Type, None, &alias.ident, Declared::of(&alias.ty, unowned))
+            }
+            Item::Const(syn::ItemConst { ident, ty, .. }) => {
+                self.declare(Role::Constant, None, ident, Declared::of(ty, unowned));
+            }
+            Item::Fn(it) => {
+                self.declare(Role::Function, None, &it.sig.ident, Declared::result(&it.sig, unowned))
+            }
+            Item::Impl(block) if block.trait_.is_none() => self.add_members(block),
+            Item::Mod(module) => drop(self.modules.insert(module.ident.to_string())),
+            Item::Use(import) => self.add_import(None, &import.tree),
+            Item::Static(syn::ItemStatic { ident, .. })
+            | Item::Trait(syn::ItemTrait { ident, .. })
+            | Item::Union(syn::ItemUnion { ident, .. }) => self.doubt(ident),
+            // The outline reads a macro that is given whole items.
+            Item::Macro(call) if syn::parse2::<syn::File>(call.mac.tokens.clone()).is_ok() => {}
+            Item::Macro(_) | Item::ForeignMod(_) => self.doubt_declared_in(item.to_token_stream()),
+            _ => {}
+        }
+    }
+
+    fn doubt_declared_in(&mut self, code: TokenStream) {
+        const DECLARING: &str = "const enum fn ref static struct type";
+        let mut is_declared = false;
+        for token in code {
+            match &token {
+                TokenTree::Group(group) => self.doubt_declared_in(group.stream()),
+                TokenTree::Ident(name) if is_declared => self.doubt(name),
+                _ => {}
+            }
+            is_declared =
+                matches!(token, TokenTree::Ident(word) if known::lists(DECLARING, &word.to_string()));
+        }
+    }
+
+    fn add_type(&mut self, name: &Ident, generics: &Generics) -> Declared {
+        let own = Declared::Named(vec![name.to_string()]);
+        if is_generic(generics)
+            || self.types.insert((Role::Type, None, name.to_string()), own.clone()).is_some()
+        {
+            self.doubt(name);
+        }
+        own
+    }
+
+    fn add_members(&mut self, block: &ItemImpl) {
+        let syn::Type::Path(syn::TypePath { path, .. }) = &*block.self_ty else { return };
+        let (name, owner) = (path.get_ident(), Declared::of(&block.self_ty, &Declared::Other));
+        for member in block.items.iter().filter(|_| name.is_some()) {
+            match member {
+                ImplItem::Const(it) => {
+                    self.declare(Role::Constant, name, &it.ident, Declared::of(&it.ty, &owner))
+                }
+                ImplItem::Fn(it) => {
+                    self.declare(Role::Function, name, &it.sig.ident, Declared::result(&it.sig, &owner))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_import(&mut self, first: Option<&Ident>, tree: &UseTree) {
+        match tree {
+            UseTree::Path(path) => {
+                self.imports.push((first.unwrap_or(&path.ident).to_string(), Some(path.ident.to_string())));
+                self.add_import(first.or(Some(&path.ident)), &path.tree);
+            }
+            UseTree::Name(last) => {
+                self.imports.push((first.unwrap_or(&last.ident).to_string(), Some(last.ident.to_string())));
+            }
+            UseTree::Rename(renamed) => self.doubt(&renamed.rename),
+            UseTree::Glob(_) => self.imports.extend(first.map(|first| (first.to_string(), None))),
+            UseTree::Group(group) => group.items.iter().for_each(|tree| self.add_import(first, tree)),
+        }
+    }
+
+    fn declare(&mut self, role: Role, owner: Option<&Ident>, name: &impl ToTokens, ty: Declared) {
+        let key = (role, owner.map(Ident::to_string), name.to_token_stream().to_string());
+        let known = self.types.entry(key).or_insert_with(|| ty.clone());
+        if *known != ty {
+            *known = Declared::Other;
+        }
+    }
+
+    /// Doubts what comes from other crates, once all of this one has been added. A glob may bring any name.
+    pub fn close(&mut self) {
+        for (first, last) in std::mem::take(&mut self.imports) {
+            let is_own =
+                self.is_module(&first) || self.types.contains_key(&(Role::Type, None, first.clone()));
+            match last {
+                _ if is_own => {}
+                Some(last) => drop(self.doubted.insert(last)),
+                None if first == "autodiff_runtime" => {}
+                None => self.doubt_all(),
+            }
+        }
+        self.types.retain(|_, _| !self.is_open);
+    }
+
+    fn is_module(&self, name: &str) -> bool {
+        ["crate", "self", "super"].contains(&name)
+            || (self.modules.contains(name) && !self.doubted.contains(name))
+    }
+
+    /// The type of what a path names.
+    pub fn find(&self, role: Role, path: &[String]) -> Option<Declared> {
+        let (name, before) = path.split_last()?;
+        if !before.iter().all(|it| self.is_module(it)) {
+            return self.member(role, &Declared::Named(before.to_vec()), name);
+        }
+        self.types.get(&(role, None, name.clone())).filter(|_| !self.doubted.contains(name)).cloned()
+    }
+
+    /// That of a type's own constant, function or field.
+    pub fn member(&self, role: Role, owner: &Declared, name: &str) -> Option<Declared> {
+        let Declared::Named(mut path) = self.resolved(owner)? else { return None };
+        self.types.get(&(role, path.pop(), name.to_owned())).cloned()
+    }
+
+    /// That of a field of a struct or tuple.
+    pub fn field(&self, owner: &Declared, member: &Member) -> Option<Declared> {
+        match (self.resolved(owner)?, member) {
+            (Declared::Tuple(fields), Member::Unnamed(it)) => fields.get(it.index as usize).cloned(),
+            (owner, _) => self.member(Role::Field, &owner, &member.to_token_stream().to_string()),
+        }
+    }
+
+    /// The type behind any aliases. rustc reports a cycle of them.
+    pub fn resolved(&self, ty: &Declared) -> Option<Declared> {
+        const MOST_ALIASES: usize = 8;
+        let mut ty = ty.clone();
+        for _ in 0..MOST_ALIASES {
+            let Declared::Named(path) = &ty else { return Some(ty) };
+            match self.find(Role::Type, path)? {
+                target if target == ty => return Some(ty),
+                target => ty = target,
+            }
+        }
+        None
+    }
+}
