@@ -15,7 +15,7 @@ fn imports_point_one_way() {
 
 /// The files that stand above every folder, with the module that each is.
 const ROOTS: [(&str, &[&str]); 3] =
-    [("lib.rs", &[]), ("private.rs", &["__private"]), ("totality.rs", &["totality"])];
+    [("lib.rs", &[]), ("private.rs", &["private"]), ("totality.rs", &["totality"])];
 
 /// The segments of a path from the crate's root.
 type Segments = Vec<String>;
@@ -50,7 +50,7 @@ fn expect_layers(package: &str, layers: &str) {
     for (file, layer, path) in named {
         let home = home(&path, &aliases);
         // A glob of the root, or a module of the hidden list, would bring in every layer.
-        let is_everything = ["*", "__private"].contains(&home.as_str());
+        let is_everything = ["*", "private"].contains(&home.as_str());
         if is_everything || layers[layer + 1..].contains(&home.as_str()) {
             faults.push(format!("{} names `{}`, which is in `{home}`", file.display(), path.join("::")));
         }

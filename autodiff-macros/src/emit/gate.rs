@@ -221,7 +221,7 @@ impl Emitter<'_> {
 }
 
 fn module(name: &str, arity: usize) -> Ident {
-    format_ident!("__gate_{arity}_{name}")
+    format_ident!("autodiff_gate_{name}_{arity}")
 }
 
 /// The decoys that follow a method's candidates by reference and by value, and the trait that gives the receiver

@@ -51,8 +51,9 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
     });
     let bound: Vec<_> = bound.collect();
     let rt = names::private();
-    let tags: Vec<_> =
-        (0..bound.len()).map(|position| names::hygienic(&format!("type_{position}"))).collect();
+    let tags: Vec<_> = (0..bound.len())
+        .map(|position| Ident::new(&format!("autodiff_argument_{position}"), Span::mixed_site()))
+        .collect();
     let given = arguments.iter().zip(&tags).map(|(Argument { value, direction }, tag)| {
         let direction = direction.as_ref().map(|direction| given_direction(operator, direction, errors));
         quote!((#tag.given(#value), #direction))
@@ -70,7 +71,11 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
 pub(super) fn witness(subject: &Subject, tags: &[Ident]) -> TokenStream {
     let rt = names::private();
     never_run(match subject {
-        Subject::Path(path) => quote!(#path(#(#tags.conjure()),*);),
+        // It is spelled as a `FreeCall` spells it, so that rustc reports a fault of both only once.
+        Subject::Path(path) => {
+            let span = at(last_name(&path.path).span());
+            quote_spanned!(span=> let __callee = #path; __callee(#(#tags.conjure()),*);)
+        }
         Subject::Closure(closure) => (closure.inputs.iter().zip(tags))
             .filter_map(
                 |(input, tag)| if let syn::Pat::Type(typed) = input { Some((&typed.ty, tag)) } else { None },

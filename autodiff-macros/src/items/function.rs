@@ -73,8 +73,11 @@ fn with_companion(
         quote!($($returning)*($output, #call))
     };
     let statements = entered(function, signature, statements);
+    // rustc reports a call with too few arguments once, for the original.
+    let arity = signature.names.len();
     let rules = quote! {
-        ({ $output:ident [$($handle:tt)*] [$($returning:tt)*] $($call:tt)* } $unmarked:tt) => { #call };
+        ({ $(#arity)? $output:ident [$($handle:tt)*] [$($returning:tt)*] $($call:tt)* } $unmarked:tt) => { #call };
+        ($miscounted:tt { $($unmarked:tt)* }) => { $($unmarked)* };
     };
     let companion = companion::declare(name, key, visibility, &rules);
     // The markers are the handle's parameters, so that a call's turbofish fits the derivative.
@@ -82,24 +85,24 @@ fn with_companion(
     let (declaration, handle) = match markers.is_empty() {
         true => (
             quote!(
-                pub struct __Handle;
+                pub struct AutodiffHandle;
             ),
-            quote!(__Handle),
+            quote!(AutodiffHandle),
         ),
         false => (
-            quote!(pub struct __Handle<#(#markers),*>(#phantom<(#(#markers,)*)>);),
-            quote!(__Handle(#phantom)),
+            quote!(pub struct AutodiffHandle<#(#markers),*>(#phantom<(#(#markers,)*)>);),
+            quote!(AutodiffHandle(#phantom)),
         ),
     };
     quote! {
         #quiet
         const _: () = {
             #declaration
-            impl<#(#markers),*> #rt::Companion<__Handle<#(#markers),*>> for #rt::Key<#key> {
+            impl<#(#markers),*> #rt::Companion<AutodiffHandle<#(#markers),*>> for #rt::Key<#key> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                fn handle() -> __Handle<#(#markers),*> { #handle }
+                fn handle() -> AutodiffHandle<#(#markers),*> { #handle }
             }
-            impl<#(#markers),*> __Handle<#(#markers),*> {
+            impl<#(#markers),*> AutodiffHandle<#(#markers),*> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 #visibility #safety fn derivative #generics(self, #callee: #rt::Callee, #duals: (#(#types,)*)) -> #output
                 #bounds

@@ -237,7 +237,7 @@ impl<'f> Siblings<'f> {
         self.function.borrows_self().is_some()
     }
 
-    /// `fn __derivative_of_m(&self, shadow of self, duals..)`.
+    /// `fn autodiff_derivative_of_m(&self, shadow of self, duals..)`.
     pub fn method_form(&self, visibility: &Visibility, body: &TokenStream) -> TokenStream {
         let (rt, function, signature) = (names::private(), self.function, &self.signature);
         let (mut generics, mut inputs, mut prologue) = (signature.generics.clone(), Vec::new(), quote!());
@@ -280,7 +280,7 @@ impl<'f> Siblings<'f> {
         }
     }
 
-    /// `fn __path_derivative_of_m(duals..)`, whose signature shows `wrt`.
+    /// `fn autodiff_path_derivative_of_m(duals..)`, whose signature shows `wrt`.
     pub fn path_form(&self, visibility: &Visibility, owner: &TokenStream) -> TokenStream {
         let (rt, function, mut signature) = (names::private(), self.function, self.signature.clone());
         let forwarded = |(position, name): (usize, &syn::Ident)| {

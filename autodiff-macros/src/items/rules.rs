@@ -15,6 +15,7 @@
 
 use crate::syntax::names::{self, private};
 use crate::syntax::spelling::{bare, named};
+use crate::syntax::tokens::unquoted;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{
@@ -34,7 +35,8 @@ pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream
             _ => as_written(syn::parse2(item.to_token_stream())?),
         };
         for (signature, body) in forms(rule, path) {
-            let (declared, attributes) = (without_patterns(&signature), &rule.attrs);
+            let (declared, attributes) =
+                (unquoted(without_patterns(&signature).into_token_stream()), &rule.attrs);
             declarations.push(quote!(#[track_caller] #declared;));
             let is_inlined = attributes
                 .iter()

@@ -135,7 +135,7 @@ fn derivative_call(
             true => {
                 quote!(<#rt::Function<#key> as #rt::Rule<__Marker, _, _>>::derivative(#callee.into(), (#arguments)))
             }
-            false => quote!(__Handle.derivative(#callee, (#arguments))),
+            false => quote!(AutodiffHandle.derivative(#callee, (#arguments))),
         });
     };
     if let Some(name) =

@@ -17,7 +17,7 @@ pub fn identity(name: &Ident) -> u64 {
 }
 
 pub fn declare(name: &Ident, key: u64, visibility: &Visibility, rules: &TokenStream) -> TokenStream {
-    let (quiet, companion) = (quiet(), format_ident!("__companion_{key:016x}"));
+    let (quiet, companion) = (quiet(), format_ident!("autodiff_function_{key:016x}"));
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     quote! {
         #[doc(hidden)]
@@ -46,7 +46,7 @@ pub fn import(callee: &syn::ExprPath) -> syn::Path {
 pub fn ask_trait(of_trait: &syn::Path, question: TokenStream, otherwise: TokenStream) -> TokenStream {
     let (rt, mut import) = (names::private(), of_trait.clone());
     import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    let alias = format_ident!("__trait_{}", last_name(of_trait));
+    let alias = format_ident!("autodiff_trait_{}", last_name(of_trait));
     quote!({
         use #rt::no_companion as #alias;
         {

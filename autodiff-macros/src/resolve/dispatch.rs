@@ -80,6 +80,7 @@ impl FreeCall<'_> {
         let search = self.search(
             quote!(#rt::tags((#rt::tags((#(#tags,)*)), #rt::tags((#(#varying,)*))))),
             quote!(#duals),
+            Some(tags.len()),
             quote_spanned!(span=> |(#(#values,)*)| #callee(#(#values),*)),
         );
         let found = quote_spanned!(span=> {
@@ -100,6 +101,7 @@ impl FreeCall<'_> {
         let search = self.search(
             quote!(#rt::tags((#given, #given))),
             quote!(#rt::adapt(#duals)),
+            None,
             quote!(|values| #rt::Callable::call_with(&mut { #callee }, values)),
         );
         let witness =
@@ -116,7 +118,13 @@ impl FreeCall<'_> {
     }
 
     /// Offers the callee's companion, or failing that the runtime's macro, the two forms of the call.
-    fn search(&self, types: TokenStream, duals: TokenStream, plain: TokenStream) -> TokenStream {
+    fn search(
+        &self,
+        types: TokenStream,
+        duals: TokenStream,
+        arity: Option<usize>,
+        plain: TokenStream,
+    ) -> TokenStream {
         let (span, mut alias) = (at(self.name().span()), self.alias.clone());
         alias.set_span(span);
         let (rt, key) = (runtime_at(span), names::key(&surroundings::original_name(self.name())));
@@ -136,7 +144,7 @@ impl FreeCall<'_> {
         }
         let (import, turbofish) =
             (companion::import(self.path), self.path.path.segments.last().map(|it| &it.arguments));
-        let marked = quote_spanned!(span=> #output [#rt::handle] [#rt::returning] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
+        let marked = quote_spanned!(span=> #arity #output [#rt::handle] [#rt::returning] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
         // A type may share its name with a glob's, which an import finds ambiguous unless a nearer one hides both.
         let nearer =
             import.get_ident().filter(|_| self.otherwise.is_some()).map(|name| quote!(struct #name;));

@@ -247,3 +247,36 @@ impl Declarations {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn type_of_constant(source: &str) -> Option<Declared> {
+        let mut declarations = Declarations::default();
+        syn::parse_file(source).unwrap().items.iter().for_each(|item| declarations.add(item));
+        declarations.close();
+        declarations.resolved(&declarations.find(Role::Constant, &["E".to_owned()])?)
+    }
+
+    #[test]
+    fn a_name_has_a_type_only_if_nothing_else_may_have_that_name() {
+        let declared = "type Real = f32; const E: Real = 1.0;";
+        for (beside, is_known) in [
+            ("use crate::inner::*; use autodiff_runtime::prelude::*;", true),
+            ("const E: usize = 1;", false),
+            ("enum Note { E }", false),
+            ("use other::E;", false),
+            ("use other::Real;", false),
+            ("use self::F as E;", false),
+            ("use other::*;", false),
+            ("lazy_static! { static ref E: Table = make(); }", false),
+        ] {
+            assert_eq!(
+                type_of_constant(&format!("{declared} {beside}")) == Some(Declared::Float),
+                is_known,
+                "{beside}"
+            );
+        }
+    }
+}

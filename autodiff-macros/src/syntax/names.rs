@@ -1,10 +1,10 @@
-//! Every name that the macros make up.
+//! Every name that the macros make up. Those that rustc may show in an error are plain words.
 //!
 //! | Name | What it is |
 //! |---|---|
-//! | `__derivative_of_m` | the derivative of method `m`, called as `receiver.__derivative_of_m(..)` |
-//! | `__path_derivative_of_m` | the same, called as `Type::__path_derivative_of_m(receiver, ..)` |
-//! | `__companion_HASH` | a macro, imported under a function's name, that leads to its derivative |
+//! | `autodiff_derivative_of_m` | the derivative of method `m`, called as `receiver.autodiff_derivative_of_m(..)` |
+//! | `autodiff_path_derivative_of_m` | the same, called as `Type::autodiff_path_derivative_of_m(receiver, ..)` |
+//! | `autodiff_function_HASH` | a macro, imported under a function's name, that leads to its derivative |
 //! | `__shadow_N_x` | the slot of the local variable `x` |
 //! | `__role_N` | a temporary |
 
@@ -14,11 +14,11 @@ use quote::{ToTokens, TokenStreamExt, format_ident};
 use syn::ext::IdentExt;
 
 pub fn method_derivative(method: &Ident) -> Ident {
-    format_ident!("__derivative_of_{}", method.unraw(), span = method.span())
+    format_ident!("autodiff_derivative_of_{}", method.unraw(), span = method.span())
 }
 
 pub fn path_derivative(function: &Ident) -> Ident {
-    format_ident!("__path_derivative_of_{}", function.unraw(), span = function.span())
+    format_ident!("autodiff_path_derivative_of_{}", function.unraw(), span = function.span())
 }
 
 /// The key of a field, variant or function: FNV-1a of its name, as the runtime's `key` computes it.
@@ -88,6 +88,6 @@ impl ToTokens for Runtime {
 impl ToTokens for Private {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         Runtime(self.0).to_tokens(tokens);
-        append_segment(tokens, "__private", self.0);
+        append_segment(tokens, "private", self.0);
     }
 }

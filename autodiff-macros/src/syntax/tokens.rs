@@ -1,7 +1,7 @@
 //! Spans and fragments that all generated code uses.
 
 use super::names::Private;
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
 
 /// Where generated code stands for the source at `span`: errors point there, but it is not the user's code
@@ -32,6 +32,19 @@ pub fn standing_for(code: TokenStream, span: Span) -> TokenStream {
         }
     }
     tokens.into_iter().collect()
+}
+
+/// The same code, for which an error shows only the line of the attribute.
+pub fn unquoted(code: TokenStream) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        let span = token.span().located_at(Span::call_site());
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), unquoted(group.stream())).into();
+        }
+        token.set_span(span);
+        token
+    };
+    code.into_iter().map(moved).collect()
 }
 
 /// Statements that are type-checked, for what they tell inference, but never run or borrow-checked.

@@ -137,7 +137,7 @@ macro_rules! differentiable_dyn {
             type Tangent = $crate::AnyTangent;
 
             fn zero_tangent(&self) -> $crate::AnyTangent {
-                $crate::__private::Object(self, $shared(self)).zero_tangent()
+                $crate::private::Object(self, $shared(self)).zero_tangent()
             }
 
             fn move_along(&mut self, step: &$crate::AnyTangent) {
@@ -147,18 +147,18 @@ macro_rules! differentiable_dyn {
                 }
             }
 
-            fn __visit(&self, place: $crate::__private::Place<Self>, visitor: &mut impl $crate::__private::Visitor) {
-                $crate::__private::Object(self, $shared(self)).visit(place, visitor);
+            fn __visit(&self, place: $crate::private::Place<Self>, visitor: &mut impl $crate::private::Visitor) {
+                $crate::private::Object(self, $shared(self)).visit(place, visitor);
             }
 
             fn __follow_clone(
                 &self,
-                from: $crate::__private::Place<Self>,
+                from: $crate::private::Place<Self>,
                 copy: &Self,
-                to: $crate::__private::Place<Self>,
+                to: $crate::private::Place<Self>,
             ) -> bool {
-                let copy = $crate::__private::Object(copy, $shared(copy));
-                $crate::__private::Object(self, $shared(self)).follow_clone(from, copy, to)
+                let copy = $crate::private::Object(copy, $shared(copy));
+                $crate::private::Object(self, $shared(self)).follow_clone(from, copy, to)
             }
         }
     };

@@ -60,7 +60,7 @@ pub trait Literal: Sized {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of___listing<T, const N: usize>(
+    fn autodiff_derivative_of___listing<T, const N: usize>(
         self,
         _: Place<Unknown>,
         entries: Dual<[T; N]>,
@@ -82,7 +82,7 @@ pub trait Literal: Sized {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of___listing_of<T, const N: usize, V: Vector<T>>(
+    fn autodiff_derivative_of___listing_of<T, const N: usize, V: Vector<T>>(
         self,
         _: Place<Unknown>,
         entries: Dual<[T; N]>,
@@ -106,7 +106,7 @@ pub trait Literal: Sized {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of___listing_repeated<T: Clone + Differentiable, V: Vector<T>>(
+    fn autodiff_derivative_of___listing_repeated<T: Clone + Differentiable, V: Vector<T>>(
         self,
         _: Place<Unknown>,
         entry: Dual<T>,
@@ -129,7 +129,7 @@ pub trait Literal: Sized {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of___zip<Part, Zip: Zipping<Part>>(
+    fn autodiff_derivative_of___zip<Part, Zip: Zipping<Part>>(
         self,
         _: Place<Unknown>,
         first: Dual<Part>,

@@ -391,7 +391,7 @@ macro_rules! vectors {
             #[rules(Sized)]
             impl OtherRules for $V {
                 fn new(lanes: Dual<[$F; $N]>) -> Dual<Self> {
-                    Self::__path_derivative_of_from_array(lanes)
+                    Self::autodiff_path_derivative_of_from_array(lanes)
                 }
 
                 fn as_array(this: Dual<&Self>) -> Dual<&[$F; $N]> {

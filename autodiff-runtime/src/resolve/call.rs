@@ -78,18 +78,22 @@ pub trait Rule<Marker, Args, Out> {
     note = "mark its impl `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the value in \
             `without_derivative(..)`"
 )]
-pub trait HasRule<Of, Marker, Args, Duals, Out> {
+pub trait HasRule<Of, Marker, Args, Out> {
+    type Duals;
+
     #[track_caller]
-    fn by_rule(duals: Duals) -> Dual<Out>;
+    fn by_rule(duals: Self::Duals) -> Dual<Out>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized, Of, Marker, Args, Duals, Out> HasRule<Of, Marker, Args, Duals, Out> for T
+impl<T: ?Sized, Of, Marker, Args, Out> HasRule<Of, Marker, Args, Out> for T
 where
-    Of: Rule<Marker, Args, Out, Duals = Duals, Output = Out>,
+    Of: Rule<Marker, Args, Out, Output = Out>,
 {
+    type Duals = Of::Duals;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn by_rule(duals: Duals) -> Dual<Out> {
+    fn by_rule(duals: Of::Duals) -> Dual<Out> {
         Of::derivative(None, duals)
     }
 }
@@ -294,6 +298,7 @@ pub struct Refused<F>(PhantomData<F>);
 pub trait HasDerivative {}
 
 impl<F> Refused<F> {
+    #[autodiff_macros::unquoted]
     pub fn call<A: Arguments, O>(self, _: Callee, _: A::Duals, _: impl FnOnce(A) -> O) -> Dual<O>
     where
         F: HasDerivative,

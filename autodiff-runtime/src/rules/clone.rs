@@ -132,7 +132,7 @@ impl<T: Clone> CloneConstant<T> for Cloning<'_, T> {
 /// It has the bound of `Clone` itself, so that autoref stops at the same receiver.
 pub trait CloneRules: Clone {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __derivative_of_clone(&self, place: Place<Self>) -> Cloning<'_, Self> {
+    fn autodiff_derivative_of_clone(&self, place: Place<Self>) -> Cloning<'_, Self> {
         Cloning(self, place)
     }
 
@@ -144,7 +144,7 @@ pub trait CloneRules: Clone {
 
     #[inline]
     #[track_caller]
-    fn __path_derivative_of_clone(this: Dual<&Self>) -> Dual<Self>
+    fn autodiff_path_derivative_of_clone(this: Dual<&Self>) -> Dual<Self>
     where
         Self: Differentiable,
     {
@@ -153,7 +153,7 @@ pub trait CloneRules: Clone {
 
     #[inline]
     #[track_caller]
-    fn __derivative_of_clone_from(&mut self, place: PlaceMut<Self>, source: Dual<&Self>) -> Dual<()>
+    fn autodiff_derivative_of_clone_from(&mut self, place: PlaceMut<Self>, source: Dual<&Self>) -> Dual<()>
     where
         Self: Differentiable,
     {
@@ -164,12 +164,12 @@ pub trait CloneRules: Clone {
 
     #[inline]
     #[track_caller]
-    fn __path_derivative_of_clone_from(this: Dual<&mut Self>, source: Dual<&Self>) -> Dual<()>
+    fn autodiff_path_derivative_of_clone_from(this: Dual<&mut Self>, source: Dual<&Self>) -> Dual<()>
     where
         Self: Differentiable,
     {
         let place = PlaceMut(this.place());
-        this.value.__derivative_of_clone_from(place, source)
+        this.value.autodiff_derivative_of_clone_from(place, source)
     }
 }
 

@@ -234,7 +234,7 @@ impl<T> DequeRules<T> for VecDeque<T> {
     }
 
     fn clear(this: Dual<&mut Self>) -> Dual<()> {
-        Self::__path_derivative_of_truncate(this, Dual::constant(0))
+        Self::autodiff_path_derivative_of_truncate(this, Dual::constant(0))
     }
 
     fn resize(this: Dual<&mut Self>, len: Dual<usize>, element: Dual<T>) -> Dual<()>
@@ -243,7 +243,7 @@ impl<T> DequeRules<T> for VecDeque<T> {
     {
         match len.value.checked_sub(this.value.len()) {
             Some(count) => Self::extend_items(this, vec_repeat(element, count).into_items()),
-            None => Self::__path_derivative_of_truncate(this, len).value,
+            None => Self::autodiff_path_derivative_of_truncate(this, len).value,
         }
         unit()
     }

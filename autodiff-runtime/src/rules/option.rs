@@ -186,7 +186,7 @@ impl<T> OptionRules<T> for Option<T> {
 }
 
 #[rules(Sized)]
-impl<T, R: Reference<Target = T> + Pointer<Referent = T>> OptionOfReferenceRules<T> for Option<R> {
+impl<T, R: Reference<T> + Pointer<Referent = T>> OptionOfReferenceRules<T> for Option<R> {
     fn copied(this: Dual<Self>) -> Dual<Option<T>>
     where
         T: Copy,

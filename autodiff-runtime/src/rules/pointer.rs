@@ -113,7 +113,7 @@ macro_rules! shared_pointers {
             where
                 T: Clone + Differentiable,
             {
-                join_option(split_result(Self::__path_derivative_of_try_unwrap(pointer)).ok())
+                join_option(split_result(Self::autodiff_path_derivative_of_try_unwrap(pointer)).ok())
             }
         }
 

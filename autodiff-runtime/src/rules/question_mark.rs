@@ -23,12 +23,14 @@ pub trait FromFailure<Failure>: Sized {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn branch<T: Fallible>(operand: Dual<T>) -> ControlFlow<T::Failure, Dual<T::Success>> {
     T::branch(operand)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
+#[autodiff_macros::unquoted]
 pub fn from_failure<T: FromFailure<Failure>, Failure>(failure: Failure) -> Dual<T> {
     T::from_failure(failure)
 }

@@ -18,6 +18,7 @@ pub fn vec_from_array<T, const N: usize>(array: Dual<[T; N]>) -> Dual<Vec<T>> {
 
 /// `vec![element; count]`.
 #[inline]
+#[autodiff_macros::unquoted]
 pub fn vec_repeat<T: Clone + Differentiable>(element: Dual<T>, count: usize) -> Dual<Vec<T>> {
     if element.shadow.is_zero() {
         return Dual::constant(vec![element.value; count]);

@@ -226,6 +226,7 @@ pub struct ByRoute;
 
 impl ByRoute {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
     pub fn coerce<To, P: Coerce<To, Via>, Via>(self, value: To, shadow: Shadow<P>) -> Dual<To> {
         coerce(value, shadow)
     }
@@ -236,6 +237,7 @@ pub struct ToAnyObject;
 
 impl ToAnyObject {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
     pub fn coerce<To: Deref, P: Pointer<Referent: Sized>>(self, value: To, shadow: Shadow<P>) -> Dual<To> {
         let slot = Slot::new(shadow);
         let shadow = match size_of::<P>() == size_of::<To>() {
@@ -248,18 +250,21 @@ impl ToAnyObject {
 
 /// A copy or move out of a place.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn load<T, A: ?Sized + Follow<T, Via>, Via>(value: T, place: Place<A>) -> Dual<T> {
     Dual { value, shadow: A::follow(place).load() }
 }
 
 /// A copy, move or reborrow of a place, where Rust may coerce it.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn pass<T, A: ?Sized + Coerce<T, Via>, Via>(value: T, place: Place<A>) -> Dual<T> {
     Dual { shadow: A::coerce(place, &value), value }
 }
 
 /// A temporary, where Rust may coerce it.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn coerce<T, A: Coerce<T, Via>, Via>(value: T, shadow: Shadow<A>) -> Dual<T> {
     pass(value, Slot::new(shadow).place_mut())
 }
@@ -269,17 +274,18 @@ pub fn coerce<T, A: Coerce<T, Via>, Via>(value: T, shadow: Shadow<A>) -> Dual<T>
     label = "its derivative would be lost",
     note = "use a reference, or wrap the value in `without_derivative(..)`"
 )]
-pub trait Reference: Deref {}
+pub trait Reference<T: ?Sized>: Deref<Target = T> {}
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference<T> for &T {}
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> Reference for &mut T {}
+impl<T: ?Sized> Reference<T> for &mut T {}
 
 /// A borrow of a place, coerced or not.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn borrow<R: Reference, A, Via>(reference: R, place: Place<A>) -> Dual<R>
+#[autodiff_macros::unquoted]
+pub fn borrow<R: Reference<T>, T: ?Sized, A, Via>(reference: R, place: Place<A>) -> Dual<R>
 where
-    A: ?Sized + Follow<R::Target, Via>,
+    A: ?Sized + Follow<T, Via>,
 {
     A::follow(place).lend(reference)
 }
@@ -287,7 +293,7 @@ where
 /// A mutable borrow of a constant that nothing else can reach. Its shadow is made after any coercion, which
 /// may therefore be to an object of an unmarked trait. What a guard leads to is not new, and stays constant.
 #[inline]
-pub fn borrow_new<R: Reference>(is_guard: bool, reference: R) -> Dual<R> {
+pub fn borrow_new<R: Reference<T>, T: ?Sized>(is_guard: bool, reference: R) -> Dual<R> {
     if is_guard { Dual::constant(reference) } else { Place::allocate(&*reference).lend(reference) }
 }
 
@@ -303,6 +309,7 @@ pub fn borrow_exactly<T, A: ?Sized + Follow<T, Via>, Via>(
 /// The right side of an assignment to a place: stores its shadow, and passes its value on.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
+#[autodiff_macros::unquoted]
 pub fn assign<T, A: ?Sized + Follow<T, Via>, Via>(place: Place<A>, dual: Dual<T>) -> T {
     A::follow(place).store(dual.shadow);
     dual.value
@@ -342,7 +349,7 @@ impl<T, const N: usize> Bind<[T; N], Unsized> for [T] {
     }
 }
 
-impl<R: Reference<Target = [T; N]>, T, const N: usize> Bind<R, Step<Unsized>> for [T] {
+impl<R: Reference<[T; N], Target = [T; N]>, T, const N: usize> Bind<R, Step<Unsized>> for [T] {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bind(place: Place<[T]>, _: &R) -> Shadow<R> {
         place.as_array().pointer()

@@ -36,18 +36,21 @@ pub trait Carries {}
 
 /// A constant argument.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn constant<T, S: Zero>(value: T) -> Dual<T, S> {
     Dual { value, shadow: S::zero() }
 }
 
 /// An argument that may vary.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn argument<T, S: FromShadow<T>>(dual: Dual<T>) -> Dual<T, S> {
     Dual { shadow: S::from_shadow(&dual.value, dual.shadow), value: dual.value }
 }
 
 /// An argument that certainly varies, so that a parameter outside `wrt` refuses it at compile time.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::unquoted]
 pub fn varying_argument<T, S: FromShadow<T> + Carries>(dual: Dual<T>) -> Dual<T, S> {
     argument(dual)
 }

@@ -170,6 +170,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
     pub fn load<V, A: ?Sized + Follow<V, Via>, Via>(self, value: V, place: Place<A>) -> Dual<V> {
         if const { Self::HAS_ROOT && Self::HAS_VALUE } {
             return Dual { value, shadow: A::follow(self.approach(place)).read() };
@@ -179,6 +180,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
     pub fn pass<V, A: ?Sized + Coerce<V, Via>, Via>(self, value: V, place: Place<A>) -> Dual<V> {
         let Dual { value, shadow } = adjust::pass(value, self.approach(place));
         Dual { value, shadow: self.fetched(shadow) }
@@ -209,6 +211,7 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
     /// The right side of an assignment to a place: stores its shadow, and passes its value on.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
+    #[autodiff_macros::unquoted]
     pub fn assign<V, A: ?Sized + Follow<V, Via>, Via>(self, place: Place<A>, dual: Dual<V>) -> V {
         self.put(place, dual.shadow);
         dual.value

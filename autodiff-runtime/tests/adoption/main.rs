@@ -22,6 +22,7 @@ macro_rules! cases {
 }
 
 mod blame;
+mod declared;
 mod errors;
 mod harmless;
 mod modules;

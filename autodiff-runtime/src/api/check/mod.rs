@@ -65,8 +65,8 @@ macro_rules! __check_derivatives {
     };
     (@name $function:expr; [$(($held:ident $copy:ident $argument:expr))*]) => {{
         #[allow(unused_imports)]
-        use $crate::__private::check::HoldValue as _;
-        use $crate::__private::check::{Floats, Given, compare, pulled_back, pushed_forward};
+        use $crate::private::check::HoldValue as _;
+        use $crate::private::check::{Floats, Given, compare, pulled_back, pushed_forward};
         $(let $held = Given($argument).hold();)*
         compare(
             &[$((::core::stringify!($argument), $held.floats())),*],

@@ -41,6 +41,7 @@ impl<T> Directed<T> for Shadow<T> {
 
 /// `argument => direction`.
 #[track_caller]
+#[autodiff_macros::unquoted]
 pub fn directed<T: Differentiable, S: Directed<T>>(value: T, direction: T::Tangent) -> Dual<T, S> {
     Dual { shadow: S::from_direction(shadow_from_tangent(&value, &direction, "direction")), value }
 }
@@ -80,6 +81,7 @@ impl<P: Deref<Target = T>, T: ?Sized, S: Undirected<P> + Form<P>> Undirected<P> 
     }
 }
 
+#[autodiff_macros::unquoted]
 pub fn undirected<T, S: Undirected<T>>(value: T) -> Dual<T, S> {
     Dual { shadow: S::undirected(&value), value }
 }

@@ -137,6 +137,7 @@ impl<Record> Default for Input<Record> {
 
 impl<Record> Input<Record> {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
     pub fn seed<T, S: Seed<T, Record = Record>>(&self, value: T) -> Dual<T, S> {
         let (shadow, record) = S::seed(&value);
         self.0.set(Some(record));

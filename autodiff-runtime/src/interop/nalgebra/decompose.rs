@@ -313,7 +313,7 @@ where
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        let (value, lower) = (this.value.l_dirty(), Self::__path_derivative_of_l(Dual { ..this }));
+        let (value, lower) = (this.value.l_dirty(), Self::autodiff_path_derivative_of_l(Dual { ..this }));
         let step = Step::new().moves(Input::of(&lower), || kept(value.shape(), usize::ge));
         let place = Place::allocate(value);
         step.moves(original(&this, value, Reads::All).input, || kept(value.shape(), usize::lt))
@@ -326,7 +326,7 @@ where
         DefaultAllocator: Allocator<D, D>,
     {
         let slot = this.slot();
-        Self::__path_derivative_of_l(slot.place().lend(&this.value))
+        Self::autodiff_path_derivative_of_l(slot.place().lend(&this.value))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

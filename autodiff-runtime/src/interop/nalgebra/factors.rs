@@ -264,8 +264,8 @@ where
             + Reallocator<F, R, C, R, DimMinimum<R, C>>,
     {
         let slot = this.slot();
-        let l = Self::__path_derivative_of_l(slot.place().lend(&this.value));
-        let u = Self::__path_derivative_of_u(slot.place().lend(&this.value));
+        let l = Self::autodiff_path_derivative_of_l(slot.place().lend(&this.value));
+        let u = Self::autodiff_path_derivative_of_u(slot.place().lend(&this.value));
         after_constant(this.value.p().clone(), l, u)
     }
 }
@@ -321,15 +321,15 @@ where
     where
         DefaultAllocator: Allocator<DimMinimum<R, C>, C>,
     {
-        Self::__path_derivative_of_r(this.slot().place().lend(&this.value))
+        Self::autodiff_path_derivative_of_r(this.slot().place().lend(&this.value))
     }
 
     fn unpack(this: Dual<Self>) -> Dual<(OMatrix<F, R, DimMinimum<R, C>>, OMatrix<F, DimMinimum<R, C>, C>)>
     where
         DefaultAllocator: Allocator<R, DimMinimum<R, C>> + Allocator<DimMinimum<R, C>, C>,
     {
-        let q = Self::__path_derivative_of_q(this.slot().place().lend(&this.value));
-        join_pair(q, Self::__path_derivative_of_unpack_r(this))
+        let q = Self::autodiff_path_derivative_of_q(this.slot().place().lend(&this.value));
+        join_pair(q, Self::autodiff_path_derivative_of_unpack_r(this))
     }
 
     /// The rows below those of `R` are in a basis that only the algorithm defines.
@@ -337,7 +337,8 @@ where
         this: Dual<&Self>,
         right: Dual<&mut Matrix<F, R2, C2, S2>>,
     ) -> Dual<()> {
-        let (before, q) = (Operand::of(&borrowed(&right)), Self::__path_derivative_of_q(Dual { ..this }));
+        let (before, q) =
+            (Operand::of(&borrowed(&right)), Self::autodiff_path_derivative_of_q(Dual { ..this }));
         this.value.q_tr_mul(right.value);
         let ((rows, rank), columns) = (q.value.shape(), right.value.ncols());
         let shape = multiplying::<LEFT_TRANSPOSED>(Dyn(rank), Dyn(rows), Dyn(columns));

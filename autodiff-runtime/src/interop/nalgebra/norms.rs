@@ -236,7 +236,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Ma
         S: StorageMut<F, R, C>,
     {
         let (step, length) =
-            (normalization(&share(&this)), complete(Self::__path_derivative_of_norm(share(&this))));
+            (normalization(&share(&this)), complete(Self::autodiff_path_derivative_of_norm(share(&this))));
         this.value.normalize_mut();
         step.finish_in(this);
         length

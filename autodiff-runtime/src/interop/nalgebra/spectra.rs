@@ -236,7 +236,7 @@ where
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        SingularRules::__path_derivative_of_svd(matrix, wants_u, wants_v)
+        SingularRules::autodiff_path_derivative_of_svd(matrix, wants_u, wants_v)
     }
 
     /// `V S⁻¹ Uᵀ B`, through the fields, which the caller may have changed.

@@ -123,7 +123,7 @@ impl<T, const N: usize> FromRule<[T; N]> for SmallVec<[T; N]> {
 impl<T, A: Array<Item = T>> FromRule<Vec<T>> for SmallVec<A> {
     #[inline]
     fn from_dual(source: Dual<Vec<T>>) -> Dual<Self> {
-        Self::__path_derivative_of_from_vec(source)
+        Self::autodiff_path_derivative_of_from_vec(source)
     }
 }
 

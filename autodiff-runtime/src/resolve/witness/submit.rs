@@ -57,7 +57,7 @@ pub fn module_of_companion<const HASH: u64, Handle>() -> Dual<Option<&'static st
 where
     Key<HASH>: Companion<Handle>,
 {
-    Dual::constant(type_name::<Handle>().strip_suffix("::_::__Handle"))
+    Dual::constant(type_name::<Handle>().strip_suffix("::_::AutodiffHandle"))
 }
 
 #[derive(Clone, Copy)]

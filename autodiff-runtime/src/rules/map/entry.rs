@@ -56,7 +56,7 @@ macro_rules! entry_rules {
             }
 
             fn insert(this: Dual<&mut Self>, value: Dual<V>) -> Dual<V> {
-                replace(Self::__path_derivative_of_get_mut(this), value)
+                replace(Self::autodiff_path_derivative_of_get_mut(this), value)
             }
 
             fn remove(this: Dual<Self>) -> Dual<V> {

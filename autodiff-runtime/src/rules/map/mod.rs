@@ -156,7 +156,7 @@ macro_rules! map_rules {
         impl<K: $Key + Hash, V $(, $hasher: BuildHasher)?> ExtendItems<(K, V)> for $map {
             fn extend_items(mut this: Dual<&mut Self>, items: impl Iterator<Item = Dual<(K, V)>>) {
                 for (key, value) in items.map(split_pair) {
-                    Self::__path_derivative_of_insert(reborrow(&mut this), key, value);
+                    Self::autodiff_path_derivative_of_insert(reborrow(&mut this), key, value);
                 }
             }
         }

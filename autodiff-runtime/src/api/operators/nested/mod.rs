@@ -70,6 +70,7 @@ impl Nested {
     }
 
     #[track_caller]
+    #[autodiff_macros::unquoted]
     pub fn seed<T, S: Seed<T>>(&mut self, input: &Input<S::Record>, argument: Outer<T>) -> Dual<T, S> {
         let (first, is_constant) = (next_slot() as u32, argument.is_constant());
         let dual = input.seed(argument.value);

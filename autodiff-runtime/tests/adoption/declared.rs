@@ -1,0 +1,85 @@
+//! Types that a marked module takes from declarations, and names that must not mislead it.
+
+#[autodiff_runtime::differentiable]
+mod plain {
+    pub type Metres = f64;
+    pub const DAMPING: Metres = 0.3;
+
+    pub struct Strut {
+        pub span: Metres,
+        pub joints: i32,
+    }
+
+    pub struct Truss(pub Strut, pub f64);
+
+    impl Strut {
+        const SLACK: f64 = 0.1;
+
+        fn halves(&self) -> (Self, f64) {
+            (Self { span: self.span / 2.0 + Self::SLACK, joints: self.joints + 1 }, self.span.ln())
+        }
+    }
+
+    fn truss_of(span: Metres, load: f64) -> Truss {
+        Truss(Strut { span, joints: 2 }, load)
+    }
+
+    pub fn fields_and_results(x: Metres, y: f64) -> f64 {
+        let mut truss = truss_of(x, y);
+        let (half, log) = truss.0.halves();
+        truss.1 *= half.span.powi(half.joints) * DAMPING;
+        let mut sum = truss.1;
+        sum -= sum * log * {
+            sum += y;
+            sum
+        };
+        sum * truss.0.span
+    }
+
+    cases!(fields_and_results);
+}
+
+#[autodiff_runtime::differentiable]
+mod namesakes {
+    #[derive(Clone, Copy)]
+    pub struct Lever(pub f64, pub f64);
+
+    impl std::ops::Mul<f64> for Lever {
+        type Output = f64;
+        fn mul(self, by: f64) -> f64 {
+            self.0 * by + self.1
+        }
+    }
+
+    pub mod of_floats {
+        pub type Arm = f64;
+        pub const PIVOT: Arm = 2.0;
+
+        pub struct Crane {
+            pub reach: f64,
+        }
+
+        pub fn min(x: f64, y: f64) -> f64 {
+            Crane { reach: x * PIVOT }.reach.min(y)
+        }
+    }
+
+    const PIVOT: Lever = Lever(0.5, 1.0);
+
+    struct Crane {
+        reach: Lever,
+    }
+
+    fn lift<Arm: std::ops::Mul<f64, Output = f64>>(arm: Arm, load: f64) -> f64 {
+        arm * load
+    }
+
+    use std::cmp::min;
+
+    pub fn each_name_has_two_meanings(x: f64, y: f64) -> f64 {
+        let crane: Crane = Crane { reach: Lever(x, y) };
+        crane.reach * x + PIVOT * y + lift(crane.reach, y) * of_floats::min(x, y) + [x, y][min(1, 2)]
+    }
+
+    cases!(each_name_has_two_meanings);
+}
