@@ -44,6 +44,24 @@ impl Curvature {
         }
     }
 
+    /// Those in the operands that vary, or else their factors if one is out of range.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn second_partials(&self, point: Point, [x, y]: [bool; 2]) -> Result<[f64; 3], [[f64; 2]; 3]> {
+        match self {
+            Self::Zero | Self::Size => return Ok([0.0; 3]),
+            Self::Product => return Ok([0.0, f64::from(x && y), 0.0]),
+            _ => {}
+        }
+        let (used, [xx, xy, yy]) =
+            (|pair, is_used| if is_used { pair } else { [0.0; 2] }, self.factors(point));
+        let [xx, xy, yy] = [used(xx, x), used(xy, x && y), used(yy, y)];
+        let is_in_range = |[a, b]: [f64; 2]| a == 0.0 || b == 0.0 || (a * b).is_normal();
+        match is_in_range(xx) && is_in_range(xy) && is_in_range(yy) {
+            true => Ok([scale(xx[0], xx[1]), scale(xy[0], xy[1]), scale(yy[0], yy[1])]),
+            false => Err([xx, xy, yy]),
+        }
+    }
+
     /// Which of its three second partials are not zero everywhere.
     pub(crate) fn pattern(&self) -> [bool; 3] {
         match self {

@@ -27,17 +27,28 @@ pub struct SparseMatrix {
 }
 
 impl SparseMatrix {
-    /// Each row has its columns in order.
-    pub(crate) fn of_rows<'r>(width: usize, rows: impl Iterator<Item = &'r [(u32, f64)]> + Clone) -> Self {
-        let count = rows.clone().map(<[_]>::len).sum();
-        let (columns, values) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut matrix = Self { width, offsets: vec![0], columns, values };
-        for row in rows {
-            matrix.columns.extend(row.iter().map(|&(column, _)| column as usize));
-            matrix.values.extend(row.iter().map(|&(_, value)| value));
-            matrix.offsets.push(matrix.values.len());
-        }
-        matrix
+    /// A matrix that has no rows yet.
+    pub(crate) fn with_room(rows: usize, width: usize, entries: usize) -> Self {
+        let mut offsets = Vec::with_capacity(rows + 1);
+        offsets.push(0);
+        Self { width, offsets, columns: Vec::with_capacity(entries), values: Vec::with_capacity(entries) }
+    }
+
+    /// Adds a row, whose columns ascend, after any empty ones that are missing before it.
+    #[inline]
+    pub(crate) fn set_row(&mut self, position: usize, entries: &[(u32, f64)]) {
+        self.offsets.resize(position + 1, self.values.len());
+        self.columns.extend(entries.iter().map(|&(column, _)| column as usize));
+        self.values.extend(entries.iter().map(|&(_, value)| value));
+        self.offsets.push(self.values.len());
+    }
+
+    /// The matrix with empty rows up to so many, and no more room than it needs.
+    pub(crate) fn finished(mut self, rows: usize) -> Self {
+        self.offsets.resize(rows + 1, self.values.len());
+        self.columns.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self
     }
 
     /// The two triangles of a Hessian differ by rounding, and factorisations want them equal.

@@ -119,7 +119,7 @@ impl Tape {
 
     /// Records a step that saves only `words`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
+    pub(crate) fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
         self.expect_no_kernel();
         assert!(run::has_steps() || run::is_paired(), "a trace has no steps");
         let mut log = self.log.borrow_mut();

@@ -28,6 +28,8 @@ pub(crate) struct Workspace {
     pub(crate) tables: RefCell<Vec<Box<UnsafeCell<Records>>>>,
     #[cfg(feature = "rayon")]
     pub(super) tasks: RefCell<super::task::Tasks>,
+    /// That of the latest operator inside this run, and one that is left from the run before.
+    inner: [Cell<Option<Rc<Workspace>>>; 2],
     /// How many runs in a row have used only a small part of it.
     idle_runs: u32,
 }
@@ -149,6 +151,11 @@ pub(crate) fn with_workspace<R>(use_it: impl FnOnce(&Workspace) -> R) -> R {
     use_it(unsafe { current_workspace().as_ref() })
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_running() -> bool {
+    !CURRENT.get().workspace.is_null()
+}
+
 /// It is apart, so that it is not compiled again for each closure.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn current_workspace() -> NonNull<Workspace> {
@@ -170,12 +177,13 @@ pub(super) fn is_idle(used_bytes: usize, capacity: usize) -> bool {
 impl Lease {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new() -> Self {
-        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::allocate))
+        Self(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::another))
     }
 
-    #[cold]
-    fn allocate() -> Rc<Workspace> {
-        Rc::default()
+    #[inline(never)]
+    fn another() -> Rc<Workspace> {
+        let take = |outer: &Workspace| outer.inner.iter().find_map(Cell::take);
+        is_running().then(|| with_workspace(take)).flatten().unwrap_or_default()
     }
 }
 
@@ -189,7 +197,12 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if Rc::get_mut(&mut self.0).is_some_and(Workspace::reset) {
+        if !Rc::get_mut(&mut self.0).is_some_and(Workspace::reset) {
+            return;
+        }
+        if is_running() {
+            with_workspace(|outer| outer.inner[0].set(Some(self.0.clone())));
+        } else {
             // While the thread is ending there is nothing to keep it for.
             let _ = SPARE.try_with(|spare| spare.set(Some(self.0.clone())));
         }
@@ -219,6 +232,7 @@ impl Workspace {
         self.tables.get_mut().clear();
         self.released.get_mut().clear();
         self.arena.reset();
+        *self.inner[1].get_mut() = self.inner[0].take();
         #[cfg(feature = "rayon")]
         self.tasks.get_mut().reset();
         self.idle_runs < IDLE_RUNS

@@ -5,6 +5,8 @@
 
 use crate::SparseMatrix;
 use crate::real::scale;
+use std::cmp::Reverse;
+use std::iter::zip;
 
 /// `target += weight * source`. Targets are greater than their sources.
 #[derive(Clone, Copy)]
@@ -22,82 +24,149 @@ pub(super) trait Graph {
     fn for_each_backwards(&self, visit: impl FnMut(Edge));
 }
 
-/// The derivatives of the vertices `rows` in the vertices `columns`.
-pub(super) fn eliminate(vertices: usize, graph: &impl Graph, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-    let mut crossings = crossings(vertices, graph, rows.iter().chain(columns).copied());
-    // Each junction's row is a run of `entries`, between two of the `ends`. The first run is empty.
-    let (mut entries, mut ends, mut runs) =
-        (Vec::with_capacity(crossings.len()), vec![0, 0], vec![0_u32; vertices]);
-    let close = |runs: &mut [u32], ends: &mut Vec<usize>, vertex: u32, end: usize| {
-        runs[vertex as usize] = ends.len() as u32 - 1;
-        ends.push(end);
-    };
-    let span = |ends: &[usize], run: u32| ends[run as usize]..ends[run as usize + 1];
-    for (column, &vertex) in (0..).zip(columns) {
-        entries.push((column, 1.0));
-        close(&mut runs, &mut ends, vertex, entries.len());
-    }
-    let mut row = Sum::of_zeros(columns.len());
-    for edges in crossings.chunk_by_mut(|a, b| a.target == b.target) {
-        edges.sort_unstable_by_key(|edge| edge.source);
-        for parallel in edges.chunk_by(|a, b| a.source == b.source) {
-            let weight = parallel.iter().map(|edge| edge.weight).sum();
-            let source = &entries[span(&ends, runs[parallel[0].source as usize])];
-            source.iter().for_each(|&(column, slope)| row.add(column, scale(weight, slope)));
-        }
-        row.touched.sort_unstable();
-        entries.extend(row.drain());
-        close(&mut runs, &mut ends, edges[0].target, entries.len());
-    }
-    drop(crossings);
-    SparseMatrix::of_rows(columns.len(), rows.iter().map(|&row| &entries[span(&ends, runs[row as usize])]))
+/// Memory that a thread keeps, since the first use of a page takes longer than the work on it.
+#[derive(Default)]
+pub(super) struct Scratch {
+    regions: Vec<u32>,
+    /// The edges between junctions, by descending target.
+    crossings: Vec<Edge>,
+    /// The slope of each junction in each other vertex of its region.
+    adjoints: Vec<f64>,
 }
 
-/// The edges between junctions, by target. The `ends` are junctions.
-fn crossings(vertices: usize, graph: &impl Graph, ends: impl Iterator<Item = u32>) -> Vec<Edge> {
-    let mut regions = vec![NONE; vertices];
-    ends.for_each(|end| regions[end as usize] = end);
-    graph.for_each_backwards(|Edge { target, source, .. }| {
-        let (region, known) = (regions[target as usize], &mut regions[source as usize]);
-        if region != NONE && region != *known {
-            *known = if *known == NONE { region } else { source };
-        }
-    });
-    // The slope of each junction in each other vertex of its region.
-    let (mut adjoints, mut crossings) = (vec![0.0; vertices], Vec::new());
-    graph.for_each_backwards(|Edge { target, source, weight }| {
-        let region = regions[target as usize];
-        let weight = if region == target { weight } else { scale(adjoints[target as usize], weight) };
-        match regions[source as usize] == source {
-            _ if region == NONE => {}
-            true => crossings.push(Edge { target: region, source, weight }),
-            false => adjoints[source as usize] += weight,
-        }
-    });
-    crossings.reverse();
-    crossings.sort_unstable_by_key(|edge| edge.target);
-    crossings
-}
-
-/// A dense vector that knows which of its entries were added to.
-struct Sum {
-    values: Vec<Option<f64>>,
-    touched: Vec<u32>,
-}
-
-impl Sum {
-    fn of_zeros(len: usize) -> Self {
-        Self { values: vec![None; len], touched: Vec::new() }
+impl Scratch {
+    pub(super) fn capacity_bytes(&self) -> usize {
+        self.regions.capacity() * size_of::<u32>()
+            + self.crossings.capacity() * size_of::<Edge>()
+            + self.adjoints.capacity() * size_of::<f64>()
     }
 
-    fn add(&mut self, position: u32, term: f64) {
-        *self.values[position as usize].get_or_insert_with(|| {
-            self.touched.push(position);
-            0.0
-        }) += term;
+    /// The derivatives of the vertices `rows` in the vertices `columns`.
+    pub(super) fn eliminate(
+        &mut self,
+        vertices: usize,
+        graph: &impl Graph,
+        rows: &[u32],
+        columns: &[u32],
+    ) -> SparseMatrix {
+        assert!(
+            u32::try_from(vertices + rows.len()).is_ok(),
+            "a sparse matrix can track 2^32 values at most"
+        );
+        let first_row = vertices as u32;
+        self.find_crossings(&WithRows { graph, rows, first_row }, columns);
+        let (mut matrix, mut row) = (
+            SparseMatrix::with_room(rows.len(), columns.len(), self.crossings.len()),
+            Row::of(columns.len()),
+        );
+        // After zero come the columns, and then the runs of `entries`, each between two of the `ends`.
+        let (meanings, width) = (refilled(&mut self.regions, vertices), columns.len() as u32);
+        zip(columns, 1..).for_each(|(&vertex, meaning)| meanings[vertex as usize] = meaning);
+        let (mut entries, mut ends, mut inner) = (Vec::<(u32, f64)>::new(), vec![0], Vec::new());
+        for edges in self.crossings.chunk_by(|a, b| a.target == b.target).rev() {
+            for edge in edges.iter().rev() {
+                match meanings[edge.source as usize] {
+                    0 => {}
+                    meaning if meaning <= width => row.add(meaning - 1, edge.weight),
+                    meaning => inner.push(((meaning - width - 1) as usize, edge.weight)),
+                }
+            }
+            inner.sort_unstable_by_key(|&(run, _)| run);
+            for parallel in inner.chunk_by(|a, b| a.0 == b.0) {
+                let (run, weight) = (parallel[0].0, parallel.iter().map(|&(_, weight)| weight).sum());
+                entries[ends[run]..ends[run + 1]]
+                    .iter()
+                    .for_each(|&(column, slope)| row.add(column, scale(weight, slope)));
+            }
+            inner.clear();
+            if let Some(position) = edges[0].target.checked_sub(first_row) {
+                row.entries.sort_unstable_by_key(|&(column, _)| column);
+                matrix.set_row(position as usize, &row.entries);
+            } else {
+                meanings[edges[0].target as usize] = width + ends.len() as u32;
+                entries.extend(&row.entries);
+                ends.push(entries.len());
+            }
+            row.entries.clear();
+        }
+        matrix.finished(rows.len())
     }
 
-    fn drain(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        self.touched.drain(..).filter_map(|position| Some((position, self.values[position as usize].take()?)))
+    fn find_crossings(&mut self, graph: &WithRows<impl Graph>, columns: &[u32]) {
+        let vertices = graph.first_row as usize + graph.rows.len();
+        let (regions, adjoints) =
+            (refilled(&mut self.regions, vertices), refilled(&mut self.adjoints, vertices));
+        columns
+            .iter()
+            .copied()
+            .chain(graph.first_row..vertices as u32)
+            .for_each(|end| regions[end as usize] = end);
+        graph.for_each_backwards(|Edge { target, source, .. }| {
+            let (region, known) = (regions[target as usize], &mut regions[source as usize]);
+            if region != NONE && region != *known {
+                *known = if *known == NONE { region } else { source };
+            }
+        });
+        let mut crossings = std::mem::take(&mut self.crossings);
+        crossings.clear();
+        graph.for_each_backwards(|Edge { target, source, weight }| {
+            let region = regions[target as usize];
+            let weight = if region == target { weight } else { scale(adjoints[target as usize], weight) };
+            match regions[source as usize] == source {
+                _ if region == NONE => {}
+                true => crossings.push(Edge { target: region, source, weight }),
+                false => adjoints[source as usize] += weight,
+            }
+        });
+        crossings.sort_unstable_by_key(|edge| Reverse(edge.target));
+        self.crossings = crossings;
+    }
+}
+
+fn refilled<T: Clone + Default>(memory: &mut Vec<T>, count: usize) -> &mut [T] {
+    memory.clear();
+    memory.resize(count, T::default());
+    memory
+}
+
+/// A graph with one more vertex for each row, which nothing uses. So rows are finished last, and in order.
+struct WithRows<'g, G> {
+    graph: &'g G,
+    rows: &'g [u32],
+    first_row: u32,
+}
+
+impl<G: Graph> Graph for WithRows<'_, G> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn for_each_backwards(&self, mut visit: impl FnMut(Edge)) {
+        for (position, &source) in self.rows.iter().enumerate().rev().filter(|(_, source)| **source != NONE) {
+            visit(Edge { target: self.first_row + position as u32, source, weight: 1.0 });
+        }
+        self.graph.for_each_backwards(visit);
+    }
+}
+
+/// A sparse row that is being added up.
+struct Row {
+    entries: Vec<(u32, f64)>,
+    /// Where each column is among them, if it is there.
+    positions: Vec<u32>,
+}
+
+impl Row {
+    fn of(width: usize) -> Self {
+        Self { entries: Vec::new(), positions: vec![0; width] }
+    }
+
+    #[inline]
+    fn add(&mut self, column: u32, term: f64) {
+        let position = &mut self.positions[column as usize];
+        match self.entries.get_mut(*position as usize) {
+            Some((found, sum)) if *found == column => *sum += term,
+            _ => {
+                *position = self.entries.len() as u32;
+                self.entries.push((column, term + 0.0));
+            }
+        }
     }
 }

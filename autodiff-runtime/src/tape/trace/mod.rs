@@ -18,7 +18,7 @@ pub(crate) use sparse::unit;
 
 use super::nodes::Node;
 use super::with_tape;
-use crate::real::{Curvature, Point, scale};
+use crate::real::{Curvature, Point};
 use crate::tape::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
 use std::ops::Range;
@@ -135,6 +135,7 @@ pub(super) struct Trace {
     /// One for each node, if the detail has sites.
     evaluations: Vec<Evaluation>,
     latest_site: Site,
+    scratch: elimination::Scratch,
 }
 
 /// An operation, as the path of a full buffer is told of it.
@@ -157,8 +158,8 @@ impl Trace {
     #[inline]
     pub(super) fn note(&mut self, node: &mut Node, operation: Operation) {
         // A NaN toward a constant would only make the sweeps start again.
-        let varies = node.sources.map(|source| source != 0);
-        node.partials = [0, 1].map(|i| if varies[i] { node.partials[i] } else { 0.0 });
+        let (varies, [p, q]) = ([node.sources[0] != 0, node.sources[1] != 0], node.partials);
+        node.partials = [if varies[0] { p } else { 0.0 }, if varies[1] { q } else { 0.0 }];
         let Detail { curvatures, sites, operations, .. } = self.detail.unwrap_or_default();
         if operations {
             self.operations.push((operation.point, operation.curvature));
@@ -177,17 +178,16 @@ impl Trace {
         match operation.curvature {
             Curvature::Product if x_varies && y_varies => Bend::Product,
             Curvature::Zero | Curvature::Size | Curvature::Product => Bend::Zero,
-            curvature => {
-                let (all, is_used) =
-                    (curvature.factors(operation.point), [x_varies, x_varies && y_varies, y_varies]);
-                let factors = [0, 1, 2].map(|i| if is_used[i] { all[i] } else { [0.0; 2] });
-                if factors.iter().all(|&[a, b]| (a * b).is_normal() || a == 0.0 || b == 0.0) {
-                    self.curvatures.push(factors.map(|[a, b]| scale(a, b)));
-                    return Bend::Saved;
+            curvature => match curvature.second_partials(operation.point, [x_varies, y_varies]) {
+                Ok(partials) => {
+                    self.curvatures.push(partials);
+                    Bend::Saved
                 }
-                self.curvatures.extend([1, 0].map(|which| factors.map(|pair| pair[which])));
-                Bend::Factored
-            }
+                Err(factors) => {
+                    self.curvatures.extend([1, 0].map(|which| factors.map(|pair| pair[which])));
+                    Bend::Factored
+                }
+            },
         }
     }
 
@@ -207,6 +207,7 @@ impl Trace {
     #[inline]
     pub(super) fn capacity_bytes(&self) -> usize {
         self.bends.capacity()
+            + self.scratch.capacity_bytes()
             + self.curvatures.capacity() * size_of::<[f64; 3]>()
             + self.operations.capacity() * size_of::<(Point, &Curvature)>()
     }

@@ -4,6 +4,8 @@ use super::{Call, Trace};
 use crate::real::{Curvature, Point};
 use crate::tape::Tape;
 use crate::tape::nodes::Node;
+use std::iter::zip;
+use std::ops::Range;
 
 /// The slot `target` is a function of the slots `sources`, in which 0 stands for a constant.
 #[derive(Clone, Copy)]
@@ -36,13 +38,21 @@ impl Tape {
 impl<'t> Events<'t> {
     /// In the order in which they ran.
     pub(crate) fn iter(self) -> impl DoubleEndedIterator<Item = Event<'t>> {
-        let arithmetic = |(node, &(point, curvature)): (&Node, &(Point, &'static Curvature))| {
-            let (target, sources) = (node.target as usize, node.sources.map(|source| source as usize));
-            Event::Arithmetic(Arithmetic { target, sources, point, curvature })
-        };
-        self.trace.runs(self.nodes.len()).flat_map(move |(run, call)| {
-            let operations = self.nodes[run.clone()].iter().zip(&self.trace.operations[run]);
-            operations.map(arithmetic).chain(call.map(Event::Call))
+        let runs = self.trace.runs(self.nodes.len());
+        runs.flat_map(move |(run, call)| self.run(run).map(Event::Arithmetic).chain(call.map(Event::Call)))
+    }
+
+    /// The same, if there is no call among them.
+    pub(crate) fn arithmetic(
+        self,
+    ) -> Option<impl DoubleEndedIterator<Item = Arithmetic> + ExactSizeIterator> {
+        self.trace.calls.is_empty().then(|| self.run(0..self.nodes.len()))
+    }
+
+    fn run(self, run: Range<usize>) -> impl DoubleEndedIterator<Item = Arithmetic> + ExactSizeIterator {
+        zip(&self.nodes[run.clone()], &self.trace.operations[run]).map(|(node, &(point, curvature))| {
+            let (target, [a, b]) = (node.target as usize, node.sources);
+            Arithmetic { target, sources: [a as usize, b as usize], point, curvature }
         })
     }
 }

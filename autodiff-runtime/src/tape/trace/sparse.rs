@@ -4,7 +4,7 @@
 //! the adjoint of each slot.
 
 use super::Call;
-use super::elimination::{Edge, Graph, eliminate};
+use super::elimination::{Edge, Graph};
 use super::operations::{Arithmetic, Event};
 use crate::SparseMatrix;
 use crate::real::scale;
@@ -37,6 +37,7 @@ impl<'t> Linearised<'t> {
 }
 
 impl Graph for Linearised<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_backwards(&self, mut visit: impl FnMut(Edge)) {
         self.further.iter().rev().copied().for_each(&mut visit);
         let (trace, nodes, mut of_calls) =
@@ -44,8 +45,14 @@ impl Graph for Linearised<'_> {
         for (run, call) in trace.runs(nodes.len()).rev() {
             call.and_then(|_| of_calls.next()).into_iter().flatten().copied().for_each(&mut visit);
             for node in nodes[run].iter().rev() {
-                for (source, partial) in zip(node.sources, node.partials) {
-                    edge(node.target as usize, source as usize, partial).into_iter().for_each(&mut visit);
+                for i in [0, 1] {
+                    if node.sources[i] != 0 {
+                        visit(Edge {
+                            target: node.target,
+                            source: node.sources[i],
+                            weight: node.partials[i],
+                        });
+                    }
                 }
             }
         }
@@ -55,7 +62,14 @@ impl Graph for Linearised<'_> {
 impl Tape {
     /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
     pub(crate) fn sparse_jacobian(&self, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-        eliminate(self.slot_count(), &Linearised::of(self), rows, columns)
+        self.eliminate(self.slot_count(), &Linearised::of(self), rows, columns)
+    }
+
+    fn eliminate(&self, vertices: usize, graph: &Linearised, rows: &[u32], columns: &[u32]) -> SparseMatrix {
+        let mut scratch = std::mem::take(&mut self.trace.borrow_mut().scratch);
+        let matrix = scratch.eliminate(vertices, graph, rows, columns);
+        self.trace.borrow_mut().scratch = scratch;
+        matrix
     }
 
     /// The Hessian of the value in the slot `result` with respect to `columns`.
@@ -71,7 +85,7 @@ impl Tape {
             });
         });
         let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
-        eliminate(2 * slots, &sweep.graph, &rows, columns).symmetrised()
+        self.eliminate(2 * slots, &sweep.graph, &rows, columns).symmetrised()
     }
 }
 

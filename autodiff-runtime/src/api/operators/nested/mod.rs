@@ -4,6 +4,7 @@
 //! outer one. That trace is then swept with [`Real`]s, so the outer operator differentiates the sweep as it would any
 //! other code. It may be an inner one itself. No shadow is seen by two runs, so perturbations cannot be confused.
 
+mod curved;
 mod operands;
 mod replay;
 mod rules;
@@ -108,6 +109,15 @@ impl Nested {
         Replay::new(self.running.finish(), &self.inputs, self.own)
     }
 
+    /// A zero that varies as the value in the slot `result` does, and then its gradient.
+    fn value_and_slopes(self, result: u32) -> Vec<Real> {
+        let trace = self.running.finish();
+        curved::value_and_gradient(&trace.tape, result, &self.inputs, &self.own).unwrap_or_else(|| {
+            let replay = Replay::new(trace, &self.inputs, self.own);
+            [replay.values(&[result]), replay.gradient(result)].concat()
+        })
+    }
+
     /// A run that has taken the gradient of the value in the slot `result`, and the slots of that gradient.
     fn of_gradient(self, result: u32) -> (Self, Vec<u32>) {
         let Self { running, inputs, own, directions } = self;
@@ -144,7 +154,7 @@ impl Nested {
         self.objective(
             result,
             |result, derive| R::derivative(result, |slot| tangents(inputs, &derive(slot))),
-            |run, slot| run.finish().gradient(slot),
+            |run, slot| run.value_and_slopes(slot).split_off(1),
         )
     }
 
@@ -159,10 +169,7 @@ impl Nested {
         self.objective(
             result,
             |result, derive| R::with_derivative(result, |slot| tangents(inputs, &derive(slot)[1..])),
-            |run, slot| {
-                let replay = run.finish();
-                [replay.values(&[slot]), replay.gradient(slot)].concat()
-            },
+            Self::value_and_slopes,
         )
     }
 
