@@ -130,7 +130,7 @@ pub mod check {
 }
 
 // Compiled loops.
-pub use crate::real::{partials, scale};
+pub use crate::real::{dot, partials};
 pub use crate::tape::{Sweep, is_recording};
 
 /// Compiled loops in reverse and forward mode.

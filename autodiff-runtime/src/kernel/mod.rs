@@ -9,12 +9,12 @@ pub mod recorder;
 pub mod stepped;
 
 use crate::shadow::adjust::Follow;
-use crate::shadow::project::referent;
+use crate::shadow::project::{Unknown, referent};
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
 use crate::step::Way;
-use crate::tape::{Sweep, is_recording, new_slots, with_tape};
+use crate::tape::{Sweep, new_slots, with_tape};
 use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
 use std::hint::black_box;
@@ -23,8 +23,8 @@ use std::sync::Arc;
 
 /// A trace needs a node for every operation, a paired run loops of its own, and a watched one every comparison.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_allowed() -> bool {
-    !crate::tape::run::is_tracing() && !crate::tape::run::is_watched()
+pub fn is_allowed(way: Way) -> bool {
+    !way.is_dynamic() || !(crate::tape::run::is_tracing() || crate::tape::run::is_watched())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -164,18 +164,54 @@ impl Array {
     }
 }
 
+/// A sequence of floats, before a kernel is known to be worth its start.
+#[derive(Clone, Copy)]
+pub struct Found {
+    /// There is none if the loop takes it for a constant.
+    place: Option<Place<[Unknown]>>,
+    len: usize,
+    is_narrow: bool,
+}
+
+impl Found {
+    /// Its tangents or its lane. For a lane it must be constant or on the heap.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(self, way: Way) -> Option<Array> {
+        let (Self { len, is_narrow, .. }, constant) = (self, Array { len: self.len, ..Array::CONSTANT });
+        let Some(place) = self.place else { return Some(constant) };
+        if !way.is_recording() {
+            let tangents = if is_narrow {
+                Tangents::of::<f32>(place.cast(), len)
+            } else {
+                Tangents::of::<f64>(place.cast(), len)
+            };
+            return Some(Array { tangents, ..constant });
+        }
+        match place.lane() {
+            Some(Lane { slot, frozen, .. }) => {
+                Some(Array { first_slot: slot as usize, is_frozen: frozen, varies: true, ..constant })
+            }
+            None => place.is_null().then(|| Array { first_slot: sink(len), ..constant }),
+        }
+    }
+}
+
+/// A kernel's arrays, if it can run. `trips` guesses the length of its loop from that of the longest.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn all<const N: usize>(
-    arrays: [Option<Array>; N],
+    found: [Option<Found>; N],
     way: Way,
     trips: impl FnOnce(usize) -> usize,
 ) -> Option<[Array; N]> {
-    let arrays = arrays
-        .iter()
-        .all(Option::is_some)
-        .then(|| std::array::from_fn(|i| arrays[i].unwrap_or(Array::CONSTANT)))?;
-    let longest = arrays.iter().map(|array: &Array| array.len).max().unwrap_or(usize::MAX);
-    (way.is_dynamic() || trips(longest) >= 12).then_some(arrays)
+    let (mut arrays, mut longest) = ([Array::CONSTANT; N], if N == 0 { usize::MAX } else { 0 });
+    for one in &found {
+        longest = longest.max(one.as_ref()?.len);
+    }
+    (way.is_dynamic() || trips(longest) >= 12).then_some(())?;
+    for i in 0..N {
+        arrays[i] = found[i]?.open(way)?;
+    }
+    Some(arrays)
 }
 
 /// One of std's sequences, behind any number of pointers.
@@ -217,28 +253,22 @@ pub trait KnownBase<'a, T: 'a>: Sized {
         Known
     }
 
-    /// Its tangents or its lane, if it has floats. For a lane they must be constant or on the heap.
+    /// There is none unless it has floats.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn array<A: ?Sized + Follow<[T], Via>, Via>(
         self,
         place: Place<A>,
         may_vary: bool,
         is_written: bool,
-    ) -> Option<Array> {
+    ) -> Option<Found> {
         let elements = self.elements();
         let place = A::follow(place).materialise(elements);
-        if !is_float::<T>() || (is_written && place.is_null()) {
-            return None;
-        }
-        let constant = Array { len: elements.len(), ..Array::CONSTANT };
-        match place.lane() {
-            _ if !may_vary => Some(constant),
-            _ if !is_recording() => Some(Array { tangents: Tangents::of(place, elements.len()), ..constant }),
-            Some(Lane { slot, frozen, .. }) => {
-                Some(Array { first_slot: slot as usize, is_frozen: frozen, varies: true, ..constant })
-            }
-            None => place.is_null().then(|| Array { first_slot: sink(elements.len()), ..constant }),
-        }
+        let found = Found {
+            place: may_vary.then_some(place.cast()),
+            len: elements.len(),
+            is_narrow: same_type::<T, f32>(),
+        };
+        (is_float::<T>() && !(is_written && place.is_null())).then_some(found)
     }
 }
 
@@ -257,7 +287,7 @@ pub trait UnknownBase: Sized {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn array<A: ?Sized>(self, _: Place<A>, _: bool, _: bool) -> Option<Array> {
+    fn array<A: ?Sized>(self, _: Place<A>, _: bool, _: bool) -> Option<Found> {
         None
     }
 }

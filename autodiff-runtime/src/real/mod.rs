@@ -22,6 +22,23 @@ pub fn scale(derivative: f64, partial: f64) -> f64 {
     product
 }
 
+/// The sum of such products, with one test for them all.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn dot<const N: usize>(derivatives: [f64; N], partials: [f64; N]) -> f64 {
+    let mut sum = -0.0;
+    for i in 0..N {
+        sum += derivatives[i] * partials[i];
+    }
+    if sum.is_nan() {
+        rarely();
+        sum = -0.0;
+        for i in 0..N {
+            sum += scale(derivatives[i], partials[i]);
+        }
+    }
+    sum
+}
+
 /// [`scale`] if `CAREFUL`, and otherwise a plain product, which differs from it only by being NaN.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {

@@ -129,7 +129,7 @@ impl Emitter<'_> {
         });
         let recorded = recorded(kernel, &outside, &nest, Pass::Saving);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
-        let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed()), quote!());
+        let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed(#way)), quote!());
         if self.is_twice && !kernel.has_length {
             let nest = self.nest(kernel, Pass::Paired);
             let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);

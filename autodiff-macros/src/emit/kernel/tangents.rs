@@ -66,19 +66,26 @@ impl Tangents<'_, '_> {
     /// lets a loop of independent iterations vectorise.
     pub fn chained(&self, operands: &[Operand], rule: &Rule, may_vectorise: bool) -> TokenStream {
         let (rt, partials) = (names::private(), names::hygienic("partials"));
-        let product = if may_vectorise { quote!(kernel::masked) } else { quote!(scale) };
-        let terms =
-            operands.iter().zip(&rule.slopes).enumerate().filter_map(|(position, (operand, slope))| {
-                let tangent = self.read(operand);
-                Some(match slope.as_ref()? {
-                    Slope::Literal(0.0) => quote!(0.0),
-                    Slope::Literal(slope) => {
-                        let slope = Literal::f64_suffixed(*slope);
-                        quote!(#slope * #tangent)
-                    }
-                    _ => quote!(#rt::#product(#tangent, #partials[#position])),
-                })
-            });
+        let (mut terms, mut tangents, mut slopes) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, (operand, slope)) in operands.iter().zip(&rule.slopes).enumerate() {
+            let tangent = self.read(operand);
+            match slope {
+                None => {}
+                Some(Slope::Literal(0.0)) => terms.push(quote!(0.0)),
+                Some(Slope::Literal(slope)) => {
+                    let slope = Literal::f64_suffixed(*slope);
+                    terms.push(quote!(#slope * #tangent));
+                }
+                Some(_) if may_vectorise => {
+                    terms.push(quote!(#rt::kernel::masked(#tangent, #partials[#position])))
+                }
+                Some(_) => {
+                    tangents.push(tangent);
+                    slopes.push(quote!(#partials[#position]));
+                }
+            }
+        }
+        terms.extend((!slopes.is_empty()).then(|| quote!(#rt::dot([#(#tangents),*], [#(#slopes),*]))));
         quote!(-0.0_f64 #(+ #terms)*)
     }
 

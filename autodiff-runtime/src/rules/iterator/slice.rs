@@ -4,6 +4,7 @@
 
 use super::cursor::{Advance, Cursor};
 use super::source::{IntoSource, Source};
+use crate::real::rarely;
 use crate::shadow::project::Elements;
 use crate::shadow::word::Address;
 use crate::shadow::{Dual, Place, Shadow, Slot};
@@ -47,6 +48,7 @@ impl Origin {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn locate<P: Deref>(self, part: &P) -> Shadow<P> {
         if self.shadow.is_null() {
+            rarely();
             return Shadow::zero();
         }
         let offset = (&raw const **part).addr() - self.primal;

@@ -3,7 +3,7 @@
 //! That derivative is the Hessian, which is symmetric. So both modes need only its product with a vector, and take
 //! that in two sweeps of plain floats, where a [replay](super::replay) would record several operations for each.
 
-use crate::real::{rarely, scale};
+use crate::real::{dot, scale};
 use crate::rules::real::Real;
 use crate::shadow::{Dual, Shadow};
 use crate::tape::run::{is_recording, is_tracing};
@@ -117,17 +117,6 @@ fn hessian_product(operations: &[Operation], along: &mut [Along]) {
             along[b].change += dot(vector, [q, xy, yy]);
         }
     }
-}
-
-/// The inner product, in which a zero wins.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn dot<const N: usize>(left: [f64; N], right: [f64; N]) -> f64 {
-    let plain: f64 = (0..N).map(|i| left[i] * right[i]).sum();
-    if plain.is_nan() {
-        rarely();
-        return (0..N).map(|i| scale(left[i], right[i])).sum();
-    }
-    plain
 }
 
 fn pull_back(sweep: &mut Sweep) {
