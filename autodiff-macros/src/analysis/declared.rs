@@ -10,15 +10,22 @@ use crate::syntax::declarations::{Declarations, Declared, Role, words};
 use crate::syntax::function::Function;
 use crate::syntax::names;
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::bare;
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use std::collections::{BTreeMap, HashMap};
+use syn::spanned::Spanned;
+
+pub struct Specimen {
+    pub code: TokenStream,
+    pub taken_for: Type,
+    /// The first place that relies on it.
+    pub span: Span,
+}
 
 pub struct Guesses {
     pub types: Table<Type>,
-    /// What each specimen was taken for, by its spelling.
-    pub specimens: BTreeMap<String, (TokenStream, Type)>,
+    /// By their spelling.
+    pub specimens: BTreeMap<String, Specimen>,
 }
 
 impl Guesses {
@@ -34,7 +41,9 @@ pub fn guess(function: &Function, body: &Body) -> Guesses {
     let Some(outline) = is_plain.then(|| Outline::around(function.name())).flatten() else {
         return Guesses::none(body);
     };
-    let (declarations, owner) = (&outline.declarations, function.home.as_ref().map(|home| &home.ty));
+    let declarations = &outline.declarations;
+    let owner =
+        function.home.as_ref().map_or(Declared::Other, |home| Declared::of(&home.ty, &Declared::Other));
     let mut guesser = Guesser { declarations, owner, locals: HashMap::new(), guesses: Guesses::none(body) };
     for parameter in &body.parameters {
         guesser.bind(&parameter.pattern, parameter.ty.as_ref().and_then(|ty| guesser.spelled(ty)));
@@ -52,7 +61,7 @@ struct Value {
 struct Guesser<'a> {
     declarations: &'a Declarations,
     /// What `Self` means.
-    owner: Option<&'a syn::Type>,
+    owner: Declared,
     locals: HashMap<LocalId, Value>,
     guesses: Guesses,
 }
@@ -70,7 +79,7 @@ impl Guesser<'_> {
         }
         // Whether a call needs its derivative is for rustc to say, which knows what else it may do.
         let value = self.value(expr).filter(|it| expr.as_call().is_none() || self.scalar(it) == Type::Float);
-        self.guesses.types[expr] = value.map(|value| self.relied_on(value)).unwrap_or_default();
+        self.guesses.types[expr] = value.map(|value| self.relied_on(value, expr.span)).unwrap_or_default();
     }
 
     fn bind(&mut self, pattern: &Pattern, whole: Option<Value>) {
@@ -84,7 +93,7 @@ impl Guesser<'_> {
             let found = binding.path.as_ref().zip(whole.clone());
             if let Some(value) = found.and_then(|(path, whole)| path.iter().try_fold(whole, follow)) {
                 self.locals.insert(binding.local, value.clone());
-                self.guesses.types[binding.local] = self.relied_on(value);
+                self.guesses.types[binding.local] = self.relied_on(value, pattern.written.span());
             }
         }
     }
@@ -97,33 +106,20 @@ impl Guesser<'_> {
         }
     }
 
-    fn relied_on(&mut self, value: Value) -> Type {
+    fn relied_on(&mut self, value: Value, span: Span) -> Type {
         let ty = self.scalar(&value);
         if ty != Type::Unknown {
-            self.guesses.specimens.insert(value.specimen.to_string(), (value.specimen, ty.clone()));
+            let specimen = Specimen { code: value.specimen, taken_for: ty.clone(), span };
+            self.guesses.specimens.entry(specimen.code.to_string()).or_insert(specimen);
         }
         ty
     }
 
-    /// A value of this type, unless its spelling is enough.
+    /// A value of this type, unless its spelling says all that is known.
     fn spelled(&self, ty: &syn::Type) -> Option<Value> {
-        match (bare(ty), Declared::of(ty, &Declared::Other)) {
-            (syn::Type::Reference(syn::TypeReference { mutability, elem, .. }), _) => {
-                let Value { ty, specimen } = self.spelled(elem)?;
-                Some(Value {
-                    ty: Declared::Reference(Box::new(ty)),
-                    specimen: quote!((&#mutability #specimen)),
-                })
-            }
-            (syn::Type::Path(named), _) if named.path.is_ident("Self") => {
-                self.spelled(self.owner.filter(|owner| owner.to_token_stream().to_string() != "Self")?)
-            }
-            (_, named @ Declared::Named(_)) => {
-                let rt = names::private();
-                Some(Value { ty: named, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
-            }
-            _ => None,
-        }
+        let (rt, declared) = (names::private(), Declared::of(ty, &self.owner));
+        matches!(peeled(&declared), Declared::Named(_))
+            .then(|| Value { ty: declared, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
     }
 
     fn value(&self, expr: &Expr) -> Option<Value> {
@@ -178,9 +174,7 @@ impl Guesser<'_> {
 
     fn named(&self, role: Role, path: &syn::ExprPath) -> Option<Declared> {
         match words(&path.path).filter(|_| path.qself.is_none())?.as_slice() {
-            [first, name] if first == "Self" => {
-                self.declarations.member(role, &self.spelled(self.owner?)?.ty, name)
-            }
+            [first, name] if first == "Self" => self.declarations.member(role, &self.owner, name),
             words => self.declarations.find(role, words),
         }
     }

@@ -43,7 +43,7 @@ pub struct Facts {
     /// A type parameter has a trait whose `sin` or `max` may be anything, even where the type is `f64`.
     pub has_foreign_bounds: bool,
     /// The expressions by which rustc must check the types that were guessed.
-    pub specimens: Vec<(proc_macro2::TokenStream, types::Type)>,
+    pub specimens: Vec<declared::Specimen>,
 }
 
 pub fn analyse(body: &Body, bounds: &Bounds, guesses: declared::Guesses) -> Facts {

@@ -22,7 +22,7 @@ enum Slope {
     MinusOne,
     Recorded,
     /// The operand is an integer.
-    None,
+    Discrete,
 }
 
 impl<'e> Real<'e> {
@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 call @ Call { callee: Callee::Method { receiver, name, turbofish: None }, .. },
             ) if self.are_floats(&[receiver]) => {
                 let slopes = match name.to_string().as_str() {
-                    "powi" => vec![Slope::Recorded, Slope::None],
+                    "powi" => vec![Slope::Recorded, Slope::Discrete],
                     other => vec![Slope::Recorded; known::real_method_arity(other)?],
                 };
                 (call.operands().count() == slopes.len())
@@ -76,20 +76,24 @@ impl Emitter<'_> {
     pub(super) fn real_into(&mut self, Real { name, operands }: &Real, result: &Held) -> TokenStream {
         let (mut duals, mut varying, mut reverse) = (Vec::new(), 0_u64, Vec::new());
         for (position, &(operand, slope)) in operands.iter().enumerate() {
-            let varies = self.varies(operand) && slope != Slope::None;
-            let held = match slope {
+            let (varies, later) =
+                (self.varies(operand) && slope != Slope::Discrete, &operands[position + 1..]);
+            // A term has the adjoint of its sum, unless an exit may give that register another value to stand for.
+            let is_shared = slope == Slope::One && later.iter().all(|(it, _)| it.exits().is_empty());
+            let held = match is_shared {
                 _ if !varies => None,
-                Slope::One => result.clone(),
-                _ => self.own_register(operand, &operands[position + 1..]).or_else(|| self.register(None)),
+                true => result.clone(),
+                false => self.own_register(operand, later).or_else(|| self.register(None)),
             };
             duals.push(self.coerced_into(operand, &held));
             varying |= u64::from(varies) << position;
             if let (Some(operand), Some(result)) = (&held, result) {
                 let (back, operand, result) = (back(), &operand.adjoint, &result.adjoint);
                 reverse.extend(match slope {
+                    Slope::One if !is_shared => Some(quote!(#operand.gain(&#result);)),
                     Slope::MinusOne => Some(quote!(#operand.lose(&#result);)),
                     Slope::Recorded => Some(quote!(#back.chain(&mut #operand, &#result);)),
-                    Slope::One | Slope::None => None,
+                    Slope::One | Slope::Discrete => None,
                 });
             }
         }

@@ -1,6 +1,7 @@
 //! Names that the passes took at their word. Each block in which they could mean something else has rustc check them.
 
 use super::Emitter;
+use crate::analysis::declared::Specimen;
 use crate::analysis::types::Type;
 use crate::ir::{Block, Callee, Expr, ExprKind, LocalId, Statement};
 use crate::syntax::bounds::Bounds;
@@ -93,13 +94,13 @@ impl Emitter<'_> {
         let mut names = TypeNames::default();
         self.body.parameters.iter().flat_map(|parameter| &parameter.ty).for_each(|ty| names.ty(ty));
         names.expr(&self.body.value);
-        let guessed = self.facts.specimens.iter().map(|(specimen, ty)| {
-            let (rt, span) = (runtime_at(specimen.span()), at(specimen.span()));
-            let kind = if *ty == Type::Float { quote!(f64) } else { quote!(u8) };
-            quote_spanned!(span=> #rt::expect_declared::<_, ::core::primitive::#kind>(&#specimen);)
+        let guessed = self.facts.specimens.iter().map(|Specimen { code, taken_for, span }| {
+            let (rt, kind) =
+                (runtime_at(*span), if *taken_for == Type::Float { quote!(f64) } else { quote!(u8) });
+            quote_spanned!(at(*span)=> #rt::expect_declared::<_, ::core::primitive::#kind>(&#code);)
         });
-        names.0.insert(String::new(), guessed.collect());
-        names.checks()
+        let (spelled, guessed) = (names.checks(), (guessed.len() > 0).then(|| never_run(guessed.collect())));
+        quote!(#spelled #guessed)
     }
 
     pub(super) fn expect_names_of_block(&self, block: &Block) -> TokenStream {

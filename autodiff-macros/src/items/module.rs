@@ -8,7 +8,7 @@ use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
 use crate::syntax::options::{Options, has_mark};
 use crate::syntax::outline::Header;
-use crate::syntax::spelling::{identifiers, last_name, mentions, named};
+use crate::syntax::spelling::{identifiers, is_packed, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -152,10 +152,9 @@ impl Scope {
         attributes: &mut Vec<Attribute>,
         fields: impl Iterator<Item = &'f mut Field>,
     ) {
-        let is_packed = |it: &Attribute| it.path().is_ident("repr") && mentions(it, |word| word == "packed");
         let is_guard =
             self.dropped.contains(&name.to_string()) && self.types[name].iter().any(|word| word == "mut");
-        if attributes.iter().any(is_packed) || is_guard || self.opaque.contains(&name.to_string()) {
+        if is_packed(attributes) || is_guard || self.opaque.contains(&name.to_string()) {
             return;
         }
         let (runtime, usual) = (names::runtime(), format_ident!("{name}Tangent"));

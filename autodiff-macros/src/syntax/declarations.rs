@@ -2,12 +2,10 @@
 //!
 //! A name that could mean two things has none. What is left is still a guess, since a macro may declare anything.
 
-use super::known;
-use super::spelling::{bare, is_float, is_plainly_discrete, mentions};
-use proc_macro2::{TokenStream, TokenTree};
+use super::spelling::{bare, identifiers, is_float, is_packed, is_plainly_discrete, mentions};
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
-use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Member, Signature, UseTree};
+use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Member, Signature, TraitItem, UseTree};
 
 /// A type that outlasts the expansion in which it was read.
 #[derive(Clone, PartialEq)]
@@ -75,6 +73,8 @@ pub struct Declarations {
     imports: Vec<(String, Option<String>)>,
     /// The names that generics, renaming imports and macros may give other meanings.
     doubted: HashSet<String>,
+    /// The members of traits, which may come before a type's own.
+    of_traits: HashSet<String>,
     /// Any name may have another meaning.
     is_open: bool,
 }
@@ -92,6 +92,8 @@ impl Declarations {
     pub fn add(&mut self, item: &Item) {
         let unowned = &Declared::Other;
         match item {
+            // Its fields cannot be borrowed, as their check would.
+            Item::Struct(record) if is_packed(&record.attrs) => self.doubt(&record.ident),
             Item::Struct(record) => {
                 let owner = self.add_type(&record.ident, &record.generics);
                 for (member, field) in record.fields.members().zip(&record.fields) {
@@ -100,10 +102,7 @@ impl Declarations {
             }
             Item::Enum(choice) => {
                 self.add_type(&choice.ident, &choice.generics);
-                choice
-                    .variants
-                    .iter()
-                    .for_each(|it| self.declare(Role::Constant, None, &it.ident, Declared::Other));
+                choice.variants.iter().for_each(|it| self.add_other_value(&it.ident));
             }
             Item::Type(alias) => {
                 self.declare(Role::Type, None, &alias.ident, Declared::of(&alias.ty, unowned))
@@ -117,28 +116,30 @@ impl Declarations {
             Item::Impl(block) if block.trait_.is_none() => self.add_members(block),
             Item::Mod(module) => drop(self.modules.insert(module.ident.to_string())),
             Item::Use(import) => self.add_import(None, &import.tree),
-            Item::Static(syn::ItemStatic { ident, .. })
-            | Item::Trait(syn::ItemTrait { ident, .. })
-            | Item::Union(syn::ItemUnion { ident, .. }) => self.doubt(ident),
+            Item::Trait(declared) => {
+                self.doubt(&declared.ident);
+                self.of_traits.extend(declared.items.iter().filter_map(|member| match member {
+                    TraitItem::Const(it) => Some(it.ident.to_string()),
+                    TraitItem::Fn(it) => Some(it.sig.ident.to_string()),
+                    _ => None,
+                }));
+            }
+            Item::Static(syn::ItemStatic { ident, .. }) | Item::Union(syn::ItemUnion { ident, .. }) => {
+                self.doubt(ident)
+            }
             // The outline reads a macro that is given whole items.
             Item::Macro(call) if syn::parse2::<syn::File>(call.mac.tokens.clone()).is_ok() => {}
-            Item::Macro(_) | Item::ForeignMod(_) => self.doubt_declared_in(item.to_token_stream()),
+            Item::Macro(_) | Item::ForeignMod(_) => {
+                identifiers(item.to_token_stream()).iter().for_each(|name| self.add_other_value(name));
+            }
             _ => {}
         }
     }
 
-    fn doubt_declared_in(&mut self, code: TokenStream) {
-        const DECLARING: &str = "const enum fn ref static struct type";
-        let mut is_declared = false;
-        for token in code {
-            match &token {
-                TokenTree::Group(group) => self.doubt_declared_in(group.stream()),
-                TokenTree::Ident(name) if is_declared => self.doubt(name),
-                _ => {}
-            }
-            is_declared =
-                matches!(token, TokenTree::Ident(word) if known::lists(DECLARING, &word.to_string()));
-        }
+    fn add_other_value(&mut self, name: &Ident) {
+        [Role::Constant, Role::Function]
+            .into_iter()
+            .for_each(|role| self.declare(role, None, name, Declared::Other));
     }
 
     fn add_type(&mut self, name: &Ident, generics: &Generics) -> Declared {
@@ -202,7 +203,9 @@ impl Declarations {
                 None => self.doubt_all(),
             }
         }
-        self.types.retain(|_, _| !self.is_open);
+        if self.is_open {
+            self.types.clear();
+        }
     }
 
     fn is_module(&self, name: &str) -> bool {
@@ -222,7 +225,8 @@ impl Declarations {
     /// That of a type's own constant, function or field.
     pub fn member(&self, role: Role, owner: &Declared, name: &str) -> Option<Declared> {
         let Declared::Named(mut path) = self.resolved(owner)? else { return None };
-        self.types.get(&(role, path.pop(), name.to_owned())).cloned()
+        let is_certain = role == Role::Field || !self.of_traits.contains(name);
+        self.types.get(&(role, path.pop(), name.to_owned())).filter(|_| is_certain).cloned()
     }
 
     /// That of a field of a struct or tuple.
@@ -270,6 +274,7 @@ mod tests {
             ("use other::Real;", false),
             ("use self::F as E;", false),
             ("use other::*;", false),
+            ("sizes!(E = 3);", false),
             ("lazy_static! { static ref E: Table = make(); }", false),
         ] {
             assert_eq!(

@@ -112,3 +112,7 @@ pub fn identifiers(tokens: TokenStream) -> std::collections::HashSet<proc_macro2
     };
     tokens.into_iter().flat_map(of_token).collect()
 }
+
+pub fn is_packed(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|it| it.path().is_ident("repr") && mentions(it, |word| word == "packed"))
+}

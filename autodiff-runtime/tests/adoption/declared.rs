@@ -83,3 +83,55 @@ mod namesakes {
 
     cases!(each_name_has_two_meanings);
 }
+
+#[autodiff_runtime::differentiable]
+mod awkward {
+    #[repr(C, packed)]
+    struct Header(u8, f64);
+
+    struct Row([f64]);
+
+    mod sealed {
+        pub struct Sample(pub f64);
+
+        impl Sample {
+            fn size(&self) -> f64 {
+                self.0
+            }
+
+            pub fn doubled(&self) -> f64 {
+                2.0 * self.size()
+            }
+        }
+    }
+
+    trait Counted {
+        fn size(&self) -> usize;
+    }
+
+    impl Counted for sealed::Sample {
+        fn size(&self) -> usize {
+            3
+        }
+    }
+
+    impl Row {
+        fn head(&self) -> f64 {
+            self.0[0]
+        }
+    }
+
+    fn head_of(row: Option<&Row>) -> f64 {
+        let Some(row) = row else { return 1.0 };
+        let row: &Row = row;
+        row.head()
+    }
+
+    pub fn packed_unsized_and_hidden(x: f64, y: f64) -> f64 {
+        let packed: Header = Header(0, 2.5);
+        let hidden: sealed::Sample = sealed::Sample(x);
+        packed.1 * hidden.doubled() * y * head_of(None) + hidden.size() as f64 + f64::from(packed.0)
+    }
+
+    cases!(packed_unsized_and_hidden);
+}

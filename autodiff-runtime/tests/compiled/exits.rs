@@ -165,7 +165,13 @@ fn an_assertion_in_a_loop(x: f64, y: f64) -> f64 {
     s
 }
 
+#[differentiable]
+fn an_exit_in_the_last_term(x: f64, y: f64) -> f64 {
+    x * x - y + if x > 1.0 { return y * y } else { y }
+}
+
 cases! {
+    an_exit_in_the_last_term
     labels
     question_marks_in_indices
     conditions_with_effects

@@ -265,3 +265,24 @@ fn a_step_of_descent_is_differentiated() {
     assert_eq!(gradient!(after_a_step, 3.0, 0.5), (24.0, 216.0));
     assert_eq!(jvp!(after_a_step, 3.0, 0.5 => 1.0), (36.0, 216.0));
 }
+
+/// Each term is `(3 k x²)² + k x³`.
+#[differentiable]
+fn collocation(k: f64, points: usize) -> f64 {
+    let mut sum = 0.0;
+    for i in 0..points {
+        let (value, slope) = value_and_gradient!(|x: f64| k * x.powi(3), i as f64 / points as f64);
+        sum += slope * slope + value;
+    }
+    sum
+}
+
+#[test]
+fn a_long_loop_of_inner_gradients_is_pulled_back_as_often_as_asked() {
+    let (k, points) = (0.7, 2000);
+    let term = |x: f64| 18.0 * k * x.powi(4) + x.powi(3);
+    let expected: f64 = (0..points).map(|i| term(i as f64 / points as f64)).sum();
+    let (_, pullback) = vjp!(collocation, k, points);
+    let found = [pullback(1.0), pullback(-2.0), jvp!(collocation, k => 1.0, points).1];
+    crate::assert_near(&found, &[expected, -2.0 * expected, expected], 1e-12);
+}

@@ -102,3 +102,16 @@ fn a_dense_matrix_that_cannot_be_allocated_points_here() {
 fn a_hook_is_not_taken_for_a_linear_map() {
     sparse_jacobian!(|x: f64| 100.0 * with_derivative(x, |tangent| tangent.clamp(-1.0, 1.0)), 1.0);
 }
+
+#[test]
+fn a_row_may_be_constant_an_input_or_a_part_of_another() {
+    #[differentiable]
+    fn rows(x: &[f64]) -> [f64; 6] {
+        let product = x[0] * x[2];
+        [1.0, product + x[1], x[2], product, product, 0.0]
+    }
+    let entries = Vec::from_iter(sparse_jacobian!(rows, &[2.0, 3.0, 5.0]).entries());
+    let of_product = |row| [(row, 0, 5.0), (row, 2, 2.0)];
+    let first = [(1, 0, 5.0), (1, 1, 1.0), (1, 2, 2.0), (2, 2, 1.0)];
+    assert_eq!(entries, [&first[..], &of_product(3), &of_product(4)].concat());
+}

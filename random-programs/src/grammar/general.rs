@@ -21,6 +21,7 @@ const REAL: &[Rule] = &[
     (1, "f64::`sin|tanh`(`real`)"),
     (20, "`place`"),
     (2, "({ `statement``real` })"),
+    (2, "`r?return`(`real` + (if `test` { $r `real` } else { `real` }))"),
     (1, "(match `index` { 0 => `real`, 1 | 2 if `test` => `real`, _ => `place` })"),
     (1, "('$l: { `sealed`if `test` { break '$l `real`; } `update``real` })"),
     (

@@ -59,7 +59,8 @@ impl Scratch {
             SparseMatrix::with_room(rows.len(), columns.len(), self.crossings.len()),
             Row::of(columns.len()),
         );
-        // After zero come the columns, and then the runs of `entries`, each between two of the `ends`.
+        // A junction's meaning is 0 if its row is empty, one more than its column if it is an input, and otherwise
+        // past those by the number of its run of `entries`. Each run lies between two of the `ends`.
         let (meanings, width) = (refilled(&mut self.regions, vertices), columns.len() as u32);
         zip(columns, 1..).for_each(|(&vertex, meaning)| meanings[vertex as usize] = meaning);
         let (mut entries, mut ends, mut inner) = (Vec::<(u32, f64)>::new(), vec![0], Vec::new());
@@ -165,6 +166,7 @@ impl Row {
             Some((found, sum)) if *found == column => *sum += term,
             _ => {
                 *position = self.entries.len() as u32;
+                // Adding zero turns -0.0 into 0.0, which a dense matrix has there.
                 self.entries.push((column, term + 0.0));
             }
         }

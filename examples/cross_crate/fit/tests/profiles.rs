@@ -19,12 +19,15 @@ fn expect_fit(program: &mut Command) {
     assert!(printed.contains("log likelihood -181.7879 for 150 irises"), "{printed}");
 }
 
-/// Both optimised builds share one folder, and so one build of the macros.
-fn optimised(lto: &str) -> Command {
+/// The program in release, with these flags. Its libraries hold both machine code and bitcode, and so are built once.
+fn optimised(flags: &[&str]) -> Command {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("profiles");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--release", "--package", "fit", "--target-dir"]);
-    cargo.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("profiles")).env("CARGO_PROFILE_RELEASE_LTO", lto);
     cargo
+        .args(["rustc", "--quiet", "--release", "--package", "fit", "--bin", "fit", "--target-dir"])
+        .arg(&target);
+    assert!(cargo.arg("--").args(flags).env("RUSTFLAGS", "-Cembed-bitcode=yes").status().unwrap().success());
+    Command::new(target.join("release/fit"))
 }
 
 #[test]
@@ -35,6 +38,6 @@ fn in_debug() {
 #[test]
 fn in_release_and_with_fat_lto() {
     // One after the other, since they write the same executable.
-    expect_fit(&mut optimised("false"));
-    expect_fit(&mut optimised("fat"));
+    expect_fit(&mut optimised(&[]));
+    expect_fit(&mut optimised(&["-Clto=fat"]));
 }

@@ -12,7 +12,7 @@ use crate::tape::{Sweep, Tape, new_slots, with_tape};
 use std::iter::{once, zip};
 
 /// The slots of an operation's result and of its operands, its partials, and its second partials times its adjoint.
-/// The latest operation comes first.
+/// They are floats so that the log can hold them. The latest operation comes first.
 type Operation = [f64; 7];
 
 /// Two slots in the bits of one float, which is only moved.
@@ -40,7 +40,9 @@ pub(super) fn value_and_gradient(
     inputs: &[Real],
     own: &[u32],
 ) -> Option<Vec<Real>> {
-    (!is_tracing()).then_some(())?;
+    if is_tracing() {
+        return None;
+    }
     with_tape(|tape| {
         let mut log = tape.log.borrow_mut();
         let (start, slots) = (log.held.len(), trace.slot_count());
