@@ -242,8 +242,18 @@ impl<'f> Siblings<'f> {
         let (rt, function, signature) = (names::private(), self.function, &self.signature);
         let (mut generics, mut inputs, mut prologue) = (signature.generics.clone(), Vec::new(), quote!());
         if let Some(receiver) = function.receiver() {
-            let (written, shadow, ty) =
-                (function.signature.inputs.first(), &signature.names[0], &receiver.ty);
+            let (mut written, shadow, mut ty) = (
+                function.signature.inputs.first().to_token_stream(),
+                &signature.names[0],
+                receiver.ty.clone(),
+            );
+            // A receiver such as `&Rc<Self>` is named twice, and must have one lifetime.
+            if !self.borrows_receiver() && quote!(#ty).to_string().contains('&') {
+                let pattern = &receiver.pattern;
+                generics.params.insert(0, parse_quote!('__self));
+                Elided(&parse_quote!('__self)).visit_type_mut(&mut ty);
+                written = quote!(#pattern: #ty);
+            }
             let (this, key, identity) =
                 (receiver.name(), names::key(&function.name().to_string()), &self.identity);
             let (form, place) = match (function.borrows_self(), self.owner) {

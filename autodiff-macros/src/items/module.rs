@@ -8,7 +8,7 @@ use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
 use crate::syntax::options::{Options, has_mark};
 use crate::syntax::outline::Header;
-use crate::syntax::spelling::{identifiers, is_packed, last_name, mentions, named};
+use crate::syntax::spelling::{identifiers, is_packed, is_unsized, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -154,7 +154,9 @@ impl Scope {
     ) {
         let is_guard =
             self.dropped.contains(&name.to_string()) && self.types[name].iter().any(|word| word == "mut");
-        if is_packed(attributes) || is_guard || self.opaque.contains(&name.to_string()) {
+        let fields = Vec::from_iter(fields);
+        let is_unsized = fields.last().is_some_and(|last| is_unsized(&last.ty));
+        if is_packed(attributes) || is_guard || is_unsized || self.opaque.contains(&name.to_string()) {
             return;
         }
         let (runtime, usual) = (names::runtime(), format_ident!("{name}Tangent"));

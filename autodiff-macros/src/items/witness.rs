@@ -11,7 +11,7 @@ use crate::syntax::function::{Function, Home, Parameter};
 use crate::syntax::known;
 use crate::syntax::lifetimes::with_lifetime;
 use crate::syntax::names::{self, private};
-use crate::syntax::spelling::{bare, last_name, mentions, named};
+use crate::syntax::spelling::{bare, is_unsized, last_name, mentions};
 use crate::syntax::tokens::never_run;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -152,11 +152,9 @@ fn derivative_call(
         return Some(quote!(#rt::#rule(#(#names),*)));
     }
     // A trait's derivatives are called by path only on sized types.
-    let is_unsized = matches!(bare(&home.ty), Type::Slice(_) | Type::TraitObject(_))
-        || named(&home.ty).is_some_and(|(name, _)| name == "str");
     let mut path: syn::TypePath = parse_quote!(#original);
     path.path.segments.last_mut()?.ident = names::path_derivative(function.name());
-    (!is_unsized).then(|| quote!(#path(#arguments)))
+    (!is_unsized(&home.ty)).then(|| quote!(#path(#arguments)))
 }
 
 /// The result as it can be spelled outside the impl. An associated type may hide a borrow, so it counts as one.

@@ -116,3 +116,8 @@ pub fn identifiers(tokens: TokenStream) -> std::collections::HashSet<proc_macro2
 pub fn is_packed(attributes: &[syn::Attribute]) -> bool {
     attributes.iter().any(|it| it.path().is_ident("repr") && mentions(it, |word| word == "packed"))
 }
+
+pub fn is_unsized(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_))
+        || named(ty).is_some_and(|(name, _)| name == "str")
+}

@@ -283,3 +283,22 @@ fn an_alias_may_hide_borrowed_keys() {
     let name = String::from("prime");
     assert_eq!(gradient!(|x: f64| rate_of(&Rates::from([(name.as_str(), x * x)]), "prime"), 3.0), 6.0);
 }
+
+#[autodiff_runtime::differentiable]
+mod receivers {
+    use std::rc::Rc;
+
+    struct Node(f64);
+
+    impl Node {
+        fn squared(self: &Rc<Self>) -> f64 {
+            self.0 * self.0
+        }
+    }
+
+    pub fn a_borrowed_pointer(x: f64, y: f64) -> f64 {
+        Rc::new(Node(x * y)).squared()
+    }
+
+    cases!(a_borrowed_pointer);
+}
