@@ -39,7 +39,7 @@ pub fn dot<const N: usize>(derivatives: [f64; N], partials: [f64; N]) -> f64 {
     sum
 }
 
-/// [`scale`] if `CAREFUL`, and otherwise a plain product, which differs from it only by being NaN.
+/// `scale` if `CAREFUL`, and otherwise a plain product, which differs from it only by being NaN.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn times<const CAREFUL: bool>(adjoint: f64, slope: f64) -> f64 {
     if CAREFUL { scale(adjoint, slope) } else { adjoint * slope }
