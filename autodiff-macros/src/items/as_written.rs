@@ -41,7 +41,8 @@ pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature
     let is_of_std = function.home.iter().filter_map(|home| home.of_trait.as_ref()).any(is_known);
     if is_of_std && function.signature.generics.type_params().count() > 0 {
         let (refusal, output) = (refusal(quote!(false)), &signature.output);
-        return quote!(#refusal #rt::Tag::<#output>.conjure());
+        let terms = &signature.names[0];
+        return quote!(#refusal #rt::tracked(#terms); #rt::Tag::<#output>.conjure());
     }
     call_after(refusal(are_constant(function, signature)), function, signature)
 }

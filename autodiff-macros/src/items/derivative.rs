@@ -41,6 +41,9 @@ pub fn statements(
 ) -> TokenStream {
     if function.options.is_unreached {
         return as_written::unreached(function, signature);
+    } else if is_only_linted() {
+        let obstacle = syn::Error::new(function.name().span(), "clippy has skipped its derivative");
+        return as_written::despite(&obstacle, function, signature);
     }
     let (rt, errors_before) = (names::private(), errors.count());
     let body = lower::function(function, block, errors);
@@ -92,6 +95,11 @@ pub fn statements(
     let call =
         call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
     if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) }
+}
+
+/// Whether this is `cargo clippy -- --cfg autodiff_skip`. A derivative allows every lint, and is most of clippy's work.
+fn is_only_linted() -> bool {
+    std::env::var("CLIPPY_ARGS").is_ok_and(|arguments| arguments.contains("autodiff_skip"))
 }
 
 /// The call of a unit that has these statements. It captures nothing, so the receiver is one more argument.

@@ -59,8 +59,7 @@ macro_rules! rows {
         #[test]
         fn $name() {
             struct Table;
-            // Clippy reads the rows as written. Their derivatives allow every lint, and would take it minutes.
-            #[cfg_attr(not(clippy), differentiable)]
+            #[differentiable]
             impl $crate::harness::Functions for Table {
                 fn call(&self, row: usize, floats: &[f64]) -> Vec<f64> {
                     let mut before: usize = row;
