@@ -38,13 +38,17 @@ pub fn despite(obstacle: &syn::Error, function: &Function, signature: &Signature
         quote!(#call;)
     };
     // The derivative of `sum` or `from_iter` lacks the original's type parameter.
-    let is_of_std = function.home.iter().filter_map(|home| home.of_trait.as_ref()).any(is_known);
-    if is_of_std && function.signature.generics.type_params().count() > 0 {
+    if is_of_std(function) && function.signature.generics.type_params().count() > 0 {
         let (refusal, output) = (refusal(quote!(false)), &signature.output);
-        let terms = &signature.names[0];
-        return quote!(#refusal #rt::tracked(#terms); #rt::Tag::<#output>.conjure());
+        let terms =
+            signature.names.iter().zip(&signature.forms).filter(|it| *it.1 == Form::Items).map(|it| it.0);
+        return quote!(#refusal #(#rt::tracked(#terms);)* #rt::Tag::<#output>.conjure());
     }
     call_after(refusal(are_constant(function, signature)), function, signature)
+}
+
+fn is_of_std(function: &Function) -> bool {
+    function.home.iter().filter_map(|home| home.of_trait.as_ref()).any(is_known)
 }
 
 /// Whether its signature leaves a float no way out: not in the bits of its result, nor from one argument into another.
@@ -84,7 +88,12 @@ fn are_constant(function: &Function, signature: &Signature) -> TokenStream {
 }
 
 fn call_after(checks: TokenStream, function: &Function, signature: &Signature) -> TokenStream {
-    let (rt, path, safety) = (names::private(), overriding::own_path(function), &function.signature.safety);
+    // The rule of `impl Add for &T` gives each operand a lifetime of its own, and the original wants the shorter.
+    let path = match is_of_std(function) && function.receiver().is_some() {
+        true => overriding::original(function, Some(&syn::parse_quote!(_))),
+        false => overriding::own_path(function),
+    };
+    let (rt, safety) = (names::private(), &function.signature.safety);
     let (rule, turbofish) =
         (overriding::prologue(function, signature), turbofish(&function.signature.generics));
     let values =

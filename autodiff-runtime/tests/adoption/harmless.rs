@@ -134,3 +134,33 @@ fn a_marked_impl_may_build_a_type_without_a_tangent_until_that_would_lose_a_slop
     assert_eq!(Order(2.0).receipt().total, 2.0);
     gradient!(|x: f64| Order(x).receipt().total, 2.0);
 }
+
+macro_rules! twice {
+    ($x:expr) => {
+        2.0 * $x
+    };
+}
+
+#[autodiff_runtime::differentiable]
+mod operators {
+    #[derive(Clone, Copy)]
+    pub struct Mass(pub f64);
+
+    impl std::ops::Add for &Mass {
+        type Output = Mass;
+        fn add(self, other: Self) -> Mass {
+            Mass(self.0 + twice!(other.0))
+        }
+    }
+
+    impl std::iter::Sum<f64> for Mass {
+        fn sum<I: Iterator<Item = f64>>(terms: I) -> Self {
+            Mass(twice!(terms.sum::<f64>()))
+        }
+    }
+
+    #[test]
+    fn those_of_std_may_hold_what_has_no_derivative() {
+        assert_eq!((&Mass(1.0) + &[2.0].into_iter().sum::<Mass>()).0, 9.0);
+    }
+}
