@@ -17,6 +17,7 @@ pub mod kmeans;
 pub mod llsq;
 pub mod lse;
 pub mod lstm;
+pub mod natural;
 pub mod ode;
 pub mod particle;
 pub mod pendulum;
@@ -24,6 +25,7 @@ pub mod saddle;
 pub mod stencil;
 
 use crate::case::{Builder, Case};
+use natural::{formula, ratings, rope, terrain, yields};
 
 /// A workload at one size.
 pub struct Benchmark {
@@ -58,6 +60,11 @@ pub const BENCHMARKS: &[Benchmark] = &[
     standard("stencil 128x128 s=50", || Builder::new(stencil::Stencil { side: 128, steps: 50 }).build()),
     standard("pendulum", || Builder::new(pendulum::Pendulum).build()),
     standard("dot n=10000", || Builder::new(dot::Dot { n: 10_000 }).iterated().build()),
+    standard("rope n=5000", || Builder::new(rope::Rope { knots: 5000 }).build()),
+    standard("yields n=2000", || Builder::new(yields::Bonds { count: 2000 }).build()),
+    standard("formula n=500", || Builder::new(formula::Fit::new(6, 500)).build()),
+    standard("terrain 200x200", || Builder::new(terrain::Terrain { side: 200 }).build()),
+    standard("ratings n=20000", || Builder::new(ratings::Ratings::new(300, 20_000)).build()),
     large("gmm d=64 k=100", || Builder::new(gmm::Gmm::new(64, 100, 1000)).build()),
     large("llsq n=81960", || Builder::new(llsq::Llsq { m: 128, n: 81_960 }).build()),
     large("lse n=6400000", || Builder::new(lse::Lse { n: 6_400_000 }).build()),
