@@ -63,8 +63,8 @@ pub use inventory::submit;
 // What enforces the macros' assumptions.
 pub use crate::assumptions::checks::{
     VaryingValueNeedsWithoutDerivative, answered, expect_constant_bits, expect_constant_item,
-    expect_constants, expect_declared, expect_marked, expect_named, expect_stateless, first, second,
-    unreached,
+    expect_constants, expect_declared, expect_marked, expect_named, expect_stateless, first, output_of,
+    second, unreached,
 };
 pub use crate::assumptions::hiding::{
     Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,

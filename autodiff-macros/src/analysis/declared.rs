@@ -5,13 +5,13 @@
 
 use super::Table;
 use super::types::Type;
-use crate::ir::{Body, Callee, Expr, ExprKind, LocalId, Pattern, Statement, Step};
+use crate::ir::{Binding, Body, Callee, Expr, ExprKind, LocalId, Pattern, Statement, Step};
 use crate::syntax::declarations::{Declarations, Declared, Role, words};
 use crate::syntax::function::Function;
 use crate::syntax::names;
 use crate::syntax::outline::Outline;
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashMap};
 use syn::spanned::Spanned;
 
@@ -44,7 +44,8 @@ pub fn guess(function: &Function, body: &Body) -> Guesses {
     let declarations = &outline.declarations;
     let owner =
         function.home.as_ref().map_or(Declared::Other, |home| Declared::of(&home.ty, &Declared::Other));
-    let mut guesser = Guesser { declarations, owner, locals: HashMap::new(), guesses: Guesses::none(body) };
+    let mut guesser =
+        Guesser { body, declarations, owner, locals: HashMap::new(), guesses: Guesses::none(body) };
     for parameter in &body.parameters {
         guesser.bind(&parameter.pattern, parameter.ty.as_ref().and_then(|ty| guesser.spelled(ty)));
     }
@@ -59,6 +60,7 @@ struct Value {
 }
 
 struct Guesser<'a> {
+    body: &'a Body,
     declarations: &'a Declarations,
     /// What `Self` means.
     owner: Declared,
@@ -77,37 +79,67 @@ impl Guesser<'_> {
                 self.bind(&binding.pattern, value);
             }
         }
+        match &expr.kind {
+            ExprKind::Let(pattern, scrutinee) => self.bind(pattern, self.value(scrutinee)),
+            ExprKind::Match(scrutinee, arms) => {
+                arms.iter().for_each(|arm| self.bind(&arm.pattern, self.value(scrutinee)))
+            }
+            _ => {}
+        }
         // Whether a call needs its derivative is for rustc to say, which knows what else it may do.
-        let value = self.value(expr).filter(|it| expr.as_call().is_none() || self.scalar(it) == Type::Float);
+        let value =
+            self.value(expr).filter(|it| expr.as_call().is_none() || self.scalar(&it.ty) == Type::Float);
         self.guesses.types[expr] = value.map(|value| self.relied_on(value, expr.span)).unwrap_or_default();
     }
 
     fn bind(&mut self, pattern: &Pattern, whole: Option<Value>) {
-        for binding in pattern.bindings.iter().filter(|it| it.by_reference.is_none() && !it.may_be_constant) {
-            let follow = |value: Value, step: &Step| match (step, self.declarations.resolved(&value.ty)?) {
-                (Step::Field { name, .. }, Declared::Tuple(_)) => {
-                    self.field(value, &syn::parse_str(name).ok()?)
-                }
-                _ => None,
+        let (Some(Value { ty, specimen }), written) = (whole, &pattern.written) else { return };
+        for binding in &pattern.bindings {
+            let Some(ty) = self.bound(binding, ty.clone()) else { continue };
+            let name = &self.body.local(binding.local).name;
+            let specimen = match binding.path.as_deref() {
+                Some([]) => specimen.clone(),
+                _ => quote!((match #specimen { #written => #name, _ => loop {} })),
             };
-            let found = binding.path.as_ref().zip(whole.clone());
-            if let Some(value) = found.and_then(|(path, whole)| path.iter().try_fold(whole, follow)) {
-                self.locals.insert(binding.local, value.clone());
-                self.guesses.types[binding.local] = self.relied_on(value, pattern.written.span());
-            }
+            let value = Value { ty, specimen };
+            self.locals.insert(binding.local, value.clone());
+            self.guesses.types[binding.local] = self.relied_on(value, written.span());
         }
     }
 
-    fn scalar(&self, value: &Value) -> Type {
-        match self.declarations.resolved(&value.ty) {
+    /// The type of a variable in a pattern for this one. A part that is matched through a reference is borrowed.
+    fn bound(&self, binding: &Binding, mut ty: Declared) -> Option<Declared> {
+        let (local, mut borrow) = (self.body.local(binding.local), None);
+        for step in binding.path.as_ref().filter(|_| binding.by_reference.is_none())? {
+            let Step::Field { variant, name } = step else { return None };
+            while let Declared::Reference { is_mutable, referent } = self.declarations.resolved(&ty)? {
+                (ty, borrow) = (*referent, Some(is_mutable && borrow != Some(false)));
+            }
+            ty = self.declarations.field(&ty, variant, name)?;
+        }
+        let is_variable = self.declarations.is_unused(Role::Constant, &local.name.to_string());
+        match borrow {
+            _ if binding.may_be_constant && !is_variable => None,
+            None => Some(ty),
+            Some(is_mutable) => (!local.is_mutable).then(|| ty.borrowed(is_mutable)),
+        }
+    }
+
+    fn scalar(&self, ty: &Declared) -> Type {
+        match self.declarations.resolved(ty) {
             Some(Declared::Float) => Type::Float,
             Some(Declared::Discrete) => Type::Discrete,
+            Some(Declared::Reference { is_mutable: false, referent })
+                if self.declarations.resolved(&referent) == Some(Declared::Float) =>
+            {
+                Type::Reference { is_mutable: false, referent: Box::new(Type::Float) }
+            }
             _ => Type::Unknown,
         }
     }
 
     fn relied_on(&mut self, value: Value, span: Span) -> Type {
-        let ty = self.scalar(&value);
+        let ty = self.scalar(&value.ty);
         if ty != Type::Unknown {
             let specimen = Specimen { code: value.specimen, taken_for: ty.clone(), span };
             self.guesses.specimens.entry(specimen.code.to_string()).or_insert(specimen);
@@ -118,7 +150,7 @@ impl Guesser<'_> {
     /// A value of this type, unless its spelling says all that is known.
     fn spelled(&self, ty: &syn::Type) -> Option<Value> {
         let (rt, declared) = (names::private(), Declared::of(ty, &self.owner));
-        matches!(peeled(&declared), Declared::Named(_))
+        matches!(peeled(&declared), Declared::Named(_) | Declared::Fallible(..))
             .then(|| Value { ty: declared, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
     }
 
@@ -129,9 +161,23 @@ impl Guesser<'_> {
                 Some(Value { ty: self.named(Role::Constant, path)?, specimen: quote!(#path) })
             }
             ExprKind::Cast(_, ty) => self.spelled(ty),
-            ExprKind::Field(base, member) => self.field(self.value(base)?, member),
+            ExprKind::Field(base, member) => {
+                let Value { ty, specimen } = self.value(base)?;
+                let ty = self.declarations.field(peeled(&ty), "", &member.to_token_stream().to_string())?;
+                Some(Value { ty, specimen: quote!((#specimen.#member)) })
+            }
+            ExprKind::Try { operand, .. } => {
+                let (rt, Value { ty, specimen }) = (names::private(), self.value(operand)?);
+                Some(Value {
+                    ty: self.declarations.output(&ty)?,
+                    specimen: quote!(#rt::output_of(#specimen)),
+                })
+            }
+            ExprKind::Block(None, block) => self.joined(block.tail.as_deref()),
+            ExprKind::Match(_, arms) => self.joined(arms.iter().map(|arm| &arm.body)),
             ExprKind::Deref(pointer) => {
-                let Value { ty: Declared::Reference(ty), specimen } = self.value(pointer)? else {
+                let Value { ty: Declared::Reference { referent: ty, .. }, specimen } = self.value(pointer)?
+                else {
                     return None;
                 };
                 Some(Value { ty: *ty, specimen: quote!((*#specimen)) })
@@ -139,10 +185,7 @@ impl Guesser<'_> {
             ExprKind::Borrow { is_mutable, place } => {
                 let (Value { ty, specimen }, mutability) =
                     (self.value(place)?, is_mutable.then(|| quote!(mut)));
-                Some(Value {
-                    ty: Declared::Reference(Box::new(ty)),
-                    specimen: quote!((&#mutability #specimen)),
-                })
+                Some(Value { ty: ty.borrowed(*is_mutable), specimen: quote!((&#mutability #specimen)) })
             }
             ExprKind::Call(call) => {
                 let (ty, callee) = match &call.callee {
@@ -165,11 +208,10 @@ impl Guesser<'_> {
         }
     }
 
-    fn field(&self, Value { ty, specimen }: Value, member: &syn::Member) -> Option<Value> {
-        Some(Value {
-            ty: self.declarations.field(peeled(&ty), member)?,
-            specimen: quote!((#specimen.#member)),
-        })
+    /// The value of the first alternative that has one. Only a pointer could be coerced to another type.
+    fn joined<'e>(&self, alternatives: impl IntoIterator<Item = &'e Expr>) -> Option<Value> {
+        let value = alternatives.into_iter().find_map(|it| self.value(it))?;
+        (!matches!(self.declarations.resolved(&value.ty)?, Declared::Reference { .. })).then_some(value)
     }
 
     fn named(&self, role: Role, path: &syn::ExprPath) -> Option<Declared> {
@@ -181,5 +223,5 @@ impl Guesser<'_> {
 }
 
 fn peeled(ty: &Declared) -> &Declared {
-    if let Declared::Reference(referent) = ty { peeled(referent) } else { ty }
+    if let Declared::Reference { referent, .. } = ty { peeled(referent) } else { ty }
 }

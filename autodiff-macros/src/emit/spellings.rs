@@ -95,9 +95,15 @@ impl Emitter<'_> {
         self.body.parameters.iter().flat_map(|parameter| &parameter.ty).for_each(|ty| names.ty(ty));
         names.expr(&self.body.value);
         let guessed = self.facts.specimens.iter().map(|Specimen { code, taken_for, span }| {
-            let (rt, kind) =
-                (runtime_at(*span), if *taken_for == Type::Float { quote!(f64) } else { quote!(u8) });
-            quote_spanned!(at(*span)=> #rt::expect_declared::<_, ::core::primitive::#kind>(&#code);)
+            let (rt, kind) = (
+                runtime_at(*span),
+                match taken_for {
+                    Type::Float => quote!(::core::primitive::f64),
+                    Type::Discrete => quote!(::core::primitive::u8),
+                    _ => quote!(&::core::primitive::f64),
+                },
+            );
+            quote_spanned!(at(*span)=> #rt::expect_declared::<_, #kind>(&#code);)
         });
         let (spelled, guessed) = (names.checks(), (guessed.len() > 0).then(|| never_run(guessed.collect())));
         quote!(#spelled #guessed)

@@ -2,10 +2,10 @@
 //!
 //! A name that could mean two things has none. What is left is still a guess, since a macro may declare anything.
 
-use super::spelling::{bare, identifiers, is_float, is_packed, is_plainly_discrete, mentions};
+use super::spelling::{bare, identifiers, is_float, is_packed, is_plainly_discrete, last_name, mentions};
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
-use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Member, Signature, TraitItem, UseTree};
+use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Signature, TraitItem, UseTree};
 
 /// A type that outlasts the expansion in which it was read.
 #[derive(Clone, PartialEq)]
@@ -13,7 +13,12 @@ pub enum Declared {
     Float,
     Discrete,
     Named(Vec<String>),
-    Reference(Box<Declared>),
+    Reference {
+        is_mutable: bool,
+        referent: Box<Declared>,
+    },
+    /// An `Option` or a `Result`, by the first word of its path, with what `?` gives.
+    Fallible(String, Box<Declared>),
     Tuple(Vec<Declared>),
     Other,
 }
@@ -23,15 +28,29 @@ impl Declared {
     pub fn of(ty: &syn::Type, owner: &Self) -> Self {
         match bare(ty) {
             _ if is_float(ty) => Self::Float,
-            syn::Type::Reference(to) => Self::Reference(Box::new(Self::of(&to.elem, owner))),
+            syn::Type::Reference(to) => Self::of(&to.elem, owner).borrowed(to.mutability.is_some()),
             syn::Type::Tuple(of) => Self::Tuple(of.elems.iter().map(|it| Self::of(it, owner)).collect()),
             syn::Type::Path(syn::TypePath { qself: None, path, .. }) => match words(path) {
                 _ if path.is_ident("Self") => owner.clone(),
                 Some(_) if is_plainly_discrete(ty) => Self::Discrete,
-                words => words.map_or(Self::Other, Self::Named),
+                Some(words) => Self::Named(words),
+                None => Self::fallible(path, owner).unwrap_or(Self::Other),
             },
             _ => Self::Other,
         }
+    }
+
+    pub fn borrowed(self, is_mutable: bool) -> Self {
+        Self::Reference { is_mutable, referent: Box::new(self) }
+    }
+
+    fn fallible(path: &syn::Path, owner: &Self) -> Option<Self> {
+        let (first, last) = (&path.segments.first()?.ident, path.segments.last()?);
+        let syn::PathArguments::AngleBracketed(of) = &last.arguments else { return None };
+        let syn::GenericArgument::Type(output) = of.args.first()? else { return None };
+        let is_of_std = path.segments.len() == 1 || first == "std" || first == "core";
+        (is_of_std && (last.ident == "Option" || last.ident == "Result"))
+            .then(|| Self::Fallible(first.to_string(), Box::new(Self::of(output, owner))))
     }
 
     fn result(function: &Signature, owner: &Self) -> Self {
@@ -48,6 +67,10 @@ impl Declared {
 pub fn words(path: &syn::Path) -> Option<Vec<String>> {
     let words = path.segments.iter().map(|it| it.arguments.is_none().then(|| it.ident.to_string()));
     words.collect::<Option<_>>().filter(|_| path.leading_colon.is_none())
+}
+
+fn of_variant(variant: &str, field: &str) -> String {
+    format!("{variant}.{field}")
 }
 
 fn is_generic(generics: &Generics) -> bool {
@@ -97,12 +120,28 @@ impl Declarations {
             Item::Struct(record) => {
                 let owner = self.add_type(&record.ident, &record.generics);
                 for (member, field) in record.fields.members().zip(&record.fields) {
-                    self.declare(Role::Field, Some(&record.ident), &member, Declared::of(&field.ty, &owner));
+                    self.declare(
+                        Role::Field,
+                        Some(&record.ident),
+                        &member.to_token_stream(),
+                        Declared::of(&field.ty, &owner),
+                    );
                 }
             }
             Item::Enum(choice) => {
-                self.add_type(&choice.ident, &choice.generics);
-                choice.variants.iter().for_each(|it| self.add_other_value(&it.ident));
+                let owner = self.add_type(&choice.ident, &choice.generics);
+                for syn::Variant { ident, fields, .. } in &choice.variants {
+                    self.add_other_value(ident);
+                    for (member, field) in fields.members().zip(fields) {
+                        let name = of_variant(&ident.to_string(), &member.to_token_stream().to_string());
+                        self.declare(
+                            Role::Field,
+                            Some(&choice.ident),
+                            &name,
+                            Declared::of(&field.ty, &owner),
+                        );
+                    }
+                }
             }
             Item::Type(alias) => {
                 self.declare(Role::Type, None, &alias.ident, Declared::of(&alias.ty, unowned))
@@ -154,7 +193,8 @@ impl Declarations {
 
     fn add_members(&mut self, block: &ItemImpl) {
         let syn::Type::Path(syn::TypePath { path, .. }) = &*block.self_ty else { return };
-        let (name, owner) = (path.get_ident(), Declared::of(&block.self_ty, &Declared::Other));
+        let (name, owner) =
+            (words(path).map(|_| last_name(path)), Declared::of(&block.self_ty, &Declared::Other));
         for member in block.items.iter().filter(|_| name.is_some()) {
             match member {
                 ImplItem::Const(it) => {
@@ -183,8 +223,8 @@ impl Declarations {
         }
     }
 
-    fn declare(&mut self, role: Role, owner: Option<&Ident>, name: &impl ToTokens, ty: Declared) {
-        let key = (role, owner.map(Ident::to_string), name.to_token_stream().to_string());
+    fn declare(&mut self, role: Role, owner: Option<&Ident>, name: &impl ToString, ty: Declared) {
+        let key = (role, owner.map(Ident::to_string), name.to_string());
         let known = self.types.entry(key).or_insert_with(|| ty.clone());
         if *known != ty {
             *known = Declared::Other;
@@ -229,12 +269,30 @@ impl Declarations {
         self.types.get(&(role, path.pop(), name.to_owned())).filter(|_| is_certain).cloned()
     }
 
-    /// That of a field of a struct or tuple.
-    pub fn field(&self, owner: &Declared, member: &Member) -> Option<Declared> {
-        match (self.resolved(owner)?, member) {
-            (Declared::Tuple(fields), Member::Unnamed(it)) => fields.get(it.index as usize).cloned(),
-            (owner, _) => self.member(Role::Field, &owner, &member.to_token_stream().to_string()),
+    /// That of a field of a struct, a tuple or the variant of this name.
+    pub fn field(&self, owner: &Declared, variant: &str, name: &str) -> Option<Declared> {
+        match self.resolved(owner)? {
+            _ if self.doubted.contains(variant) => None,
+            Declared::Tuple(fields) => fields.get(name.parse::<usize>().ok()?).cloned(),
+            owner @ Declared::Fallible(..) => {
+                self.output(&owner).filter(|_| matches!(variant, "Some" | "Ok"))
+            }
+            owner => (self.member(Role::Field, &owner, name))
+                .or_else(|| self.member(Role::Field, &owner, &of_variant(variant, name))),
         }
+    }
+
+    /// What `?` makes of this type.
+    pub fn output(&self, fallible: &Declared) -> Option<Declared> {
+        let Declared::Fallible(first, output) = self.resolved(fallible)? else { return None };
+        (matches!(&*first, "std" | "core") || self.is_unused(Role::Type, &first)).then_some(*output)
+    }
+
+    /// Whether the crate certainly gives this name no meaning.
+    pub fn is_unused(&self, role: Role, name: &str) -> bool {
+        !self.is_open
+            && !self.doubted.contains(name)
+            && !self.types.contains_key(&(role, None, name.to_owned()))
     }
 
     /// The type behind any aliases. rustc reports a cycle of them.

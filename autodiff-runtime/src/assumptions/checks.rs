@@ -107,6 +107,8 @@ impl<T: ?Sized + Discrete> AsNamed<u8> for T {}
 impl<T: Scalar> AsNamed<f64> for T {}
 #[diagnostic::do_not_recommend]
 impl<T> AsNamed<Vec<()>> for Vec<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: AsNamed<f64>> AsNamed<&f64> for &T {}
 
 pub fn expect_named<T: ?Sized + AsNamed<Kind>, Kind>() {}
 
@@ -121,6 +123,11 @@ pub trait AsDeclared<Kind> {}
 impl<T: AsNamed<Kind>, Kind> AsDeclared<Kind> for T {}
 
 pub fn expect_declared<T: AsDeclared<Kind>, Kind>(_: &T) {}
+
+/// What `?` gives, for an `Option` or a `Result`.
+pub fn output_of<T: IntoIterator>(_: T) -> T::Item {
+    unreachable!("a specimen is never run")
+}
 
 #[diagnostic::on_unimplemented(
     message = "the derivative would get a second copy of this `static`, with a state of its own",

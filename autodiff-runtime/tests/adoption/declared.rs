@@ -135,3 +135,50 @@ mod awkward {
 
     cases!(packed_unsized_and_hidden);
 }
+
+#[autodiff_runtime::differentiable]
+mod variants {
+    const TWO: f64 = 2.0;
+
+    #[derive(Clone, Copy)]
+    enum Spring {
+        Linear { rate: f64 },
+        Power(f64, i32),
+    }
+
+    struct Stretch {
+        length: f64,
+    }
+
+    impl Spring {
+        fn stretched(&self, by: f64) -> Result<(Stretch, f64), String> {
+            match self {
+                Self::Power(TWO, _) => Err("a special rate".to_owned()),
+                Self::Linear { rate } => Ok((Stretch { length: by }, rate * by)),
+                Self::Power(rate, power) => Ok((Stretch { length: by.sqrt() }, rate * by.powi(*power))),
+            }
+        }
+    }
+
+    fn stiffen(spring: Option<&mut Spring>, by: f64) {
+        if let Some(Spring::Linear { rate } | Spring::Power(rate, _)) = spring {
+            *rate *= by;
+        }
+    }
+
+    fn work(spring: Spring, by: f64) -> Result<f64, String> {
+        let (stretch, force) = match spring {
+            Spring::Linear { rate } => spring.stretched(by / rate),
+            _ => spring.stretched(by),
+        }?;
+        Ok(stretch.length * force.sin())
+    }
+
+    pub fn matched_and_tried(x: f64, y: f64) -> f64 {
+        let mut spring = Spring::Power(x, 3);
+        stiffen(Some(&mut spring), y * y);
+        work(spring, x * x).unwrap_or(x) + work(Spring::Linear { rate: y }, x).unwrap_or(y)
+    }
+
+    cases!(matched_and_tried);
+}
