@@ -140,7 +140,7 @@ pub mod kernel {
     };
     pub use crate::kernel::{
         Base, Reduction, ZERO, add, all, collected, from_real, input, is_allowed, is_integer, is_scalar,
-        output, real, recorder::Recorder, settle, whole,
+        is_zero, output, real, recorder::Recorder, settle, whole,
     };
     pub use crate::real::{rarely, times};
     pub use crate::shadow::tangents::{collected_with, masked};
@@ -148,7 +148,7 @@ pub mod kernel {
 
 /// Compiled loops for `hvp!`. Their reverse loop is the first-order one, over the names of this module.
 pub mod paired {
-    pub use crate::kernel::paired::{ZERO, bends, is_paired, tangent};
+    pub use crate::kernel::paired::{ZERO, bends, is_paired, is_zero, tangent};
     pub use crate::real::curvatures;
     pub use crate::tape::paired::pair::{Pair as Reduction, Paired, add, times};
     pub use crate::tape::paired::set_tangents;

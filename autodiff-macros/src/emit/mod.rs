@@ -180,7 +180,12 @@ impl<'a> Emitter<'a> {
     /// are compiled.
     ///
     /// Each argument is a `Dual`, except for a receiver, of which it is only the shadow.
-    pub fn function(mut self, arguments: &[TokenStream], is_compiled: bool) -> (TokenStream, Option<Unit>) {
+    pub fn function(
+        mut self,
+        name: &Ident,
+        arguments: &[TokenStream],
+        is_compiled: bool,
+    ) -> (TokenStream, Option<Unit>) {
         if !is_compiled || self.registers.is_all_erased {
             let code = self.evaluation(arguments);
             return (self.with_items(code), None);
@@ -209,7 +214,7 @@ impl<'a> Emitter<'a> {
         });
         (
             self.with_items(code),
-            Some(Unit::new(reverse, parameters, result, registers::is_small(&body.value, self.facts))),
+            Some(Unit::new(reverse, parameters, result, registers::is_small(name, &body.value, self.facts))),
         )
     }
 

@@ -69,7 +69,7 @@ pub fn statements(
         .twice(function.options.is_twice)
         .lenient(function.options.is_lenient)
         .watched(watched(function, signature, &body, &facts).filter(|_| calling != Calling::Indexing))
-        .function(&arguments, is_compiled);
+        .function(function.name(), &arguments, is_compiled);
     if function.options.is_lenient
         && let Some(obstacle) = errors.take_from(errors_before)
     {

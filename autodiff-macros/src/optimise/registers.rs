@@ -6,9 +6,10 @@
 use crate::analysis::Facts;
 use crate::analysis::aliases::exposed_receiver;
 use crate::analysis::types::{Shape, Type};
-use crate::ir::{BinaryOp, Body, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
+use crate::ir::{BinaryOp, Body, Callee, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
 use crate::syntax::known;
 use crate::syntax::spelling::last_name;
+use proc_macro2::Ident;
 use std::collections::HashSet;
 
 /// Where a variable's adjoint is kept.
@@ -72,9 +73,18 @@ pub fn is_worth_compiling(code: &Expr, facts: &Facts) -> bool {
     weight(code, facts) >= 6
 }
 
-/// Whether a call would cost a good part of what this code does, so that it is best inlined.
-pub fn is_small(code: &Expr, facts: &Facts) -> bool {
-    weight(code, facts) <= 20
+/// Whether a call would cost a good part of what this function does, so that it is best inlined. One that seems to
+/// call itself cannot be.
+pub fn is_small(name: &Ident, code: &Expr, facts: &Facts) -> bool {
+    let is_namesake = |part: &Expr| match part.as_call().map(|call| &call.callee) {
+        Some(Callee::Function(path)) => path.path.is_ident(name),
+        Some(Callee::Associated(path)) => last_name(&path.path) == name,
+        Some(Callee::Method { name: called, .. }) => {
+            called == name && !known::is_method_of_floats(&name.to_string())
+        }
+        _ => false,
+    };
+    weight(code, facts) <= 20 && !code.any(&is_namesake)
 }
 
 /// About how many bytes this code records outside its loops.

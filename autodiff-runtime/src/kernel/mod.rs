@@ -196,22 +196,47 @@ impl Found {
     }
 }
 
+/// A list of what was found, `(first, (second, ()))`. A loop over an array of them may not be unrolled.
+pub trait Finds: Copy {
+    type Arrays;
+    fn longest(self) -> Option<usize>;
+    fn open(self, way: Way) -> Option<Self::Arrays>;
+}
+
+impl Finds for () {
+    type Arrays = ();
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn longest(self) -> Option<usize> {
+        Some(0)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(self, _: Way) -> Option<()> {
+        Some(())
+    }
+}
+
+impl<Rest: Finds> Finds for (Option<Found>, Rest) {
+    type Arrays = (Array, Rest::Arrays);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn longest(self) -> Option<usize> {
+        Some(self.0?.len.max(self.1.longest()?))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(self, way: Way) -> Option<Self::Arrays> {
+        Some((self.0?.open(way)?, self.1.open(way)?))
+    }
+}
+
 /// A kernel's arrays, if it can run. `trips` guesses the length of its loop from that of the longest.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn all<const N: usize>(
-    found: [Option<Found>; N],
-    way: Way,
-    trips: impl FnOnce(usize) -> usize,
-) -> Option<[Array; N]> {
-    let (mut arrays, mut longest) = ([Array::CONSTANT; N], if N == 0 { usize::MAX } else { 0 });
-    for one in &found {
-        longest = longest.max(one.as_ref()?.len);
-    }
+pub fn all<F: Finds>(found: F, way: Way, trips: impl FnOnce(usize) -> usize) -> Option<F::Arrays> {
+    let longest = found.longest()?;
     (way.is_dynamic() || trips(longest) >= 12).then_some(())?;
-    for i in 0..N {
-        arrays[i] = found[i]?.open(way)?;
-    }
-    Some(arrays)
+    found.open(way)
 }
 
 /// One of std's sequences, behind any number of pointers.
@@ -354,6 +379,11 @@ impl<'t> Sweep<'t> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn add(adjoint: &Cell<f64>, share: f64) {
     adjoint.set(adjoint.get() + share);
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_zero(adjoint: f64) -> bool {
+    adjoint == 0.0
 }
 
 /// `-0.0 + x` is `x`, which lets the first addition to an adjoint fold away.

@@ -8,6 +8,11 @@ use crate::tape::paired::{has_one_pass, with_tangents};
 
 pub const ZERO: Pair = Pair::EMPTY;
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_zero(adjoint: Pair) -> bool {
+    adjoint.value == 0.0 && adjoint.change == 0.0
+}
+
 /// Whether the running operator is `hvp!`, and can enter a kernel. That follows one pass only.
 #[inline]
 pub fn is_paired() -> bool {
@@ -71,6 +76,11 @@ impl<'t> Paired<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn arrays<const A: usize>(&mut self) -> [Slots; A] {
         self.0.arrays()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn skip(&mut self, reals: usize, words: usize) {
+        self.0.skip(2 * reals, words);
     }
 
     /// The forward loop saves the reals, and then their tangents.

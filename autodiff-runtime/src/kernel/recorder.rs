@@ -4,6 +4,7 @@
 //! iteration waits for the store of the one before.
 
 use super::{Array, real};
+use crate::real::rare_function;
 use crate::tape::{Log, Step, Sweep, new_slots, with_tape};
 use std::mem::MaybeUninit;
 
@@ -50,15 +51,15 @@ impl<T: Copy> Spare<T> {
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn grown(self, more: usize, stack: fn(&mut Log) -> &mut Vec<T>) -> Self {
-        with_tape(|tape| {
-            let mut log = tape.log.borrow_mut();
-            self.commit(stack(&mut log));
-            stack(&mut log).reserve(more);
-            Self::of(stack(&mut log))
-        })
+    rare_function! {
+        fn grown(self, more: usize, stack: fn(&mut Log) -> &mut Vec<T>) -> Self {
+            with_tape(|tape| {
+                let mut log = tape.log.borrow_mut();
+                self.commit(stack(&mut log));
+                stack(&mut log).reserve(more);
+                Self::of(stack(&mut log))
+            })
+        }
     }
 }
 

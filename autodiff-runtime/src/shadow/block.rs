@@ -4,6 +4,7 @@ use super::Lane;
 use super::place::{Access, Holding, Place, has_shadow};
 use super::storage::Shadow;
 use super::word::Address;
+use crate::real::rarely;
 use std::ops::Range;
 
 impl<T> Place<[T]> {
@@ -55,6 +56,7 @@ impl<T> Place<[T]> {
         if is_inside {
             return Place::at(self.address.offset_within(start), extent, self.access);
         }
+        rarely();
         assert!(self.is_null(), "a slice is longer than its shadow");
         Place::at(Address::NULL, 0, self.access)
     }

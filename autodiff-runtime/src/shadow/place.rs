@@ -5,7 +5,7 @@ use super::arena;
 use super::storage::{Dual, Shadow};
 use super::tag::{Tag, same_type};
 use super::word::{Address, Word, not_a_pointer};
-use crate::real::rare_function;
+use crate::real::{rare_function, rarely};
 use crate::tape::run::has_lanes;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -260,6 +260,7 @@ impl<T> Place<T> {
             Access::Read | Access::Peek | Access::RuleArgument | Access::Discard => false,
         };
         if may_allocate && referent.is_null() && !this.is_null() {
+            rarely();
             referent.owner = Some(Owner { pointer: this.address(), is_wide: is_wide::<T>() });
         }
         referent
@@ -290,6 +291,7 @@ impl<T> Place<T> {
         } else if let Some(lane) = self.lane_of_float() {
             lane.peeked(self.access == Access::Peek).load_float()
         } else if self.is_null() {
+            rarely();
             Shadow::zero()
         } else {
             Self::load_array(self.address, self.access).0
@@ -309,7 +311,10 @@ impl<T> Place<T> {
         match self.address.memory() {
             // SAFETY: as in `load`.
             Some(memory) => unsafe { Shadow::read(memory) },
-            None if self.is_null() => Shadow::zero(),
+            None if self.is_null() => {
+                rarely();
+                Shadow::zero()
+            }
             None => not_a_pointer(),
         }
     }

@@ -14,6 +14,7 @@ use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use crate::tape::new_slots;
+use crate::tape::records::Frame;
 use std::borrow::Borrow;
 use std::mem::MaybeUninit;
 
@@ -379,7 +380,21 @@ impl<M: Map, L: Block, R: Block, Out: Block, const VARYING: u64> Steps<M, L, R, 
 
     /// The reverse of [`Self::record`].
     #[inline]
-    fn recorded<const IS_CAREFUL: bool>(back: &mut Back, result: &Adjoint<Inline<Out>>) -> Pair<L, R> {
+    fn recorded<const IS_CAREFUL: bool>(
+        frame: &Frame,
+        len: usize,
+        result: &Adjoint<Inline<Out>>,
+    ) -> (Pair<L, R>, usize) {
+        frame.resume(
+            len,
+            IS_CAREFUL,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |back| Self::pull_recorded(back, result),
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_recorded(back: &mut Back, result: &Adjoint<Inline<Out>>) -> Pair<L, R> {
         let (varying, needed) = (Self::varying(), Self::needed());
         let (mut for_a, mut for_b, mut for_z) = (Room::new(), Room::new(), Room::new());
         let (mut for_left, mut for_right, mut for_result) = (Room::new(), Room::new(), Room::new());
@@ -393,7 +408,7 @@ impl<M: Map, L: Block, R: Block, Out: Block, const VARYING: u64> Steps<M, L, R, 
         let (left, right) = (for_left.zeros(varying[0]), for_right.zeros(varying[1]));
         M::pull(at, cotangent, [left, right], plainly);
         // One rule that is not compiled makes a whole sweep careful, and care changes only what is NaN.
-        if IS_CAREFUL && (has_nan(left) || has_nan(right)) {
+        if back.is_careful && (has_nan(left) || has_nan(right)) {
             pull_with_care::<M>(at, cotangent, [left, right]);
         }
         let right = hand_back(right, back);
@@ -403,13 +418,14 @@ impl<M: Map, L: Block, R: Block, Out: Block, const VARYING: u64> Steps<M, L, R, 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(back: &mut Back, result: &Adjoint<Inline<Out>>) -> Pair<L, R> {
         if const { Self::IS_STATIC } && Self::fits() && (Self::IS_CERTAIN || back.progress().0 != 0) {
-            let mut copy = *back;
-            let adjoints = match back.is_careful {
-                true => apart!(Self::recorded::<true>, &mut Back, &_)(&mut copy, result),
-                false => apart!(Self::recorded::<false>, &mut Back, &_)(&mut copy, result),
+            return match back.is_careful {
+                true => {
+                    back.call(|frame, len| apart!(Self::recorded::<true>, &Frame, _, &_)(frame, len, result))
+                }
+                false => {
+                    back.call(|frame, len| apart!(Self::recorded::<false>, &Frame, _, &_)(frame, len, result))
+                }
             };
-            back.follow(&copy);
-            return adjoints;
         }
         let (mut left, mut right) = (Adjoint::zero(Tag), Adjoint::zero(Tag));
         back.convert(&mut { NO_ADJOINT }, result);

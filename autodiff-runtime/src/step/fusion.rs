@@ -13,6 +13,7 @@ use crate::real::{rare_function, scale};
 use crate::shadow::project::referent;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Shadow, Slot};
+use crate::tape::records::Frame;
 use crate::tape::waypoint::{Slopes, Waypoint};
 use std::cell::RefCell;
 
@@ -102,7 +103,8 @@ impl Fusion {
             let summary = RefCell::new((outside, count));
             let mut reverse = |back: &mut Back| {
                 let (outside, earlier) = &mut *summary.borrow_mut();
-                *outside = summon::<Iterations>()(back, count & !SUMMARISED, std::mem::replace(outside, S::zeros()));
+                let seeded = std::mem::replace(outside, S::zeros());
+                *outside = back.with_care(false, |back| summon::<Iterations>()(back, count & !SUMMARISED, seeded));
                 *earlier = back.summary(outside);
                 let mut is_finite = true;
                 outside.each(&mut |adjoint| is_finite &= adjoint.is_finite());
@@ -184,21 +186,22 @@ impl Back<'_> {
     fn summary<S: Outside>(&mut self, outside: &mut S) -> u64 {
         let mut carried = None;
         outside.each(&mut |adjoint| _ = carried.get_or_insert_with(|| std::mem::take(adjoint)));
-        let (carried, mut copy) = (carried.unwrap_or_default(), *self);
-        copy.pull_slopes(carried);
-        self.follow(&copy);
+        let carried = carried.unwrap_or_default();
+        self.call(|frame, len| pull_slopes(frame, len, carried));
         let mut slopes = self.pop_reals(S::FLOATS).iter().map(|&bytes| f64::from_ne_bytes(bytes));
         outside.each(&mut |adjoint| *adjoint += scale(carried, slopes.next().unwrap_or_default()));
         self.count()
     }
+}
 
-    #[cold]
-    fn pull_slopes(&mut self, carried: f64) {
-        let (_, cells) = self.pop_slots(0);
-        for _ in 0..self.count() {
-            cells.add(self.pop(), carried * self.pop::<f64>());
+#[cold]
+fn pull_slopes(frame: &Frame, len: usize, carried: f64) -> ((), usize) {
+    frame.resume(len, false, |back| {
+        let (_, cells) = back.pop_slots(0);
+        for _ in 0..back.count() {
+            cells.add(back.pop(), carried * back.pop::<f64>());
         }
-    }
+    })
 }
 
 /// Gives a variable in registers the shadow that it had when the loop was first looked at.

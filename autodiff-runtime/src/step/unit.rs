@@ -12,7 +12,7 @@ use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
 use crate::shadow::tag::Tag;
 use crate::tape::Sweep;
-use crate::tape::records::Activation;
+use crate::tape::records::{Activation, Frame};
 use crate::tape::run::{Mode, has_steps, is_recording, is_watched};
 
 /// What goes into a unit, or comes out of it.
@@ -23,7 +23,7 @@ pub enum Turn<Forward, Backward> {
 
 /// It holds only pointers. Beside a larger argument of a closure, the way would pass through memory, and the code of
 /// the other ways would be inlined before it is found to be dead.
-type Given<'g, 's, 'a, A, K> = Turn<&'g mut Option<A>, &'g mut (Back<'s>, &'a Adjoint<K>)>;
+type Given<'g, 's, 'a, A, K> = Turn<&'g mut Option<A>, (&'g mut Back<'s>, &'a Adjoint<K>)>;
 type Made<R, L> = Turn<Dual<R>, <L as Kinds>::Adjoints>;
 
 /// The body of a unit. It runs backwards if it has no `way`.
@@ -89,13 +89,8 @@ where
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run_back(caller: &mut Back, result: &Adjoint<K>, is_careful: bool) -> L::Adjoints {
-        let mut given = (*caller, result);
-        given.0.is_careful = is_careful;
-        given.0.expect();
-        let made = summon::<Body>()(None, Turn::Backward(&mut given)).0;
-        caller.follow(&given.0);
-        match made {
+    fn run_back(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
+        match summon::<Body>()(None, Turn::Backward((back, result))).0 {
             Turn::Backward(adjoints) => adjoints,
             Turn::Forward(_) => unreachable!("it was given an adjoint"),
         }
@@ -117,13 +112,23 @@ where
     }
 
     #[inline]
-    fn backward(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        Self::run_back(back, result, false)
+    fn backward(frame: &Frame, len: usize, result: &Adjoint<K>) -> (L::Adjoints, usize) {
+        frame.resume(
+            len,
+            false,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |back| Self::run_back(back, result),
+        )
     }
 
     #[inline(never)]
-    fn backward_with_care(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        Self::run_back(back, result, true)
+    fn backward_with_care(frame: &Frame, len: usize, result: &Adjoint<K>) -> (L::Adjoints, usize) {
+        frame.resume(
+            len,
+            true,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |back| Self::run_back(back, result),
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -138,7 +143,11 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn backward_inline(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        Self::run_back(back, result, false)
+        back.with_care(
+            false,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |back| Self::run_back(back, result),
+        )
     }
 
     /// A call in reverse mode from code whose values all have slots.
@@ -204,14 +213,11 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const VARYING: u64>(back: &mut Back, result: &Adjoint<K>) -> Adjoints<Self> {
-        let mut copy = *back;
-        let adjoints = match back.is_careful {
-            true => Self::backward_with_care(&mut copy, result),
-            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(&mut copy, result),
-            false => apart!(Self::backward, &mut Back, &_)(&mut copy, result),
-        };
-        back.follow(&copy);
-        adjoints
+        match back.is_careful {
+            true => back.call(|frame, len| Self::backward_with_care(frame, len, result)),
+            false if IS_SMALL => late!(Self::backward_inline, &mut Back, &_)(back, result),
+            false => back.call(|frame, len| apart!(Self::backward, &Frame, _, &_)(frame, len, result)),
+        }
     }
 }
 

@@ -272,15 +272,21 @@ fn finish(next: *mut u8, reverse: fn(&mut Sweep), start: usize, nodes: usize, st
 }
 
 /// What compiled code sees while it runs backwards.
-#[derive(Clone, Copy)]
 pub struct Back<'s> {
     records: &'s [u8],
     /// The adjoint of each slot from 1 on.
     cells: &'s [Cell<f64>],
-    boundary: usize,
+    frame: &'s Frame<'s>,
+    pub(crate) is_careful: bool,
+}
+
+/// What all the calls of one activation share. With the length of its stack, it is the whole of a [`Back`].
+pub(crate) struct Frame<'s> {
+    records: &'s [u8],
+    cells: &'s [Cell<f64>],
+    boundary: Cell<usize>,
     /// From a boundary and a length of the stack, sweeps to the first mark before that length and gives its boundary.
     catch_up: &'s dyn Fn(usize, usize) -> usize,
-    pub(crate) is_careful: bool,
 }
 
 impl Sweep<'_> {
@@ -307,8 +313,9 @@ impl Sweep<'_> {
         let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
         let sweep = std::cell::RefCell::new(self);
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
-        let mut back = Back { records, cells, boundary, catch_up: &catch_up, is_careful };
-        (reverse(&mut back), back.records.len(), back.boundary)
+        let frame = Frame { records, cells, boundary: Cell::new(boundary), catch_up: &catch_up };
+        let (result, len) = frame.resume(len, is_careful, reverse);
+        (result, len, frame.boundary.get())
     }
 
     #[inline(never)]
@@ -319,6 +326,22 @@ impl Sweep<'_> {
             boundary = before;
         }
         boundary
+    }
+}
+
+impl Frame<'_> {
+    /// Runs `reverse` from this length of the stack, and gives that at which it ends.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn resume<R>(
+        &self,
+        len: usize,
+        is_careful: bool,
+        reverse: impl FnOnce(&mut Back) -> R,
+    ) -> (R, usize) {
+        let Some(records) = self.records.get(..len) else { overdrawn() };
+        let mut back = Back { records, cells: self.cells, frame: self, is_careful };
+        back.expect();
+        (reverse(&mut back), back.records.len())
     }
 }
 
@@ -354,8 +377,8 @@ impl<'s> Back<'s> {
     /// Pops slots that were pushed after a [`Cursor::mark`]. All that came after them has then been swept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pop_slots(&mut self, count: usize) -> (&'s [[u8; 4]], Cells<'s>) {
-        if self.boundary > self.records.len() {
-            self.boundary = catch_up(self.catch_up, self.boundary, self.records.len());
+        if self.frame.boundary.get() > self.records.len() {
+            catch_up(self.frame, self.records.len());
         }
         (self.pop_bytes(4 * count).as_chunks().0, Cells(self.cells))
     }
@@ -366,16 +389,28 @@ impl<'s> Back<'s> {
         (u32::from_ne_bytes(slots[0]), cells)
     }
 
-    /// Goes on from where a copy has come to. Code that may not be inlined gets one, so that this stays in registers.
+    /// Runs code that is not inlined, and [resumes](Frame::resume) from two scalars, so that this stays in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn follow(&mut self, copy: &Self) {
-        (self.records, self.boundary) = (copy.records, copy.boundary);
+    pub(crate) fn call<R>(&mut self, callee: impl FnOnce(&Frame, usize) -> (R, usize)) -> R {
+        let (result, len) = callee(self.frame, self.records.len());
+        self.records = self.records.get(..len).unwrap_or_else(|| overdrawn());
+        self.expect();
+        result
+    }
+
+    /// The same, for code that is inlined. Its copy says for certain whether it is careful.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_care<R>(&mut self, is_careful: bool, reverse: impl FnOnce(&mut Self) -> R) -> R {
+        let mut copy = Self { is_careful, ..*self };
+        let result = reverse(&mut copy);
+        self.records = copy.records;
+        result
     }
 }
 
 rare_function! {
-    fn catch_up(sweep: &dyn Fn(usize, usize) -> usize, boundary: usize, len: usize) -> usize {
-        sweep(boundary, len)
+    fn catch_up(frame: &Frame, len: usize) {
+        frame.boundary.set((frame.catch_up)(frame.boundary.get(), len));
     }
 }
 

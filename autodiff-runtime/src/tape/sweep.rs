@@ -196,6 +196,13 @@ impl<'t> Sweep<'t> {
         &self.tangents[first_slot..][..count]
     }
 
+    /// Drops so many reals and words.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn skip(&mut self, reals: usize, words: usize) {
+        self.reals = &self.reals[..self.reals.len() - reals];
+        self.words = &self.words[..self.words.len() - words];
+    }
+
     /// Pops a word.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn word(&mut self) -> usize {

@@ -91,11 +91,13 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                 self.adaptor(repeat.expr, vec![source, initial], closure, &iterate(quote!(#(#checks)* #next)))
             }
         };
-        let mut carried: Vec<_> = carried_places(&repeat.body)
-            .into_iter()
-            .filter(|_| !matches!(repeat.form, LoopForm::Fold { .. }))
-            .map(|place| self.emitter.plain(place))
-            .collect();
+        let mut carried = Vec::new();
+        for place in
+            carried_places(&repeat.body).into_iter().filter(|_| !matches!(repeat.form, LoopForm::Fold { .. }))
+        {
+            carried.push(self.emitter.plain(place.expr));
+            carried.extend(self.tangent(|it| Some(it.read(place))));
+        }
         let run = quote! {
             #(let mut #words = 0_isize;)*
             let mut #iteration = 0_isize;
@@ -247,16 +249,16 @@ pub(super) fn is_innermost(body: &[Operation]) -> bool {
 }
 
 /// The variables that an innermost loop carries from one iteration to the next.
-fn carried_places<'e>(body: &[Operation<'e>]) -> Vec<&'e Expr> {
+fn carried_places<'k, 'e>(body: &'k [Operation<'e>]) -> Vec<&'k Operand<'e>> {
     let is_declared = |sink| {
         body.iter()
             .any(|it| matches!(it, Operation::Define { variable, .. } if sink == Sink::Variable(*variable)))
     };
     let stored = body.iter().filter_map(|operation| match operation {
-        Operation::Store { place: Operand { sink: sink @ Sink::Variable(_), expr, .. }, .. }
+        Operation::Store { place: place @ Operand { sink: sink @ Sink::Variable(_), .. }, .. }
             if !is_declared(*sink) =>
         {
-            Some(*expr)
+            Some(place)
         }
         _ => None,
     });

@@ -16,6 +16,7 @@ pub use premises::Premises;
 use super::Emitter;
 use super::place::{Access, Located};
 use super::reverse::Held;
+use super::unit::list;
 use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::premises::is_pure;
@@ -72,11 +73,12 @@ impl Emitter<'_> {
         });
         self.array_keys.clear();
         (self.is_kernel, self.is_fallback) = (false, false);
-        let (arrays, blocks) = (arrays(&kernel), self.blocks(vec![fast, general]));
+        let arrays = list(arrays(&kernel).into_iter().map(|array| quote!(mut #array)), quote!(()));
+        let blocks = self.blocks(vec![fast, general]);
         let (fast, general) = (&blocks[0], &blocks[1]);
         quote!({
             #search {
-                ::core::option::Option::Some([#(mut #arrays),*]) => #fast,
+                ::core::option::Option::Some(#arrays) => #fast,
                 ::core::option::Option::None => #general,
             }
         })
@@ -122,7 +124,7 @@ impl Emitter<'_> {
             let (varies, is_written) = (array.varies, array.is_written && array.varies);
             quote!({ #prelude (&&#rt::kernel::Base(&#primal)).array(#shadow, #varies, #is_written) })
         });
-        let found: Vec<_> = found.collect();
+        let found = list(Vec::from_iter(found).into_iter(), quote!(()));
         let inputs = outside.iter().map(|Outside { id, place, .. }| {
             let input = numbered("input", *id);
             quote!(let #input = #rt::kernel::input(#place);)
@@ -142,11 +144,12 @@ impl Emitter<'_> {
                 let range = self.plain(kernel.nest.source);
                 quote!(|_| ::core::iter::Iterator::size_hint(&(#range)).0)
             }
+            _ if kernel.arrays.is_empty() => quote!(|_| usize::MAX),
             _ => quote!(|longest| longest),
         };
         let search = quote! {
             #(let #tags = #rt::Tag;)*
-            match if #is_allowed #(&& #conditions)* { #rt::kernel::all([#(#found),*], #way, #trips) } else { ::core::option::Option::None }
+            match if #is_allowed #(&& #conditions)* { #rt::kernel::all(#found, #way, #trips) } else { ::core::option::Option::None }
         };
         (search, quote!(#(#inputs)* #paired if #way.is_recording() { #recorded } else { #carried }))
     }

@@ -1,6 +1,7 @@
 //! The reverse loop of a kernel.
 
 use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
+use crate::ir::BinaryOp;
 use crate::optimise::kernel::program::{
     AccessPattern, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, Slope,
 };
@@ -149,19 +150,46 @@ impl Reverse<'_, '_> {
                 quote!(#takes #sends)
             }
         };
-        let body = self.operations(&repeat.body, last);
+        let (body, skip) = (self.operations(&repeat.body, last), self.skip(repeat, result, &count));
         quote!({
             #restore
             if #count > 0 {
                 let #count = #count as usize;
                 #before
-                for #position in (0..#count).rev() {
-                    let #iteration = #position as isize;
-                    #body
+                #skip {
+                    for #position in (0..#count).rev() {
+                        let #iteration = #position as isize;
+                        #body
+                    }
                 }
                 #after
             }
         })
+    }
+
+    /// The branch that passes over a loop whose few results all have zero adjoints, as the losers of a `min` have.
+    fn skip(&self, repeat: &Loop, result: &TokenStream, count: &Ident) -> Option<TokenStream> {
+        let mut adjoints = match &repeat.form {
+            LoopForm::For(_) | LoopForm::ForEach(_) => Vec::new(),
+            LoopForm::Map { is_collected, .. } => (!is_collected).then(|| vec![result.clone()])?,
+            LoopForm::Fold { accumulators, .. } => {
+                accumulators.iter().map(|&(variable, _)| self.read(Sink::Variable(variable))).collect()
+            }
+        };
+        for operation in &repeat.body {
+            match operation {
+                Operation::Store { place: Operand { sink: sink @ Sink::Variable(_), .. }, .. } => {
+                    adjoints.push(self.read(*sink))
+                }
+                Operation::Store { .. } | Operation::If { .. } | Operation::Loop(..) => return None,
+                _ => {}
+            }
+        }
+        let (algebra, sweep) = (self.algebra(), names::hygienic("sweep"));
+        let [reals, words] = saved_each_time(&repeat.body, self.kernel).map(|saves| saves.len());
+        Some(
+            quote!(if true #(&& #algebra::is_zero(#adjoints))* { #sweep.skip(#count * #reals, #count * #words) } else),
+        )
     }
 
     /// `result` sends on the adjoint of the block's value, whose index may be among the last saves.
@@ -275,6 +303,10 @@ impl Reverse<'_, '_> {
             Slope::Complement(slope) => {
                 let slope = self.slope(slope);
                 quote!(1.0 - #slope)
+            }
+            Slope::Combined(op, terms) => {
+                let [left, right] = terms.each_ref().map(|term| self.slope(term));
+                if *op == BinaryOp::Add { quote!((#left + #right)) } else { quote!((#left - #right)) }
             }
             Slope::Reciprocal(slope) => {
                 let slope = self.slope(slope);

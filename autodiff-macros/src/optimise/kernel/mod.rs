@@ -9,7 +9,7 @@
 //! | [`invariance`] | a value that a loop does not change, more than once |
 //! | [`replay`] | an index or a trip count that the reverse loop can compute |
 //! | [`views`] | where an iterator's items and a sub-slice's elements are |
-//! | [`slopes`] | a factor that is a run of an array, except by one copy, or none if it is an argument |
+//! | [`slopes`] | a factor that is a run of an array or the difference of two, except by one copy, or none if it is an argument |
 
 mod arrays;
 mod build;

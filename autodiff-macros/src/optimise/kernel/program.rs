@@ -255,4 +255,6 @@ pub enum Slope {
     Reciprocal(Box<Slope>),
     /// One minus another.
     Complement(Box<Slope>),
+    /// The sum or the difference of two others.
+    Combined(BinaryOp, Box<[Slope; 2]>),
 }

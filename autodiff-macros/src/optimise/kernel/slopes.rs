@@ -1,10 +1,13 @@
 //! The partial derivatives of each operation, in the form that costs the forward loop least.
 
 use super::build::Builder;
-use super::program::{AccessPattern, Function, Operand, Rule, Sink, Slope};
-use crate::ir::BinaryOp::{Add, Div, Mul, Sub};
-use crate::ir::ExprKind;
-use Function::{Arithmetic, Cast, Max, Min, MulAdd, Neg};
+use super::program::{AccessPattern, Function, Operand, Operation, Rule, Sink, Slope, Whole};
+use crate::ir::BinaryOp::{self, Add, Div, Mul, Sub};
+use crate::ir::{Expr, ExprKind};
+use Function::{Arithmetic, Cast, Max, Min, MulAdd, Neg, Powi};
+
+/// An array, and the index of an element that each iteration takes in turn.
+type Run<'e> = (&'e Expr, Whole);
 
 impl<'e> Builder<'e> {
     pub(super) fn rule(&mut self, function: Function, operands: &[Operand<'e>]) -> Rule {
@@ -24,6 +27,10 @@ impl<'e> Builder<'e> {
                 }
                 (Arithmetic(Div), 0) => {
                     Some(Slope::Reciprocal(Box::new(self.factor(operands, 1, operand.sink, &mut rule))))
+                }
+                (Powi, 0) if is_two(operands[1].expr) && self.terms(operand).is_some() => {
+                    let base = self.factor(operands, 0, operand.sink, &mut rule);
+                    Some(Slope::Combined(Add, Box::new([base.clone(), base])))
                 }
                 (Max | Min, 1) if rule.slopes[0].is_some() => {
                     rule.slopes[0].clone().map(|it| Slope::Complement(Box::new(it)))
@@ -57,9 +64,11 @@ impl<'e> Builder<'e> {
         }
         let once_for = self.outermost_keeping(operand.expr);
         if once_for.is_none()
-            && let Some(access) = self.hold(operand, receiver)
+            && let Some(run) = self.run_of(operand)
         {
-            return Slope::Held(access);
+            return self.hold(run, receiver);
+        } else if let Some((op, runs)) = self.terms(operand) {
+            return Slope::Combined(op, Box::new(runs.map(|run| self.hold(run, receiver))));
         }
         let local = operand.expr.as_local().filter(|_| once_for.is_none());
         if let Some(&save) = local.and_then(|local| self.saved_locals.get(&local)) {
@@ -71,28 +80,51 @@ impl<'e> Builder<'e> {
         Slope::Saved(save)
     }
 
-    /// Keeps a run of an array after the loop, if the loop reads it in order and does not write it.
-    fn hold(&mut self, operand: &Operand<'e>, receiver: Sink) -> Option<usize> {
+    /// The array and index of an element, if the loop reads that array in order and does not write it.
+    fn run_of(&self, operand: &Operand<'e>) -> Option<Run<'e>> {
         let (base, index) = operand.element.clone()?;
-        if self.access_pattern(base, &index) != AccessPattern::Consecutive || self.writes_array(base) {
-            return None;
-        }
-        if self.consumed.contains(&base.id) || self.is_hidden(base) {
-            return None;
-        }
-        let (array, owner) = (self.array(base), self.loops.last()?.id);
+        let is_kept = !self.writes_array(base) && !self.consumed.contains(&base.id) && !self.is_hidden(base);
+        (is_kept && self.access_pattern(base, &index) == AccessPattern::Consecutive).then_some((base, index))
+    }
+
+    /// The runs whose sum or difference this is, in an inner loop. An outer one is likely to use one of them again.
+    fn terms(&self, operand: &Operand<'e>) -> Option<(BinaryOp, [Run<'e>; 2])> {
+        self.operations.iter().filter(|_| self.loops.len() > 1).find_map(|operation| match operation {
+            Operation::Define { binding, variable, value } if operand.sink == Sink::Variable(*variable) => {
+                binding.pattern.as_variable().filter(|&local| !self.body.local(local).is_mutable)?;
+                self.terms(value)
+            }
+            Operation::Apply {
+                temporary,
+                operands,
+                rule: Rule { function: Arithmetic(op @ (Add | Sub)), .. },
+                ..
+            } if operand.sink == Sink::Temporary(*temporary) => {
+                Some((*op, [self.run_of(&operands[0])?, self.run_of(&operands[1])?]))
+            }
+            _ => None,
+        })
+    }
+
+    /// Keeps a run after the loop.
+    fn hold(&mut self, (base, index): Run<'e>, receiver: Sink) -> Slope {
+        let (array, owner) = (self.array(base), self.loops.last().map_or(0, |open| open.id));
         let is_it = |it: &super::program::Access| {
             it.array == array && it.owner == owner && it.index == index && it.held_for.is_some()
         };
         if let Some(known) = self.accesses.iter().position(is_it) {
             // Two operands want it, so it is kept whatever they turn out to be.
             self.accesses[known].held_for = Some(Sink::Constant);
-            return Some(known);
+            return Slope::Held(known);
         }
         let access = self.access(base, index, false);
         self.accesses[access].held_for = Some(receiver);
-        Some(access)
+        Slope::Held(access)
     }
+}
+
+fn is_two(exponent: &Expr) -> bool {
+    matches!(&exponent.kind, ExprKind::Literal(syn::Lit::Int(literal)) if literal.base10_digits() == "2")
 }
 
 /// Loops are numbered from the outside in, and `None` is inside them all.

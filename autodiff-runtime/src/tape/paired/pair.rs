@@ -3,7 +3,7 @@
 use crate::real::{self, scale};
 use crate::tape::Sweep;
 use std::cell::Cell;
-use std::ops::{AddAssign, Div, Neg, Sub};
+use std::ops::{Add, AddAssign, Div, Neg, Sub};
 
 #[derive(Clone, Copy)]
 pub struct Pair {
@@ -58,10 +58,26 @@ pub fn times<const CAREFUL: bool>(adjoint: Pair, slope: impl Slope) -> Pair {
     slope.scaled::<CAREFUL>(adjoint)
 }
 
+impl Add for Pair {
+    type Output = Self;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add(self, other: Self) -> Self {
+        Self { value: self.value + other.value, change: self.change + other.change }
+    }
+}
+
+impl Sub for Pair {
+    type Output = Self;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
 impl AddAssign for Pair {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_assign(&mut self, share: Self) {
-        *self = Self { value: self.value + share.value, change: self.change + share.change };
+        *self = *self + share;
     }
 }
 
