@@ -135,12 +135,13 @@ pub use crate::tape::{Sweep, is_recording};
 
 /// Compiled loops in reverse and forward mode.
 pub mod kernel {
+    pub use crate::kernel::grid::{Grid, Rows, RowsMut, Spacing, is_pair, spacing};
     pub use crate::kernel::premises::{
         Made, are_decoys, fields, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
     };
     pub use crate::kernel::{
-        Base, Reduction, ZERO, add, all, collected, from_real, input, is_allowed, is_integer, is_scalar,
-        is_zero, output, real, recorder::Recorder, settle, whole,
+        Base, Found, Reduction, ZERO, add, all, collected, from_real, input, is_allowed, is_integer,
+        is_scalar, is_zero, output, real, recorder::Recorder, settle, whole,
     };
     pub use crate::real::{rarely, times};
     pub use crate::shadow::tangents::{collected_with, masked};
@@ -183,6 +184,7 @@ pub mod methods {
         Lost as _, NotHidden as _, PastBorrowOrArray as _, PastPointer as _, Taken as _, Unpeeled as _,
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
+    pub use crate::kernel::grid::{KnownGrid as _, OtherGrid as _, WritableGrid as _};
     pub use crate::kernel::premises::{
         FieldsBehindDeref as _, InnermostFields as _, KnownIterator as _, OwnFields as _,
         UnknownIterator as _,

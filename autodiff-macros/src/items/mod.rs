@@ -6,6 +6,7 @@ mod derivative;
 pub mod derive;
 mod dump;
 pub mod function;
+mod grid;
 pub mod methods;
 pub mod module;
 mod overriding;

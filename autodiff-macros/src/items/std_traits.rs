@@ -1,8 +1,10 @@
 //! Marked impls of std's traits. Those cannot take hidden methods, so each implements a trait of the runtime.
 
 use super::derivative::{self, Calling};
+use super::grid;
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
+use crate::optimise::grids;
 use crate::syntax::spelling::{last_name, mentions, type_arguments};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
@@ -213,7 +215,11 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         [source(quote!(#own), quote!(OwnedState)), source(quote!(&mut #own), quote!(BorrowedState))]
     });
     let sources = sources.iter().flatten();
-    quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)*)
+    let rows = (calling == Calling::Indexing).then(|| grids::rows(function, block)).flatten().map(|rows| {
+        let (rule, members) = grid::implement(rows, &argument, name == "IndexMut");
+        quote!(#header #rt::#rule for #own #bounds { #members })
+    });
+    quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)* #rows)
 }
 
 /// Renames the receiver to `this`, if that is given, and spells out `Self::Output`, which the runtime's trait does not have.

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | [`accessors`] | one-line methods, in the loops of their impl | loops that index the fields themselves |
 //! | [`fusion`] | loops that carry one float | records that are swept and dropped as the loop runs |
+//! | [`grids`] | `Index` impls of matrices in rows | sequences that a kernel can go through |
 //! | [`kernel`] | loop nests over floats | one step on the tape, whose reverse is a compiled loop |
 //! | [`owners`] | `Vec`s that are dropped | shadows that are used again |
 //! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
@@ -11,6 +12,7 @@
 pub mod accessors;
 pub mod chains;
 pub mod fusion;
+pub mod grids;
 pub mod kernel;
 pub mod owners;
 pub mod registers;

@@ -3,6 +3,7 @@
 //! A kernel is type-checked for whatever types the user's loop has, and runs only if they are the ones it
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
+pub mod grid;
 pub mod paired;
 pub mod premises;
 pub mod recorder;
@@ -127,6 +128,8 @@ pub struct Array {
     held_tangents: (isize, isize, usize),
     tangents: Tangents,
     len: usize,
+    /// How far apart its rows are, if it is a [`grid`].
+    pub stride: usize,
 }
 
 impl Array {
@@ -137,6 +140,7 @@ impl Array {
         held: (0, 0, 0),
         held_tangents: (0, 0, 0),
         len: 0,
+        stride: 0,
         tangents: Tangents::NONE,
     };
 
@@ -170,14 +174,21 @@ pub struct Found {
     /// There is none if the loop takes it for a constant.
     place: Option<Place<[Unknown]>>,
     len: usize,
+    stride: usize,
     is_narrow: bool,
 }
 
 impl Found {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn in_rows(self, spacing: grid::Spacing) -> Self {
+        Self { stride: spacing.stride, ..self }
+    }
+
     /// Its tangents or its lane. For a lane it must be constant or on the heap.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(self, way: Way) -> Option<Array> {
-        let (Self { len, is_narrow, .. }, constant) = (self, Array { len: self.len, ..Array::CONSTANT });
+        let Self { len, stride, is_narrow, .. } = self;
+        let constant = Array { len, stride, ..Array::CONSTANT };
         let Some(place) = self.place else { return Some(constant) };
         if !way.is_recording() {
             let tangents = if is_narrow {
@@ -291,6 +302,7 @@ pub trait KnownBase<'a, T: 'a>: Sized {
         let found = Found {
             place: may_vary.then_some(place.cast()),
             len: elements.len(),
+            stride: 0,
             is_narrow: same_type::<T, f32>(),
         };
         (is_float::<T>() && !(is_written && place.is_null())).then_some(found)

@@ -166,14 +166,31 @@ impl Recorder {
     }
 }
 
-/// The offset of a new copy of these floats.
+/// The offset of a copy of these floats. An inner loop often reads what it read before, and then shares that copy.
 #[inline]
 fn keep<T>(values: &[T]) -> usize {
     with_tape(|tape| {
-        let held = &mut tape.log.borrow_mut().held;
-        held.extend(values.iter().map(real));
-        held.len() - values.len()
+        let Log { held, hints, .. } = &mut *tape.log.borrow_mut();
+        hints.resize(HINTS, 0);
+        let hint = &mut hints[values.as_ptr().addr() / size_of::<f32>() % HINTS];
+        if !held.get(*hint..).is_some_and(|earlier| start_alike(earlier, values)) {
+            *hint = held.len();
+        }
+        let known = values.len().min(held.len() - *hint);
+        held.extend(values[known..].iter().map(real));
+        *hint
     })
+}
+
+/// A prime, so that evenly spaced rows have different hints.
+const HINTS: usize = 509;
+
+/// Whether the shorter of the two is the start of the other. The test of its end alone rules out most.
+#[inline]
+fn start_alike<T>(held: &[f64], values: &[T]) -> bool {
+    let (mut pairs, difference) =
+        (held.iter().zip(values), |(held, value): (&f64, &T)| held.to_bits() ^ real(value).to_bits());
+    pairs.next_back().map(difference) == Some(0) && pairs.map(difference).fold(0, |any, bits| any | bits) == 0
 }
 
 /// The offset of any `count` values, for a reverse loop that only adds them to a constant.

@@ -12,9 +12,10 @@ use crate::Differentiable;
 use crate::real::{rare_function, scale};
 use crate::shadow::project::referent;
 use crate::shadow::tag::Tag;
+use crate::shadow::tangents::masked;
 use crate::shadow::{Shadow, Slot};
 use crate::tape::records::Frame;
-use crate::tape::waypoint::{Slopes, Waypoint};
+use crate::tape::waypoint::Waypoint;
 use std::cell::RefCell;
 
 /// The bit of a loop's count which says that a summary lies beneath those iterations.
@@ -110,11 +111,12 @@ impl Fusion {
                 outside.each(&mut |adjoint| is_finite &= adjoint.is_finite());
                 is_finite
             };
-            let mut record = |slopes: Slopes| {
+            let mut record = |slopes: &[f64]| {
                 let (outside, earlier) = &mut *summary.borrow_mut();
                 cursor.push(*earlier);
                 outside.each(&mut |&mut slope| cursor.push(slope));
-                push_slopes(&cursor, slopes);
+                cursor.push_each(slopes.len(), |i| slopes[i]);
+                cursor.push(slopes.len() as u64);
             };
             (self.advance(count, &cursor, &mut reverse, &mut record), cursor)
         }
@@ -125,14 +127,14 @@ impl Fusion {
         count: u64,
         cursor: &Cursor,
         reverse: &mut dyn FnMut(&mut Back) -> bool,
-        record: &mut dyn FnMut(Slopes),
+        record: &mut dyn FnMut(&[f64]),
     ) -> u64 {
         let (Some(now), iterations) = (Waypoint::here(cursor), count & !SUMMARISED) else { return count };
         let (count, next) = match self.start.and_then(|start| Some((start, start.fullness(&now)?))) {
             // The summary of no iterations is the identity.
             None => {
                 self.start = Some(now);
-                record(&mut std::iter::empty());
+                record(&[]);
                 (SUMMARISED, 2 * iterations)
             }
             Some((_, ..1.0)) => (count, 2 * iterations),
@@ -145,16 +147,6 @@ impl Fusion {
         self.due = SUMMARISED | next;
         count
     }
-}
-
-fn push_slopes(cursor: &Cursor, slopes: Slopes) {
-    let mut count = 0_u64;
-    for (slot, slope) in slopes {
-        cursor.push(slope);
-        cursor.push(slot);
-        count += 1;
-    }
-    cursor.push(count);
 }
 
 impl Back<'_> {
@@ -194,12 +186,12 @@ impl Back<'_> {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn pull_slopes(frame: &Frame, len: usize, carried: f64) -> ((), usize) {
     frame.resume(len, false, |back| {
-        let (_, cells) = back.pop_slots(0);
-        for _ in 0..back.count() {
-            cells.add(back.pop(), carried * back.pop::<f64>());
+        let ((_, cells), count) = (back.pop_slots(0), back.count() as usize);
+        for (cell, &slope) in cells.run(1, count).iter().zip(back.pop_reals(count)) {
+            cell.set(cell.get() + masked(carried, f64::from_ne_bytes(slope)));
         }
     })
 }

@@ -48,6 +48,8 @@ pub struct Log {
     pub(crate) reals: Vec<f64>,
     /// Copies of slices, found by offset.
     pub(crate) held: Vec<f64>,
+    /// Where a slice may have a copy already, by a hash of its address. Any offset will do.
+    pub(crate) hints: Vec<usize>,
 }
 
 /// A closure in the arena, which the tape drops.
@@ -140,7 +142,7 @@ impl Tape {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn clear(&mut self) {
-        let Log { steps, words, reals, held } = self.log.get_mut();
+        let Log { steps, words, reals, held, .. } = self.log.get_mut();
         steps.clear();
         words.clear();
         reals.clear();
@@ -159,7 +161,7 @@ impl Tape {
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        let Log { steps, words, reals, held } = &*self.log.borrow();
+        let Log { steps, words, reals, held, .. } = &*self.log.borrow();
         let logged =
             size_of_val(&**steps) + size_of_val(&**words) + size_of_val(&**reals) + size_of_val(&**held);
         logged
@@ -173,7 +175,7 @@ impl Tape {
         fn bytes<T>(vector: &Vec<T>) -> usize {
             vector.capacity() * size_of::<T>()
         }
-        let Log { steps, words, reals, held } = self.log.get_mut();
+        let Log { steps, words, reals, held, .. } = self.log.get_mut();
         let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held);
         logged
             + self.records.get_mut().bytes(Vec::capacity)

@@ -107,7 +107,6 @@ impl Cursor {
         unsafe { self.advance(size_of::<T>()).cast::<T>().write_unaligned(record) };
     }
 
-    #[cfg(any(feature = "glam", feature = "nalgebra"))]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn push_each<T: Record>(&self, count: usize, record: impl Fn(usize) -> T) {
         let records = self.advance(count * size_of::<T>()).cast::<T>();

@@ -19,9 +19,6 @@ pub(crate) struct Waypoint {
     lasting: usize,
 }
 
-/// The adjoint of each earlier slot that has one.
-pub(crate) type Slopes<'a> = &'a mut dyn Iterator<Item = (u32, f64)>;
-
 impl Waypoint {
     /// A task has none, as it cannot be swept apart from its run.
     pub(crate) fn here(cursor: &Cursor) -> Option<Self> {
@@ -51,14 +48,15 @@ impl Waypoint {
     }
 
     /// Runs `reverse`, which pops all that was pushed since this point, and says whether its own adjoints are finite.
-    /// If all are, the part is dropped, and `replace` may record what stands for it. Returns whether it was.
+    /// If all are, the part is dropped, and `replace` may record what stands for it, from the adjoints of the earlier
+    /// slots. Returns whether it was.
     ///
     /// The tape must not have grown since the latest [`Self::here`].
     pub(crate) fn cut_back(
         &self,
         cursor: &Cursor,
         reverse: &mut dyn FnMut(&mut Back) -> bool,
-        replace: &mut dyn FnMut(Slopes),
+        replace: &mut dyn FnMut(&[f64]),
     ) -> bool {
         with_tape(|tape| {
             let mut adjoints = tape.adjoints.take();
@@ -75,7 +73,7 @@ impl Waypoint {
             if let Some((len, boundary, rest)) = end {
                 tape.truncate(self, rest);
                 cursor.restore(tape.records.borrow_mut().truncate(len, boundary, rest.position, &self.inner));
-                replace(&mut (1..).zip(slopes.iter().copied()).filter(|&(_, slope)| slope != 0.0));
+                replace(slopes);
             }
             tape.adjoints.set(adjoints);
             end.is_some()

@@ -1,7 +1,7 @@
 //! The forward loop of a kernel: the user's, with saves, tangents or both added.
 
 use super::tangents::{self, Tangents};
-use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
+use super::{Pass, numbered, probe, runs, saved_each_time, saved_once, whole};
 use crate::analysis::types::{Shape, Type};
 use crate::emit::Emitter;
 use crate::emit::unit::inlined;
@@ -130,8 +130,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
 
     /// Keeps the runs of arrays that are slopes in this loop.
     fn holds(&mut self, repeat: &Loop<'e>) -> TokenStream {
-        let (rt, log, iteration) =
-            (names::private(), names::hygienic("log"), numbered("iteration", repeat.id));
+        let (log, iteration) = (names::hygienic("log"), numbered("iteration", repeat.id));
         let mut holds = TokenStream::new();
         for access in self.kernel.accesses.iter().filter(|access| access.owner == repeat.id) {
             let Some(receiver) = access.held_for else { continue };
@@ -153,9 +152,8 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             let (array, base, may_change) =
                 (numbered("array", access.array), self.emitter.plain(source.base), source.is_written);
             let first = whole(&access.index, Some(repeat.id));
-            let (run, values) =
-                (quote!(#first, #iteration, #may_change), quote!((&&#rt::kernel::Base(&#base)).elements()));
-            holds.extend(quote!(#log.hold(#is_wanted, &mut #array, #values, #run);));
+            let (run, base) = (quote!(#first, #iteration, #may_change), probe(source.key, &base));
+            holds.extend(quote!(#log.hold(#is_wanted, &mut #array, #base.elements(), #run);));
             holds.extend(self.tangent(|_| quote!(#log.hold_tangents(#is_wanted, &mut #array, #run);)));
         }
         holds

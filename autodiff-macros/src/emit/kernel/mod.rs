@@ -20,7 +20,7 @@ use super::unit::list;
 use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::premises::is_pure;
-use crate::optimise::kernel::program::{Kernel, Operation, Origin, Whole};
+use crate::optimise::kernel::program::{Kernel, Key, Operation, Origin, Whole};
 use crate::syntax::names;
 use forward::Forward;
 use modes::{Outside, arrays, carried, recorded};
@@ -122,7 +122,8 @@ impl Emitter<'_> {
             let Located { prelude, primal, shadow } =
                 self.locate(array.base, if array.is_written { Access::MayWrite } else { Access::Read });
             let (varies, is_written) = (array.varies, array.is_written && array.varies);
-            quote!({ #prelude (&&#rt::kernel::Base(&#primal)).array(#shadow, #varies, #is_written) })
+            let base = probe(array.key, &primal);
+            quote!({ #prelude #base.array(#shadow, #varies, #is_written) })
         });
         let found = list(Vec::from_iter(found).into_iter(), quote!(()));
         let inputs = outside.iter().map(|Outside { id, place, .. }| {
@@ -152,6 +153,16 @@ impl Emitter<'_> {
             match if #is_allowed #(&& #conditions)* { #rt::kernel::all(#found, #way, #trips) } else { ::core::option::Option::None }
         };
         (search, quote!(#(#inputs)* #paired if #way.is_recording() { #recorded } else { #carried }))
+    }
+}
+
+/// The receiver of the methods that find out whether a value is an array with this key.
+fn probe(key: Key, value: &TokenStream) -> TokenStream {
+    let (rt, whole) = (names::private(), quote!(::core::primitive::usize));
+    match key {
+        Key::Position => quote!((&&#rt::kernel::Base(&#value))),
+        Key::Tuple => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<(#whole, #whole)>))),
+        Key::Array => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<[#whole; 2]>))),
     }
 }
 

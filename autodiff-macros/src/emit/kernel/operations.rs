@@ -40,6 +40,10 @@ impl<'e> Forward<'_, '_, 'e> {
                 let value = match source {
                     WholeSource::Value(expr) => self.emitter.plain(expr),
                     WholeSource::Temporary(temporary) => numbered("term", *temporary).into_token_stream(),
+                    WholeSource::Stride(array) => {
+                        let array = numbered("array", *array);
+                        quote!(#array.stride)
+                    }
                     WholeSource::Length(sequence) => {
                         let sequence = self.emitter.plain(sequence);
                         quote!((&&#rt::kernel::Base(&#sequence)).elements().len())
@@ -173,6 +177,12 @@ impl<'e> Forward<'_, '_, 'e> {
     fn code(&mut self, operand: &Operand<'e>) -> TokenStream {
         match operand.code {
             Code::Inline(expr) => self.emitter.plain(expr),
+            Code::InGrid(element) => {
+                let ([grid, index], key) =
+                    ([0, 1].map(|i| self.emitter.plain(element.children()[i])), names::hygienic("key"));
+                let check = self.emitter.assume("is_pair", &quote!(#key));
+                self.emitter.as_written(element, vec![grid, quote!({ let #key = #index; #check #key })])
+            }
             Code::Indexed(element, index) => {
                 let (base, index) = (self.emitter.plain(element.children()[0]), numbered("term", index));
                 self.emitter.as_written(element, vec![base, quote!(::core::clone::Clone::clone(&#index))])

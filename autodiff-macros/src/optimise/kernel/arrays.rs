@@ -3,7 +3,8 @@
 use super::build::Builder;
 use super::premises::is_pure;
 use super::program::*;
-use crate::ir::{Expr, ExprKind, LocalId, member_name};
+use crate::ir::BinaryOp::{Add, Mul};
+use crate::ir::{Construct, Expr, ExprKind, Form, LocalId, member_name};
 
 impl<'e> Builder<'e> {
     /// Whether a sequence can be found once, before the kernel starts.
@@ -55,11 +56,27 @@ impl<'e> Builder<'e> {
     }
 
     pub(super) fn array(&mut self, base: &'e Expr) -> usize {
-        self.arrays.iter().position(|array| is_same_place(array.base, base)).unwrap_or_else(|| {
-            let is_written = self.loops.first().is_some_and(|root| root.changes.writes_elements(base));
-            self.arrays.push(Array { base, varies: self.varies(base), is_written });
-            self.arrays.len() - 1
-        })
+        let key = self.keys.get(&base.id).copied().unwrap_or_default();
+        self.arrays
+            .iter()
+            .position(|array| is_same_place(array.base, base) && array.key == key)
+            .unwrap_or_else(|| {
+                let is_written = self.loops.first().is_some_and(|root| root.changes.writes_elements(base));
+                self.arrays.push(Array { base, key, varies: self.varies(base), is_written });
+                self.arrays.len() - 1
+            })
+    }
+
+    /// The grid and the position of `grid[(row, column)]` or `grid[[row, column]]`, if both can be replayed.
+    pub(super) fn element_of_grid(&mut self, expr: &'e Expr) -> Option<(&'e Expr, Whole)> {
+        let ExprKind::Index(grid, index) = &expr.kind else { return None };
+        let ExprKind::Construct(Construct { form, fields, .. }) = &index.kind else { return None };
+        let (key, [(_, row), (_, column)]) = (Key::of(form)?, fields.as_slice()) else { return None };
+        (is_pure(row) && is_pure(column) && self.is_stationary(grid, false)).then_some(())?;
+        let (row, column) = (self.replay(row, None)?, self.replay(column, None)?);
+        self.keys.insert(grid.id, key);
+        let (source, root) = (WholeSource::Stride(self.array(grid)), self.loops.first()?.id);
+        Some((grid, row.with(Mul, self.save_whole(source, Some(root))).with(Add, column)))
     }
 
     pub(super) fn access_pattern(&self, base: &Expr, index: &Whole) -> AccessPattern {
@@ -86,6 +103,16 @@ impl<'e> Builder<'e> {
         let owner = self.loops.last().map_or(0, |open| open.id);
         self.accesses.push(Access { array, index, owner, pattern, has_adjoint, held_for: None });
         self.accesses.len() - 1
+    }
+}
+
+impl Key {
+    fn of(index: &Form) -> Option<Self> {
+        match index {
+            Form::Tuple => Some(Self::Tuple),
+            Form::Array => Some(Self::Array),
+            _ => None,
+        }
     }
 }
 

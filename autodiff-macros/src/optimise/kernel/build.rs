@@ -10,7 +10,7 @@ use crate::analysis::types::Type;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Let, LocalId, Statement};
 use crate::syntax::known;
 use crate::syntax::spelling::last_name;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The kernel for a `for`, or for a call that consumes an iterator.
 pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option<Kernel<'e>> {
@@ -28,6 +28,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         saved_locals: BTreeMap::new(),
         lent: Vec::new(),
         consumed: Vec::new(),
+        keys: HashMap::new(),
         variables: Vec::new(),
         arrays: Vec::new(),
         accesses: Vec::new(),
@@ -63,6 +64,8 @@ pub(super) struct Builder<'e> {
     pub lent: Vec<LocalId>,
     /// The sequences that may be moved into an iterator, and so be gone after the loop.
     pub consumed: Vec<ExprId>,
+    /// How each mention of a grid is indexed.
+    pub keys: HashMap<ExprId, Key>,
     pub variables: Vec<Variable<'e>>,
     pub arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
@@ -228,7 +231,8 @@ impl<'e> Builder<'e> {
                 return None;
             }
             ExprKind::Assign { op, place, value } => {
-                let (value, place) = (self.operand(value)?, self.varies(place).then(|| self.place(place))??);
+                let (value, place) =
+                    (self.operand(value)?, self.varies(place).then(|| self.operand(place))??);
                 let function = op.map_or(Some(None), |op| arithmetic(op).map(Some))?;
                 let rule = function.map(|function| self.rule(function, &[place.clone(), value.clone()]));
                 self.saved_locals.retain(|&local, _| place.expr.root().as_local() != Some(local));

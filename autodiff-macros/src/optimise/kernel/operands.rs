@@ -12,7 +12,14 @@ use crate::syntax::{hints, known};
 
 impl<'e> Builder<'e> {
     pub(super) fn operand(&mut self, expr: &'e Expr) -> Option<Operand<'e>> {
-        if !self.varies(expr) {
+        if let Some((grid, index)) = self.element_of_grid(expr) {
+            let sink = if self.varies(expr) {
+                Sink::Element(self.access(grid, index.clone(), true))
+            } else {
+                Sink::Constant
+            };
+            return Some(Operand { code: Code::InGrid(expr), sink, element: Some((grid, index)), expr });
+        } else if !self.varies(expr) {
             return self.constant(expr);
         }
         if expr.is_place() {

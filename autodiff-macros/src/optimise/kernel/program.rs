@@ -30,8 +30,18 @@ pub enum Origin<'e> {
 /// A sequence of floats that stays where it is throughout the kernel.
 pub struct Array<'e> {
     pub base: &'e Expr,
+    pub key: Key,
     pub varies: bool,
     pub is_written: bool,
+}
+
+/// How an array is indexed. One that takes a row and a column is a grid.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub enum Key {
+    #[default]
+    Position,
+    Tuple,
+    Array,
 }
 
 /// One mention of an element.
@@ -162,6 +172,8 @@ pub enum WholeSource<'e> {
     Value(&'e Expr),
     Temporary(usize),
     Length(&'e Expr),
+    /// That of the rows of this array.
+    Stride(usize),
 }
 
 #[derive(Clone)]
@@ -178,6 +190,8 @@ pub struct Operand<'e> {
 pub enum Code<'e> {
     /// A place or literal, which can be named twice.
     Inline(&'e Expr),
+    /// An element of a grid, which can too.
+    InGrid(&'e Expr),
     /// An element whose index is in a temporary.
     Indexed(&'e Expr, usize),
     Temporary(usize),
