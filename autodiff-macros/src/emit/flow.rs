@@ -4,7 +4,7 @@ use super::pattern::Matched;
 use super::regions::followed_by;
 use super::{Emitter, Want, after};
 use crate::ir::{Arm, Block, Exit, ExitKind, Expr, ExprKind, For, LocalId, Pattern, Statement, Target};
-use crate::optimise::registers::likely_bytes;
+use crate::optimise::registers::likely_bytes_of_iteration;
 use crate::optimise::replay;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at, standing_for};
@@ -209,7 +209,7 @@ impl Emitter<'_> {
         if !is_replayed || (fusible.is_some() && !replay::is_worthwhile(each, self.facts)) {
             return self.repeat(Some(each.target.result), fusible, iteration, assemble);
         }
-        let bytes = each.body.children().into_iter().map(|part| likely_bytes(part, self.facts)).sum();
+        let bytes = likely_bytes_of_iteration(each, self.facts);
         self.replay((each.target.result, &each.pattern, self.again(&each.source)), bytes, iteration, assemble)
     }
 

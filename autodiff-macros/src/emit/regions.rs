@@ -7,12 +7,10 @@ use super::fusion::Fusible;
 use super::reverse::{back, way_name};
 use super::{Emitter, then};
 use crate::ir::{Expr, LocalId, Pattern};
+use crate::optimise::registers::ROOM;
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
-
-/// The bytes that an iteration makes room for at once.
-const ROOM: usize = 4096;
 
 pub(super) struct Region {
     /// Its position among the branches of which exactly one starts.
@@ -226,10 +224,10 @@ impl Emitter<'_> {
         }
         let (index, position) = (variable.map(replayed_name).into_iter(), position(target));
         let (forward, backward) =
-            outer.is_empty().then(|| (quote!(#way.expect(#ROOM);), quote!(#back.expect();))).unzip();
+            outer.is_empty().then(|| (quote!(#way.expect(#ROOM);), quote!(#back.expect(#ROOM);))).unzip();
         self.record(quote! {
             #backward
-            for #position in ::core::iter::Iterator::rev(#range) { #(let #index = #position;)* #reversed }
+            for #position in ::core::iter::Iterator::rev(#range) { #back.expect(#bytes); #(let #index = #position;)* #reversed }
         });
         then(forward.unwrap_or_default(), assemble(quote!({ #way.expect(#bytes); #body })))
     }
@@ -260,7 +258,7 @@ impl Emitter<'_> {
         if reversed.is_empty() {
             return assemble(quote!({ #body }));
         }
-        let iteration = quote!(#back.expect(); #reversed);
+        let iteration = quote!(#back.expect(#ROOM); #reversed);
         let look = match fusible {
             Some(fusible) => self.fuse(fusible, &count, iteration),
             None => {

@@ -6,7 +6,7 @@
 use crate::analysis::Facts;
 use crate::analysis::aliases::exposed_receiver;
 use crate::analysis::types::{Shape, Type};
-use crate::ir::{BinaryOp, Body, Callee, Expr, ExprId, ExprKind, LocalId, LocalKind, Statement};
+use crate::ir::{BinaryOp, Body, Callee, Expr, ExprId, ExprKind, For, LocalId, LocalKind, Statement};
 use crate::syntax::known;
 use crate::syntax::spelling::last_name;
 use proc_macro2::Ident;
@@ -85,6 +85,18 @@ pub fn is_small(name: &Ident, code: &Expr, facts: &Facts) -> bool {
         _ => false,
     };
     weight(code, facts) <= 20 && !code.any(&is_namesake)
+}
+
+/// The bytes that a loop makes room for at once.
+pub const ROOM: usize = 4096;
+
+/// As [`likely_bytes`], for an iteration of a loop, whose inner loops are likely to be short and unrolled.
+pub fn likely_bytes_of_iteration(each: &For, facts: &Facts) -> usize {
+    let with_loop = |part: &Expr| match &part.kind {
+        ExprKind::For(inner) => 8 * likely_bytes_of_iteration(inner, facts),
+        _ => likely_bytes(part, facts),
+    };
+    each.body.children().into_iter().map(with_loop).sum::<usize>().min(ROOM)
 }
 
 /// About how many bytes this code records outside its loops.

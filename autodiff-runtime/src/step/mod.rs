@@ -18,6 +18,7 @@ pub mod linear;
 mod pair;
 mod primitive;
 mod route;
+mod spread;
 mod transfer;
 mod unit;
 

@@ -5,6 +5,7 @@
 
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
+use super::spread::{List, Others, Second, Third};
 use super::transfer::convert;
 use super::{Back, Cursor, Way, apart, late};
 use crate::resolve::witness::table::is_any_replaced;
@@ -102,13 +103,19 @@ where
     }
 
     #[inline]
-    fn forward(arguments: A) -> Dual<R> {
-        Self::run(arguments, Way::Forward)
+    fn forward(first: A::Value, second: Second<A>, third: Third<A>, others: Others<A>) -> Dual<R> {
+        Self::run(others.with(first, second, third), Way::Forward)
     }
 
     #[inline]
-    fn reverse(arguments: A, cursor: Cursor) -> (Dual<R>, Cursor) {
-        (Self::run(arguments, Way::Reverse(&cursor)), cursor)
+    fn reverse(
+        cursor: Cursor,
+        first: A::Value,
+        second: Second<A>,
+        third: Third<A>,
+        others: Others<A>,
+    ) -> (Dual<R>, Cursor) {
+        (Self::run(others.with(first, second, third), Way::Reverse(&cursor)), cursor)
     }
 
     #[inline]
@@ -199,11 +206,16 @@ where
         match way {
             Way::Dynamic => self.interpret(),
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
-            Way::Forward => apart!(Self::forward, _)(self.arguments),
+            Way::Forward => {
+                let (first, second, third, others) = Others::of(self.arguments);
+                apart!(Self::forward, _, _, _, _)(first, second, third, others)
+            }
             Way::Reverse(cursor) => {
-                let (result, rest) = match IS_SMALL {
-                    true => late!(Self::reverse_inline, _, _)(self.arguments, cursor.take()),
-                    false => apart!(Self::reverse, _, _)(self.arguments, cursor.take()),
+                let (result, rest) = if IS_SMALL {
+                    late!(Self::reverse_inline, _, _)(self.arguments, cursor.take())
+                } else {
+                    let (first, second, third, others) = Others::of(self.arguments);
+                    apart!(Self::reverse, _, _, _, _, _)(cursor.take(), first, second, third, others)
                 };
                 cursor.restore(rest);
                 result
@@ -232,7 +244,7 @@ fn best_mode() -> Option<Mode> {
 }
 
 /// A list of duals that have the kinds `L`.
-pub trait Arguments<L: Kinds> {
+pub trait Arguments<L: Kinds>: List {
     /// From slots to those kinds.
     fn taken(self, cursor: &Cursor) -> Self;
     fn pull_taken(back: &mut Back, adjoints: L::Adjoints);
@@ -245,7 +257,7 @@ impl Arguments<Slots> for () {
     fn pull_taken(_: &mut Back, (): ()) {}
 }
 
-impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)> for (Dual<T>, Others) {
+impl<T, Later: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)> for (Dual<T>, Later) {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn taken(self, cursor: &Cursor) -> Self {
         (convert(self.0, (Tag::<Slots>, Tag::<First>), Way::Reverse(cursor)), self.1.taken(cursor))
@@ -253,13 +265,13 @@ impl<T, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Res
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_taken(back: &mut Back, (first, rest): (Adjoint<First>, Rest::Adjoints)) {
-        Others::pull_taken(back, rest);
+        Later::pull_taken(back, rest);
         back.convert(&mut { NO_ADJOINT }, &first);
     }
 }
 
-impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)>
-    for (Dual<T, Items<T, V>>, Others)
+impl<T, V, Later: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, Rest)>
+    for (Dual<T, Items<T, V>>, Later)
 {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn taken(self, cursor: &Cursor) -> Self {
@@ -268,7 +280,7 @@ impl<T, V, Others: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, 
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull_taken(back: &mut Back, (_, rest): (Adjoint<First>, Rest::Adjoints)) {
-        Others::pull_taken(back, rest);
+        Later::pull_taken(back, rest);
     }
 }
 

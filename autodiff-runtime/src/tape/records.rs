@@ -41,6 +41,9 @@ pub(super) struct Records {
 /// The bytes at the bottom of each stack, which are never popped.
 const FLOOR: usize = 1024;
 
+/// What a stack gains beyond its need. No later test then depends on whether it grew, so the optimiser drops all at once.
+const SLACK: usize = 4096;
+
 thread_local! {
     static IS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
@@ -87,9 +90,9 @@ impl Cursor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expect(&self, bytes: usize) {
         if self.room.get() < bytes {
-            self.restore(grown(self.next.get(), bytes));
+            self.restore(grown(self.next.get(), bytes + SLACK));
             // SAFETY: `grown` reserved them.
-            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes) };
+            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes + SLACK) };
         }
     }
 
@@ -339,16 +342,16 @@ impl Frame<'_> {
     ) -> (R, usize) {
         let Some(records) = self.records.get(..len) else { overdrawn() };
         let mut back = Back { records, cells: self.cells, frame: self, is_careful };
-        back.expect();
+        back.expect(FLOOR);
         (reverse(&mut back), back.records.len())
     }
 }
 
 impl<'s> Back<'s> {
-    /// Tests once what is always true. The optimiser then drops the tests of the next pops.
+    /// Tests once what is always true. The optimiser then drops the tests of pops of so many bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn expect(&self) {
-        if self.records.len() < FLOOR {
+    pub fn expect(&self, bytes: usize) {
+        if self.records.len() < bytes.min(FLOOR) {
             overdrawn();
         }
     }
@@ -393,7 +396,7 @@ impl<'s> Back<'s> {
     pub(crate) fn call<R>(&mut self, callee: impl FnOnce(&Frame, usize) -> (R, usize)) -> R {
         let (result, len) = callee(self.frame, self.records.len());
         self.records = self.records.get(..len).unwrap_or_else(|| overdrawn());
-        self.expect();
+        self.expect(FLOOR);
         result
     }
 

@@ -33,6 +33,22 @@ cases! {
         (shared, b, c)
     }
 
+    loops_over_indices(p) {
+        let (a, ..) = arrays(p);
+        let (across, mut b) = (a.t(), Array2::<f64>::zeros((2, 2)));
+        for i in 0..2 {
+            for k in 0..3 {
+                b[[i, 1]] += a[[i, k]] * a[(0, k)];
+            }
+        }
+        for i in 0..2 {
+            for k in 0..3 {
+                b[(i, 0)] -= across[[k, i]] * b[(0, 1)];
+            }
+        }
+        b
+    }
+
     broadcasting(p) {
         let (a, v, column) = arrays(p);
         let mut b = a.clone();

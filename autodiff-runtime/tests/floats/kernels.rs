@@ -147,3 +147,59 @@ fn pairs(xs: &[f64]) -> f64 {
 fn a_tuple_binds_its_names_together() {
     autodiff_runtime::check::derivatives!(pairs, &[0.3, 1.1, -0.7][..]).unwrap();
 }
+
+#[differentiable]
+fn nearest(centres: &[f64], point: &[f64]) -> f64 {
+    let mut least = f64::INFINITY;
+    for centre in centres.chunks_exact(point.len()) {
+        let mut distance = 0.0;
+        for (c, p) in centre.iter().zip(point) {
+            let gap = c - p;
+            distance += gap * gap + (p + c).powi(2) * 0.25 + (c * c).sqrt() * 0.0;
+        }
+        least = least.min(distance);
+    }
+    least
+}
+
+#[test]
+fn only_the_winner_of_a_minimum_has_a_slope() {
+    // The slope in a centre is 2 (c - p) + (c + p) / 2. The last loser has an infinite one, times zero.
+    let (centres, point) = ([9.0, 9.0, 1.0, 2.0, 0.0, 9.0], [3.0, 2.0]);
+    assert_eq!(gradient!(nearest, &centres, &point), (vec![0.0, 0.0, -2.0, 2.0, 0.0, 0.0], vec![6.0, 2.0]));
+}
+
+#[differentiable(twice)]
+fn spread(rows: &[f64], centre: &[f64]) -> f64 {
+    rows.chunks_exact(2)
+        .map(|row| row.iter().zip(centre).map(|(x, c)| (x - c).powi(2)).sum::<f64>().powi(2))
+        .sum()
+}
+
+#[test]
+fn a_sum_with_a_zero_adjoint_may_still_bend() {
+    // The squared distances are 0 and 1, and then (d²)² has the second derivative 12 d² along the first axis.
+    let bent = hvp!(spread, &[1.0, 2.0, 2.0, 2.0][..] => vec![1.0, 0.0, 1.0, 0.0], &[1.0, 2.0][..]);
+    assert_eq!(bent, (vec![0.0, 0.0, 12.0, 0.0], vec![-12.0, 0.0]));
+    let scaled =
+        |k: f64, rows: &[f64]| hvp!(|k: f64, rows: &[f64]| k * spread(rows, &[0.0, 0.0]), k => 1.0, rows);
+    assert_eq!(scaled(0.0, &[1.0, 0.0]).1, [4.0, 0.0]);
+}
+
+#[differentiable]
+fn rewritten_between_reads(mut xs: Vec<f64>) -> f64 {
+    let mut total = 0.0;
+    for round in 0..8 {
+        total += squared_norm(&xs[..13 + round / 2]).ln();
+        if round % 3 == 2 {
+            xs[round] = xs[round].cos();
+        }
+    }
+    total
+}
+
+#[test]
+fn a_copy_is_shared_only_while_it_is_true() {
+    let xs: Vec<f64> = (0..16).map(|i| f64::from(i).sin()).collect();
+    autodiff_runtime::check::derivatives!(rewritten_between_reads, xs).unwrap();
+}

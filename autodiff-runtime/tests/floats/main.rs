@@ -3,6 +3,7 @@
 #[path = "../support/coverage.rs"]
 mod coverage;
 
+mod grids;
 mod kernels;
 mod kinks;
 mod methods;

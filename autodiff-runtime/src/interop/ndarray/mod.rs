@@ -20,14 +20,16 @@ pub mod methods {
 use super::bulk::{Entries, entries_of};
 use super::literal::Slicing;
 use crate::differentiable::discrete::discrete;
+use crate::kernel::grid::{Rows, spacing};
+use crate::kernel::{Base, Found, KnownBase};
 use crate::shadow::Place;
 use crate::shadow::adjust::{Beyond, Follow, Step};
 use crate::shadow::place::Holding;
 use crate::shadow::project::{Pointer, Subscript, referent};
 use crate::shadow::strided::{Layout, Origin, Part};
 use ndarray::{
-    ArcArray, ArrayBase, ArrayRef, Axis, CowRepr, Data, DataOwned, Dim, Dimension, OwnedArcRepr, OwnedRepr,
-    SliceInfo, ViewRepr,
+    ArcArray, ArrayBase, ArrayRef, Axis, CowRepr, Data, DataOwned, Dim, Dimension, Ix2, OwnedArcRepr,
+    OwnedRepr, SliceInfo, ViewRepr,
 };
 use std::ops::Index;
 
@@ -232,6 +234,23 @@ macro_rules! subscripts {
     )*};
 }
 subscripts!([A] ArrayRef<A, D>; [S: Storage] ArrayBase<S, D>;);
+
+/// A matrix in the standard layout is a grid, whichever way its index is spelled.
+impl<S: Storage, I> Rows<I> for ArrayBase<S, Ix2> {
+    #[inline]
+    fn elements(&self) -> &[impl Sized + '_] {
+        self.as_slice().unwrap_or_default()
+    }
+
+    #[inline]
+    fn array(&self, place: Place<Self>, may_vary: bool, is_written: bool) -> Option<Found> {
+        let elements = self
+            .as_slice()
+            .filter(|_| !(is_written && (S::is_shared(self) || S::holding(self) == Holding::Shared)))?;
+        let found = (&&Base(elements)).array(self.origin(place).run(elements), may_vary, is_written)?;
+        Some(found.in_rows(spacing(elements, self.ncols())?))
+    }
+}
 
 discrete! {
     [] Axis;
