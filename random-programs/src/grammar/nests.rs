@@ -91,6 +91,7 @@ const PLACE: &[Rule] = &[
     (12, "`?long`[`?counter`]"),
     (4, "`?long`[`offset`]"),
     (3, "`?array`[`index` % 3]"),
+    (16, "`?grid`[(`?index`, `?index`)]"),
 ];
 
 const REAL: &[Rule] = &[
@@ -164,6 +165,7 @@ const UPDATE: &[Rule] = &[
     (6, "`?matrix!`[`index`][`index`] `+=|-=|=|*=` `real`; "),
     (3, "`g?matrix!`$g[`index`][`index`] `-=|=` $g[`index`][`index`] * `real`; "),
     (8, "`?long!`[`offset`] `+=|=|*=` `real`; "),
+    (16, "`?grid!`[(`?index`, `index`)] `+=|-=|=|*=` `real`; "),
     (6, "`?array!`[`index` % 3] `+=|=|*=` `real`; "),
     (1, "let mut $s = `real`; `+variable! $s`"),
 ];
@@ -244,6 +246,16 @@ const LOOP: &[Rule] = &[
          { `+index $i``+real $t``+real $s``+real $u`(`real`, $u * `real` + $s * $t) }); `)``+variable! $s``+variable $u`",
     ),
     (2, "`s?real!`for $i in `range` { `+index $i`$s = $s.`max|min`(`?slice`[$i]); } "),
+    (
+        5,
+        "let mut $g = Grid { cells: `?long`[..n * n].to_vec(), width: n, gain: 0.5 }; `+grid! $g`\
+         for $i in `range` { `+index $i`for $j in `range` { `+index $j``block`} } `?real!` += $g.cells.iter().sum::<f64>(); ",
+    ),
+    (
+        4,
+        "for $i in `range` { `+index $i`let mut $s = 0.0_f64; for $j in `range` { `+index $j`\
+         let $t = `?slice`[$j] `+|-` `?long`[$i * n + $j]; `+variable $t`$s += $t.powi(`2|2|3`) + $t * `real`; } `+variable $s``update`} ",
+    ),
     // Constants that change while the loop runs, and after it.
     (
         2,

@@ -22,6 +22,10 @@ impl std::ops::Index<(usize, usize)> for Grid {
     type Output = f64;
     fn index(&self, (i, j): (usize, usize)) -> &f64 { &self.cells[i * self.width + j] }
 }
+#[differentiable]
+impl std::ops::IndexMut<(usize, usize)> for Grid {
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f64 { &mut self.cells[i * self.width + j] }
+}
 
 #[differentiable]
 pub trait Layer {
