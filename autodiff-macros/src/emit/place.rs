@@ -335,7 +335,15 @@ impl Emitter<'_> {
             && self.body.local(local).kind == LocalKind::Variable
             && self.owner(Some(local)).is_none();
         let hold = if is_own { quote_spanned!(span=> replace) } else { quote_spanned!(span=> hold) };
-        let held = standing_for(quote_spanned!(span=> #slot.#hold(#dual)), of_value);
+        // A receiver is borrowed first, and the value may assign to this variable too.
+        let held = match assignment.children()[1].assigns() {
+            true => {
+                let value = self.temporary("value");
+                quote_spanned!(span=> match #slot.tag().expect(#dual) { #value => #slot.#hold(#value) })
+            }
+            false => quote_spanned!(span=> #slot.#hold(#dual)),
+        };
+        let held = standing_for(held, of_value);
         quote_spanned!(span=> #primal = #held)
     }
 

@@ -216,7 +216,17 @@ fn moved_from_a_base(x: f64, y: f64) -> f64 {
     third.gain * third.terms[0] + third.terms[1] * first.gain
 }
 
+#[differentiable]
+fn assigned_within_its_own_value(x: f64, mut y: f64) -> f64 {
+    y = y * {
+        y += x;
+        y
+    };
+    y * x
+}
+
 cases! {
+    assigned_within_its_own_value
     moved_from_a_base
     slice_patterns
     disjoint_captures

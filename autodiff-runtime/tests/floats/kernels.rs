@@ -203,3 +203,19 @@ fn a_copy_is_shared_only_while_it_is_true() {
     let xs: Vec<f64> = (0..16).map(|i| f64::from(i).sin()).collect();
     autodiff_runtime::check::derivatives!(rewritten_between_reads, xs).unwrap();
 }
+
+#[differentiable]
+fn steered_by_a_sum(x: f64, xs: &[f64]) -> f64 {
+    let mut y = x;
+    for i in 0..xs.len() {
+        if x < xs.iter().map(|other| other * xs[i]).sum::<f64>() {
+            y *= x;
+        }
+    }
+    y
+}
+
+#[test]
+fn a_closure_in_a_condition_borrows_the_variable_of_the_loop() {
+    assert_eq!(gradient!(steered_by_a_sum, 2.0, &[3.0, 0.1, 1.0]), (12.0, vec![0.0; 3]));
+}

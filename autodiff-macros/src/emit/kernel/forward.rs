@@ -220,6 +220,18 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         quote!(#log.save_reserved([#(#reals),*], [#(#words),*]);)
     }
 
+    /// An operation, with what it hoists in front of it. A tag outside the loop would outlive the loop's variables.
+    fn statement(&mut self, operation: &Operation<'e>) -> TokenStream {
+        let Self { emitter, kernel, pass, reserved, may_vectorise } = self;
+        emitter.statement_scope(|emitter| {
+            let mut this =
+                Forward { emitter, kernel, pass: *pass, reserved: *reserved, may_vectorise: *may_vectorise };
+            let code = this.operation(operation);
+            *reserved = this.reserved;
+            code
+        })
+    }
+
     pub(super) fn operations(&mut self, operations: &[Operation<'e>]) -> TokenStream {
         let mut code = TokenStream::new();
         for run in runs(operations) {
@@ -228,11 +240,11 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             let [reals, words] = saved_each_time(straight, self.kernel);
             let reals = self.reals(reals);
             code.extend(quote!(#(let #reals;)* #(let #words;)*));
-            straight.iter().for_each(|operation| code.extend(self.operation(operation)));
+            straight.iter().for_each(|operation| code.extend(self.statement(operation)));
             if !reals.is_empty() || !words.is_empty() {
                 code.extend(self.save(&reals, &words));
             }
-            control.iter().for_each(|operation| code.extend(self.operation(operation)));
+            control.iter().for_each(|operation| code.extend(self.statement(operation)));
         }
         code
     }
