@@ -208,7 +208,7 @@ fn a_copy_is_shared_only_while_it_is_true() {
 fn steered_by_a_sum(x: f64, xs: &[f64]) -> f64 {
     let mut y = x;
     for i in 0..xs.len() {
-        if x < xs.iter().map(|other| other * xs[i]).sum::<f64>() {
+        if x < xs.iter().map(|other| other * xs[i]).sum::<f64>().max(0.0) {
             y *= x;
         }
     }

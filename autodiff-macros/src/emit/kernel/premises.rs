@@ -51,12 +51,22 @@ impl Emitter<'_> {
         let relied =
             if self.premises.is_some() { relied_on(expr, self.body, self.facts) } else { Vec::new() };
         for (position, premise) in relied {
-            let part = &parts[position];
-            checks.extend(match premise {
+            // A value is made once, as each copy of a closure in it would have a type of its own.
+            let (operand, value) = (expr.children()[position], names::hygienic("operand"));
+            let is_place =
+                operand.is_place() || matches!(operand.kind, ExprKind::Item(_) | ExprKind::Opaque { .. });
+            let part = if is_place { parts[position].clone() } else { quote!(#value) };
+            let check = match premise {
                 Premise::Number => self.assume("is_number", &quote!((#part))),
                 Premise::Float => self.assume("is_shared_real", &quote!((#part))),
                 Premise::Sequence => self.assume("is_known", &quote!((&&#rt::kernel::Base(&(#part))).kind())),
-            });
+            };
+            if is_place {
+                checks.extend(check);
+            } else {
+                let made = &parts[position];
+                parts[position] = quote!((match #made { #value => { #check #value } }));
+            }
             self.assume_uncontested(expr);
         }
         match &expr.kind {
