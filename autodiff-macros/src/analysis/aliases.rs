@@ -96,6 +96,21 @@ pub fn exposed_receiver<'c>(call: &'c Call, types: &Table<Type>) -> Option<&'c E
     (!is_copied && !is_shared && types[receiver] != Type::Discrete).then_some(receiver)
 }
 
+/// The places that this step may borrow, each with whether it may do so mutably.
+pub fn borrowed<'e>(expr: &'e Expr, types: &Table<Type>) -> Vec<(&'e Expr, bool)> {
+    match &expr.kind {
+        ExprKind::Borrow { is_mutable, place } => vec![(place, *is_mutable)],
+        ExprKind::Call(call) => {
+            Vec::from_iter(exposed_receiver(call, types).map(|receiver| (receiver, true)))
+        }
+        _ => (expr.matchings().into_iter())
+            .filter_map(|it| {
+                Some((it.scrutinee, it.pattern.bindings.iter().filter_map(|it| it.by_reference).max()?))
+            })
+            .collect(),
+    }
+}
+
 /// The variables that a call may write through its receiver.
 pub fn written_receiver(
     call: &Call,

@@ -211,14 +211,14 @@ impl Emitter<'_> {
         let checked =
             never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);));
         let dual = quote_spanned!(span=> ({
-                   let #own = #whole;
-                   #checked
-                   #(let _: #rt::Tag<#output> = #term;)*
-                   let (mut #array, #slot) = #rt::Filling::room(#own, #term);
-        let mut #array = #rt::Filling::new(&mut #array);
-                   #looped;
-                   #slot.with(#array.finish())
-               }));
+            let #own = #whole;
+            #checked
+            #(let _: #rt::Tag<#output> = #term;)*
+            let (mut #array, #slot) = #rt::Filling::room(#own, #term);
+            let mut #array = #rt::Filling::new(&mut #array);
+            #looped;
+            #slot.with(#array.finish())
+        }));
         (dual, held)
     }
 }

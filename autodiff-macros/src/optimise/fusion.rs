@@ -4,7 +4,7 @@
 //! by what could let the loop write to it, or through it.
 
 use crate::analysis::Facts;
-use crate::analysis::aliases::exposed_receiver;
+use crate::analysis::aliases::borrowed;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprKind, LocalId, LocalKind};
 use std::collections::BTreeSet;
@@ -63,24 +63,17 @@ pub fn may_be_borrowed(local: LocalId, parts: &[&Expr], body: &Body, facts: &Fac
 }
 
 fn lends(expr: &Expr, local: LocalId, facts: &Facts) -> bool {
-    let is_its = |place: &Expr| place.root().as_local() == Some(local);
-    match &expr.kind {
-        ExprKind::Borrow { place, .. } => is_its(place),
-        ExprKind::Call(call) => exposed_receiver(call, &facts.types).is_some_and(is_its),
-        ExprKind::Closure(closure) => closure.captures.contains(&local),
-        _ => (expr.matchings().into_iter())
-            .any(|it| is_its(it.scrutinee) && it.pattern.bindings.iter().any(|it| it.by_reference.is_some())),
-    }
+    matches!(&expr.kind, ExprKind::Closure(closure) if closure.captures.contains(&local))
+        || borrowed(expr, &facts.types).iter().any(|(place, _)| place.root().as_local() == Some(local))
 }
 
 /// The places that this step may change, if their variables are `mut`.
 fn changed_by<'e>(expr: &'e Expr, facts: &Facts) -> Vec<&'e Expr> {
     match &expr.kind {
-        ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => vec![place],
-        ExprKind::Call(call) => exposed_receiver(call, &facts.types).into_iter().collect(),
-        _ => (expr.matchings().into_iter())
-            .filter(|it| it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true)))
-            .map(|it| it.scrutinee)
+        ExprKind::Assign { place, .. } => vec![place],
+        _ => borrowed(expr, &facts.types)
+            .into_iter()
+            .filter_map(|(place, is_mutable)| is_mutable.then_some(place))
             .collect(),
     }
 }

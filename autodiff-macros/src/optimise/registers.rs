@@ -4,9 +4,9 @@
 //! that nothing but an assignment in plain sight writes to a variable that is in registers.
 
 use crate::analysis::Facts;
-use crate::analysis::aliases::exposed_receiver;
+use crate::analysis::aliases::borrowed;
 use crate::analysis::types::{Shape, Type};
-use crate::ir::{BinaryOp, Body, Callee, Expr, ExprId, ExprKind, For, LocalId, LocalKind, Statement};
+use crate::ir::{BinaryOp, Body, Call, Callee, Expr, ExprId, ExprKind, For, LocalId, LocalKind, Statement};
 use crate::syntax::known;
 use crate::syntax::spelling::last_name;
 use proc_macro2::Ident;
@@ -148,28 +148,24 @@ impl Chooser<'_> {
     }
 
     fn writes(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Borrow { is_mutable: true, place } => self.lend(place, Residence::Slots),
-            ExprKind::Call(call) => {
-                let is_of_floats = call.as_method().is_some_and(|(receiver, name)| {
-                    receiver.as_local().is_some() && known::is_method_of_floats(&name)
-                });
-                let residence = if is_of_floats { Residence::IfFloat } else { Residence::Slots };
-                exposed_receiver(call, &self.facts.types).into_iter().for_each(|it| self.lend(it, residence));
-            }
-            ExprKind::Closure(closure) => closure.body.walk(&mut |part| {
+        let method = expr.as_call().and_then(Call::as_method);
+        let is_of_floats = method.is_some_and(|(receiver, name)| {
+            receiver.as_local().is_some() && known::is_method_of_floats(&name)
+        });
+        for (place, _) in borrowed(expr, &self.facts.types).into_iter().filter(|&(_, is_mutable)| is_mutable)
+        {
+            self.lend(place, if is_of_floats { Residence::IfFloat } else { Residence::Slots });
+        }
+        if let ExprKind::Closure(closure) = &expr.kind {
+            closure.body.walk(&mut |part| {
                 if let ExprKind::Assign { place, .. } = &part.kind
                     && place.root().as_local().is_some_and(|local| closure.captures.contains(&local))
                 {
                     self.lend(place, Residence::Slots);
                 }
-            }),
-            _ => {}
+            });
         }
         for matching in expr.matchings() {
-            if matching.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true)) {
-                self.lend(matching.scrutinee, Residence::Slots);
-            }
             let undecided = matching.pattern.bindings.iter().filter(|binding| binding.may_be_constant);
             undecided.for_each(|binding| self.limit(binding.local, Residence::Slots));
         }
