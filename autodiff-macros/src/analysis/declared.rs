@@ -10,6 +10,7 @@ use crate::syntax::declarations::{Declarations, Declared, Role, words};
 use crate::syntax::function::Function;
 use crate::syntax::names;
 use crate::syntax::outline::Outline;
+use crate::syntax::spelling::mentions;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, HashMap};
@@ -150,7 +151,8 @@ impl Guesser<'_> {
     /// A value of this type, unless its spelling says all that is known.
     fn spelled(&self, ty: &syn::Type) -> Option<Value> {
         let (rt, declared) = (names::private(), Declared::of(ty, &self.owner));
-        matches!(peeled(&declared), Declared::Named(_) | Declared::Fallible(..))
+        let is_whole = !mentions(ty, |word| word == "_" || word == "impl");
+        (is_whole && matches!(peeled(&declared), Declared::Named(_) | Declared::Fallible(..)))
             .then(|| Value { ty: declared, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
     }
 

@@ -107,7 +107,14 @@ impl Emitter<'_> {
             ExprKind::Index(_, index) => {
                 let (value, variable, element) =
                     (self.key(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
-                let base = parenthesised(primal.clone(), span);
+                // A closure borrows only what a shared reference points to, which leaves the variable free.
+                let (base, shadow) =
+                    match self.type_of(base).is_shared_reference() && !self.captured.is_empty() {
+                        true => {
+                            (quote_spanned!(span=> (*#primal)), quote_spanned!(span=> #rt::referent(#shadow)))
+                        }
+                        false => (parenthesised(primal.clone(), span), shadow),
+                    };
                 prelude.extend(quote!(#variable = #value;));
                 let subscript = match access {
                     Access::Write => {

@@ -9,6 +9,7 @@ use crate::analysis::{self, Facts};
 use crate::emit::{Emitter, Unit, Watched};
 use crate::ir::Body;
 use crate::lower;
+use crate::optimise::closures;
 use crate::optimise::registers::is_worth_compiling;
 use crate::resolve::{companion, hiding};
 use crate::syntax::function::{Function, Parameter};
@@ -46,7 +47,7 @@ pub fn statements(
         return as_written::despite(&obstacle, function, signature);
     }
     let (rt, errors_before) = (names::private(), errors.count());
-    let body = lower::function(function, block, errors);
+    let body = lower::function(function, &closures::write_out(function, block), errors);
     let facts = analysis::analyse(&body, &function.bounds, analysis::declared::guess(function, &body));
     analysis::features::check(&body, &facts, errors);
     let checks = entry_checks(function, signature, &body, &facts);

@@ -9,7 +9,7 @@ use quote::quote;
 
 /// The runtime's trait, and its members.
 pub fn implement(
-    Rows { elements, stride }: Rows,
+    Rows { elements, stride, axis }: Rows,
     index: &TokenStream,
     is_mutable: bool,
 ) -> (TokenStream, TokenStream) {
@@ -19,7 +19,7 @@ pub fn implement(
     let (start, base) =
         (quote!(use #rt::methods::*; let #this = self;), quote!((&&#rt::kernel::Base(&#this.#elements))));
     let stride = replace_self(quote!(#stride), Some(&this), &quote!(Self::Output));
-    let found = quote!(#rt::kernel::spacing(#base.elements(), #stride));
+    let found = quote!(#rt::kernel::spacing(#base.elements(), #axis, #stride));
     if is_mutable {
         let members = quote!(#always fn spacing(&self) -> ::core::option::Option<#rt::kernel::Spacing> { #start #found });
         return (quote!(kernel::RowsMut<#index>), members);
@@ -37,7 +37,7 @@ pub fn implement(
             let #spacing = #found?;
             (!#is_written || (&&#rt::kernel::Grid(#this, #rt::Tag::<#index>)).is_written_at(#spacing)).then_some(())?;
             let #place = (&&&#rt::Member::<_, #variant, #name>(#place)).access(::core::module_path!());
-            ::core::option::Option::Some(#base.array(#place, #may_vary, #is_written)?.in_rows(#spacing))
+            ::core::option::Option::Some(#base.array(#place, #may_vary, #is_written)?.spaced(#spacing))
         }
     };
     (quote!(kernel::Rows<#index>), members)

@@ -15,9 +15,9 @@ mod undifferentiated;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Local, LocalId, LocalKind, Parameter};
 use crate::syntax::Errors;
 use crate::syntax::function::Function;
+use crate::syntax::spelling::is_same_variable;
 use local_macro::LocalMacro;
 use proc_macro2::{Ident, Span};
-use syn::ext::IdentExt;
 
 /// The passes recurse over the tree, and must not overflow the compiler's stack.
 const DEEPEST: usize = 256;
@@ -154,12 +154,12 @@ impl<'e> Lowerer<'e> {
 
     /// The variable that a name means here.
     fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
-        let text = name.unraw();
-        let mut namesakes =
-            self.scope.iter().rev().copied().filter(|local| self.locals[local.0].name.unraw() == text);
-        // In the output of a `macro_rules!`, one spelling may be several variables.
-        let same_context = |local: &LocalId| context(&self.locals[local.0].name) == context(name);
-        let local = namesakes.find(same_context)?;
+        let local = self
+            .scope
+            .iter()
+            .rev()
+            .copied()
+            .find(|local| is_same_variable(&self.locals[local.0].name, name))?;
         self.note_use(local);
         Some(local)
     }
@@ -182,9 +182,4 @@ impl<'e> Lowerer<'e> {
             }
         }
     }
-}
-
-/// The hygiene context of a name. Stable Rust shows it only as the `#N` that starts a span's debug form.
-fn context(name: &Ident) -> String {
-    format!("{:?}", name.span()).split(' ').next().unwrap_or_default().to_owned()
 }

@@ -1,9 +1,9 @@
-//! The `Index` impls that only find `&self.elements[row * stride + column]`. A kernel can go through such a *grid*.
+//! The `Index` impls that only find `&self.elements[row * stride + column]`, or the same by columns. A kernel can go through such a *grid*.
 //!
 //! This pass works on syntax. The kernel checks the types, which make that arithmetic and that indexing std's.
 
 use crate::syntax::function::Function;
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{is_same_variable, last_name, mentions};
 use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::{BinOp, Block, Expr, Ident, Member, Pat, Stmt};
@@ -13,6 +13,8 @@ pub struct Rows<'s> {
     pub elements: &'s Member,
     /// A field of `self`, or a constant.
     pub stride: &'s Expr,
+    /// The part of the index that it multiplies: 0 or 1.
+    pub axis: usize,
 }
 
 /// What the body of an `index` or an `index_mut` says, if it is that of a grid.
@@ -31,14 +33,17 @@ pub fn rows<'s>(function: &'s Function, block: &'s Block) -> Option<Rows<'s>> {
         }
     }
     let Expr::Index(element) = bare(&borrow.expr) else { return None };
-    let product = beside(&element.index, |op| matches!(op, BinOp::Add(_)), |it| index.has_at(1, it))?;
-    let stride = beside(product, |op| matches!(op, BinOp::Mul(_)), |it| index.has_at(0, it))?;
+    let (axis, stride) = [0, 1].into_iter().find_map(|axis| {
+        let product =
+            beside(&element.index, |op| matches!(op, BinOp::Add(_)), |it| index.has_at(1 - axis, it))?;
+        Some((axis, beside(product, |op| matches!(op, BinOp::Mul(_)), |it| index.has_at(axis, it))?))
+    })?;
     let is_variable = |word: &Ident| binds(function, before, word);
     let is_constant = match bare(stride) {
         Expr::Path(path) => !path.path.get_ident().is_some_and(is_variable),
         other => own_field(other).is_some(),
     };
-    is_constant.then_some(Rows { elements: own_field(&element.expr)?, stride })
+    is_constant.then_some(Rows { elements: own_field(&element.expr)?, stride, axis })
 }
 
 /// The variables that an index is bound to.
@@ -65,12 +70,13 @@ impl<'s> Index<'s> {
     }
 
     /// Whether this is the row (0) or the column (1).
-    fn has_at(self, position: u32, expr: &Expr) -> bool {
+    fn has_at(self, position: usize, expr: &Expr) -> bool {
         let is_position = |index: &Expr| matches!(index, Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(it), .. }) if it.base10_parse().ok() == Some(position));
         match (self, bare(expr)) {
-            (Self::Parts(names), _) => is_name(expr, names[position as usize]),
+            (Self::Parts(names), _) => is_name(expr, names[position]),
             (Self::Whole(name), Expr::Field(it)) => {
-                is_name(&it.base, name) && matches!(&it.member, Member::Unnamed(it) if it.index == position)
+                is_name(&it.base, name)
+                    && matches!(&it.member, Member::Unnamed(it) if it.index as usize == position)
             }
             (Self::Whole(name), Expr::Index(it)) => is_name(&it.expr, name) && is_position(&it.index),
             _ => false,
@@ -109,7 +115,7 @@ fn own_field(expr: &Expr) -> Option<&Member> {
 }
 
 fn is_name(expr: &Expr, name: &Ident) -> bool {
-    matches!(bare(expr), Expr::Path(it) if it.path.is_ident(name))
+    matches!(bare(expr), Expr::Path(it) if it.path.get_ident().is_some_and(|it| is_same_variable(it, name)))
 }
 
 fn bare(expr: &Expr) -> &Expr {

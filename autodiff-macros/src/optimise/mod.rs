@@ -3,6 +3,7 @@
 //! | Pass | Is for | and gives |
 //! |---|---|---|
 //! | [`accessors`] | one-line methods, in the loops of their impl | loops that index the fields themselves |
+//! | [`closures`] | local closures that are only called | their bodies, at each call |
 //! | [`fusion`] | loops that carry one float | records that are swept and dropped as the loop runs |
 //! | [`grids`] | `Index` impls of matrices in rows | sequences that a kernel can go through |
 //! | [`kernel`] | loop nests over floats | one step on the tape, whose reverse is a compiled loop |
@@ -11,6 +12,7 @@
 
 pub mod accessors;
 pub mod chains;
+pub mod closures;
 pub mod fusion;
 pub mod grids;
 pub mod kernel;

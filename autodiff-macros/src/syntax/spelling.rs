@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments, Type};
 
 /// The type without its parentheses, or the invisible ones of a `macro_rules!` fragment.
@@ -79,6 +80,16 @@ fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
         TokenTree::Group(group) => any_token(group.stream(), test),
         token => test(&token),
     })
+}
+
+/// In the output of a `macro_rules!`, one spelling may be several variables.
+pub fn is_same_variable(a: &Ident, b: &Ident) -> bool {
+    a.unraw() == b.unraw() && context(a) == context(b)
+}
+
+/// The hygiene context of a name. Stable Rust shows it only as the `#N` that starts a span's debug form.
+pub fn context(name: &Ident) -> String {
+    format!("{:?}", name.span()).split(' ').next().unwrap_or_default().to_owned()
 }
 
 pub fn is_capitalised(name: &Ident) -> bool {

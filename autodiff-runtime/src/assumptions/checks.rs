@@ -120,9 +120,9 @@ pub fn expect_named<T: ?Sized + AsNamed<Kind>, Kind>() {}
 pub trait AsDeclared<Kind> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: AsNamed<Kind>, Kind> AsDeclared<Kind> for T {}
+impl<T: ?Sized + AsNamed<Kind>, Kind> AsDeclared<Kind> for T {}
 
-pub fn expect_declared<T: AsDeclared<Kind>, Kind>(_: &T) {}
+pub fn expect_declared<T: ?Sized + AsDeclared<Kind>, Kind>(_: &T) {}
 
 /// What `?` gives, for an `Option` or a `Result`.
 pub fn output_of<T: IntoIterator>(_: T) -> T::Item {

@@ -1,4 +1,5 @@
-//! Grids: types whose index `(row, column)` or `[row, column]` finds the element `row * stride + column` of a sequence.
+//! Grids: types whose index `(row, column)` or `[row, column]` finds the element `row * stride + column` of a sequence,
+//! or the element `column * stride + row`.
 //!
 //! A marked `Index` impl that is spelled so implements [`Rows`], and a kernel then goes through that sequence.
 
@@ -7,18 +8,20 @@ use crate::shadow::adjust::Follow;
 use crate::shadow::project::referent;
 use crate::shadow::tag::{Tag, downcast, same_type};
 
-/// Where the rows of a grid are.
+/// Where the elements of a grid are.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Spacing {
     start: usize,
     len: usize,
-    pub(super) stride: usize,
+    pub(super) strides: [usize; 2],
 }
 
-/// There is none unless the stride is a `usize`, so that the arithmetic of the index is std's.
+/// `stride` is that of this axis, and the other's is one. It must be a `usize`, so that the index's arithmetic is std's.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn spacing<T, S>(elements: &[T], stride: S) -> Option<Spacing> {
-    Some(Spacing { start: elements.as_ptr().addr(), len: elements.len(), stride: downcast(&stride)? })
+pub fn spacing<T, S>(elements: &[T], axis: usize, stride: S) -> Option<Spacing> {
+    let mut strides = [1; 2];
+    strides[axis] = downcast(&stride)?;
+    Some(Spacing { start: elements.as_ptr().addr(), len: elements.len(), strides })
 }
 
 /// Whether an index is one that a kernel takes for a row and a column.

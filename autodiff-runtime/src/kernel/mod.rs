@@ -128,8 +128,8 @@ pub struct Array {
     held_tangents: (isize, isize, usize),
     tangents: Tangents,
     len: usize,
-    /// How far apart its rows are, if it is a [`grid`].
-    pub stride: usize,
+    /// How far apart its rows and its columns are, if it is a [`grid`].
+    pub strides: [usize; 2],
 }
 
 impl Array {
@@ -140,7 +140,7 @@ impl Array {
         held: (0, 0, 0),
         held_tangents: (0, 0, 0),
         len: 0,
-        stride: 0,
+        strides: [0; 2],
         tangents: Tangents::NONE,
     };
 
@@ -174,21 +174,27 @@ pub struct Found {
     /// There is none if the loop takes it for a constant.
     place: Option<Place<[Unknown]>>,
     len: usize,
-    stride: usize,
+    strides: [usize; 2],
     is_narrow: bool,
 }
 
 impl Found {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn in_rows(self, spacing: grid::Spacing) -> Self {
-        Self { stride: spacing.stride, ..self }
+    pub fn spaced(self, spacing: grid::Spacing) -> Self {
+        Self { strides: spacing.strides, ..self }
+    }
+
+    /// Whether the elements of each row of a grid are adjacent.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_in_rows(&self) -> bool {
+        self.strides[1] == 1
     }
 
     /// Its tangents or its lane. For a lane it must be constant or on the heap.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(self, way: Way) -> Option<Array> {
-        let Self { len, stride, is_narrow, .. } = self;
-        let constant = Array { len, stride, ..Array::CONSTANT };
+        let Self { len, strides, is_narrow, .. } = self;
+        let constant = Array { len, strides, ..Array::CONSTANT };
         let Some(place) = self.place else { return Some(constant) };
         if !way.is_recording() {
             let tangents = if is_narrow {
@@ -302,7 +308,7 @@ pub trait KnownBase<'a, T: 'a>: Sized {
         let found = Found {
             place: may_vary.then_some(place.cast()),
             len: elements.len(),
-            stride: 0,
+            strides: [0; 2],
             is_narrow: same_type::<T, f32>(),
         };
         (is_float::<T>() && !(is_written && place.is_null())).then_some(found)

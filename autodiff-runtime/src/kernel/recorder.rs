@@ -5,6 +5,7 @@
 
 use super::{Array, real};
 use crate::real::rare_function;
+use crate::step::Way;
 use crate::tape::{Log, Step, Sweep, new_slots, with_tape};
 use std::mem::MaybeUninit;
 
@@ -70,7 +71,10 @@ pub struct Recorder {
 
 impl Recorder {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn start() -> Self {
+    pub fn start(way: Way) -> Self {
+        if let Way::Reverse(cursor) = way {
+            cursor.mark();
+        }
         with_tape(|tape| {
             tape.expect_no_kernel();
             tape.is_in_kernel.set(true);
@@ -142,6 +146,7 @@ impl Recorder {
         arrays: [Array; A],
         outputs: usize,
         reverse: fn(&mut Sweep),
+        way: Way,
     ) -> usize {
         let first_output = new_slots(outputs) as usize;
         self.reserve(0, A + I + 1);
@@ -150,6 +155,10 @@ impl Recorder {
         self.words.push(input_slots);
         self.words.push([first_output]);
         self.commit(reverse);
+        match way {
+            Way::Reverse(cursor) => cursor.adopt_step(),
+            _ => crate::tape::records::interrupt(),
+        }
         first_output
     }
 
@@ -161,7 +170,6 @@ impl Recorder {
             self.reals.commit(&mut log.reals);
             log.steps.push(Step { nodes_before: tape.node_count(), reverse });
             tape.is_in_kernel.set(false);
-            crate::tape::records::interrupt();
         });
     }
 }

@@ -132,6 +132,15 @@ impl Cursor {
         self.mark();
         self.push(slot);
     }
+
+    /// Takes over the step that has just been recorded, right after a [mark](Self::mark). It then needs none itself, as
+    /// the reverse code [runs](Back::run_step) it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn adopt_step(&self) {
+        with_tape(|tape| tape.records.borrow_mut().marks.marked.steps += 1);
+        // This keeps the marks before it apart from those after it.
+        self.push(0_u32);
+    }
 }
 
 rare_function! {
@@ -289,6 +298,7 @@ pub(crate) struct Frame<'s> {
     boundary: Cell<usize>,
     /// From a boundary and a length of the stack, sweeps to the first mark before that length and gives its boundary.
     catch_up: &'s dyn Fn(usize, usize) -> usize,
+    run_step: &'s dyn Fn(),
 }
 
 impl Sweep<'_> {
@@ -315,7 +325,9 @@ impl Sweep<'_> {
         let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
         let sweep = std::cell::RefCell::new(self);
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
-        let frame = Frame { records, cells, boundary: Cell::new(boundary), catch_up: &catch_up };
+        let run_step = || sweep.borrow_mut().run_step();
+        let frame =
+            Frame { records, cells, boundary: Cell::new(boundary), catch_up: &catch_up, run_step: &run_step };
         let (result, len) = frame.resume(len, is_careful, reverse);
         (result, len, frame.boundary.get())
     }
@@ -389,6 +401,13 @@ impl<'s> Back<'s> {
     pub(crate) fn pop_slot(&mut self) -> (u32, Cells<'s>) {
         let (slots, cells) = self.pop_slots(1);
         (u32::from_ne_bytes(slots[0]), cells)
+    }
+
+    /// The reverse of [`Cursor::adopt_step`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn run_step(&mut self) {
+        self.pop_slots(1);
+        (self.frame.run_step)();
     }
 
     /// Runs code that is not inlined, and [resumes](Frame::resume) from two scalars, so that this stays in registers.

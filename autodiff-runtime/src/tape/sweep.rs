@@ -110,10 +110,17 @@ impl<'t> Sweep<'t> {
             let start = step.map_or(position.nodes, |step| step.nodes_before);
             run_nodes(self, start..self.nodes.len());
             self.nodes = &self.nodes[..start];
-            let Some(step) = step else { return };
-            self.steps = &self.steps[..self.steps.len() - 1];
-            (step.reverse)(self);
+            if step.is_none() {
+                return;
+            }
+            self.run_step();
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run_step(&mut self) {
+        let [step] = pop(&mut self.steps);
+        (step.reverse)(self);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -180,5 +180,22 @@ mod variants {
         work(spring, x * x).unwrap_or(x) + work(Spring::Linear { rate: y }, x).unwrap_or(y)
     }
 
-    cases!(matched_and_tried);
+    fn weighed(x: f64, name: Option<&str>, weight: Result<f64, impl std::fmt::Debug>) -> f64 {
+        match (name, weight) {
+            (Some(name), Ok(weight)) if *name == *"square" => weight * x * x,
+            _ => x,
+        }
+    }
+
+    pub fn types_with_holes(x: f64, y: f64) -> f64 {
+        let parsed: Result<f64, _> = "2.5".parse();
+        let name: Option<&str> = Some("square");
+        let Ok(weight) = parsed else { return y };
+        match name {
+            Some(text) if *text != *"cube" => weighed(x * weight, name, "0.5".parse::<f64>()) * y,
+            _ => y,
+        }
+    }
+
+    cases!(matched_and_tried types_with_holes);
 }

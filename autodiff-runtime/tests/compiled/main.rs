@@ -30,6 +30,7 @@ macro_rules! cases {
 }
 
 mod chains;
+mod closures;
 mod exits;
 mod plane;
 mod registers;

@@ -28,6 +28,16 @@ cases! {
         )
     }
 
+    loops_over_indices(p) {
+        let (a, mut b) = (dynamic(p).0, DMatrix::<f64>::zeros(3, 2));
+        for j in 0..2 {
+            for i in 0..3 {
+                b[(i, j)] += a[(i, j + 1)] * a[(j, j)] - b[(i, 0)];
+            }
+        }
+        b
+    }
+
     operators(p) {
         let (a, v) = dynamic(p);
         let mut b = a.transpose();

@@ -131,6 +131,40 @@ fn under_two_names(mut a: Matrix<f64>) -> Matrix<f64> {
     a
 }
 
+#[derive(Clone, Differentiable)]
+struct Image(Vec<f64>);
+
+const HEIGHT: usize = 3;
+
+#[differentiable]
+impl Index<(usize, usize)> for Image {
+    type Output = f64;
+    fn index(&self, (row, column): (usize, usize)) -> &f64 {
+        &self.0[column * HEIGHT + row]
+    }
+}
+
+#[differentiable]
+fn down_and_across(image: &Image) -> [f64; 2] {
+    let (mut down, mut across) = (0.0, 0.0);
+    for a in 0..2 {
+        for b in 0..3 {
+            down += image[(b, a)] * image[(a, a + 1)];
+        }
+    }
+    for a in 0..2 {
+        for b in 0..3 {
+            across += image[(a, b)] * image[(b, 0)];
+        }
+    }
+    [down, across]
+}
+
+#[test]
+fn a_grid_may_be_stored_by_columns() {
+    derivatives!(down_and_across, &Image(matrix(3, 0.0).cells)).unwrap();
+}
+
 #[test]
 fn what_only_looks_like_a_grid_is_followed_as_written() {
     derivatives!(written_elsewhere, matrix(3, 0.0)).unwrap();

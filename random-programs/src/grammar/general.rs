@@ -158,6 +158,11 @@ const STATEMENT: &[Rule] = &[
         2,
         "`(``freeze``sealed``s?real`let $u = $s; `)`let $f = move |$t: f64| $t.sin() * $u; `+closure $f``update`",
     ),
+    (
+        4,
+        "let $u = `real`; let $f = |$t: f64, $s: f64| `(``freeze``sealed`$t * $u - $s.sin() * `?variable`; `)``freeze`\
+         `+variable $u`let $r = $f($f(`place`, $u), `real`); `+variable $r``statement`",
+    ),
     (3, "{ let $u = `real`; let mut $f = |$t: f64| { `sealed``+variable $t``block`}; $f($u); $f(0.5); } "),
     (
         1,

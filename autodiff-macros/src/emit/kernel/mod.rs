@@ -15,7 +15,7 @@ pub use premises::Premises;
 
 use super::Emitter;
 use super::place::{Access, Located};
-use super::reverse::Held;
+use super::reverse::{Held, back};
 use super::unit::list;
 use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::kernel_of;
@@ -66,6 +66,8 @@ impl Emitter<'_> {
         let fast = self.branch(0, |this| {
             let (spills, way) = (this.transfers(&kernel, false), this.way());
             let (found, run) = this.erased(|this| this.kernel(&kernel, &way));
+            let back = back();
+            this.record(quote!(#back.run_step();));
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
             search = found;
             let result = this.converted(quote!(#value), &None, held);
@@ -123,19 +125,20 @@ impl Emitter<'_> {
                 self.locate(array.base, if array.is_written { Access::MayWrite } else { Access::Read });
             let (varies, is_written) = (array.varies, array.is_written && array.varies);
             let base = probe(array.key, &primal);
-            quote!({ #prelude #base.array(#shadow, #varies, #is_written) })
+            let filter = array.is_in_rows.then(|| quote!(.filter(#rt::kernel::Found::is_in_rows)));
+            quote!({ #prelude #base.array(#shadow, #varies, #is_written) #filter })
         });
         let found = list(Vec::from_iter(found).into_iter(), quote!(()));
         let inputs = outside.iter().map(|Outside { id, place, .. }| {
             let input = numbered("input", *id);
             quote!(let #input = #rt::kernel::input(#place);)
         });
-        let recorded = recorded(kernel, &outside, &nest, Pass::Saving);
+        let recorded = recorded(kernel, &outside, &nest, Pass::Saving, way);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed(#way)), quote!());
         if self.is_twice && !kernel.has_length {
             let nest = self.nest(kernel, Pass::Paired);
-            let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired);
+            let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired, way);
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
             paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);
         }

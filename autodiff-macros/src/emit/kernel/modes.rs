@@ -20,7 +20,13 @@ pub fn arrays(kernel: &Kernel) -> Vec<Ident> {
 }
 
 /// Runs the loop `nest`, which saves its slopes, and records it as a step.
-pub fn recorded(kernel: &Kernel, outside: &[Outside], nest: &TokenStream, pass: Pass) -> TokenStream {
+pub fn recorded(
+    kernel: &Kernel,
+    outside: &[Outside],
+    nest: &TokenStream,
+    pass: Pass,
+    way: &TokenStream,
+) -> TokenStream {
     let (rt, [log, first, value]) =
         (names::private(), ["log", "first_output", "kernel_value"].map(names::hygienic));
     let shadow = |position: usize| quote!(#rt::Shadow::from_slot((#first + #position) as u32));
@@ -47,9 +53,9 @@ pub fn recorded(kernel: &Kernel, outside: &[Outside], nest: &TokenStream, pass: 
         #reverse
         #(#held.will_be_held();)*
         #start
-        let mut #log = #rt::kernel::Recorder::start();
+        let mut #log = #rt::kernel::Recorder::start(#way);
         #nest
-        let #first = #log.finish([#(#inputs.slot),*], [#(#arrays),*], #slots, __reverse);
+        let #first = #log.finish([#(#inputs.slot),*], [#(#arrays),*], #slots, __reverse, #way);
         #end
         #(#stores)*
         #result

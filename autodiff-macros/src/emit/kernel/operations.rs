@@ -40,9 +40,9 @@ impl<'e> Forward<'_, '_, 'e> {
                 let value = match source {
                     WholeSource::Value(expr) => self.emitter.plain(expr),
                     WholeSource::Temporary(temporary) => numbered("term", *temporary).into_token_stream(),
-                    WholeSource::Stride(array) => {
+                    WholeSource::Stride { array, axis } => {
                         let array = numbered("array", *array);
-                        quote!(#array.stride)
+                        quote!(#array.strides[#axis])
                     }
                     WholeSource::Length(sequence) => {
                         let sequence = self.emitter.plain(sequence);

@@ -62,7 +62,13 @@ impl<'e> Builder<'e> {
             .position(|array| is_same_place(array.base, base) && array.key == key)
             .unwrap_or_else(|| {
                 let is_written = self.loops.first().is_some_and(|root| root.changes.writes_elements(base));
-                self.arrays.push(Array { base, key, varies: self.varies(base), is_written });
+                self.arrays.push(Array {
+                    base,
+                    key,
+                    is_in_rows: false,
+                    varies: self.varies(base),
+                    is_written,
+                });
                 self.arrays.len() - 1
             })
     }
@@ -75,8 +81,14 @@ impl<'e> Builder<'e> {
         (is_pure(row) && is_pure(column) && self.is_stationary(grid, false)).then_some(())?;
         let (row, column) = (self.replay(row, None)?, self.replay(column, None)?);
         self.keys.insert(grid.id, key);
-        let (source, root) = (WholeSource::Stride(self.array(grid)), self.loops.first()?.id);
-        Some((grid, row.with(Mul, self.save_whole(source, Some(root))).with(Add, column)))
+        let (array, root) = (self.array(grid), self.loops.first()?.id);
+        // Most grids are stored by rows, so a loop along a row is compiled for that alone.
+        let is_along_row = column.stride(self.loops.last()?.id) == Some(1);
+        self.arrays[array].is_in_rows |= is_along_row;
+        let mut scaled = |index: Whole, axis| {
+            index.with(Mul, self.save_whole(WholeSource::Stride { array, axis }, Some(root)))
+        };
+        Some((grid, scaled(row, 0).with(Add, if is_along_row { column } else { scaled(column, 1) })))
     }
 
     pub(super) fn access_pattern(&self, base: &Expr, index: &Whole) -> AccessPattern {

@@ -31,6 +31,8 @@ pub enum Origin<'e> {
 pub struct Array<'e> {
     pub base: &'e Expr,
     pub key: Key,
+    /// It is a grid, and a loop takes the elements of a row to be adjacent.
+    pub is_in_rows: bool,
     pub varies: bool,
     pub is_written: bool,
 }
@@ -172,8 +174,7 @@ pub enum WholeSource<'e> {
     Value(&'e Expr),
     Temporary(usize),
     Length(&'e Expr),
-    /// That of the rows of this array.
-    Stride(usize),
+    Stride { array: usize, axis: usize },
 }
 
 #[derive(Clone)]

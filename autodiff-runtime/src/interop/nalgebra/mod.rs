@@ -41,11 +41,15 @@ pub mod methods {
 
 use super::bulk::{Entries, entries_of};
 use crate::Scalar;
+use crate::kernel::grid::{Rows, spacing};
+use crate::kernel::{Base, Found, KnownBase};
 use crate::shadow::Place;
 use crate::shadow::place::Holding;
 use crate::shadow::project::{Field, Structured, Subscript, key, referent};
 use crate::shadow::strided::{Layout, Origin};
-use nalgebra::{ArrayStorage, Const, Dim, Matrix, RawStorage, RealField, ViewStorage, ViewStorageMut};
+use nalgebra::{
+    ArrayStorage, Const, DMatrix, Dim, Matrix, RawStorage, RealField, ViewStorage, ViewStorageMut,
+};
 use std::ops::Index;
 
 /// `f32` or `f64`, with what nalgebra knows of them.
@@ -120,6 +124,21 @@ where
     #[inline]
     fn subscript(place: Place<Self>, primal: &Self, index: &I) -> Place<T> {
         primal.origin(place).locate(&primal[*index])
+    }
+}
+
+/// A matrix on the heap is a grid. One of static size may be in registers.
+impl<T> Rows<(usize, usize)> for DMatrix<T> {
+    #[inline]
+    fn elements(&self) -> &[impl Sized + '_] {
+        self.data.as_slice()
+    }
+
+    #[inline]
+    fn array(&self, place: Place<Self>, may_vary: bool, is_written: bool) -> Option<Found> {
+        let elements = self.as_run()?;
+        let found = (&&Base(elements)).array(self.origin(place).run(elements), may_vary, is_written)?;
+        Some(found.spaced(spacing(elements, 1, self.nrows())?))
     }
 }
 

@@ -248,7 +248,7 @@ impl<S: Storage, I> Rows<I> for ArrayBase<S, Ix2> {
             .as_slice()
             .filter(|_| !(is_written && (S::is_shared(self) || S::holding(self) == Holding::Shared)))?;
         let found = (&&Base(elements)).array(self.origin(place).run(elements), may_vary, is_written)?;
-        Some(found.in_rows(spacing(elements, self.ncols())?))
+        Some(found.spaced(spacing(elements, 0, self.ncols())?))
     }
 }
 
