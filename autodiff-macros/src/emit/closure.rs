@@ -35,6 +35,10 @@ impl Emitter<'_> {
             false => (self.snapshots(closure, &varying), quote!()),
         };
 
+        let outer_pins = self.pins.clone();
+        let pins =
+            if closure.is_move || !has_shadows { quote!() } else { self.pin_fields(closure, &varying) };
+
         let outer_captures = std::mem::replace(&mut self.captured, closure.captures.clone());
         let outer_reverse = self.reverse.take();
         let (parameters, body) = if is_differentiated {
@@ -48,11 +52,11 @@ impl Emitter<'_> {
             let value = self.answer(closure);
             (parameters, quote!(#bindings #value))
         };
-        (self.captured, self.reverse) = (outer_captures, outer_reverse);
+        (self.captured, self.reverse, self.pins) = (outer_captures, outer_reverse, outer_pins);
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
         let (capture, output) = (closure.is_move.then(|| quote!(move)), closure.output.iter());
         after(
-            quote!(#spills #outside),
+            quote!(#spills #outside #pins),
             quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }),
         )
     }
@@ -140,6 +144,42 @@ impl Emitter<'_> {
         };
         let slots: Vec<_> = varying.iter().filter(needs_one).map(|&local| self.slot(local)).collect();
         quote!(#(let #slots = #slots.snapshot();)*)
+    }
+
+    /// Copies the shadows of the fields that a closure reads through a `&mut`, if other code may write there. A closure
+    /// captures what a shared reference in a field points to, so that field can be assigned while the closure lives.
+    fn pin_fields(&mut self, closure: &Closure, varying: &[LocalId]) -> TokenStream {
+        let is_at_risk = |local: &LocalId| {
+            let may_repoint = |part: &Expr| {
+                let is_number = |place: &Expr| {
+                    *self.type_of(place) == Type::Float || matches!(place.kind, ExprKind::Index(..))
+                };
+                self.may_change(part, *local)
+                    && !matches!(&part.kind, ExprKind::Assign { op, place, .. } if op.is_some() || is_number(place))
+            };
+            !self.facts.types[*local].cannot_lend()
+                && !closure.body.any(&|part| self.may_change(part, *local))
+                && self.body.value.any(&may_repoint)
+        };
+        let roots: Vec<_> = varying.iter().copied().filter(is_at_risk).collect();
+        let (rt, mut pending, mut pins) = (names::private(), vec![&*closure.body], TokenStream::new());
+        while let Some(expr) = pending.pop().filter(|_| !self.is_unlikely && !self.is_kernel) {
+            let is_pinned = expr.root().as_local().is_some_and(|local| roots.contains(&local))
+                && expr.bases().all(|step| !matches!(step.kind, ExprKind::Index(..)))
+                && match expr.kind {
+                    ExprKind::Deref(_) => matches!(self.type_of(expr), Type::Float | Type::Reference { .. }),
+                    _ => matches!(expr.kind, ExprKind::Field(..)),
+                };
+            if is_pinned {
+                let (pin, Located { shadow, .. }) =
+                    (self.temporary("pin"), self.erased(|this| this.locate(expr, Access::Read)));
+                pins.extend(quote!(let #pin = #rt::Slot::new(#shadow.load()).snapshot();));
+                self.pins.insert(expr.id, pin);
+            } else {
+                pending.extend(expr.children());
+            }
+        }
+        pins
     }
 
     fn differentiated(&mut self, closure: &Closure, is_compiled: bool) -> (Vec<TokenStream>, TokenStream) {

@@ -94,6 +94,8 @@ pub struct Emitter<'a> {
     returns_closures: bool,
     /// The variables that the closure being emitted takes from outside.
     captured: Vec<LocalId>,
+    /// The slots that stand for some of their fields.
+    pins: HashMap<ExprId, Ident>,
     /// The operand of the cast being emitted.
     cast_operand: Option<ExprId>,
     /// The callees that are resolved at link time.
@@ -146,6 +148,7 @@ impl<'a> Emitter<'a> {
             needs_ticket: false,
             returns_closures: false,
             captured: Vec::new(),
+            pins: HashMap::new(),
             cast_operand: None,
             linked: &[],
             is_twice: false,

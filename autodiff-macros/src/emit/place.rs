@@ -70,9 +70,10 @@ impl Emitter<'_> {
                 shadow: quote!(#rt::constant_place()),
             };
         }
-        let Some(base) = expr.base() else {
-            if let Some(local) = expr.as_local() {
-                let slot = self.slot(local);
+        let Some(base) = expr.base().filter(|_| !self.pins.contains_key(&expr.id)) else {
+            if let Some(slot) =
+                expr.as_local().map(|local| self.slot(local)).or(self.pins.get(&expr.id).cloned())
+            {
                 return Located {
                     prelude: quote!(),
                     primal: self.plain(expr),

@@ -1,42 +1,47 @@
-//! A local closure that is only ever called is written out at each call, and so compiled with the code around it.
+//! A local closure that only does arithmetic, and is only called, is written out at each call. It is then compiled with
+//! the code around it.
 //!
 //! This pass works on syntax, before lowering. It leaves alone any closure whose body could mean something else there.
 
 use crate::syntax::function::Function;
-use crate::syntax::spelling::{identifiers, is_same_variable, mentions, referent};
+use crate::syntax::spelling::{identifiers, is_float, is_same_variable, mentions, referent};
+use crate::syntax::tokens::never_run;
 use crate::syntax::{known, names};
 use proc_macro2::Ident;
-use quote::ToTokens;
+use quote::quote;
 use std::collections::HashSet;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprCall, ExprClosure, Pat, PatType, ReturnType, Stmt, parse_quote_spanned};
+use syn::{
+    BinOp, Block, Expr, ExprCall, ExprClosure, Pat, PatType, ReturnType, Stmt, parse_quote,
+    parse_quote_spanned,
+};
 
-/// How many expressions all the copies of one closure may have.
-const LARGEST: usize = 400;
+/// How many operands all the copies of one closure may have.
+const LARGEST: usize = 200;
 
 pub fn write_out(function: &Function, block: &Block) -> Block {
     let (mut block, mut whole) = (block.clone(), Survey::default());
-    function.parameters.iter().for_each(|parameter| whole.visit_pat(&parameter.pattern));
     whole.visit_block(&block);
+    let is_shared = |ty| referent(ty).is_some_and(|(_, is_mutable)| !is_mutable);
+    let shared = function.parameters.iter().filter(|it| is_shared(&it.ty)).filter_map(|it| it.name());
+    let shared = shared.map(Ident::unraw).filter(|name| !whole.bound.contains(name)).collect();
+    function.parameters.iter().for_each(|parameter| whole.visit_pat(&parameter.pattern));
     // An item or a macro of the body's own may give a name another meaning.
     if !whole.declares {
-        Blocks { mutable: &whole.mutable }.visit_block_mut(&mut block);
+        Blocks { mutable: whole.mutable, shared }.visit_block_mut(&mut block);
     }
     block
 }
 
-/// What some code binds, and what else it has.
+/// The names that some code binds.
 #[derive(Default)]
 struct Survey {
     bound: HashSet<Ident>,
     mutable: HashSet<Ident>,
     declares: bool,
-    /// It has an exit, a macro or a closure, or a variable that may take its type from elsewhere.
-    is_tied_to_its_place: bool,
-    expressions: usize,
 }
 
 impl Visit<'_> for Survey {
@@ -50,102 +55,100 @@ impl Visit<'_> for Survey {
         visit::visit_pat_ident(self, pattern);
     }
 
-    fn visit_local(&mut self, local: &syn::Local) {
-        self.is_tied_to_its_place |= !local.init.as_ref().is_some_and(|init| has_own_type(&init.expr));
-        visit::visit_local(self, local);
-    }
-
     /// It may bind any name that it is given.
     fn visit_macro(&mut self, call: &syn::Macro) {
-        self.is_tied_to_its_place = true;
         self.bound.extend(identifiers(call.tokens.clone()).iter().map(Ident::unraw));
     }
-
-    fn visit_expr(&mut self, expr: &Expr) {
-        self.is_tied_to_its_place |= matches!(expr, Expr::Return(_) | Expr::Try(_) | Expr::Closure(_));
-        self.expressions += 1;
-        visit::visit_expr(self, expr);
-    }
 }
 
-/// Whether the type of an expression follows from those of its variables, whatever is expected of it.
-fn has_own_type(expr: &Expr) -> bool {
-    let of_tail =
-        |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if has_own_type(tail));
+/// The variables in an expression of operators and floats' methods, each with whether a part of it is read.
+///
+/// There are none for any other expression. Such a one makes no temporary that could be borrowed or hold a lock.
+fn operands(expr: &Expr) -> Option<Vec<(&Ident, bool)>> {
+    fn all<'e>(parts: impl IntoIterator<Item = &'e Expr>) -> Option<Vec<(&'e Ident, bool)>> {
+        Some(parts.into_iter().map(operands).collect::<Option<Vec<_>>>()?.concat())
+    }
+    let within =
+        |base| Some(operands(base).filter(|_| is_place(base))?.into_iter().map(|(name, _)| (name, true)));
     match expr {
-        Expr::Path(it) => it.path.get_ident().is_some_and(|name| name != "None"),
-        Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. })
-        | Expr::Field(syn::ExprField { base: expr, .. })
-        | Expr::Index(syn::ExprIndex { expr, .. }) => has_own_type(expr),
-        Expr::Binary(syn::ExprBinary { left, op: BinOp::Shl(_) | BinOp::Shr(_), .. }) => has_own_type(left),
-        Expr::Binary(it) => has_own_type(&it.left) || has_own_type(&it.right),
-        Expr::MethodCall(call) => {
-            known::is_method_of_floats(&call.method.to_string()) && has_own_type(&call.receiver)
+        Expr::Lit(_) => Some(Vec::new()),
+        Expr::Path(it) => Some(Vec::from_iter(it.path.get_ident().map(|name| (name, false)))),
+        Expr::Paren(it) => operands(&it.expr),
+        Expr::Cast(it) => operands(&it.expr).filter(|_| !mentions(&it.ty, |word| word == "_")),
+        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr: base, .. })
+        | Expr::Field(syn::ExprField { base, .. }) => Some(within(base)?.collect()),
+        Expr::Index(it) => Some(within(&it.expr)?.chain(operands(&it.index)?).collect()),
+        Expr::Unary(it) => operands(&it.expr),
+        Expr::Binary(it) if is_arithmetic(it.op) => all([&*it.left, &it.right]),
+        Expr::MethodCall(call) if known::is_method_of_floats(&call.method.to_string()) => {
+            all([&*call.receiver].into_iter().chain(&call.args))
         }
-        Expr::Cast(it) => !mentions(&it.ty, |word| word == "_"),
-        Expr::Block(it) => of_tail(&it.block),
-        Expr::If(it) => of_tail(&it.then_branch),
-        _ => false,
+        _ => None,
     }
 }
 
-struct Blocks<'a> {
-    mutable: &'a HashSet<Ident>,
+fn is_arithmetic(op: BinOp) -> bool {
+    matches!(op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_))
 }
 
-impl VisitMut for Blocks<'_> {
+fn is_place(expr: &Expr) -> bool {
+    match expr {
+        Expr::Paren(it) => is_place(&it.expr),
+        Expr::Unary(it) => matches!(it.op, syn::UnOp::Deref(_)),
+        _ => matches!(expr, Expr::Path(_) | Expr::Field(_) | Expr::Index(_)),
+    }
+}
+
+struct Blocks {
+    mutable: HashSet<Ident>,
+    /// The parameters that are shared references.
+    shared: HashSet<Ident>,
+}
+
+impl VisitMut for Blocks {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        for position in (0..block.stmts.len()).rev() {
-            if let Some(rest) = self.without(&block.stmts[position], &block.stmts[position + 1..]) {
-                block.stmts.splice(position.., rest);
+        for position in 0..block.stmts.len() {
+            if let Some(written_out) = self.written_out(&block.stmts[position], &block.stmts[position + 1..])
+            {
+                block.stmts.splice(position.., written_out);
             }
         }
         visit_mut::visit_block_mut(self, block);
     }
 }
 
-impl Blocks<'_> {
-    /// The `rest` of a block, with the closure that this statement declares written out.
-    fn without(&self, statement: &Stmt, rest: &[Stmt]) -> Option<Vec<Stmt>> {
-        let Stmt::Local(syn::Local { attrs, pat: Pat::Ident(name), init: Some(init), .. }) = statement else {
+impl Blocks {
+    /// This statement and the `rest` of its block, with the closure that it declares written out.
+    fn written_out(&self, statement: &Stmt, rest: &[Stmt]) -> Option<Vec<Stmt>> {
+        let Stmt::Local(syn::Local { pat: Pat::Ident(name), init: Some(init), .. }) = statement else {
             return None;
         };
-        let Expr::Closure(closure) = &*init.expr else { return None };
-        let parameters = closure.inputs.iter().map(|input| match input {
-            Pat::Type(it) if !mentions(&it.ty, |word| word == "_") => Some(it),
-            _ => None,
-        });
-        let parameters = parameters.collect::<Option<Vec<_>>>()?;
-        let (mut inside, mut after) = (Survey::default(), Survey::default());
-        inside.visit_expr(&closure.body);
+        let mut calls = Calls::of(&name.ident, &init.expr)?;
+        let (operands, mut after) = (operands(&calls.closure.body)?, Survey::default());
         rest.iter().for_each(|statement| after.visit_stmt(statement));
+        let is_named_in = |code: &[Stmt], name: &Ident| {
+            code.iter().any(|it| mentions(it, |word| word.unraw() == name.unraw()))
+        };
+        // A closure captures what a reference in a field points to, and the field can then be assigned.
+        let stays = |&(name, is_part): &(&Ident, bool)| {
+            let (is_kept, text) = (!is_part || !is_named_in(rest, name), name.unraw());
+            calls.parameters.iter().any(|(parameter, _)| is_same_variable(parameter, name))
+                || (!self.mutable.contains(&text)
+                    && !after.bound.contains(&text)
+                    && (is_kept || self.shared.contains(&text)))
+        };
+        // The type of a body that has only literals would come from its callers.
+        (!operands.is_empty() && operands.iter().all(stays)).then_some(())?;
 
-        let is_parameter = |word: &Ident| {
-            parameters.iter().any(|it| mentions(&it.pat, |bound| is_same_variable(bound, word)))
-        };
-        let may_change = |word: &Ident| {
-            !is_parameter(word)
-                && (self.mutable.contains(&word.unraw()) || after.bound.contains(&word.unraw()))
-        };
-        let is_plain = attrs.is_empty()
-            && name.mutability.is_none()
-            && closure.capture.is_none()
-            && closure.asyncness.is_none()
-            && closure.lifetimes.is_none();
-        let is_typed = match &closure.output {
-            ReturnType::Type(_, ty) => referent(ty).is_none() && !mentions(ty, |word| word == "_"),
-            ReturnType::Default => has_own_type(&closure.body),
-        };
-        (is_plain && is_typed && !inside.is_tied_to_its_place && !mentions(&closure.body, may_change))
-            .then_some(())?;
-
-        let (mut rest, mut calls) =
-            (rest.to_vec(), Calls { name: &name.ident, closure, parameters, count: 0 });
+        let mut rest = rest.to_vec();
         rest.iter_mut().for_each(|statement| calls.visit_stmt_mut(statement));
-        let is_left =
-            rest.iter().any(|statement| mentions(statement, |word| word.unraw() == name.ident.unraw()));
-        (!is_left && (1..=LARGEST).contains(&(calls.count * inside.expressions))).then_some(rest)
+        (!is_named_in(&rest, &name.ident) && (1..=LARGEST).contains(&(calls.count * operands.len())))
+            .then_some(())?;
+        // Its body may be what tells rustc the type of a capture.
+        let (closure, mut statements) = (calls.closure, rest);
+        let checked = never_run(quote!(let _ = #closure;));
+        statements.insert(0, parse_quote!({ #checked };));
+        Some(statements)
     }
 }
 
@@ -153,34 +156,44 @@ impl Blocks<'_> {
 struct Calls<'a> {
     name: &'a Ident,
     closure: &'a ExprClosure,
-    parameters: Vec<&'a PatType>,
+    parameters: Vec<(&'a Ident, &'a PatType)>,
+    /// The calls that have been replaced.
     count: usize,
 }
 
-impl Calls<'_> {
-    fn body_for(&self, call: &ExprCall) -> Option<Expr> {
-        // An argument's temporaries end with its `let`, so nothing may borrow from them.
-        let is_lasting = |(parameter, argument): (&&PatType, &Expr)| {
-            !parameter.ty.to_token_stream().to_string().contains(['&', '\''])
-                || matches!(argument, Expr::Path(_))
+impl<'a> Calls<'a> {
+    fn of(name: &'a Ident, value: &'a Expr) -> Option<Self> {
+        let Expr::Closure(closure @ ExprClosure { capture: None, asyncness: None, lifetimes: None, .. }) =
+            value
+        else {
+            return None;
         };
-        let is_named = matches!(&*call.func, Expr::Path(it) if it.path.get_ident().is_some_and(|it| is_same_variable(it, self.name)));
-        let is_fit = call.args.len() == self.parameters.len()
-            && self.parameters.iter().zip(&call.args).all(is_lasting);
-        (is_named && is_fit).then_some(())?;
+        if matches!(&closure.output, ReturnType::Type(_, ty) if !is_float(ty)) {
+            return None;
+        }
+        let parameter = |input: &'a Pat| {
+            let Pat::Type(typed) = input else { return None };
+            let Pat::Ident(name) = &*typed.pat else { return None };
+            (typed.attrs.is_empty() && !mentions(&typed.ty, |word| word == "_"))
+                .then_some((&name.ident, typed))
+        };
+        Some(Self {
+            name,
+            closure,
+            parameters: closure.inputs.iter().map(parameter).collect::<Option<_>>()?,
+            count: 0,
+        })
+    }
 
-        let given: Vec<_> = (0..call.args.len()).map(|i| names::hygienic(&format!("given_{i}"))).collect();
-        let (types, parameters, arguments) =
-            (self.parameters.iter().map(|it| &it.ty), &self.parameters, call.args.iter());
-        let (result, body) = (names::hygienic("returned"), &self.closure.body);
-        let output =
-            if let ReturnType::Type(_, ty) = &self.closure.output { Some(ty) } else { None }.into_iter();
-        Some(parse_quote_spanned!(call.span()=> ({
-            #(let #given: #types = #arguments;)*
-            #(let #parameters = #given;)*
-            let #result #(: #output)* = #body;
-            #result
-        })))
+    /// Whether it is a call whose arguments make no temporaries, which would end before the body and not after it.
+    fn fits(&self, ExprCall { func, args, .. }: &ExprCall) -> bool {
+        let is_plain = |argument: &Expr| match argument {
+            Expr::Call(inner) => self.fits(inner),
+            _ => operands(argument).is_some(),
+        };
+        matches!(&**func, Expr::Path(it) if it.path.get_ident().is_some_and(|it| is_same_variable(it, self.name)))
+            && args.len() == self.parameters.len()
+            && args.iter().all(is_plain)
     }
 }
 
@@ -190,11 +203,18 @@ impl VisitMut for Calls<'_> {
         if matches!(expr, Expr::Closure(ExprClosure { capture: Some(_), .. }) | Expr::Async(_)) {
             return;
         }
+        let fits = matches!(expr, Expr::Call(call) if self.fits(call));
         visit_mut::visit_expr_mut(self, expr);
-        if let Expr::Call(call) = expr
-            && let Some(body) = self.body_for(call)
-        {
-            (*expr, self.count) = (body, self.count + 1);
-        }
+        let (Expr::Call(call), true) = (&*expr, fits) else { return };
+        let given: Vec<_> = (0..call.args.len()).map(|i| names::hygienic(&format!("given_{i}"))).collect();
+        let parameters = self.parameters.iter().map(|(_, typed)| typed);
+        let (types, arguments, body) =
+            (parameters.clone().map(|it| &it.ty), call.args.iter(), &self.closure.body);
+        *expr = parse_quote_spanned!(call.span()=> ({
+            #(let #given: #types = #arguments;)*
+            #(let #parameters = #given;)*
+            #body
+        }));
+        self.count += 1;
     }
 }

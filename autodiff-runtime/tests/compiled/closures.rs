@@ -4,11 +4,25 @@ use autodiff_runtime::prelude::*;
 
 #[differentiable]
 fn called_in_arguments_and_loops(x: f64, y: f64) -> f64 {
-    let lerp = |a: f64, b: f64| a + x * (b - a);
-    let bump = |(a, b): (f64, f64), heights: &[f64]| -> f64 { lerp(b, a) * heights[1] };
-    let (first, heights) = (lerp(y, 2.0), [x, y * y]);
-    let slice = &heights[..];
-    lerp(lerp(first, y), lerp(1.0, first)) + heights.iter().map(|&h| bump((h, first), slice)).sum::<f64>()
+    let half = 0.5;
+    let lerp = |a: f64, b: f64| a + x * (b - a) * half;
+    let (first, heights) = (half.powi(2) * lerp(y, 2.0), [x, y * y]);
+    lerp(lerp(first, y), lerp(1.0, first)) + heights.iter().map(|&h| lerp(h, first)).sum::<f64>()
+}
+
+#[derive(Differentiable)]
+struct Cursor<'a> {
+    at: &'a (f64, f64),
+}
+
+#[differentiable]
+fn field_is_pointed_elsewhere(x: f64, y: f64) -> f64 {
+    let (first, second) = ((x, y), (y * y, x));
+    let cursor = &mut Cursor { at: &first };
+    let (typed, untyped) = (|t: f64| t * cursor.at.0, |t| t * cursor.at.1);
+    let alone = |t: f64| t * cursor.at.0;
+    cursor.at = &second;
+    typed(x) * untyped(y) + alone(cursor.at.0)
 }
 
 #[differentiable]
@@ -66,6 +80,7 @@ cases! {
     called_in_arguments_and_loops
     arguments_named_like_parameters
     capture_is_shadowed
+    field_is_pointed_elsewhere
     capture_is_pointed_elsewhere
     closure_is_shadowed
     type_comes_from_one_call
