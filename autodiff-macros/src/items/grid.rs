@@ -35,7 +35,7 @@ pub fn implement(
         fn array(&self, #place: #rt::Place<Self>, #may_vary: ::core::primitive::bool, #is_written: ::core::primitive::bool) -> ::core::option::Option<#rt::kernel::Found> {
             #start
             let #spacing = #found?;
-            (!#is_written || (&&#rt::kernel::Grid(#this, #rt::Tag::<#index>)).is_written_at(#spacing)).then_some(())?;
+            (!#is_written || (&&#rt::kernel::Grid(#this, #rt::Tag::<#index>)).writes_at(#spacing)).then_some(())?;
             let #place = (&&&#rt::Member::<_, #variant, #name>(#place)).access(::core::module_path!());
             ::core::option::Option::Some(#base.array(#place, #may_vary, #is_written)?.spaced(#spacing))
         }

@@ -91,20 +91,20 @@ impl<'a, G: ?Sized + Rows<I>, I: 'a> KnownGrid<'a, G, I> for &&Grid<'a, G, I> {
 
 impl<G: ?Sized, I> super::UnknownBase for &Grid<'_, G, I> {}
 
-/// `(&&Grid(&value, index)).is_written_at(..)` is whether its `IndexMut` has this spacing.
+/// `(&&Grid(&value, index)).writes_at(..)` is whether its `IndexMut` has this spacing.
 pub trait WritableGrid: Sized {
-    fn is_written_at(self, spacing: Spacing) -> bool;
+    fn writes_at(self, spacing: Spacing) -> bool;
 }
 
 impl<G: ?Sized + RowsMut<I>, I> WritableGrid for &&Grid<'_, G, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_written_at(self, spacing: Spacing) -> bool {
+    fn writes_at(self, spacing: Spacing) -> bool {
         self.0.spacing() == Some(spacing)
     }
 }
 
 pub trait OtherGrid: Sized {
-    fn is_written_at(self, _: Spacing) -> bool {
+    fn writes_at(self, _: Spacing) -> bool {
         false
     }
 }

@@ -103,7 +103,7 @@ fn a_grid_has_second_derivatives() {
 fn written_elsewhere(mut a: Matrix<f64>) -> Matrix<f64> {
     for i in 0..3 {
         for j in 0..2 {
-            a[[i, j]] = a[[i, j]] * a[[j, j]];
+            a[[i, j]] *= a[[j, j]];
         }
     }
     a
