@@ -4,6 +4,8 @@
 // A `#![no_std]` crate has no name for it.
 pub use ::std;
 
+pub use autodiff_macros::made_items;
+
 // Shadows, and the steps from a place to its parts.
 pub use crate::resolve::subscript::{IndexMutRule, subscript, subscript_mut};
 pub use crate::shadow::adjust::{
@@ -44,6 +46,12 @@ pub use crate::resolve::call::{
 };
 pub use crate::resolve::dispatch::{Dispatches, Erased, Receiving};
 pub use crate::resolve::gate::{Lent, Missing, Question, expect_unchanged};
+
+/// For a call of a float's method that a trait has too.
+pub mod inherent {
+    pub use crate::resolve::gate::inherent::{OfFloat as _, OfOther as _};
+    pub use crate::rules::float::BareRules as _;
+}
 
 /// How a method takes its receiver.
 pub mod mode {

@@ -258,8 +258,8 @@ impl Emitter<'_> {
         let operand = self.dual(operand);
         let failure = followed_by(failure, self.leave(result));
         quote_spanned!(span=> match #rt::branch(#operand) {
-            ::core::ops::ControlFlow::Continue(__output) => __output #primal,
-            ::core::ops::ControlFlow::Break(__failure) => return #failure,
+            #rt::std::ops::ControlFlow::Continue(__output) => __output #primal,
+            #rt::std::ops::ControlFlow::Break(__failure) => return #failure,
         })
     }
 }

@@ -10,8 +10,9 @@ use crate::analysis::types::Type;
 use crate::analysis::usefulness::may_smuggle;
 use crate::ir::{Call, Callee, Expr, ExprKind, LocalKind};
 use crate::optimise::kernel::disturbs;
+use crate::syntax::outline::Outline;
 use crate::syntax::tokens::{at, never_run, runtime_at};
-use crate::syntax::{hints, names};
+use crate::syntax::{hints, known, names, surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -27,7 +28,8 @@ enum Passing {
 
 impl Emitter<'_> {
     /// Whether the call may need no derivative, and can be taken apart without changing what it means.
-    fn is_open_to_doubt(&self, expr: &Expr, call: &Call, receiver: &Expr, name: &str) -> bool {
+    fn is_open_to_doubt(&self, expr: &Expr, call: &Call, receiver: &Expr, name: &Ident) -> bool {
+        let (is_contested, name) = (self.is_contested(receiver, name), &name.to_string());
         let (ty, has_varying) =
             (self.type_of(receiver).peeled(), call.arguments.iter().any(|argument| self.varies(argument)));
         // A field's type is known in full, where a new collection's may wait on later statements.
@@ -35,6 +37,7 @@ impl Emitter<'_> {
         let is_query = hints::is_common_to_all_types(name)
             || (hints::only_reads(name) && name != "clone" && !self.facts.usefulness.useful[expr]);
         let is_std = match is_query {
+            _ if is_contested => false,
             true => *ty != Type::Unknown,
             false if hints::is_of_slices(name) && *ty != Type::Unknown => true,
             false if (is_field || self.is_shared(receiver)) && !has_varying => hints::is_of_std(name),
@@ -60,6 +63,16 @@ impl Emitter<'_> {
         !matches!(ty, Type::Callable | Type::Tuple(_))
             && can_be_named_again
             && !(is_std || may_smuggle(call) || call.arguments.iter().any(is_awkward))
+    }
+
+    /// Whether the receiver may be a float, and a trait of this crate has a namesake of its method.
+    fn is_contested(&self, receiver: &Expr, name: &Ident) -> bool {
+        let text = name.to_string();
+        (known::real_method_arity(&text).is_some() || known::lists("powi sin_cos", &text))
+            && matches!(self.type_of(receiver).peeled(), Type::Unknown | Type::Float)
+            // Other code does not have the crate read, unless its own file is a reason to.
+            && (self.is_lenient || surroundings::declares_function(name))
+            && Outline::around(name).is_some_and(|outline| outline.may_be_in_trait(&text))
     }
 
     fn is_shared(&self, receiver: &Expr) -> bool {
@@ -117,7 +130,7 @@ impl Emitter<'_> {
         let text = name.to_string();
         let passing = self
             .passing(expr, call, receiver, &text)
-            .filter(|_| self.is_open_to_doubt(expr, call, receiver, &text))?;
+            .filter(|_| self.is_open_to_doubt(expr, call, receiver, name))?;
         let (rt, span, derivative) =
             (runtime_at(name.span()), at(name.span()), names::method_derivative(name));
         let access = if self.may_write_receiver(call) || !receiver.is_place() {
@@ -181,6 +194,10 @@ impl Emitter<'_> {
             Passing::Borrowed => (&ways[..2], find(false)),
             Passing::Any => (&ways[..], find(true)),
         };
+        let (inherent, found) = match self.is_contested(receiver, name) && passing != Passing::Exclusive {
+            true => (quote!(use #rt::inherent::*;), quote!((&&#rt::tag_of(&#primal)).unless_float(#found))),
+            false => (quote!(), found),
+        };
         let calls = ways.iter().map(|(gate, receiver)| {
             let passed = parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span());
             let tag = site.tag.as_ref().map(|_| quote!(#gate.site(#call_tag)));
@@ -204,6 +221,7 @@ impl Emitter<'_> {
         let gated = quote_spanned!(span=>
             match (#(#tags.expect(#arguments),)*) { (#(#duals,)*) => {
                 use #decoys::Missing as _;
+                #inherent
                 #search
                 let (#place, #call_tag) = (#shadow, #of_call);
                 #approach

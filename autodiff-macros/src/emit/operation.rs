@@ -27,11 +27,10 @@ impl Emitter<'_> {
         if self.facts.implied.operators && is_arithmetic {
             let (types, inferred) =
                 (format_ident!("of_{kind}"), values.iter().map(|_| quote_spanned!(span=> _)));
-            let duals: Vec<_> =
-                (0..operands.len()).map(|i| names::hygienic(&format!("operand_{i}"))).collect();
-            let plan = quote!((&&&#rt::#types::<#rt::op::#op, #(#inferred),*>(#(&#duals),*)).operation());
+            let duals = names::hygienic("duals");
+            let plan = quote!((&&&#rt::#types::<#rt::op::#op, #(#inferred),*>(&#duals)).operation());
             return quote_spanned!(at(span)=> (match (#(#operands,)*) {
-                (#(#duals,)*) => #plan.#function(#(#duals,)* |#(#values),*| #written)
+                #duals => #plan.#function(#duals, |#(#values),*| #written)
             }));
         }
         // A closure would tell rustc the same, but each leaves it work to repeat for every later expression.
@@ -65,14 +64,16 @@ impl Emitter<'_> {
                     self.facts.implied.types.contains(&first.ident)
                         || first.ident == "Self" && owner.len() > 1
                 };
-                let converted = if owner.last()?.ident == "NumCast" {
-                    quote_spanned!(expr.span=> #rt::num_cast(#source, #path))
-                } else if path.qself.is_none() && owner.first().is_some_and(is_abstract) {
-                    let (callee, target) = (names::hygienic("callee"), quote!(#rt::Tag::<#(#owner)::*>));
-                    let conversion = quote!(#rt::Conversion::of(#target, #tag, &#callee));
+                let by_type = |target: TokenStream| {
+                    let callee = names::hygienic("callee");
+                    let conversion = quote!(#rt::Conversion::of(#rt::Tag::<#target>, #tag, &#callee));
                     quote_spanned!(expr.span=> match #path { #callee => (&&&#conversion).converted(#source, #callee) })
-                } else {
-                    return None;
+                };
+                let converted = match (owner.last()?.ident.to_string().as_str(), &path.qself) {
+                    ("NumCast", _) => quote_spanned!(expr.span=> #rt::num_cast(#source, #path)),
+                    ("From", Some(syn::QSelf { ty, .. })) => by_type(quote!(#ty)),
+                    (_, None) if owner.first().is_some_and(is_abstract) => by_type(quote!(#(#owner)::*)),
+                    _ => return None,
                 };
                 (operand, converted)
             }

@@ -99,7 +99,7 @@ impl Emitter<'_> {
                     true => field_place(shadow, "", &member_name(member), true, expr.span),
                     false => {
                         let (variant, name) = (names::key(""), names::key(&member_name(member)));
-                        let access = quote_spanned!(expr.span=> .access(::core::module_path!()));
+                        let access = quote_spanned!(expr.span=> .access(#rt::std::module_path!()));
                         quote_spanned!(span=> (&&&#rt::Member::<_, #variant, #name>(#shadow)) #access)
                     }
                 };

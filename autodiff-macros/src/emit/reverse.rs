@@ -118,6 +118,16 @@ pub(super) fn adjoint_of(held: &Held) -> TokenStream {
     held.as_ref().map_or(quote!({ #rt::NO_ADJOINT }), |Register { adjoint, .. }| quote!(#adjoint))
 }
 
+/// One kind for these conditions. It is a balanced tree, as a chain could pass rustc's recursion limit.
+fn all_of(conditions: &[TokenStream]) -> Option<TokenStream> {
+    if conditions.len() < 2 {
+        return conditions.first().cloned();
+    }
+    let (first, second) = conditions.split_at(conditions.len() / 2);
+    let (first, second) = (all_of(first), all_of(second));
+    Some(quote!(#first.only_if(#second)))
+}
+
 impl Reverse {
     pub(super) fn new() -> Self {
         Self { scopes: vec![quote!()], ..Self::default() }
@@ -129,7 +139,8 @@ impl Reverse {
         let ties =
             self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| match residence {
                 Residence::IfFlat => {
-                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if(#conditions))*);)
+                    let condition = all_of(conditions).into_iter();
+                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if(#condition))*);)
                 }
                 _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
             });

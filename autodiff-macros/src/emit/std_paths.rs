@@ -13,7 +13,7 @@ use quote::{format_ident, quote, quote_spanned};
 impl Emitter<'_> {
     pub(super) fn call_through_std(&mut self, path: &syn::ExprPath, call: &Call) -> Option<TokenStream> {
         let [.., owner, function] = path.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
-        (path.qself.is_none() && !call.arguments.is_empty()).then_some(())?;
+        (!call.arguments.is_empty()).then_some(())?;
         let (name, turbofish, owner_name) = (&function.ident, &function.arguments, owner.ident.to_string());
         let (rt, span, derivative) = (runtime_at(name.span()), at(name.span()), names::path_derivative(name));
         let of_trait = syn::Path {

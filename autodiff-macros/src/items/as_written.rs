@@ -6,6 +6,7 @@ use super::signature::{Form, Signature, turbofish};
 use super::std_traits::is_known;
 use crate::analysis::types::Type;
 use crate::syntax::function::{Function, Parameter};
+use crate::syntax::lifetimes::with_lifetime;
 use crate::syntax::spelling::{is_plainly_discrete, mentions};
 use crate::syntax::tokens::{runtime_at, standing_for};
 use crate::syntax::{known, names};
@@ -90,7 +91,7 @@ fn are_constant(function: &Function, signature: &Signature) -> TokenStream {
 fn call_after(checks: TokenStream, function: &Function, signature: &Signature) -> TokenStream {
     // The rule of `impl Add for &T` gives each operand a lifetime of its own, and the original wants the shorter.
     let path = match is_of_std(function) && function.receiver().is_some() {
-        true => overriding::original(function, Some(&syn::parse_quote!(_))),
+        true => with_lifetime(&overriding::original(function, Some(&syn::parse_quote!(_))), "'_"),
         false => overriding::own_path(function),
     };
     let (rt, safety) = (names::private(), &function.signature.safety);

@@ -155,7 +155,10 @@ impl VisitMut for NameElided<'_> {
                 self.0.params.push(parse_quote!(#name: #(#bounds)+*));
                 *ty = parse_quote!(#name);
             }
-            syn::Type::TraitObject(_) => {}
+            syn::Type::TraitObject(object) => {
+                let is_spelled = |it: &_| !matches!(it, syn::TypeParamBound::Lifetime(it) if it.ident == "_");
+                object.bounds = std::mem::take(&mut object.bounds).into_iter().filter(is_spelled).collect();
+            }
             syn::Type::Reference(reference) if reference.lifetime.is_none() => {
                 if !self.0.lifetimes().any(|known| known.lifetime.ident == "__elided") {
                     self.0.params.insert(0, parse_quote!('__elided));

@@ -2,7 +2,7 @@
 //! holds the derivative, and one that is called by path.
 
 use super::derivative::Calling;
-use super::signature::{Bounding, Signature, turbofish};
+use super::signature::{Bounding, Signature, scalars, turbofish};
 use super::{as_written, derivative, std_traits, traits};
 use crate::analysis::demand::is_function_reached;
 use crate::optimise::accessors::{self, Accessor};
@@ -90,12 +90,16 @@ pub fn expand(mut options: Options, mut item: ItemImpl, errors: &mut Errors) -> 
         errors
             .on(bound, "a trait's derivatives cannot have bounds of their own; put this on the impl itself");
     }
+    if let Some((of_trait, _)) = item.trait_.as_ref().filter(|_| item.generics.type_params().count() > 0) {
+        options.bounds.extend(scalars(&parse_quote!(Self), of_trait));
+    }
     let (bounds, mut methods) = (Bounds::default().with(&item.generics), Vec::new());
     let output = item.items.iter().find_map(|member| match member {
         ImplItem::Type(associated) if associated.ident == "Output" => Some(associated.ty.clone()),
         _ => None,
     });
-    let of_trait = item.trait_.as_ref().map(|(path, _)| path.clone());
+    let mut of_trait = item.trait_.as_ref().map(|(path, _)| path.clone());
+    of_trait.iter_mut().for_each(|path| SelfAs(&item.self_ty).visit_path_mut(path));
     let home = Home { ty: (*item.self_ty).clone(), of_trait, generics: item.generics.clone(), output };
     let header = item.trait_.is_none().then(|| Header::of(&item));
     for member in &mut item.items {
@@ -362,6 +366,18 @@ impl<'f> Siblings<'f> {
     /// The body for an impl that is not marked.
     pub fn unmarked_body(&self) -> TokenStream {
         as_written::unmarked(self.function, &self.signature)
+    }
+}
+
+/// Spells out `Self`, for use outside the impl.
+struct SelfAs<'t>(&'t syn::Type);
+
+impl VisitMut for SelfAs<'_> {
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        match ty {
+            syn::Type::Path(it) if it.qself.is_none() && it.path.is_ident("Self") => *ty = self.0.clone(),
+            _ => syn::visit_mut::visit_type_mut(self, ty),
+        }
     }
 }
 

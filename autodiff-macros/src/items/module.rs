@@ -10,10 +10,11 @@ use crate::syntax::options::{Options, has_mark};
 use crate::syntax::outline::Header;
 use crate::syntax::spelling::{identifiers, is_packed, is_unsized, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
-use crate::syntax::{Errors, names};
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::syntax::{Errors, names, templates};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{HashMap, HashSet};
+use syn::parse::ParseStream;
 use syn::{Attribute, Field, ImplItem, Item, ItemImpl, ItemMod, TraitItem, UseTree, parse_quote};
 
 pub fn expand(options: &Options, mut module: ItemMod, errors: &mut Errors) -> TokenStream {
@@ -57,9 +58,22 @@ pub fn mark_all(items: &mut [Item], options: &Options) {
                 scope.derive(&choice.ident, &mut choice.attrs, fields);
             }
             Item::Mod(ItemMod { content: Some((_, items)), .. }) => mark_all(items, options),
+            Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                mac.tokens = templates::map(mac.tokens.clone(), |it| scope.marking(name, it, &mark));
+            }
             _ => {}
         }
     }
+}
+
+/// What a template of [`Scope::marking`] has made: the mark, and then the items in braces.
+pub fn mark_made(input: ParseStream) -> syn::Result<TokenStream> {
+    let (marks, made) = (Attribute::parse_outer(input)?, input.parse::<Group>()?.stream());
+    let (Some(mark), Ok(mut file)) = (marks.first(), syn::parse2::<syn::File>(made.clone())) else {
+        return Ok(made);
+    };
+    mark_all(&mut file.items, &mark.parse_args()?);
+    Ok(file.into_token_stream())
 }
 
 /// `differentiable_entries!`, which the crate's outline has read already.
@@ -78,6 +92,10 @@ fn attributes_of(item: &mut Item) -> Option<&mut Vec<Attribute>> {
         | Item::Struct(syn::ItemStruct { attrs, .. })
         | Item::Enum(syn::ItemEnum { attrs, .. })
         | Item::Mod(ItemMod { attrs, .. }) => Some(attrs),
+        // Another crate that calls an exported macro may not have the runtime.
+        Item::Macro(syn::ItemMacro { attrs, ident: Some(_), .. }) => {
+            Some(attrs).filter(|attrs| !attrs.iter().any(|it| mentions(it, |word| word == "macro_export")))
+        }
         _ => None,
     }
 }
@@ -107,6 +125,8 @@ struct Scope {
     own: HashSet<Ident>,
     /// What it imports from other crates.
     foreign: HashSet<Ident>,
+    /// The macros that it calls among its items, and not in an impl, a trait or a macro.
+    called: HashSet<Ident>,
 }
 
 impl Scope {
@@ -128,6 +148,7 @@ impl Scope {
                 {
                     scope.dropped.extend(named(self_ty).map(|(name, _)| name));
                 }
+                Item::Macro(call) => drop(scope.called.insert(last_name(&call.mac.path).clone())),
                 Item::Mod(module) => drop(scope.own.insert(module.ident.clone())),
                 _ => {}
             }
@@ -137,6 +158,15 @@ impl Scope {
                 let names = if scope.is_own(&path.ident) { &mut scope.own } else { &mut scope.foreign };
                 names.extend(identifiers(path.tree.to_token_stream()));
             }
+        }
+        for item in items {
+            let inner = match item {
+                _ if scope.called.is_empty() => break,
+                Item::Impl(_) | Item::Trait(_) => item.to_token_stream(),
+                Item::Macro(call) => call.mac.tokens.clone(),
+                _ => continue,
+            };
+            scope.called = &scope.called - &identifiers(inner);
         }
         scope
     }
@@ -169,6 +199,17 @@ impl Scope {
             if is_pointer && mentions(&field.ty, |other| other != name && self.holds(other, name)) {
                 field.attrs.push(parse_quote!(#[tangent(boxed)]));
             }
+        }
+    }
+
+    /// A template of this macro, which marks its items if they are a module's. Functions alone may be an impl's.
+    fn marking(&self, name: &Ident, template: TokenStream, mark: &Attribute) -> TokenStream {
+        let keywords =
+            if self.called.contains(name) { "impl struct enum trait fn" } else { "impl struct enum trait" };
+        let (rt, has_statements) = (names::private(), templates::declares(template.clone(), "let"));
+        match templates::declares(template.clone(), keywords) && !has_statements {
+            true => quote!(#rt::made_items! { #mark { #template } }),
+            false => template,
         }
     }
 

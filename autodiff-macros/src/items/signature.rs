@@ -1,8 +1,10 @@
 //! The signature of a derivative: the original's, with each type `T` as a `Dual<T>`.
 
-use crate::syntax::bounds::{Bounds, traits};
+use crate::syntax::bounds::{self, Bounds, traits};
 use crate::syntax::function::{Function, Parameter};
+use crate::syntax::lifetimes;
 use crate::syntax::names::{self, private};
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{
     bare, is_float, is_plainly_discrete, last_name, mentions, referent, type_arguments,
 };
@@ -54,6 +56,9 @@ impl Signature {
             let (mut primal, form) = (parameter.ty.clone(), form(function, parameter));
             if parameter.is_wrt {
                 Conversions.visit_type_mut(&mut primal);
+            }
+            if !function.bounds.is_callable(&primal) {
+                widen_object(&mut primal, function);
             }
             if function.bounds.is_iterable(&primal) && parameter.is_wrt {
                 let iterable =
@@ -121,6 +126,19 @@ impl Signature {
     }
 }
 
+/// Lets the object of a `&dyn Trait` outlive the reference. Rust shortens an object's lifetime at a call, but a shadow
+/// is invariant. The new lifetime must not leave the result's in doubt.
+fn widen_object(parameter: &mut Type, function: &Function) {
+    let lenders = function.parameters.iter().filter(|it| referent(&it.ty).is_some()).count();
+    if let Type::Reference(syn::TypeReference { lifetime: None, elem, .. }) = parameter
+        && let Type::TraitObject(syn::TypeTraitObject { bounds, .. }) = bare(elem)
+        && bounds.iter().all(|bound| matches!(bound, syn::TypeParamBound::Trait(_)))
+        && (lenders > 1 || !lifetimes::is_any_elided(&function.output()))
+    {
+        *elem = parse_quote!((dyn #bounds + '_));
+    }
+}
+
 fn form(function: &Function, parameter: &Parameter) -> Form {
     match parameter.is_wrt {
         true if function.bounds.is_iterable(&parameter.ty) && referent(&parameter.ty).is_none() => {
@@ -163,6 +181,9 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> (Vec<WherePred
                 .then(|| markers.entry(operation).or_insert_with(|| format_ident!("__Marker{count}")));
             marker.map_or(quote!(()), |marker| quote!(#marker))
         };
+        if binder.is_none() {
+            predicates.extend(scalars(ty, path));
+        }
         let needed = match name.as_str() {
             "Add" | "Sub" | "Mul" | "Div" | "Rem" => {
                 let marker = marker();
@@ -192,6 +213,14 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> (Vec<WherePred
         predicates.push(parse_quote!(#binder #ty: #needed));
     }
     (predicates, markers.into_values().collect())
+}
+
+/// `Scalar`, for each float that this bound implies by the way in which the crate declares and implements it.
+pub fn scalars(ty: &Type, bound: &syn::Path) -> Vec<WherePredicate> {
+    let (rt, name) = (private(), last_name(bound));
+    let outline = Some(name).filter(|it| !bounds::is_known(it)).and_then(Outline::around);
+    let floats = outline.map(|outline| outline.floats.implied_by(ty, bound)).unwrap_or_default();
+    floats.iter().map(|float| parse_quote!(#float: #rt::Scalar)).collect()
 }
 
 fn is_in_wrt(function: &Function, ty: &Type) -> bool {

@@ -5,12 +5,12 @@ use super::grid;
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
 use crate::optimise::grids;
-use crate::syntax::spelling::{last_name, mentions, type_arguments};
+use crate::syntax::spelling::{bare, last_name, mentions, type_arguments};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Block, ImplItem, ItemImpl};
+use syn::{Block, ImplItem, ItemImpl, Type};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
 const OTHERS: [&str; 12] = [
@@ -90,17 +90,18 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     let body = quote!(#(let #rt::Dual { value: #receiver, shadow: #first } = #first;)* #statements);
 
     let own = &item.self_ty;
-    let argument = path
-        .segments
-        .last()
-        .map(type_arguments)
-        .unwrap_or_default()
-        .first()
-        .map_or(quote!(#own), |it| quote!(#it));
     let output = item
         .items
         .iter()
         .find_map(|member| if let ImplItem::Type(it) = member { Some(&it.ty) } else { None });
+    let spelled = function.home.as_ref().and_then(|home| home.of_trait.as_ref()?.segments.last());
+    let mut argument = spelled.and_then(|last| type_arguments(last).first().copied()).unwrap_or(own).clone();
+    if BINARY.contains(&name.as_str()) {
+        let conditions = item.generics.type_params().map(|it| &it.bounds);
+        let clause = &item.generics.where_clause;
+        part_lifetimes(own, &mut argument, quote!(#output #(#conditions)* #clause #block));
+    }
+    let argument = argument.into_token_stream();
     let output =
         output.map_or(quote!(<Self as ::core::ops::Index<#argument>>::Output), ToTokens::to_token_stream);
     let body = replace_self(body, Some(&names::hygienic("this")), &output);
@@ -220,6 +221,20 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         quote!(#header #rt::#rule for #own #bounds { #members })
     });
     quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)* #rows)
+}
+
+/// Gives the right operand a lifetime of its own, if it shares one with the left that nothing `elsewhere` needs. Rust
+/// shortens two references to a common lifetime, but a `Dual` is invariant.
+fn part_lifetimes(left: &Type, right: &mut Type, elsewhere: TokenStream) {
+    let (Type::Reference(left), Type::Reference(right)) = (bare(left), right) else { return };
+    let Some(shared) = right.lifetime.as_ref().filter(|it| left.lifetime.as_ref() == Some(it)) else {
+        return;
+    };
+    let (referents, name) = ([&left.elem, &right.elem], format!("{shared}"));
+    let text = quote!(#elsewhere #(#referents)*).to_string();
+    if !text.split(|it: char| it != '\'' && it != '_' && !it.is_alphanumeric()).any(|word| word == name) {
+        right.lifetime = None;
+    }
 }
 
 /// Renames the receiver to `this`, if that is given, and spells out `Self::Output`, which the runtime's trait does not have.

@@ -7,6 +7,7 @@ use super::validity::{self, Validity};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Callee, ExprKind};
+use crate::resolve::companion;
 use crate::resolve::dispatch::is_linked;
 use crate::syntax::function::Function;
 use crate::syntax::known::takes_hook;
@@ -157,10 +158,8 @@ pub fn submission(
     let lifetimes: Vec<_> = function.signature.generics.lifetimes().map(|it| &it.lifetime).collect();
     let owner = function.home.as_ref().map(|home| with_lifetime(&home.ty, "'static"));
     let owner = owner.map_or(quote!(()), ToTokens::into_token_stream);
-    let in_scope = function.home.as_ref().and_then(|home| home.of_trait.clone()).map(|mut path| {
-        path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-        quote!(use #path as _;)
-    });
+    let of_trait = function.home.as_ref().and_then(|home| home.of_trait.as_ref());
+    let in_scope = of_trait.map(companion::import).map(|path| quote!(use #path as _;));
     Some(quote! {
         #in_scope
         trait __Survey {

@@ -2,13 +2,13 @@
 //! still compiles, and it stays `dyn`-compatible if it was.
 
 use super::methods::{Method, Siblings, expect_no_wrt};
-use super::overriding;
+use super::{overriding, signature};
 use crate::resolve::{companion, hiding};
 use crate::syntax::bounds::{Bounds, traits};
 use crate::syntax::function::{Function, Home};
 use crate::syntax::options::Options;
 use crate::syntax::spelling::{last_name, mentions};
-use crate::syntax::tokens::quiet;
+use crate::syntax::tokens::{quiet, standing_for};
 use crate::syntax::{Errors, known, names};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -21,6 +21,8 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
     let this = quote!(<Self as #name #arguments>);
     let of_trait = Some(parse_quote!(#name #arguments));
+    let implied =
+        Vec::from_iter(of_trait.iter().flat_map(|path| signature::scalars(&parse_quote!(Self), path)));
     let home = Home { ty: parse_quote!(Self), of_trait, generics: item.generics.clone(), output: None };
     let identity = if can_have_companion(name) { names::key(&item.to_token_stream().to_string()) } else { 0 };
     let (mut hidden, mut functions, scalars) = (quote!(), Vec::new(), scalars(&item));
@@ -31,6 +33,7 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
             continue;
         };
         method.function.options.bounds.extend(scalars.iter().filter(|_| member.default.is_some()).cloned());
+        method.function.options.bounds.extend(implied.iter().cloned());
         let siblings = Siblings::of_trait(&method.function, quote!(#identity));
         let unmarked = siblings.unmarked_body();
         let body = match &member.default {
@@ -135,8 +138,9 @@ pub fn checks_of_impl(item: &ItemImpl, of_trait: &syn::Path) -> Option<TokenStre
          crate's, give each method a `#[derivative(of = ..)]`"
     );
     // A glob import that fails keeps rustc from reporting each hidden method as a stranger to the trait.
+    let error = standing_for(quote!(::core::compile_error), name.span());
     let unmarked = quote_spanned!(name.span()=> {
-        ::core::compile_error!(#message);
+        #error!(#message);
         use self::the_derivatives_of_an_unmarked_trait::*;
     });
     let owner = hiding::instance(item).map(|owner| quote!(by [#rt] #owner)).or_else(|| {

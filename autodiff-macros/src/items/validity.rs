@@ -5,6 +5,7 @@
 
 use super::signature::{Signature, turbofish};
 use super::std_traits::{is_known, replace_self};
+use crate::resolve::companion;
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::names::{self, private};
 use crate::syntax::spelling::mentions;
@@ -74,10 +75,7 @@ impl<'f> Validity<'f> {
         let declaration = quote!(#safety fn __copy #generics(#(#unnamed,)* #last) -> #opaque #bounds);
         let is_by_value = function.receiver().is_some() && function.borrows_self().is_none();
         let sized = is_by_value.then(|| quote!(: ::core::marker::Sized));
-        let in_scope = home.of_trait.clone().map(|mut path| {
-            path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-            quote!(use #path as _;)
-        });
+        let in_scope = home.of_trait.as_ref().map(companion::import).map(|path| quote!(use #path as _;));
         let definition = quote!(#definition #bounds { #in_scope #body });
         let definition = home
             .output

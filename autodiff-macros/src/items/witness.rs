@@ -109,7 +109,7 @@ fn witness(function: &Function, signature: &Signature, original: &TokenStream) -
         witness::<(#(#inferred,)*), _>(
             #rt::Callee::of(&#original),
             #rt::Origin::Generated,
-            ::core::option::Option::None,
+            #rt::std::option::Option::None,
             #spelling,
             |(#(#names,)*)| {
                 let #output = #rt::Tag;

@@ -29,57 +29,56 @@ impl Bridge {
     pub fn declare(&self) -> TokenStream {
         let (rt, key, name) =
             (names::private(), names::key(&self.name), Ident::new(&self.name, Span::call_site()));
-        let bridge = format_ident!(
-            "Autodiff{}Rule_{}_{}",
-            if self.is_method { "Method" } else { "Path" },
-            self.name,
-            self.arity
-        );
+        // Of a type parameter, rustc only says which traits have the method. So their names give the way out.
+        let advice = format_ident!("mark_the_trait_of_{}_{}_as_differentiable", self.name, self.arity);
+        let bridge = match self.is_method {
+            true => format_ident!("AutodiffRule_{}_{}", self.name, self.arity),
+            false => format_ident!("mark_the_owner_of_{}_{}_as_differentiable", self.name, self.arity),
+        };
         let numbered =
-            |prefix: &str| (0..self.arity).map(|i| format_ident!("__{prefix}{i}")).collect::<Vec<_>>();
+            |prefix: &str| (0..self.arity).map(|i| format_ident!("{prefix}{i}")).collect::<Vec<_>>();
         let (types, forms, values) = (numbered("Type"), numbered("Form"), numbered("value"));
         let duals =
             types.iter().zip(&forms).map(|(ty, form)| quote!(#rt::Dual<#ty, #form>)).collect::<Vec<_>>();
-        let mut parameters = quote!(__Marker, __Output, #(#types, #forms,)*);
+        let mut parameters = quote!(Marker, Output, #(#types, #forms,)*);
 
         let (derivative, receiver) = match self.is_method {
-            true => (names::method_derivative(&name), Some(quote!(self, shadow: __Form,))),
+            true => (names::method_derivative(&name), Some(quote!(self, shadow: Form,))),
             false => (names::path_derivative(&name), None),
         };
         let for_method = |tokens: TokenStream| self.is_method.then_some(tokens);
-        let (this, this_dual) = (for_method(quote!(Self,)), for_method(quote!(#rt::Dual<Self, __Form>,)));
+        let (this, this_dual) =
+            (for_method(quote!(#rt::Tag<Self>,)), for_method(quote!(#rt::Dual<Self, Form>,)));
         let this_value = for_method(quote!(#rt::Dual { value: self, shadow },));
-        let (owner, size) =
-            if self.is_method { (quote!(__Owner), None) } else { (quote!(Self), Some(quote!(: ?Sized))) };
-        let declared = [parameters.clone(), for_method(quote!(__Form, __Owner: ?Sized)).unwrap_or_default()];
-        parameters.extend(for_method(quote!(__Form, __Owner)));
+        let owner = if self.is_method { quote!(Owner) } else { quote!(Self) };
+        let declared = [parameters.clone(), for_method(quote!(Form, Owner: ?Sized)).unwrap_or_default()];
+        parameters.extend(for_method(quote!(Form, Owner)));
 
-        let found = quote!(#rt::Method<#key, #owner>, __Marker, (#this #(#types,)*), __Output);
+        let found = quote!(#rt::Method<#key, #owner>, Marker, (#this #(#rt::Tag<#types>,)*), Output);
         let rule = quote!(#rt::HasRule<#found>);
+        let sized = for_method(quote!(::core::marker::Sized+));
         // rustc lists the bounds of an impl that does not apply, and these types would mean nothing to the user.
         let signature = quote! {
-            fn #derivative(#receiver #(#values: #duals),*) -> #rt::Dual<__Output>
+            fn #derivative(#receiver #(#values: #duals),*) -> #rt::Dual<Output>
             where
-                Self: #rt::HasRule<#found, Duals = (#this_dual #(#duals,)*)>
+                Self: #sized #rt::HasRule<#found, Duals = (#this_dual #(#duals,)*)>
         };
         // rustc uses the words of `HasRule` only if a bound failed for exactly the receiver's type, lifetimes
         // and all, which takes a `&mut self`. This one always fails.
-        let sized = for_method(quote!(: ::core::marker::Sized));
-        let exact = format_ident!("{bridge}_exactly");
         let wording = for_method(quote! {
-            trait #exact { fn #derivative(&mut self) {} }
-            impl<__Self: ?Sized + #rt::HasRule<(), (), (), ()>> #exact for __Self {}
+            trait #advice { fn #derivative(&mut self) {} }
+            impl<Receiver: ?Sized + #rt::HasRule<(), (), (), ()>> #advice for Receiver {}
         });
         quote! {
             #wording
-            trait #bridge<#(#declared)*> #sized { #[track_caller] #signature; }
-            impl<__Self #size, #(#declared)*> #bridge<#parameters> for __Self
+            trait #bridge<#(#declared)*> { #[track_caller] #signature; }
+            impl<Receiver: ?Sized, #(#declared)*> #bridge<#parameters> for Receiver
             where
-                __Self: #rule,
+                Receiver: #rule,
             {
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 #signature {
-                    <__Self as #rule>::by_rule((#this_value #(#values,)*))
+                    <Receiver as #rule>::by_rule((#this_value #(#values,)*))
                 }
             }
         }

@@ -30,22 +30,21 @@ pub fn declare(name: &Ident, key: u64, visibility: &Visibility, rules: &TokenStr
     }
 }
 
-/// The path by which a callee is imported. rustc refuses one that a variable further out has too, so it has a
-/// hygiene that sees no variables.
-pub fn import(callee: &syn::ExprPath) -> syn::Path {
-    let mut path = callee.path.clone();
+/// The path by which an item is imported. It has this crate's hygiene, since rustc refuses a name that a variable
+/// further out has too, and the edition of 2015 starts an import at the root.
+pub fn import(item: &syn::Path) -> syn::Path {
+    let mut path = item.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    if path.get_ident().is_some() {
-        let name = &mut path.segments[0].ident;
-        name.set_span(at(name.span()));
+    let first = &mut path.segments[0].ident;
+    if item.leading_colon.is_none() && first != "$crate" {
+        first.set_span(at(first.span()));
     }
     path
 }
 
 /// A block with the answer of a trait's companion to `question`, or with `otherwise` if it has none.
 pub fn ask_trait(of_trait: &syn::Path, question: TokenStream, otherwise: TokenStream) -> TokenStream {
-    let (rt, mut import) = (names::private(), of_trait.clone());
-    import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    let (rt, import) = (names::private(), import(of_trait));
     let alias = format_ident!("autodiff_trait_{}", last_name(of_trait));
     quote!({
         use #rt::no_companion as #alias;

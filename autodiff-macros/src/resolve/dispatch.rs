@@ -143,7 +143,7 @@ impl FreeCall<'_> {
             return unmarked;
         }
         let (import, turbofish) =
-            (companion::import(self.path), self.path.path.segments.last().map(|it| &it.arguments));
+            (companion::import(&self.path.path), self.path.path.segments.last().map(|it| &it.arguments));
         let marked = quote_spanned!(span=> #arity #output [#rt::handle] [#rt::returning] .derivative #turbofish(#rt::Callee::of(&#callee), #duals));
         // A type may share its name with a glob's, which an import finds ambiguous unless a nearer one hides both.
         let nearer =

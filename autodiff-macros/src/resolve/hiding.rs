@@ -9,7 +9,7 @@ use crate::syntax::known::lists;
 use crate::syntax::lifetimes::with_lifetime;
 use crate::syntax::names;
 use crate::syntax::spelling::{bare, is_plainly_discrete, last_name, mentions, referent};
-use crate::syntax::tokens::{at, never_run, quiet};
+use crate::syntax::tokens::{at, never_run, quiet, standing_for};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -126,10 +126,9 @@ pub fn expect_unhidden<'f>(
             "` has an inherent `{name}` with no derivative, which hides this one. Mark its impl `#[differentiable]`, \
              or rename it"
         );
-        quote_spanned!(name.span()=> const _: () = ::core::assert!(
-            !#is_hidden,
-            ::core::concat!("`", ::core::stringify!(#owner), #message)
-        );)
+        let message = quote!(::core::concat!("`", ::core::stringify!(#owner), #message));
+        let assert = standing_for(quote!(::core::assert), name.span());
+        quote_spanned!(name.span()=> const _: () = #assert!(!#is_hidden, #message);)
     };
     if names.is_empty() { quote!() } else { probe(rt, owner, &names, refuse) }
 }
@@ -149,7 +148,7 @@ pub fn expect_unhidden_in_general(
         let (name, mark) = (function.name(), mark_name(function.name()));
         quote_spanned!(name.span()=> {
             trait Decoy { const #mark: () = (); }
-            impl<T: ?::core::marker::Sized> Decoy for T {}
+            impl<T: ?#rt::std::marker::Sized> Decoy for T {}
             let marked = #rt::tags((#rt::Tag::<*const Self>, #rt::tag_of(&Self::#mark)));
             (&&marked).expect_of_trait(<Self as #of_trait>::#name, Self::#name);
         })

@@ -37,7 +37,7 @@ impl Bounds {
     }
 
     /// The bounds of an `impl`, a `dyn` or a type parameter.
-    fn of<'b>(&'b self, ty: &'b Type) -> Vec<&'b TraitBound> {
+    pub fn of<'b>(&'b self, ty: &'b Type) -> Vec<&'b TraitBound> {
         let spelled = |ty: &Type| ty.to_token_stream().to_string();
         match bare(ty) {
             Type::ImplTrait(opaque) => traits(&opaque.bounds).collect(),
@@ -52,8 +52,7 @@ impl Bounds {
     }
 
     pub fn has_foreign_traits(&self) -> bool {
-        let known = "Copy Clone Sized Send Sync Debug Fn FnMut FnOnce Iterator IntoIterator Scalar Float Differentiable";
-        self.all.iter().any(|(.., bound)| !known.split(' ').any(|name| last_name(&bound.path) == name))
+        self.all.iter().any(|(.., bound)| !is_known(last_name(&bound.path)))
     }
 
     /// Adds what a trait's supertraits and associated types give its provided methods, but for iteration and calls,
@@ -124,6 +123,13 @@ impl Bounds {
             _ => self.has_any(ty, &ITERATORS) || self.has_any(ty, &["IntoIterator"]),
         }
     }
+}
+
+/// Whether a bound of this name is taken to imply nothing that it does not show.
+pub fn is_known(name: &syn::Ident) -> bool {
+    let known =
+        "Copy Clone Sized Send Sync Debug Fn FnMut FnOnce Iterator IntoIterator Scalar Float Differentiable";
+    known.split(' ').any(|it| name == it)
 }
 
 pub fn traits<'b>(

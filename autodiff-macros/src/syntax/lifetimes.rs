@@ -1,5 +1,7 @@
 //! The lifetimes that a type spells or elides.
 
+use super::outline::Outline;
+use super::spelling::{is_capitalised, mentions};
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Lifetime, Type};
@@ -15,6 +17,18 @@ pub fn with_lifetime(ty: &Type, name: &str) -> Type {
     let mut ty = ty.clone();
     for_each_lifetime(&mut ty, |lifetime| *lifetime = Lifetime::new(name, Span::call_site()));
     ty
+}
+
+/// Whether a result of this type seems to have an elided lifetime. rustc reports one that is missed.
+pub fn is_any_elided(result: &Type) -> bool {
+    let is_borrower = |word: &syn::Ident| {
+        let name = word.to_string();
+        ["Iter", "Ref", "Cow", "View", "Guard"].iter().any(|part| name.contains(part))
+            || (is_capitalised(word) && Outline::around(word).is_some_and(|it| it.borrowers.contains(&name)))
+    };
+    let mut has_lifetime = mentions(result, is_borrower);
+    for_each_lifetime(&mut result.clone(), |lifetime| has_lifetime |= lifetime.ident == "_");
+    has_lifetime
 }
 
 struct Lifetimes<F> {

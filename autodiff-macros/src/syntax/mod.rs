@@ -4,6 +4,7 @@ pub mod bounds;
 pub mod configuration;
 pub mod declarations;
 pub mod features;
+pub mod floats;
 pub mod function;
 pub mod hints;
 pub mod known;
@@ -14,6 +15,7 @@ pub mod options;
 pub mod outline;
 pub mod spelling;
 pub mod surroundings;
+pub mod templates;
 pub mod tokens;
 
 use proc_macro2::TokenStream;

@@ -3,9 +3,10 @@
 //! A macro is given one item, so this reads the files that rustc was given. It goes by names alone, and so is a hint.
 
 use super::declarations::Declarations;
-use super::known;
+use super::floats::Floats;
 use super::options::{has_mark, is_mark};
 use super::spelling::{last_name, mentions};
+use super::{known, templates};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -82,6 +83,12 @@ pub struct Outline {
     pub declarations: Declarations,
     pub types: Names,
     pub traits: Names,
+    /// The types that have lifetime parameters.
+    pub borrowers: Names,
+    trait_methods: Names,
+    /// A macro of a marked module makes a trait, whose methods do not show.
+    has_made_trait: bool,
+    pub floats: Floats,
     /// The names in `differentiable_entries!`.
     pub entries: Names,
     /// The names in operators, and in items that have a mark of their own.
@@ -100,6 +107,10 @@ impl Outline {
         let file =
             proc_macro::is_available().then(|| name.span().unwrap().local_file())??.canonicalize().ok()?;
         Some(&*OF_THIS_CRATE).filter(|outline| outline.files.contains(&file))
+    }
+
+    pub fn may_be_in_trait(&self, method: &str) -> bool {
+        self.has_made_trait || self.trait_methods.contains(method)
     }
 
     /// An editor's has no files.
@@ -124,7 +135,8 @@ impl Outline {
         let text = std::fs::read_to_string(&file).ok().filter(|_| is_new);
         if let Some(parsed) = text.and_then(|text| syn::parse_file(&text).ok()) {
             self.files.push(file.clone());
-            Reader { outline: self, folder, beside: file.with_file_name("") }.visit_file(&parsed);
+            Reader { outline: self, folder, beside: file.with_file_name(""), is_marked: false }
+                .visit_file(&parsed);
         }
     }
 }
@@ -135,6 +147,8 @@ struct Reader<'o> {
     folder: PathBuf,
     /// Where `#[path]` looks.
     beside: PathBuf,
+    /// It is in a marked module, or in `differentiable_items!`.
+    is_marked: bool,
 }
 
 impl Reader<'_> {
@@ -178,7 +192,8 @@ impl Reader<'_> {
         let folder = self.folder.join(given.as_deref().unwrap_or(name));
         match (&module.content, given.map(|path| self.beside.join(path))) {
             (Some((_, items)), _) => {
-                let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder };
+                let is_marked = self.is_marked || has_mark(&module.attrs);
+                let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder, is_marked };
                 items.iter().for_each(|item| inner.visit_item(item));
             }
             (None, Some(file)) => self.outline.read(&file, file.with_file_name("")),
@@ -196,7 +211,16 @@ impl Reader<'_> {
         }
         // `differentiable_items!` may have been given another name.
         if let Ok(file) = syn::parse2::<syn::File>(arguments.clone()) {
-            return self.visit_file(&file);
+            let was_marked = std::mem::replace(&mut self.is_marked, true);
+            self.visit_file(&file);
+            self.is_marked = was_marked;
+            return;
+        }
+        if self.is_marked {
+            self.outline.has_made_trait |= mentions(&arguments, |word| word == "trait");
+            for (name, code) in templates::functions(arguments.clone()) {
+                self.define(name.as_ref(), Some(&Header::default()), code, false);
+            }
         }
         let names = match name {
             "differentiable_entries" => Some(&mut self.outline.entries),
@@ -229,6 +253,13 @@ impl Reader<'_> {
 impl Visit<'_> for Reader<'_> {
     fn visit_item(&mut self, item: &Item) {
         self.outline.declarations.add(item);
+        self.outline.floats.add(item, self.is_marked);
+        if let Item::Struct(syn::ItemStruct { ident, generics, .. })
+        | Item::Enum(syn::ItemEnum { ident, generics, .. })
+        | Item::Type(syn::ItemType { ident, generics, .. }) = item
+        {
+            self.outline.borrowers.extend(generics.lifetimes().next().map(|_| ident.to_string()));
+        }
         match item {
             Item::Mod(module) => return self.read_module(module),
             Item::Impl(block) => self.read_impl(block),
@@ -240,6 +271,7 @@ impl Visit<'_> for Reader<'_> {
                 self.define(Some(&declared.ident), None, &declared.supertraits, false);
                 for member in &declared.items {
                     if let TraitItem::Fn(it) = member {
+                        self.outline.trait_methods.insert(it.sig.ident.to_string());
                         self.define(
                             Some(&it.sig.ident),
                             Some(&Header::default()),

@@ -4,7 +4,7 @@
 
 use proc_macro2::{Ident, Span};
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -12,6 +12,8 @@ struct Source {
     lines: Vec<String>,
     /// For each `a as b`, from `b` to `a`, unless the file declares a function `b` too.
     originals: HashMap<String, String>,
+    /// What it declares with `fn`.
+    functions: HashSet<String>,
     /// What it declares with `type`.
     aliases: Vec<String>,
     imports: Imports,
@@ -24,13 +26,15 @@ impl Source {
         let renames = words.windows(3).filter(|run| run[1] == "as");
         let mut originals: HashMap<_, _> =
             renames.map(|run| (run[2].to_owned(), run[0].to_owned())).collect();
-        words.windows(2).filter(|run| run[0] == "fn").for_each(|run| drop(originals.remove(run[1])));
+        let functions =
+            HashSet::from_iter(words.windows(2).filter(|run| run[0] == "fn").map(|run| run[1].to_owned()));
+        originals.retain(|name, _| !functions.contains(name));
         let aliases = text.lines().filter_map(|line| {
             let words = Vec::from_iter(line.split_once('=')?.0.split(is_gap).filter(|word| !word.is_empty()));
             words.windows(2).find(|run| run[0] == "type").map(|run| run[1].to_owned())
         });
         let lines = text.lines().map(str::to_owned).collect();
-        Self { lines, originals, aliases: aliases.collect(), imports: Imports::of(text, &words) }
+        Self { lines, originals, functions, aliases: aliases.collect(), imports: Imports::of(text, &words) }
     }
 
     /// Goes by indentation: the innermost header is the nearest line before that starts further left.
@@ -124,6 +128,11 @@ pub fn is_in_impl(keyword: Span) -> bool {
 pub fn original_name(name: &Ident) -> String {
     let own = name.to_string();
     ask(name.span(), |source, _| source.originals.get(&own).cloned()).unwrap_or(own)
+}
+
+/// Whether the file of this name declares a function or a method of it.
+pub fn declares_function(name: &Ident) -> bool {
+    ask(name.span(), |source, _| Some(source.functions.contains(&name.to_string()))).unwrap_or(false)
 }
 
 /// Whether this name is a type's, though it is not capitalised as one.

@@ -221,7 +221,7 @@ impl Neg for Pair {
 }
 
 modelled! {
-    impl[F: Scalar + Float + FloatConst + Signed] ComplexRules<F>, for Complex<F> {
+    impl[F: Scalar + Float] ComplexRules<F>, for Complex<F> {
         fn new(re: F, im: F) -> Self = Pair { re, im };
         fn from_polar(radius: F, angle: F) -> Self = Pair::from_polar(radius, angle);
         fn cis(angle: F) -> Self = Pair::from_polar(Real::one(), angle);
@@ -235,17 +235,13 @@ modelled! {
 
         fn norm(this: Self) -> F = this.re.hypot(this.im);
         fn norm_sqr(this: &Self) -> F = this.re * this.re + this.im * this.im;
-        fn l1_norm(this: &Self) -> F = this.re.abs() + this.im.abs();
         fn arg(this: Self) -> F = this.im.atan2(this.re);
         fn to_polar(this: Self) -> (F, F) = (this.re.hypot(this.im), this.im.atan2(this.re));
 
         fn exp(this: Self) -> Self = this.exp();
-        fn exp2(this: Self) -> Self = (this * Real::constant(LN_2)).exp();
         fn expf(this: Self, base: F) -> Self = Pair::from(base).powc(this);
         fn ln(this: Self) -> Self = this.ln();
         fn log(this: Self, base: F) -> Self = this.ln() / base.ln();
-        fn log2(this: Self) -> Self = this.ln() / Real::constant(LN_2);
-        fn log10(this: Self) -> Self = this.ln() / Real::constant(LN_10);
         fn sqrt(this: Self) -> Self = this.holomorphic(Complex::sqrt, |_, w| 0.5 * w.finv(), |z, _, s| [-0.5 * z.finv(), s]);
         fn cbrt(this: Self) -> Self = this.holomorphic(Complex::cbrt, |_, w| (3.0 * w * w).finv(), |z, _, s| [-2.0 / 3.0 * z.finv(), s]);
         fn powi(this: &Self, exponent: i32) -> Self = this.powi(exponent.into());
@@ -276,6 +272,20 @@ modelled! {
 }
 
 modelled! {
+    impl[F: Scalar + Signed] SignedComplexRules<F>, for Complex<F> {
+        fn l1_norm(this: &Self) -> F = this.re.abs() + this.im.abs();
+    }
+}
+
+modelled! {
+    impl[F: Scalar + Float + FloatConst] ComplexBaseRules<F>, for Complex<F> {
+        fn exp2(this: Self) -> Self = (this * Real::constant(LN_2)).exp();
+        fn log2(this: Self) -> Self = this.ln() / Real::constant(LN_2);
+        fn log10(this: Self) -> Self = this.ln() / Real::constant(LN_10);
+    }
+}
+
+modelled! {
     impl[F: num_traits::float::FloatCore] ComplexQueries, for Complex<F> {
         fn is_nan(this: Self) -> bool;
         fn is_finite(this: Self) -> bool;
@@ -289,5 +299,5 @@ modelled_function!([] c32 of num_complex::c32::<f32>, |re: f32, im: f32| -> Comp
 totals!([F: Scalar + Float] Complex<F>: Add sum, Mul product);
 
 pub mod methods {
-    pub use super::{ComplexQueries as _, ComplexRules as _};
+    pub use super::{ComplexBaseRules as _, ComplexQueries as _, ComplexRules as _, SignedComplexRules as _};
 }

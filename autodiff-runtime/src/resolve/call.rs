@@ -17,7 +17,7 @@ use crate::differentiable::discrete::{Discrete, Informative};
 use crate::resolve::witness::link::ByLink;
 use crate::shadow::Dual;
 use crate::shadow::closure::{Arguments, Callable};
-use crate::shadow::tag::{Callee, Tag};
+use crate::shadow::tag::{Callee, Tag, Tags};
 use std::marker::PhantomData;
 
 /// The `#[differentiable]` function that `HASH` stands for.
@@ -70,7 +70,7 @@ pub trait Rule<Marker, Args, Out> {
 }
 
 /// A [`Rule`] for a [`Method`], as a bound on the type that it is called on. Only for such a bound does rustc
-/// put a missing method in our words.
+/// put a missing method in our words, and only if no other fails. So `Args` are tags, which a slice can have too.
 #[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` is given a varying value, but has no derivative",
@@ -86,9 +86,9 @@ pub trait HasRule<Of, Marker, Args, Out> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized, Of, Marker, Args, Out> HasRule<Of, Marker, Args, Out> for T
+impl<T: ?Sized, Of, Marker, Args: Tags, Out> HasRule<Of, Marker, Args, Out> for T
 where
-    Of: Rule<Marker, Args, Out, Output = Out>,
+    Of: Rule<Marker, Args::Tuple, Out, Output = Out>,
 {
     type Duals = Of::Duals;
 

@@ -68,7 +68,8 @@ operations! {
     Rem rem RemAssign rem_assign,
 }
 
-/// The plan of an operation that must have a rule.
+/// The plan of an operation that must have a rule. It takes its operands as one tuple, since a bound on the left
+/// one would otherwise choose the type of the right.
 pub struct Statically<Op>(PhantomData<Op>);
 
 /// The plan of one that is resolved by the types that it turns out to have.
@@ -79,8 +80,7 @@ impl<Op> Statically<Op> {
     #[track_caller]
     pub fn binary<A, B, Out, Marker>(
         self,
-        a: Dual<A>,
-        b: Dual<B>,
+        (a, b): (Dual<A>, Dual<B>),
         _: impl FnOnce(A, B) -> Out,
     ) -> impl Invocation<Out = Out>
     where
@@ -93,8 +93,7 @@ impl<Op> Statically<Op> {
     #[track_caller]
     pub fn assigning<A, B, Marker>(
         self,
-        a: Dual<&mut A>,
-        b: Dual<B>,
+        (a, b): (Dual<&mut A>, Dual<B>),
         _: impl FnOnce(&mut A, B),
     ) -> impl Invocation<Out = ()>
     where
@@ -107,7 +106,7 @@ impl<Op> Statically<Op> {
     #[track_caller]
     pub fn unary<A: Unary<Op, Out, Marker>, Out, Marker>(
         self,
-        a: Dual<A>,
+        (a,): (Dual<A>,),
         _: impl FnOnce(A) -> Out,
     ) -> impl Invocation<Out = Out> {
         A::unary(a)
@@ -129,7 +128,7 @@ macro_rules! for_floats {
 impl<Op> Dynamically<Op> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn binary<A, B, Out>(self, a: Dual<A>, b: Dual<B>, plain: impl FnOnce(A, B) -> Out) -> Dual<Out>
+    pub fn binary<A, B, Out>(self, (a, b): (Dual<A>, Dual<B>), plain: impl FnOnce(A, B) -> Out) -> Dual<Out>
     where
         Op: Operation<(A, B)>,
         f32: Binary<Op, f32, f32>,
@@ -145,7 +144,7 @@ impl<Op> Dynamically<Op> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn assigning<A, B>(self, a: Dual<&mut A>, b: Dual<B>, plain: impl FnOnce(&mut A, B)) -> Dual<()>
+    pub fn assigning<A, B>(self, (a, b): (Dual<&mut A>, Dual<B>), plain: impl FnOnce(&mut A, B)) -> Dual<()>
     where
         Op: Operation<(Op, A, B)>,
         f32: Assigning<Op, f32>,
@@ -162,7 +161,7 @@ impl<Op> Dynamically<Op> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn unary<A: ops::Neg>(self, a: Dual<A>, plain: impl FnOnce(A) -> A::Output) -> Dual<A::Output> {
+    pub fn unary<A: ops::Neg>(self, (a,): (Dual<A>,), plain: impl FnOnce(A) -> A::Output) -> Dual<A::Output> {
         for_floats!(|F| {
             if let Some(a) = as_float(&a) {
                 return from_float(complete(<F as Unary<op::Neg, F>>::unary(a)));
@@ -189,17 +188,17 @@ fn convert<A, B: From<A>>(source: Dual<A>) -> Dual<B> {
 pub struct Operands<Op, Types>(PhantomData<(Op, Types)>);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn of_binary<Op, A, B>(_: &Dual<A>, _: &Dual<B>) -> Operands<Op, (A, B)> {
+pub fn of_binary<Op, A, B>(_: &(Dual<A>, Dual<B>)) -> Operands<Op, (A, B)> {
     Operands(PhantomData)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn of_assigning<Op, A, B>(_: &Dual<&mut A>, _: &Dual<B>) -> Operands<Op, (Op, A, B)> {
+pub fn of_assigning<Op, A, B>(_: &(Dual<&mut A>, Dual<B>)) -> Operands<Op, (Op, A, B)> {
     Operands(PhantomData)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn of_unary<Op, A>(_: &Dual<A>) -> Operands<Op, (A,)> {
+pub fn of_unary<Op, A>(_: &(Dual<A>,)) -> Operands<Op, (A,)> {
     Operands(PhantomData)
 }
 

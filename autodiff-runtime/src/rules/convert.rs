@@ -43,13 +43,32 @@ impl<A, B: FromRule<A>> IntoRule<B> for A {
     }
 }
 
+/// [`FromRule`] as a bound that waits for the source. A target with no rule of its own has only the one from itself,
+/// and rustc would report that the source is not of that type.
+#[autodiff_macros::naming_features]
+#[diagnostic::on_unimplemented(
+    message = "the conversion of `{A}` to `{Self}` has no derivative",
+    note = "mark its `From` impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"
+)]
+pub trait Converts<A>: Sized {
+    fn converted(source: Dual<A>) -> Dual<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: IntoRule<B>, B> Converts<A> for B {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn converted(source: Dual<A>) -> Dual<B> {
+        A::into_dual(source)
+    }
+}
+
 #[rules(Sized)]
 impl<B> FromRules for B {
     fn from<A>(source: Dual<A>) -> Dual<Self>
     where
-        Self: FromRule<A>,
+        Self: Converts<A>,
     {
-        Self::from_dual(source)
+        Self::converted(source)
     }
 
     fn into<Target>(this: Dual<Self>) -> Dual<Target>

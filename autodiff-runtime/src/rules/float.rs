@@ -2,6 +2,7 @@
 
 use crate::Scalar;
 use crate::real::{Curvature, curvatures, partials};
+use crate::resolve::gate::inherent::Bare;
 use crate::shadow::tag::{Tag, downcast, is_float, same_type};
 use crate::shadow::{Dual, Shadow};
 use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, Way, complete};
@@ -92,6 +93,17 @@ fn powi<F: Scalar>(this: Dual<F>, n: i32) -> impl Invocation<Out = F> {
     Primitive { order: n, ..function(value, [this], partials, &curvatures::powi) }
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+fn sin_cos<F: Scalar>(this: Dual<F>) -> impl Invocation<Out = (F, F)> {
+    let x = this.value;
+    let pair = in_precision!(F, |x| {
+        let (sin, cos) = x.sin_cos();
+        (F::narrow(sin.widen()), F::narrow(cos.widen()))
+    });
+    sine_and_cosine(this, pair)
+}
+
 impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
@@ -134,6 +146,21 @@ macro_rules! float_rules {
             }
         )*
 
+        #[rules(Sized)]
+        impl<F: Scalar> BareRules<F> for Bare<F> {
+            $(fn $real(this: Dual<Self, Shadow<F>>, $($operand: Dual<F>),*) -> impl Invocation<Out = F> {
+                $real(Dual { value: this.value.0, shadow: this.shadow }, $($operand),*)
+            })*
+
+            fn powi(this: Dual<Self, Shadow<F>>, n: Dual<i32>) -> impl Invocation<Out = F> {
+                powi(Dual { value: this.value.0, shadow: this.shadow }, n.value)
+            }
+
+            fn sin_cos(this: Dual<Self, Shadow<F>>) -> impl Invocation<Out = (F, F)> {
+                sin_cos(Dual { value: this.value.0, shadow: this.shadow })
+            }
+        }
+
         #[rules(Scalar)]
         impl<F: Scalar> FloatRules for F {
             $(fn $real(this: Dual<Self>, $($operand: Dual<Self>),*) -> impl Invocation<Out = Self> {
@@ -157,12 +184,7 @@ macro_rules! float_rules {
             }
 
             fn sin_cos(this: Dual<Self>) -> impl Invocation<Out = (Self, Self)> {
-                let x = this.value;
-                let pair = in_precision!(F, |x| {
-                    let (sin, cos) = x.sin_cos();
-                    (F::narrow(sin.widen()), F::narrow(cos.widen()))
-                });
-                sine_and_cosine(this, pair)
+                sin_cos(this)
             }
 
             fn total_cmp(this: Dual<&Self>, other: Dual<&Self>) -> Dual<Ordering> {

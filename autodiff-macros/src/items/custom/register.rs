@@ -5,6 +5,7 @@ use super::rule::{Header, Rule};
 use super::target::{Target, qualifier};
 use crate::items::overriding::marked_key;
 use crate::items::witness::{Reach, spelling};
+use crate::resolve::companion;
 use crate::syntax::known;
 use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::names::{key, private};
@@ -200,8 +201,7 @@ fn generic_submission(rule: &Rule) -> TokenStream {
     let (rt, function) = (private(), last_name(&rule.original.path).unraw().to_string());
     let owner = qualifier(&rule.original);
     let place = quote!(::core::concat!(::core::file!(), ":", ::core::line!()));
-    let mut import = rule.original.path.clone();
-    import.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    let import = companion::import(&rule.original.path);
     let marked_in = match is_associated(&rule.original) || known::is_reserved(&function) {
         true => quote!(::core::option::Option::None),
         false => quote!({

@@ -5,6 +5,7 @@
 //! call, and the derivative's once for each way to pass a receiver. The types open at most one of those three
 //! gates. A shut gate hands its call a [`Missing`] receiver, which has any method.
 
+pub mod inherent;
 pub mod mode;
 
 use crate::differentiable::discrete::{Discrete, Informative};

@@ -1,0 +1,41 @@
+//! In the edition of 2015, an import and a path that starts with `::` both start at the crate's root.
+
+extern crate autodiff_runtime;
+
+#[autodiff_runtime::differentiable]
+pub mod shapes {
+    pub trait Shape {
+        fn area(&self) -> f64;
+    }
+
+    pub struct Square {
+        pub side: f64,
+    }
+
+    impl Shape for Square {
+        fn area(&self) -> f64 {
+            self.side * self.side
+        }
+    }
+
+    fn positive(length: f64) -> Option<f64> {
+        if length > 0.0 {
+            Some(length)
+        } else {
+            None
+        }
+    }
+
+    fn prism(side: f64, height: f64) -> Option<f64> {
+        Some(Square { side: positive(side)? }.area() * height)
+    }
+
+    pub fn volume(side: f64, height: f64) -> f64 {
+        prism(side, height).unwrap_or(0.0)
+    }
+}
+
+#[test]
+fn a_prism_has_the_slopes_of_its_formula() {
+    assert_eq!(autodiff_runtime::gradient!(shapes::volume, 3.0, 2.0), (12.0, 9.0));
+}
