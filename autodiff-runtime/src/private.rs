@@ -89,7 +89,7 @@ pub use crate::interop::literal::slicing;
 pub use crate::rules::by_type::{
     Conversion, MaybeFloat, MaybeOpaque, num_cast, of_assigning, of_binary, of_unary,
 };
-pub use crate::rules::convert::{FromRule, IntoRule, View, ViewMut};
+pub use crate::rules::convert::{FromRule, IntoRule, TryFromRule, View, ViewMut};
 pub use crate::rules::float::cast;
 pub use crate::rules::operators::{
     Assigning, Binary, Unary, assigning, binary, op, real_assigning, ruled, unary,
@@ -211,4 +211,10 @@ pub mod methods {
     // Each of these modules holds only such traits.
     pub use crate::resolve::{call::tiers::*, dispatch::stops::*, gate::gates::*};
     pub use crate::{interop::methods::*, rules::methods::*};
+}
+
+/// The rules that only generic code imports. On `f64` itself they would tie with those of a user's own trait.
+pub mod of_generic_code {
+    #[cfg(feature = "num-traits")]
+    pub use crate::interop::num_traits::{FromPrimitiveRules as _, ToPrimitiveRules as _};
 }

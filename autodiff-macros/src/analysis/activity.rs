@@ -196,7 +196,7 @@ impl Solver<'_> {
         if call.arguments.iter().any(|argument| self.varies(argument)) {
             if let Some((object, name)) = &method {
                 let written = written_receiver(call, self.body, self.types, self.loans);
-                let root = object.root().as_local().filter(|root| written.contains(root));
+                let root = object.root().reads().filter(|root| written.contains(root));
                 let may_store = self.discarded[expr]
                     || !hints::seldom_stores(name)
                     || root.is_some_and(|root| self.nominal[root] && object.as_local().is_some());

@@ -38,12 +38,22 @@ impl Demand {
         Some(demand)
     }
 
+    /// Whether reached code names this method, in a path or after a dot.
+    fn names(&self, method: &str) -> bool {
+        self.reached.contains(method) || self.reached.contains(&format!(".{method}"))
+    }
+
     fn has(&self, name: Option<&str>, header: Option<&Header>) -> bool {
-        let is_named = name.is_none_or(|name| self.reached.contains(name));
-        let Some(Header { of_trait, types }) = header else { return is_named };
-        let is_named = is_named || name.is_some_and(|name| self.reached.contains(&format!(".{name}")));
+        let Some(Header { of_trait, types }) = header else {
+            return name.is_none_or(|name| self.reached.contains(name));
+        };
+        let is_named = name.is_none_or(|name| self.names(name));
         let has_values = types.intersection(&self.outline.types).all(|it| self.reached.contains(it));
         match of_trait {
+            Some(name) if name == "Into" => has_values && self.names("into"),
+            Some(name) if name == "TryFrom" => {
+                has_values && (self.names("try_from") || self.names("try_into"))
+            }
             // Operators, and other crates, call these methods where no name shows it.
             Some(foreign) if !self.outline.traits.contains(foreign) => has_values,
             // Generic code that names the trait may be given any of its types.

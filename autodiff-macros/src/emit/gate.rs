@@ -174,10 +174,10 @@ impl Emitter<'_> {
         let (usage, lookup) = (self.usage(expr), self.lookup());
         let (result, form, tag) = (quote!(#usage.of(#output)), &lookup.form, &lookup.receiver);
 
-        let received = match self.varies(receiver) {
+        let received = |this: &mut Self, gate: &Ident| match this.varies(receiver) {
             true => {
-                let form = Self::received(quote!(#verdict.place(#place)), name);
-                let form = self.told(receiver, quote!(passes), form);
+                let form = Self::received(quote!(#gate.place(#place)), name);
+                let form = this.told(receiver, quote!(passes), form);
                 if found.is_some() { quote_spanned!(span=> #route.received(#form)) } else { form }
             }
             false => quote_spanned!(span=> #rt::constant_receiver()),
@@ -199,6 +199,7 @@ impl Emitter<'_> {
             false => (quote!(), found),
         };
         let calls = ways.iter().map(|(gate, receiver)| {
+            let received = received(self, gate);
             let passed = parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span());
             let tag = site.tag.as_ref().map(|_| quote!(#gate.site(#call_tag)));
             self.invocation(&site, quote_spanned!(span=> #receiver.#derivative #passed), tag.as_ref())

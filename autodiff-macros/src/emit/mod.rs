@@ -45,6 +45,7 @@ use crate::optimise::replay::Replay;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::hiding;
 use crate::syntax::Errors;
+use crate::syntax::macros;
 use crate::syntax::names::{self};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -290,10 +291,13 @@ impl<'a> Emitter<'a> {
         let gates = self.gates.iter().map(gate::declare_gate);
         let decoys = self.decoys.iter().map(namesakes::declare_decoys).chain(gates);
         let spellings = self.expect_names_of_function();
-        let macros = hiding::expect_std_macros(&body.std_macros);
+        let outside = body.outside_macros.iter().map(|(name, rules)| macros::expect_rules(name, rules));
+        let macros = hiding::expect_std_macros(&body.std_macros).into_iter().chain(outside);
+        let numbers = (!self.facts.implied.types.is_empty()).then(|| quote!(use #rt::of_generic_code::*;));
         quote! {
             use #rt::methods::*;
-            #macros
+            #numbers
+            #(#macros)*
             #spellings
             #(#bridges)*
             #(#decoys)*

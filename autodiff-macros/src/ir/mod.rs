@@ -27,6 +27,8 @@ pub struct Body {
     pub expression_count: usize,
     /// The macros that were taken for std's, by their bare names.
     pub std_macros: Vec<Ident>,
+    /// Those of marked modules that were expanded, each with the rules that it was taken to have.
+    pub outside_macros: Vec<(Ident, TokenStream)>,
 }
 
 pub struct Parameter {

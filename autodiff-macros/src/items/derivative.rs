@@ -105,7 +105,7 @@ fn is_only_linted() -> bool {
 
 /// The call of a unit that has these statements. It captures nothing, so the receiver is one more argument.
 fn call_of(unit: &Unit, function: &Function, signature: &Signature, statements: TokenStream) -> TokenStream {
-    let (rt, this) = (names::private(), names::hygienic("own"));
+    let (rt, this) = (names::private(), function.self_as("own"));
     let renamed = |code| match function.receiver() {
         Some(_) => replace_self(code, Some(&this), &quote!(Self::Output)),
         None => code,

@@ -17,6 +17,7 @@ use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::iter::zip;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, ImplItem, ItemImpl, Visibility, parse_quote};
 
@@ -283,15 +284,45 @@ impl<'f> Siblings<'f> {
                 prologue.extend(quote!(let #name = #plain;));
             }
         }
-        let (name, safety) = (names::method_derivative(function.name()), &function.signature.safety);
-        let (quiet, output, bounds) = (quiet(), self.output(signature), &generics.where_clause);
-        let inline = self.inline();
-        quote! {
-            #[doc(hidden)]
-            #inline
-            #quiet
-            #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #prologue #body }
-        }
+        let name = match self.owner == Owner::Trait && self.borrows_receiver() {
+            true => names::impl_derivative(function.name()),
+            false => names::method_derivative(function.name()),
+        };
+        self.declared(visibility, &name, &generics, &inputs, signature, quote!(#prologue #body))
+    }
+
+    /// The method form that callers see in a trait with these `parameters`, if impls define another.
+    pub fn entry_form(&self, of_trait: &TokenStream, parameters: &TokenStream) -> Option<TokenStream> {
+        let (rt, function, signature, identity) =
+            (names::private(), self.function, &self.signature, &self.identity);
+        let this = function.receiver().filter(|_| self.borrows_receiver())?.name();
+        let ((shadow, others), key) =
+            (signature.names.split_first()?, names::key(&function.name().to_string()));
+        let receiver = function.signature.inputs.first();
+        let mut inputs = vec![quote!(#receiver, #shadow: #rt::Erased<#key, #identity, #parameters>)];
+        inputs.extend(zip(others, 1..).map(|(name, position)| {
+            let ty = signature.parameter_type(position, false);
+            quote!(#name: #ty)
+        }));
+        let (name, inner) =
+            (names::method_derivative(function.name()), names::impl_derivative(function.name()));
+        let (safety, turbofish) = (&function.signature.safety, turbofish(&signature.generics));
+        let body = quote!(#safety { #of_trait::#inner #turbofish(#this, #shadow.for_impl(), #(#others),*) });
+        Some(self.declared(&Visibility::Inherited, &name, &signature.generics, &inputs, signature, body))
+    }
+
+    fn declared(
+        &self,
+        visibility: &Visibility,
+        name: &syn::Ident,
+        generics: &syn::Generics,
+        inputs: &[TokenStream],
+        signature: &Signature,
+        body: TokenStream,
+    ) -> TokenStream {
+        let (quiet, inline, output) = (quiet(), self.inline(), self.output(signature));
+        let (safety, bounds) = (&self.function.signature.safety, &generics.where_clause);
+        quote!(#[doc(hidden)] #inline #quiet #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #body })
     }
 
     /// `fn autodiff_path_derivative_of_m(duals..)`, whose signature shows `wrt`.
@@ -334,23 +365,15 @@ impl<'f> Siblings<'f> {
         if self.owner == Owner::Trait && !function.is_static() {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
-        let types = (0..signature.names.len()).map(|position| signature.parameter_type(position, true));
+        let inputs = signature.names.iter().enumerate().map(|(position, name)| {
+            let ty = signature.parameter_type(position, true);
+            quote!(#name: #ty)
+        });
         let (name, method) =
             (names::path_derivative(function.name()), names::method_derivative(function.name()));
-        let (quiet, safety, names, output) =
-            (quiet(), &function.signature.safety, &signature.names, self.output(&signature));
-        let (generics, bounds, turbofish) =
-            (&signature.generics, &signature.generics.where_clause, turbofish(&signature.generics));
-        let inline = self.inline();
-        quote! {
-            #[doc(hidden)]
-            #inline
-            #quiet
-            #visibility #safety fn #name #generics(#(#names: #types),*) -> #output #bounds {
-                #prologue
-                #safety { #owner::#method #turbofish(#(#arguments),*) }
-            }
-        }
+        let (safety, turbofish) = (&function.signature.safety, turbofish(&signature.generics));
+        let body = quote!(#prologue #safety { #owner::#method #turbofish(#(#arguments),*) });
+        self.declared(visibility, &name, &signature.generics, &Vec::from_iter(inputs), &signature, body)
     }
 
     /// The derivative of `block`, or without one, a constant.

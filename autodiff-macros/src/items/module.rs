@@ -6,11 +6,12 @@ use super::methods::{expect_no_wrt, spare_if_unreached};
 use super::{std_traits, traits};
 use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
+use crate::syntax::lints::allowing;
 use crate::syntax::options::{Options, has_mark};
 use crate::syntax::outline::Header;
 use crate::syntax::spelling::{identifiers, is_packed, is_unsized, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
-use crate::syntax::{Errors, names, templates};
+use crate::syntax::{Errors, macros, names, templates};
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{HashMap, HashSet};
@@ -58,8 +59,12 @@ pub fn mark_all(items: &mut [Item], options: &Options) {
                 scope.derive(&choice.ident, &mut choice.attrs, fields);
             }
             Item::Mod(ItemMod { content: Some((_, items)), .. }) => mark_all(items, options),
-            Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                mac.tokens = templates::map(mac.tokens.clone(), |it| scope.marking(name, it, &mark));
+            Item::Macro(syn::ItemMacro { ident: Some(name), mac, attrs, .. }) => {
+                let first = macros::identifying_rule(&mac.tokens);
+                let rules = templates::map(mac.tokens.clone(), |it| scope.marking(name, it, &mark));
+                mac.tokens = quote!(#first #rules);
+                let quiet = allowing("unused_macro_rules");
+                attrs.push(parse_quote!(#quiet));
             }
             _ => {}
         }

@@ -5,6 +5,7 @@ use super::grid;
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
 use crate::optimise::grids;
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{bare, last_name, mentions, type_arguments};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
@@ -13,7 +14,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, ImplItem, ItemImpl, Type};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 12] = [
+const OTHERS: [&str; 14] = [
     "AsRef",
     "AsMut",
     "Iterator",
@@ -23,6 +24,8 @@ const OTHERS: [&str; 12] = [
     "Index",
     "IndexMut",
     "From",
+    "Into",
+    "TryFrom",
     "Sum",
     "Product",
     "Deref",
@@ -46,6 +49,10 @@ const WITHOUT_DERIVATIVE: [&str; 12] = [
 pub fn is_known(path: &syn::Path) -> bool {
     let name = last_name(path).to_string();
     let operator = name.strip_suffix("Assign").unwrap_or(&name);
+    // Crates that are older than std's have their own.
+    if name == "TryFrom" && Outline::defines_trait(last_name(path)) {
+        return false;
+    }
     BINARY.contains(&operator)
         || OTHERS.contains(&name.as_str())
         || WITHOUT_DERIVATIVE.contains(&name.as_str())
@@ -60,7 +67,7 @@ pub fn has_derivative(path: &syn::Path) -> bool {
 /// Whether a call of a method with this name, of one of these traits, would find the trait's derivative.
 pub fn is_reached_by_name(method: &Ident) -> bool {
     let name = method.to_string();
-    ["add", "sub", "mul", "div", "rem", "neg", "from", "next", "as_ref", "as_mut"]
+    ["add", "sub", "mul", "div", "rem", "neg", "from", "into", "try_from", "next", "as_ref", "as_mut"]
         .contains(&name.trim_end_matches("_assign"))
 }
 
@@ -104,7 +111,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     let argument = argument.into_token_stream();
     let output =
         output.map_or(quote!(<Self as ::core::ops::Index<#argument>>::Output), ToTokens::to_token_stream);
-    let body = replace_self(body, Some(&names::hygienic("this")), &output);
+    let body = replace_self(body, Some(&function.self_as("this")), &output);
     let (op, dual, second) = (
         format_ident!("{}", name.strip_suffix("Assign").unwrap_or(&name)),
         quote!(#rt::Dual),
@@ -122,6 +129,14 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         "From" => (
             quote!(FromRule<#argument>),
             quote!(#[inline] fn from_dual(#first: #dual<#argument>) -> #dual<Self> { #body }),
+        ),
+        "Into" => (
+            quote!(IntoRule<#argument>),
+            quote!(#[inline] fn into_dual(#first: #dual<Self>) -> #dual<#argument> { #body }),
+        ),
+        "TryFrom" => (
+            quote!(TryFromRule<#argument>),
+            quote!(#[inline] fn try_from_dual(#first: #dual<#argument>) -> #dual<#rt::std::result::Result<Self, Self::Error>> { #body }),
         ),
         "AsRef" => (
             quote!(View<#argument>),

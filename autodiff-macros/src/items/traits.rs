@@ -19,7 +19,7 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
     expect_no_wrt(&options, errors);
     let (rt, bounds) = (names::private(), Bounds::default().with(&item.generics).within(&item));
     let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
-    let this = quote!(<Self as #name #arguments>);
+    let (this, parameters) = (quote!(<Self as #name #arguments>), parameters(&item.generics));
     let of_trait = Some(parse_quote!(#name #arguments));
     let implied =
         Vec::from_iter(of_trait.iter().flat_map(|path| signature::scalars(&parse_quote!(Self), path)));
@@ -56,7 +56,8 @@ pub fn expand(options: Options, mut item: ItemTrait, errors: &mut Errors) -> Tok
         let visibility = Visibility::Inherited;
         let (method_form, path_form) =
             (siblings.method_form(&visibility, &body), siblings.path_form(&visibility, &this));
-        hidden.extend(quote!(#method_form #path_form));
+        let entry_form = siblings.entry_form(&this, &parameters);
+        hidden.extend(quote!(#method_form #entry_form #path_form));
         functions.push(method.function);
     }
     hidden.extend(marks_of_trait(&functions));
@@ -108,7 +109,7 @@ fn companion(item: &ItemTrait, identity: u64, is_plain: bool, functions: &[Funct
         ({ implemented } $unmarked:tt) => { () };
         ({ implemented by [$($runtime:tt)*] $owner:ty } $unmarked:tt) => { { #unhidden } };
         ({ implemented [$($runtime:tt)*] [$($header:tt)*] $of_trait:path } $unmarked:tt) => { {
-            trait __Unhidden { fn check(); }
+            trait __Unhidden<Parameters> { fn check(); }
             $($header)* { fn check() { #in_general } }
         } };
     };
@@ -145,8 +146,9 @@ pub fn checks_of_impl(item: &ItemImpl, of_trait: &syn::Path) -> Option<TokenStre
     });
     let owner = hiding::instance(item).map(|owner| quote!(by [#rt] #owner)).or_else(|| {
         let ((generics, _, bounds), ty) = (item.generics.split_for_impl(), &item.self_ty);
+        let parameters = parameters(&item.generics);
         hiding::is_bounded_and_own(item)
-            .then(|| quote!([#rt] [impl #generics __Unhidden for #ty #bounds] #of_trait))
+            .then(|| quote!([#rt] [impl #generics __Unhidden<#parameters> for #ty #bounds] #of_trait))
     });
     let answer = companion::ask_trait(of_trait, quote!(implemented #owner), unmarked);
     can_have_companion(name).then(|| quote!(#quiet const _: () = #answer;))
@@ -208,16 +210,24 @@ impl VisitMut for AsImplementor {
     }
 }
 
+/// One type that has a trait's types and lengths.
+fn parameters(generics: &Generics) -> TokenStream {
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let lengths =
+        generics.const_params().filter(|it| mentions(&it.ty, |word| word == "usize")).map(|it| &it.ident);
+    quote!((#(*const #types,)* #([(); #lengths],)*))
+}
+
 /// Tells call sites at which type autoderef finds each method.
 fn dispatch(item: &ItemTrait, functions: &[Function], identity: u64) -> TokenStream {
     let (rt, name, (_, arguments, _)) = (names::private(), &item.ident, item.generics.split_for_impl());
     let generics = with_implementor(&item.generics, &quote!(?Sized + #name #arguments));
     let (generics, _, bounds) = generics.split_for_impl();
-    let types = item.generics.type_params().map(|parameter| &parameter.ident);
+    let parameters = parameters(&item.generics);
     let constants = item.generics.const_params().map(|parameter| &parameter.ident);
     let declared =
         item.generics.const_params().map(|syn::ConstParam { ident, ty, .. }| quote!(const #ident: #ty));
-    let marker = quote!(__Marker<(#(*const #types,)*), #(#constants),*>);
+    let marker = quote!(__Marker<#(#constants),*>);
     let borrows = |function: &Function| {
         let mode = if function.borrows_self()? { quote!(Writes) } else { quote!(Reads) };
         Some((names::key(&function.name().to_string()), mode))
@@ -226,8 +236,8 @@ fn dispatch(item: &ItemTrait, functions: &[Function], identity: u64) -> TokenStr
     let declarations = overriding::declarations(name, functions);
     quote! {
         #declarations
-        pub struct __Marker<__Types, #(#declared),*>(__Types);
-        #(impl #generics #rt::Dispatches<#marker, __Implementor, #rt::mode::#modes> for #rt::Erased<#keys, #identity>
+        pub struct __Marker<#(#declared),*>;
+        #(impl #generics #rt::Dispatches<#marker, __Implementor, #rt::mode::#modes> for #rt::Erased<#keys, #identity, #parameters>
         #bounds {})*
     }
 }

@@ -118,7 +118,7 @@ impl<'f> Validity<'f> {
 
     /// The statements of a derivative, with each parameter given an erroneous type if the original has an error.
     pub fn guard(&self, signature: &Signature, statements: TokenStream) -> TokenStream {
-        let (names, verdict, this) = (&signature.names, verdict(), names::hygienic("receiver"));
+        let (names, verdict, this) = (&signature.names, verdict(), self.function.self_as("receiver"));
         let receiver = self.function.receiver();
         let judged = self.judge(|position| match (receiver.filter(|_| position == 0), &names[position]) {
             (Some(receiver), _) => receiver.name().to_token_stream(),

@@ -3,6 +3,7 @@
 use super::undifferentiated::is_aux;
 use super::{DEEPEST, Lowerer};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, LocalKind, UnaryOp};
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{is_associated, is_capitalised, last_name};
 use crate::syntax::{hints, known};
 use proc_macro2::Span;
@@ -233,7 +234,12 @@ impl Lowerer<'_> {
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprKind {
-        let (receiver, name) = (self.boxed(&call.receiver), call.method.to_string());
+        let (mut receiver, name) = (self.boxed(&call.receiver), call.method.to_string());
+        // A builder that has just been made comes to vary by its setters.
+        let is_new = |it: &Call| it.receiver().is_none();
+        if receiver.as_call().is_some_and(is_new) && Outline::has_setter(&call.method) {
+            self.lend_temporary(&mut receiver);
+        }
         let mut arguments = Vec::new();
         for (i, argument) in call.args.iter().enumerate() {
             let arity = hints::callback_arity(&name).filter(|_| i + 1 == call.args.len());

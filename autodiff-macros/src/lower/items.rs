@@ -1,6 +1,7 @@
 //! Items that a body declares. The derivative gets a copy of each.
 
 use super::{LocalMacro, Lowerer};
+use crate::syntax::hints;
 use crate::syntax::options::{Options, has_mark};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -27,6 +28,11 @@ impl Lowerer<'_> {
                 if !mentions(&import.tree, |word| word == "std" || word == "core" || word == "alloc") =>
             {
                 self.imports.push(import.tree.clone());
+            }
+            Item::Static(global)
+                if self.is_lenient && mentions(&global.ty, |word| hints::has_state(&word.to_string())) =>
+            {
+                self.refuse_hidden_statics(item.to_token_stream());
             }
             // rustc checks that its type has no state.
             Item::Static(global) if matches!(global.mutability, syn::StaticMutability::None) => {}

@@ -50,15 +50,19 @@ impl Lowerer<'_> {
         !self.imports.iter().any(|import| mentions(import, |word| word == name))
     }
 
-    /// The expansion, if this calls a `macro_rules!` that the body defines.
+    /// The expansion, if this calls a `macro_rules!` that the body or a marked module defines.
     pub(super) fn expand_statements(&mut self, call: &syn::Macro) -> Option<Vec<syn::Stmt>> {
         self.expand(call, Position::Statement)
     }
 
     fn expand(&mut self, call: &syn::Macro, position: Position) -> Option<Vec<syn::Stmt>> {
-        let name = call.path.get_ident().filter(|name| self.macros.iter().any(|it| it.name == **name))?;
+        let name = call.path.get_ident()?;
+        let is_outside = self.macros.iter().rfind(|it| it.name == *name)?.is_outside;
         let suffix = self.fresh_name("expansion");
         let statements = Expander::run(self, call, position, &suffix);
+        if is_outside {
+            return statements.ok();
+        }
         Some(statements.unwrap_or_else(|reason| {
             self.errors.on(name, format!("cannot expand this macro in a differentiable function: {reason}"));
             Vec::new()

@@ -18,12 +18,14 @@ use crate::syntax::function::Function;
 use crate::syntax::spelling::is_same_variable;
 use local_macro::LocalMacro;
 use proc_macro2::{Ident, Span};
+use quote::ToTokens;
 
 /// The passes recurse over the tree, and must not overflow the compiler's stack.
 const DEEPEST: usize = 256;
 
 pub fn function(function: &Function, block: &syn::Block, errors: &mut Errors) -> Body {
-    let mut lowerer = Lowerer::new(errors, false);
+    let mut lowerer = Lowerer { is_lenient: function.options.is_lenient, ..Lowerer::new(errors, false) };
+    LocalMacro::gather(block.to_token_stream(), &mut lowerer.macros);
     let parameters = function.parameters.iter().map(|parameter| Parameter {
         pattern: lowerer.irrefutable(&parameter.pattern),
         ty: Some(function.type_of(parameter)),
@@ -69,6 +71,7 @@ struct Lowerer<'e> {
     /// The closures around this point; the first is the function itself.
     frames: Vec<Frame>,
     may_capture: bool,
+    is_lenient: bool,
     expression_count: usize,
     depth: usize,
 }
@@ -97,6 +100,7 @@ impl<'e> Lowerer<'e> {
             targets: Vec::new(),
             frames: Vec::new(),
             may_capture,
+            is_lenient: false,
             expression_count: 0,
             depth: 0,
         };
@@ -107,6 +111,7 @@ impl<'e> Lowerer<'e> {
 
     fn finish(self, parameters: Vec<Parameter>, value: Expr) -> Body {
         let (result, expression_count) = (self.frames[0].result, self.expression_count);
+        let expanded = self.macros.into_iter().filter(|it| it.is_outside && it.is_expanded.get());
         Body {
             locals: self.locals,
             parameters,
@@ -116,6 +121,7 @@ impl<'e> Lowerer<'e> {
             varying_captures: Vec::new(),
             expression_count,
             std_macros: self.std_macros,
+            outside_macros: expanded.map(|it| (it.name, it.tokens)).collect(),
         }
     }
 

@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     /// `None` if it calls a macro of this body, by which it could name variables unseen.
     fn captures_of(&mut self, subject: &Subject) -> Option<Vec<LocalId>> {
         let Subject::Closure(closure) = subject else { return Some(Vec::new()) };
-        if mentions(closure, |word| self.macros.iter().any(|it| it.name == *word)) {
+        if mentions(closure, |word| self.macros.iter().any(|it| it.name == *word && !it.is_outside)) {
             return None;
         }
         // The operator's own expansion reports what is wrong with it.

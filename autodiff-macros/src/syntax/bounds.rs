@@ -1,5 +1,6 @@
 //! The trait bounds that are in scope for a function.
 
+use super::outline::Outline;
 use super::spelling::{bare, is_float, last_name, named, type_arguments};
 use quote::ToTokens;
 use syn::{Generics, TraitBound, Type, TypeParamBound, WherePredicate, parse_quote};
@@ -129,7 +130,8 @@ impl Bounds {
 pub fn is_known(name: &syn::Ident) -> bool {
     let known =
         "Copy Clone Sized Send Sync Debug Fn FnMut FnOnce Iterator IntoIterator Scalar Float Differentiable";
-    known.split(' ').any(|it| name == it)
+    let is_own = || name == "Scalar" && Outline::defines_trait(name);
+    known.split(' ').any(|it| name == it) && !is_own()
 }
 
 pub fn traits<'b>(

@@ -102,6 +102,12 @@ impl Function {
             .clone()
     }
 
+    /// Another name for `self`. It keeps its hygiene, or rustc would report its errors at the attribute.
+    pub fn self_as(&self, role: &str) -> Ident {
+        let span = self.receiver().and_then(Parameter::name).unwrap_or(self.name()).span();
+        Ident::new(&format!("__{role}"), span)
+    }
+
     /// For `&self` and `&mut self`, whether it is mutable.
     pub fn borrows_self(&self) -> Option<bool> {
         let (ty, is_mutable) = referent(&self.receiver()?.ty)?;

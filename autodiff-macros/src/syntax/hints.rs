@@ -137,6 +137,12 @@ pub fn callback_arity(name: &str) -> Option<usize> {
     [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
 }
 
+/// Types by which a `static` can change. rustc refuses one that is missed.
+pub fn has_state(name: &str) -> bool {
+    guess(["Once", "Lazy", "Atomic"].iter().any(|start| name.starts_with(start)))
+        || among("Mutex RwLock", name)
+}
+
 /// Functions that may run their closures on other threads. One that is missed runs them on this one.
 pub fn runs_in_parallel(name: &str) -> bool {
     among("join", name)

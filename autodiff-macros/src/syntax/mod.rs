@@ -9,6 +9,8 @@ pub mod function;
 pub mod hints;
 pub mod known;
 pub mod lifetimes;
+pub mod lints;
+pub mod macros;
 pub mod names;
 pub mod operator;
 pub mod options;

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `autodiff_derivative_of_m` | the derivative of method `m`, called as `receiver.autodiff_derivative_of_m(..)` |
 //! | `autodiff_path_derivative_of_m` | the same, called as `Type::autodiff_path_derivative_of_m(receiver, ..)` |
+//! | `autodiff_impl_derivative_of_m` | what the first of these calls in a marked trait, if `m` borrows its receiver |
 //! | `autodiff_function_HASH` | a macro, imported under a function's name, that leads to its derivative |
 //! | `__shadow_N_x` | the slot of the local variable `x` |
 //! | `__role_N` | a temporary |
@@ -15,6 +16,11 @@ use syn::ext::IdentExt;
 
 pub fn method_derivative(method: &Ident) -> Ident {
     format_ident!("autodiff_derivative_of_{}", method.unraw(), span = method.span())
+}
+
+/// What an impl of a marked trait defines for a method that borrows its receiver.
+pub fn impl_derivative(method: &Ident) -> Ident {
+    format_ident!("autodiff_impl_derivative_of_{}", method.unraw(), span = method.span())
 }
 
 pub fn path_derivative(function: &Ident) -> Ident {

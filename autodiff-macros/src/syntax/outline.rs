@@ -4,9 +4,10 @@
 
 use super::declarations::Declarations;
 use super::floats::Floats;
+use super::macros::Macros;
 use super::options::{has_mark, is_mark};
-use super::spelling::{last_name, mentions};
-use super::{known, templates};
+use super::spelling::{last_name, mentions, referent};
+use super::{hints, known, templates};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -89,6 +90,9 @@ pub struct Outline {
     /// A macro of a marked module makes a trait, whose methods do not show.
     has_made_trait: bool,
     pub floats: Floats,
+    pub macros: Macros,
+    /// The methods that take `&mut self` and return a `&mut`.
+    setters: Names,
     /// The names in `differentiable_entries!`.
     pub entries: Names,
     /// The names in operators, and in items that have a mark of their own.
@@ -109,6 +113,18 @@ impl Outline {
         Some(&*OF_THIS_CRATE).filter(|outline| outline.files.contains(&file))
     }
 
+    pub fn defines_trait(name: &Ident) -> bool {
+        Self::around(name).is_some_and(|outline| outline.traits.contains(&name.to_string()))
+    }
+
+    /// Whether the crate has such a [setter](Self::setters). One that is missed panics if it stores a varying value.
+    pub fn has_setter(name: &Ident) -> bool {
+        let text = name.to_string();
+        !hints::is_of_std(&text)
+            && !hints::is_of_containers(&text)
+            && Self::around(name).is_some_and(|outline| outline.setters.contains(&text))
+    }
+
     pub fn may_be_in_trait(&self, method: &str) -> bool {
         self.has_made_trait || self.trait_methods.contains(method)
     }
@@ -121,8 +137,8 @@ impl Outline {
         };
         let mut outline =
             Self { is_program: has(&["--test"]) || has(&["--crate-type", "bin"]), ..Self::default() };
-        if let Some(root) = arguments.iter().find(|it| it.extension().is_some_and(|it| it == "rs")) {
-            outline.read(root, root.with_file_name(""));
+        if let Some(root) = crate_root() {
+            outline.read(&root, root.with_file_name(""));
         }
         outline.declarations.close();
         outline
@@ -178,6 +194,7 @@ impl Reader<'_> {
         for member in &block.items {
             match member {
                 ImplItem::Fn(it) => {
+                    self.outline.setters.extend(is_setter(&it.sig).then(|| it.sig.ident.to_string()));
                     let is_wanted = has_mark(&it.attrs) || (is_marked && block.trait_.is_some());
                     self.define(Some(&it.sig.ident), Some(&header), it, is_wanted)
                 }
@@ -288,6 +305,10 @@ impl Visit<'_> for Reader<'_> {
             Item::Type(syn::ItemType { ident, ty, .. })
             | Item::Const(syn::ItemConst { ident, ty, .. })
             | Item::Static(syn::ItemStatic { ident, ty, .. }) => self.define(Some(ident), None, ty, false),
+            Item::Macro(definition @ syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                self.outline.macros.add(name, definition, self.is_marked);
+                self.define(Some(name), None, &mac.tokens, false);
+            }
             Item::Use(import) => self.outline.is_open |= mentions(import, |word| word == "witness"),
             _ => {}
         }
@@ -309,6 +330,16 @@ impl Visit<'_> for Reader<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.read_macro(&last_name(&call.path).to_string(), call.tokens.clone());
     }
+}
+
+/// The file that rustc was given.
+pub fn crate_root() -> Option<PathBuf> {
+    std::env::args_os().map(PathBuf::from).find(|it| it.extension().is_some_and(|it| it == "rs"))
+}
+
+fn is_setter(method: &syn::Signature) -> bool {
+    let lends = matches!(&method.output, syn::ReturnType::Type(_, ty) if referent(ty).is_some_and(|it| it.1));
+    lends && method.receiver().is_some_and(|this| quote!(#this).to_string().contains('&'))
 }
 
 fn path_in(attributes: &[Attribute]) -> Option<String> {

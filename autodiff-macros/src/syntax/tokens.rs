@@ -1,5 +1,6 @@
 //! Spans and fragments that all generated code uses.
 
+use super::lints::allowing;
 use super::names::Private;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
@@ -58,11 +59,9 @@ pub fn never_run(statements: TokenStream) -> TokenStream {
 
 /// Users' lints are for users' code. What they would say about a body, they say about the original.
 pub fn quiet() -> TokenStream {
-    quote! {
-        #[allow(
-            warnings, unused, unreachable_code, unreachable_pub, unnameable_types, unused_qualifications,
-            unused_results, missing_docs, missing_debug_implementations, missing_copy_implementations,
-            nonstandard_style, refining_impl_trait, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
-        )]
-    }
+    allowing(
+        "warnings unused unreachable_code unreachable_pub unnameable_types unused_qualifications unused_results \
+         missing_docs missing_debug_implementations missing_copy_implementations nonstandard_style refining_impl_trait \
+         rust_2018_idioms clippy::all clippy::pedantic clippy::nursery clippy::restriction",
+    )
 }

@@ -27,11 +27,11 @@ impl<T, V> Takes<T, ()> for Items<T, V> {}
 impl<T: ?Sized> Takes<&T, ()> for Place<T> {}
 impl<T: ?Sized> Takes<&mut T, ()> for PlaceMut<T> {}
 impl<P, T: ?Sized, S: Takes<P, ()>> Takes<P, ()> for Behind<T, S> {}
-impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64> Takes<&T, Marker> for Erased<NAME, TRAIT> where
+impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64, P> Takes<&T, Marker> for Erased<NAME, TRAIT, P> where
     Self: Dispatches<Marker, T, Reads>
 {
 }
-impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64> Takes<&mut T, Marker> for Erased<NAME, TRAIT> where
+impl<T: ?Sized, Marker, const NAME: u64, const TRAIT: u64, P> Takes<&mut T, Marker> for Erased<NAME, TRAIT, P> where
     Self: Dispatches<Marker, T, Writes>
 {
 }

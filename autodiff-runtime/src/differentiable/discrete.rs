@@ -34,6 +34,7 @@ pub(crate) use discrete;
 
 discrete! {
     [] u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, bool, char, str, String;
+    [] NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize>, NonZero<i32>, NonZero<i64>;
     [] std::cmp::Ordering, std::fmt::Arguments<'_>, std::ops::RangeFull;
     [T: Discrete] Option<T>, Vec<T>, [T], std::collections::VecDeque<T>;
     [T: Discrete] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeToInclusive<T>;

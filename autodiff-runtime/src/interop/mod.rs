@@ -31,6 +31,8 @@ mod model;
 mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+#[cfg(feature = "num-traits")]
+pub mod num_traits;
 mod perform;
 #[cfg(any(feature = "rand", feature = "statrs"))]
 mod probability;

@@ -219,6 +219,18 @@ pub fn num_cast<A, B, F: FnOnce(A) -> Option<B>>(source: Dual<A>, function: F) -
     let name = std::any::type_name::<F>();
     let is_known = name.ends_with(" as num_traits::cast::NumCast>::from<f64>")
         || name.ends_with(" as num_traits::cast::NumCast>::from<f32>");
+    cast_if(is_known, name, source, function)
+}
+
+/// What the `function` of this name makes of `source`, which must be a constant unless that is known to be a cast.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(crate) fn cast_if<A, B>(
+    is_known: bool,
+    name: &str,
+    source: Dual<A>,
+    function: impl FnOnce(A) -> Option<B>,
+) -> Dual<Option<B>> {
     let is_number = is_float::<B>() || !std::any::type_name::<B>().contains("::");
     if !(source.shadow.is_zero() || is_known && is_number) {
         no_derivative(name);

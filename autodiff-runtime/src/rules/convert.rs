@@ -3,7 +3,7 @@
 use super::clone::cloned;
 use super::discrete::integer::Integer;
 use super::float::cast;
-use super::parts::{join_pair, join_result, share, split_pair, wrap};
+use super::parts::{join_result, share, wrap};
 use super::pointer::{boxed, rehouse};
 use super::vec::{to_vec, vec_from_array, vec_from_box};
 use crate::Differentiable;
@@ -12,6 +12,7 @@ use crate::shadow::{Dual, Place};
 use autodiff_macros::rules;
 use std::array::TryFromSliceError;
 use std::borrow::Cow;
+use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -124,39 +125,29 @@ conversions! {
     [T: Clone + Differentiable, const N: usize] |array: &[T; N]| -> Vec<T> {
         to_vec(array.place().unsize().lend(array.value.as_slice()))
     }
-    [T] |pair: (T, T)| -> [T; 2] {
-        let (a, b) = split_pair(pair);
-        assemble([a.value, b.value], |array| {
-            array.unsize().element(0).store(a.shadow);
-            array.unsize().element(1).store(b.shadow);
-        })
-    }
-    [T] |array: [T; 2]| -> (T, T) {
-        let (slot, [a, b]) = (array.slot(), array.value);
-        let element = |value, i| Dual { value, shadow: slot.place().unsize().element(i).load() };
-        join_pair(element(a, 0), element(b, 1))
-    }
-    [T] |triple: (T, T, T)| -> [T; 3] {
-        let slot = triple.slot();
-        assemble(triple.value.into(), |array: Place<[T; 3]>| {
-            for (i, offset) in triple_offsets::<T>().into_iter().enumerate() {
-                array.unsize().element(i).store(slot.place().field(offset).load());
-            }
-        })
-    }
-    [T] |array: [T; 3]| -> (T, T, T) {
-        let slot = array.slot();
-        assemble(array.value.into(), |triple| {
-            for (i, offset) in triple_offsets::<T>().into_iter().enumerate() {
-                triple.field(offset).store(slot.place().unsize().element(i).load());
-            }
-        })
-    }
 }
 
-const fn triple_offsets<T>() -> [usize; 3] {
-    use std::mem::offset_of;
-    [offset_of!((T, T, T), 0), offset_of!((T, T, T), 1), offset_of!((T, T, T), 2)]
+macro_rules! tuples_and_arrays {
+    ($($len:literal: $tuple:ty, [$($position:tt)*];)*) => {$(conversions! {
+        [T] |tuple: $tuple| -> [T; $len] {
+            let slot = tuple.slot();
+            assemble(tuple.value.into(), |array: Place<Self>| {
+                $(array.unsize().element($position).store(slot.place().field(offset_of!($tuple, $position)).load());)*
+            })
+        }
+        [T] |array: [T; $len]| -> $tuple {
+            let slot = array.slot();
+            assemble(array.value.into(), |tuple| {
+                $(tuple.field(offset_of!($tuple, $position)).store(slot.place().unsize().element($position).load());)*
+            })
+        }
+    })*};
+}
+
+tuples_and_arrays! {
+    2: (T, T), [0 1];
+    3: (T, T, T), [0 1 2];
+    4: (T, T, T, T), [0 1 2 3];
 }
 
 macro_rules! discrete_conversions {
@@ -181,15 +172,16 @@ discrete_conversions! {
     String => Box<str>, Rc<str>, Arc<str>, Vec<u8>, Box<dyn std::error::Error>;
 }
 
-/// The derivative of `TryFrom<A>`.
+/// The derivative of `TryFrom<A>`. A marked impl of that implements it.
 #[diagnostic::on_unimplemented(
     message = "the conversion of `{A}` to `{Self}` has no derivative",
-    note = "convert in a `#[differentiable]` function, or wrap the value in `without_derivative(..)`"
+    note = "mark its `TryFrom` impl `#[differentiable]`, or wrap the value in `without_derivative(..)`"
 )]
 pub trait TryFromRule<A>: TryFrom<A> {
     fn try_from_dual(source: Dual<A>) -> Dual<Result<Self, Self::Error>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Integer, B: Integer + TryFrom<A>> TryFromRule<A> for B {
     #[inline]
     fn try_from_dual(source: Dual<A>) -> Dual<Result<B, B::Error>> {

@@ -59,7 +59,7 @@ pub fn cast<A, B>(operand: Dual<A>, cast: impl FnOnce(A) -> B) -> Dual<B> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(super) fn cast_shadow<A, B>(operand: &Shadow<A>) -> Shadow<B> {
+pub(crate) fn cast_shadow<A, B>(operand: &Shadow<A>) -> Shadow<B> {
     match (is_float::<A>(), is_float::<B>()) {
         (true, true) if crate::tape::is_recording() => Shadow::from_slot(operand.slot()),
         (true, true) => Shadow::from_tangent(operand.tangent()),

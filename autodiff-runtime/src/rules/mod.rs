@@ -40,14 +40,17 @@ pub mod methods {
     pub use super::convert::{AsMutRules as _, AsRefRules as _, FromRules as _, ToOwnedRules as _};
     pub use super::cow::CowRules as _;
     pub use super::deque::DequeRules as _;
-    pub use super::discrete::integer::{IntegerRules as _, SignedRules as _, UnsignedRules as _};
+    pub use super::discrete::integer::{
+        IntegerRules as _, NonZeroRules as _, SignedRules as _, UnsignedRules as _,
+    };
     pub use super::discrete::text::{
         AsciiByteRules as _, AsciiCharRules as _, CharRules as _, JoinRules as _, SearchRules as _,
         StrRules as _, StringRules as _,
     };
     pub use super::discrete::{
-        BoolRules as _, ExtremumRules as _, OrdRules as _, OrderingRules as _, PartialEqRules as _,
-        PartialOrdRules as _, RangeInclusiveRules as _, RangeRules as _, ToStringRules as _,
+        BoolRules as _, DurationRules as _, ExtremumRules as _, OrdRules as _, OrderingRules as _,
+        PartialEqRules as _, PartialOrdRules as _, RangeInclusiveRules as _, RangeRules as _,
+        ToStringRules as _,
     };
     pub use super::float::FloatRules;
     pub use super::heap::HeapRules as _;

@@ -7,6 +7,7 @@ use crate::shadow::place::Access;
 use crate::shadow::tag::Tag;
 use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, Way, complete};
 use std::marker::PhantomData;
+use std::time::Duration;
 
 /// The operators, as types.
 pub mod op {
@@ -333,6 +334,12 @@ macro_rules! discrete_operators {
 }
 discrete_operators!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 discrete_operators!(@bits bool);
+discrete_operators!(@binary Add add Duration: Duration, Duration);
+discrete_operators!(@binary Sub sub Duration: Duration, Duration);
+discrete_operators!(@binary Mul mul Duration: Duration, u32; u32, Duration);
+discrete_operators!(@binary Div div Duration: Duration, u32);
+discrete_operators!(@assigning Add AddAssign add_assign Duration: Duration);
+discrete_operators!(@assigning Sub SubAssign sub_assign Duration: Duration);
 discrete_operators!(@signed i8 i16 i32 i64 i128 isize);
 
 /// Operators called as methods, as in `a.mul(b)` or `.fold(0.0, f64::add)`.

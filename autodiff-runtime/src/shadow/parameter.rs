@@ -10,8 +10,9 @@
 //! | `self` | [`Shadow<Self>`] |
 //! | `&self`, `&mut self` | [`Place<Self>`] and [`PlaceMut<Self>`], or `Erased` in a marked trait, or [`Behind`] in a rule |
 
-use super::adjust::{ByMutableReference, ByReference, Follow, Step};
+use super::adjust::{ByMutableReference, ByReference, Follow, Step, Unsized};
 use super::place::{Holding, Place};
+use super::project::Elements;
 use super::storage::{Dual, Shadow, Slot};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -242,6 +243,18 @@ impl<A: ?Sized> Receive<A, ByReference> for Shadow<&A> {
         place.pointer()
     }
 }
+
+macro_rules! borrowed_slices {
+    ($([$($generics:tt)*] $holder:ty;)*) => {$(
+        impl<T, $($generics)*> Receive<$holder, Unsized> for Shadow<&[T]> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn receive(place: Place<$holder>) -> Self {
+                Elements::elements(place).pointer()
+            }
+        }
+    )*};
+}
+borrowed_slices!([] Vec<T>; [] &Vec<T>; [const N: usize] [T; N]; [const N: usize] &[T; N];);
 
 impl<A> Receive<A, ByMutableReference> for Shadow<&mut A> {
     #[cfg_attr(not(debug_assertions), inline(always))]

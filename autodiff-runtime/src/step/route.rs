@@ -309,7 +309,7 @@ mod other_forms {
     impl<T> ReceiverForm for Fixed<T> {}
     impl<T> ReceiverForm for Scratch<T> {}
     impl<T, V> ReceiverForm for Items<T, V> {}
-    impl<const NAME: u64, const TRAIT: u64> ReceiverForm for Erased<NAME, TRAIT> {}
+    impl<const NAME: u64, const TRAIT: u64, P> ReceiverForm for Erased<NAME, TRAIT, P> {}
     impl ReceiverForm for Missing {}
 }
 

@@ -22,12 +22,15 @@ macro_rules! cases {
 }
 
 mod blame;
+mod conversions;
 mod declared;
 mod errors;
+mod generic_traits;
 mod harmless;
-mod made;
+mod macros;
 mod modules;
 mod out_of_sight;
 mod spellings;
+mod state;
 mod traits;
 mod whole_file;

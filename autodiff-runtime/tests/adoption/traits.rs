@@ -167,3 +167,40 @@ mod borrowed {
 
     cases!(operands_of_one_lifetime an_object_that_is_lent_twice);
 }
+
+#[autodiff_runtime::differentiable]
+mod extensions {
+    pub trait Middle {
+        fn middle(self) -> f64;
+    }
+
+    impl Middle for &[f64] {
+        fn middle(self) -> f64 {
+            self[self.len() / 2]
+        }
+    }
+
+    pub fn a_trait_of_borrowed_slices(x: f64, y: f64) -> f64 {
+        let (vector, array) = (Vec::from([x, x * y, y]), [y, x.sin()]);
+        vector.middle() * array.middle()
+    }
+
+    /// It is not the runtime's.
+    pub trait Scalar: num_traits::Float {
+        const TWO: Self;
+    }
+
+    impl Scalar for f64 {
+        const TWO: f64 = 2.0;
+    }
+
+    fn half_root<S: Scalar>(x: S) -> S {
+        S::sqrt(x) / S::TWO
+    }
+
+    pub fn a_trait_named_scalar(x: f64, y: f64) -> f64 {
+        half_root(x * y)
+    }
+
+    cases!(a_trait_of_borrowed_slices a_trait_named_scalar);
+}

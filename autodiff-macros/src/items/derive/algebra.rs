@@ -37,9 +37,10 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let (compare, update) = (compare(model), update(model));
 
     let (name, (generics, arguments, bounds)) = (&tangent.name, tangent.generics.split_for_impl());
+    let quiet = super::quiet();
     quote! {
         #[automatically_derived]
-        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
+        #quiet
         impl #generics #runtime::Tangent for #name #arguments #bounds {
             #[inline]
             fn scale_by(&mut self, #factor: ::core::primitive::f64) { #scale }

@@ -38,9 +38,10 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
 
     let (name, (_, arguments, _)) = (&model.input.ident, model.input.generics.split_for_impl());
     let (applied, (generics, _, bounds)) = (&tangent.applied, tangent.primal_generics.split_for_impl());
+    let quiet = super::quiet();
     quote! {
         #[automatically_derived]
-        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
+        #quiet
         impl #generics #runtime::Differentiable for #name #arguments #bounds {
             type Tangent = #applied;
             #layout

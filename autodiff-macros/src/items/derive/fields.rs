@@ -2,6 +2,7 @@
 //! code can reach the fields of a generic type whatever its arguments.
 
 use super::model::{Field, Model, Variant};
+use crate::syntax::lints::allowing;
 use crate::syntax::names::{hygienic, key, private};
 use crate::syntax::spelling::{is_plainly_discrete, mentions};
 use proc_macro2::{Ident, TokenStream};
@@ -17,8 +18,9 @@ pub fn emit(model: &Model) -> TokenStream {
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
     let (undropped, is_constructor) = (expect_no_hidden_loan(model), is_constructor(model));
+    let quiet = super::quiet();
     quote! {
-        #[allow(deprecated, private_bounds, single_use_lifetimes, clippy::all, clippy::pedantic, clippy::nursery)]
+        #quiet
         const _: () = {
             impl #generics #private::Structured for #name #arguments #bounds { #is_constructor }
             impl #generics #private::Derived for #name #arguments #bounds {}
@@ -66,8 +68,9 @@ fn expect_no_hidden_loan(model: &Model) -> Option<TokenStream> {
         }
     });
     (!fields.is_empty()).then(|| {
+        let unused = allowing("dead_code");
         quote! {
-            #[allow(dead_code)]
+            #unused
             trait Undropped { fn check(this: &Self); }
             impl #declared Undropped for #name #arguments #bounds {
                 fn check(this: &Self) {

@@ -11,6 +11,7 @@ mod spelling;
 mod tangent_type;
 
 use crate::resolve::hiding::{self, Hiding};
+use crate::syntax::lints::allowing;
 use crate::syntax::names::runtime;
 use model::Model;
 use proc_macro2::TokenStream;
@@ -61,6 +62,11 @@ fn refused(input: &DeriveInput, error: &syn::Error) -> TokenStream {
             }
         }
     }
+}
+
+/// What the impls of a derive allow.
+fn quiet() -> TokenStream {
+    allowing("deprecated private_bounds single_use_lifetimes clippy::all clippy::pedantic clippy::nursery")
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@
 
 use super::model::{Field, Model, Variant};
 use super::spelling::{Form, Mentions, asked, checked, contains_inline, without_lifetimes};
+use crate::syntax::lints::allowing;
 use crate::syntax::names::{private, runtime};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -122,11 +123,13 @@ impl TangentType {
         };
         let derives = model.options.derives.iter().filter(|path| !is_standard(path));
         let documentation = format!("A derivative with respect to a `{}`.", input.ident);
+        let quiet =
+            allowing("dead_code non_camel_case_types non_snake_case private_interfaces unreachable_pub");
         let exhaustive = input.attrs.iter().filter(|attribute| attribute.path().is_ident("non_exhaustive"));
         quote! {
             #[doc = #documentation]
             #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq, #(#derives),*)]
-            #[allow(dead_code, non_camel_case_types, non_snake_case, private_interfaces, unreachable_pub)]
+            #quiet
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             #(#exhaustive)*
             #visibility #definition

@@ -160,6 +160,7 @@ impl<'a, 'e> Expander<'a, 'e> {
         if self.error.is_some() {
             return Some(Vec::new());
         }
+        definition.is_expanded.set(true);
         let origin = self.scopes.len();
         self.scopes.push(&definition.scope);
         let expansion = definition.choose(&call.tokens, &self.marks).and_then(|(transcriber, captures)| {

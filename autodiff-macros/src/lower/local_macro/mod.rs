@@ -1,4 +1,4 @@
-//! An expander for a `macro_rules!` that is defined inside a differentiable body.
+//! An expander for a `macro_rules!` that is defined inside a differentiable body, or in a marked module.
 
 mod hygiene;
 mod rules;
@@ -8,11 +8,14 @@ pub(super) use hygiene::Expander;
 
 use crate::ir::{Local, LocalId};
 use crate::syntax::configuration::Configured;
+use crate::syntax::known::{is_format_macro, is_log_macro, lists};
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::mentions;
 use hygiene::Marks;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use rules::{Captures, Matcher, Piece, pieces};
+use std::cell::Cell;
 use syn::{Expr, Stmt, parse_quote_spanned};
 
 pub struct LocalMacro {
@@ -20,7 +23,10 @@ pub struct LocalMacro {
     rules: Vec<(Vec<Piece>, Vec<Piece>)>,
     /// The variables that were in scope at the definition, which its own names mean.
     scope: Vec<LocalId>,
-    tokens: TokenStream,
+    pub tokens: TokenStream,
+    /// It is a marked module's, and is left to rustc if it cannot be expanded here.
+    pub is_outside: bool,
+    pub is_expanded: Cell<bool>,
 }
 
 /// Where a call stands, which decides how its expansion is parsed.
@@ -39,7 +45,33 @@ impl LocalMacro {
             .filter_map(|token| if let TokenTree::Group(it) = token { Some(it) } else { None });
         let groups: Vec<_> = groups.collect();
         let rule = |pair: &[Group]| (pieces(pair[0].stream(), true), pieces(pair[1].stream(), false));
-        Self { name: name.clone(), rules: groups.chunks_exact(2).map(rule).collect(), scope, tokens }
+        let rules = groups.chunks_exact(2).map(rule).collect();
+        Self { name: name.clone(), rules, scope, tokens, is_outside: false, is_expanded: Cell::new(false) }
+    }
+
+    /// Adds the macros of marked modules that `code` calls, and those that they call. The names that std has
+    /// need no reading of the crate.
+    pub fn gather(code: TokenStream, found: &mut Vec<Self>) {
+        let tokens = Vec::from_iter(code);
+        for (position, token) in tokens.iter().enumerate() {
+            match (token, &tokens[position + 1..]) {
+                (TokenTree::Group(group), _) => Self::gather(group.stream(), found),
+                (TokenTree::Ident(name), [TokenTree::Punct(mark), TokenTree::Group(_), ..])
+                    if mark.as_char() == '!' && !found.iter().any(|it| it.name == *name) =>
+                {
+                    let text = name.to_string();
+                    let is_known =
+                        is_format_macro(&text) || is_log_macro(&text) || lists("vec matches", &text);
+                    let outline = Some(name).filter(|_| !is_known).and_then(Outline::around);
+                    let Some(rules) = outline.and_then(|outline| outline.macros.rules(name)) else {
+                        continue;
+                    };
+                    found.push(Self { is_outside: true, ..Self::parse(name, rules.clone(), Vec::new()) });
+                    Self::gather(rules, found);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// The variables around the definition that an expansion may name.

@@ -90,8 +90,8 @@ macro_rules! like_vec {
                 }
             }
 
-            impl<$($generics)*, Via, const NAME: u64, const TRAIT: u64> Receive<$Vector, Step<Via>>
-                for Erased<NAME, TRAIT>
+            impl<$($generics)*, Via, const NAME: u64, const TRAIT: u64, P> Receive<$Vector, Step<Via>>
+                for Erased<NAME, TRAIT, P>
             where
                 Self: Receive<[T], Via>,
             {

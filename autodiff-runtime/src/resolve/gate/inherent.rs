@@ -64,14 +64,14 @@ impl<const IS_ALIKE: bool> Needed<Inherent, IS_ALIKE> {
     pub fn gates<Form, Call>(&self, _: Tag<Form>, _: Tag<Call>) -> (Inherent, Shut, Shut) {
         (Inherent, Shut, Shut)
     }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn place<A: ?Sized>(&self, place: Place<A>) -> Place<A> {
-        place
-    }
 }
 
 impl Inherent {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
+        place
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_open(self) -> bool {
         true

@@ -116,11 +116,6 @@ impl Unneeded {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
-        place
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value<T>(self, argument: Dual<T>) -> T {
         argument.value
     }
@@ -146,26 +141,6 @@ open_gates! {
     Writes: Shut, Open, Shut;
     Moves: Shut, Shut, Open;
     Reborrows: Shut, Shut, Reborrow;
-}
-
-macro_rules! same_places {
-    ($($mode:ident)*) => {$(
-        impl<const IS_ALIKE: bool> Needed<$mode, IS_ALIKE> {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            pub fn place<A: ?Sized>(&self, place: Place<A>) -> Place<A> {
-                place
-            }
-        }
-    )*};
-}
-same_places!(Reads Writes Moves);
-
-impl<const IS_ALIKE: bool> Needed<Reborrows, IS_ALIKE> {
-    /// The method is looked for from the referent on, and so is its receiver.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn place<A: Pointer>(&self, place: Place<A>) -> Place<A::Referent> {
-        referent(place)
-    }
 }
 
 impl<Mode, const IS_ALIKE: bool> Needed<Mode, IS_ALIKE> {
@@ -246,6 +221,21 @@ open! {
     Reborrow [T: ?Sized] &T;
 }
 
+impl Open {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
+        place
+    }
+}
+
+impl Reborrow {
+    /// The method is looked for from the referent on, and so is its receiver.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn place<A: Pointer>(self, place: Place<A>) -> Place<A::Referent> {
+        referent(place)
+    }
+}
+
 impl Shut {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_open(self) -> bool {
@@ -259,6 +249,11 @@ impl Shut {
 
     pub fn site<Call, Unreached>(self, _: Tag<Call>) -> Tag<Unreached> {
         Tag
+    }
+
+    /// With no derivative to call, nothing would tell the search for a receiver a generic trait's parameters.
+    pub fn place<A: ?Sized>(self, _: Place<A>) -> Place<Unknown> {
+        Place::null()
     }
 
     pub fn form<Form>(self, _: Tag<Form>, shadow: Missing) -> Missing {

@@ -1,6 +1,7 @@
 //! The methods of the integer types.
 
 use autodiff_macros::rules;
+use std::num::NonZero;
 
 /// Declares a trait that has std's inherent methods for a family of types, and their rules.
 macro_rules! family {
@@ -40,6 +41,11 @@ pub trait Width: Copy {
     type Unsigned;
 }
 
+/// The integer in a `NonZero`, whose own bound on it cannot be named.
+pub trait Wraps: Copy {
+    type Integer;
+}
+
 macro_rules! widths {
     ($($unsigned:ty, $signed:ty;)*) => {$(
         impl Width for $unsigned {
@@ -50,6 +56,14 @@ macro_rules! widths {
         impl Width for $signed {
             type Signed = $signed;
             type Unsigned = $unsigned;
+        }
+
+        impl Wraps for NonZero<$unsigned> {
+            type Integer = $unsigned;
+        }
+
+        impl Wraps for NonZero<$signed> {
+            type Integer = $signed;
         }
     )*};
 }
@@ -98,5 +112,15 @@ family! {
         unsigned_abs cast_unsigned: (self) -> Self::Unsigned;
         saturating_add_unsigned wrapping_add_unsigned: (self, other: Self::Unsigned) -> Self;
         checked_add_unsigned checked_sub_unsigned: (self, other: Self::Unsigned) -> Option<Self>;
+    }
+}
+
+family! {
+    /// Any `NonZero`.
+    NonZeroInteger: Wraps, NonZeroRules, [
+        NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<u128> NonZero<usize>
+        NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<i128> NonZero<isize>
+    ] {
+        get: (self) -> Self::Integer;
     }
 }

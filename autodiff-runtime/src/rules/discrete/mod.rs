@@ -13,6 +13,7 @@ use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
+use std::time::Duration;
 
 // The blanket rules have the bounds of std's own impls, so that each is found at the same step of autoderef.
 
@@ -84,6 +85,19 @@ impl OrderingRules for Ordering {
     fn reverse(self) -> Self;
     fn then(self, other: Self) -> Self;
     fn then_with<F: FnOnce() -> Self>(self, other: F) -> Self;
+}
+
+/// No rule makes one from a varying float, so each is a constant.
+#[rules]
+impl DurationRules for Duration {
+    fn as_secs_f64(&self) -> f64;
+    fn as_secs_f32(&self) -> f32;
+    fn as_secs(&self) -> u64;
+    fn as_millis(&self) -> u128;
+    fn as_micros(&self) -> u128;
+    fn as_nanos(&self) -> u128;
+    fn subsec_nanos(&self) -> u32;
+    fn is_zero(&self) -> bool;
 }
 
 #[rules]

@@ -1,5 +1,7 @@
 //! In the edition of 2015, an import and a path that starts with `::` both start at the crate's root.
 
+#![forbid(missing_debug_implementations, missing_copy_implementations, unused_must_use)]
+
 extern crate autodiff_runtime;
 
 #[autodiff_runtime::differentiable]
@@ -8,6 +10,7 @@ pub mod shapes {
         fn area(&self) -> f64;
     }
 
+    #[derive(Clone, Copy, Debug)]
     pub struct Square {
         pub side: f64,
     }

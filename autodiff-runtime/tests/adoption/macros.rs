@@ -1,4 +1,4 @@
-//! Items that a `macro_rules!` of a marked module makes.
+//! The `macro_rules!` of a marked module: the items that they make, and their calls in a body.
 
 #[autodiff_runtime::differentiable]
 mod units {
@@ -79,4 +79,56 @@ mod special {
     }
 
     cases!(a_made_trait_with_the_names_of_floats);
+}
+
+#[autodiff_runtime::differentiable]
+#[macro_use]
+mod shorthand {
+    macro_rules! horner {
+        ($x:expr; $last:expr) => { $last };
+        ($x:expr; $first:expr, $($rest:expr),+) => { $first + $x * horner!($x; $($rest),+) };
+    }
+
+    macro_rules! give_up_below {
+        ($x:expr, $least:expr) => {
+            if $x < $least {
+                return $x;
+            }
+        };
+    }
+
+    macro_rules! times_two {
+        ($x:expr) => {{
+            let x = 2.0;
+            x * $x
+        }};
+    }
+
+    macro_rules! once {
+        ($value:expr) => {{
+            static VALUE: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
+            *VALUE.get_or_init(|| $value)
+        }};
+    }
+}
+
+#[autodiff_runtime::differentiable]
+mod callers {
+    pub fn macros_of_another_module(x: f64, y: f64) -> f64 {
+        give_up_below!(y, 1.0);
+        horner!(x; 1.0, y, 3.0) * times_two!(x)
+    }
+
+    pub fn one_that_cannot_be_expanded_is_given_constants(x: f64, y: f64) -> f64 {
+        x * y * once!(2.0_f64.sqrt())
+    }
+
+    cases!(macros_of_another_module one_that_cannot_be_expanded_is_given_constants);
+
+    #[test]
+    fn an_expansion_keeps_its_own_variables() {
+        let (x, y) = (0.5, 2.0);
+        let value = autodiff_runtime::value_and_gradient!(macros_of_another_module, x, y).0;
+        assert_eq!(value, (1.0 + x * (y + x * 3.0)) * 2.0 * x);
+    }
 }
