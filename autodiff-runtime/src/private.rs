@@ -187,9 +187,11 @@ pub mod methods {
         LendingOfOwned as _, LendsNothing as _, NotVouching as _, Vouching as _, WithDrop as _,
         WithoutDrop as _, WrittenDiscrete as _, WrittenFloats as _, WrittenOther as _,
     };
+    pub use crate::assumptions::namesakes::Walked as _;
     pub use crate::assumptions::namesakes::lookups::{
-        Borrowed as _, BorrowedUnsized as _, Ended as _, HiddenByInherent as _, Lent as _, LentUnsized as _,
-        Lost as _, NotHidden as _, PastBorrowOrArray as _, PastPointer as _, Taken as _, Unpeeled as _,
+        AmbiguousCall as _, Borrowed as _, BorrowedUnsized as _, ClearCall as _, Ended as _,
+        HiddenByInherent as _, Lent as _, LentUnsized as _, Lost as _, NotHidden as _,
+        PastBorrowOrArray as _, PastPointer as _, Taken as _, Unpeeled as _,
     };
     pub use crate::differentiable::dynamic::{KnownContents, UnknownContents};
     pub use crate::kernel::grid::{KnownGrid as _, OtherGrid as _, WritableGrid as _};

@@ -6,8 +6,9 @@ use super::aliases::{Loans, written_receiver};
 use super::types::Type;
 use super::usefulness::Usefulness;
 use super::{Table, Values};
-use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, Form, LocalId, Matching, Step};
+use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, Form, LocalId, LocalKind, Matching, Step};
 use crate::syntax::hints;
+use crate::syntax::outline::Outline;
 
 pub struct Activity {
     pub varies: Table<bool>,
@@ -62,6 +63,12 @@ impl Solver<'_> {
     }
 
     fn mark(&mut self, local: LocalId) {
+        if self.body.local(local).kind != LocalKind::Builder {
+            self.set(local);
+        }
+    }
+
+    fn set(&mut self, local: LocalId) {
         if self.may_vary[local] && self.types[local] != Type::Discrete {
             self.changed |= !std::mem::replace(&mut self.activity.varies[local], true);
         }
@@ -196,7 +203,7 @@ impl Solver<'_> {
         if call.arguments.iter().any(|argument| self.varies(argument)) {
             if let Some((object, name)) = &method {
                 let written = written_receiver(call, self.body, self.types, self.loans);
-                let root = object.root().reads().filter(|root| written.contains(root));
+                let root = object.root().as_local().filter(|root| written.contains(root));
                 let may_store = self.discarded[expr]
                     || !hints::seldom_stores(name)
                     || root.is_some_and(|root| self.nominal[root] && object.as_local().is_some());
@@ -208,6 +215,10 @@ impl Solver<'_> {
                     .filter(|&it| self.discarded[expr] && !object.is_place() && self.has_floats(it));
                 let lenders: Vec<_> = lenders.chain(viewed).collect();
                 root.filter(|_| may_store).into_iter().chain(lenders).for_each(|local| self.mark(local));
+                if matches!(&call.callee, Callee::Method { name, .. } if !object.is_place() && Outline::has_setter(name))
+                {
+                    written.into_iter().for_each(|builder| self.set(builder));
+                }
             }
             if let Callee::Value(callee) = &call.callee {
                 self.loans[&**callee].callables.iter().for_each(|&callable| self.feed(callable));

@@ -9,7 +9,6 @@ use super::Table;
 use super::types::Type;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId, LocalKind, Pattern};
 use crate::syntax::bounds::Bounds;
-use crate::syntax::outline::Outline;
 use crate::syntax::spelling::may_lend_mutably;
 use crate::syntax::{hints, known};
 use std::collections::BTreeSet;
@@ -121,7 +120,7 @@ pub fn written_receiver(
 ) -> BTreeSet<LocalId> {
     let Some(root) = exposed_receiver(call, types).map(Expr::root) else { return BTreeSet::new() };
     let variable = match root.kind {
-        ExprKind::Lent(temporary, _) => Some(temporary),
+        ExprKind::Lent(builder, _) if body.local(builder).kind == LocalKind::Builder => Some(builder),
         _ => root.as_local().filter(|&local| body.local(local).is_mutable),
     };
     loans[root].possible.iter().copied().chain(variable).collect()
@@ -245,8 +244,7 @@ impl Tracer<'_> {
         let Some((receiver, name)) = call.as_method() else {
             return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
         };
-        let is_setter = matches!(&call.callee, Callee::Method { name, .. } if !written.is_empty() && Outline::has_setter(name));
-        if hints::lends_mutably(&name) || is_setter {
+        if hints::lends_mutably(&name) {
             loans.evident.extend(&written);
         } else if name == "zip" || name == "chain" {
             loans.evident = operands.evident;

@@ -15,9 +15,6 @@ pub(super) struct Lookup {
     pub form: Ident,
 }
 
-/// rustc reports a tie with this trait in its own words, so the name must give the way out.
-const BY_VALUE: &str = "MarkTheOtherTraitAsDifferentiableOrRenameItsMethod";
-
 /// How many types of a receiver's autoderef are probed.
 const STEPS: usize = 4;
 
@@ -49,13 +46,13 @@ impl Emitter<'_> {
             return call;
         }
         let (rt, span, Lookup { receiver, form }) = (runtime_at(name.span()), at(name.span()), lookup);
-        let text = name.unraw().to_string();
+        let (text, found) = (name.unraw().to_string(), Ident::new("__found", span));
         let Probes { walk, pointers, values } = self.probes(receiver, form, name, arity);
         let key = names::key(&text);
         let probes = never_run(quote_spanned! {span=>
             #walk
             #(#rt::expect_decoy(#pointers);)*
-            #(#rt::expect_decoy(#values);)*
+            #(let #found = __walk.__decoy_tag(); #found.note_decoy(#values); #rt::expect_decoy((&&#found).answer());)*
             (&&#rt::inherent::<#key, _>(#receiver.peeled().peeled())).expect_no_inherent();
         });
         quote_spanned!(span=> #rt::first(#call, { #probes }))
@@ -95,7 +92,7 @@ impl Emitter<'_> {
                 .map(|it| probe("AtPointer", it))
                 .chain([probe("AtBorrow", &borrow)])
                 .collect(),
-            values: [&value, &shared].map(|it| probe(BY_VALUE, it)),
+            values: [&value, &shared].map(|it| probe("ByValue", it)),
         }
     }
 }
@@ -107,8 +104,7 @@ fn module(name: &str, arity: usize) -> Ident {
 /// The traits whose methods are the last candidates at a pointer and at a `&mut`, and the first at a value.
 pub(super) fn declare_decoys((name, arity): &(String, usize)) -> TokenStream {
     let (rt, module, units) = (names::private(), module(name, *arity), vec![quote!(_: ()); *arity]);
-    let (name, by_value) =
-        (Ident::new_raw(name, proc_macro2::Span::call_site()), format_ident!("{BY_VALUE}"));
+    let name = Ident::new_raw(name, proc_macro2::Span::call_site());
     quote! {
         #[doc(hidden)]
         mod #module {
@@ -118,8 +114,8 @@ pub(super) fn declare_decoys((name, arity): &(String, usize)) -> TokenStream {
             impl<T: ?::core::marker::Sized> AtPointer for T {}
             pub trait AtBorrow { fn #name(&mut self, #(#units),*) -> #rt::Decoy { loop {} } }
             impl<T: ?::core::marker::Sized> AtBorrow for &mut T {}
-            pub trait #by_value: ::core::marker::Sized { fn #name(self, #(#units),*) -> #rt::Decoy { loop {} } }
-            impl<T> #by_value for T {}
+            pub trait ByValue: ::core::marker::Sized { fn #name(self, #(#units),*) -> #rt::Decoy { loop {} } }
+            impl<T> ByValue for T {}
         }
     }
 }

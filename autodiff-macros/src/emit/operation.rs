@@ -6,6 +6,7 @@ use super::Emitter;
 use crate::analysis::nominal::constructed;
 use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::syntax::names;
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::last_name;
 use crate::syntax::tokens::{at, runtime_at};
 use proc_macro2::{Ident, TokenStream};
@@ -80,7 +81,7 @@ impl Emitter<'_> {
             (Callee::Method { receiver, name, .. }, []) if name == "into" => {
                 let is_new =
                     matches!(receiver.kind, ExprKind::Construct(_)) && constructed(receiver).is_some();
-                if !is_new && !self.facts.implied.conversions {
+                if !(is_new || self.facts.implied.conversions) || Outline::has_inherent(name) {
                     return None;
                 }
                 let kind = if is_new { quote!(MaybeOpaque) } else { quote!(MaybeFloat) };

@@ -62,6 +62,8 @@ pub enum LocalKind {
     Callable,
     /// Not a variable: it stands for a temporary, which varies if a varying value may be written to it.
     Temporary,
+    /// The same for the receiver of a setter, which varies only if a setter is given a varying value.
+    Builder,
 }
 
 pub struct Expr {

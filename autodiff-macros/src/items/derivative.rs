@@ -8,7 +8,7 @@ use crate::analysis::certainty::holds_floats;
 use crate::analysis::{self, Facts};
 use crate::emit::{Emitter, Unit, Watched};
 use crate::ir::Body;
-use crate::lower;
+use crate::lower::{self, Outside};
 use crate::optimise::closures;
 use crate::optimise::registers::is_worth_compiling;
 use crate::resolve::{companion, hiding};
@@ -46,8 +46,34 @@ pub fn statements(
         let obstacle = syn::Error::new(function.name().span(), "clippy has skipped its derivative");
         return as_written::despite(&obstacle, function, signature);
     }
+    let before = errors.count();
+    let mut derived = derive(function, signature, block, calling, Outside::default(), errors);
+    // A macro that is given only constants is best left to rustc.
+    if let Some(outside) = derived.is_none().then(|| Outside::of(block)).flatten() {
+        errors.take_from(before);
+        derived = derive(function, signature, block, calling, outside, errors);
+    }
+    derived.unwrap_or_else(|| match function.options.is_lenient.then(|| errors.take_from(before)).flatten() {
+        Some(obstacle) => as_written::despite(&obstacle, function, signature),
+        None => {
+            let (rt, output) = (names::private(), &signature.output);
+            let output = Some(quote!(::<#output>)).filter(|_| !mentions(output, |word| word == "impl"));
+            quote!(#rt::Tag #output.conjure())
+        }
+    })
+}
+
+/// `None` if there are errors.
+fn derive(
+    function: &Function,
+    signature: &Signature,
+    block: &syn::Block,
+    calling: Calling,
+    outside: Outside,
+    errors: &mut Errors,
+) -> Option<TokenStream> {
     let (rt, errors_before) = (names::private(), errors.count());
-    let body = lower::function(function, &closures::write_out(function, block), errors);
+    let body = lower::function(function, &closures::write_out(function, block), outside, errors);
     let facts = analysis::analyse(&body, &function.bounds, analysis::declared::guess(function, &body));
     analysis::features::check(&body, &facts, errors);
     let checks = entry_checks(function, signature, &body, &facts);
@@ -71,15 +97,8 @@ pub fn statements(
         .lenient(function.options.is_lenient)
         .watched(watched(function, signature, &body, &facts).filter(|_| calling != Calling::Indexing))
         .function(function.name(), &arguments, is_compiled);
-    if function.options.is_lenient
-        && let Some(obstacle) = errors.take_from(errors_before)
-    {
-        return as_written::despite(&obstacle, function, signature);
-    }
     if errors.count() > errors_before || function.signature.asyncness.is_some() {
-        let output = &signature.output;
-        let output = Some(quote!(::<#output>)).filter(|_| !mentions(output, |word| word == "impl"));
-        return quote!(#rt::Tag #output.conjure());
+        return None;
     }
     let statements = quote!(#checks #code);
     dump::show_if_asked(function.name(), &statements);
@@ -90,12 +109,12 @@ pub fn statements(
         None => statements,
     };
     let rule = (calling != Calling::Indexing).then(|| overriding::prologue(function, signature));
-    let Some(unit) = unit else { return quote!(#submissions #rule #statements) };
+    let Some(unit) = unit else { return Some(quote!(#submissions #rule #statements)) };
     // Compiled code runs only where no rule replaces any marked function.
     let way = Unit::way();
     let call =
         call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
-    if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) }
+    Some(if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) })
 }
 
 /// Whether this is `cargo clippy -- --cfg autodiff_skip`. A derivative allows every lint, and is most of clippy's work.

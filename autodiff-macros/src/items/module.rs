@@ -8,7 +8,7 @@ use crate::analysis::demand::{is_defined, is_function_reached, is_impl_reached};
 use crate::resolve::companion;
 use crate::syntax::lints::allowing;
 use crate::syntax::options::{Options, has_mark};
-use crate::syntax::outline::Header;
+use crate::syntax::outline::{Header, Outline};
 use crate::syntax::spelling::{identifiers, is_packed, is_unsized, last_name, mentions, named};
 use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, macros, names, templates};
@@ -209,8 +209,13 @@ impl Scope {
 
     /// A template of this macro, which marks its items if they are a module's. Functions alone may be an impl's.
     fn marking(&self, name: &Ident, template: TokenStream, mark: &Attribute) -> TokenStream {
-        let keywords =
-            if self.called.contains(name) { "impl struct enum trait fn" } else { "impl struct enum trait" };
+        let makes_methods =
+            Outline::around(name).is_some_and(|it| it.makers_of_methods.contains(&name.to_string()));
+        let keywords = if self.called.contains(name) && !makes_methods {
+            "impl struct enum trait fn"
+        } else {
+            "impl struct enum trait"
+        };
         let (rt, has_statements) = (names::private(), templates::declares(template.clone(), "let"));
         match templates::declares(template.clone(), keywords) && !has_statements {
             true => quote!(#rt::made_items! { #mark { #template } }),

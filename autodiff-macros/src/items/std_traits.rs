@@ -136,7 +136,7 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         ),
         "TryFrom" => (
             quote!(TryFromRule<#argument>),
-            quote!(#[inline] fn try_from_dual(#first: #dual<#argument>) -> #dual<#rt::std::result::Result<Self, Self::Error>> { #body }),
+            quote!(#[inline] fn try_from_dual(#first: #dual<#argument>) -> #dual<#rt::std::result::Result<Self, <Self as #path>::Error>> { #body }),
         ),
         "AsRef" => (
             quote!(View<#argument>),

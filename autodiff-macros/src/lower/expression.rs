@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             Syntax::Reference(borrow) => {
                 let (is_mutable, mut place) = (borrow.mutability.is_some(), self.boxed(&borrow.expr));
                 if is_mutable {
-                    self.lend_temporary(&mut place);
+                    self.lend_temporary(&mut place, LocalKind::Temporary);
                 }
                 (borrow.and_token.span, ExprKind::Borrow { is_mutable, place })
             }
@@ -91,9 +91,9 @@ impl Lowerer<'_> {
     }
 
     /// Gives the temporary that a place is in, if it is in one, a local that can come to vary.
-    fn lend_temporary(&mut self, place: &mut Expr) {
+    fn lend_temporary(&mut self, place: &mut Expr, kind: LocalKind) {
         match &mut place.kind {
-            ExprKind::Field(base, _) | ExprKind::Index(base, _) => self.lend_temporary(base),
+            ExprKind::Field(base, _) | ExprKind::Index(base, _) => self.lend_temporary(base, kind),
             ExprKind::Deref(_)
             | ExprKind::Local(_)
             | ExprKind::Item(_)
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             _ => {
                 let placeholder = self.construct(place.span, Form::Tuple, []);
                 let value = Box::new(std::mem::replace(place, placeholder));
-                place.kind = ExprKind::Lent(self.stand_in(LocalKind::Temporary), value);
+                place.kind = ExprKind::Lent(self.stand_in(kind), value);
             }
         }
     }
@@ -235,10 +235,9 @@ impl Lowerer<'_> {
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprKind {
         let (mut receiver, name) = (self.boxed(&call.receiver), call.method.to_string());
-        // A builder that has just been made comes to vary by its setters.
         let is_new = |it: &Call| it.receiver().is_none();
         if receiver.as_call().is_some_and(is_new) && Outline::has_setter(&call.method) {
-            self.lend_temporary(&mut receiver);
+            self.lend_temporary(&mut receiver, LocalKind::Builder);
         }
         let mut arguments = Vec::new();
         for (i, argument) in call.args.iter().enumerate() {

@@ -23,9 +23,25 @@ use quote::ToTokens;
 /// The passes recurse over the tree, and must not overflow the compiler's stack.
 const DEEPEST: usize = 256;
 
-pub fn function(function: &Function, block: &syn::Block, errors: &mut Errors) -> Body {
-    let mut lowerer = Lowerer { is_lenient: function.options.is_lenient, ..Lowerer::new(errors, false) };
-    LocalMacro::gather(block.to_token_stream(), &mut lowerer.macros);
+/// The macros of marked modules that a body may call.
+#[derive(Default)]
+pub struct Outside(Vec<LocalMacro>);
+
+impl Outside {
+    /// `None` if it calls none. One that it imports is not in scope where its identity would be checked.
+    pub fn of(block: &syn::Block) -> Option<Self> {
+        let mut found = Vec::new();
+        LocalMacro::gather(block.to_token_stream(), &mut found);
+        let text = block.to_token_stream().to_string();
+        let imports = Vec::from_iter(text.split("use ").skip(1).filter_map(|rest| rest.split(';').next()));
+        found.retain(|it| !imports.iter().any(|import| import.contains(&it.name.to_string())));
+        (!found.is_empty()).then_some(Self(found))
+    }
+}
+
+pub fn function(function: &Function, block: &syn::Block, outside: Outside, errors: &mut Errors) -> Body {
+    let (macros, is_lenient) = (outside.0, function.options.is_lenient);
+    let mut lowerer = Lowerer { macros, is_lenient, ..Lowerer::new(errors, false) };
     let parameters = function.parameters.iter().map(|parameter| Parameter {
         pattern: lowerer.irrefutable(&parameter.pattern),
         ty: Some(function.type_of(parameter)),

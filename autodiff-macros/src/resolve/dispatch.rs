@@ -1,7 +1,7 @@
 //! Calls by path, in a body or in an operator. The runtime's `call` module describes the search.
 
 use super::companion;
-use crate::syntax::spelling::last_name;
+use crate::syntax::spelling::{is_float, last_name};
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use crate::syntax::{known, names, surroundings};
 use proc_macro2::{Ident, TokenStream};
@@ -14,12 +14,16 @@ pub fn path_derivative(path: &syn::ExprPath) -> syn::ExprPath {
         last.ident = names::path_derivative(&last.ident);
     }
     // A float's own function hides any trait's, but its rule is in a trait and would tie with a marked one.
-    if let [owner, function] = path.path.segments.iter().collect::<Vec<_>>()[..]
-        && path.qself.is_none()
-        && (owner.ident == "f32" || owner.ident == "f64")
-        && known::real_method_arity(&function.ident.to_string()).is_some()
+    let owner = match (&path.qself, &Vec::from_iter(&path.path.segments)[..]) {
+        (None, [owner, _]) => Some(syn::parse_quote!(#owner)),
+        (Some(qualified), [_]) => Some((*qualified.ty).clone()),
+        _ => None,
+    };
+    let function = last_name(&path.path);
+    if let Some(owner) = owner.filter(is_float)
+        && known::real_method_arity(&function.to_string()).is_some()
     {
-        let (rt, function) = (runtime_at(function.ident.span()), last_name(&derivative.path));
+        let (rt, function) = (runtime_at(function.span()), last_name(&derivative.path));
         return syn::parse_quote!(<#owner as #rt::methods::FloatRules>::#function);
     }
     derivative

@@ -12,30 +12,31 @@ static FORBIDDEN: LazyLock<Vec<String>> = LazyLock::new(|| {
     // Cargo passes on its `[lints]` in this way.
     let arguments =
         std::env::args_os().filter_map(|it| Some(it.to_str()?.strip_prefix("--forbid=")?.to_owned()));
-    // Some constants must have the names of methods. To allow a forbidden group is only a warning.
-    written
-        .chain(arguments)
-        .map(|lint| lint.replace('-', "_"))
-        .filter(|lint| lint != "nonstandard_style")
-        .collect()
+    // To allow a forbidden group is only a warning, and generated code may need it.
+    let lints = written.chain(arguments).map(|lint| lint.replace('-', "_"));
+    lints.filter(|lint| members(lint).is_empty()).collect()
 });
 
 /// An attribute that allows these lints, which have spaces between them.
 pub fn allowing(lints: &str) -> TokenStream {
-    let lints = lints.split_whitespace().filter(|lint| !FORBIDDEN.iter().any(|it| covers(lint, it)));
+    let is_forbidden = |lint: &str| FORBIDDEN.iter().any(|it| it == lint);
+    let parted = |lint| if members(lint).split_whitespace().any(is_forbidden) { members(lint) } else { lint };
+    let lints =
+        lints.split_whitespace().map(parted).flat_map(str::split_whitespace).filter(|it| !is_forbidden(it));
     let list = Vec::from_iter(lints).join(",").parse::<TokenStream>().unwrap_or_default();
     quote!(#[allow(#list)])
 }
 
-/// Whether `lint` is the `other`, or a group that has it.
-fn covers(lint: &str, other: &str) -> bool {
-    const UNUSED: &str = "dead_code unreachable_code unreachable_patterns unused_assignments unused_imports unused_macros \
-        unused_macro_rules unused_must_use unused_mut unused_parens unused_unsafe unused_variables";
-    let members = match lint {
-        "unused" => UNUSED,
+/// Those of a group that matter here.
+fn members(group: &str) -> &str {
+    match group {
+        "unused" => {
+            "dead_code path_statements unreachable_code unreachable_patterns unused_assignments unused_attributes \
+             unused_braces unused_imports unused_labels unused_macro_rules unused_macros unused_must_use unused_mut \
+             unused_parens unused_unsafe unused_variables"
+        }
         "nonstandard_style" => "non_camel_case_types non_snake_case non_upper_case_globals",
         "rust_2018_idioms" => "bare_trait_objects elided_lifetimes_in_paths unused_extern_crates",
         _ => "",
-    };
-    lint == other || members.split_whitespace().any(|it| it == other)
+    }
 }

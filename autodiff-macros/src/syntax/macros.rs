@@ -2,27 +2,39 @@
 //! one more rule, by which rustc checks that a call means it.
 
 use super::names::{key, private};
-use super::spelling::{identifiers, mentions};
+use super::spelling::mentions;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use syn::ItemMacro;
 
-/// The rules of each macro that is marked, and is the only one of its name.
 #[derive(Default)]
-pub struct Macros(HashMap<String, Option<String>>);
+pub struct Macros {
+    /// For each name that one macro alone has: what may have marked that, and its rules.
+    definitions: HashMap<String, Option<(String, String)>>,
+    /// The other names of `differentiable_items!`.
+    markers: Vec<String>,
+}
 
 impl Macros {
-    pub fn add(&mut self, name: &Ident, definition: &ItemMacro, is_in_marked: bool) {
+    /// `marker` is the innermost attribute or macro around it that may mark items.
+    pub fn add(&mut self, name: &Ident, definition: &ItemMacro, marker: Option<&String>) {
         let is_left = |word: &Ident| word == "macro_export" || word == "no_derivative";
-        let is_marked = is_in_marked && !definition.attrs.iter().any(|it| mentions(it, is_left));
-        let rules = is_marked.then(|| definition.mac.tokens.to_string());
-        self.0.entry(name.to_string()).and_modify(|known| *known = None).or_insert(rules);
+        let marker = marker.filter(|_| !definition.attrs.iter().any(|it| mentions(it, is_left)));
+        let found = marker.map(|marker| (marker.clone(), definition.mac.tokens.to_string()));
+        self.definitions.entry(name.to_string()).and_modify(|known| *known = None).or_insert(found);
     }
 
-    /// They stand where `name` does.
+    pub fn add_rename(&mut self, syn::UseRename { ident, rename, .. }: &syn::UseRename) {
+        self.definitions.insert(rename.to_string(), None);
+        self.markers.extend((ident == "differentiable_items").then(|| rename.to_string()));
+    }
+
+    /// Those of a marked macro. They stand where `name` does.
     pub fn rules(&self, name: &Ident) -> Option<TokenStream> {
-        Some(spanned(self.0.get(&name.to_string())?.as_ref()?.parse().ok()?, name.span()))
+        let (marker, rules) = self.definitions.get(&name.to_string())?.as_ref()?;
+        (marker.starts_with("differentiable") || self.markers.contains(marker)).then_some(())?;
+        Some(spanned(rules.parse().ok()?, name.span()))
     }
 }
 
@@ -37,10 +49,18 @@ fn spanned(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(moved).collect()
 }
 
+/// Their text, which unlike `to_string` does not depend on how they were spaced or came to a macro.
+fn text(tokens: TokenStream) -> String {
+    let of_token = |token| match token {
+        TokenTree::Group(group) => format!("{:?}({})", group.delimiter(), text(group.stream())),
+        other => format!("{other} "),
+    };
+    tokens.into_iter().map(of_token).collect()
+}
+
 /// A type that tells a macro with these rules from others.
 fn identity(rules: &TokenStream) -> TokenStream {
-    let words = BTreeSet::from_iter(identifiers(rules.clone()).iter().map(Ident::to_string));
-    let (rt, key) = (private(), key(&format!("{words:?}")));
+    let (rt, key) = (private(), key(&text(rules.clone())));
     quote!(#rt::Tag::<#rt::Key<#key>>)
 }
 

@@ -91,6 +91,8 @@ pub struct Outline {
     has_made_trait: bool,
     pub floats: Floats,
     pub macros: Macros,
+    /// The macros that are called among the items of an impl.
+    pub makers_of_methods: Names,
     /// The methods that take `&mut self` and return a `&mut`.
     setters: Names,
     /// The names in `differentiable_entries!`.
@@ -115,6 +117,14 @@ impl Outline {
 
     pub fn defines_trait(name: &Ident) -> bool {
         Self::around(name).is_some_and(|outline| outline.traits.contains(&name.to_string()))
+    }
+
+    pub fn has_inherent(name: &Ident) -> bool {
+        let is_it = |it: &Definition| {
+            it.name.as_ref().is_some_and(|own| name == own)
+                && it.header.as_ref().is_some_and(|it| it.of_trait.is_none())
+        };
+        Self::around(name).is_some_and(|outline| outline.definitions.iter().any(is_it))
     }
 
     /// Whether the crate has such a [setter](Self::setters). One that is missed panics if it stores a varying value.
@@ -151,7 +161,7 @@ impl Outline {
         let text = std::fs::read_to_string(&file).ok().filter(|_| is_new);
         if let Some(parsed) = text.and_then(|text| syn::parse_file(&text).ok()) {
             self.files.push(file.clone());
-            Reader { outline: self, folder, beside: file.with_file_name(""), is_marked: false }
+            Reader { outline: self, folder, beside: file.with_file_name(""), marker: None }
                 .visit_file(&parsed);
         }
     }
@@ -163,8 +173,8 @@ struct Reader<'o> {
     folder: PathBuf,
     /// Where `#[path]` looks.
     beside: PathBuf,
-    /// It is in a marked module, or in `differentiable_items!`.
-    is_marked: bool,
+    /// The attribute of the marked module that it is in, or the macro, which may be `differentiable_items!`.
+    marker: Option<String>,
 }
 
 impl Reader<'_> {
@@ -198,7 +208,12 @@ impl Reader<'_> {
                     let is_wanted = has_mark(&it.attrs) || (is_marked && block.trait_.is_some());
                     self.define(Some(&it.sig.ident), Some(&header), it, is_wanted)
                 }
-                other => self.define(None, Some(&header), other, is_marked),
+                other => {
+                    if let ImplItem::Macro(call) = other {
+                        self.outline.makers_of_methods.insert(last_name(&call.mac.path).to_string());
+                    }
+                    self.define(None, Some(&header), other, is_marked)
+                }
             }
         }
     }
@@ -209,8 +224,10 @@ impl Reader<'_> {
         let folder = self.folder.join(given.as_deref().unwrap_or(name));
         match (&module.content, given.map(|path| self.beside.join(path))) {
             (Some((_, items)), _) => {
-                let is_marked = self.is_marked || has_mark(&module.attrs);
-                let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder, is_marked };
+                let is_left = module.attrs.iter().any(|it| mentions(it, |word| word == "no_derivative"));
+                let own = has_mark(&module.attrs).then(|| "differentiable".to_owned());
+                let marker = own.or(self.marker.clone()).filter(|_| !is_left);
+                let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder, marker };
                 items.iter().for_each(|item| inner.visit_item(item));
             }
             (None, Some(file)) => self.outline.read(&file, file.with_file_name("")),
@@ -228,12 +245,12 @@ impl Reader<'_> {
         }
         // `differentiable_items!` may have been given another name.
         if let Ok(file) = syn::parse2::<syn::File>(arguments.clone()) {
-            let was_marked = std::mem::replace(&mut self.is_marked, true);
+            let outer = self.marker.replace(name.to_owned());
             self.visit_file(&file);
-            self.is_marked = was_marked;
+            self.marker = outer;
             return;
         }
-        if self.is_marked {
+        if self.marker.is_some() {
             self.outline.has_made_trait |= mentions(&arguments, |word| word == "trait");
             for (name, code) in templates::functions(arguments.clone()) {
                 self.define(name.as_ref(), Some(&Header::default()), code, false);
@@ -270,7 +287,7 @@ impl Reader<'_> {
 impl Visit<'_> for Reader<'_> {
     fn visit_item(&mut self, item: &Item) {
         self.outline.declarations.add(item);
-        self.outline.floats.add(item, self.is_marked);
+        self.outline.floats.add(item, self.marker.is_some());
         if let Item::Struct(syn::ItemStruct { ident, generics, .. })
         | Item::Enum(syn::ItemEnum { ident, generics, .. })
         | Item::Type(syn::ItemType { ident, generics, .. }) = item
@@ -306,7 +323,7 @@ impl Visit<'_> for Reader<'_> {
             | Item::Const(syn::ItemConst { ident, ty, .. })
             | Item::Static(syn::ItemStatic { ident, ty, .. }) => self.define(Some(ident), None, ty, false),
             Item::Macro(definition @ syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                self.outline.macros.add(name, definition, self.is_marked);
+                self.outline.macros.add(name, definition, self.marker.as_ref());
                 self.define(Some(name), None, &mac.tokens, false);
             }
             Item::Use(import) => self.outline.is_open |= mentions(import, |word| word == "witness"),
@@ -324,6 +341,7 @@ impl Visit<'_> for Reader<'_> {
     }
 
     fn visit_use_rename(&mut self, rename: &syn::UseRename) {
+        self.outline.macros.add_rename(rename);
         self.define(Some(&rename.rename), None, &rename.ident, false);
     }
 

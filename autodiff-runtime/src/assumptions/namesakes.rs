@@ -13,10 +13,14 @@ use crate::resolve::gate::mode::{Reads, Writes};
 use crate::shadow::parameter::{Behind, Fixed, Items, PlaceMut, Scratch};
 use crate::shadow::tag::{Refers, Tag};
 use crate::shadow::{Place, Shadow};
+use std::marker::PhantomData;
 use std::ops::Deref;
 
 /// What a decoy returns.
-pub struct Decoy;
+pub struct Decoy<Mark = Reached>(PhantomData<Mark>);
+
+pub struct Reached;
+pub struct Ambiguous;
 
 /// A form of shadow whose method's `self` is a `T`.
 pub trait Takes<T, Via> {}
@@ -69,10 +73,24 @@ impl<Skip, Borrow, Value, Shared> End<Skip, Borrow, Value, Shared> {
     }
 }
 
+/// A method of the walk, so that an error in the derivative's call silences the probe's.
+pub trait Walked {
+    fn __decoy_tag<Mark>(&self) -> Tag<Decoy<Mark>> {
+        Tag
+    }
+}
+impl<T> Walked for T {}
+
 impl<R: Refers> Tag<R> {
     pub fn peeled(self) -> Tag<R::To> {
         Tag
     }
+}
+
+impl<Mark> Tag<Decoy<Mark>> {
+    /// If the call was ambiguous, its type is an error's, and leaves this one open. That gives a second error,
+    /// since rustc's own has no way out.
+    pub fn note_decoy(self, _: Decoy<Mark>) {}
 }
 
 #[diagnostic::on_unimplemented(
@@ -162,6 +180,20 @@ pub mod lookups {
         }
     }
     impl<T: ?Sized> Unpeeled for Tag<T> {}
+
+    pub trait AmbiguousCall<Mark>: Sized {
+        fn answer(self) -> Decoy<Mark> {
+            Decoy(PhantomData)
+        }
+    }
+    impl AmbiguousCall<Ambiguous> for &&Tag<Decoy<Ambiguous>> {}
+
+    pub trait ClearCall: Sized {
+        fn answer(self) -> Decoy {
+            Decoy(PhantomData)
+        }
+    }
+    impl<T> ClearCall for &Tag<T> {}
 
     pub trait HiddenByInherent<T: ?Sized, Marker>: Sized {
         fn expect_no_inherent(self)

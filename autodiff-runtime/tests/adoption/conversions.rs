@@ -46,7 +46,42 @@ mod own {
         reversed[0] * reversed[1].sin() + reversed[2] / reversed[3]
     }
 
-    cases!(an_impl_of_into an_impl_of_try_from tuples_of_four);
+    pub enum Level {
+        Error,
+        Fine(f64),
+    }
+
+    impl TryFrom<f64> for Level {
+        type Error = ();
+
+        fn try_from(x: f64) -> Result<Self, ()> {
+            Ok(if x > 1.0 { Self::Fine(x * x) } else { Level::Error })
+        }
+    }
+
+    pub fn a_variant_named_error(x: f64, y: f64) -> f64 {
+        if let Ok(Level::Fine(square)) = Level::try_from(x) { square * y } else { y }
+    }
+
+    pub struct Gauge(f64);
+
+    impl Gauge {
+        fn into(self) -> f64 {
+            2.0 * self.0
+        }
+    }
+
+    impl From<Gauge> for f64 {
+        fn from(gauge: Gauge) -> f64 {
+            5.0 * gauge.0
+        }
+    }
+
+    pub fn an_inherent_into_comes_first(x: f64, y: f64) -> f64 {
+        Gauge(x).into() * y
+    }
+
+    cases!(an_impl_of_into an_impl_of_try_from tuples_of_four a_variant_named_error an_inherent_into_comes_first);
 }
 
 #[autodiff_runtime::differentiable]

@@ -132,3 +132,22 @@ mod callers {
         assert_eq!(value, (1.0 + x * (y + x * 3.0)) * 2.0 * x);
     }
 }
+
+#[autodiff_runtime::differentiable]
+mod left_to_rustc {
+    fn factor(unit: &str) -> f64 {
+        if unit == "m/s" { 3.0 } else { 1.0 }
+    }
+
+    #[rustfmt::skip]
+    macro_rules! unit {
+        ($($symbol:tt)*) => { factor(stringify!($($symbol)*)) };
+    }
+
+    #[rustfmt::skip]
+    pub fn text_keeps_its_spacing(x: f64, y: f64) -> f64 {
+        horner!(x; 1.0, y) * unit!(m/s)
+    }
+
+    cases!(text_keeps_its_spacing);
+}

@@ -30,6 +30,24 @@ mod built {
         named.rate() * Spring::default().coils(3).stiffness(y).rate()
     }
 
+    /// It has the name of a setter.
+    pub struct Catalogue;
+
+    #[no_derivative]
+    impl Catalogue {
+        fn open() -> Self {
+            Self
+        }
+
+        fn stiffness(&self) -> f64 {
+            4.0
+        }
+    }
+
+    pub fn a_constant_with_the_name_of_a_setter(x: f64, y: f64) -> f64 {
+        Catalogue::open().stiffness() * x * y
+    }
+
     fn weights() -> &'static [f64] {
         static WEIGHTS: std::sync::OnceLock<Vec<f64>> = std::sync::OnceLock::new();
         WEIGHTS.get_or_init(|| vec![0.5, 0.25])
@@ -39,5 +57,5 @@ mod built {
         weights()[0] * x * x + weights()[1] * y
     }
 
-    cases!(setters_in_a_chain a_table_that_is_made_once);
+    cases!(setters_in_a_chain a_constant_with_the_name_of_a_setter a_table_that_is_made_once);
 }

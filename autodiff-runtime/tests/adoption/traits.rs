@@ -24,10 +24,24 @@ mod namesakes {
 
     pub fn a_float_keeps_its_own_method(x: f64, y: f64) -> f64 {
         let inferred = by_bound(y);
-        inferred.sqrt() * [x, y].iter().map(|it| it.powi(3)).sum::<f64>()
+        inferred.sqrt() * [x, y].into_iter().map(|it| it.powi(3)).sum::<f64>()
     }
 
-    cases!(a_float_keeps_its_own_method);
+    pub trait Magnitude {
+        fn abs(&self) -> f64;
+    }
+
+    impl Magnitude for f64 {
+        fn abs(&self) -> f64 {
+            *self * 5.0
+        }
+    }
+
+    pub fn a_reference_finds_the_trait_first(x: f64, y: f64) -> f64 {
+        [x, y].iter().map(|it| it.abs()).product::<f64>() * <f64>::sqrt(x)
+    }
+
+    cases!(a_float_keeps_its_own_method a_reference_finds_the_trait_first);
 }
 
 #[autodiff_runtime::differentiable]

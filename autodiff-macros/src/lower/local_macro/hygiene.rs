@@ -457,7 +457,9 @@ impl VisitMut for Expander<'_, '_> {
             name == "stringify" && matches!(&*split(code.clone()), [only] if only.group().is_none());
         if is_one_word {
             call.tokens = code;
-        } else if name == "line" || name == "column" || mentions(&call.tokens, super::tokens::is_seal) {
+        } else if known::lists("line column stringify", &name)
+            || mentions(&call.tokens, super::tokens::is_seal)
+        {
             self.refuse(format!(
                 "`{name}!` could tell its expansion from rustc's; call that outside, or pass it `tt`s"
             ));

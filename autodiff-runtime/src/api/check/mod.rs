@@ -64,7 +64,6 @@ macro_rules! __check_derivatives {
         $crate::__check_derivatives!(@name $function; [$($named)* (held copy $next)] $($rest,)*)
     };
     (@name $function:expr; [$(($held:ident $copy:ident $argument:expr))*]) => {{
-        #[allow(unused_imports)]
         use $crate::private::check::HoldValue as _;
         use $crate::private::check::{Floats, Given, compare, pulled_back, pushed_forward};
         $(let $held = Given($argument).hold();)*

@@ -13,30 +13,11 @@ use std::mem::ManuallyDrop;
 #[derive(Clone, Copy)]
 pub struct Bare<F>(pub F);
 
-/// `f32` or `f64` by name, behind any references. A type parameter is not one, as only its bounds give it methods.
-pub trait Concrete {
-    type Float;
-    fn float(&self) -> Self::Float;
-}
-
-macro_rules! concrete {
-    ($([$($generics:tt)*] $ty:ty => $float:ty, |$this:ident| $value:expr;)*) => {$(
-        impl<$($generics)*> Concrete for $ty {
-            type Float = $float;
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn float(&self) -> $float {
-                let $this = self;
-                $value
-            }
-        }
-    )*};
-}
-concrete! {
-    [] f32 => f32, |this| *this;
-    [] f64 => f64, |this| *this;
-    [T: Concrete] &T => T::Float, |this| T::float(this);
-    [T: Concrete] &mut T => T::Float, |this| T::float(this);
-}
+/// `f32` or `f64` by name. A type parameter is not one, as only its bounds give it methods. Nor is a reference, at
+/// which a trait's `&self` method comes first.
+pub trait Concrete: Copy {}
+impl Concrete for f32 {}
+impl Concrete for f64 {}
 
 /// The mode of such a call, and its open gate.
 #[derive(Clone, Copy)]
@@ -93,7 +74,7 @@ impl Inherent {
 
     /// The caller dereferences this, as it does a shared receiver.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pass<R: Concrete>(self, receiver: &R) -> ManuallyDrop<Bare<R::Float>> {
-        ManuallyDrop::new(Bare(receiver.float()))
+    pub fn pass<R: Concrete>(self, receiver: &R) -> ManuallyDrop<Bare<R>> {
+        ManuallyDrop::new(Bare(*receiver))
     }
 }
