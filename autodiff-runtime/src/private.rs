@@ -218,5 +218,7 @@ pub mod methods {
 /// The rules that only generic code imports. On `f64` itself they would tie with those of a user's own trait.
 pub mod of_generic_code {
     #[cfg(feature = "num-traits")]
-    pub use crate::interop::num_traits::{FromPrimitiveRules as _, ToPrimitiveRules as _};
+    pub use crate::interop::num_traits::{
+        AsPrimitiveRules as _, FromPrimitiveRules as _, ToPrimitiveRules as _,
+    };
 }

@@ -3,15 +3,17 @@
 use crate::Scalar;
 use crate::resolve::call::{Function, Rule};
 use crate::rules::by_type::cast_if;
+use crate::rules::parts::split_option;
 use crate::shadow::Dual;
 use crate::shadow::project::key;
 use crate::shadow::tag::{Callee, is_float};
 use autodiff_macros::rules;
-use num_traits::{FromPrimitive, NumCast, ToPrimitive};
+use num_traits::{AsPrimitive, FromPrimitive, NumCast, ToPrimitive};
+use std::any::type_name;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn converted<A: Scalar, B: Scalar>(source: Dual<A>, convert: impl FnOnce(A) -> Option<B>) -> Dual<Option<B>> {
-    cast_if(true, "", source, convert)
+    cast_if(true, type_name::<B>(), source, convert)
 }
 
 /// The marker of the rule for `cast`.
@@ -57,5 +59,13 @@ impl<F: Scalar + FromPrimitive> FromPrimitiveRules for F {
 
     fn from_f32(x: Dual<f32>) -> Dual<Option<Self>> {
         converted(x, F::from_f32)
+    }
+}
+
+#[rules(Sized)]
+impl<A: AsPrimitive<B>, B: Copy + 'static> AsPrimitiveRules<B> for A {
+    fn as_(this: Dual<Self>) -> Dual<B> {
+        let cast = cast_if(is_float::<A>(), type_name::<fn(A) -> B>(), this, |x| Some(x.as_()));
+        split_option(cast).expect("it has just been wrapped")
     }
 }

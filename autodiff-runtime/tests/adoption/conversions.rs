@@ -110,7 +110,7 @@ mod discrete {
 #[cfg(feature = "num-traits")]
 #[autodiff_runtime::differentiable]
 mod numbers {
-    use num_traits::{Float, FromPrimitive, cast};
+    use num_traits::{AsPrimitive, Float, FromPrimitive, cast};
 
     fn by_primitives<T: Float + FromPrimitive>(x: T) -> T {
         T::from_f64(x.to_f64().unwrap().exp()).unwrap() * x
@@ -121,8 +121,12 @@ mod numbers {
         cast::<f64, T>(wide.sin()).unwrap() / cast(count).unwrap()
     }
 
+    fn squared<T: AsPrimitive<f64>>(x: T) -> f64 {
+        x.as_().powi(2)
+    }
+
     pub fn generic_floats_go_through_f64(x: f64, y: f64) -> f64 {
-        by_primitives(x) * by_casts(y, 3)
+        by_primitives(x) * by_casts(y, 3) + squared(x) * squared(2_u8)
     }
 
     cases!(generic_floats_go_through_f64);
