@@ -17,7 +17,6 @@ use crate::syntax::tokens::quiet;
 use crate::syntax::{Errors, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use std::iter::zip;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, ImplItem, ItemImpl, Visibility, parse_quote};
 
@@ -277,8 +276,7 @@ impl<'f> Siblings<'f> {
         }
         for (position, name) in signature.names.iter().enumerate().skip(inputs.len()) {
             // An impl of a trait may have another `wrt` than the trait declares, and must match its signature.
-            let ty = signature.parameter_type(position, self.owner == Owner::Type);
-            inputs.push(quote!(#name: #ty));
+            inputs.push(signature.input(position, self.owner == Owner::Type));
             if self.owner == Owner::Type {
                 let plain = signature.without_wrt(position);
                 prologue.extend(quote!(let #name = #plain;));
@@ -300,10 +298,7 @@ impl<'f> Siblings<'f> {
             (signature.names.split_first()?, names::key(&function.name().to_string()));
         let receiver = function.signature.inputs.first();
         let mut inputs = vec![quote!(#receiver, #shadow: #rt::Erased<#key, #identity, #parameters>)];
-        inputs.extend(zip(others, 1..).map(|(name, position)| {
-            let ty = signature.parameter_type(position, false);
-            quote!(#name: #ty)
-        }));
+        inputs.extend((1..signature.names.len()).map(|position| signature.input(position, false)));
         let (name, inner) =
             (names::method_derivative(function.name()), names::impl_derivative(function.name()));
         let (safety, turbofish) = (&function.signature.safety, turbofish(&signature.generics));
@@ -365,10 +360,7 @@ impl<'f> Siblings<'f> {
         if self.owner == Owner::Trait && !function.is_static() {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
-        let inputs = signature.names.iter().enumerate().map(|(position, name)| {
-            let ty = signature.parameter_type(position, true);
-            quote!(#name: #ty)
-        });
+        let inputs = (0..signature.names.len()).map(|position| signature.input(position, true));
         let (name, method) =
             (names::path_derivative(function.name()), names::method_derivative(function.name()));
         let (safety, turbofish) = (&function.signature.safety, turbofish(&signature.generics));

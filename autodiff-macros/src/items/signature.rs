@@ -6,7 +6,7 @@ use crate::syntax::lifetimes;
 use crate::syntax::names::{self, private};
 use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{
-    bare, is_float, is_plainly_discrete, last_name, mentions, referent, type_arguments,
+    bare, is_float, is_plainly_discrete, last_arguments, last_name, mentions, referent, type_arguments,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -115,6 +115,12 @@ impl Signature {
         }
     }
 
+    /// A parameter with its type, as [`Self::parameter_type`] gives that.
+    pub fn input(&self, position: usize, shows_wrt: bool) -> TokenStream {
+        let (name, ty) = (&self.names[position], self.parameter_type(position, shows_wrt));
+        quote!(#name: #ty)
+    }
+
     /// The parameter, as the type that [`Self::parameter_type`] gives without `shows_wrt`.
     pub fn without_wrt(&self, position: usize) -> TokenStream {
         let name = &self.names[position];
@@ -169,8 +175,7 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> (Vec<WherePred
     let mut markers = BTreeMap::new();
     for (lifetimes, ty, bound) in &bounds.all {
         let (name, path) = (last_name(&bound.path).to_string(), &bound.path);
-        let right =
-            path.segments.last().map(type_arguments).unwrap_or_default().first().copied().unwrap_or(ty);
+        let right = last_arguments(path).first().copied().unwrap_or(ty);
         let operator =
             format_ident!("{}", name.strip_suffix("Assign").filter(|it| !it.is_empty()).unwrap_or(&name));
         let is_data = !function.bounds.is_callable(ty) && !function.bounds.is_iterable(ty);

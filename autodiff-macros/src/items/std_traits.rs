@@ -6,10 +6,10 @@ use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
 use crate::optimise::grids;
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{bare, last_name, mentions, type_arguments};
-use crate::syntax::tokens::quiet;
+use crate::syntax::spelling::{bare, last_arguments, last_name, mentions};
+use crate::syntax::tokens::{quiet, regrouped};
 use crate::syntax::{Errors, names};
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, ImplItem, ItemImpl, Type};
 
@@ -101,8 +101,8 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .items
         .iter()
         .find_map(|member| if let ImplItem::Type(it) = member { Some(&it.ty) } else { None });
-    let spelled = function.home.as_ref().and_then(|home| home.of_trait.as_ref()?.segments.last());
-    let mut argument = spelled.and_then(|last| type_arguments(last).first().copied()).unwrap_or(own).clone();
+    let spelled = function.home.as_ref().and_then(|home| home.of_trait.as_ref());
+    let mut argument = spelled.and_then(|it| last_arguments(it).first().copied()).unwrap_or(own).clone();
     if BINARY.contains(&name.as_str()) {
         let conditions = item.generics.type_params().map(|it| &it.bounds);
         let clause = &item.generics.where_clause;
@@ -285,9 +285,7 @@ pub fn replace_self(tokens: TokenStream, this: Option<&Ident>, output: &TokenStr
                 replaced.extend(if continues_path(rest) { quote!(<#output>) } else { output.clone() });
             }
             TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), replace_self(group.stream(), this, output));
-                inner.set_span(group.span());
-                inner.to_tokens(&mut replaced);
+                replaced.extend(regrouped(group, replace_self(group.stream(), this, output)));
             }
             _ => token.to_tokens(&mut replaced),
         }

@@ -1,5 +1,6 @@
 //! The trait bounds that are in scope for a function.
 
+use super::known::lists;
 use super::outline::Outline;
 use super::spelling::{bare, is_float, last_name, named, type_arguments};
 use quote::ToTokens;
@@ -131,7 +132,7 @@ pub fn is_known(name: &syn::Ident) -> bool {
     let known =
         "Copy Clone Sized Send Sync Debug Fn FnMut FnOnce Iterator IntoIterator Scalar Float Differentiable";
     let is_own = || name == "Scalar" && Outline::defines_trait(name);
-    known.split(' ').any(|it| name == it) && !is_own()
+    lists(known, &name.to_string()) && !is_own()
 }
 
 pub fn traits<'b>(

@@ -4,7 +4,7 @@
 //! impl cannot add one to its trait's methods. So the trait's derivatives, and all who call them, ask for it.
 
 use super::bounds::{Bounds, traits};
-use super::spelling::{bare, is_float, last_name, type_arguments};
+use super::spelling::{bare, is_float, last_arguments, last_name};
 use std::collections::{BTreeMap, HashMap};
 use syn::{GenericArgument, ImplItem, Item, PathArguments, Type, parse_quote};
 
@@ -38,7 +38,7 @@ impl Floats {
             Item::Impl(block @ syn::ItemImpl { trait_: Some((path, _)), .. }) => {
                 let bounds = Bounds::default().with(&block.generics);
                 let parameters =
-                    arguments(path).into_iter().enumerate().map(|(i, ty)| (Part::Parameter(i), ty));
+                    last_arguments(path).into_iter().enumerate().map(|(i, ty)| (Part::Parameter(i), ty));
                 let associated = block.items.iter().filter_map(|member| match member {
                     ImplItem::Type(it) if it.generics.params.is_empty() => {
                         Some((Part::Associated(it.ident.to_string()), &it.ty))
@@ -79,7 +79,7 @@ impl Floats {
         };
         let parts = self.choices.get(&name).into_iter().flatten().filter(|it| is_always_float(it.1));
         let parts = parts.filter_map(|(part, _)| match part {
-            Part::Parameter(position) => arguments(bound).get(*position).copied().cloned(),
+            Part::Parameter(position) => last_arguments(bound).get(*position).copied().cloned(),
             Part::Associated(name) => {
                 let (of_trait, name) = (without_bindings(bound), quote::format_ident!("{name}"));
                 Some(parse_quote!(<#ty as #of_trait>::#name))
@@ -87,10 +87,6 @@ impl Floats {
         });
         parts.chain(is_float(&name).then(|| ty.clone())).collect()
     }
-}
-
-fn arguments(of_trait: &syn::Path) -> Vec<&Type> {
-    of_trait.segments.last().map(type_arguments).unwrap_or_default()
 }
 
 /// `Trait<A>`, of `Trait<A, Name = B>`.

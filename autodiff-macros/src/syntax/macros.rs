@@ -3,7 +3,8 @@
 
 use super::names::{key, private};
 use super::spelling::mentions;
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use super::tokens::respanned;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use std::collections::HashMap;
 use syn::ItemMacro;
@@ -34,19 +35,8 @@ impl Macros {
     pub fn rules(&self, name: &Ident) -> Option<TokenStream> {
         let (marker, rules) = self.definitions.get(&name.to_string())?.as_ref()?;
         (marker.starts_with("differentiable") || self.markers.contains(marker)).then_some(())?;
-        Some(spanned(rules.parse().ok()?, name.span()))
+        Some(respanned(rules.parse().ok()?, &|_| name.span()))
     }
-}
-
-fn spanned(tokens: TokenStream, span: Span) -> TokenStream {
-    let moved = |mut token: TokenTree| {
-        if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), spanned(group.stream(), span)).into();
-        }
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(moved).collect()
 }
 
 /// Their text, which unlike `to_string` does not depend on how they were spaced or came to a macro.

@@ -29,6 +29,11 @@ pub fn type_arguments(segment: &syn::PathSegment) -> Vec<&Type> {
         .collect()
 }
 
+/// Those of its last name.
+pub fn last_arguments(path: &syn::Path) -> Vec<&Type> {
+    path.segments.last().map(type_arguments).unwrap_or_default()
+}
+
 pub fn is_float(ty: &Type) -> bool {
     named(ty).is_some_and(|(name, _)| name == "f32" || name == "f64")
 }

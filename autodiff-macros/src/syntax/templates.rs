@@ -1,7 +1,8 @@
 //! The items that a `macro_rules!` makes, as far as its unexpanded rules show them.
 
 use super::known::lists;
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use super::tokens::regrouped;
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 /// The rules, with what `change` makes of each one's template.
 pub fn map(rules: TokenStream, change: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
@@ -9,12 +10,8 @@ pub fn map(rules: TokenStream, change: impl Fn(TokenStream) -> TokenStream) -> T
     let changed = |token: TokenTree| {
         let is_template = std::mem::replace(&mut is_after_arrow, is_mark(&token, '>'));
         match token {
-            TokenTree::Group(template) if is_template => {
-                let mut changed = Group::new(template.delimiter(), change(template.stream()));
-                changed.set_span(template.span());
-                changed.into()
-            }
-            other => other,
+            TokenTree::Group(template) if is_template => regrouped(&template, change(template.stream())),
+            other => other.into(),
         }
     };
     rules.into_iter().map(changed).collect()

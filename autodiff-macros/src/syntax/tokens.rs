@@ -41,15 +41,27 @@ pub fn standing_for(code: TokenStream, span: Span) -> TokenStream {
 
 /// The same code, for which an error shows only the line of the attribute.
 pub fn unquoted(code: TokenStream) -> TokenStream {
+    respanned(code, &|span| span.located_at(Span::call_site()))
+}
+
+/// The same code, with what `change` makes of each token's span.
+pub fn respanned(code: TokenStream, change: &impl Fn(Span) -> Span) -> TokenStream {
     let moved = |mut token: TokenTree| {
-        let span = token.span().located_at(Span::call_site());
+        let span = change(token.span());
         if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), unquoted(group.stream())).into();
+            token = Group::new(group.delimiter(), respanned(group.stream(), change)).into();
         }
         token.set_span(span);
         token
     };
     code.into_iter().map(moved).collect()
+}
+
+/// These tokens in the delimiters of the `original`, and at its span.
+pub fn regrouped(original: &Group, tokens: TokenStream) -> TokenStream {
+    let mut group = Group::new(original.delimiter(), tokens);
+    group.set_span(original.span());
+    TokenTree::from(group).into()
 }
 
 /// Statements that are type-checked, for what they tell inference, but never run or borrow-checked.

@@ -1,7 +1,7 @@
 //! Hygiene. Each name that a macro writes is marked with its expansion, and then resolved as rustc does.
 //! The marks come off at the end, and a variable or label is renamed only if it would hide another.
 
-use super::tokens::{Token, is_keyword, regrouped, split, unseal};
+use super::tokens::{Token, is_keyword, split, unseal};
 use super::{Position, parse};
 use crate::ir::LocalId;
 use crate::lower::macros::placeholders;
@@ -9,6 +9,7 @@ use crate::lower::{DEEPEST, Lowerer};
 use crate::syntax::configuration::Configured;
 use crate::syntax::known;
 use crate::syntax::spelling::{context, is_capitalised, last_name, mentions};
+use crate::syntax::tokens::regrouped;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::{BTreeSet, HashMap};

@@ -1,7 +1,8 @@
 //! Matching and transcription. rustc expands the original too, so what it rejects need not be noticed here.
 
 use super::hygiene::Marks;
-use super::tokens::{Token, regrouped, split, unseal_one};
+use super::tokens::{Token, split, unseal_one};
+use crate::syntax::tokens::regrouped;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;

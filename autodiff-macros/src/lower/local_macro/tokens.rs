@@ -1,5 +1,6 @@
 //! Tokens as `macro_rules!` sees them: `..=` or `'a` is one, and so is a fragment that has been matched.
 
+use crate::syntax::tokens::regrouped;
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
@@ -70,12 +71,6 @@ pub fn split(stream: TokenStream) -> Vec<Token> {
         }
     }
     tokens
-}
-
-pub fn regrouped(original: &Group, tokens: TokenStream) -> TokenStream {
-    let mut group = Group::new(original.delimiter(), tokens);
-    group.set_span(original.span());
-    group.into_token_stream()
 }
 
 pub fn is_keyword(word: &Ident) -> bool {

@@ -4,7 +4,6 @@
 //! that is `f32` or `f64` passes a gate of its own, behind which it has a type with the inherent rules alone.
 
 use super::mode::Reading;
-use super::{Needed, Shut};
 use crate::shadow::Place;
 use crate::shadow::tag::Tag;
 use std::mem::ManuallyDrop;
@@ -40,30 +39,10 @@ pub trait OfOther: Sized {
 }
 impl<T: ?Sized> OfOther for &Tag<T> {}
 
-impl<const IS_ALIKE: bool> Needed<Inherent, IS_ALIKE> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gates<Form, Call>(&self, _: Tag<Form>, _: Tag<Call>) -> (Inherent, Shut, Shut) {
-        (Inherent, Shut, Shut)
-    }
-}
-
 impl Inherent {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
         place
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_open(self) -> bool {
-        true
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn enter(self) {}
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn site<Call>(self, call: Tag<Call>) -> Tag<Call> {
-        call
     }
 
     /// Nothing comes before an inherent method, so its lookup needs no probes.

@@ -16,6 +16,7 @@ use crate::shadow::project::{Pointer, Structured, Unknown, referent};
 use crate::shadow::tag::{Tag, same_type};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, Scalar};
+use inherent::Inherent;
 use mode::{Moves, Reading, Reads, Reborrows, Writes};
 use std::convert::Infallible;
 use std::marker::PhantomData;
@@ -141,6 +142,7 @@ open_gates! {
     Writes: Shut, Open, Shut;
     Moves: Shut, Shut, Open;
     Reborrows: Shut, Shut, Reborrow;
+    Inherent: Inherent, Shut, Shut;
 }
 
 impl<Mode, const IS_ALIKE: bool> Needed<Mode, IS_ALIKE> {
@@ -187,7 +189,7 @@ impl Zero for Missing {
 }
 
 macro_rules! open {
-    ($($gate:ident [$($generics:tt)*] $receiver:ty;)*) => {$(
+    ($($gate:ident)*) => {$(
         impl $gate {
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn is_open(self) -> bool {
@@ -202,7 +204,15 @@ macro_rules! open {
             pub fn site<Call>(self, call: Tag<Call>) -> Tag<Call> {
                 call
             }
+        }
+    )*};
+}
+open!(Open Reborrow Inherent);
 
+/// The gates behind which the receiver keeps its type, and its method is probed for namesakes.
+macro_rules! probed {
+    ($($gate:ident [$($generics:tt)*] $receiver:ty;)*) => {$(
+        impl $gate {
             /// The receiver's shadow, whose form the caller needs to know.
             #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn form<Form>(self, _: Tag<Form>, shadow: Form) -> Form {
@@ -216,7 +226,7 @@ macro_rules! open {
         }
     )*};
 }
-open! {
+probed! {
     Open [R] R;
     Reborrow [T: ?Sized] &T;
 }
