@@ -1,6 +1,6 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
-use super::place::{Located, field_place};
+use super::place::{Access, Located, field_place};
 use super::reverse::{Held, Root};
 use super::route::Target;
 use super::{Emitter, Want};
@@ -29,10 +29,10 @@ impl Emitter<'_> {
     pub(super) fn scrutinee<'p>(
         &mut self,
         expr: &Expr,
-        mut patterns: impl Iterator<Item = &'p Pattern>,
+        patterns: impl Iterator<Item = &'p Pattern> + Clone,
         is_bound: bool,
     ) -> (TokenStream, TokenStream, Option<Matched>) {
-        if !self.varies(expr) || !patterns.any(|pattern| self.needs_shadow(pattern)) {
+        if !self.varies(expr) || !patterns.clone().any(|pattern| self.needs_shadow(pattern)) {
             return (quote!(), self.plain(expr), None);
         }
         if !expr.is_place() {
@@ -41,9 +41,11 @@ impl Emitter<'_> {
             let matched = Matched { place: quote!(#slot.place_mut()), target: Target::of(root.flatten()) };
             return (declared, quote!(#slot.hold(#value)), Some(matched));
         }
+        let lends = patterns.flat_map(|pattern| &pattern.bindings).any(|it| it.by_reference == Some(true));
+        let access = if lends { Access::MayWrite } else { self.access_through(expr) };
         let (Located { prelude, primal, shadow }, target) = match is_bound {
-            true => self.target(expr, self.access_through(expr)),
-            false => (self.locate(expr, self.access_through(expr)), Target::in_memory()),
+            true => self.target(expr, access),
+            false => (self.locate(expr, access), Target::in_memory()),
         };
         (prelude, primal, Some(Matched { place: shadow, target }))
     }

@@ -225,7 +225,17 @@ fn assigned_within_its_own_value(x: f64, mut y: f64) -> f64 {
     y * x
 }
 
+#[differentiable]
+#[allow(clippy::toplevel_ref_arg, reason = "this spelling is what is tested")]
+fn a_constant_element_is_bound_by_ref_mut(x: f64, y: f64) -> f64 {
+    let mut values = vec![1.0; 3];
+    let ref mut middle = values[1];
+    *middle += x * y;
+    values[1] * values[2]
+}
+
 cases! {
+    a_constant_element_is_bound_by_ref_mut
     assigned_within_its_own_value
     moved_from_a_base
     slice_patterns
