@@ -22,7 +22,7 @@ pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // Parameters and closures.
 pub use crate::shadow::closure::{
-    Arguments, Callable, Called, Ticket, apply, call_as, callable_shadow, captures_vary, capturing_shadow,
+    Arguments, Callable, Called, Ticket, apply, callable_shadow, captures_vary, capturing_shadow,
     closure_shadow, lend_callable, parameters_of, pass_callable, point_to_callable,
 };
 pub use crate::shadow::parameter::{
@@ -165,11 +165,14 @@ pub mod paired {
 
 // Compiled derivatives.
 pub use crate::differentiable::layout::Layout;
-pub use crate::rules::iterator::chain::{Collection, Filling, Sum, expect_from_fn, indices, signature_of};
+pub use crate::resolve::gate::Unneeded;
+pub use crate::rules::iterator::chain::{
+    Accumulator, Collection, Filling, expect_from_fn, indices, signature_of, tie_lengths,
+};
 pub use crate::step::{
     Adjoint, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate, adjoints,
-    arguments, assemble_in, complete, convert, expect_no_exit, interpret, invoke, operand, outcome, retake,
-    returning, rewind, route, route_within, spill, tie, turn, unit,
+    arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret, invoke, invoke_lent,
+    last_operand, operand, outcome, retake, returning, rewind, route, route_within, spill, tie, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

@@ -96,7 +96,7 @@ impl Type {
         self.is_plain_data() || self.is_shared_reference()
     }
 
-    fn element(&self) -> Self {
+    pub fn element(&self) -> Self {
         match self.peeled() {
             Self::Sequence(element, _) => (**element).clone(),
             Self::Discrete => Self::Discrete,

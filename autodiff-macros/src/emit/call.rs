@@ -3,9 +3,10 @@
 use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
-use super::reverse::{Held, typed};
+use super::reverse::{Held, back, typed};
 use super::route::Target;
 use super::site::Site;
+use super::unit::inlined;
 use super::{Emitter, after, then};
 use crate::analysis::Facts;
 use crate::analysis::aliases::written_receiver;
@@ -62,8 +63,9 @@ impl Emitter<'_> {
                     return (standing_for(quote!(#rt::complete(#through_std)), expr.span), None);
                 }
                 self.bridges.insert(Bridge::path(last_name(&path.path), call.arguments.len()));
-                let mut site = self.site(expr.span);
+                let mut site = self.site_of(call, last_name(&path.path), expr.span);
                 let (derivative, arguments) = (path_derivative(path), self.arguments(call, &mut site));
+                let arguments = self.lending(&site, arguments, None);
                 self.invoked(site, quote_spanned!(expr.span=> #derivative(#(#arguments),*)))
             }
             Callee::Method { receiver, .. } if self.is_lenient && gives_bits(call) => {
@@ -154,7 +156,22 @@ impl Emitter<'_> {
 
     fn argument(&mut self, argument: &Expr, expected: Option<Ident>, site: &mut Site) -> TokenStream {
         let held = self.operand_of(site, argument);
-        self.argument_into(argument, expected, &held)
+        if !site.lends || !self.is_element(argument) {
+            return self.argument_into(argument, expected, &held);
+        }
+        let dual = self.by_register(argument, &held);
+        self.formed(argument, dual)
+    }
+
+    fn is_element(&self, argument: &Expr) -> bool {
+        matches!(argument.kind, ExprKind::Index(..) | ExprKind::Deref(_)) && self.varies(argument)
+    }
+
+    /// A float of a lane gets a slot of its own by way of a register. The copy would otherwise be a node on the tape.
+    fn by_register(&mut self, element: &Expr, held: &Held) -> TokenStream {
+        let (own, ty) = self.register_for(self.type_of(element), Residence::IfFloat);
+        let dual = typed(self.coerced_into(element, &own), ty.as_ref());
+        self.converted(dual, &own, held)
     }
 
     /// A `Dual` whose shadow has whatever form the callee's signature asks for.
@@ -173,6 +190,11 @@ impl Emitter<'_> {
             return quote_spanned!(span=> #rt::constant(#primal));
         }
         let dual = self.coerced_into(argument, held);
+        self.formed(argument, dual)
+    }
+
+    fn formed(&self, argument: &Expr, dual: TokenStream) -> TokenStream {
+        let (rt, span) = (runtime_at(argument.span), at(argument.span));
         match self.has_varying_floats(argument) {
             true => quote_spanned!(span=> #rt::varying_argument(#dual)),
             false => quote_spanned!(span=> #rt::argument(#dual)),
@@ -199,7 +221,7 @@ impl Emitter<'_> {
         }
         let lookup = self.lookup();
         let (form, tag) = (&lookup.form, &lookup.receiver);
-        let (is_written, mut site) = (self.may_write_receiver(call), self.site(name.span()));
+        let (is_written, mut site) = (self.may_write_receiver(call), self.site_of(call, name, name.span()));
         let held = self.receiver_of(&mut site, receiver);
         let (prelude, primal, shadow) = if !self.varies(receiver) {
             let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));
@@ -224,7 +246,8 @@ impl Emitter<'_> {
         let arguments = self.arguments(call, &mut site);
         let finish =
             (name == "clone" && arguments.is_empty()).then(|| quote_spanned!(span=> .__finish_clone()));
-        let arguments = parenthesised(quote!(#form.given(#shadow), #(#arguments),*), name.span());
+        let operands = self.lending(&site, [vec![quote!(#form.given(#shadow))], arguments].concat(), None);
+        let arguments = parenthesised(quote!(#(#operands),*), name.span());
         let derivative = quote_spanned!(span=> #primal.#derivative #turbofish #arguments #finish);
         let (dual, held) = self.invoked(site, derivative);
         (after_locating(prelude, self.unhidden(dual, &lookup, name, call.arguments.len())), held)
@@ -276,13 +299,18 @@ impl Emitter<'_> {
         let Located { prelude, primal, shadow } = self.pin(callee, Access::Read);
         let tags: Vec<_> = arguments.iter().map(|_| self.hoisted_tag("parameter")).collect();
         let values: Vec<_> = arguments.iter().map(|_| self.temporary("value")).collect();
-        let duals: Vec<_> = arguments.iter().map(|argument| self.coerced(argument)).collect();
+        let dual = |it| if self.is_element(it) { self.by_register(it, &None) } else { self.coerced(it) };
+        let duals: Vec<_> = arguments.iter().map(dual).collect();
         let witness = never_run(quote_spanned!(span=> (#primal)(#(#tags.conjure()),*);));
+        let (way, back) = (self.way(), back());
+        let invoke = inlined(quote_spanned!(span=> |(#(#values,)*)| (#primal)(#(#values),*)));
+        self.record(quote!(#back.reclaim();));
         let call = quote_spanned!(span=> #rt::call_as(
             #rt::tags((#(#tags,)*)),
             &(&&#rt::Called(#shadow)).called_shadow(),
             (#(#tags.expect(#duals),)*),
-            |(#(#values,)*)| (#primal)(#(#values),*),
+            #invoke,
+            #way,
         ));
         after_locating(prelude, then(witness, call))
     }

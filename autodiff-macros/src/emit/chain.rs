@@ -1,12 +1,13 @@
-//! The loops that stand for iterator chains and for `array::from_fn`. The runtime's module of this name has their parts.
+//! The loops that stand for iterator chains and for the calls that fill an array. The runtime's module of this name has their parts.
 
 use super::Emitter;
 use super::regions::position;
-use super::reverse::{Held, Root, adjoint_of, fresh, typed};
+use super::reverse::{Held, Root, adjoint_of, back, fresh, typed};
 use super::route::Target;
 use crate::ir::{Call, Closure, Expr, Pattern};
-use crate::optimise::chains::{Chain, Consumer, chain_of, filling_of};
+use crate::optimise::chains::{Chain, Consumer, Filling, chain_of, filling_of};
 use crate::optimise::registers::{Residence, likely_bytes};
+use crate::optimise::replay::is_unrolled;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -30,8 +31,10 @@ impl Emitter<'_> {
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> Option<(TokenStream, Held)> {
         self.is_compiled().then_some(())?;
-        if let Some((path, closure)) = filling_of(call).filter(|it| self.is_differentiated(it.1)) {
-            return Some(self.filling(expr, path, closure));
+        if let Some((filling, closure)) =
+            filling_of(call, &self.facts.types).filter(|it| self.is_differentiated(it.1))
+        {
+            return Some(self.filling(expr, filling, closure));
         }
         let chain = chain_of(call)?.for_loop(|closure| self.is_differentiated(closure))?;
         Some(self.chain(expr, &chain, general))
@@ -70,8 +73,8 @@ impl Emitter<'_> {
         };
         let looped = self.branch(1, |this| this.consumed(chain, &items, &types, &held));
         let fits = match chain.consumer {
-            Consumer::Sum if count == 0 => quote!(&& #gate.has_terms(&#source, #output)),
-            Consumer::Sum => quote!(&& #rt::Sum::fits(#last, #output)),
+            Consumer::Sum | Consumer::Product if count == 0 => quote!(&& #gate.has_terms(&#source, #output)),
+            Consumer::Sum | Consumer::Product => quote!(&& #rt::Accumulator::fits(#last, #output)),
             Consumer::Collect => quote!(&& #rt::Collection::fits(#last, #output)),
             Consumer::ForEach | Consumer::Fold(_) => quote!(),
         };
@@ -109,7 +112,8 @@ impl Emitter<'_> {
         });
         let ties = never_run(ties.collect());
         let (total, start) = match chain.consumer {
-            Consumer::Sum => (self.register(None), quote!(#rt::Sum::new(#last))),
+            Consumer::Sum => (self.register(None), quote!(#rt::Accumulator::sum(#last))),
+            Consumer::Product => (self.register(None), quote!(#rt::Accumulator::product(#last))),
             Consumer::Collect => (None, quote!(#rt::Collection::new(#last, &#iterator))),
             Consumer::ForEach => (None, quote!(())),
             Consumer::Fold(initial) => {
@@ -119,6 +123,7 @@ impl Emitter<'_> {
                 (held.clone(), quote!(#last.expect(#dual)))
             }
         };
+        let (items, is_lent) = self.lent(chain.source, items.clone());
         let iteration = |this: &mut Self| {
             let (mut stages, mut item) = (TokenStream::new(), None);
             for ((closure, _), result) in chain.stages.iter().zip(&types.items[1..]) {
@@ -128,16 +133,24 @@ impl Emitter<'_> {
                 stages.extend(quote!(let #next = #dual;));
             }
             let step = match chain.consumer {
-                Consumer::Sum | Consumer::Fold(_) => {
+                Consumer::Sum | Consumer::Product | Consumer::Fold(_) => {
                     let own = total.as_ref().and_then(|it| this.register_like(it));
                     let (dual, [adjoint, sum]) =
                         (this.converted(quote!(#next), &item, &own), [&own, &total].map(adjoint_of));
-                    if let Consumer::Sum = chain.consumer {
-                        this.record(quote!(#adjoint = #sum.copy();));
-                        quote!(#sink.add(#dual, #way);)
-                    } else {
-                        this.carry(&total, &own);
-                        quote!(#sink = #dual;)
+                    match chain.consumer {
+                        Consumer::Sum => {
+                            this.record(quote!(#adjoint = #sum.copy();));
+                            quote!(#sink.combine::<#rt::op::Add>(#dual, #way);)
+                        }
+                        Consumer::Product => {
+                            let (back, after) = (back(), names::hygienic("after"));
+                            this.record(quote!(let #after = #sum.take(); #back.chain(&mut #adjoint, &#after); #back.chain(&mut #sum, &#after);));
+                            quote!(#sink.combine::<#rt::op::Mul>(#dual, #way);)
+                        }
+                        _ => {
+                            this.carry(&total, &own);
+                            quote!(#sink = #dual;)
+                        }
                     }
                 }
                 Consumer::Collect => {
@@ -154,9 +167,20 @@ impl Emitter<'_> {
         let bodies = Vec::from_iter(chain.stages.iter().map(|(closure, _)| &*closure.body));
         let first = chain.stages.first().filter(|_| total.is_some() && !self.varies(chain.source));
         let fusible = first.and_then(|(closure, _)| self.fusible(&bodies, closure.this, &total));
-        let looped = self.repeat(None, fusible, iteration, assemble);
+        let is_replayed = self.replay.has_range(chain.source, self.replayed())
+            && (fusible.is_none() || is_unrolled(chain.source));
+        let looped = match chain.stages.first().filter(|_| is_replayed) {
+            Some((closure, _)) => {
+                let (counter, range) = (closure.parameters.last().map(|it| &it.0), self.again(chain.source));
+                let bytes = bodies.iter().map(|body| likely_bytes(body, self.facts)).sum();
+                self.replay((closure.result, counter, range), bytes, iteration, assemble)
+            }
+            None => self.repeat(None, fusible, is_lent, iteration, assemble),
+        };
         let result = match chain.consumer {
-            Consumer::Sum | Consumer::Collect => self.converted(quote!(#sink.finish(#output)), &total, held),
+            Consumer::Sum | Consumer::Product | Consumer::Collect => {
+                self.converted(quote!(#sink.finish(#output)), &total, held)
+            }
             Consumer::ForEach => quote!(#rt::Dual::constant(())),
             Consumer::Fold(_) => quote!(#sink),
         };
@@ -184,35 +208,59 @@ impl Emitter<'_> {
         (quote_spanned!(Span::mixed_site()=> { #bound #value }), made)
     }
 
-    /// `array::from_fn(closure)`.
-    fn filling(&mut self, expr: &Expr, path: &syn::ExprPath, closure: &Closure) -> (TokenStream, Held) {
+    /// `array::from_fn(closure)` or `array.map(closure)`.
+    fn filling(&mut self, expr: &Expr, filling: Filling, closure: &Closure) -> (TokenStream, Held) {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        let [array, slot, index, shadow] = ["array", "slot", "index", "shadow"].map(|it| self.temporary(it));
+        let [array, slot, index, shadow, own, given, values, item] =
+            ["array", "slot", "index", "shadow", "whole", "given", "values", "item"]
+                .map(|it| self.temporary(it));
         let (held, ty) = self.register_for(self.type_of(expr), Residence::IfFlat);
         let (pattern, annotation) = &closure.parameters[0];
         let (root, position) = (Root::of(&held, &slot, ty.clone()), position(closure.result));
-        let target = Target::of(root).part(|array| quote!(#rt::from_start(#array, #position)));
+        let element = |root| Target::of(root).part(|array| quote!(#rt::from_start(#array, #position)));
+        let (start, source) = match filling {
+            Filling::Indices(path) => (
+                never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);)),
+                None,
+            ),
+            Filling::Elements(source) => {
+                let (dual, held) = self.natural(source, false);
+                let root = Root::of(&held, &given, held.as_ref().map(|_| self.shared_tag("type")));
+                let declared = Self::declared(root.clone());
+                let start = quote!(let (#values, #given) = #rt::Dual::split(#dual); #declared #rt::tie_lengths(&#values, #own););
+                (start, Some((element(root), self.type_of(source).element())))
+            }
+        };
         let (term, output) = (self.hoisted_tag("term"), closure.output.iter());
         let iteration = |this: &mut Self| {
-            let (dual, held) =
-                this.inlined_closure(closure, &[(quote!(#rt::Dual::constant(#index)), None)], &term);
-            let (annotation, put) = (annotation.iter(), this.storing(&target, &held, closure.body.span));
+            let (argument, given) = match &source {
+                None => (quote!(#rt::Dual::constant(#index)), None),
+                Some((target, ty)) => {
+                    let (held, ty) = this.register_for(ty, Residence::IfFlat);
+                    let load =
+                        this.fetching(target, &held).map_or(quote!(#rt::load), |route| quote!(#route.load));
+                    let dual = quote!(#load(#values[#index], #rt::from_start(#given.place(), #index)));
+                    (typed(dual, ty.as_ref()), held)
+                }
+            };
+            let (dual, held) = this.inlined_closure(closure, &[(quote!(#item), given)], &term);
+            let (annotation, put) =
+                (annotation.iter(), this.storing(&element(root), &held, closure.body.span));
             quote! {
-                #(let _: #annotation = #index;)*
+                let #item #(: #rt::Dual<#annotation>)* = #argument;
                 let #shadow = #array.push(#dual);
                 #put(#rt::from_start(#slot.place_mut(), #index), #shadow);
             }
         };
-        let (whole, own) = (ty.unwrap_or_else(|| self.shared_tag("type")), self.temporary("whole"));
+        let whole = ty.unwrap_or_else(|| self.shared_tag("type"));
         let (range, bytes) = (quote!(#rt::indices(#whole)), likely_bytes(&closure.body, self.facts));
         let assemble = |body| quote!(for #index in #rt::indices(#own) #body);
+        let counter = Some(pattern).filter(|_| source.is_none());
         let (looped, whole) =
-            (self.replay((closure.result, pattern, range), bytes, iteration, assemble), fresh(&whole));
-        let checked =
-            never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);));
+            (self.replay((closure.result, counter, range), bytes, iteration, assemble), fresh(&whole));
         let dual = quote_spanned!(span=> ({
             let #own = #whole;
-            #checked
+            #start
             #(let _: #rt::Tag<#output> = #term;)*
             let (mut #array, #slot) = #rt::Filling::room(#own, #term);
             let mut #array = #rt::Filling::new(&mut #array);

@@ -2,11 +2,12 @@
 //! those of its arguments from the runtime.
 
 use super::place::{Access, Located};
+use super::unit::inlined;
 use super::{Emitter, Want, after};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Closure, Expr, ExprKind, LocalId};
-use crate::optimise::registers::{is_worth_compiling, may_leave_unseen};
+use crate::optimise::registers::{computes, is_short, may_leave_unseen};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
 use proc_macro2::{Ident, TokenStream};
@@ -21,12 +22,11 @@ impl Emitter<'_> {
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
-        let is_compiled = is_differentiated
+        let is_likely = is_differentiated
             && !closure.is_predicate
             && !self.is_kernel
             && !self.is_unlikely
-            && !may_leave_unseen(&closure.body)
-            && is_worth_compiling(&closure.body, self.facts);
+            && !may_leave_unseen(&closure.body);
         let has_shadows = is_differentiated || closure.body.any(&|part| self.facts.touches_shadows(part));
         let spills: TokenStream =
             varying.iter().filter(|_| has_shadows).map(|&local| self.spill(local)).collect();
@@ -43,7 +43,7 @@ impl Emitter<'_> {
         let outer_reverse = self.reverse.take();
         let (parameters, body) = if is_differentiated {
             self.needs_ticket = true;
-            self.differentiated(closure, is_compiled)
+            self.differentiated(closure, is_likely && computes(&closure.body, self.facts))
         } else {
             let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
             let parameters = parameters.map(|written| quote!(#written)).collect();
@@ -55,10 +55,13 @@ impl Emitter<'_> {
         (self.captured, self.reverse, self.pins) = (outer_captures, outer_reverse, outer_pins);
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
         let (capture, output) = (closure.is_move.then(|| quote!(move)), closure.output.iter());
-        after(
-            quote!(#spills #outside #pins),
-            quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body }),
-        )
+        let mut code = quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body });
+        // Where it is inlined, the optimiser sees its frame and its way, and drops the tests of both.
+        if is_likely && is_short(&closure.body, self.facts) {
+            let inlined = inlined(code);
+            code = quote!({ #inlined });
+        }
+        after(quote!(#spills #outside #pins), code)
     }
 
     /// The body of a closure whose result has no shadow.

@@ -32,6 +32,7 @@ impl Emitter<'_> {
                 self.repeat(
                     Some(target.result),
                     self.fusible(&body.children(), target.result, &None),
+                    false,
                     |this| this.loop_body(body, quote!()),
                     |body| quote_spanned!(span=> #label loop #body),
                 )
@@ -193,6 +194,11 @@ impl Emitter<'_> {
             let source = self.operand(&each.source, expr);
             (quote!((#source)), quote!(#written))
         };
+        let (source, is_lent) = if has_shadows && each.takes_every_item() {
+            self.lent(&each.source, source)
+        } else {
+            (source, false)
+        };
         let iteration = |this: &mut Self| {
             let first = match has_shadows {
                 true => this.parameter(&each.pattern, quote!(#item), &None),
@@ -207,10 +213,15 @@ impl Emitter<'_> {
             .filter(|_| !self.varies(&each.source));
         let is_replayed = self.is_compiled() && self.replay.has_loop(each, self.replayed());
         if !is_replayed || (fusible.is_some() && !replay::is_worthwhile(each, self.facts)) {
-            return self.repeat(Some(each.target.result), fusible, iteration, assemble);
+            return self.repeat(Some(each.target.result), fusible, is_lent, iteration, assemble);
         }
         let bytes = likely_bytes_of_iteration(each, self.facts);
-        self.replay((each.target.result, &each.pattern, self.again(&each.source)), bytes, iteration, assemble)
+        self.replay(
+            (each.target.result, Some(&each.pattern), self.again(&each.source)),
+            bytes,
+            iteration,
+            assemble,
+        )
     }
 
     fn wanted_by(&self, result: LocalId) -> Want {

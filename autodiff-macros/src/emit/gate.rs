@@ -138,7 +138,7 @@ impl Emitter<'_> {
         } else {
             Access::Read
         };
-        let mut site = self.site(name.span());
+        let mut site = self.site_of(call, name, name.span());
         let held = self.receiver_of(&mut site, receiver);
         let (Located { mut prelude, mut primal, shadow }, target) = match self.varies(receiver) {
             true => self.target(receiver, access),
@@ -200,13 +200,14 @@ impl Emitter<'_> {
         };
         let calls = ways.iter().map(|(gate, receiver)| {
             let received = received(self, gate);
-            let passed = parenthesised(quote!(#gate.form(#form, #received), #(#duals),*), name.span());
+            let received = self.lending(&site, vec![quote!(#gate.form(#form, #received))], Some(&call_tag));
+            let passed = parenthesised(quote!(#(#received,)* #(#duals),*), name.span());
             let tag = site.tag.as_ref().map(|_| quote!(#gate.site(#call_tag)));
             self.invocation(&site, quote_spanned!(span=> #receiver.#derivative #passed), tag.as_ref())
         });
         let (calls, gates): (Vec<_>, _) =
             (calls.collect(), ways.iter().map(|(gate, _)| gate).collect::<Vec<_>>());
-        let of_call = site.tag.as_ref().map_or(quote!(#rt::Tag::<#rt::Dual<()>>), fresh);
+        let of_call = site.tag.as_ref().map_or(quote!(#rt::Tag::<#rt::Unneeded>), fresh);
         let witness = never_run(quote_spanned! {span=>
             #tag.note(&#primal);
             #output.note(&#primal.#name(#(#tags.conjure()),*));

@@ -209,12 +209,13 @@ impl Emitter<'_> {
     /// The same for a loop whose `pattern` runs through a `range` that the reverse code can compute.
     pub(super) fn replay(
         &mut self,
-        (target, pattern, range): (LocalId, &Pattern, TokenStream),
+        (target, pattern, range): (LocalId, Option<&Pattern>, TokenStream),
         bytes: usize,
         emit: impl FnOnce(&mut Self) -> TokenStream,
         assemble: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
-        let variable = pattern.as_variable().filter(|&local| !self.body.local(local).is_mutable);
+        let variable =
+            pattern.and_then(Pattern::as_variable).filter(|&local| !self.body.local(local).is_mutable);
         let (back, way, outer) = (back(), way_name(), self.replayed().to_vec());
         self.reverse.iter_mut().for_each(|reverse| reverse.replayed.extend(variable));
         let (body, reversed) = self.iteration(Some(target), None, emit);
@@ -244,21 +245,24 @@ impl Emitter<'_> {
         }
     }
 
-    /// A loop, which `assemble` makes of its block.
+    /// A loop, which `assemble` makes of its block. If its iterator `is_lent` the stack, that is before and after each iteration.
     pub(super) fn repeat(
         &mut self,
         target: Option<LocalId>,
         fusible: Option<Fusible>,
+        is_lent: bool,
         emit: impl FnOnce(&mut Self) -> TokenStream,
         assemble: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let (back, way, count) = (back(), way_name(), self.temporary("count"));
         let (body, reversed) = self.iteration(target, Some(count.clone()), emit);
         self.hoisted.extend(self.is_compiled().then(|| quote!(let mut #count = 0_u64;)));
-        if reversed.is_empty() {
+        if reversed.is_empty() && !is_lent {
             return assemble(quote!({ #body }));
         }
-        let iteration = quote!(#back.expect(#ROOM); #reversed);
+        let reclaim = is_lent.then(|| quote!(#back.reclaim();));
+        reclaim.iter().for_each(|reclaim| self.record(reclaim.clone()));
+        let iteration = quote!(#reclaim #back.expect(#ROOM); #reversed);
         let look = match fusible {
             Some(fusible) => self.fuse(fusible, &count, iteration),
             None => {

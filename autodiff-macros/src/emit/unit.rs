@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::reverse::{Finished, Held, Reverse, adjoint_of, back, kind_of, way_name};
 use crate::ir::Expr;
-use crate::optimise::registers::likely_bytes;
+use crate::optimise::registers::{is_worth_compiling, likely_bytes};
 use crate::syntax::names;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -95,9 +95,10 @@ impl Emitter<'_> {
             return self.erased(emit);
         }
         let (body, Finished { tags, statements }) = self.compiled(code, |this| (emit(this), None));
-        let (rt, way, back) = (names::private(), way_name(), back());
+        let (rt, way, back, is_worthwhile) =
+            (names::private(), way_name(), back(), is_worth_compiling(code, self.facts));
         let (forward, reverse) =
             (inlined(quote!(|#way| { #body })), inlined(quote!(move |#back| { #statements })));
-        quote!(#tags #rt::activate(#forward, #reverse))
+        quote!(#tags #rt::activate::<#is_worthwhile, _, _>(#forward, #reverse))
     }
 }

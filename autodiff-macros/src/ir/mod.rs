@@ -344,6 +344,17 @@ impl Body {
     }
 }
 
+impl For {
+    /// Whether it ends only when its source does.
+    pub fn takes_every_item(&self) -> bool {
+        let goes_on = |exit: &Expr| match &exit.kind {
+            ExprKind::Exit(exit) => exit.kind == ExitKind::Continue && exit.result == self.target.result,
+            _ => false,
+        };
+        self.body.children().into_iter().flat_map(Expr::exits).all(goes_on)
+    }
+}
+
 impl Pattern {
     /// The variable, if this is just `x` or `mut x`.
     pub fn as_variable(&self) -> Option<LocalId> {

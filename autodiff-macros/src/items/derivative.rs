@@ -10,7 +10,7 @@ use crate::emit::{Emitter, Unit, Watched};
 use crate::ir::Body;
 use crate::lower::{self, Outside};
 use crate::optimise::closures;
-use crate::optimise::registers::is_worth_compiling;
+use crate::optimise::registers::{is_small, is_worth_compiling};
 use crate::resolve::{companion, hiding};
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::spelling::{self, last_name, mentions, referent};
@@ -87,7 +87,10 @@ fn derive(
         && !block.to_token_stream().to_string().contains("{self")
         && match calling {
             Calling::Deferred => true,
-            Calling::Completed => is_worth_compiling(&body.value, &facts),
+            // A short one that is not inlined would only make its recursion's frames larger.
+            Calling::Completed => {
+                is_worth_compiling(&body.value, &facts) || is_small(function.name(), &body.value, &facts)
+            }
             Calling::Indexing => false,
         };
     let (code, unit) = Emitter::new(&body, &facts, errors)
@@ -114,7 +117,7 @@ fn derive(
     let way = Unit::way();
     let call =
         call_of(&unit, function, signature, quote!(#submissions if #way.is_dynamic() { #rule } #statements));
-    Some(if calling == Calling::Deferred { call } else { quote!(#rt::complete(#call)) })
+    Some(if calling == Calling::Deferred { call } else { quote!(#call.answer()) })
 }
 
 /// Whether this is `cargo clippy -- --cfg autodiff_skip`. A derivative allows every lint, and is most of clippy's work.

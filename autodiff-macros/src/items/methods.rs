@@ -228,14 +228,6 @@ impl<'f> Siblings<'f> {
         }
     }
 
-    /// A deferred call only gathers its arguments.
-    fn inline(&self) -> TokenStream {
-        match self.calling() {
-            Calling::Deferred => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
-            _ => quote!(#[inline]),
-        }
-    }
-
     /// Whether the receiver is `&self` or `&mut self`.
     pub fn borrows_receiver(&self) -> bool {
         self.function.borrows_self().is_some()
@@ -315,7 +307,9 @@ impl<'f> Siblings<'f> {
         signature: &Signature,
         body: TokenStream,
     ) -> TokenStream {
-        let (quiet, inline, output) = (quiet(), self.inline(), self.output(signature));
+        // It only gathers its arguments, unless its body is short.
+        let inline = quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
+        let (quiet, output) = (quiet(), self.output(signature));
         let (safety, bounds) = (&self.function.signature.safety, &generics.where_clause);
         quote!(#[doc(hidden)] #inline #quiet #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #body })
     }

@@ -14,10 +14,12 @@
 //! method takes `&self`, and the body has a copy of its shadow.
 
 use crate::syntax::names::{self, private};
+use crate::syntax::spelling::mentions;
 use crate::syntax::spelling::{bare, named};
 use crate::syntax::tokens::unquoted;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::VisitMut;
 use syn::{
     Error, FnArg, GenericArgument, GenericParam, ImplItem, ImplItemFn, ItemImpl, Pat, PathArguments,
     ReceiverKind, Result, ReturnType, Signature, TraitItemFn, Type, TypeReference, parse_quote,
@@ -38,9 +40,9 @@ pub fn expand(supertraits: TokenStream, item: TokenStream) -> Result<TokenStream
             let (declared, attributes) =
                 (unquoted(without_patterns(&signature).into_token_stream()), &rule.attrs);
             declarations.push(quote!(#[track_caller] #declared;));
-            let is_inlined = attributes
-                .iter()
-                .any(|it| !it.path().is_ident("doc") && quote!(#it).to_string().contains("inline"));
+            let is_inlined = attributes.iter().any(|it| {
+                !it.path().is_ident("doc") && mentions(it, |word| word == "inline" || word == "flattened")
+            });
             let inline = (!is_inlined).then(|| quote!(#[inline]));
             definitions.push(quote!(#inline #(#attributes)* #signature #body));
         }
@@ -174,4 +176,16 @@ fn without_patterns(signature: &Signature) -> Signature {
         }
     }
     signature
+}
+
+pub fn flattened(mut function: syn::ItemFn) -> TokenStream {
+    struct Closures;
+    impl VisitMut for Closures {
+        fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+            closure.attrs.push(syn::parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+            syn::visit_mut::visit_expr_closure_mut(self, closure);
+        }
+    }
+    Closures.visit_item_fn_mut(&mut function);
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))] #function)
 }

@@ -2,8 +2,10 @@
 //! body is a part of the function around it.
 
 use super::registers::may_leave_unseen;
+use crate::analysis::Table;
+use crate::analysis::types::{Shape, Type};
 use crate::ir::{Call, Callee, Closure, Expr, ExprKind};
-use crate::syntax::hints;
+use crate::syntax::{hints, surroundings};
 
 /// An iterator, and what is done with its items.
 pub struct Chain<'e> {
@@ -19,6 +21,7 @@ pub type Stage<'e> = (&'e Closure, &'e Expr);
 #[derive(Clone, Copy)]
 pub enum Consumer<'e> {
     Sum,
+    Product,
     Collect,
     ForEach,
     /// It starts from this value.
@@ -29,10 +32,10 @@ pub enum Consumer<'e> {
 pub fn chain_of(call: &Call) -> Option<Chain<'_>> {
     let (receiver, name) =
         call.as_method().filter(|(receiver, _)| is_made(receiver) && !is_parallel(receiver))?;
+    let terms = || mapped(receiver).map_or((receiver, None), |(source, it)| (source, Some(it)));
     let ((source, stage), consumer) = match (name.as_str(), call.arguments.as_slice()) {
-        ("sum", []) => {
-            (mapped(receiver).map_or((receiver, None), |(source, it)| (source, Some(it))), Consumer::Sum)
-        }
+        ("sum", []) => (terms(), Consumer::Sum),
+        ("product", []) => (terms(), Consumer::Product),
         ("collect", []) => (mapped(receiver).map(|(source, it)| (source, Some(it)))?, Consumer::Collect),
         ("for_each", [last]) => ((receiver, Some((in_place(last, 1)?, last))), Consumer::ForEach),
         ("fold", [initial, last]) => ((receiver, Some((in_place(last, 2)?, last))), Consumer::Fold(initial)),
@@ -74,11 +77,39 @@ impl Chain<'_> {
     }
 }
 
-/// The path and the closure, if this is `array::from_fn(closure)`. rustc checks that the function is std's.
-pub fn filling_of(call: &Call) -> Option<(&syn::ExprPath, &Closure)> {
-    let (Callee::Function(path), [argument]) = (&call.callee, call.arguments.as_slice()) else { return None };
+/// What the closure that fills an array is given.
+#[derive(Clone, Copy)]
+pub enum Filling<'e> {
+    /// Each index, by `array::from_fn` under this path. rustc checks that the function is std's.
+    Indices(&'e syn::ExprPath),
+    /// Each element of this array, by its `map`.
+    Elements(&'e Expr),
+}
+
+pub fn filling_of<'e>(call: &'e Call, types: &Table<Type>) -> Option<(Filling<'e>, &'e Closure)> {
+    let [argument] = call.arguments.as_slice() else { return None };
+    let filling = match &call.callee {
+        Callee::Function(path) if is_from_fn(path)? => Filling::Indices(path),
+        Callee::Method { receiver, name, turbofish: None }
+            if name == "map" && is_array_of_floats(&types[&**receiver]) =>
+        {
+            Filling::Elements(receiver)
+        }
+        _ => return None,
+    };
+    Some((filling, in_place(argument, 1)?))
+}
+
+/// Its elements are `Copy`, and can be read by their indices.
+fn is_array_of_floats(ty: &Type) -> bool {
+    matches!(ty, Type::Sequence(element, Shape::Array) if **element == Type::Float || is_array_of_floats(element))
+}
+
+fn is_from_fn(path: &syn::ExprPath) -> Option<bool> {
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-    (names.next()? == "from_fn" && names.next()? == "array").then_some((path, in_place(argument, 1)?))
+    let name = names.next().filter(|name| *name == "from_fn")?;
+    let is_std = |root: String| (root == "std" || root == "core") && !surroundings::declares_function(name);
+    Some(names.next().map_or_else(|| surroundings::crate_of(name).is_some_and(is_std), |it| it == "array"))
 }
 
 /// A closure whose body means the same outside it.

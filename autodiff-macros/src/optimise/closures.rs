@@ -3,6 +3,7 @@
 //!
 //! This pass works on syntax, before lowering. It leaves alone any closure whose body could mean something else there.
 
+use super::named;
 use crate::syntax::function::Function;
 use crate::syntax::spelling::{identifiers, is_float, is_same_variable, mentions, referent};
 use crate::syntax::tokens::never_run;
@@ -31,6 +32,7 @@ pub fn write_out(function: &Function, block: &Block) -> Block {
     function.parameters.iter().for_each(|parameter| whole.visit_pat(&parameter.pattern));
     // An item or a macro of the body's own may give a name another meaning.
     if !whole.declares {
+        named::expand(&mut block, &whole.bound);
         Blocks { mutable: whole.mutable, shared }.visit_block_mut(&mut block);
     }
     block
@@ -61,7 +63,7 @@ impl Visit<'_> for Survey {
     }
 }
 
-/// The variables in an expression of operators and floats' methods, each with whether a part of it is read.
+/// The variables in an expression of operators, floats' methods, `let`s and `if`s, each with whether a part of it is read.
 ///
 /// There are none for any other expression. Such a one makes no temporary that could be borrowed or hold a lock.
 fn operands(expr: &Expr) -> Option<Vec<(&Ident, bool)>> {
@@ -80,8 +82,50 @@ fn operands(expr: &Expr) -> Option<Vec<(&Ident, bool)>> {
         Expr::Index(it) => Some(within(&it.expr)?.chain(operands(&it.index)?).collect()),
         Expr::Unary(it) => operands(&it.expr),
         Expr::Binary(it) if is_arithmetic(it.op) => all([&*it.left, &it.right]),
+        Expr::Block(syn::ExprBlock { label: None, block, .. }) => operands_of_block(&block.stmts),
+        Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, otherwise)), .. }) => {
+            let Expr::Binary(
+                test @ syn::ExprBinary {
+                    op: BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_), ..
+                },
+            ) = &**cond
+            else {
+                return None;
+            };
+            let branches = typed([operands_of_block(&then_branch.stmts)?, operands(otherwise)?].concat())?;
+            Some([all([&*test.left, &test.right])?, branches].concat())
+        }
         Expr::MethodCall(call) if known::is_method_of_floats(&call.method.to_string()) => {
             all([&*call.receiver].into_iter().chain(&call.args))
+        }
+        _ => None,
+    }
+}
+
+/// The type of a value that has only literals would come from each caller in turn.
+fn typed<T>(operands: Vec<T>) -> Option<Vec<T>> {
+    (!operands.is_empty()).then_some(operands)
+}
+
+fn operands_of_block(statements: &[Stmt]) -> Option<Vec<(&Ident, bool)>> {
+    match statements {
+        [Stmt::Expr(value, None)] => operands(value),
+        [
+            Stmt::Local(syn::Local {
+                attrs,
+                pat,
+                init: Some(syn::LocalInit { expr, diverge: None, .. }),
+                ..
+            }),
+            rest @ ..,
+        ] => {
+            let pattern = if let Pat::Type(typed) = pat { &typed.pat } else { pat };
+            let Pat::Ident(syn::PatIdent { ident, by_ref: None, subpat: None, .. }) = pattern else {
+                return None;
+            };
+            let mut later = typed(operands_of_block(rest)?).filter(|_| attrs.is_empty())?;
+            later.retain(|(name, _)| !is_same_variable(name, ident));
+            Some([typed(operands(expr)?)?, later].concat())
         }
         _ => None,
     }
@@ -124,7 +168,7 @@ impl Blocks {
             return None;
         };
         let mut calls = Calls::of(&name.ident, &init.expr)?;
-        let (operands, mut after) = (operands(&calls.closure.body)?, Survey::default());
+        let (operands, mut after) = (typed(operands(&calls.closure.body)?)?, Survey::default());
         rest.iter().for_each(|statement| after.visit_stmt(statement));
         let is_named_in = |code: &[Stmt], name: &Ident| {
             code.iter().any(|it| mentions(it, |word| word.unraw() == name.unraw()))
@@ -137,8 +181,7 @@ impl Blocks {
                     && !after.bound.contains(&text)
                     && (is_kept || self.shared.contains(&text)))
         };
-        // The type of a body that has only literals would come from its callers.
-        (!operands.is_empty() && operands.iter().all(stays)).then_some(())?;
+        operands.iter().all(stays).then_some(())?;
 
         let mut rest = rest.to_vec();
         rest.iter_mut().for_each(|statement| calls.visit_stmt_mut(statement));

@@ -16,6 +16,7 @@ pub mod closures;
 pub mod fusion;
 pub mod grids;
 pub mod kernel;
+mod named;
 pub mod owners;
 pub mod registers;
 pub mod replay;

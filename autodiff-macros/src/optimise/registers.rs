@@ -3,6 +3,7 @@
 //! Any code can be left to the tape, so these choices only decide speed. The one fact that the rest relies on is
 //! that nothing but an assignment in plain sight writes to a variable that is in registers.
 
+use super::chains::filling_of;
 use crate::analysis::Facts;
 use crate::analysis::aliases::borrowed;
 use crate::analysis::types::{Shape, Type};
@@ -50,22 +51,48 @@ pub fn may_be_flat(ty: &Type) -> bool {
     }
 }
 
-/// About how many operations on varying values this code has. A loop counts for more than any that is inlined.
+/// About how many operations on varying values this code has. A loop counts for more than any that is inlined, unless it is
+/// likely to go through a short array.
 fn weight(code: &Expr, facts: &Facts) -> usize {
-    let mut operations = 0;
-    code.walk(&mut |part| {
-        let is_varying = facts.activity.varies[part] || facts.activity.writes[part];
-        operations += match &part.kind {
-            ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
-            ExprKind::Call(call) if is_varying => match call.as_method() {
-                Some((_, name)) if known::is_method_of_floats(&name) => 1,
+    let is_varying = facts.activity.varies[code] || facts.activity.writes[code];
+    let is_constant = |range: &Expr| {
+        matches!(range.kind, ExprKind::Range(..))
+            && range.children().iter().all(|end| matches!(end.kind, ExprKind::Literal(_) | ExprKind::Item(_)))
+    };
+    let own = match &code.kind {
+        ExprKind::For(each) if is_constant(&each.source) => {
+            return 3 * each.body.children().into_iter().map(|part| weight(part, facts)).sum::<usize>();
+        }
+        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
+        ExprKind::Call(call) if is_varying => {
+            let is_of_array = |name| {
+                name == "map" && call.receiver().is_some_and(|it| is_constant(it) || it.base().is_some())
+            };
+            let is_unrolled = filling_of(call, &facts.types).is_some()
+                || call.as_method().is_some_and(|it| is_of_array(it.1));
+            match (call.arguments.as_slice(), call.as_method()) {
+                ([Expr { kind: ExprKind::Closure(closure), .. }], _) if is_unrolled => {
+                    return 3 * weight(&closure.body, facts)
+                        + call.receiver().map_or(0, |it| weight(it, facts));
+                }
+                (_, Some((_, name))) if known::is_method_of_floats(&name) => 1,
                 _ => 3,
-            },
-            ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
-            _ => 0,
-        };
-    });
-    operations
+            }
+        }
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
+        _ => 0,
+    };
+    own + code.children().into_iter().map(|part| weight(part, facts)).sum::<usize>()
+}
+
+/// Whether this code does more than move values, which takes no reverse.
+pub fn computes(code: &Expr, facts: &Facts) -> bool {
+    weight(code, facts) > 0
+}
+
+/// Whether a call would cost a good part of what this code does.
+pub fn is_short(code: &Expr, facts: &Facts) -> bool {
+    weight(code, facts) <= 20
 }
 
 /// Whether code that is called from the tape's side does enough to repay an activation.
@@ -73,8 +100,7 @@ pub fn is_worth_compiling(code: &Expr, facts: &Facts) -> bool {
     weight(code, facts) >= 6
 }
 
-/// Whether a call would cost a good part of what this function does, so that it is best inlined. One that seems to
-/// call itself cannot be.
+/// Whether a function is best inlined. One that seems to call itself cannot be.
 pub fn is_small(name: &Ident, code: &Expr, facts: &Facts) -> bool {
     let is_namesake = |part: &Expr| match part.as_call().map(|call| &call.callee) {
         Some(Callee::Function(path)) => path.path.is_ident(name),
@@ -84,7 +110,7 @@ pub fn is_small(name: &Ident, code: &Expr, facts: &Facts) -> bool {
         }
         _ => false,
     };
-    weight(code, facts) <= 20 && !code.any(&is_namesake)
+    is_short(code, facts) && !code.any(&is_namesake)
 }
 
 /// The bytes that a loop makes room for at once.

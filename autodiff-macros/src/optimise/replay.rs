@@ -4,7 +4,7 @@
 //! over a small array, and keep its adjoints in registers.
 
 use crate::analysis::Facts;
-use crate::ir::{BinaryOp, Body, ExitKind, Expr, ExprKind, For, LocalId, Statement};
+use crate::ir::{BinaryOp, Body, Expr, ExprKind, For, LocalId, Statement};
 
 /// Where the reverse code knows no more of an integer, it is an `i32`. That holds one product of sums of these.
 const MOST: u16 = 1 << 10;
@@ -46,17 +46,19 @@ impl Replay {
 
     /// Whether the reverse code can run through this loop's range, and its every iteration starts.
     pub fn has_loop(&self, each: &For, variables: &[LocalId]) -> bool {
-        let ExprKind::Range(Some(start), _, Some(end)) = &each.source.kind else { return false };
-        let is_ended = |exit: &Expr| match &exit.kind {
-            ExprKind::Exit(exit) => exit.kind != ExitKind::Continue || exit.result != each.target.result,
-            _ => true,
-        };
-        let mut exits = each.body.children().into_iter().flat_map(Expr::exits);
-        products(&each.source) == 0
-            && self.has(start, variables)
-            && self.has(end, variables)
-            && !exits.any(is_ended)
+        self.has_range(&each.source, variables) && each.takes_every_item()
     }
+
+    pub fn has_range(&self, range: &Expr, variables: &[LocalId]) -> bool {
+        let ExprKind::Range(Some(start), _, Some(end)) = &range.kind else { return false };
+        products(range) == 0 && self.has(start, variables) && self.has(end, variables)
+    }
+}
+
+/// Whether this is a range that ends at a small literal, so that the optimiser will unroll a loop over it.
+pub fn is_unrolled(range: &Expr) -> bool {
+    let ExprKind::Range(Some(_), _, Some(end)) = &range.kind else { return false };
+    matches!(&end.kind, ExprKind::Literal(syn::Lit::Int(end)) if end.base10_parse::<u8>().is_ok_and(|it| it <= 8))
 }
 
 /// Whether a loop is likely to be short, or its variable to index an array that is in registers.

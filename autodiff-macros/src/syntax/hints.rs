@@ -103,7 +103,8 @@ pub fn makes_iterator(name: &str) -> bool {
     selects_items(name)
         || guess(name.starts_with("chunks") || name.starts_with("rchunks"))
         || among(
-            "iter iter_mut windows zip chain enumerate copied cloned map filter_map flat_map values",
+            "iter iter_mut into_iter windows zip chain enumerate copied cloned map map_while scan filter_map flat_map \
+             flatten values",
             name,
         )
 }

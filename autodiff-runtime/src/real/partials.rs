@@ -3,7 +3,7 @@
 //! Each takes the arguments and the result, and serves both modes and both precisions. The forms avoid
 //! needless overflow and cancellation, and the convention at each kink stands beside it.
 
-use super::scale;
+use super::{rarely, scale};
 use std::f64::consts::{LN_2, LN_10, PI};
 
 macro_rules! table {
@@ -133,13 +133,11 @@ fn sign(x: f64) -> f64 {
 /// The share of `this` in a `max` or `min`: half at a tie, and all if only the other side is NaN.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn share(wins: bool, this: f64, other: f64) -> f64 {
-    if wins {
-        1.0
-    } else if this == other {
-        0.5
-    } else {
-        step(other.is_nan() && !this.is_nan())
+    if this != other && !this.is_nan() && !other.is_nan() {
+        return step(wins);
     }
+    rarely();
+    if this == other { 0.5 } else { step(!this.is_nan()) }
 }
 
 /// `x / length`, where `length = hypot(x, y)` may have overflowed; 0 at the origin.

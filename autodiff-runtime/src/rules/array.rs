@@ -14,6 +14,7 @@ fn each<T, R: Deref<Target = T>, const N: usize>(place: Place<[T; N]>, reference
 
 #[rules(Sized)]
 impl<T, const N: usize> ArrayRules<T, N> for [T; N] {
+    #[autodiff_macros::flattened]
     fn map<F: FnMut(T) -> U, U>(this: Dual<Self>, mut f: Dual<F>) -> Dual<[U; N]> {
         let (slot, mut values) = (this.slot(), this.value.into_iter());
         join_array(|i| {

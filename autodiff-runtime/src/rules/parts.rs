@@ -1,7 +1,9 @@
 //! Putting duals together and taking them apart, for the rules of std's containers.
 
+use super::iterator::chain::Filling;
 use crate::shadow::closure::{call, consult, pass_callable};
 use crate::shadow::project::assemble;
+use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Shadow, Slot};
 use std::mem::offset_of;
 
@@ -12,7 +14,7 @@ pub fn unit() -> Dual<()> {
 }
 
 /// A variant of an enum that has `payload` as its one field.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 pub fn wrap<T, W>(payload: Dual<T>, variant: impl FnOnce(T) -> W) -> Dual<W> {
     assemble(variant(payload.value), |place| place.field(0).store(payload.shadow))
 }
@@ -23,12 +25,12 @@ pub fn payload<T, W>(value: T, shadow: Shadow<W>) -> Dual<T> {
     Dual { value, shadow: Slot::new(shadow).place().field(0).load() }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 pub fn join_option<T>(option: Option<Dual<T>>) -> Dual<Option<T>> {
     option.map_or(Dual::constant(None), |some| wrap(some, Some))
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 pub fn split_option<T>(option: Dual<Option<T>>) -> Option<Dual<T>> {
     option.value.map(|some| payload(some, option.shadow))
 }
@@ -49,7 +51,7 @@ pub fn split_result<T, E>(result: Dual<Result<T, E>>) -> Result<Dual<T>, Dual<E>
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 pub fn join_pair<A, B>(a: Dual<A>, b: Dual<B>) -> Dual<(A, B)> {
     assemble((a.value, b.value), |pair| {
         pair.field(offset_of!((A, B), 0)).store(a.shadow);
@@ -67,13 +69,12 @@ pub fn split_pair<A, B>(pair: Dual<(A, B)>) -> (Dual<A>, Dual<B>) {
 /// The array of what `element` returns for each index in turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn join_array<T, const N: usize>(mut element: impl FnMut(usize) -> Dual<T>) -> Dual<[T; N]> {
-    let slot = Slot::<[T; N]>::zero();
-    let value = std::array::from_fn(|i| {
-        let Dual { value, shadow } = element(i);
-        slot.place_mut().unsize().element(i).store(shadow);
-        value
-    });
-    Dual { value, shadow: slot.get() }
+    let (mut room, slot) = Filling::<T, N>::room(Tag, Tag);
+    let mut values = Filling::new(&mut room);
+    for i in 0..N {
+        slot.place_mut().unsize().element(i).store(values.push(element(i)));
+    }
+    slot.with(values.finish())
 }
 
 /// `&*reference`.
@@ -104,35 +105,35 @@ pub fn again<F>(function: &mut Dual<F>) -> Dual<&mut F> {
 }
 
 /// `function()`.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn produce<R>(function: Dual<impl FnOnce() -> R>) -> Dual<R> {
     call::<_, (), R>(&function.shadow, (), |()| (function.value)())
 }
 
 /// `function(argument)`.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn apply<A, R>(function: Dual<impl FnOnce(A) -> R>, argument: Dual<A>) -> Dual<R> {
     call::<_, (A,), R>(&function.shadow, (argument,), |(argument,)| (function.value)(argument))
 }
 
 /// `function(a, b)`.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn apply_both<A, B, R>(function: Dual<impl FnOnce(A, B) -> R>, a: Dual<A>, b: Dual<B>) -> Dual<R> {
     call::<_, (A, B), R>(&function.shadow, (a, b), |(a, b)| (function.value)(a, b))
 }
 
 /// `function(argument)`, for a predicate or a key: only the value of its result is used.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn ask<A, R>(function: Dual<impl FnOnce(A) -> R>, argument: Dual<A>) -> R {
     consult::<_, (A,), R>(&function.shadow, (argument,), |(argument,)| (function.value)(argument))
 }
 
 /// `function(a, b)`, for a comparator.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn compare<A, R>(function: Dual<impl FnOnce(A, A) -> R>, a: Dual<A>, b: Dual<A>) -> R {
     consult::<_, (A, A), R>(&function.shadow, (a, b), |(a, b)| (function.value)(a, b))

@@ -16,7 +16,7 @@ use crate::tape::run;
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ops::Deref;
-use std::ptr::null_mut;
+use std::ptr::{NonNull, null_mut};
 
 /// An entry points to itself, so it is its own referent at any depth of `&`, `Box` or `dyn`.
 #[repr(C)]
@@ -73,6 +73,7 @@ pub trait Arguments: Sized {
     type Shadows;
     type Duals;
     fn zeros() -> Self::Shadows;
+    fn by_words(shadows: &Self::Shadows) -> Self::Shadows;
     fn are_zero(shadows: &Self::Shadows) -> bool;
     fn are_constant(duals: &Self::Duals) -> bool;
     fn split(duals: Self::Duals) -> (Self, Self::Shadows);
@@ -92,6 +93,10 @@ macro_rules! arguments {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn zeros() -> Self::Shadows {
                 ($(Shadow::<$name>::zero(),)*)
+            }
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn by_words(shadows: &Self::Shadows) -> Self::Shadows {
+                ($(shadows.$position.by_words(),)*)
             }
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn are_zero(shadows: &Self::Shadows) -> bool {
@@ -120,12 +125,10 @@ crate::for_arguments!(arguments);
 
 thread_local! {
     /// The frame of the closure that is being called, and its signature.
-    static POSTED: Cell<Posted> = const { Cell::new(NOTHING_POSTED) };
+    static POSTED: Cell<Posted> = const { Cell::new(None) };
 }
 
-type Posted = (*mut u8, fn() -> TypeId);
-
-const NOTHING_POSTED: Posted = (null_mut(), TypeId::of::<()>);
+type Posted = Option<(NonNull<u8>, TypeId)>;
 
 /// Keeps a frame that was not collected from outliving its call.
 struct Withdrawal;
@@ -133,12 +136,13 @@ struct Withdrawal;
 impl Drop for Withdrawal {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
-        POSTED.with(|posted| posted.set(NOTHING_POSTED));
+        POSTED.with(|posted| posted.set(None));
     }
 }
 
 struct Frame<A: Arguments, R> {
-    arguments: Option<A::Shadows>,
+    arguments: A::Shadows,
+    is_collected: bool,
     result: Shadow<R>,
 }
 
@@ -161,16 +165,20 @@ impl Ticket {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<A: Arguments, R>(&self, _: Tag<A>) -> (Visit<A, R>, A::Shadows) {
         // Taken first, so that a panic leaves no frame posted.
-        let (frame, signature) = POSTED.replace(NOTHING_POSTED);
-        let frame =
-            if signature() == typeid::of::<(A, R)>() { frame.cast::<Frame<A, R>>() } else { null_mut() };
+        let frame = match POSTED.with(Cell::take) {
+            Some((frame, signature)) if signature == typeid::of::<(A, R)>() => {
+                frame.cast::<Frame<A, R>>().as_ptr()
+            }
+            _ => null_mut(),
+        };
         assert!(
             std::ptr::from_ref(self).addr() == run::id() + 1,
             "a differentiated closure was called outside the derivative that made it"
         );
         // SAFETY: a posted frame is that of a call in progress, and this one has this closure's signature.
-        let posted = unsafe { frame.as_mut() }.and_then(|frame| frame.arguments.take());
-        (Visit(frame), posted.unwrap_or_else(A::zeros))
+        let Some(posted) = (unsafe { frame.as_mut() }) else { return (Visit(frame), A::zeros()) };
+        posted.is_collected = true;
+        (Visit(frame), A::by_words(&posted.arguments))
     }
 }
 
@@ -179,7 +187,7 @@ impl<A: Arguments, R> Visit<A, R> {
     pub fn leave(&self, result: Dual<R>) -> R {
         // SAFETY: the caller keeps the frame until the closure returns.
         if let Some(frame) = unsafe { self.0.as_mut() } {
-            frame.result = result.shadow;
+            frame.result = result.shadow.by_words();
         }
         result.value
     }
@@ -333,7 +341,7 @@ pub(crate) fn may_write_captures<F>(shadow: &Shadow<F>) -> bool {
 }
 
 /// Calls the callable that has this shadow; `invoke` does nothing but call it.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[autodiff_macros::flattened]
 #[track_caller]
 pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> Dual<R> {
     let entry = Entry::of(shadow);
@@ -350,16 +358,18 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
         }
         return Dual::constant(invoke(values));
     }
-    let mut frame = Frame::<A, R> { arguments: Some(shadows), result: Shadow::zero() };
-    POSTED.with(|posted| posted.set(((&raw mut frame).cast(), typeid::of::<(A, R)>)));
+    let mut frame =
+        Frame::<A, R> { arguments: A::by_words(&shadows), is_collected: false, result: Shadow::zero() };
+    let post = Some((NonNull::from(&mut frame).cast(), typeid::of::<(A, R)>()));
+    POSTED.with(|posted| posted.set(post));
     let value = {
         let _withdrawal = Withdrawal;
         invoke(values)
     };
-    if frame.arguments.is_some() {
+    if !frame.is_collected {
         not_differentiated(std::any::type_name::<F>());
     }
-    Dual { value, shadow: frame.result }
+    Dual { value, shadow: frame.result.by_words() }
 }
 
 /// Calls a predicate, comparator or key function, whose result is used only as a primal.
@@ -372,18 +382,6 @@ pub fn consult<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: 
         Some(_) => call(shadow, duals, invoke).value,
         None => invoke(A::split(duals).0),
     }
-}
-
-/// `call`, with the types of the parameters told in advance.
-#[cfg_attr(not(debug_assertions), inline(always))]
-#[track_caller]
-pub fn call_as<F, A: Arguments, R>(
-    _: Tag<A>,
-    shadow: &Shadow<F>,
-    duals: A::Duals,
-    invoke: impl FnOnce(A) -> R,
-) -> Dual<R> {
-    call(shadow, duals, invoke)
 }
 
 /// Fixes the tag to be exactly the types of a function's parameters, from which a closure that is passed
@@ -427,7 +425,7 @@ impl<F: Clone> Clone for Callback<F> {
 
 impl<F> Callback<F> {
     /// Calls it with a tuple of duals.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::flattened]
     #[track_caller]
     pub fn call<A: Arguments, R>(&mut self, duals: A::Duals) -> Dual<R>
     where
@@ -437,7 +435,7 @@ impl<F> Callback<F> {
     }
 
     /// As [`consult`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::flattened]
     #[track_caller]
     pub fn decide<A: Arguments, R>(&mut self, duals: A::Duals) -> R
     where

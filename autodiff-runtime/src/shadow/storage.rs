@@ -73,6 +73,19 @@ impl<T> Shadow<T> {
         shadow
     }
 
+    /// [`Self::duplicate`], for one that has just been written. A load waits long for a store that is narrower.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn by_words(&self) -> Self {
+        let (mut copy, words) = (Self::zero(), size_of::<Self>() / size_of::<usize>());
+        if words > 8 {
+            return self.duplicate();
+        }
+        for i in 0..words {
+            copy.set_word(i, self.word::<*const u8>(i));
+        }
+        copy
+    }
+
     /// Whether this holds no tangent and no pointer to one.
     #[inline]
     pub fn is_zero(&self) -> bool {

@@ -504,7 +504,7 @@ where
             take::<Inline<R>, R>(&self.operands.1.shadow, way);
             convert(self.invoke::<0b11>(way), (Tag::<Inline<Out>>, Tag::<Slots>), way)
         };
-        activate(forward, |back| {
+        activate::<true, _, _>(forward, |back| {
             let mut result = Adjoint::zero(Tag);
             back.spill(&mut result);
             let (a, (b, ())) = Steps::<M, L, R, Out, 0b11>::pull(back, &result);

@@ -2,6 +2,7 @@
 
 use super::kind::{Adjoint, Count, Kind, Kinds, Slots};
 use super::{Back, Way};
+use crate::resolve::gate::Unneeded;
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place};
@@ -14,6 +15,9 @@ pub trait Invocation: Sized {
 
     /// It is an assigning operator, whose first operand and outcome are the values in its place.
     const IS_IN_PLACE: bool = false;
+
+    /// It runs as it is made, and so may start activations.
+    const IS_EAGER: bool = false;
 
     #[track_caller]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<Self::Out>;
@@ -51,9 +55,25 @@ impl<T> Invocation for Dual<T> {
     type Operands = Slots;
     type Outcome = Slots;
 
+    const IS_EAGER: bool = true;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, _: Way) -> Self {
         self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<const VARYING: u64>(_: &mut Back, _: &Adjoint<Slots>) {}
+}
+
+/// It stands for a call that runs as written.
+impl Invocation for Unneeded {
+    type Out = ();
+    type Operands = Slots;
+    type Outcome = Slots;
+
+    fn invoke<const VARYING: u64>(self, _: Way) -> Dual<()> {
+        Dual::constant(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

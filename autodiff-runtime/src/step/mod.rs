@@ -15,6 +15,7 @@ mod invocation;
 mod kind;
 #[cfg(any(feature = "rand", feature = "statrs"))]
 pub mod linear;
+mod loan;
 mod pair;
 mod primitive;
 mod route;
@@ -31,6 +32,7 @@ pub use kind::{
     Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,
     Slots, ZERO, tie,
 };
+pub use loan::{call_as, invoke_lent, last_operand};
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};

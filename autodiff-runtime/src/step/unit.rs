@@ -12,8 +12,8 @@ use crate::resolve::witness::table::is_any_replaced;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
 use crate::shadow::tag::Tag;
-use crate::tape::Sweep;
-use crate::tape::records::{Activation, Frame};
+use crate::tape::activation::{Activation, lender};
+use crate::tape::records::Frame;
 use crate::tape::run::{Mode, has_steps, is_recording, is_watched};
 
 /// What goes into a unit, or comes out of it.
@@ -148,31 +148,54 @@ where
         (Self::run(arguments, Way::Reverse(&cursor)), cursor)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::flattened]
     fn backward_inline(back: &mut Back, result: &Adjoint<K>) -> L::Adjoints {
-        back.with_care(
-            false,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |back| Self::run_back(back, result),
-        )
+        back.with_care(false, |back| Self::run_back(back, result))
     }
 
     /// A call in reverse mode from code whose values all have slots.
     #[inline]
     fn activated(arguments: A) -> Dual<R> {
+        Self::activated_inline(arguments)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn activated_inline(arguments: A) -> Dual<R> {
         let (activation, cursor) = Activation::start();
         let unit = Self { arguments: arguments.taken(&cursor), _types: Tag };
         let result = unit.invoke::<0>(Way::Reverse(&cursor));
         let result = convert(result, (Tag::<K>, Tag::<Slots>), Way::Reverse(&cursor));
-        activation.finish(cursor, |sweep| {
-            sweep.enter(|back| {
+        activation.finish(cursor, |frame, len, is_careful| {
+            let reverse = |back: &mut Back| {
                 let mut result = Adjoint::zero(Tag);
                 back.spill(&mut result);
                 let adjoints = Self::pull::<0>(back, &result);
                 A::pull_taken(back, adjoints);
-            });
+            };
+            frame.resume(len, is_careful, reverse).1
         });
         result
+    }
+
+    /// The same in forward mode.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn carried(self) -> Dual<R> {
+        convert(self.invoke::<0>(Way::Forward), (Tag::<K>, Tag::<Slots>), Way::Forward)
+    }
+
+    #[inline(never)]
+    fn completed(arguments: A) -> Dual<R> {
+        Self { arguments, _types: Tag }.complete()
+    }
+
+    /// [`Invocation::complete`], for a trait's method. Where that is inlined, the optimiser knows its lender.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn answer(self) -> Dual<R> {
+        match lender().filter(|_| IS_SMALL) {
+            Some(Mode::Forward) => self.carried(),
+            Some(Mode::Reverse) => late!(Self::activated_inline, _)(self.arguments),
+            None => Self::completed(self.arguments),
+        }
     }
 }
 
@@ -193,9 +216,7 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn complete(self) -> Dual<R> {
         match best_mode() {
-            Some(Mode::Forward) => {
-                convert(self.invoke::<0>(Way::Forward), (Tag::<K>, Tag::<Slots>), Way::Forward)
-            }
+            Some(Mode::Forward) => self.carried(),
             Some(Mode::Reverse) => apart!(Self::activated, _)(self.arguments),
             None => self.interpret(),
         }
@@ -284,25 +305,26 @@ impl<T, V, Later: Arguments<Rest>, First: Kind, Rest: Kinds> Arguments<(First, R
     }
 }
 
-/// Runs the body of a closure, whose arguments, captures and result all have slots.
+/// Runs the body of a closure, whose arguments, captures and result all have slots. One that is not worth a stack of
+/// its own is compiled only if it is lent one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn activate<R, Reverse: Copy + Fn(&mut Back)>(forward: impl FnOnce(Way) -> R, _: Reverse) -> R {
-    fn backward<const IS_CAREFUL: bool, Reverse: Copy + Fn(&mut Back)>(sweep: &mut Sweep) {
-        sweep.enter(|back| {
-            back.is_careful = IS_CAREFUL;
-            summon::<Reverse>()(back);
-        });
+pub fn activate<const IS_WORTHWHILE: bool, R, Reverse: Copy + Fn(&mut Back)>(
+    forward: impl FnOnce(Way) -> R,
+    _: Reverse,
+) -> R {
+    fn backward<const IS_CAREFUL: bool, Reverse: Copy + Fn(&mut Back)>(frame: &Frame, len: usize) -> usize {
+        frame.resume(len, IS_CAREFUL, summon::<Reverse>()).1
     }
-    match best_mode() {
+    match lender().or_else(best_mode) {
         Some(Mode::Forward) => return forward(Way::Forward),
-        Some(Mode::Reverse) => {}
-        None => return forward(Way::Dynamic),
+        Some(Mode::Reverse) if IS_WORTHWHILE || lender().is_some() => {}
+        _ => return forward(Way::Dynamic),
     }
     let (activation, cursor) = Activation::start();
     let result = forward(Way::Reverse(&cursor));
-    activation.finish(cursor, |sweep| match sweep.is_careful() {
-        true => backward::<true, Reverse>(sweep),
-        false => backward::<false, Reverse>(sweep),
+    activation.finish(cursor, |frame, len, is_careful| match is_careful {
+        true => backward::<true, Reverse>(frame, len),
+        false => backward::<false, Reverse>(frame, len),
     });
     result
 }

@@ -7,6 +7,7 @@
 //! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a whole loop nest,
 //! slice copy or custom rule, whose reverse is compiled code. A [`trace`] and a [`paired`] run record more.
 
+pub(crate) mod activation;
 pub(crate) mod apex;
 mod inputs;
 mod lane;
@@ -70,6 +71,7 @@ pub(crate) struct Tape {
     pub(crate) log: RefCell<Log>,
     pub(crate) inputs: RefCell<inputs::Inputs>,
     records: RefCell<records::Records>,
+    reverses: RefCell<Vec<activation::Reverse>>,
     deferred: RefCell<Vec<Deferred>>,
     /// How many of those may run twice in one pullback, unlike a user's.
     repeatable: Cell<usize>,
@@ -149,6 +151,10 @@ impl Tape {
         held.clear();
         self.nodes.get_mut().clear();
         self.records.get_mut().clear();
+        // A few are kept for the next run, which most likely has the same. Each activation looks through them.
+        if self.reverses.get_mut().len() > 4 {
+            self.reverses.get_mut().clear();
+        }
         self.deferred.get_mut().clear();
         self.repeatable.set(0);
         self.last_slot.set(0);

@@ -1,11 +1,12 @@
 //! The records of compiled code: stacks of plain numbers, which its reverse pops in the opposite order.
 //!
-//! An *activation* is a run of compiled code that other code has called, and is one step on the tape. Each depth of
-//! nested activations has a stack of its own, so that each can keep its [`Cursor`] in registers.
+//! Each depth of nested [activations](super::activation) has a stack of its own, unless one is lent, so that each can keep
+//! its [`Cursor`] in registers.
 //!
 //! Any other code that an activation calls records nodes and steps as usual, and [`interrupt`]s it. Its next use of a
 //! slot then leaves a *mark*, at which the reverse code stops to sweep them.
 
+use super::activation::Reverse;
 use super::{Sweep, Tape, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
@@ -28,7 +29,14 @@ struct Marks {
 
 /// Each activation writes its length, so those of two tasks share no cache line.
 #[repr(align(128))]
-pub(super) struct Stack(Vec<u8>);
+pub(super) struct Stack(Vec<u8>, Opening);
+
+/// What an activation found when it opened its stack.
+#[derive(Clone, Copy, Default)]
+struct Opening {
+    outer_marks: Marks,
+    len: usize,
+}
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -68,6 +76,20 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only a first value")]
+    pub(super) const NONE: Self = Self { next: Cell::new(std::ptr::null_mut()), room: Cell::new(0) };
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn address(&self) -> usize {
+        self.next.get().addr()
+    }
+
+    /// As [`Self::take`], from one that is restored before it is used again.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn peek(&self) -> Self {
+        Self { next: self.next.clone(), room: self.room.clone() }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(stack: &mut Vec<u8>) -> Self {
         let spare = stack.spare_capacity_mut();
@@ -213,7 +235,7 @@ impl Records {
 
     #[cold]
     fn deepen(&mut self) {
-        self.stacks.push(Stack(vec![0; FLOOR]));
+        self.stacks.push(Stack(vec![0; FLOOR], Opening::default()));
     }
 
     /// A panic that ends an activation leaves its operations without a reverse.
@@ -234,51 +256,33 @@ impl Records {
     }
 }
 
-/// A run of compiled code.
-pub(crate) struct Activation {
-    outer_marks: Marks,
-    /// The length of its stack before it.
-    start: usize,
-}
-
-impl Activation {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn start() -> (Self, Cursor) {
-        with_tape(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |tape| {
-                let records = &mut *tape.records.borrow_mut();
-                if records.stacks.len() == records.depth {
-                    records.deepen();
-                }
-                let (stack, marks) =
-                    (&mut records.stacks[records.depth].0, Marks { marked: tape.position(), boundary: 0 });
-                records.depth += 1;
-                IS_INTERRUPTED.with(|it| it.set(false));
-                (
-                    Self { outer_marks: std::mem::replace(&mut records.marks, marks), start: stack.len() },
-                    Cursor::of(stack),
-                )
-            },
-        )
-    }
-
-    /// Records it as a step, whose `reverse` starts with [`Sweep::enter`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn finish(self, cursor: Cursor, reverse: fn(&mut Sweep)) {
-        let Marks { marked: Position { nodes, steps }, boundary } = self.outer_marks;
-        finish(cursor.next.get(), reverse, self.start, nodes, steps, boundary);
-    }
-}
-
-/// It takes scalars, which stay in registers.
-fn finish(next: *mut u8, reverse: fn(&mut Sweep), start: usize, nodes: usize, steps: usize, boundary: usize) {
+/// The cursor of the next depth's stack.
+#[inline(never)]
+pub(super) fn open_stack() -> Cursor {
     with_tape(|tape| {
-        let mut records = tape.records.borrow_mut();
-        let len = records.mark(tape, next);
+        let records = &mut *tape.records.borrow_mut();
+        if records.stacks.len() == records.depth {
+            records.deepen();
+        }
+        let Stack(stack, opening) = &mut records.stacks[records.depth];
+        *opening = Opening { outer_marks: records.marks, len: stack.len() };
+        records.marks = Marks { marked: tape.position(), boundary: 0 };
+        records.depth += 1;
+        IS_INTERRUPTED.set(false);
+        Cursor::of(stack)
+    })
+}
+
+/// Records what that stack has gained as a step, whose reverse has this number.
+#[inline(never)]
+pub(super) fn close_stack(cursor: Cursor, reverse: u32) {
+    with_tape(|tape| {
+        let records = &mut *tape.records.borrow_mut();
+        let len = records.mark(tape, cursor.next.get());
         records.depth -= 1;
-        tape.step(&[records.depth, start, len, records.marks.boundary], reverse);
-        records.marks = Marks { marked: Position { nodes, steps }, boundary };
+        let opening = records.stacks[records.depth].1;
+        tape.step(&[records.depth, opening.len, len, records.marks.boundary, reverse as usize], Sweep::enter);
+        records.marks = opening.outer_marks;
     });
 }
 
@@ -296,20 +300,21 @@ pub(crate) struct Frame<'s> {
     records: &'s [u8],
     cells: &'s [Cell<f64>],
     boundary: Cell<usize>,
+    reverses: &'s [Reverse],
     /// From a boundary and a length of the stack, sweeps to the first mark before that length and gives its boundary.
     catch_up: &'s dyn Fn(usize, usize) -> usize,
     run_step: &'s dyn Fn(),
 }
 
 impl Sweep<'_> {
-    /// Runs the `reverse` of an activation, and what other code recorded meanwhile.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn enter(&mut self, reverse: impl FnOnce(&mut Back)) {
-        let [depth, start, len, boundary] = self.words();
-        let ((), len, boundary) = self.run_back(depth, len, boundary, reverse);
+    /// Runs the reverse of an activation, and what other code recorded meanwhile.
+    fn enter(sweep: &mut Sweep) {
+        let [depth, start, len, boundary, reverse] = sweep.words();
+        let ((), len, boundary) =
+            sweep.run_back(depth, len, boundary, |back| back.run_activation(reverse as u32));
         assert!(len == start, "compiled code pops all that it pushed");
         if boundary != 0 {
-            self.catch_up(boundary, 0);
+            sweep.catch_up(boundary, 0);
         }
     }
 
@@ -323,11 +328,17 @@ impl Sweep<'_> {
         reverse: impl FnOnce(&mut Back) -> R,
     ) -> (R, usize, usize) {
         let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
-        let sweep = std::cell::RefCell::new(self);
+        let (reverses, sweep) = (self.reverses, std::cell::RefCell::new(self));
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
         let run_step = || sweep.borrow_mut().run_step();
-        let frame =
-            Frame { records, cells, boundary: Cell::new(boundary), catch_up: &catch_up, run_step: &run_step };
+        let frame = Frame {
+            records,
+            cells,
+            boundary: Cell::new(boundary),
+            reverses,
+            catch_up: &catch_up,
+            run_step: &run_step,
+        };
         let (result, len) = frame.resume(len, is_careful, reverse);
         (result, len, frame.boundary.get())
     }
@@ -419,7 +430,14 @@ impl<'s> Back<'s> {
         result
     }
 
-    /// The same, for code that is inlined. Its copy says for certain whether it is careful.
+    /// Runs the reverse that has this number.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run_activation(&mut self, number: u32) {
+        let is_careful = self.is_careful;
+        self.call(|frame, len| ((), frame.reverses[number as usize - 1](frame, len, is_careful)));
+    }
+
+    /// As [`Self::call`], for code that is inlined. Its copy says for certain whether it is careful.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn with_care<R>(&mut self, is_careful: bool, reverse: impl FnOnce(&mut Self) -> R) -> R {
         let mut copy = Self { is_careful, ..*self };

@@ -3,6 +3,7 @@
 //! Derivatives find it here and not in a parameter, so that closures and iterators capture no lifetime
 //! that the user's did not.
 
+use super::activation::Loan;
 use super::{Cursor, Detail, Tape};
 use bumpalo::Bump;
 use std::cell::{Cell, RefCell, UnsafeCell};
@@ -244,6 +245,7 @@ pub(crate) struct Running {
     lease: Lease,
     outer: Current,
     outer_cursor: Cursor,
+    outer_loan: Loan,
 }
 
 impl Running {
@@ -286,7 +288,7 @@ impl Running {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(lease: Lease, trace: Option<Detail>, id: usize, flags: usize) -> Self {
         let outer = CURRENT.with(|current| current.replace(Current { workspace: &*lease, id, flags }));
-        Self { outer_cursor: lease.tape.open(trace), lease, outer }
+        Self { outer_cursor: lease.tape.open(trace), lease, outer, outer_loan: Loan::suspend() }
     }
 
     /// Ends the run, and keeps what it recorded.
@@ -301,6 +303,7 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.lease.tape.close(&self.outer_cursor);
         CURRENT.with(|current| current.set(self.outer));
+        self.outer_loan.resume();
         // The outer run may have had something to mark.
         super::records::interrupt();
     }

@@ -1,5 +1,6 @@
 //! The reverse sweep. It only reads the tape, so a pullback can be called again.
 
+use super::activation::Reverse;
 use super::records::{Position, Stack};
 use super::waypoint::Rest;
 use super::{Deferred, Node, Step, Tape};
@@ -18,6 +19,7 @@ pub struct Sweep<'t> {
     nodes: &'t [Node],
     steps: &'t [Step],
     pub(super) stacks: &'t [Stack],
+    pub(super) reverses: &'t [Reverse],
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],
@@ -82,7 +84,7 @@ impl Tape {
         use_it: impl FnOnce(&mut Sweep),
     ) {
         let (log, deferred, inputs) = (self.log.borrow(), self.deferred.borrow(), self.inputs.borrow());
-        let (nodes, records) = (self.nodes.borrow(), self.records.borrow());
+        let (nodes, records, reverses) = (self.nodes.borrow(), self.records.borrow(), self.reverses.borrow());
         let (adjoints, changes) = memory.split_at(self.slot_count());
         use_it(&mut Sweep {
             adjoints,
@@ -91,6 +93,7 @@ impl Tape {
             nodes: &nodes,
             steps: &log.steps,
             stacks: &records.stacks,
+            reverses: &reverses,
             words: &log.words,
             reals: &log.reals,
             held: &log.held,

@@ -76,7 +76,29 @@ fn returns_and_moves(x: f64, y: f64) -> f64 {
     consumed(clipped(x))
 }
 
+#[differentiable]
+fn steps_and_branches(x: f64, y: f64) -> f64 {
+    let ramp = |t: f64| {
+        let x = t * x;
+        let t: f64 = x + y;
+        if t > 1.5 { x * t } else { t.sin() }
+    };
+    ramp(ramp(y)) * x
+}
+
+#[test]
+fn literals_in_branches_have_one_type() {
+    #[differentiable]
+    fn stepped(x: f64) -> f64 {
+        let step = |t: f64| if t > 0.0 { 0.1 } else { 0.3 };
+        let _narrow: f32 = step(x);
+        x * step(x) as f64
+    }
+    assert_eq!(gradient!(stepped, 1.0), f64::from(0.1_f32));
+}
+
 cases! {
+    steps_and_branches
     called_in_arguments_and_loops
     arguments_named_like_parameters
     capture_is_shadowed

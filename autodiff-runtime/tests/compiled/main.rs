@@ -29,9 +29,11 @@ macro_rules! cases {
     };
 }
 
+mod arrays;
 mod chains;
 mod closures;
 mod exits;
+mod loans;
 mod plane;
 mod registers;
 mod replay;

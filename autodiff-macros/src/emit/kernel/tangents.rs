@@ -129,7 +129,11 @@ impl Tangents<'_, '_> {
                         quote!(#result.push(#item);),
                         quote!(),
                     ],
-                    false => [quote!(let mut #result = 0.0_f64;), quote!(#result += #item;), quote!()],
+                    false => [
+                        quote!(let mut #result = 0.0_f64;),
+                        quote!(#result += #item;),
+                        quote!(#rt::kernel::settle(&mut #result);),
+                    ],
                 }
             }
             LoopForm::Fold { accumulators, tuple, .. } => {
@@ -140,7 +144,7 @@ impl Tangents<'_, '_> {
                 [
                     quote!(#(#carried = 0.0;)*),
                     quote!((#(#carried,)*) = (#(#next,)*);),
-                    quote!(let #result = #last;),
+                    quote!(#(#rt::kernel::settle(&mut #carried);)* let #result = #last;),
                 ]
             }
         }

@@ -8,6 +8,7 @@ use super::views::{Item, is_followed};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Let, LocalId, Statement};
+use crate::optimise::replay::is_unrolled;
 use crate::syntax::known;
 use crate::syntax::spelling::last_name;
 use std::collections::{BTreeMap, HashMap};
@@ -47,7 +48,27 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
     let Builder { variables, mut arrays, accesses, saves, has_length, needs_iterations, .. } = builder;
     arrays.iter_mut().zip(written).for_each(|(array, is_written)| array.is_written = is_written);
     let has_work = !variables.is_empty() || arrays.iter().any(|array| array.varies);
-    has_work.then_some(Kernel { nest, variables, arrays, accesses, saves, has_length, needs_iterations })
+    (has_work && !is_short(&nest)).then_some(Kernel {
+        nest,
+        variables,
+        arrays,
+        accesses,
+        saves,
+        has_length,
+        needs_iterations,
+    })
+}
+
+/// Whether every loop of a nest is unrolled. Its arrays are then best left in registers.
+fn is_short(nest: &Loop) -> bool {
+    fn are_short(operations: &[Operation]) -> bool {
+        operations.iter().all(|operation| match operation {
+            Operation::Loop(_, inner) => is_short(inner),
+            Operation::If { branches, .. } => branches.iter().all(|branch| are_short(&branch.body)),
+            _ => true,
+        })
+    }
+    is_unrolled(nest.source) && are_short(&nest.body)
 }
 
 pub(super) struct Builder<'e> {

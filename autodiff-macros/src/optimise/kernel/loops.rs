@@ -26,7 +26,7 @@ impl<'e> Builder<'e> {
         let build = |this: &mut Self| match consumer {
             Consumer::ForEach => this.tail(&closure.body, false).map(|_| LoopForm::ForEach(closure)),
             Consumer::Fold(initial) if !this.varies(initial) => this.fold(initial, closure, is_root),
-            Consumer::Fold(_) => None,
+            Consumer::Fold(_) | Consumer::Product => None,
             Consumer::Collect if !is_root => None,
             Consumer::Sum | Consumer::Collect => Some(LoopForm::Map {
                 map: call.receiver()?,

@@ -112,7 +112,7 @@ impl<Mode, const IS_ALIKE: bool> Default for Needed<Mode, IS_ALIKE> {
 impl Unneeded {
     /// The gates for a receiver that is borrowed, borrowed mutably, and passed by value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gates(self, _form: Tag<Missing>, _call: Tag<Dual<()>>) -> (Shut, Shut, Shut) {
+    pub fn gates(self, _form: Tag<Missing>, _call: Tag<Self>) -> (Shut, Shut, Shut) {
         (Shut, Shut, Shut)
     }
 

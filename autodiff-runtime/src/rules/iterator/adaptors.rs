@@ -4,7 +4,7 @@ use super::held::Held;
 use super::parameter::{Duals, Variation, items, tracked};
 use super::peekable::Peekable;
 use super::source::IntoSource;
-use super::stage::{FilterMap, Map, MapWhile, Stage};
+use super::stage::{FilterMap, Map, MapWhile, Stage, Zip};
 use super::tracked::{Tracked, track, track_indexed};
 use crate::Differentiable;
 use crate::rules::clone::cloned;
@@ -13,7 +13,7 @@ use crate::shadow::Dual;
 use crate::shadow::closure::Callback;
 use crate::shadow::parameter::Items;
 use autodiff_macros::rules;
-use std::iter::{Chain, Cycle, Enumerate, Flatten, Fuse, Rev, Skip, StepBy, Take, Zip};
+use std::iter::{Chain, Cycle, Enumerate, Flatten, Fuse, Rev, Skip, StepBy, Take};
 
 /// The result of an adaptor.
 type Adapted<I> = Dual<Tracked<I>>;
@@ -189,7 +189,7 @@ impl<I: Iterator, V: Variation<Self>> AdaptorRules<V> for I {
     }
 }
 
-pub(super) type Zipped<A, B> = Map<Zip<Take<A>, B>, Pair>;
+pub(super) type Zipped<A, B> = Map<Zip<A, B>, Pair>;
 
 /// Where std indexes both sides, it takes no item from the first that the second has no partner for.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -198,7 +198,7 @@ pub(super) fn zipped<A: IntoIterator, B: IntoIterator, V: Variation<A>, W: Varia
     second: Duals<B, W>,
 ) -> Zipped<Duals<A, V>, Duals<B, W>> {
     let most = if first.is_indexed() && second.is_indexed() { second.size_hint().0 } else { usize::MAX };
-    Map(first.take(most).zip(second), Pair)
+    Map(Zip { first, second, most }, Pair)
 }
 type Flattened<I> = Flatten<Map<I, Open>>;
 type FlatMap<I, F> = Flattened<Map<I, Callback<F>>>;

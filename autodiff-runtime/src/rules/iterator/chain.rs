@@ -6,8 +6,7 @@
 use super::collect::Growth;
 use super::parameter::Duals;
 use super::source::Source;
-use crate::Scalar;
-use crate::rules::operators::{Binary, op};
+use crate::rules::operators::Binary;
 use crate::shadow::closure::Callable;
 use crate::shadow::place::Access;
 use crate::shadow::tag::{Tag, is_float, same_type};
@@ -49,7 +48,7 @@ impl Open {
     /// Whether the items are floats of the type `Out`, or references to them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn has_terms<I: Source, Out>(&self, _: &Dual<I>, sum: Tag<Out>) -> bool {
-        Sum::fits(Tag::<I::Item>, sum)
+        Accumulator::fits(Tag::<I::Item>, sum)
             || (is_float::<Out>() && typeid::of::<I::Item>() == typeid::of::<&Out>())
     }
 
@@ -120,21 +119,21 @@ unsafe fn recast<From, To>(dual: Dual<From>) -> Dual<To> {
     unsafe { std::mem::transmute_copy(&ManuallyDrop::new(dual)) }
 }
 
-/// A sum of floats of type `T`, which is in registers.
-pub struct Sum<T> {
+/// A sum or a product of floats of type `T`, which is in registers.
+pub struct Accumulator<T> {
     wide: Dual<f64>,
     narrow: Dual<f32>,
     _term: Tag<T>,
 }
 
-impl<T> Sum<T> {
+impl<T> Accumulator<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fits<Out>(_: Tag<T>, _: Tag<Out>) -> bool {
         is_float::<T>() && typeid::of::<T>() == typeid::of::<Out>()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(_term: Tag<T>) -> Self {
+    pub fn sum(_term: Tag<T>) -> Self {
         Self {
             wide: Dual::constant([0.0; 0].iter().sum()),
             narrow: Dual::constant([0.0; 0].iter().sum()),
@@ -143,19 +142,31 @@ impl<T> Sum<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn add(&mut self, term: Dual<T>, way: Way) {
+    pub fn product(_term: Tag<T>) -> Self {
+        Self { wide: Dual::constant(1.0), narrow: Dual::constant(1.0), _term }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn combine<Op>(&mut self, term: Dual<T>, way: Way)
+    where
+        f32: Binary<Op, f32, f32>,
+        f64: Binary<Op, f64, f64>,
+    {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn add<F: Scalar, T>(total: &mut Dual<F>, term: Dual<T>, way: Way) {
+        fn combine<Op, F: Copy + Binary<Op, F, F>, T>(total: &mut Dual<F>, term: Dual<T>, way: Way) {
             // SAFETY: a float has no lifetimes.
             let term = unsafe { recast::<T, F>(term) };
-            *total = <F as Binary<op::Add, F, F>>::binary(Dual { ..*total }, term).invoke::<0b11>(way);
+            *total = F::binary(Dual { ..*total }, term).invoke::<0b11>(way);
         }
-        if same_type::<T, f32>() { add(&mut self.narrow, term, way) } else { add(&mut self.wide, term, way) }
+        match same_type::<T, f32>() {
+            true => combine::<Op, _, _>(&mut self.narrow, term, way),
+            false => combine::<Op, _, _>(&mut self.wide, term, way),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish<Out>(self, _: Tag<Out>) -> Dual<Out> {
-        // SAFETY: as in `add`.
+        // SAFETY: as in `combine`.
         unsafe { if same_type::<T, f32>() { recast(self.narrow) } else { recast(self.wide) } }
     }
 }
@@ -212,6 +223,9 @@ where
     Std: FnOnce(fn(usize) -> T) -> [T; N],
 {
 }
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn tie_lengths<T, U, const N: usize>(_: &[T; N], _: Tag<[U; N]>) {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {

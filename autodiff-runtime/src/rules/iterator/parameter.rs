@@ -121,7 +121,7 @@ impl<J: IntoSource> Dual<J> {
 impl<J: IntoIterator, V: Variation<J>> Iterator for Duals<J, V> {
     type Item = Dual<J::Item>;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::flattened]
     fn next(&mut self) -> Option<Self::Item> {
         self.cursor.take(&mut self.iterator, Advance::Front(0), |iterator| iterator.next())
     }
@@ -138,7 +138,7 @@ impl<J: IntoIterator, V: Variation<J>> Iterator for Duals<J, V> {
 }
 
 impl<J: IntoIterator<IntoIter: DoubleEndedIterator>, V: Variation<J>> DoubleEndedIterator for Duals<J, V> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::flattened]
     fn next_back(&mut self) -> Option<Self::Item> {
         self.cursor.take(&mut self.iterator, Advance::Back(0), |iterator| iterator.next_back())
     }

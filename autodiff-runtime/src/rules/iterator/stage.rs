@@ -65,7 +65,11 @@ impl<I: Iterator, S: Stage<I::Item, Output = Option<B>>, B> Iterator for FilterM
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<B> {
-        self.0.find_map(|item| self.1.apply(item))
+        loop {
+            if let Some(output) = self.1.apply(self.0.next()?) {
+                return Some(output);
+            }
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -100,3 +104,44 @@ impl<I: Iterator, S: Stage<I::Item, Output = Option<B>>, B> Iterator for MapWhil
         (0, self.0.size_hint().1)
     }
 }
+
+/// As `first.take(most).zip(second)`. The optimiser does not inline std's once a closure has been inlined into it.
+#[derive(Clone)]
+pub struct Zip<A, B> {
+    pub(super) first: A,
+    pub(super) second: B,
+    pub(super) most: usize,
+}
+
+impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
+    type Item = (A::Item, B::Item);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.most = self.most.checked_sub(1)?;
+        Some((self.first.next()?, self.second.next()?))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let ((first, first_most), (second, second_most)) = (self.first.size_hint(), self.second.size_hint());
+        let most = first_most.unwrap_or(usize::MAX).min(second_most.unwrap_or(usize::MAX));
+        (first.min(second).min(self.most), Some(most.min(self.most)))
+    }
+}
+
+impl<A, B> DoubleEndedIterator for Zip<A, B>
+where
+    A: DoubleEndedIterator + ExactSizeIterator,
+    B: DoubleEndedIterator + ExactSizeIterator,
+{
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let len = self.len();
+        let last = self.first.by_ref().take(self.most).zip(self.second.by_ref()).next_back();
+        self.most = len.saturating_sub(1);
+        last
+    }
+}
+
+impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for Zip<A, B> {}

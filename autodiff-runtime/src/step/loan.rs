@@ -1,0 +1,105 @@
+//! The calls to which compiled code [lends](crate::tape::activation) its stack.
+
+use super::invocation::Invocation;
+use super::kind::{Adjoint, Count};
+use super::{Back, Way};
+use crate::shadow::closure::{Arguments, call};
+use crate::shadow::tag::Tag;
+use crate::shadow::{Dual, Shadow};
+use crate::tape::activation::{lend, reclaim};
+
+impl Way<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lend(self) {
+        match self {
+            Self::Dynamic => {}
+            Self::Forward => lend(None),
+            Self::Reverse(cursor) => lend(Some(cursor)),
+        }
+    }
+
+    /// Ends the loan, once the call has given this `result`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn reclaim<T>(self, result: T) -> T {
+        match self {
+            Self::Dynamic => {}
+            Self::Forward => reclaim(None),
+            Self::Reverse(cursor) => reclaim(Some(cursor)),
+        }
+        result
+    }
+
+    /// An iterator that has the stack whenever it makes an item.
+    #[autodiff_macros::flattened]
+    pub fn lend_to<I: Iterator>(self, mut items: I) -> impl Iterator<Item = I::Item> {
+        let least = items.size_hint().0;
+        Lent(
+            move || {
+                self.lend();
+                self.reclaim(items.next())
+            },
+            least,
+        )
+    }
+}
+
+struct Lent<Next>(Next, usize);
+
+impl<Next: FnMut() -> Option<T>, T> Iterator for Lent<Next> {
+    type Item = T;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next(&mut self) -> Option<T> {
+        self.1 = self.1.saturating_sub(1);
+        self.0()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.1, None)
+    }
+}
+
+/// A call of a closure or a function value, with the types of its parameters told in advance.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn call_as<F, A: Arguments, R>(
+    _: Tag<A>,
+    shadow: &Shadow<F>,
+    duals: A::Duals,
+    invoke: impl FnOnce(A) -> R,
+    way: Way,
+) -> Dual<R> {
+    way.lend();
+    way.reclaim(call(shadow, duals, invoke))
+}
+
+/// The last operand of a call, after which the loan starts. A call that is not eager has no use for one.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn last_operand<T, C: Invocation>(operand: T, _: Tag<C>, way: Way) -> T {
+    if C::IS_EAGER {
+        way.lend();
+    }
+    operand
+}
+
+/// [`invoke`](super::invoke), for a call that had a [`last_operand`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn invoke_lent<const VARYING: u64, C: Invocation<Out = T>, T>(call: C, _: Tag<C>, way: Way) -> Dual<T> {
+    if C::IS_EAGER { way.reclaim(call) } else { call }.invoke::<VARYING>(way)
+}
+
+impl Back<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn invoke_lent<const VARYING: u64, N: Count, C: Invocation>(
+        &mut self,
+        call: Tag<C>,
+        result: &Adjoint<C::Outcome>,
+    ) -> N::Adjoints<C::Operands> {
+        if C::IS_EAGER {
+            self.reclaim();
+        }
+        self.invoke::<VARYING, N, C>(call, result)
+    }
+}
