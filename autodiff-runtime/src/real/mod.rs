@@ -15,7 +15,8 @@ pub fn scale(derivative: f64, partial: f64) -> f64 {
     let product = derivative * partial;
     if product.is_nan() {
         rarely();
-        if derivative == 0.0 || partial == 0.0 {
+        // Said this way, the whole test folds for a constant partial.
+        if partial == 0.0 || (derivative == 0.0 && !partial.is_finite()) {
             return 0.0;
         }
     }
