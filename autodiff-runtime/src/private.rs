@@ -170,9 +170,10 @@ pub use crate::rules::iterator::chain::{
     Accumulator, Collection, Filling, expect_from_fn, indices, signature_of, tie_lengths,
 };
 pub use crate::step::{
-    Adjoint, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate, adjoints,
-    arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret, invoke, invoke_lent,
-    last_operand, operand, outcome, retake, returning, rewind, route, route_within, spill, tie, turn, unit,
+    Adjoint, Borrower, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate,
+    adjoints, arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret, invoke,
+    invoke_lent, last_operand, operand, outcome, retake, returning, rewind, route, route_within, spill, tie,
+    turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

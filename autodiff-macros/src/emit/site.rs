@@ -108,8 +108,8 @@ impl Emitter<'_> {
         let is_own = |call: &Call| call.as_method().is_none_or(|(_, name)| !is_of_std(&name));
         let has_closure = !self.pending_closures(source).is_empty()
             || (self.varies(source) && source.as_call().is_some_and(is_own));
-        let (way, lends) = (self.way(), self.is_compiled() && has_closure);
-        (if lends { quote!(#way.lend_to(#items)) } else { items }, lends)
+        let (rt, way, lends) = (runtime_at(source.span), self.way(), self.is_compiled() && has_closure);
+        (if lends { quote!(#rt::Borrower(#items, #way)) } else { items }, lends)
     }
 
     /// Where the callee wants its next operand, which is this expression.

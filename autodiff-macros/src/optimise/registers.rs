@@ -54,35 +54,38 @@ pub fn may_be_flat(ty: &Type) -> bool {
 /// About how many operations on varying values this code has. A loop counts for more than any that is inlined, unless it is
 /// likely to go through a short array.
 fn weight(code: &Expr, facts: &Facts) -> usize {
+    let total = |parts: Vec<&Expr>| parts.into_iter().map(|part| weight(part, facts)).sum::<usize>();
+    if let Some((source, body)) = as_short_loop(code, facts) {
+        return total(Vec::from_iter(source)) + 3 * total(body);
+    }
     let is_varying = facts.activity.varies[code] || facts.activity.writes[code];
+    let own = match &code.kind {
+        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
+        ExprKind::Call(call) if is_varying => match call.as_method() {
+            Some((_, name)) if known::is_method_of_floats(&name) => 1,
+            _ => 3,
+        },
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
+        _ => 0,
+    };
+    own + total(code.children())
+}
+
+/// The source and the body of a loop over a constant range, or of a call that seems to fill an array.
+fn as_short_loop<'e>(code: &'e Expr, facts: &Facts) -> Option<(Option<&'e Expr>, Vec<&'e Expr>)> {
     let is_constant = |range: &Expr| {
         matches!(range.kind, ExprKind::Range(..))
             && range.children().iter().all(|end| matches!(end.kind, ExprKind::Literal(_) | ExprKind::Item(_)))
     };
-    let own = match &code.kind {
-        ExprKind::For(each) if is_constant(&each.source) => {
-            return 3 * each.body.children().into_iter().map(|part| weight(part, facts)).sum::<usize>();
-        }
-        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
-        ExprKind::Call(call) if is_varying => {
-            let is_of_array = |name| {
-                name == "map" && call.receiver().is_some_and(|it| is_constant(it) || it.base().is_some())
-            };
-            let is_unrolled = filling_of(call, &facts.types).is_some()
-                || call.as_method().is_some_and(|it| is_of_array(it.1));
-            match (call.arguments.as_slice(), call.as_method()) {
-                ([Expr { kind: ExprKind::Closure(closure), .. }], _) if is_unrolled => {
-                    return 3 * weight(&closure.body, facts)
-                        + call.receiver().map_or(0, |it| weight(it, facts));
-                }
-                (_, Some((_, name))) if known::is_method_of_floats(&name) => 1,
-                _ => 3,
-            }
-        }
-        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Assign { .. } => is_varying.into(),
-        _ => 0,
+    let call = match &code.kind {
+        ExprKind::For(each) => return is_constant(&each.source).then(|| (None, each.body.children())),
+        _ => code.as_call()?,
     };
-    own + code.children().into_iter().map(|part| weight(part, facts)).sum::<usize>()
+    let [Expr { kind: ExprKind::Closure(closure), .. }] = call.arguments.as_slice() else { return None };
+    let is_mapped =
+        |(source, name): (&Expr, String)| name == "map" && (is_constant(source) || source.base().is_some());
+    (filling_of(call, &facts.types).is_some() || call.as_method().is_some_and(is_mapped))
+        .then(|| (call.receiver(), vec![&*closure.body]))
 }
 
 /// Whether this code does more than move values, which takes no reverse.

@@ -10,7 +10,7 @@ use crate::tape::activation::{lend, reclaim};
 
 impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lend(self) {
+    fn lend(self) {
         match self {
             Self::Dynamic => {}
             Self::Forward => lend(None),
@@ -20,7 +20,7 @@ impl Way<'_> {
 
     /// Ends the loan, once the call has given this `result`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reclaim<T>(self, result: T) -> T {
+    fn reclaim<T>(self, result: T) -> T {
         match self {
             Self::Dynamic => {}
             Self::Forward => reclaim(None),
@@ -28,35 +28,23 @@ impl Way<'_> {
         }
         result
     }
-
-    /// An iterator that has the stack whenever it makes an item.
-    #[autodiff_macros::flattened]
-    pub fn lend_to<I: Iterator>(self, mut items: I) -> impl Iterator<Item = I::Item> {
-        let least = items.size_hint().0;
-        Lent(
-            move || {
-                self.lend();
-                self.reclaim(items.next())
-            },
-            least,
-        )
-    }
 }
 
-struct Lent<Next>(Next, usize);
+/// An iterator that has the stack whenever it makes an item.
+pub struct Borrower<'c, I>(pub I, pub Way<'c>);
 
-impl<Next: FnMut() -> Option<T>, T> Iterator for Lent<Next> {
-    type Item = T;
+impl<I: Iterator> Iterator for Borrower<'_, I> {
+    type Item = I::Item;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next(&mut self) -> Option<T> {
-        self.1 = self.1.saturating_sub(1);
-        self.0()
+    fn next(&mut self) -> Option<I::Item> {
+        self.1.lend();
+        self.1.reclaim(self.0.next())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.1, None)
+        self.0.size_hint()
     }
 }
 

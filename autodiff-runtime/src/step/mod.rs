@@ -32,7 +32,7 @@ pub use kind::{
     Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,
     Slots, ZERO, tie,
 };
-pub use loan::{call_as, invoke_lent, last_operand};
+pub use loan::{Borrower, call_as, invoke_lent, last_operand};
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};

@@ -25,7 +25,7 @@ pub mod saddle;
 pub mod stencil;
 
 use crate::case::{Builder, Case};
-use natural::{formula, ratings, rope, terrain, yields};
+use natural::{formula, oscillator, ratings, rope, terrain, yields};
 
 /// A workload at one size.
 pub struct Benchmark {
@@ -61,6 +61,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     standard("pendulum", || Builder::new(pendulum::Pendulum).build()),
     standard("dot n=10000", || Builder::new(dot::Dot { n: 10_000 }).iterated().build()),
     standard("rope n=5000", || Builder::new(rope::Rope { knots: 5000 }).build()),
+    standard("oscillator n=200", || Builder::new(oscillator::Oscillator { forces: 200 }).build()),
     standard("yields n=2000", || Builder::new(yields::Bonds { count: 2000 }).build()),
     standard("formula n=500", || Builder::new(formula::Fit::new(6, 500)).build()),
     standard("terrain 200x200", || Builder::new(terrain::Terrain { side: 200 }).build()),

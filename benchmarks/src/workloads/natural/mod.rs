@@ -1,6 +1,7 @@
-//! Programs in the shapes that everyday Rust has: structs with operators, `while`, enums, `Index` and iterators.
+//! Programs in the shapes that everyday Rust has: structs with operators, `while`, enums, `Index`, closures and iterators.
 
 pub mod formula;
+pub mod oscillator;
 pub mod ratings;
 pub mod rope;
 pub mod terrain;
@@ -19,6 +20,7 @@ mod tests {
     #[test]
     fn every_program_agrees_with_the_hand_gradient_and_that_with_differences() {
         check(formula::Fit::new(3, 5));
+        check(oscillator::Oscillator { forces: 3 });
         check(ratings::Ratings::new(3, 20));
         check(rope::Rope { knots: 4 });
         check(terrain::Terrain { side: 4 });
