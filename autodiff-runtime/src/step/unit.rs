@@ -191,7 +191,8 @@ where
     /// [`Invocation::complete`], for a trait's method. Where that is inlined, the optimiser knows its lender.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn answer(self) -> Dual<R> {
-        match lender().filter(|_| IS_SMALL) {
+        match lender() {
+            _ if !IS_SMALL => self.complete(),
             Some(Mode::Forward) => self.carried(),
             Some(Mode::Reverse) => late!(Self::activated_inline, _)(self.arguments),
             None => Self::completed(self.arguments),
