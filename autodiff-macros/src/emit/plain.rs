@@ -14,8 +14,10 @@ impl Emitter<'_> {
         let code = self.apart(expr, |this| this.primal(expr));
         match &expr.kind {
             ExprKind::Format { .. } if self.is_compiled() && expr.exits().is_empty() => {
-                let rt = names::private();
-                then(never_run(quote!(#rt::expect_no_exit(|| { loop {} #code; loop {} });)), code)
+                // The copy has tags of its own, as each closure in it has a type of its own.
+                let (rt, copy) =
+                    (names::private(), self.statement_scope(|this| this.erased(|this| this.primal(expr))));
+                then(never_run(quote!(#rt::expect_no_exit(|| { loop {} #copy; loop {} });)), code)
             }
             _ => code,
         }

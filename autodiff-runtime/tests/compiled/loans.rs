@@ -176,7 +176,15 @@ fn a_panic_in_a_callee_leaves_no_loan_behind() {
     assert_eq!((gradient!(checked, 1.0), jvp!(checked, 1.0 => 1.0).1), (8.0, 8.0));
 }
 
+#[differentiable]
+fn an_assertion_has_a_chain(x: f64, y: f64) -> f64 {
+    let (line, values) = (Line(x), [x, y]);
+    assert!(values.iter().map(|value| line.at(*value)).all(|height| height < 2.0));
+    line.at(values[1])
+}
+
 cases! {
+    an_assertion_has_a_chain
     generic_methods_on_elements_that_change objects_between_rules closures_that_call_closures
     iterators_that_skip_and_carry a_long_loop_is_fused_with_its_callees
 }
