@@ -261,7 +261,9 @@ impl Emitter<'_> {
             return assemble(quote!({ #body }));
         }
         let reclaim = is_lent.then(|| quote!(#back.reclaim();));
-        reclaim.iter().for_each(|reclaim| self.record(reclaim.clone()));
+        if let Some(reclaim) = &reclaim {
+            self.record(reclaim.clone());
+        }
         let iteration = quote!(#reclaim #back.expect(#ROOM); #reversed);
         let look = match fusible {
             Some(fusible) => self.fuse(fusible, &count, iteration),

@@ -5,6 +5,7 @@ use super::reverse::{Finished, Held, Reverse, adjoint_of, back, kind_of, way_nam
 use crate::ir::Expr;
 use crate::optimise::registers::{is_worth_compiling, likely_bytes};
 use crate::syntax::names;
+use crate::syntax::tokens::always_inline;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -17,7 +18,8 @@ pub struct Unit {
 }
 
 pub(super) fn inlined(closure: TokenStream) -> TokenStream {
-    quote!(#[cfg_attr(not(debug_assertions), inline(always))] #closure)
+    let always = always_inline();
+    quote!(#always #closure)
 }
 
 /// `(first, (second, end))`.

@@ -8,7 +8,7 @@ use crate::syntax::bounds::Bounds;
 use crate::syntax::function::Function;
 use crate::syntax::options::Options;
 use crate::syntax::spelling::mentions;
-use crate::syntax::tokens::{never_run, quiet};
+use crate::syntax::tokens::{always_inline, never_run, quiet};
 use crate::syntax::{Errors, known, names, surroundings};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -94,16 +94,17 @@ fn with_companion(
             quote!(AutodiffHandle(#phantom)),
         ),
     };
+    let always = always_inline();
     quote! {
         #quiet
         const _: () = {
             #declaration
             impl<#(#markers),*> #rt::Companion<AutodiffHandle<#(#markers),*>> for #rt::Key<#key> {
-                #[cfg_attr(not(debug_assertions), inline(always))]
+                #always
                 fn handle() -> AutodiffHandle<#(#markers),*> { #handle }
             }
             impl<#(#markers),*> AutodiffHandle<#(#markers),*> {
-                #[cfg_attr(not(debug_assertions), inline(always))]
+                #always
                 #visibility #safety fn derivative #generics(self, #callee: #rt::Callee, #duals: (#(#types,)*)) -> #output
                 #bounds
                 {

@@ -4,6 +4,7 @@ use super::std_traits::replace_self;
 use crate::ir::member_name;
 use crate::optimise::grids::Rows;
 use crate::syntax::names;
+use crate::syntax::tokens::always_inline;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -15,7 +16,7 @@ pub fn implement(
 ) -> (TokenStream, TokenStream) {
     let (rt, [this, place, may_vary, is_written, spacing]) =
         (names::private(), ["this", "place", "may_vary", "is_written", "spacing"].map(names::hygienic));
-    let always = quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
+    let always = always_inline();
     let (start, base) =
         (quote!(use #rt::methods::*; let #this = self;), quote!((&&#rt::kernel::Base(&#this.#elements))));
     let stride = replace_self(quote!(#stride), Some(&this), &quote!(Self::Output));

@@ -13,7 +13,7 @@ use crate::syntax::function::{Function, Home};
 use crate::syntax::options::{Options, has_mark, take_attribute};
 use crate::syntax::outline::Header;
 use crate::syntax::spelling::last_name;
-use crate::syntax::tokens::quiet;
+use crate::syntax::tokens::{always_inline, quiet};
 use crate::syntax::{Errors, names};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -307,8 +307,7 @@ impl<'f> Siblings<'f> {
         signature: &Signature,
         body: TokenStream,
     ) -> TokenStream {
-        // It only gathers its arguments, unless its body is short.
-        let inline = quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
+        let inline = always_inline();
         let (quiet, output) = (quiet(), self.output(signature));
         let (safety, bounds) = (&self.function.signature.safety, &generics.where_clause);
         quote!(#[doc(hidden)] #inline #quiet #visibility #safety fn #name #generics(#(#inputs),*) -> #output #bounds { #body })

@@ -16,7 +16,7 @@
 use crate::syntax::names::{self, private};
 use crate::syntax::spelling::mentions;
 use crate::syntax::spelling::{bare, named};
-use crate::syntax::tokens::unquoted;
+use crate::syntax::tokens::{always_inline, unquoted};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
@@ -182,10 +182,12 @@ pub fn flattened(mut function: syn::ItemFn) -> TokenStream {
     struct Closures;
     impl VisitMut for Closures {
         fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
-            closure.attrs.push(syn::parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+            let always = always_inline();
+            closure.attrs.push(syn::parse_quote!(#always));
             syn::visit_mut::visit_expr_closure_mut(self, closure);
         }
     }
     Closures.visit_item_fn_mut(&mut function);
-    quote!(#[cfg_attr(not(debug_assertions), inline(always))] #function)
+    let always = always_inline();
+    quote!(#always #function)
 }

@@ -7,7 +7,7 @@ use super::signature::{Bounding, Signature, derived_bounds};
 use crate::optimise::grids;
 use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{bare, last_arguments, last_name, mentions};
-use crate::syntax::tokens::{quiet, regrouped};
+use crate::syntax::tokens::{always_inline, quiet, regrouped};
 use crate::syntax::{Errors, names};
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -117,10 +117,8 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         quote!(#rt::Dual),
         signature.names.get(1),
     );
-    let (always, opaque) = (
-        quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
-        quote_spanned!(proc_macro2::Span::mixed_site()=> impl #rt::Invocation),
-    );
+    let (always, opaque) =
+        (always_inline(), quote_spanned!(proc_macro2::Span::mixed_site()=> impl #rt::Invocation));
     let (rule, members) = match name.as_str() {
         "Neg" | "Not" => (
             quote!(Unary<#rt::op::#op, #output>),

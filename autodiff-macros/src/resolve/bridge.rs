@@ -5,6 +5,7 @@
 //! error in words.
 
 use crate::syntax::names;
+use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -69,6 +70,7 @@ impl Bridge {
             trait #advice { fn #derivative(&mut self) {} }
             impl<Receiver: ?Sized + #rt::HasRule<(), (), (), ()>> #advice for Receiver {}
         });
+        let always = always_inline();
         quote! {
             #wording
             trait #bridge<#(#declared)*> { #[track_caller] #signature; }
@@ -76,7 +78,7 @@ impl Bridge {
             where
                 Receiver: #rule,
             {
-                #[cfg_attr(not(debug_assertions), inline(always))]
+                #always
                 #signature {
                     <Receiver as #rule>::by_rule((#this_value #(#values,)*))
                 }

@@ -69,6 +69,11 @@ pub fn never_run(statements: TokenStream) -> TokenStream {
     quote!(if false { loop {} #statements })
 }
 
+/// The attribute that forces inlining. A debug build is spared, since it would only get larger frames.
+pub fn always_inline() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
 /// Users' lints are for users' code. What they would say about a body, they say about the original.
 pub fn quiet() -> TokenStream {
     allowing(

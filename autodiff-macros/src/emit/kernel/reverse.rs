@@ -6,6 +6,7 @@ use crate::optimise::kernel::program::{
     AccessPattern, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, Slope,
 };
 use crate::syntax::names;
+use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -50,9 +51,10 @@ pub fn function(kernel: &Kernel, pass: Pass) -> TokenStream {
     };
     let lean = (count > 0)
         .then(|| quote!(else if #slots == [0; #count] { __run::<false, false>(#sweep, #first, #slots) }));
+    let always = always_inline();
     quote! {
         fn __reverse(#sweep: &mut #rt::Sweep) {
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn __run<const CAREFUL: bool, const INPUTS: bool>(#shared: &mut #rt::Sweep, #first: usize, #slots: [usize; #count]) {
                 // A copy stays in registers, whatever the loops write.
                 let mut #sweep = #copy;

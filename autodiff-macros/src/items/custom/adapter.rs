@@ -5,6 +5,7 @@ use crate::items::witness::parameter_name;
 use crate::syntax::function::Parameter;
 use crate::syntax::names::{Private, hygienic, private};
 use crate::syntax::spelling::{is_plainly_discrete, named, referent};
+use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::GenericParam;
@@ -31,8 +32,9 @@ pub fn original(rule: &Rule, header: &Header) -> TokenStream {
     let result_fits = fits(&rule.result, result, &output);
     let called = located(&function, path.span());
     let call = quote_spanned!(path.span()=> #called(#(#tags.conjure()),*));
+    let always = always_inline();
     quote! {
-        #[cfg_attr(not(debug_assertions), inline(always))]
+        #always
         fn original() -> (#rt::Callee, impl #rt::probes::Plain<(#(#parameters,)*), #result>) {
             use #rt::probes::{ProbeForeign as _, ProbeSafe as _};
             let #function = #path;

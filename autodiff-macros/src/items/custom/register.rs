@@ -10,7 +10,7 @@ use crate::syntax::known;
 use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::names::{key, private};
 use crate::syntax::spelling::{is_associated, last_name, referent};
-use crate::syntax::tokens::quiet;
+use crate::syntax::tokens::{always_inline, quiet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -121,8 +121,9 @@ fn implementation(rule: &Rule, header: &Header, home: &Home, name: &TokenStream,
         });
     let counterpart = (rule.is_generic() && !rule.is_jvp).then(|| {
         let jvp = home.under(other.to_token_stream());
+        let always = always_inline();
         quote! {
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn counterpart() -> ::core::option::Option<#rt::Entry<#signature>> {
                 <#rt::Paired<__IS_PAIRED, #jvp> as #rt::Counterpart<_, #signature>>::ENTRY
             }

@@ -4,6 +4,7 @@ use super::model::{Field, Model, Variant};
 use super::spelling::checked_as_own_tangent;
 use super::tangent_type::TangentType;
 use crate::syntax::names::{Runtime, hygienic, private, runtime};
+use crate::syntax::tokens::always_inline;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -38,6 +39,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
 
     let (name, (generics, arguments, bounds)) = (&tangent.name, tangent.generics.split_for_impl());
     let quiet = super::quiet();
+    let always = always_inline();
     quote! {
         #[automatically_derived]
         #quiet
@@ -53,9 +55,9 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             #update
             #[inline]
             fn __dimension(&self) -> ::core::primitive::usize { #dimension }
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn __write(&self, #flat: &mut &mut [::core::primitive::f64]) { #write }
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn __read(&mut self, #flat: &mut &[::core::primitive::f64]) { #read }
         }
     }

@@ -5,6 +5,7 @@ use super::model::{Field, Model, Variant};
 use super::spelling::{asked, checked, checked_as_own_tangent};
 use super::tangent_type::{Storage, TangentType};
 use crate::syntax::names::{hygienic, private, runtime};
+use crate::syntax::tokens::always_inline;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Member;
@@ -39,6 +40,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let (name, (_, arguments, _)) = (&model.input.ident, model.input.generics.split_for_impl());
     let (applied, (generics, _, bounds)) = (&tangent.applied, tangent.primal_generics.split_for_impl());
     let quiet = super::quiet();
+    let always = always_inline();
     quote! {
         #[automatically_derived]
         #quiet
@@ -49,7 +51,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             fn zero_tangent(&self) -> #applied { #zero }
             #[inline]
             fn move_along(&mut self, #other: &#applied) { #moves }
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn __visit(&self, #place: #private::Place<Self>, #visitor: &mut impl #private::Visitor) { #visits }
             #[inline]
             fn __follow_clone(

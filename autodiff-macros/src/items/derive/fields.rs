@@ -5,6 +5,7 @@ use super::model::{Field, Model, Variant};
 use crate::syntax::lints::allowing;
 use crate::syntax::names::{hygienic, key, private};
 use crate::syntax::spelling::{is_plainly_discrete, mentions};
+use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::parse_quote;
@@ -121,11 +122,12 @@ fn field_impl(model: &Model, variant: &Variant, field: &Field) -> TokenStream {
     let scope = variant.name.is_none().then(|| scope(field)).into_iter();
     let ((generics, _, bounds), (_, arguments, _)) =
         (generics.split_for_impl(), model.input.generics.split_for_impl());
+    let always = always_inline();
     quote! {
         impl #generics #private::Field<#variant_key, #field_key, #ty> for #name #arguments #bounds {
             #offset
             #(const SCOPE: #private::Scope = #scope;)*
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #always
             fn field(#place: #private::Place<Self>) -> #private::Place<#ty> { #body }
         }
     }
