@@ -31,7 +31,7 @@ pub use crate::shadow::parameter::{
 };
 
 // Derived types and trait objects.
-pub use crate::differentiable::derived::{Checked, Content, HasTangent, OwnTangent};
+pub use crate::differentiable::derived::{Checked, Content, HasTangent, OwnTangent, zeroed};
 pub use crate::differentiable::discrete::{Discrete, Informative};
 pub use crate::differentiable::dynamic::{DynDifferentiable, Object};
 pub use crate::differentiable::traverse::Visitor;
@@ -123,8 +123,8 @@ pub mod probes {
 pub use crate::api::hook::hook_for;
 pub use crate::api::operators::nested::Nested;
 pub use crate::api::operators::{
-    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, SparseSecondOrder, auxiliary, directed,
-    reborrowed, undirected,
+    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
+    undirected,
 };
 pub use crate::api::root::root;
 

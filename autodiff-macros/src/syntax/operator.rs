@@ -30,7 +30,7 @@ const OPERATORS: [(Operator, &str, &str); 9] = [
     (Operator::Hessian, "hessian", "SecondOrder"),
     (Operator::Hvp, "hvp", "Directional"),
     (Operator::SparseJacobian, "sparse_jacobian", "FirstOrder"),
-    (Operator::SparseHessian, "sparse_hessian", "SparseSecondOrder"),
+    (Operator::SparseHessian, "sparse_hessian", "SecondOrder"),
 ];
 
 impl Operator {

@@ -36,7 +36,7 @@ pub struct HasTangent<const IS_SO: bool>;
 
 /// [`Differentiable`] for a `T` that may not be.
 pub trait Content<T: ?Sized> {
-    type Tangent: Tangent;
+    type Tangent: Tangent + Differentiable;
     const __LAYOUT: Layout;
     fn zero_tangent(value: &T) -> Self::Tangent;
     fn move_along(value: &mut T, step: &Self::Tangent);
@@ -89,4 +89,12 @@ fn expect_constant<T: ?Sized>(value: &T, place: Place<T>) {
          it `#[no_derivative]`",
         std::any::type_name::<T>()
     );
+}
+
+/// The zero of a tangent's shape.
+#[inline]
+pub fn zeroed<T: Tangent>(tangent: &T) -> T {
+    let mut zero = tangent.clone();
+    zero.__update([], &mut |_, []| 0.0);
+    zero
 }

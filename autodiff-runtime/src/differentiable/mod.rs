@@ -95,8 +95,8 @@ use traverse::Visitor;
             unmarked supertrait"
 )]
 pub trait Differentiable {
-    /// The type of a derivative with respect to this one.
-    type Tangent: Tangent;
+    /// The type of a derivative with respect to this one. It has derivatives too.
+    type Tangent: Tangent + Differentiable;
 
     /// Where its floats are, if it can be in registers.
     #[doc(hidden)]
@@ -121,7 +121,8 @@ pub trait Differentiable {
     /// Shows `visitor` every float, with its place, in the order of [`Tangent::to_flat`].
     #[doc(hidden)]
     fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
-        opaque::visit(self, place, visitor);
+        // The values of an opaque type's floats are unknown.
+        opaque::visit(self, place, visitor, |count| vec![f64::NAN; count]);
     }
 
     /// Gives `copy`, a clone of this value, a deep copy of the shadow at `from`. `to` starts as a constant.

@@ -6,10 +6,10 @@
 
 use super::Differentiable;
 use super::traverse::Visitor;
-use crate::Tangent;
 use crate::shadow::closure::{CallData, Called};
 use crate::shadow::project::{Field, Member, ProjectOpaque, referent};
 use crate::shadow::{Place, Slot};
+use crate::{AnyTangent, Tangent};
 
 /// The wrapper keeps a block from being a lane, whose slots would be allocated out of flat order.
 type Block = Box<[[f64; 1]]>;
@@ -33,24 +33,29 @@ fn layout<T: Differentiable + ?Sized>(value: &T) -> Layout {
     }
 }
 
-/// The values of the floats are unknown, and are shown as NaN.
-pub(super) fn visit<T: Differentiable + ?Sized>(value: &T, place: Place<T>, visitor: &mut impl Visitor) {
+/// `floats` gives so many values to show.
+pub(super) fn visit<T: Differentiable + ?Sized>(
+    value: &T,
+    place: Place<T>,
+    visitor: &mut impl Visitor,
+    floats: impl FnOnce(usize) -> Vec<f64>,
+) {
     match layout(value) {
         Layout::Empty => {}
         Layout::Single => f32::NAN.__visit(place.materialise(value).cast(), visitor),
         Layout::Pointer { dimension } => {
             let pointer = place.materialise(value).cast::<&Block>();
-            let mut floats = referent(referent(Slot::new(pointer.load()).place()));
+            let mut block = referent(referent(Slot::new(pointer.load()).place()));
             if pointer.is_writable() {
                 let (fresh, owner) = (Place::block(dimension), Place::<[Block]>::block(1).element(0));
-                if floats.known_len() == Some(dimension) {
-                    fresh.copy_from(floats, dimension);
+                if block.known_len() == Some(dimension) {
+                    fresh.copy_from(block, dimension);
                 }
                 owner.store(fresh.pointer());
                 pointer.store(owner.pointer());
-                floats = fresh;
+                block = fresh;
             }
-            visitor.visit_f64(&vec![f64::NAN; dimension], floats.cast());
+            visitor.visit_f64(&floats(dimension), block.cast());
         }
     }
 }
@@ -72,6 +77,22 @@ pub(super) fn follow_clone<T: Differentiable + ?Sized>(
         Layout::Pointer { .. } => to.materialise(copy).cast::<&Block>().store(from.cast().load()),
     }
     true
+}
+
+impl Differentiable for AnyTangent {
+    type Tangent = Self;
+
+    fn zero_tangent(&self) -> Self {
+        super::derived::zeroed(self)
+    }
+
+    fn move_along(&mut self, step: &Self) {
+        self.__add_scaled(1.0, step);
+    }
+
+    fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
+        visit(self, place, visitor, |_| self.to_flat());
+    }
 }
 
 impl<T: ?Sized + Differentiable, const V: u64, const N: u64> ProjectOpaque<T, V, N> for &&Member<T, V, N> {

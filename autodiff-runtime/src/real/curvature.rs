@@ -18,22 +18,44 @@ pub enum Curvature {
     /// Those of `x * y`.
     Product,
     /// In `x` twice, in `x` and `y`, and in `y` twice.
-    Of(fn(Point) -> [f64; 3]),
+    Of(fn(&Point) -> [f64; 3]),
     /// The same, each as two factors. That of `ln` leaves the range of a float for `x` beyond `1e±154`, while its
     /// product with a tangent, which is about as large as `x`, does not.
-    Factors(fn(Point) -> [[f64; 2]; 3]),
+    Factors(fn(&Point) -> [[f64; 2]; 3]),
     /// Those of `abs`, which are zero but at its apex.
     Size,
     /// Those of `hypot`, which has an apex too.
     Length,
     /// That of `sqrt`, which at zero is a root.
     Root,
+    /// The point has been replaced by them, in `x`, `y` and `z`.
+    Evaluated,
+}
+
+/// The second partials of an operation that has run.
+#[derive(Clone, Copy)]
+pub(crate) struct Curve {
+    pub(crate) point: Point,
+    pub(crate) curvature: &'static Curvature,
+}
+
+impl Curve {
+    /// The same, for many uses. Those toward a constant operand are dropped.
+    pub(crate) fn evaluated(self, [x, y]: [bool; 2]) -> Self {
+        let (factors, is_used) = (self.curvature.factors(&self.point), [x, x && y, y]);
+        let factors: [_; 3] = std::array::from_fn(|i| if is_used[i] { factors[i] } else { [0.0; 2] });
+        if !factors.iter().all(|&[a, b]| a == 0.0 || b == 0.0 || (a * b).is_normal()) {
+            return self;
+        }
+        let [x, y, z] = factors.map(|[a, b]| scale(a, b));
+        Self { point: Point { x, y, z, ..self.point }, curvature: &Curvature::Evaluated }
+    }
 }
 
 impl Curvature {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn factors(&self, point: Point) -> [[f64; 2]; 3] {
-        let Point { x, z, p, q, .. } = point;
+    pub(crate) fn factors(&self, point: &Point) -> [[f64; 2]; 3] {
+        let Point { x, y, z, p, q } = *point;
         match self {
             Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
             Self::Zero | Self::Size | Self::Length => [[0.0; 2]; 3],
@@ -41,24 +63,7 @@ impl Curvature {
             Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
             Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
             Self::Factors(factors) => factors(point),
-        }
-    }
-
-    /// Those in the operands that vary, or else their factors if one is out of range.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn second_partials(&self, point: Point, [x, y]: [bool; 2]) -> Result<[f64; 3], [[f64; 2]; 3]> {
-        match self {
-            Self::Zero | Self::Size => return Ok([0.0; 3]),
-            Self::Product => return Ok([0.0, f64::from(x && y), 0.0]),
-            _ => {}
-        }
-        let (used, [xx, xy, yy]) =
-            (|pair, is_used| if is_used { pair } else { [0.0; 2] }, self.factors(point));
-        let [xx, xy, yy] = [used(xx, x), used(xy, x && y), used(yy, y)];
-        let is_in_range = |[a, b]: [f64; 2]| a == 0.0 || b == 0.0 || (a * b).is_normal();
-        match is_in_range(xx) && is_in_range(xy) && is_in_range(yy) {
-            true => Ok([scale(xx[0], xx[1]), scale(xy[0], xy[1]), scale(yy[0], yy[1])]),
-            false => Err([xx, xy, yy]),
+            Self::Evaluated => [[x, 1.0], [y, 1.0], [z, 1.0]],
         }
     }
 
@@ -78,11 +83,11 @@ impl Curvature {
             Self::Zero | Self::Size => [0.0; 2],
             Self::Product => [y, x],
             Self::Of(second_partials) => {
-                let [xx, xy, yy] = second_partials(point);
+                let [xx, xy, yy] = second_partials(&point);
                 [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
             }
-            Self::Factors(_) | Self::Length | Self::Root => {
-                let factors = self.factors(point);
+            Self::Factors(_) | Self::Length | Self::Root | Self::Evaluated => {
+                let factors = self.factors(&point);
                 let plain = contract::<false>(factors, [x, y]);
                 if (plain[0] + plain[1]).is_nan() { contract_carefully(factors, [x, y]) } else { plain }
             }

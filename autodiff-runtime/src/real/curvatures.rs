@@ -1,6 +1,6 @@
 //! The second partial derivatives of every real function, under the names that [`super::partials`] has.
 //!
-//! They are statics, so that a crate that takes no second derivative compiles none of them.
+//! Those that have code are statics, so that a crate that takes no second derivative compiles none of it.
 
 #![allow(non_upper_case_globals, reason = "macros find each by its function's name")]
 
@@ -14,15 +14,15 @@ macro_rules! table {
         factored { $($unary:ident { $($of_one:ident),* } => $factors:expr;)* }
         binary { $($binary:ident { $($of_two:ident),* } => $seconds:expr;)* }
     ) => {
-        $(pub static $linear: Curvature = Curvature::Zero;)*
-        $(pub static $whole: Curvature = Curvature::Of(|Point { $($of_whole,)* .. }| [$second, 0.0, 0.0]);)*
-        $(pub static $unary: Curvature = Curvature::Factors(|Point { $($of_one,)* .. }| [$factors, [0.0; 2], [0.0; 2]]);)*
-        $(pub static $binary: Curvature = Curvature::Factors(|Point { $($of_two,)* .. }| $seconds);)*
+        $(pub const $linear: Curvature = Curvature::Zero;)*
+        $(pub static $whole: Curvature = Curvature::Of(|&Point { $($of_whole,)* .. }| [$second, 0.0, 0.0]);)*
+        $(pub static $unary: Curvature = Curvature::Factors(|&Point { $($of_one,)* .. }| [$factors, [0.0; 2], [0.0; 2]]);)*
+        $(pub static $binary: Curvature = Curvature::Factors(|&Point { $($of_two,)* .. }| $seconds);)*
     };
 }
 
-pub static mul: Curvature = Curvature::Product;
-pub static mul_add: Curvature = Curvature::Product;
+pub const mul: Curvature = Curvature::Product;
+pub const mul_add: Curvature = Curvature::Product;
 pub static abs: Curvature = Curvature::Size;
 pub static hypot: Curvature = Curvature::Length;
 pub static sqrt: Curvature = Curvature::Root;
@@ -94,6 +94,7 @@ fn power(x: f64, y: f64, p: f64) -> [f64; 2] {
     let whole = match y {
         0.0 | 1.0 => return [0.0; 2],
         2.0 => 2.0,
+        _ if p.is_normal() && (p / x).is_normal() => (y - 1.0) * (p / x),
         _ => scale(y * (y - 1.0), x.powf(y - 2.0)),
     };
     if whole.is_normal() || !p.is_normal() { [whole, 1.0] } else { [(y - 1.0) / x, p] }

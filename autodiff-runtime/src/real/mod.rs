@@ -5,6 +5,7 @@ pub mod curvatures;
 pub mod partials;
 pub mod special;
 
+pub(crate) use curvature::Curve;
 pub use curvature::{Curvature, Point};
 
 /// `derivative * partial`, except that a zero wins over an infinity or a NaN.

@@ -51,6 +51,7 @@ pub struct Log {
     pub(crate) held: Vec<f64>,
     /// Where a slice may have a copy already, by a hash of its address. Any offset will do.
     pub(crate) hints: Vec<usize>,
+    traces: trace::inner::Traces,
 }
 
 /// A closure in the arena, which the tape drops.
@@ -144,7 +145,8 @@ impl Tape {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn clear(&mut self) {
-        let Log { steps, words, reals, held, .. } = self.log.get_mut();
+        let Log { steps, words, reals, held, traces, .. } = self.log.get_mut();
+        traces.truncate(Default::default());
         steps.clear();
         words.clear();
         reals.clear();
@@ -167,10 +169,11 @@ impl Tape {
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        let Log { steps, words, reals, held, .. } = &*self.log.borrow();
+        let Log { steps, words, reals, held, traces, .. } = &*self.log.borrow();
         let logged =
             size_of_val(&**steps) + size_of_val(&**words) + size_of_val(&**reals) + size_of_val(&**held);
         logged
+            + traces.used_bytes()
             + self.records.borrow().bytes(Vec::len)
             + size_of_val(&**self.nodes.borrow())
             + self.last_slot.get() as usize * size_of::<f64>()
@@ -181,8 +184,8 @@ impl Tape {
         fn bytes<T>(vector: &Vec<T>) -> usize {
             vector.capacity() * size_of::<T>()
         }
-        let Log { steps, words, reals, held, .. } = self.log.get_mut();
-        let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held);
+        let Log { steps, words, reals, held, traces, .. } = self.log.get_mut();
+        let logged = bytes(steps) + bytes(words) + bytes(reals) + bytes(held) + traces.capacity_bytes();
         logged
             + self.records.get_mut().bytes(Vec::capacity)
             + self.trace.get_mut().capacity_bytes()

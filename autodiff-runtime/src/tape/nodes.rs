@@ -2,10 +2,10 @@
 //!
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
-use super::trace::{Detail, Operation, wants_curvatures};
+use super::run::wants_curvatures;
+use super::trace::Detail;
 use super::{Tape, apex, root, with_tape};
-use crate::real::{Curvature, Point};
-use crate::tape::run::is_paired;
+use crate::real::{Curvature, Curve, Point, curvatures};
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr::null_mut;
@@ -15,7 +15,35 @@ use std::ptr::null_mut;
 pub(super) struct Node {
     pub(super) target: u32,
     pub(super) sources: [u32; 2],
+    pub(super) bend: Bend,
     pub(super) partials: [f64; 2],
+}
+
+/// The second partials of a node, in a run that wants them. Past these two, it is the number of one of the tape's curves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Bend(u32);
+
+impl Bend {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const PRODUCT: Self = Self(1);
+    const FIRST_CURVE: u32 = 2;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn among(self, curves: &[Curve]) -> Option<&Curve> {
+        self.0.checked_sub(Self::FIRST_CURVE).map(|number| &curves[number as usize])
+    }
+}
+
+impl Node {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn curve(&self, curves: &[Curve]) -> Curve {
+        let curvature = if self.bend == Bend::PRODUCT { &Curvature::Product } else { &Curvature::Zero };
+        let [p, q] = self.partials;
+        self.bend
+            .among(curves)
+            .copied()
+            .unwrap_or(Curve { point: Point { x: q, y: p, z: 0.0, p, q }, curvature })
+    }
 }
 
 /// The spare capacity of the running tape's nodes, and its count of slots.
@@ -52,7 +80,7 @@ impl Tape {
         }
         CURSOR.with(|cursor| {
             let outer = cursor.clone();
-            cursor.point_into(&mut self.nodes.borrow_mut(), detail.is_some_and(Detail::is_of_every_node));
+            cursor.point_into(&mut self.nodes.borrow_mut(), detail.is_some_and(|it| it.sites));
             cursor.last_slot.set(0);
             outer
         })
@@ -94,13 +122,6 @@ impl Tape {
         });
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_keeping_full(&self, node: Node) {
-        let mut nodes = self.nodes.borrow_mut();
-        nodes.push(node);
-        CURSOR.with(|cursor| cursor.point_into(&mut nodes, true));
-    }
-
     /// The number of adjoints that a sweep needs.
     #[inline]
     pub(crate) fn slot_count(&self) -> usize {
@@ -137,88 +158,79 @@ fn try_push(node: Node) -> bool {
     true
 }
 
+/// The location is that of the operation, and `value` is its result.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+fn push(node: Node, value: f64) {
+    if !try_push(node) {
+        let Node { target, sources: [first, second], bend, partials: [p, q] } = node;
+        push_slowly(target, first, second, bend, p, q, value);
+    }
+}
+
 /// Records that `target` now holds a copy of `source`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn copy(target: u32, source: u32) {
-    if !try_push(Node { target, sources: [source, 0], partials: [1.0, 0.0] }) {
-        copy_slowly(target, source);
-    }
+    push(Node { target, sources: [source, 0], bend: Bend::NONE, partials: [1.0, 0.0] }, 0.0);
 }
 
 /// Records an operation, and returns the slot of its result.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(crate) fn operation([first, second]: [u32; 2], point: Point, curvature: &'static Curvature) -> u32 {
+pub(crate) fn operation(sources: [u32; 2], point: Point, curvature: &'static Curvature) -> u32 {
     let (target, Point { x, y, z, p, q }) = (new_slots(1), point);
-    if !try_push(Node { target, sources: [first, second], partials: [p, q] }) {
-        operation_slowly(first, second, p, q, x, y, z, curvature);
-    }
+    let bend = match curvature {
+        Curvature::Zero => Bend::NONE,
+        Curvature::Product => Bend::PRODUCT,
+        _ if wants_curvatures() => {
+            push_curved(target, sources[0], sources[1], x, y, z, p, q, curvature);
+            return target;
+        }
+        _ => Bend::NONE,
+    };
+    push(Node { target, sources, bend, partials: [p, q] }, z);
     target
 }
 
-#[cold]
 #[inline(never)]
-fn copy_slowly(target: u32, source: u32) {
-    if is_paired() {
-        let node = Node { target, sources: [source, 0], partials: [1.0, 0.0] };
-        return push_paired(node, Point { x: 0.0, y: 0.0, z: 0.0, p: 1.0, q: 0.0 }, &Curvature::Zero);
-    }
-    grow_and_push(target, source, 0, 1.0, 0.0);
-}
-
-/// Its target is the latest slot.
-#[cold]
-#[inline(never)]
-#[track_caller]
 #[allow(clippy::too_many_arguments, reason = "scalars stay in registers on the path that does not call it")]
-fn operation_slowly(
+fn push_curved(
+    target: u32,
     first: u32,
     second: u32,
-    p: f64,
-    q: f64,
     x: f64,
     y: f64,
     z: f64,
+    p: f64,
+    q: f64,
     curvature: &'static Curvature,
 ) {
-    let mut node = Node { target: new_slots(0).wrapping_sub(1), sources: [first, second], partials: [p, q] };
-    if curvature.is_apex(z) && wants_curvatures() {
-        return apex::record(vec![first, second], node.target);
-    } else if z == 0.0 && matches!(curvature, Curvature::Root) && wants_curvatures() {
-        return root::record(first, node.target);
+    if curvature.is_apex(z) {
+        return apex::record(vec![first, second], target);
+    } else if z == 0.0 && matches!(curvature, Curvature::Root) {
+        return root::record(first, target);
+    } else if y == 2.0 && std::ptr::eq(curvature, &curvatures::powi) {
+        return push(Node { target, sources: [first; 2], bend: Bend::PRODUCT, partials: [x; 2] }, z);
     }
-    if is_paired() {
-        return push_paired(node, Point { x, y, z, p, q }, curvature);
-    }
-    let operation = Operation { point: Point { x, y, z, p, q }, curvature, location: Location::caller() };
-    with_tape(|tape| {
-        let mut trace = tape.trace.borrow_mut();
-        if !trace.detail.is_some_and(Detail::is_of_every_node) {
-            drop(trace);
-            return grow_and_push(node.target, first, second, p, q);
-        }
-        trace.note(&mut node, operation);
-        tape.push_keeping_full(node);
+    let bend = with_tape(|tape| {
+        let curves = &mut tape.trace.borrow_mut().curves;
+        curves.push(Curve { point: Point { x, y, z, p, q }, curvature });
+        Bend(Bend::FIRST_CURVE + (curves.len() - 1) as u32)
     });
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn push_paired(node: Node, point: Point, curvature: &Curvature) {
-    with_tape(|tape| {
-        tape.along.borrow_mut().note(node, point, curvature);
-        tape.push_keeping_full(node);
-    });
+    push(Node { target, sources: [first, second], bend, partials: [p, q] }, z);
 }
 
 #[cold]
 #[inline(never)]
-fn grow_and_push(target: u32, first: u32, second: u32, p: f64, q: f64) {
+#[track_caller]
+fn push_slowly(target: u32, first: u32, second: u32, bend: Bend, p: f64, q: f64, value: f64) {
+    let location = Location::caller();
     with_tape(|tape| {
-        assert!(!tape.trace.borrow().detail.is_some_and(Detail::is_of_every_node), "a trace has no lanes");
+        let has_sites = tape.trace.borrow_mut().note_site(location, value);
         tape.commit();
         tape.slot_count();
         let mut nodes = tape.nodes.borrow_mut();
-        nodes.push(Node { target, sources: [first, second], partials: [p, q] });
-        CURSOR.with(|cursor| cursor.point_into(&mut nodes, false));
+        nodes.push(Node { target, sources: [first, second], bend, partials: [p, q] });
+        CURSOR.with(|cursor| cursor.point_into(&mut nodes, has_sites));
     });
 }

@@ -68,6 +68,7 @@ const HAS_LANES: usize = 8;
 const HAS_SEALED: usize = 16;
 /// It is a part of a run that was split among threads.
 const IS_TASK: usize = 32;
+const WANTS_CURVATURES: usize = 64;
 
 thread_local! {
     static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
@@ -92,6 +93,12 @@ pub fn has_steps() -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_tracing() -> bool {
     is_recording() && !has_steps()
+}
+
+/// Whether the running operator takes second derivatives.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn wants_curvatures() -> bool {
+    CURRENT.with(|current| current.get().flags & WANTS_CURVATURES != 0)
 }
 
 /// Whether the running operator is `hvp!`.
@@ -275,9 +282,10 @@ impl Running {
         let flags = match (mode, trace) {
             (Mode::Forward, _) => 0,
             (Mode::Reverse, None) => IS_RECORDING | HAS_STEPS | HAS_LANES,
-            (Mode::Reverse, Some(Detail { is_paired, has_lanes, .. })) => {
+            (Mode::Reverse, Some(Detail { curvatures, is_paired, has_lanes, .. })) => {
                 // An inner operator hands the rules that it traces to the outer one.
                 (IS_RECORDING | (IS_TASK * usize::from(is_task())))
+                    | (WANTS_CURVATURES * usize::from(curvatures))
                     | (IS_PAIRED * usize::from(is_paired))
                     | (HAS_LANES * usize::from(has_lanes))
             }

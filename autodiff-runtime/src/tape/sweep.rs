@@ -2,6 +2,7 @@
 
 use super::activation::Reverse;
 use super::records::{Position, Stack};
+use super::trace::inner::Traces;
 use super::waypoint::Rest;
 use super::{Deferred, Node, Step, Tape};
 use crate::real::times;
@@ -23,6 +24,7 @@ pub struct Sweep<'t> {
     words: &'t [usize],
     reals: &'t [f64],
     held: &'t [f64],
+    pub(super) traces: &'t Traces,
     pub(super) inputs: &'t [f64],
     deferred: &'t [Deferred],
     is_careful: bool,
@@ -66,7 +68,7 @@ impl Tape {
                 }
             });
             if is_traced {
-                return self.sweep_to_find_nan(adjoints, inputs);
+                return self.find_nan(adjoints, 1..inputs);
             } else if is_careful || !has_nan(&adjoints[1..inputs]) {
                 return;
             }
@@ -97,6 +99,7 @@ impl Tape {
             words: &log.words,
             reals: &log.reals,
             held: &log.held,
+            traces: &log.traces,
             inputs: &inputs.values,
             deferred: &deferred,
             is_careful,
@@ -228,6 +231,15 @@ impl<'t> Sweep<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn reals<const N: usize>(&mut self) -> [f64; N] {
         pop(&mut self.reals)
+    }
+
+    /// Pops so many words, in the order pushed.
+    pub(super) fn word_run(&mut self, count: usize) -> &'t [usize] {
+        self.words.split_off(self.words.len() - count..).expect("a step pops only what it pushed")
+    }
+
+    pub(super) fn real_run(&mut self, count: usize) -> &'t [f64] {
+        self.reals.split_off(self.reals.len() - count..).expect("a step pops only what it pushed")
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

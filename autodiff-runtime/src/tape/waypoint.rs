@@ -2,6 +2,7 @@
 
 use super::records::{Back, Cursor, Position};
 use super::sweep::as_cells;
+use super::trace::inner::Lengths;
 use super::{Tape, run, with_tape};
 
 /// How many stacks of inner activations are cut back. Any further ones only keep bytes that nothing reads.
@@ -13,6 +14,7 @@ pub(crate) struct Waypoint {
     slots: usize,
     bytes: usize,
     held: usize,
+    traces: Lengths,
     inner: [usize; INNER],
     /// How many closures and lanes the tape has. A user's closure must see its true cotangent, and a constant that is
     /// only read may be given a lane, so a part with either must stay.
@@ -32,6 +34,7 @@ impl Waypoint {
                     slots: tape.slot_count(),
                     bytes: tape.used_bytes(),
                     held: tape.log.borrow().held.len(),
+                    traces: tape.log.borrow().traces.lengths(),
                     inner,
                     lasting: tape.deferred.borrow().len() + tape.lanes.get(),
                 }
@@ -96,6 +99,7 @@ impl Tape {
         log.words.truncate(rest.words);
         log.reals.truncate(rest.reals);
         log.held.truncate(start.held);
+        log.traces.truncate(start.traces);
         self.truncate_nodes(rest.position.nodes, start.slots);
         if self.sink.get().0 as usize >= start.slots {
             self.sink.take();

@@ -131,7 +131,6 @@ fn a_power_has_its_derivatives_at_zero_and_a_logarithm_at_extreme_sizes() {
 }
 
 #[derive(Clone, Differentiable)]
-#[tangent(derive(Differentiable))]
 struct Line {
     slope: f32,
     offsets: Vec<f64>,
@@ -204,10 +203,109 @@ fn and_no_further() {
     hessian!(|x: f64| gradient!(third_power, x), 0.9);
 }
 
+/// At the origin the first two are `k (x² + y²)`, the drag has no curvature, and the last is `k cos r`.
+#[differentiable]
+fn at_rest(which: usize, k: f64, [x, y]: [f64; 2]) -> f64 {
+    match which {
+        0 => k * x.hypot(y).powi(2),
+        1 => k * (x * x + y * y).sqrt().powi(2),
+        2 => k * x * x.abs() + k * y,
+        _ => k * x.hypot(y).cos(),
+    }
+}
+
+#[test]
+fn a_length_of_zero_has_the_curvature_that_hvp_gives_it() {
+    for (which, curvature) in [6.0, 6.0, 0.0, -3.0].into_iter().enumerate() {
+        let expected = (if which == 2 { 2.0 } else { 0.0 }, [curvature, 2.0 * curvature]);
+        macro_rules! in_each_mode {
+            ($slope:expr) => {{
+                let forward = |dk, dx| jvp!($slope, 3.0 => dk, [0.0; 2] => dx).1;
+                assert_eq!(gradient!($slope, 3.0, [0.0; 2]), expected, "{which}");
+                assert_eq!((forward(1.0, [0.0; 2]), [[1.0, 0.0], [0.0, 1.0]].map(|dx| forward(0.0, dx))), expected);
+                assert_eq!(jacobian!($slope, 3.0, [0.0; 2]).into_vec(), expected.to_flat(), "{which}");
+            }};
+        }
+        in_each_mode!(|k: f64, x: [f64; 2]| jvp!(|x: [f64; 2]| at_rest(which, k, x), x => [1.0, 2.0]).1);
+        in_each_mode!(|k: f64, x: [f64; 2]| {
+            let [dx, dy] = gradient!(|x: [f64; 2]| at_rest(which, k, x), x);
+            dx + 2.0 * dy
+        });
+    }
+}
+
 #[test]
 #[should_panic(expected = "at exactly zero")]
-fn a_length_of_zero_is_not_given_a_curvature_of_zero() {
-    gradient!(|x: f64| jvp!(|x: f64| (x * x).sqrt().powi(2), x => 1.0).1, 0.0);
+fn but_no_third_derivative() {
+    hessian!(|x: f64| gradient!(|x: f64| x.abs().powi(2), x), 0.0);
+}
+
+#[derive(Clone, Differentiable)]
+enum Polynomial<T> {
+    Zero,
+    Horner(T, Box<Self>),
+}
+
+#[differentiable]
+trait Energy: Differentiable {
+    fn energy(&self) -> f64;
+}
+
+#[differentiable]
+impl Energy for Polynomial<f64> {
+    fn energy(&self) -> f64 {
+        match self {
+            Self::Zero => 0.0,
+            Self::Horner(first, rest) => first.powi(3) + 2.0 * rest.energy(),
+        }
+    }
+}
+
+#[differentiable]
+fn steepness<T: Energy>(model: &T) -> f64 {
+    gradient!(|model: &T| model.energy(), model).to_flat().iter().sum()
+}
+
+#[differentiable]
+trait Shape {
+    fn volume(&self) -> f64;
+}
+
+#[derive(Differentiable)]
+struct Cube(f64);
+
+#[differentiable]
+impl Shape for Cube {
+    fn volume(&self) -> f64 {
+        self.0.powi(3)
+    }
+}
+
+#[test]
+fn the_tangent_of_any_type_nests() {
+    // The energy is a³ + 2 b³, so the slopes add up to 3 a² + 6 b².
+    let model = Polynomial::Horner(2.0, Box::new(Polynomial::Horner(5.0, Box::new(Polynomial::Zero))));
+    assert_eq!(gradient!(steepness, &model).to_flat(), [12.0, 60.0]);
+    let object: Box<dyn Shape> = Box::new(Cube(3.0));
+    // The slope of s³ is 3 s², whose square has the slope 36 s³.
+    let squared = gradient!(
+        |object: &Box<dyn Shape>| {
+            let slope = gradient!(|it: &Box<dyn Shape>| it.volume(), object);
+            slope.inner_product(&slope)
+        },
+        &object
+    );
+    assert_eq!(squared.to_flat(), [972.0]);
+    let first = |model| {
+        gradient!(
+            |model: &Polynomial<f64>| match gradient!(Polynomial::energy, model) {
+                PolynomialTangent::Horner(slope, ..) => slope,
+                PolynomialTangent::Zero => 0.0,
+            },
+            model
+        )
+    };
+    assert_eq!(first(&model).to_flat(), [12.0, 0.0]);
 }
 
 #[differentiable(wrt(x))]

@@ -1,21 +1,27 @@
 //! The `Differentiable` impl, which works field by field.
 
 use super::fields::place_of;
-use super::model::{Field, Model, Variant};
+use super::model::{Field, Model, Options, Variant};
 use super::spelling::{asked, checked, checked_as_own_tangent};
 use super::tangent_type::{Storage, TangentType};
 use crate::syntax::names::{hygienic, private, runtime};
 use crate::syntax::tokens::always_inline;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::Member;
 
 pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
     let (runtime, private) = (runtime(), private());
     let [other, place, visitor, from, to] = ["other", "place", "visitor", "from", "to"].map(hygienic);
-    let zero = model.match_self(|variant| zero(model, tangent, variant));
-    let moves = |variant: &Variant| variant.varying().map(|field| move_along(model, field)).collect();
-    let moves = model.match_both(&tangent.name, moves, |_| quote!());
+    let (zero, moves) = if model.options.is_tangent {
+        (quote!(#private::zeroed(self)), quote!(#runtime::Tangent::__add_scaled(self, 1.0, #other)))
+    } else {
+        let moves = |variant: &Variant| variant.varying().map(|field| move_along(model, field)).collect();
+        (
+            model.match_self(|it| zero(model, tangent, it)),
+            model.match_both(&tangent.name, moves, |_| quote!()),
+        )
+    };
     let visits = model.match_self(|variant| {
         let visits = variant.varying().map(|field| {
             let (visit, this) = (method(model, field, "__visit"), field.binding("this"));
@@ -125,7 +131,10 @@ fn method(model: &Model, field: &Field, name: &str) -> TokenStream {
         let content = asked(&field.ty, model.input);
         return quote!(#content::#name);
     }
-    let checked = if model.options.is_own_tangent { checked_as_own_tangent } else { checked };
-    let ty = checked(&field.ty, model.input);
+    let ty = match model.options {
+        Options { is_tangent: true, .. } => field.ty.to_token_stream(),
+        Options { is_own_tangent: true, .. } => checked_as_own_tangent(&field.ty, model.input),
+        _ => checked(&field.ty, model.input),
+    };
     quote!(<#ty as #runtime::Differentiable>::#name)
 }

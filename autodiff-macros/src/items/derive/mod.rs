@@ -29,14 +29,20 @@ pub fn expand(item: TokenStream) -> TokenStream {
 fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let model = Model::read(input)?;
     let tangent = TangentType::of(&model)?;
-    let parts = [
-        tangent.declaration(&model),
-        algebra::emit(&model, &tangent),
-        differentiable::emit(&model, &tangent),
-        fields::emit(&model),
-        hidden_methods(input).unwrap_or_default(),
-    ];
-    Ok(parts.into_iter().collect())
+    let mut code = algebra::emit(&model, &tangent);
+    code.extend(differentiable(&model, &tangent));
+    // An inner operator's result varies for the outer one, so a tangent is differentiable too.
+    if let Some(declaration) = tangent.declaration(&model) {
+        let declared = syn::parse2(declaration.clone())?;
+        let model = Model::of_tangent(&declared)?;
+        code.extend([declaration, differentiable(&model, &TangentType::of(&model)?)]);
+    }
+    Ok(code)
+}
+
+fn differentiable(model: &Model, tangent: &TangentType) -> TokenStream {
+    let hidden = hidden_methods(model.input).unwrap_or_default();
+    [differentiable::emit(model, tangent), fields::emit(model), hidden].into_iter().collect()
 }
 
 /// Every type has rules for these methods of std's traits and the runtime's, which an inherent method of the same name would hide.

@@ -22,6 +22,8 @@ pub struct Model<'a> {
 #[derive(Default)]
 pub struct Options {
     pub is_own_tangent: bool,
+    /// It is the tangent that another type's derive has declared, and has its algebra already.
+    pub is_tangent: bool,
     pub name: Option<Ident>,
     pub derives: Vec<Path>,
     /// The type is in a marked module, and a field need not have a tangent.
@@ -55,7 +57,14 @@ impl<'a> Model<'a> {
     pub fn read(input: &'a DeriveInput) -> Result<Self> {
         refuse_packed(&input.attrs)?;
         refuse(&input.attrs, "no_derivative", "`#[no_derivative]` goes on a field")?;
-        let options = Options::read(&input.attrs)?;
+        Self::with_options(input, Options::read(&input.attrs)?)
+    }
+
+    pub fn of_tangent(input: &'a DeriveInput) -> Result<Self> {
+        Self::with_options(input, Options { is_tangent: true, ..Options::default() })
+    }
+
+    fn with_options(input: &'a DeriveInput, options: Options) -> Result<Self> {
         let variant = |name, syntax: &'a Fields| {
             let fields = syntax.iter().zip(syntax.members()).enumerate();
             let fields = fields.map(|(i, (field, member))| Field::read(field, member, i, input, &options));

@@ -33,6 +33,9 @@ pub enum Storage {
 impl TangentType {
     pub fn of(model: &Model) -> Result<Self> {
         let (input, runtime) = (model.input, runtime());
+        if model.options.is_tangent {
+            return Ok(Self::of_tangent(input));
+        }
         let leaves = Leaves::of(model)?;
         if model.options.is_own_tangent {
             return Ok(Self::own(model, &leaves));
@@ -62,7 +65,7 @@ impl TangentType {
             // An impl may name a private type in a bound, but not in its associated type.
             let name = further_parameter(i);
             generics.params.push(parse_quote!(#name: #runtime::Tangent));
-            primal_generics.params.push(parse_quote!(#name: #runtime::Tangent));
+            primal_generics.params.push(parse_quote!(#name: #runtime::Tangent + #runtime::Differentiable));
             let bound = parse_quote!(#leaf: #runtime::Differentiable<Tangent = #name>);
             primal_generics.make_where_clause().predicates.push(bound);
             arguments.push(quote!(#name));
@@ -89,9 +92,15 @@ impl TangentType {
         Self { name: input.ident.clone(), primal_generics: generics.clone(), generics, applied: quote!(Self) }
     }
 
-    pub fn declaration(&self, model: &Model) -> TokenStream {
+    fn of_tangent(input: &DeriveInput) -> Self {
+        let (mut generics, runtime) = (input.generics.clone(), runtime());
+        generics.type_params_mut().for_each(|it| it.bounds.push(parse_quote!(#runtime::Differentiable)));
+        Self { name: input.ident.clone(), primal_generics: generics.clone(), generics, applied: quote!(Self) }
+    }
+
+    pub fn declaration(&self, model: &Model) -> Option<TokenStream> {
         if model.options.is_own_tangent {
-            return TokenStream::new();
+            return None;
         }
         let (input, name, generics) = (model.input, &self.name, &self.generics);
         let leaves = Leaves::of(model).expect("checked when the tangent type was made");
@@ -117,23 +126,23 @@ impl TangentType {
             visibility => visibility.to_token_stream(),
         };
         let is_standard = |path: &&syn::Path| {
-            path.segments
-                .last()
-                .is_some_and(|last| ["Clone", "Debug", "PartialEq"].iter().any(|name| last.ident == name))
+            path.segments.last().is_some_and(|last| {
+                ["Clone", "Debug", "PartialEq", "Differentiable"].iter().any(|name| last.ident == name)
+            })
         };
         let derives = model.options.derives.iter().filter(|path| !is_standard(path));
         let documentation = format!("A derivative with respect to a `{}`.", input.ident);
         let quiet =
             allowing("dead_code non_camel_case_types non_snake_case private_interfaces unreachable_pub");
         let exhaustive = input.attrs.iter().filter(|attribute| attribute.path().is_ident("non_exhaustive"));
-        quote! {
+        Some(quote! {
             #[doc = #documentation]
             #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq, #(#derives),*)]
             #quiet
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             #(#exhaustive)*
             #visibility #definition
-        }
+        })
     }
 }
 

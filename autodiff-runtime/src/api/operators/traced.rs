@@ -7,6 +7,7 @@ use crate::differentiable::traverse::slots_of;
 use crate::resolve::witness::table::HAS_PAIRED_KERNELS;
 use crate::shadow::Dual;
 use crate::tangent::tuple::Tuple;
+use crate::tape::paired;
 use crate::tape::run::Running;
 use crate::tape::trace::{Detail, nan};
 use crate::{DenseMatrix, Differentiable, SparseMatrix};
@@ -46,23 +47,6 @@ pub(super) fn expect_rows<R: Differentiable>() {
     );
 }
 
-/// A run that keeps each operation, for the pattern of its second partials.
-pub struct SparseSecondOrder(Running);
-
-impl SparseSecondOrder {
-    pub fn start() -> Self {
-        Self(start_trace(Detail { curvatures: true, operations: true, ..Detail::default() }))
-    }
-
-    pub fn sparse_hessian<R: Objective>(
-        self,
-        result: Dual<R>,
-        inputs: impl Columns,
-    ) -> R::Derivative<SparseMatrix> {
-        R::derivative(result, |slot| self.0.finish().tape.sparse_hessian(slot, &columns(&inputs)))
-    }
-}
-
 /// A run that records second partials too.
 pub struct SecondOrder(Running);
 
@@ -73,6 +57,14 @@ impl SecondOrder {
 
     pub fn hessian<R: Objective>(self, result: Dual<R>, inputs: impl Columns) -> R::Derivative<DenseMatrix> {
         R::derivative(result, |slot| self.0.finish().tape.hessian(slot, &columns(&inputs)))
+    }
+
+    pub fn sparse_hessian<R: Objective>(
+        self,
+        result: Dual<R>,
+        inputs: impl Columns,
+    ) -> R::Derivative<SparseMatrix> {
+        R::derivative(result, |slot| self.0.finish().tape.sparse_hessian(slot, &columns(&inputs)))
     }
 }
 
@@ -87,6 +79,7 @@ impl Directional {
 
     pub fn hvp<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {
         R::derivative(result, |slot| {
+            paired::catch_up();
             let workspace = self.0.finish();
             workspace.tape.hessian_product(slot, inputs.end(), |changes| inputs.read(changes)).unwrap_single()
         })

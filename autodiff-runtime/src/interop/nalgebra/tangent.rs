@@ -98,7 +98,7 @@ macro_rules! views {
         impl<F: Scalar, R: Dim, C: Dim, Down: Dim, Across: Dim> Differentiable for $View<'_, F, R, C, Down, Across>
         where
             DefaultAllocator: Allocator<R, C>,
-            OMatrix<F, R, C>: Tangent,
+            OMatrix<F, R, C>: Tangent + Differentiable,
         {
             type Tangent = OMatrix<F, R, C>;
             fn zero_tangent(&self) -> Self::Tangent {

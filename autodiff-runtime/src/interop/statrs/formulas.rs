@@ -40,7 +40,7 @@ pub mod erfc_inv {
 
     /// It is that of `erf_inv` too.
     pub static CURVATURE: Curvature =
-        Curvature::Factors(|Point { z, p, .. }| [[2.0 * z * p, p], [0.0; 2], [0.0; 2]]);
+        Curvature::Factors(|&Point { z, p, .. }| [[2.0 * z * p, p], [0.0; 2], [0.0; 2]]);
 }
 
 #[inline]

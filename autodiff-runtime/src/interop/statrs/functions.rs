@@ -64,9 +64,9 @@ functions! {
 
     // `z (1 - z)` would cancel for a large `x`.
     logistic::logistic(x) = |[x], z| [z * logistic::logistic(-x)]
-        => &Curvature::Of(|Point { x, p, .. }| [-p * (0.5 * x).tanh(), 0.0, 0.0]);
+        => &Curvature::Of(|&Point { x, p, .. }| [-p * (0.5 * x).tanh(), 0.0, 0.0]);
     logistic::logit(x) = |[x], _| [1.0 / (x * (1.0 - x))]
-        => &Curvature::Factors(|Point { x, p, .. }| [[(2.0 * x - 1.0) * p, p], [0.0; 2], [0.0; 2]]);
+        => &Curvature::Factors(|&Point { x, p, .. }| [[(2.0 * x - 1.0) * p, p], [0.0; 2], [0.0; 2]]);
 }
 
 /// `ψ''(x)`, by the derivative of each step of [`special::trigamma`].

@@ -1,6 +1,6 @@
 //! Hessian-vector products: reverse mode, with the derivative of everything in it along one direction.
 //!
-//! A *paired* run keeps the tangent of each slot while it records, and with each slope that slope's tangent. Its
+//! A *paired* run follows its nodes with the tangent of each slot, and keeps with each slope that slope's tangent. Its
 //! sweep then carries a [`Pair`] for each adjoint. Unlike a trace it can have lanes, and so can enter the kernels that
 //! were compiled for it.
 
@@ -10,7 +10,7 @@ use super::nodes::Node;
 use super::sweep::has_nan;
 use super::trace::{FlatRule, Pass};
 use super::{Sweep, Tape, apex, defer, next_slot, with_tape};
-use crate::real::{Curvature, Point, scale};
+use crate::real::{Curve, dot};
 use pair::{Pair, Paired, times};
 use std::cell::Cell;
 use std::iter::once;
@@ -34,13 +34,15 @@ impl Followed {
         &mut self.tangents
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
-        let tangents = self.tangents();
-        let along = node.sources.map(|source| tangents[source as usize]);
-        tangents[node.target as usize] =
-            scale(along[0], node.partials[0]) + scale(along[1], node.partials[1]);
-        self.bends.push(curvature.along(point, along));
+    fn follow(&mut self, nodes: &[Node], curves: &[Curve]) {
+        self.tangents();
+        let tangents = &mut self.tangents[..];
+        self.bends.extend(nodes.iter().map(|node| {
+            let along = [tangents[node.sources[0] as usize], tangents[node.sources[1] as usize]];
+            tangents[node.target as usize] = dot(along, node.partials);
+            let Curve { point, curvature } = node.curve(curves);
+            curvature.along(point, along)
+        }));
     }
 }
 
@@ -75,21 +77,6 @@ impl Along {
         }
     }
 
-    /// Follows the next node.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn note(&mut self, node: Node, point: Point, curvature: &Curvature) {
-        self.ahead.note(node, point, curvature);
-        if !self.others.is_empty() {
-            self.note_for_others(node, point, curvature);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn note_for_others(&mut self, node: Node, point: Point, curvature: &Curvature) {
-        self.others.iter_mut().for_each(|(_, other)| other.note(node, point, curvature));
-    }
-
     #[inline]
     pub(super) fn clear(&mut self) {
         self.ahead.tangents.clear();
@@ -103,9 +90,25 @@ impl Along {
     }
 }
 
+/// Follows the nodes that have been recorded since it last did.
+pub(crate) fn catch_up() {
+    with_tape(|tape| {
+        tape.commit();
+        let (mut along, curves) = (tape.along.borrow_mut(), &mut tape.trace.borrow_mut().curves);
+        let nodes = &tape.nodes.borrow()[along.ahead.bends.len()..];
+        along.all().for_each(|(_, followed)| followed.follow(nodes, curves));
+        curves.clear();
+    });
+}
+
 #[inline]
 fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
-    with_tape(|tape| use_it(&mut tape.along.borrow_mut()))
+    with_tape(|tape| {
+        if tape.along.borrow().ahead.bends.len() < tape.node_count() {
+            catch_up();
+        }
+        use_it(&mut tape.along.borrow_mut())
+    })
 }
 
 #[inline]

@@ -6,14 +6,14 @@
 use crate::tape::Tape;
 use crate::tape::nodes::Node;
 
-struct Cells {
+struct Cells<'m> {
     /// Zero for a slot that is not read later, and for constants.
-    of_slots: Vec<u32>,
+    of_slots: &'m mut [u32],
     free: Vec<u32>,
     last: u32,
 }
 
-impl Cells {
+impl Cells<'_> {
     /// The cell of a slot that is read here. It is the slot's own back to where that is written.
     #[inline]
     fn read(&mut self, slot: u32) -> u32 {
@@ -47,11 +47,13 @@ impl Cells {
 
 impl Tape {
     /// Replaces each slot of this trace by its cell, in the `rows` and `columns` too. Only first-order sweeps can follow.
-    pub(super) fn compact(&self, rows: &mut [u32], columns: &mut [u32]) {
-        let mut cells = Cells { of_slots: vec![0; self.slot_count()], free: Vec::new(), last: 0 };
+    ///
+    /// The live nodes gather at the end. It returns the first of them, from which the calls then count.
+    pub(super) fn compact(&self, rows: &mut [u32], columns: &mut [u32]) -> usize {
+        let (trace, mut nodes) = (&mut *self.trace.borrow_mut(), self.nodes.borrow_mut());
+        let mut cells =
+            Cells { of_slots: trace.scratch.labels(self.slot_count()), free: Vec::new(), last: 0 };
         cells.rename(rows);
-        let (mut trace, mut nodes) = (self.trace.borrow_mut(), self.nodes.borrow_mut());
-        // The live nodes gather at the end, from `first` on.
         let (mut end, mut first) = (nodes.len(), nodes.len());
         for call in trace.calls.iter_mut().rev().map(Some).chain([None]) {
             let start = call.as_ref().map_or(0, |call| call.nodes_before);
@@ -70,7 +72,8 @@ impl Tape {
             }
         }
         cells.rename(columns);
-        trace.first_node = first;
+        trace.calls.iter_mut().for_each(|call| call.nodes_before -= first);
         self.last_slot.set(cells.last.into());
+        first
     }
 }

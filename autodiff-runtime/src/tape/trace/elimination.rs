@@ -41,6 +41,11 @@ impl Scratch {
             + self.adjoints.capacity() * size_of::<f64>()
     }
 
+    /// So many zeros.
+    pub(super) fn labels(&mut self, count: usize) -> &mut [u32] {
+        refilled(&mut self.regions, count)
+    }
+
     /// The derivatives of the vertices `rows` in the vertices `columns`.
     pub(super) fn eliminate(
         &mut self,
@@ -95,30 +100,39 @@ impl Scratch {
 
     fn find_crossings(&mut self, graph: &WithRows<impl Graph>, columns: &[u32]) {
         let vertices = graph.first_row as usize + graph.rows.len();
-        let (regions, adjoints) =
-            (refilled(&mut self.regions, vertices), refilled(&mut self.adjoints, vertices));
-        columns
-            .iter()
-            .copied()
-            .chain(graph.first_row..vertices as u32)
-            .for_each(|end| regions[end as usize] = end);
-        graph.for_each_backwards(|Edge { target, source, .. }| {
-            let (region, known) = (regions[target as usize], &mut regions[source as usize]);
-            if region != NONE && region != *known {
-                *known = if *known == NONE { region } else { source };
-            }
-        });
-        let mut crossings = std::mem::take(&mut self.crossings);
+        let regions = refilled(&mut self.regions, vertices);
+        self.adjoints.resize(vertices, 0.0);
+        let (adjoints, mut crossings) = (&mut self.adjoints[..], std::mem::take(&mut self.crossings));
         crossings.clear();
-        graph.for_each_backwards(|Edge { target, source, weight }| {
-            let region = regions[target as usize];
-            let weight = if region == target { weight } else { scale(adjoints[target as usize], weight) };
-            match regions[source as usize] == source {
-                _ if region == NONE => {}
-                true => crossings.push(Edge { target: region, source, weight }),
-                false => adjoints[source as usize] += weight,
-            }
-        });
+        for end in columns.iter().copied().chain(graph.first_row..vertices as u32) {
+            regions[end as usize] = end;
+        }
+        graph.for_each_backwards(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |Edge { target, source, weight }| {
+                let region = regions[target as usize];
+                if region == NONE {
+                    return;
+                }
+                let weight = if region == target { weight } else { scale(adjoints[target as usize], weight) };
+                let (known, adjoint) = (&mut regions[source as usize], &mut adjoints[source as usize]);
+                if *known == NONE {
+                    (*known, *adjoint) = (region, weight);
+                } else if *known == region {
+                    *adjoint += weight;
+                } else {
+                    // A second region makes it a junction.
+                    if *known != source {
+                        crossings.push(Edge {
+                            target: std::mem::replace(known, source),
+                            source,
+                            weight: *adjoint,
+                        });
+                    }
+                    crossings.push(Edge { target: region, source, weight });
+                }
+            },
+        );
         crossings.sort_unstable_by_key(|edge| Reverse(edge.target));
         self.crossings = crossings;
     }

@@ -2,26 +2,26 @@
 //!
 //! A kernel has only its reverse, so a traced run enters none, and records a node for every operation. Without
 //! kernels it has no use for lanes: each slot is written once, and moving a float records nothing.
-//!
-//! What it needs to know beyond a node it learns on the path that a full buffer takes: it keeps the
-//! [`Cursor`](super::Cursor) full, and so costs other runs nothing.
 
+mod arithmetic;
 mod compaction;
 mod derivatives;
 mod elimination;
+pub(crate) mod events;
+pub(crate) mod inner;
 pub(crate) mod nan;
-pub(crate) mod operations;
 mod sparse;
 mod sweeps;
 
+pub(crate) use super::run::wants_curvatures;
 pub(crate) use sparse::unit;
+pub(crate) use sweeps::Sweeps;
 
-use super::nodes::Node;
 use super::with_tape;
-use crate::real::{Curvature, Point};
+use crate::real::{Curve, scale};
 use crate::tape::run::{is_paired, is_tracing};
 use nan::{Evaluation, Site};
-use std::ops::Range;
+use std::iter::zip;
 use std::panic::Location;
 use std::rc::Rc;
 
@@ -29,32 +29,14 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Detail {
     pub(crate) curvatures: bool,
+    /// It keeps its [`Cursor`](super::Cursor) full, and learns them on a path that other runs almost never take.
     pub(crate) sites: bool,
-    /// It keeps each [operation](operations) whole, in place of its curvature.
-    pub(crate) operations: bool,
     /// The order of the derivatives that it serves, if it is nested.
     pub(crate) order: u8,
-    /// The curvatures go to a [paired](super::paired) run, and the trace keeps nothing.
+    /// The curvatures go to a [paired](super::paired) run.
     pub(crate) is_paired: bool,
     /// The paired run may meet a kernel.
     pub(crate) has_lanes: bool,
-}
-
-impl Detail {
-    #[inline]
-    pub(super) fn is_of_every_node(self) -> bool {
-        self.curvatures || self.sites
-    }
-}
-
-/// Which [`Curvature`] a node has.
-#[derive(Clone, Copy)]
-enum Bend {
-    Zero,
-    Product,
-    Saved,
-    /// A second partial is out of range, so both its factors are saved.
-    Factored,
 }
 
 /// One of the sweeps for second derivatives. At most points the first is the only one.
@@ -82,6 +64,12 @@ pub(crate) trait FlatRule {
         None
     }
 
+    /// The derivative of `push_forward(vector)`, which has so many `outputs`, along `tangents`.
+    fn bend_forward(&self, outputs: usize, vector: &[f64], tangents: &[f64]) -> Option<Vec<f64>> {
+        let along = |bends| zip(tangents, bends).map(|(&tangent, bend)| scale(tangent, bend)).sum();
+        (0..outputs).map(|output| self.bend(&unit(output, outputs), vector).map(along)).collect()
+    }
+
     /// Whether it is an [apex](super::apex), and needs [`Pass::Behind`] if it moves.
     fn has_sides(&self) -> bool {
         false
@@ -103,6 +91,7 @@ pub(crate) trait FlatRule {
 }
 
 /// A call of a custom rule, or of a hook.
+#[derive(Clone)]
 pub(crate) struct Call {
     nodes_before: usize,
     pub(crate) inputs: Vec<u32>,
@@ -124,81 +113,20 @@ impl Call {
 pub(super) struct Trace {
     pub(super) detail: Option<Detail>,
     calls: Vec<Call>,
-    /// Those before it were dropped by [`compaction`].
-    first_node: usize,
-    /// One for each node, if the detail has curvatures.
-    bends: Vec<Bend>,
-    /// One for each [`Bend::Saved`], and two for each [`Bend::Factored`].
-    curvatures: Vec<[f64; 3]>,
-    /// One for each node, if the detail has operations.
-    operations: Vec<(Point, &'static Curvature)>,
+    /// Those of the nodes that are neither linear nor products, if the detail has curvatures.
+    pub(super) curves: Vec<Curve>,
     /// One for each node, if the detail has sites.
     evaluations: Vec<Evaluation>,
     latest_site: Site,
     scratch: elimination::Scratch,
 }
 
-/// An operation, as the path of a full buffer is told of it.
-pub(super) struct Operation {
-    pub(super) point: Point,
-    pub(super) curvature: &'static Curvature,
-    pub(super) location: &'static Location<'static>,
-}
-
 impl Trace {
-    /// Each run of its `nodes`, with the call that follows it.
-    fn runs(&self, nodes: usize) -> impl DoubleEndedIterator<Item = (Range<usize>, Option<&Call>)> {
-        (0..=self.calls.len()).map(move |i| {
-            let start = i.checked_sub(1).map_or(self.first_node, |before| self.calls[before].nodes_before);
-            (start..self.calls.get(i).map_or(nodes, |call| call.nodes_before), self.calls.get(i))
-        })
-    }
-
-    /// Notes the next node.
-    #[inline]
-    pub(super) fn note(&mut self, node: &mut Node, operation: Operation) {
-        // A NaN toward a constant would only make the sweeps start again.
-        let (varies, [p, q]) = ([node.sources[0] != 0, node.sources[1] != 0], node.partials);
-        node.partials = [if varies[0] { p } else { 0.0 }, if varies[1] { q } else { 0.0 }];
-        let Detail { curvatures, sites, operations, .. } = self.detail.unwrap_or_default();
-        if operations {
-            self.operations.push((operation.point, operation.curvature));
-        } else if curvatures {
-            let bend = self.bend(&operation, varies);
-            self.bends.push(bend);
-        }
-        if sites {
-            let evaluation = self.evaluation(operation.location, operation.point.z);
-            self.evaluations.push(evaluation);
-        }
-    }
-
-    #[inline]
-    fn bend(&mut self, operation: &Operation, [x_varies, y_varies]: [bool; 2]) -> Bend {
-        match operation.curvature {
-            Curvature::Product if x_varies && y_varies => Bend::Product,
-            Curvature::Zero | Curvature::Size | Curvature::Product => Bend::Zero,
-            curvature => match curvature.second_partials(operation.point, [x_varies, y_varies]) {
-                Ok(partials) => {
-                    self.curvatures.push(partials);
-                    Bend::Saved
-                }
-                Err(factors) => {
-                    self.curvatures.extend([1, 0].map(|which| factors.map(|pair| pair[which])));
-                    Bend::Factored
-                }
-            },
-        }
-    }
-
     #[inline]
     pub(super) fn clear(&mut self) {
         if self.detail.take().is_some() {
             self.calls.clear();
-            self.first_node = 0;
-            self.bends.clear();
-            self.curvatures.clear();
-            self.operations.clear();
+            self.curves.clear();
             self.evaluations = Vec::new();
             self.latest_site = Site::default();
         }
@@ -206,16 +134,8 @@ impl Trace {
 
     #[inline]
     pub(super) fn capacity_bytes(&self) -> usize {
-        self.bends.capacity()
-            + self.scratch.capacity_bytes()
-            + self.curvatures.capacity() * size_of::<[f64; 3]>()
-            + self.operations.capacity() * size_of::<(Point, &Curvature)>()
+        self.scratch.capacity_bytes() + self.curves.capacity() * size_of::<Curve>()
     }
-}
-
-/// Whether the running operator takes second derivatives.
-pub(crate) fn wants_curvatures() -> bool {
-    with_tape(|tape| tape.trace.borrow().detail.is_some_and(|detail| detail.curvatures))
 }
 
 /// The order of the derivatives that the running operator, with those around it, takes.

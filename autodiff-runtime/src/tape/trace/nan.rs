@@ -1,6 +1,5 @@
 //! The search for a NaN: a reverse sweep that knows, of each adjoint that is not finite, which operation made it so.
 
-use super::Pass;
 use super::Trace;
 use super::sweeps::Sweeps;
 use crate::real::scale;
@@ -101,10 +100,15 @@ impl Trace {
         self.latest_site
     }
 
-    #[inline(never)]
-    pub(super) fn evaluation(&mut self, location: &'static Location<'static>, value: f64) -> Evaluation {
-        self.enter_library(location);
-        Evaluation { site: self.site_in_library(), value }
+    /// Notes the place and the value of the next node, if sites are wanted, and says whether they are.
+    pub(in crate::tape) fn note_site(&mut self, location: &'static Location<'static>, value: f64) -> bool {
+        let has_sites = self.detail.is_some_and(|detail| detail.sites);
+        if has_sites {
+            self.enter_library(location);
+            let site = self.site_in_library();
+            self.evaluations.push(Evaluation { site, value });
+        }
+        has_sites
     }
 }
 
@@ -122,21 +126,29 @@ fn is_worse(before: f64, share: f64, after: f64) -> bool {
 }
 
 impl Tape {
-    /// The reverse sweep of a trace that has sites. Panics if one of the first `inputs` adjoints is then NaN.
+    /// The reverse sweep of a trace that has sites. Panics if the adjoint of one of the `inputs` is then NaN.
     #[cold]
-    pub(in crate::tape) fn sweep_to_find_nan(&self, adjoints: &mut [f64], inputs: usize) {
-        Sweeps { trace: &self.trace.borrow(), nodes: &self.nodes.borrow(), pass: Pass::Ahead }
-            .find_nan(adjoints, 1..inputs);
+    pub(in crate::tape) fn find_nan(&self, adjoints: &mut [f64], mut inputs: impl Iterator<Item = usize>) {
+        self.with_sweeps(|sweeps| {
+            let causes = sweeps.causes(adjoints);
+            if let Some(slot) = inputs.find(|&slot| adjoints[slot].is_nan()) {
+                panic!(
+                    "a derivative is NaN: {}",
+                    sweeps.explain(causes[slot], &self.trace.borrow().evaluations)
+                );
+            }
+        });
     }
 }
 
 impl Sweeps<'_> {
-    pub(super) fn find_nan(self, adjoints: &mut [f64], mut inputs: impl Iterator<Item = usize>) {
+    /// Sweeps back, and gives the cause of each adjoint that is not finite.
+    fn causes(self, adjoints: &mut [f64]) -> Vec<Cause> {
         let mut causes = vec![Cause::Cotangent; adjoints.len()];
         for (run, call) in self.runs().rev() {
             if let Some(call) = call {
                 let before: Vec<_> = call.inputs.iter().map(|&slot| adjoints[slot as usize]).collect();
-                let cotangents = call.pull_back::<1>(adjoints.as_chunks_mut().0, 0);
+                let cotangents = self.pull_back_call::<1>(call, adjoints.as_chunks_mut().0, 0);
                 let inherited = cotangents.iter().position(|cotangent| !cotangent.is_finite());
                 let cause = inherited.map_or(Cause::Call(call.site), |i| causes[call.outputs[i] as usize]);
                 for (&slot, before) in call.inputs.iter().zip(before) {
@@ -161,12 +173,10 @@ impl Sweeps<'_> {
                 }
             }
         }
-        if let Some(slot) = inputs.find(|&slot| adjoints[slot].is_nan()) {
-            panic!("a derivative is NaN: {}", self.explain(causes[slot], adjoints.len()));
-        }
+        causes
     }
 
-    fn explain(self, cause: Cause, slots: usize) -> String {
+    fn explain(self, cause: Cause, evaluations: &[Evaluation]) -> String {
         let (index, operand) = match cause {
             Cause::Cotangent => return "the pullback was given a cotangent that is not finite".to_owned(),
             Cause::Call(site) => {
@@ -175,10 +185,12 @@ impl Sweeps<'_> {
             Cause::Node { index, operand } => (index, operand),
         };
         let slope = self.nodes[index].partials[operand];
-        if let Some(Evaluation { site, .. }) = self.birth_of_nan(index, slots).filter(|_| slope.is_nan()) {
+        if let Some(Evaluation { site, .. }) =
+            self.birth_of_nan(index, evaluations).filter(|_| slope.is_nan())
+        {
             return format!("the operation {site} has the value NaN, and is the first on its path that does");
         }
-        let Evaluation { site, value } = self.trace.evaluations[index];
+        let Evaluation { site, value } = evaluations[index];
         match slope.is_finite() {
             true => format!("it overflows in the operation {site}, whose slope is {slope:e}"),
             false => format!("the operation {site} has the slope {slope}, where its value is {value}"),
@@ -186,9 +198,9 @@ impl Sweeps<'_> {
     }
 
     /// The operation that made the NaN which is the value of this node.
-    fn birth_of_nan(&self, index: usize, slots: usize) -> Option<&Evaluation> {
-        let mut births = vec![None; slots];
-        for (node, evaluation) in self.nodes[..=index].iter().zip(&self.trace.evaluations) {
+    fn birth_of_nan(self, index: usize, evaluations: &[Evaluation]) -> Option<&Evaluation> {
+        let mut births = vec![None; self.slots];
+        for (node, evaluation) in self.nodes[..=index].iter().zip(evaluations) {
             let inherited = node.sources.iter().find_map(|&source| births[source as usize]);
             births[node.target as usize] =
                 inherited.or(Some(evaluation)).filter(|_| evaluation.value.is_nan());

@@ -3,9 +3,9 @@
 //! A Jacobian's graph is the trace. A Hessian is the Jacobian of the reverse sweep, so its graph also has a vertex for
 //! the adjoint of each slot.
 
-use super::Call;
-use super::elimination::{Edge, Graph};
-use super::operations::{Arithmetic, Event};
+use super::elimination::{Edge, Graph, Scratch};
+use super::events::{Arithmetic, Event};
+use super::{Call, Sweeps};
 use crate::SparseMatrix;
 use crate::real::scale;
 use crate::tape::Tape;
@@ -13,7 +13,7 @@ use std::iter::zip;
 
 /// A trace, and then some edges that are not its own.
 struct Linearised<'t> {
-    tape: &'t Tape,
+    trace: Sweeps<'t>,
     /// The edges of each of its calls, whose rules run only once.
     of_calls: Vec<Vec<Edge>>,
     further: Vec<Edge>,
@@ -25,10 +25,10 @@ fn edge(target: usize, source: usize, weight: f64) -> Option<Edge> {
 }
 
 impl<'t> Linearised<'t> {
-    fn of(tape: &'t Tape) -> Self {
+    fn of(trace: Sweeps<'t>) -> Self {
         let edges =
             |call: &Call| call.slopes().filter_map(|(to, from, slope)| edge(to, from, slope)).collect();
-        Self { tape, of_calls: tape.trace.borrow().calls.iter().map(edges).collect(), further: Vec::new() }
+        Self { trace, of_calls: trace.calls.iter().map(edges).collect(), further: Vec::new() }
     }
 
     fn add(&mut self, target: usize, source: usize, weight: f64) {
@@ -40,11 +40,10 @@ impl Graph for Linearised<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_backwards(&self, mut visit: impl FnMut(Edge)) {
         self.further.iter().rev().copied().for_each(&mut visit);
-        let (trace, nodes, mut of_calls) =
-            (self.tape.trace.borrow(), self.tape.nodes.borrow(), self.of_calls.iter().rev());
-        for (run, call) in trace.runs(nodes.len()).rev() {
+        let mut of_calls = self.of_calls.iter().rev();
+        for (run, call) in self.trace.runs().rev() {
             call.and_then(|_| of_calls.next()).into_iter().flatten().copied().for_each(&mut visit);
-            for node in nodes[run].iter().rev() {
+            for node in self.trace.nodes[run].iter().rev() {
                 for i in [0, 1] {
                     if node.sources[i] != 0 {
                         visit(Edge {
@@ -62,30 +61,31 @@ impl Graph for Linearised<'_> {
 impl Tape {
     /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
     pub(crate) fn sparse_jacobian(&self, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-        self.eliminate(self.slot_count(), &Linearised::of(self), rows, columns)
-    }
-
-    fn eliminate(&self, vertices: usize, graph: &Linearised, rows: &[u32], columns: &[u32]) -> SparseMatrix {
-        let mut scratch = std::mem::take(&mut self.trace.borrow_mut().scratch);
-        let matrix = scratch.eliminate(vertices, graph, rows, columns);
-        self.trace.borrow_mut().scratch = scratch;
-        matrix
+        self.with_scratch(|trace, scratch| {
+            scratch.eliminate(trace.slots, &Linearised::of(trace), rows, columns)
+        })
     }
 
     /// The Hessian of the value in the slot `result` with respect to `columns`.
     pub(crate) fn sparse_hessian(&self, result: u32, columns: &[u32]) -> SparseMatrix {
-        let slots = self.slot_count();
-        assert!(u32::try_from(2 * slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
-        let mut sweep = Reversal { graph: Linearised::of(self), adjoints: vec![None; slots] };
-        sweep.adjoints[result as usize] = Some(1.0);
-        self.with_events(|events| {
-            events.iter().rev().for_each(|event| match event {
+        self.with_scratch(|trace, scratch| {
+            assert!(u32::try_from(2 * trace.slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
+            let mut sweep = Reversal { graph: Linearised::of(trace), adjoints: vec![None; trace.slots] };
+            sweep.adjoints[result as usize] = Some(1.0);
+            trace.events().rev().for_each(|event| match event {
                 Event::Arithmetic(operation) => sweep.arithmetic(operation),
                 Event::Call(call) => sweep.call(call),
             });
-        });
-        let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
-        self.eliminate(2 * slots, &sweep.graph, &rows, columns).symmetrised()
+            let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
+            scratch.eliminate(2 * trace.slots, &sweep.graph, &rows, columns).symmetrised()
+        })
+    }
+
+    fn with_scratch<R>(&self, use_them: impl FnOnce(Sweeps, &mut Scratch) -> R) -> R {
+        let mut scratch = std::mem::take(&mut self.trace.borrow_mut().scratch);
+        let result = self.with_sweeps(|trace| use_them(trace, &mut scratch));
+        self.trace.borrow_mut().scratch = scratch;
+        result
     }
 }
 
@@ -111,7 +111,7 @@ impl Reversal<'_> {
     fn arithmetic(&mut self, Arithmetic { target, sources, point, curvature }: Arithmetic) {
         let Some(adjoint) = self.adjoints[target] else { return };
         zip(sources, [point.p, point.q]).for_each(|(source, slope)| self.pull_back(target, source, slope));
-        let (factors, has) = (curvature.factors(point), curvature.pattern());
+        let (factors, has) = (curvature.factors(&point), curvature.pattern());
         for (i, j) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|(i, j)| has[i + j]) {
             let [first, second] = factors[i + j];
             self.graph.add(self.vertex(sources[i]), sources[j], scale(scale(adjoint, first), second));

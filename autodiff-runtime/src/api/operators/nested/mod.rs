@@ -1,10 +1,10 @@
 //! Operators inside a derivative.
 //!
 //! The inner operator records a trace of its own, whose inputs are its arguments and the captures that vary for the
-//! outer one. That trace is then swept with [`Real`]s, so the outer operator differentiates the sweep as it would any
-//! other code. It may be an inner one itself. No shadow is seen by two runs, so perturbations cannot be confused.
+//! outer one. Its sweeps give [`Real`]s, which vary for the outer operator. That may be an inner one itself. No shadow is
+//! seen by two runs, so perturbations cannot be confused.
 
-mod curved;
+mod finished;
 mod operands;
 mod replay;
 mod rules;
@@ -29,18 +29,9 @@ use crate::tape::run::{self, Running};
 use crate::tape::trace::{self, Detail};
 use crate::tape::{new_slots, next_slot};
 use crate::{DenseMatrix, Differentiable, Tangent};
+use finished::Finished;
 use operands::Outer;
-use replay::Replay;
 use std::iter::zip;
-
-#[diagnostic::on_unimplemented(
-    message = "this operator is inside a derivative, so its result must be `Differentiable`, and `{Self}` is not",
-    note = "put `#[tangent(Self)]` or `#[tangent(derive(Differentiable))]` on each derived type that it is taken in"
-)]
-pub trait Nests: Differentiable {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Differentiable> Nests for T {}
 
 /// The run of an inner operator.
 pub struct Nested {
@@ -57,7 +48,7 @@ impl Nested {
     pub fn start(order: u8) -> Self {
         run::note_reordering();
         let order = order + trace::order();
-        let running = start_trace(Detail { curvatures: true, operations: true, order, ..Detail::default() });
+        let running = start_trace(Detail { curvatures: true, order, ..Detail::default() });
         Self { running, inputs: Vec::new(), own: Vec::new(), directions: Vec::new() }
     }
 
@@ -105,17 +96,8 @@ impl Nested {
         self.seed(input, argument)
     }
 
-    fn finish(self) -> Replay {
-        Replay::new(self.running.finish(), &self.inputs, self.own)
-    }
-
-    /// A zero that varies as the value in the slot `result` does, and then its gradient.
-    fn value_and_slopes(self, result: u32) -> Vec<Real> {
-        let trace = self.running.finish();
-        curved::value_and_gradient(&trace.tape, result, &self.inputs, &self.own).unwrap_or_else(|| {
-            let replay = Replay::new(trace, &self.inputs, self.own);
-            [replay.values(&[result]), replay.gradient(result)].concat()
-        })
+    fn finish(self) -> Finished {
+        Finished::new(self.running.finish(), self.inputs, self.own)
     }
 
     /// A run that has taken the gradient of the value in the slot `result`, and the slots of that gradient.
@@ -125,14 +107,13 @@ impl Nested {
         let second = Self { inputs, own: own.clone(), directions, ..Self::start(1) };
         let lift =
             |input: &Real| Real::of(Dual { value: input.value, shadow: Shadow::from_slot(new_slots(1)) });
-        let gradient =
-            Replay::new(first, &Vec::from_iter(second.inputs.iter().map(lift)), own).gradient(result);
+        let gradient = Finished::new(first, second.inputs.iter().map(lift).collect(), own).gradient(result);
         // A constant entry has no slot, and its derivatives are zero.
         (second, gradient.iter().map(|entry| entry.shadow::<f64>().slot()).collect())
     }
 
     /// What `R::derivative` or `R::with_derivative`, which is `assemble`, makes of the floats that `derive` gives.
-    fn objective<R: Differentiable, D: Nests>(
+    fn objective<R: Differentiable, D: Differentiable>(
         self,
         result: Dual<R>,
         assemble: impl FnOnce(Dual<R>, &mut dyn FnMut(u32) -> Vec<f64>) -> D,
@@ -149,12 +130,12 @@ impl Nested {
 
     pub fn gradient<R, I: Columns>(self, result: Dual<R>, inputs: I) -> Dual<R::Derivative<Gradient<I>>>
     where
-        R: Differentiable + Objective<Derivative<Gradient<I>>: Nests>,
+        R: Differentiable + Objective<Derivative<Gradient<I>>: Differentiable>,
     {
         self.objective(
             result,
             |result, derive| R::derivative(result, |slot| tangents(inputs, &derive(slot))),
-            |run, slot| run.value_and_slopes(slot).split_off(1),
+            |run, slot| run.finish().gradient(slot),
         )
     }
 
@@ -164,18 +145,21 @@ impl Nested {
         inputs: I,
     ) -> Dual<R::WithDerivative<Gradient<I>>>
     where
-        R: Differentiable + Objective<WithDerivative<Gradient<I>>: Nests>,
+        R: Differentiable + Objective<WithDerivative<Gradient<I>>: Differentiable>,
     {
         self.objective(
             result,
             |result, derive| R::with_derivative(result, |slot| tangents(inputs, &derive(slot)[1..])),
-            Self::value_and_slopes,
+            |run, slot| {
+                let trace = run.finish();
+                [trace.values(&[slot]), trace.gradient(slot)].concat()
+            },
         )
     }
 
     pub fn hvp<R, I: Columns>(self, result: Dual<R>, inputs: I) -> Dual<R::Derivative<Gradient<I>>>
     where
-        R: Differentiable + Objective<Derivative<Gradient<I>>: Nests>,
+        R: Differentiable + Objective<Derivative<Gradient<I>>: Differentiable>,
     {
         self.objective(
             result,
@@ -183,14 +167,14 @@ impl Nested {
             |run, slot| {
                 let (mut run, gradient) = run.of_gradient(slot);
                 let directions = std::mem::take(&mut run.directions);
-                run.finish().push_forward(directions, &gradient)
+                run.finish().push_forward(&directions, &gradient)
             },
         )
     }
 
     pub fn hessian<R>(self, result: Dual<R>, _: impl Columns) -> Dual<R::Derivative<DenseMatrix>>
     where
-        R: Differentiable + Objective<Derivative<DenseMatrix>: Nests>,
+        R: Differentiable + Objective<Derivative<DenseMatrix>: Differentiable>,
     {
         let side = self.own.len();
         self.objective(
@@ -213,16 +197,12 @@ impl Nested {
         with_reals(DenseMatrix::of(rows.len(), width, values_of(&entries)), &entries)
     }
 
-    pub fn jvp<R: Differentiable<Tangent: Nests>>(
-        mut self,
-        result: Dual<R>,
-        _: impl Columns,
-    ) -> Dual<(R, R::Tangent)> {
+    pub fn jvp<R: Differentiable>(mut self, result: Dual<R>, _: impl Columns) -> Dual<(R, R::Tangent)> {
         let (slots, directions) = (slots_of(&result), std::mem::take(&mut self.directions));
-        let (replay, mut tangent) = (self.finish(), result.value.zero_tangent());
-        let reals = replay.push_forward(directions, &slots);
+        let (trace, mut tangent) = (self.finish(), result.value.zero_tangent());
+        let reals = trace.push_forward(&directions, &slots);
         tangent.copy_from_flat(&values_of(&reals));
-        join_pair(with_reals(result.value, &replay.values(&slots)), with_reals(tangent, &reals))
+        join_pair(with_reals(result.value, &trace.values(&slots)), with_reals(tangent, &reals))
     }
 
     #[allow(clippy::type_complexity, reason = "an opaque type has no alias")]
@@ -234,17 +214,17 @@ impl Nested {
     where
         R: Differentiable<Tangent = C>,
         I: Columns + Clone,
-        C: Tangent + Nests,
-        Gradient<I>: Nests,
+        C: Tangent + Differentiable,
+        Gradient<I>: Differentiable,
     {
         let (slots, shape) = (slots_of(&result), result.value.zero_tangent());
-        let (replay, ticket) = (self.finish(), Ticket::issue());
-        let value = with_reals(result.value, &replay.values(&slots));
+        let (trace, ticket) = (self.finish(), Ticket::issue());
+        let value = with_reals(result.value, &trace.values(&slots));
         let pullback = move |cotangent: C| {
             let (visit, (shadow,)) = ticket.enter(Tag::<(C,)>);
             shape.expect_shape_of(&cotangent, "cotangent");
-            let reals =
-                replay.pull_back(zip(slots.iter().copied(), reals_of(&Dual { value: cotangent, shadow })));
+            let seeds = zip(slots.iter().copied(), reals_of(&Dual { value: cotangent, shadow }));
+            let reals = trace.pull_back(&Vec::from_iter(seeds));
             visit.leave(with_reals(tangents(inputs.clone(), &values_of(&reals)), &reals))
         };
         join_pair(value, Dual { value: pullback, shadow: closure_shadow(true) })

@@ -31,8 +31,9 @@ impl<T> Outer<T> {
     fn opaque(is_constant: bool, value: T) -> Self {
         assert!(
             is_constant,
-            "an inner operator is given a `{}` that varies for the outer one, and is not known to be `Differentiable`. \
-             Derive that, or add it as a bound; or bind `without_derivative(..)` of the value first",
+            "an inner operator is given a `{}` that may vary for the outer one, and is not known to be \
+             `Differentiable`. Derive that, or add it as a bound or a supertrait; make a closure a marked function; or \
+             bind `without_derivative(..)` of the value first",
             std::any::type_name::<T>()
         );
         Self { value, reals: Vec::new(), seed: |_| Shadow::zero() }

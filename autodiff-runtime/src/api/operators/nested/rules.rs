@@ -4,7 +4,7 @@
 
 use crate::rules::real::Real;
 use crate::rules::reals::{apply_rule, values_of};
-use crate::tape::trace::{FlatRule, expect_second_order, unit};
+use crate::tape::trace::{FlatRule, expect_second_order};
 use std::iter::zip;
 use std::rc::Rc;
 
@@ -68,12 +68,9 @@ impl FlatRule for Differential {
     fn push_forward(&self, tangents: &[f64]) -> Vec<f64> {
         let (of_vector, of_inputs) = tangents.split_at(self.0.vector.len());
         let mut changes = self.0.rule.push_forward(of_vector);
-        let outputs = changes.len();
-        for (output, change) in changes.iter_mut().enumerate().filter(|_| self.0.is_bent) {
-            let bends = self.0.bend(&unit(output, outputs), &self.0.vector);
-            *change +=
-                zip(of_inputs, bends).map(|(&tangent, bend)| crate::real::scale(tangent, bend)).sum::<f64>();
-        }
+        let bends =
+            self.0.is_bent.then(|| self.0.rule.bend_forward(changes.len(), &self.0.vector, of_inputs));
+        zip(&mut changes, bends.flatten().unwrap_or_default()).for_each(|(change, bend)| *change += bend);
         changes
     }
 

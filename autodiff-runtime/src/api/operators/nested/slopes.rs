@@ -28,7 +28,7 @@ pub(super) fn slope(
         true => (operand, scale(a, b)),
         false => (operand * a, b),
     };
-    let factors = curvature.factors(point);
+    let factors = curvature.factors(&point);
     let ((x, in_x), (y, in_y)) = (term(x, factors[operand]), term(y, factors[operand + 1]));
     Real::primitive(value, [x, y], |_, _| [in_x, in_y], &Curvature::Zero)
 }
