@@ -71,8 +71,9 @@ table! {
     log10(x) = _ => [1.0 / x / LN_10];
     log(x, base) = z => [1.0 / x / base.ln(), -z / base / base.ln()];
 
-    sin(x) = _ => [x.cos()];
-    cos(x) = _ => [-x.sin()];
+    /// The zero keeps the two in one place, where the optimiser makes them one call.
+    sin(x) = z => [x.cos() + 0.0 * z];
+    cos(x) = z => [0.0 * z - x.sin()];
     tan(_) = z => [1.0 + z * z];
     asin(x) = _ => [1.0 / ((1.0 - x) * (1.0 + x)).sqrt()];
     acos(x) = _ => [-1.0 / ((1.0 - x) * (1.0 + x)).sqrt()];

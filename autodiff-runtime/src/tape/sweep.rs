@@ -267,8 +267,9 @@ pub(super) fn as_cells(floats: &mut [f64]) -> &[Cell<f64>] {
 
 /// A sum keeps any NaN, and eight at once vectorise. Opposite infinities make one too, which only costs time.
 pub(super) fn has_nan(values: &[f64]) -> bool {
+    // A wide load would wait for the narrow stores of a few.
     if values.len() < 32 {
-        return values.iter().fold(false, |any, value| any | value.is_nan());
+        return values.iter().sum::<f64>().is_nan();
     }
     let (chunks, rest) = values.as_chunks::<8>();
     let sums =

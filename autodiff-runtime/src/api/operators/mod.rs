@@ -24,11 +24,9 @@ use std::ops::DerefMut;
 /// Starts an operator's run, unless the link-time table contradicts itself.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn start(mode: Mode) -> Running {
-    if mode == Mode::Reverse && nan::is_on() {
-        return start_trace(Detail { sites: true, ..Detail::default() });
-    }
     expect_consistent();
-    Running::start(mode, None)
+    let has_sites = mode == Mode::Reverse && nan::is_on();
+    Running::start(mode, has_sites.then(|| Detail { sites: true, ..Detail::default() }))
 }
 
 #[inline(never)]
