@@ -121,7 +121,7 @@ pub mod probes {
 
 // `gradient!` and the other entry points.
 pub use crate::api::hook::hook_for;
-pub use crate::api::operators::nested::Nested;
+pub use crate::api::operators::nested::{DerivedSecond, Nested, seeded};
 pub use crate::api::operators::{
     Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
     undirected,

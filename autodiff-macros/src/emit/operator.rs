@@ -116,6 +116,19 @@ fn run(operator: Operator, subject: &Subject, arguments: &[Argument], errors: &m
     Expansion { code, bridges }
 }
 
+/// The `Dual` that a closure makes of these variables, in a trace that has been started. Their floats take its first slots.
+pub fn traced<'v>(
+    closure: syn::ExprClosure,
+    variables: impl Iterator<Item = &'v Ident>,
+    errors: &mut Errors,
+) -> Expansion {
+    let rt = names::private();
+    let arguments = variables.map(|variable| quote!(#rt::seeded(#variable))).collect();
+    let Expansion { code, bridges } =
+        call(Operator::Jacobian, &Subject::Closure(closure), arguments, None, errors);
+    Expansion { code: quote!({ use #rt::methods::*; #code }), bridges }
+}
+
 /// The list of what these inputs remember.
 pub(super) fn records(inputs: &[Ident]) -> TokenStream {
     inputs.iter().rev().fold(quote!(()), |rest, input| quote!((#input.record(), #rest)))

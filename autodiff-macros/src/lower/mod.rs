@@ -9,6 +9,7 @@ mod local_macro;
 mod macros;
 mod operator;
 mod pattern;
+mod returned;
 mod tuples;
 mod undifferentiated;
 
@@ -49,7 +50,7 @@ pub fn function(function: &Function, block: &syn::Block, outside: Outside, error
     });
     let parameters = parameters.collect();
     let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
-    let block = Block { is_unsafe, ..lowerer.block(block) };
+    let block = Block { is_unsafe, ..lowerer.block(&returned::annotated(block, &function.output())) };
     let value = lowerer.make(block.span, ExprKind::Block(None, block));
     lowerer.finish(parameters, value)
 }

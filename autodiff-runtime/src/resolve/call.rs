@@ -293,7 +293,7 @@ pub struct Refused<F>(PhantomData<F>);
     message = "this function is given a varying value, but has no derivative",
     label = "`{Self}` is not `#[differentiable]`",
     note = "mark it `#[differentiable]`, give it a `#[derivative(of = ..)]`, or wrap the argument in \
-            `without_derivative(..)`"
+            `without_derivative(..)`; if it is a closure, write it inside the operator or the marked function"
 )]
 pub trait HasDerivative {}
 

@@ -6,6 +6,7 @@
 mod coverage;
 
 mod c_functions;
+mod derived;
 mod functions;
 mod implied_bounds;
 mod lookup;

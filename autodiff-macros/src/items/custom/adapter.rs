@@ -11,7 +11,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::GenericParam;
 use syn::spanned::Spanned;
 
-fn numbered(role: &str, count: usize) -> Vec<Ident> {
+pub fn numbered(role: &str, count: usize) -> Vec<Ident> {
     (0..count).map(|i| hygienic(&format!("{role}_{i}"))).collect()
 }
 
@@ -96,6 +96,10 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
     let linearise = Ident::new(if rule.is_jvp { "with_differential" } else { "with_pullback" }, span);
     let [inputs, closure] = [inputs, closure].map(|name| located(&name, span));
     let (second_closure, second) = second(rule);
+    let derived = matches!(rule.second, Second::Derived).then(|| {
+        let derived = super::derived::second(rule, header, &duals);
+        quote!(let #second = #derived;)
+    });
     let (name, closures) = (rule.function.name().to_string(), [&closure].into_iter().chain(&second_closure));
     let linearise =
         quote_spanned!(span=> #at_closure::#linearise(#inputs, (#(#outputs,)*), #role, #closure, #second););
@@ -109,6 +113,7 @@ pub fn apply(rule: &Rule, header: &Header, this: &TokenStream) -> TokenStream {
             }
             let (#(#duals,)*) = #all;
             #(#checks)*
+            #derived
             let #inputs = (#(#ports,)*);
             let (#value, #closure, #second_closure) = #call;
             #((&&#rt::tag_of(&#closures)).__expect_sendable(#name);)*
@@ -125,6 +130,7 @@ fn second(rule: &Rule) -> (Option<Ident>, TokenStream) {
     let rt = private();
     match rule.second {
         Second::Zero => (None, quote!(#rt::ZeroSecond)),
+        Second::Derived => (None, hygienic("second").into_token_stream()),
         Second::Given(span) => {
             let (closure, span) = (located(&hygienic("second"), span), Span::mixed_site().located_at(span));
             let rt = Private(span);
@@ -133,9 +139,9 @@ fn second(rule: &Rule) -> (Option<Ident>, TokenStream) {
         Second::Unknown => {
             let (name, original) = (rule.function.name(), rule.original.to_token_stream().to_string());
             let refusal = format!(
-                "`{name}`, the rule for `{}`, has no second derivative. Have it return one more closure, \
-                 `|cotangent, direction| ..`, the derivative of its pullback along the direction; or, if that is \
-                 zero, add `linear` to its `#[derivative(..)]`",
+                "`{name}`, the rule for `{}`, has no second derivative. Add `differentiable` to its \
+                 `#[derivative(..)]` to differentiate its body, or `linear` if that gives zero; or have it return one \
+                 more closure, `|cotangent, direction| ..`, the derivative of its pullback along the direction",
                 original.replace(" :: ", "::")
             );
             (None, quote!(#rt::NoSecond(#refusal)))
@@ -147,7 +153,7 @@ fn is_mutable(parameter: &Parameter) -> bool {
     matches!(referent(&parameter.ty), Some((_, true)))
 }
 
-fn call(rule: &Rule, arguments: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub fn call(rule: &Rule, arguments: impl Iterator<Item = TokenStream>) -> TokenStream {
     let (name, signature) = (rule.function.name(), &rule.function.signature);
     let generics = signature.generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Lifetime(_) => None,

@@ -3,6 +3,7 @@
 //! The rule stays as written, except that its closure is declared to own what it uses.
 
 mod adapter;
+mod derived;
 mod register;
 mod rule;
 mod target;

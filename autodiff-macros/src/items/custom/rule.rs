@@ -21,12 +21,13 @@ struct Arguments {
     original: ExprPath,
     wrt: Option<(Ident, Vec<Ident>)>,
     is_jvp: bool,
-    linear: Option<Ident>,
+    /// `linear` or `differentiable`.
+    second: Option<Ident>,
 }
 
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (mut original, mut wrt, mut mode, mut linear) = (None, None, None, None);
+        let (mut original, mut wrt, mut mode, mut second) = (None, None, None, None);
         while !input.is_empty() {
             let word = Ident::parse_any(input)?;
             let is_repeated = if word == "of" {
@@ -39,13 +40,19 @@ impl Parse for Arguments {
                 wrt.replace((word.clone(), names.into_iter().collect())).is_some()
             } else if word == "jvp" || word == "vjp" {
                 mode.replace(word.clone()).is_some()
-            } else if word == "linear" {
-                linear.replace(word.clone()).is_some()
+            } else if word == "linear" || word == "differentiable" {
+                second.replace(word.clone()).is_some()
             } else {
-                return Err(Error::new(word.span(), "expected `of = ..`, `wrt(..)`, `jvp` or `linear`"));
+                return Err(Error::new(
+                    word.span(),
+                    "expected `of = ..`, `wrt(..)`, `jvp`, `linear` or `differentiable`",
+                ));
             };
             if is_repeated {
-                return Err(Error::new(word.span(), "a rule has one original, one `wrt(..)` and one mode"));
+                return Err(Error::new(
+                    word.span(),
+                    "a rule has one original, one `wrt(..)`, one mode and one second derivative",
+                ));
             }
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
@@ -56,7 +63,7 @@ impl Parse for Arguments {
             original: original.ok_or_else(missing)?,
             wrt,
             is_jvp: mode.is_some_and(|mode| mode == "jvp"),
-            linear,
+            second,
         })
     }
 }
@@ -67,6 +74,8 @@ pub enum Second {
     Zero,
     /// It returns one more closure, whose type is here.
     Given(Span),
+    /// It is the derivative of the rule's own body.
+    Derived,
 }
 
 pub struct Rule {
@@ -90,9 +99,10 @@ pub struct Header {
 
 impl Rule {
     pub fn parse(arguments: TokenStream, item: &mut ItemFn, errors: &mut Errors) -> Option<Self> {
-        let Arguments { original, wrt, is_jvp, linear } =
+        let Arguments { original, wrt, is_jvp, second: option } =
             syn::parse2(arguments).map_err(|error| errors.push(error)).ok()?;
-        own_captures(item);
+        let is_derived = option.as_ref().is_some_and(|word| word == "differentiable");
+        own_captures(item, is_derived);
         let is_listed = wrt.is_some();
         let mut function =
             Function::parse(&mut item.sig, Options { wrt, ..Options::default() }, &Bounds::default(), errors);
@@ -122,14 +132,22 @@ impl Rule {
         }
         let is_written = written(&function.parameters, &result, &closure, is_jvp);
         super::target::check(&original, errors);
-        if let (Some(linear), Some(_)) = (&linear, second) {
-            errors.on(
-                linear,
-                "a rule is `linear`, or returns a closure for its second derivative, but not both",
-            );
-        }
-        let second =
-            second.map_or(if linear.is_some() { Second::Zero } else { Second::Unknown }, Second::Given);
+        let second = match (option, second) {
+            (None, None) => Second::Unknown,
+            (None, Some(span)) => Second::Given(span),
+            (Some(option), Some(_)) => {
+                let message = format!(
+                    "a rule is `{option}`, or returns a closure for its second derivative, but not both"
+                );
+                errors.on(option, message);
+                return None;
+            }
+            (Some(_), None) if is_derived => {
+                super::derived::mark(item, &function, errors);
+                Second::Derived
+            }
+            (Some(_), None) => Second::Zero,
+        };
         Some(Self { original, is_jvp, function, result, closure_span: closure.span(), second, is_written })
     }
 
@@ -203,7 +221,7 @@ fn value_and_closures(output: &Type) -> Option<(Type, Type, Option<Span>)> {
 }
 
 /// Declares that the closure borrows nothing, which `impl Fn` alone does not say.
-fn own_captures(item: &mut ItemFn) {
+fn own_captures(item: &mut ItemFn, keeps_arguments: bool) {
     let ReturnType::Type(_, output) = &mut item.sig.output else { return };
     let Type::Tuple(pair) = &mut **output else { return };
     if !pair.elems.iter().skip(1).any(|part| matches!(part, Type::ImplTrait(_))) {
@@ -218,9 +236,9 @@ fn own_captures(item: &mut ItemFn) {
     }
     // A closure that moves a `T` in needs `T: 'static`, as is true of every tangent. One that moves nothing does
     // not, and then generic callers need not promise it.
-    if mentions(&item.block, |word| word == "move") {
+    if keeps_arguments || mentions(&item.block, |word| word == "move") {
         let output = output.clone();
-        let captured = |name: &&Ident| mentions(&output, |word| word == *name);
+        let captured = |name: &&Ident| keeps_arguments || mentions(&output, |word| word == *name);
         let names: Vec<_> = item
             .sig
             .generics

@@ -13,10 +13,11 @@ pub mod probes;
 mod second;
 
 pub use dispatch::*;
+pub(crate) use flat::Tangents;
 pub(crate) use forms::Form;
 pub(crate) use linear::with_hook;
 pub use linear::{with_differential, with_pullback};
 pub use overriding::*;
 pub(crate) use ports::Slots;
 pub use ports::{Read, Returned, Written};
-pub use second::{GivenSecond, NoSecond, ZeroSecond};
+pub use second::{GivenSecond, NoSecond, Second, ZeroSecond};

@@ -4,7 +4,8 @@ use super::flat::Tangents;
 use super::linear::{Packs, TwoWay};
 use super::ports::Ports;
 use crate::tangent::tuple::Tuple;
-use crate::tape::trace::{self, FlatRule};
+use crate::tape::trace::inner::Direction;
+use crate::tape::trace::{self, FlatRule, Retraced};
 use std::rc::Rc;
 
 /// How the pullback of a rule, from `Y` to `X`, changes as its arguments move.
@@ -17,6 +18,14 @@ pub trait Second<X, Y>: 'static {
     /// Why it is not known.
     fn refusal(&self) -> Option<&'static str> {
         None
+    }
+
+    /// As [`FlatRule::marked_direction`].
+    const MARKED: Option<Direction> = None;
+
+    /// As [`FlatRule::retrace`], whose vector is one of these two.
+    fn retrace(&self, _cotangents: impl FnOnce() -> Y, _tangents: impl FnOnce() -> X) -> Retraced {
+        unreachable!("only a marked rule runs again")
     }
 
     /// The change, unless it is always zero.
@@ -84,6 +93,14 @@ where
             self.second.bend(unflatten(&self.outputs, cotangents), unflatten(&self.inputs, tangents))?;
         self.inputs.expect_shape_of(&change, "tangent from a rule's second derivative");
         Some(change.to_flat())
+    }
+
+    fn marked_direction(&self) -> Option<Direction> {
+        S::MARKED
+    }
+
+    fn retrace(&self, vector: &[f64]) -> Retraced {
+        self.second.retrace(|| unflatten(&self.outputs, vector), || unflatten(&self.inputs, vector))
     }
 }
 

@@ -14,7 +14,7 @@ use std::iter::zip;
 
 /// Which way a vector goes through a trace.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Direction {
+pub enum Direction {
     Forward,
     Backward,
 }
@@ -60,6 +60,17 @@ impl Sweeps<'_> {
         given: impl Entries,
         read: impl FnOnce([&[f64]; 1]) -> R,
     ) -> R {
+        with_tape(|outer| self.image_in(outer, direction, given, read))
+    }
+
+    /// The same, in the spare memory of this tape.
+    pub(crate) fn image_in<R>(
+        self,
+        tape: &Tape,
+        direction: Direction,
+        given: impl Entries,
+        read: impl FnOnce([&[f64]; 1]) -> R,
+    ) -> R {
         let sweep = |trace: Self, [vector]: [Vector; 1]| {
             seed(vector, &given);
             match direction {
@@ -67,7 +78,7 @@ impl Sweeps<'_> {
                 Direction::Backward => trace.pull_back(vector),
             }
         };
-        with_tape(|outer| self.swept(&outer.adjoints, sweep, read))
+        self.swept(&tape.adjoints, sweep, read)
     }
 
     /// The same, and then its derivative along the `changes` of the vector and the `tangents` of the inputs.

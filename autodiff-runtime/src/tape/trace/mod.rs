@@ -70,6 +70,16 @@ pub(crate) trait FlatRule {
         (0..outputs).map(|output| self.bend(&unit(output, outputs), vector).map(along)).collect()
     }
 
+    /// The direction of its own closure, if that can be differentiated.
+    fn marked_direction(&self) -> Option<inner::Direction> {
+        None
+    }
+
+    /// Runs that closure in a new trace, whose first slots go to its inputs and then to `vector`.
+    fn retrace(&self, _vector: &[f64]) -> Retraced {
+        unreachable!("only a marked rule runs again")
+    }
+
     /// Whether it is an [apex](super::apex), and needs [`Pass::Behind`] if it moves.
     fn has_sides(&self) -> bool {
         false
@@ -88,6 +98,12 @@ pub(crate) trait FlatRule {
     fn pull_back_on(&self, _: Pass, _tangents: &[f64], changes: &[f64]) -> Vec<f64> {
         self.pull_back(changes)
     }
+}
+
+/// What the closure of a rule returned: the value and the slot of each float.
+pub struct Retraced {
+    pub(crate) values: Vec<f64>,
+    pub(crate) slots: Vec<u32>,
 }
 
 /// A call of a custom rule, or of a hook.

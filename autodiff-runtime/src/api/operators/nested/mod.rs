@@ -5,11 +5,13 @@
 //! seen by two runs, so perturbations cannot be confused.
 
 mod finished;
+mod marked;
 mod operands;
 mod replay;
 mod rules;
 mod slopes;
 
+pub use marked::{DerivedSecond, seeded};
 pub use operands::{OfOpaque, OfTangible};
 
 use super::objective::Objective;

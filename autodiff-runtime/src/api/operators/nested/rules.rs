@@ -2,13 +2,18 @@
 //!
 //! Each is linear in its vector, and the rule's second derivative says how it changes with the rule's own inputs.
 
+use super::marked;
 use crate::rules::real::Real;
 use crate::rules::reals::{apply_rule, values_of};
+use crate::tape::trace::inner::Direction;
 use crate::tape::trace::{FlatRule, expect_second_order};
 use std::iter::zip;
 use std::rc::Rc;
 
 pub(super) fn pulled_back(rule: &Rc<dyn FlatRule>, cotangents: Vec<Real>, inputs: Vec<Real>) -> Vec<Real> {
+    if let Some(image) = marked::image(&**rule, Direction::Backward, &cotangents, &inputs, inputs.len()) {
+        return image;
+    }
     let vector = values_of(&cotangents);
     let (values, is_bent) = (rule.pull_back(&vector), is_bent(&**rule, cotangents.len(), &inputs));
     let operands = [cotangents, if is_bent { inputs } else { Vec::new() }].concat();
@@ -18,6 +23,9 @@ pub(super) fn pulled_back(rule: &Rc<dyn FlatRule>, cotangents: Vec<Real>, inputs
 pub(super) fn pushed_forward(rule: &Rc<dyn FlatRule>, tangents: Vec<Real>, inputs: Vec<Real>) -> Vec<Real> {
     let vector = values_of(&tangents);
     let values = rule.push_forward(&vector);
+    if let Some(image) = marked::image(&**rule, Direction::Forward, &tangents, &inputs, values.len()) {
+        return image;
+    }
     let is_bent = is_bent(&**rule, values.len(), &inputs);
     let operands = [tangents, if is_bent { inputs } else { Vec::new() }].concat();
     apply_rule(Rc::new(Differential(Linearised { rule: rule.clone(), vector, is_bent })), &operands, values)
