@@ -148,8 +148,9 @@ pub mod kernel {
         Made, are_decoys, fields, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
     };
     pub use crate::kernel::{
-        Base, Found, Reduction, ZERO, add, all, collected, from_real, input, is_allowed, is_integer,
-        is_scalar, is_zero, output, real, recorder::Recorder, settle, whole,
+        Base, Found, Reduction, ZERO, add, all, are_finite, collected, from_real, hasty_dot, input,
+        is_allowed, is_integer, is_scalar, is_zero, loans::lend, output, real, recorder::Recorder, settle,
+        whole,
     };
     pub use crate::real::{rarely, times};
     pub use crate::shadow::tangents::{collected_with, masked};
@@ -204,7 +205,7 @@ pub mod methods {
         UnknownIterator as _,
     };
     pub use crate::kernel::stepped::{OfIterator as _, OfOther as _};
-    pub use crate::kernel::{KnownBase as _, UnknownBase as _};
+    pub use crate::kernel::{KnownBase as _, UnknownBase as _, loans::Lent as _};
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};

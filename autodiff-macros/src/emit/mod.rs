@@ -87,6 +87,8 @@ pub struct Emitter<'a> {
     is_unlikely: bool,
     /// The variables that hold the duals of expressions which have been evaluated already.
     evaluated: HashMap<ExprId, Ident>,
+    /// The code by which a kernel's loop names what it has borrowed or copied.
+    loans: HashMap<ExprId, TokenStream>,
     /// The tags that are to have the types of these closures.
     closure_types: HashMap<ExprId, Ident>,
     /// Some closure is differentiated, and captures the ticket of this run.
@@ -145,6 +147,7 @@ impl<'a> Emitter<'a> {
             is_fallback: false,
             is_unlikely: false,
             evaluated: HashMap::new(),
+            loans: HashMap::new(),
             closure_types: HashMap::new(),
             needs_ticket: false,
             returns_closures: false,

@@ -27,6 +27,9 @@ impl Emitter<'_> {
         if let Some(dual) = self.evaluated.get(&expr.id) {
             return quote!(#dual.value);
         }
+        if let Some(loan) = self.loans.get(&expr.id) {
+            return loan.clone();
+        }
         let is_derivative =
             self.facts.activity.writes[expr] && !(self.is_kernel && of_receiver(expr).is_some());
         match &expr.kind {

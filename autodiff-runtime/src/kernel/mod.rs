@@ -4,6 +4,7 @@
 //! assumed. So these functions take any type, and the tests on it are constants once it is known.
 
 pub mod grid;
+pub mod loans;
 pub mod paired;
 pub mod premises;
 pub mod recorder;
@@ -425,6 +426,22 @@ impl std::ops::AddAssign<f64> for Reduction {
     fn add_assign(&mut self, share: f64) {
         *self = Self(self.1, self.0 + share);
     }
+}
+
+/// [`dot`](crate::real::dot) in the precision of a result. Where that needed care or a wider range, it is not finite.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn hasty_dot<T, const N: usize>(tangents: [f64; N], partials: [f64; N], _: &T) -> f64 {
+    let (mut wide, mut narrow) = (-0.0, -0.0);
+    for i in 0..N {
+        wide += tangents[i] * partials[i];
+        narrow += tangents[i] as f32 * partials[i] as f32;
+    }
+    if same_type::<T, f32>() { narrow.into() } else { wide }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn are_finite(tangents: &[f64]) -> bool {
+    tangents.iter().fold(true, |all, tangent| all & tangent.is_finite())
 }
 
 /// A float that [`real`] read, as its own type again.

@@ -78,7 +78,7 @@ macro_rules! apart {
         (const { $function as fn($($parameter),*) -> _ })
     };
 }
-use apart;
+pub(crate) use apart;
 
 /// A function that is always inlined, but only once it has been simplified by itself.
 macro_rules! late {
@@ -86,11 +86,11 @@ macro_rules! late {
         $crate::step::hidden($crate::step::apart!($function, $($parameter),*))
     };
 }
-use late;
+pub(crate) use late;
 
 /// Hides a callee from the optimiser until its first inlining, of all that must be inlined, is over.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn hidden<F>(function: F) -> F {
+pub(crate) fn hidden<F>(function: F) -> F {
     #[inline]
     fn same<F>(function: F) -> F {
         function

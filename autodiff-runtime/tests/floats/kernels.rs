@@ -219,3 +219,80 @@ fn steered_by_a_sum(x: f64, xs: &[f64]) -> f64 {
 fn a_closure_in_a_condition_borrows_the_variable_of_the_loop() {
     assert_eq!(gradient!(steered_by_a_sum, 2.0, &[3.0, 0.1, 1.0]), (12.0, vec![0.0; 3]));
 }
+
+#[differentiable]
+fn weighted_sum_of_roots(xs: &[f64], start: f64) -> (f64, f64) {
+    let mut total = start;
+    for x in xs {
+        total += x.sqrt() * x;
+    }
+    (total, xs.iter().map(|x| 2.0 * x.sqrt()).sum())
+}
+
+#[test]
+fn a_loop_that_meets_an_infinite_slope_starts_again() {
+    let (mut xs, mut dxs) = (vec![4.0; 16], vec![1.0; 16]);
+    (xs[7], dxs[7]) = (0.0, 0.0);
+    let found = jvp!(weighted_sum_of_roots, &xs => dxs, 100.0 => 1000.0);
+    assert_eq!(found, ((220.0, 60.0), (1045.0, 7.5)));
+}
+
+#[test]
+fn products_in_single_precision_may_cancel_beyond_its_range() {
+    let dot = |a: &[f32], da: Vec<f32>, b: &[f32], db: Vec<f32>| {
+        jvp!(|a: &[f32], b: &[f32]| a.iter().zip(b).map(|(x, y)| x * y).sum::<f32>(), a => da, b => db).1
+    };
+    let large = 2.0_f32.powi(60);
+    assert_eq!(dot(&[large; 16], vec![1024.0 * large; 16], &[large; 16], vec![-1024.0 * large; 16]), 0.0);
+}
+
+#[differentiable]
+fn counted(xs: &[f64], visits: &std::cell::Cell<u32>) -> f64 {
+    let mut total = 0.0;
+    for x in xs {
+        total += x.sqrt() * f64::from(visits.replace(visits.get() + 1));
+    }
+    total
+}
+
+#[test]
+fn a_loop_with_an_effect_runs_once() {
+    let visits = std::cell::Cell::new(0);
+    assert_eq!(jvp!(|xs: &[f64]| counted(xs, &visits), &[0.0; 16] => vec![0.0; 16]), (0.0, 0.0));
+    assert_eq!(visits.get(), 16);
+}
+
+/// A loop borrows the arrays that it indexes. None of these borrows may clash with the function's own.
+#[differentiable]
+fn borrowing(grid: &mut Grid, boxed: &mut Box<Grid>, xs: &[f64]) -> f64 {
+    let (width, mut label, mut last) = (&grid.width, String::new(), &0);
+    let (mut sums, mut latest);
+    sums = vec![0.0; xs.len()];
+    for i in 0..xs.len() {
+        grid.cells[i] = xs[i] * *width as f64;
+        sums[i] += grid.cells[i] * xs[i];
+    }
+    for i in 0..xs.len() {
+        latest = i;
+        label = label + "i";
+        last = &grid.width;
+        sums[latest] += xs[i];
+    }
+    for i in 0..xs.len() {
+        boxed.cells[i * boxed.width] = sums[i] + boxed.cells[i * boxed.width];
+    }
+    boxed.cells.iter().sum::<f64>() * label.len() as f64 + (*last - *width) as f64
+}
+
+#[test]
+fn a_loop_borrows_no_more_than_its_source_does() {
+    let slopes = gradient!(
+        |xs: &[f64]| {
+            let mut grid = Grid { width: 3, cells: vec![0.0; 16] };
+            borrowing(&mut grid, &mut Box::new(Grid { width: 1, cells: vec![1.0; 16] }), xs)
+        },
+        &[0.5; 16]
+    );
+    // 16 (3 x² + x + 1)
+    assert_eq!(slopes, [64.0; 16]);
+}

@@ -1,5 +1,6 @@
 //! The forward loop of a kernel: the user's, with saves, tangents or both added.
 
+use super::loans::Loans;
 use super::tangents::{self, Tangents};
 use super::{Pass, numbered, probe, runs, saved_each_time, saved_once, whole};
 use crate::analysis::types::{Shape, Type};
@@ -48,6 +49,8 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         let (iteration, [reals, words]) =
             (numbered("iteration", repeat.id), saved_once(repeat.id, self.kernel));
         let before = self.operations(&repeat.before);
+        let loans = Loans::of(if repeat.id == self.kernel.nest.id { &self.kernel.loans } else { &[] });
+        self.emitter.loans.extend(loans.mentions());
         self.reserved = is_innermost(&repeat.body).then_some([0, 0]);
         let is_reduction = matches!(repeat.form, LoopForm::Map { .. } | LoopForm::Fold { .. });
         self.may_vectorise =
@@ -59,6 +62,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             None | Some([0, 0]) => source,
             Some([reals, words]) => quote!(#log.reserve_for(#source, #reals, #words)),
         };
+        let (items, source) = (source, names::hygienic("items").into_token_stream());
         let [start, step, end] = self.tangent(|it| it.around(repeat));
         let iterate = |result: TokenStream| quote!({ #body #step #iteration += 1; #result });
         let mut assumed = quote!();
@@ -68,14 +72,14 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                 quote_spanned!(repeat.expr.span=> for #pattern in (#source) #body)
             }
             LoopForm::ForEach(closure) => {
-                self.adaptor(repeat.expr, vec![source], closure, &iterate(quote!()))
+                self.adaptor(repeat.expr, vec![source.clone()], closure, &iterate(quote!()))
             }
             LoopForm::Map { map, closure, item, is_collected } => {
                 let (check, item) = self.checked(item);
                 assumed = self
                     .emitter
                     .assume(if *is_collected { "is_real_vec" } else { "is_plain_real" }, &quote!(#value));
-                let mapped = self.adaptor(map, vec![source], closure, &iterate(quote!(#check #item)));
+                let mapped = self.adaptor(map, vec![source.clone()], closure, &iterate(quote!(#check #item)));
                 self.emitter.as_written(repeat.expr, vec![mapped])
             }
             LoopForm::Fold { closure, accumulators, tuple } => {
@@ -88,9 +92,15 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                     let field = tuple.map(|_| quote!(.#position));
                     assumed.extend(self.emitter.assume("is_plain_real", &quote!(#value #field)));
                 }
-                self.adaptor(repeat.expr, vec![source, initial], closure, &iterate(quote!(#(#checks)* #next)))
+                self.adaptor(
+                    repeat.expr,
+                    vec![source.clone(), initial],
+                    closure,
+                    &iterate(quote!(#(#checks)* #next)),
+                )
             }
         };
+        let code = loans.around(code, self.emitter);
         let mut carried = Vec::new();
         for place in
             carried_places(&repeat.body).into_iter().filter(|_| !matches!(repeat.form, LoopForm::Fold { .. }))
@@ -104,7 +114,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             #before
             #start
             #(#rt::kernel::settle(&mut #carried);)*
-            let mut #value = #code;
+            let mut #value = match #items { #source => #code };
             #end
         };
         carried.extend(match &repeat.form {

@@ -4,6 +4,7 @@
 //! the user's.
 
 mod forward;
+mod loans;
 mod modes;
 mod operations;
 mod premises;
@@ -78,12 +79,16 @@ impl Emitter<'_> {
         let arrays = list(arrays(&kernel).into_iter().map(|array| quote!(mut #array)), quote!(()));
         let blocks = self.blocks(vec![fast, general]);
         let (fast, general) = (&blocks[0], &blocks[1]);
-        quote!({
-            #search {
-                ::core::option::Option::Some(#arrays) => #fast,
-                ::core::option::Option::None => #general,
+        let (done, attempt) = (label("done"), label("attempt"));
+        quote!((#done: {
+            #attempt: {
+                #search {
+                    ::core::option::Option::Some(#arrays) => break #done (#fast),
+                    ::core::option::Option::None => {}
+                }
             }
-        })
+            #general
+        }))
     }
 
     /// A kernel takes its variables by their slots, and leaves new slots in those that it writes.
@@ -114,7 +119,7 @@ impl Emitter<'_> {
             let Located { primal, shadow, .. } = self.locate(place, access);
             let (is_written, is_only_cast) = (variable.is_written, variable.is_only_cast);
             conditions.push(quote!(#rt::kernel::is_scalar(&#primal, #is_written, #is_only_cast)));
-            outside.push(Outside { id, is_written, place: quote!(&#primal, #shadow) });
+            outside.push(Outside { id, is_written, primal, shadow });
         }
         if let Some(range) = kernel.needs_iterations {
             let range = self.plain(range);
@@ -129,9 +134,9 @@ impl Emitter<'_> {
             quote!({ #prelude #base.array(#shadow, #varies, #is_written) #filter })
         });
         let found = list(Vec::from_iter(found).into_iter(), quote!(()));
-        let inputs = outside.iter().map(|Outside { id, place, .. }| {
+        let inputs = outside.iter().map(|Outside { id, primal, shadow, .. }| {
             let input = numbered("input", *id);
-            quote!(let #input = #rt::kernel::input(#place);)
+            quote!(let #input = #rt::kernel::input(&#primal, #shadow);)
         });
         let recorded = recorded(kernel, &outside, &nest, Pass::Saving, way);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
@@ -167,6 +172,10 @@ fn probe(key: Key, value: &TokenStream) -> TokenStream {
         Key::Tuple => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<(#whole, #whole)>))),
         Key::Array => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<[#whole; 2]>))),
     }
+}
+
+fn label(name: &str) -> syn::Lifetime {
+    syn::Lifetime::new(&format!("'{name}"), proc_macro2::Span::mixed_site())
 }
 
 fn numbered(role: &str, id: usize) -> Ident {

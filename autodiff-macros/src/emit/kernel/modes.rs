@@ -1,6 +1,6 @@
 //! What each mode does around a kernel's loop: how derivatives come in, and how the results get their shadows.
 
-use super::{Pass, numbered, reverse, tangents};
+use super::{Pass, label, numbered, reverse, tangents};
 use crate::emit::place::field_place;
 use crate::optimise::kernel::program::{Kernel, LoopForm};
 use crate::syntax::names;
@@ -11,8 +11,8 @@ use quote::quote;
 pub struct Outside {
     pub id: usize,
     pub is_written: bool,
-    /// A reference to its primal, and the place of its shadow.
-    pub place: TokenStream,
+    pub primal: TokenStream,
+    pub shadow: TokenStream,
 }
 
 pub fn arrays(kernel: &Kernel) -> Vec<Ident> {
@@ -64,22 +64,43 @@ pub fn recorded(
 
 /// The statements that fetch the tangents of a paired loop's slots, and those that leave its outputs' there.
 fn paired(kernel: &Kernel, outside: &[Outside]) -> [TokenStream; 2] {
-    let (rt, first, last) =
-        (names::private(), names::hygienic("first_output"), tangents::of_loop(&kernel.nest));
+    let (rt, first) = (names::private(), names::hygienic("first_output"));
     let (arrays, declared) =
         (arrays(kernel), declared(kernel, outside, |input| quote!(#rt::paired::tangent(#input.slot))));
-    let written: Vec<_> =
-        outside.iter().filter(|it| it.is_written).map(|it| tangents::of_variable(it.id)).collect();
+    let ([written, of_value], outputs) =
+        (output_tangents(kernel, outside), outside.iter().filter(|it| it.is_written).count());
+    [
+        quote!(#declared #(#arrays.find_tangents();)*),
+        quote!(#rt::paired::set_tangents(#first, #written); #rt::paired::set_tangents(#first + #outputs, #of_value);),
+    ]
+}
+
+/// Two slices: the tangents of the variables that a loop wrote, and those of its value.
+fn output_tangents(kernel: &Kernel, outside: &[Outside]) -> [TokenStream; 2] {
+    let written = outside.iter().filter(|it| it.is_written).map(|it| tangents::of_variable(it.id));
+    let last = tangents::of_loop(&kernel.nest);
     let of_value = match kernel.nest.form {
         LoopForm::For(_) | LoopForm::ForEach(_) => quote!(&[]),
         LoopForm::Map { is_collected: true, .. } | LoopForm::Fold { tuple: Some(_), .. } => quote!(&#last),
         LoopForm::Map { .. } | LoopForm::Fold { .. } => quote!(&[#last]),
     };
-    let outputs = written.len();
-    [
-        quote!(#declared #(#arrays.find_tangents();)*),
-        quote!(#rt::paired::set_tangents(#first, &[#(#written),*]); #rt::paired::set_tangents(#first + #outputs, #of_value);),
-    ]
+    [quote!(&[#(#written),*]), of_value]
+}
+
+/// The loop `nest`, which is undone and left to the general one if it needed care.
+fn attempted(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> TokenStream {
+    let (rt, attempt, tangents) = (names::private(), label("attempt"), output_tangents(kernel, outside));
+    let written = outside.iter().filter(|it| it.is_written);
+    let (primals, initial): (Vec<_>, Vec<_>) =
+        written.map(|it| (&it.primal, numbered("initial", it.id))).unzip();
+    quote! {
+        #(let #initial = #rt::kernel::real(&#primals);)*
+        #nest
+        if #(!#rt::kernel::are_finite(#tangents))||* {
+            #(*&mut #primals = #rt::kernel::from_real(#initial);)*
+            break #attempt;
+        }
+    }
 }
 
 /// Declares the tangent of each variable. `given` finds that of an input.
@@ -109,6 +130,7 @@ pub fn carried(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> Toke
         }
         form => result(form, |_| quote!(#rt::Shadow::from_tangent(#last))).1,
     };
+    let nest = if kernel.is_repeatable { &attempted(kernel, outside, nest) } else { nest };
     quote! {
         #declared
         #nest
@@ -117,9 +139,9 @@ pub fn carried(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> Toke
     }
 }
 
-fn store(Outside { place, .. }: &Outside, shadow: &TokenStream) -> TokenStream {
+fn store(Outside { primal, shadow: place, .. }: &Outside, shadow: &TokenStream) -> TokenStream {
     let rt = names::private();
-    quote!(#rt::kernel::output(#place, #shadow);)
+    quote!(#rt::kernel::output(&#primal, #place, #shadow);)
 }
 
 /// How many floats the value of a loop has, unless it is collected, and that value with a `shadow` for each.

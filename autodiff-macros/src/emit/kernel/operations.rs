@@ -1,8 +1,8 @@
 //! The operations of a kernel's forward loop.
 
 use super::forward::Forward;
-use super::tangents::{self, Tangents};
-use super::{Pass, numbered};
+use super::tangents::{self, Care, Tangents};
+use super::{Pass, label, numbered};
 use crate::analysis::types::Type;
 use crate::ir::{Expr, Statement};
 use crate::optimise::kernel::program::{Code, Function, Operand, Operation, Rule, Sink, Slope, WholeSource};
@@ -23,7 +23,7 @@ impl<'e> Forward<'_, '_, 'e> {
             Operation::PlainTail(expr) => {
                 let code = self.emitter.plain(expr);
                 // In a labelled block, a macro that hides a `break` or a `continue` does not compile.
-                let label = syn::Lifetime::new("'write_the_macro_out", proc_macro2::Span::mixed_site());
+                let label = label("write_the_macro_out");
                 quote!(#label: { #code; };)
             }
             Operation::AssumeFields(base) => {
@@ -153,7 +153,7 @@ impl<'e> Forward<'_, '_, 'e> {
                 quote!(if !(#wins) { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
         }
         let (statement, result) = run(value);
-        let result = quote!(#rt::kernel::real(&(#result)));
+        let (result_of, result) = (quote!(&(#result)), quote!(#rt::kernel::real(&(#result))));
         code.extend(statement);
         code.extend(match &rule.function {
             _ if !needs_partials => quote!(),
@@ -170,8 +170,18 @@ impl<'e> Forward<'_, '_, 'e> {
         if self.pass == Pass::Paired {
             code.extend(Tangents(self.kernel).of_slopes(operands, rule, &numbers, &result));
         }
-        code.extend(self.tangent(|it| it.write(target, &it.chained(operands, rule, self.may_vectorise))));
+        code.extend(
+            self.tangent(|it| it.write(target, &it.chained(operands, rule, self.care(), &result_of))),
+        );
         code
+    }
+
+    fn care(&self) -> Care {
+        match self.pass {
+            Pass::Tangents if self.kernel.is_repeatable => Care::None,
+            _ if self.may_vectorise => Care::Mask,
+            _ => Care::Branch,
+        }
     }
 
     fn code(&mut self, operand: &Operand<'e>) -> TokenStream {

@@ -1,7 +1,8 @@
 //! What the forward loop of a kernel adds to each operation if it carries tangents.
 
 use super::{numbered, whole};
-use crate::optimise::kernel::program::{Kernel, Loop, LoopForm, Operand, Rule, Sink, Slope};
+use crate::ir::BinaryOp;
+use crate::optimise::kernel::program::{Function, Kernel, Loop, LoopForm, Operand, Rule, Sink, Slope};
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -21,6 +22,17 @@ pub fn of_save(save: &Ident) -> Ident {
 /// That of a loop's value: a float, a tuple of them, or a `Vec`.
 pub fn of_loop(repeat: &Loop) -> Ident {
     numbered("loop_tangent", repeat.id)
+}
+
+/// How a loop lets a zero win over an infinity.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// A rare branch adds least to a chain of dependent operations.
+    Branch,
+    /// A mask lets a loop of independent iterations vectorise.
+    Mask,
+    /// The loop runs again if that was needed.
+    None,
 }
 
 pub struct Tangents<'k, 'e>(pub &'k Kernel<'e>);
@@ -61,10 +73,13 @@ impl Tangents<'_, '_> {
     }
 
     /// The chain rule. Where a slope is not a literal, `__partials` has it.
-    ///
-    /// A test for zeros that is a rare branch adds least to a chain of dependent operations, and one that is a mask
-    /// lets a loop of independent iterations vectorise.
-    pub fn chained(&self, operands: &[Operand], rule: &Rule, may_vectorise: bool) -> TokenStream {
+    pub fn chained(
+        &self,
+        operands: &[Operand],
+        rule: &Rule,
+        care: Care,
+        result: &TokenStream,
+    ) -> TokenStream {
         let (rt, partials) = (names::private(), names::hygienic("partials"));
         let (mut terms, mut tangents, mut slopes) = (Vec::new(), Vec::new(), Vec::new());
         for (position, (operand, slope)) in operands.iter().zip(&rule.slopes).enumerate() {
@@ -76,7 +91,7 @@ impl Tangents<'_, '_> {
                     let slope = Literal::f64_suffixed(*slope);
                     terms.push(quote!(#slope * #tangent));
                 }
-                Some(_) if may_vectorise => {
+                Some(_) if care == Care::Mask => {
                     terms.push(quote!(#rt::kernel::masked(#tangent, #partials[#position])))
                 }
                 Some(_) => {
@@ -85,7 +100,15 @@ impl Tangents<'_, '_> {
                 }
             }
         }
-        terms.extend((!slopes.is_empty()).then(|| quote!(#rt::dot([#(#tangents),*], [#(#slopes),*]))));
+        let factors = quote!([#(#tangents),*], [#(#slopes),*]);
+        terms.extend((!slopes.is_empty()).then(|| match care {
+            // Only a product's partials are sure to fit the type of its result.
+            Care::None if rule.function == Function::Arithmetic(BinaryOp::Mul) => {
+                quote!(#rt::kernel::hasty_dot(#factors, #result))
+            }
+            Care::None => quote!(#rt::kernel::hasty_dot(#factors, &0.0_f64)),
+            _ => quote!(#rt::dot(#factors)),
+        }));
         quote!(-0.0_f64 #(+ #terms)*)
     }
 

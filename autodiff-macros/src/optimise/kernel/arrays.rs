@@ -111,6 +111,7 @@ impl<'e> Builder<'e> {
 
     pub(super) fn access(&mut self, base: &'e Expr, index: Whole, has_adjoint: bool) -> usize {
         self.use_whole(&index);
+        self.accessed.extend(has_adjoint.then_some(base.id));
         let (array, pattern) = (self.array(base), self.access_pattern(base, &index));
         let owner = self.loops.last().map_or(0, |open| open.id);
         self.accesses.push(Access { array, index, owner, pattern, has_adjoint, held_for: None });

@@ -24,6 +24,9 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         facts,
         root: expr,
         loops: Vec::new(),
+        closed: None,
+        invariants: Vec::new(),
+        accessed: Vec::new(),
         operations: Vec::new(),
         items: BTreeMap::new(),
         saved_locals: BTreeMap::new(),
@@ -42,6 +45,8 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
     let is_unsafe =
         |outer: &Expr| outer.block().is_some_and(|it| it.is_unsafe) && outer.any(&|part| part.id == expr.id);
     let nest = builder.repeat(expr, true).filter(|_| !expr.any(&leaves) && !body.value.any(&is_unsafe))?;
+    let loans = builder.loans(&nest, builder.closed.as_ref()?);
+    let is_repeatable = builder.is_repeatable(&nest);
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
         builder.arrays.iter().map(|array| array.is_written || is_lent(array.base)).collect();
@@ -54,6 +59,8 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         arrays,
         accesses,
         saves,
+        loans,
+        is_repeatable,
         has_length,
         needs_iterations,
     })
@@ -76,6 +83,12 @@ pub(super) struct Builder<'e> {
     pub facts: &'e Facts,
     pub root: &'e Expr,
     pub loops: Vec<OpenLoop<'e>>,
+    /// What the loop that ended last may change.
+    pub closed: Option<Changes<'e>>,
+    /// The integers that are saved once for a loop.
+    pub invariants: Vec<&'e Expr>,
+    /// The mentions of arrays whose elements have adjoints.
+    pub accessed: Vec<ExprId>,
     /// Those of the block being built.
     pub operations: Vec<Operation<'e>>,
     pub items: BTreeMap<LocalId, Item<'e>>,
@@ -156,10 +169,16 @@ impl<'e> Builder<'e> {
                 && *self.facts.types[&**base].peeled() == Type::Unknown
                 && (has_calls || self.loops.first().is_some_and(|root| root.changes.writes_root(base)))
             {
-                bases.push(Operation::AssumeFields(base));
+                bases.push(&**base);
             }
         });
-        self.operations.extend(bases);
+        for base in bases {
+            // Inside, a loan may be in the way of naming it.
+            let is_inner = |local| self.loops[0].changes.declares(local) || self.is_assigned_late(local);
+            let is_ahead = !base.any(&|part| part.as_local().is_some_and(is_inner));
+            if is_ahead { &mut self.loops[0].before } else { &mut self.operations }
+                .push(Operation::AssumeFields(base));
+        }
     }
 
     /// Whether a variable is declared without a value, so that it may have none before a loop.

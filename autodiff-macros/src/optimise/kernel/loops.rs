@@ -110,7 +110,9 @@ impl<'e> Builder<'e> {
         })?;
         self.loops.last_mut()?.is_starting = false;
         let (body, form) = self.nested(build)?;
-        before.extend(self.loops.pop()?.before);
+        let open = self.loops.pop()?;
+        before.extend(open.before);
+        self.closed = Some(open.changes);
         Some(Loop { id, expr, source, form, before, count, body })
     }
 }

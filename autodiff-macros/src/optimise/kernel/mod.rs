@@ -14,10 +14,12 @@
 mod arrays;
 mod build;
 mod invariance;
+mod loans;
 mod loops;
 mod operands;
 pub mod premises;
 pub mod program;
+mod repetition;
 mod replay;
 mod slopes;
 mod views;

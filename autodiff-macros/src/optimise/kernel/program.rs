@@ -1,6 +1,6 @@
 //! A loop nest as a linear program: each operation sends its adjoint to its operands, times a slope.
 
-use crate::ir::{BinaryOp, Closure, Expr, For, Let, LocalId, Statement};
+use crate::ir::{BinaryOp, Closure, Expr, ExprId, For, Let, LocalId, Statement};
 
 pub struct Kernel<'e> {
     pub nest: Loop<'e>,
@@ -8,6 +8,9 @@ pub struct Kernel<'e> {
     pub arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
     pub saves: Vec<Save>,
+    pub loans: Vec<Loan<'e>>,
+    /// It can run again from its start, so forward mode may first try it without care.
+    pub is_repeatable: bool,
     /// It takes a length, whose curvature at zero only the tape can follow.
     pub has_length: bool,
     /// The range that must not be empty, because an array is found by an index that only its loop checks.
@@ -35,6 +38,21 @@ pub struct Array<'e> {
     pub is_in_rows: bool,
     pub varies: bool,
     pub is_written: bool,
+}
+
+/// A place that a kernel takes once, for its whole loop.
+pub struct Loan<'e> {
+    pub place: &'e Expr,
+    pub tenure: Tenure,
+    /// The expressions that name the place through it.
+    pub mentions: Vec<ExprId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tenure {
+    Exclusive,
+    Shared,
+    Copied,
 }
 
 /// How an array is indexed. One that takes a row and a column is a grid.

@@ -75,7 +75,10 @@ impl<'e> Builder<'e> {
             {
                 None
             }
-            Some(id) => Some(self.save_whole(WholeSource::Value(expr), Some(id))),
+            Some(id) => {
+                self.invariants.push(expr);
+                Some(self.save_whole(WholeSource::Value(expr), Some(id)))
+            }
             // A source is evaluated once, whatever the loop then does to its variables.
             None if before.is_some() => None,
             None => self.counter(expr),

@@ -1,0 +1,70 @@
+//! Loops that can run a second time, with nothing to show that they ran before.
+//!
+//! In forward mode such a loop tests no product for a zero times an infinity. If a tangent comes out that is not finite,
+//! the general loop then starts from the beginning.
+
+use super::arrays::is_same_place;
+use super::build::Builder;
+use super::premises::is_pure;
+use super::program::{Loop, LoopForm, Operation, Sink};
+use crate::analysis::types::Type;
+use crate::ir::{Call, Expr, ExprKind, Statement};
+
+impl Builder<'_> {
+    pub(super) fn is_repeatable(&self, repeat: &Loop) -> bool {
+        let is_unseen = |operation: &Operation| match operation {
+            Operation::Plain(Statement::Let(binding)) => binding.value.iter().all(only_reads),
+            Operation::Constant { expr, .. } => only_reads(expr),
+            Operation::Store { place, .. } => matches!(place.sink, Sink::Variable(_)),
+            Operation::Loop(_, inner) => self.is_repeatable(inner),
+            Operation::Plain(_) | Operation::PlainTail(_) | Operation::If { .. } => false,
+            Operation::AssumeFields(_)
+            | Operation::SaveWhole { .. }
+            | Operation::Apply { .. }
+            | Operation::Define { .. } => true,
+        };
+        let is_copied = |initial: &Expr| {
+            !initial.any(&|it| match it.kind {
+                ExprKind::Literal(_) | ExprKind::Item(_) | ExprKind::Unary(..) | ExprKind::Construct(_) => {
+                    false
+                }
+                _ => true,
+            })
+        };
+        let starts_anew =
+            !matches!(repeat.form, LoopForm::Fold { .. }) || is_copied(repeat.expr.children()[1]);
+        starts_anew && self.restarts(repeat.source) && repeat.body.iter().all(is_unseen)
+    }
+
+    /// Whether an iterator is std's throughout, and takes nothing for good.
+    fn restarts(&self, source: &Expr) -> bool {
+        let arguments = source.children().into_iter().skip(1);
+        match (&source.kind, source.as_call().and_then(Call::as_method)) {
+            (ExprKind::Range(..), _) => is_pure(source),
+            (ExprKind::Borrow { is_mutable: false, place }, _) => self.is_sequence(place),
+            (_, Some((receiver, name))) => match name.as_str() {
+                "iter" | "windows" | "chunks" | "chunks_exact" => {
+                    self.is_sequence(receiver) && { arguments }.all(is_pure)
+                }
+                "zip" => source.children().into_iter().all(|part| self.restarts(part)),
+                "copied" | "cloned" | "take" | "skip" | "step_by" | "rev" | "enumerate" => {
+                    self.restarts(receiver) && { arguments }.all(is_pure)
+                }
+                _ => false,
+            },
+            _ => self.facts.types[source].is_shared_reference() && self.is_sequence(source),
+        }
+    }
+
+    fn is_sequence(&self, expr: &Expr) -> bool {
+        let is_checked = self.varies(expr) || self.arrays.iter().any(|it| is_same_place(it.base, expr));
+        is_pure(expr) && (is_checked || matches!(self.facts.types[expr].peeled(), Type::Sequence(..)))
+    }
+}
+
+fn only_reads(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Borrow { is_mutable: false, place } => is_pure(place),
+        _ => is_pure(expr),
+    }
+}

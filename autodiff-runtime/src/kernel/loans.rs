@@ -1,0 +1,39 @@
+//! Borrows that last for a whole loop.
+
+use crate::step::late;
+
+/// `base.__lent()` borrows a value, or copies a shared reference.
+pub trait Lent {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __lent(&self) -> &Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Lent for T {}
+
+/// The optimiser learns that nothing else reaches what a reference points to only where that is a parameter.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn lend<'l, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized, F: ?Sized, R>(
+    a: &'l mut A,
+    b: &'l mut B,
+    c: &'l mut C,
+    d: &'l D,
+    e: &'l E,
+    f: &'l F,
+    run: impl FnOnce(&'l mut A, &'l mut B, &'l mut C, &'l D, &'l E, &'l F) -> R,
+) -> R {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn call<A, B, C, D, E, F, R>(
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        e: E,
+        f: F,
+        run: impl FnOnce(A, B, C, D, E, F) -> R,
+    ) -> R {
+        run(a, b, c, d, e, f)
+    }
+    late!(call, _, _, _, _, _, _, _)(a, b, c, d, e, f, run)
+}
