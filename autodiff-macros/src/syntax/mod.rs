@@ -5,6 +5,7 @@ pub mod configuration;
 pub mod declarations;
 pub mod features;
 pub mod floats;
+pub mod fragments;
 pub mod function;
 pub mod hints;
 pub mod known;

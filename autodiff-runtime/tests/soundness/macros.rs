@@ -185,3 +185,47 @@ stack_of!(stacked ending in shape);
 fn a_macros_argument_does_not_see_its_variables() {
     assert_slope!(stacked(2.0), 36.0);
 }
+
+macro_rules! with_fragments {
+    ($sum:expr, $negative:expr, $literal:literal, $range:pat, $shape:ty, $width:expr, $choice:expr) => {
+        #[derive(Differentiable)]
+        struct Row([f64; 2 * $width]);
+
+        #[differentiable]
+        fn tripled(x: f64, row: $shape) -> f64 {
+            let scaled = vec![x * $sum, -$sum as f64, $negative.abs(), $literal.abs()];
+            match row.0.len() {
+                $range => {
+                    let total: f64 = scaled.iter().sum();
+                    $choice * total
+                }
+                _ => 0.0,
+            }
+        }
+
+        fn ruled(x: f64) -> f64 {
+            x * $sum
+        }
+
+        #[derivative(of = ruled)]
+        fn ruled_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+            (ruled(x), |v| v * $sum)
+        }
+
+        #[test]
+        fn a_fragment_keeps_its_precedence() {
+            let row = Row([0.0; 4]);
+            assert_eq!(row.zero_tangent().0.len(), 4);
+            assert_eq!(tripled(5.0, &row), 24.0);
+            assert_eq!(value_and_gradient!(|x: f64| tripled(x, &row), 5.0), (24.0, 3.0));
+            assert_eq!(value_and_gradient!(|x: f64| 2.0 * ruled(x), 2.0 * $sum), (36.0, 6.0));
+        }
+    };
+}
+
+macro_rules! passing_on {
+    ($sum:expr) => {
+        with_fragments!($sum, -4.0_f64, -8.0_f64, 1..=4 | 9, &Row, 1 + 1, if true { 1.0 } else { 2.0 });
+    };
+}
+passing_on!(1.0 + 2.0);
