@@ -14,14 +14,10 @@ impl<T: ?Sized> Lent for T {}
 
 /// The optimiser learns that nothing else reaches what a reference points to only where that is a parameter.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn lend<'l, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized, F: ?Sized, R>(
-    a: &'l mut A,
-    b: &'l mut B,
-    c: &'l mut C,
-    d: &'l D,
-    e: &'l E,
-    f: &'l F,
-    run: impl FnOnce(&'l mut A, &'l mut B, &'l mut C, &'l D, &'l E, &'l F) -> R,
+pub fn lend<'a, 'b, 'c, 'd, 'e, 'f, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, E: ?Sized, F: ?Sized, R>(
+    (a, b, c): (&'a mut A, &'b mut B, &'c mut C),
+    (d, e, f): (&'d D, &'e E, &'f F),
+    run: impl FnOnce(&'a mut A, &'b mut B, &'c mut C, &'d D, &'e E, &'f F) -> R,
 ) -> R {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn call<A, B, C, D, E, F, R>(

@@ -296,3 +296,38 @@ fn a_loop_borrows_no_more_than_its_source_does() {
     // 16 (3 x² + x + 1)
     assert_eq!(slopes, [64.0; 16]);
 }
+
+struct Unloaded;
+
+impl std::ops::Deref for Unloaded {
+    type Target = Grid;
+
+    fn deref(&self) -> &Grid {
+        panic!("it is not loaded")
+    }
+}
+
+#[differentiable(wrt(xs))]
+fn outliving(xs: &[f64], settings: &Unloaded, is_loaded: bool) -> f64 {
+    let (weights, step, mut products) = (Vec::from([2.0; 16]), 1, vec![0.0; 16]);
+    let (mut seen, mut later) = (Vec::new(), Vec::<Box<dyn Fn() -> usize + '_>>::new());
+    for i in 0..xs.len() {
+        products[i] = weights[i] * xs[i];
+        seen.push(&weights[i]);
+    }
+    for i in 0..xs.len() {
+        products[i] *= xs[i * step];
+        later.push(Box::new(|| step * 2));
+    }
+    for i in 0..xs.len() {
+        if is_loaded {
+            products[i] += xs[i * settings.width];
+        }
+    }
+    products.iter().sum::<f64>() * (seen.len() + later.len()) as f64
+}
+
+#[test]
+fn a_loop_takes_nothing_ahead_that_would_show() {
+    assert_eq!(gradient!(|xs: &[f64]| outliving(xs, &Unloaded, false), &[0.5; 16]), [64.0; 16]);
+}

@@ -45,8 +45,7 @@ impl<'k, 'e> Loans<'k, 'e> {
                     loans.into_iter().unzip()
                 });
             let (rt, closure) = (names::private(), inlined(quote!(|#(#written,)* #(#read),*| #code)));
-            code =
-                quote!(#rt::kernel::lend(#((#to_write).__exclusive(),)* #((#to_read).__lent(),)* #closure));
+            code = quote!(#rt::kernel::lend((#((#to_write).__exclusive()),*), (#((#to_read).__lent()),*), #closure));
         }
         let copies = copied.iter().map(|(name, place)| quote!(let #name = #place;));
         quote!({ #(#copies)* #code })

@@ -79,7 +79,7 @@ impl Emitter<'_> {
         let arrays = list(arrays(&kernel).into_iter().map(|array| quote!(mut #array)), quote!(()));
         let blocks = self.blocks(vec![fast, general]);
         let (fast, general) = (&blocks[0], &blocks[1]);
-        let (done, attempt) = (label("done"), label("attempt"));
+        let (done, attempt) = (label("done"), attempt());
         quote!((#done: {
             #attempt: {
                 #search {
@@ -172,6 +172,11 @@ fn probe(key: Key, value: &TokenStream) -> TokenStream {
         Key::Tuple => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<(#whole, #whole)>))),
         Key::Array => quote!((&&#rt::kernel::Grid(&#value, #rt::Tag::<[#whole; 2]>))),
     }
+}
+
+/// The block that a kernel leaves to give way to the general loop.
+fn attempt() -> syn::Lifetime {
+    label("attempt")
 }
 
 fn label(name: &str) -> syn::Lifetime {

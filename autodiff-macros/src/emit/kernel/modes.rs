@@ -1,6 +1,6 @@
 //! What each mode does around a kernel's loop: how derivatives come in, and how the results get their shadows.
 
-use super::{Pass, label, numbered, reverse, tangents};
+use super::{Pass, attempt, numbered, reverse, tangents};
 use crate::emit::place::field_place;
 use crate::optimise::kernel::program::{Kernel, LoopForm};
 use crate::syntax::names;
@@ -89,7 +89,7 @@ fn output_tangents(kernel: &Kernel, outside: &[Outside]) -> [TokenStream; 2] {
 
 /// The loop `nest`, which is undone and left to the general one if it needed care.
 fn attempted(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> TokenStream {
-    let (rt, attempt, tangents) = (names::private(), label("attempt"), output_tangents(kernel, outside));
+    let (rt, attempt, tangents) = (names::private(), attempt(), output_tangents(kernel, outside));
     let written = outside.iter().filter(|it| it.is_written);
     let (primals, initial): (Vec<_>, Vec<_>) =
         written.map(|it| (&it.primal, numbered("initial", it.id))).unzip();

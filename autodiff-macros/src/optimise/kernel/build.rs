@@ -24,7 +24,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         facts,
         root: expr,
         loops: Vec::new(),
-        closed: None,
+        first_locals: Vec::new(),
         invariants: Vec::new(),
         accessed: Vec::new(),
         operations: Vec::new(),
@@ -45,7 +45,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
     let is_unsafe =
         |outer: &Expr| outer.block().is_some_and(|it| it.is_unsafe) && outer.any(&|part| part.id == expr.id);
     let nest = builder.repeat(expr, true).filter(|_| !expr.any(&leaves) && !body.value.any(&is_unsafe))?;
-    let loans = builder.loans(&nest, builder.closed.as_ref()?);
+    let loans = builder.loans(&nest);
     let is_repeatable = builder.is_repeatable(&nest);
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
@@ -83,8 +83,8 @@ pub(super) struct Builder<'e> {
     pub facts: &'e Facts,
     pub root: &'e Expr,
     pub loops: Vec<OpenLoop<'e>>,
-    /// What the loop that ended last may change.
-    pub closed: Option<Changes<'e>>,
+    /// The first local of each loop so far, which for a closure is the closure itself.
+    pub first_locals: Vec<LocalId>,
     /// The integers that are saved once for a loop.
     pub invariants: Vec<&'e Expr>,
     /// The mentions of arrays whose elements have adjoints.

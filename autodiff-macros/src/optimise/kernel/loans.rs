@@ -1,7 +1,7 @@
 //! What a kernel takes once for its whole loop: a loan of each array, and a copy of each integer that indexes one.
 //!
 //! The optimiser then knows that no store changes where an element is, so it lifts the bounds checks and vectorises.
-//! Neither asks for more than a mention in the loop does, so the borrow checker allows it wherever it allows that.
+//! A loan is taken only where the borrow checker must allow it, given that it allows the loop.
 
 use super::arrays::is_same_place;
 use super::build::Builder;
@@ -11,10 +11,18 @@ use crate::analysis::types::{Shape, Type};
 use crate::ir::{Expr, ExprId, ExprKind};
 
 impl<'e> Builder<'e> {
-    pub(super) fn loans(&self, nest: &Loop<'e>, changes: &Changes<'e>) -> Vec<Loan<'e>> {
+    pub(super) fn loans(&self, nest: &Loop<'e>) -> Vec<Loan<'e>> {
+        let changes = &Changes::of(nest.expr, self.first_locals[0], self.body, self.facts);
         let mut repeated = Vec::new();
         nest.expr.walk(&mut |part| repeated.push(part));
         repeated.retain(|part| !nest.source.any(&|it| it.id == part.id));
+        // A closure of the user's may outlive the loop.
+        if repeated
+            .iter()
+            .any(|it| matches!(&it.kind, ExprKind::Closure(it) if !self.first_locals.contains(&it.this)))
+        {
+            return Vec::new();
+        }
         let is_slice =
             |place: &Expr| matches!(self.facts.types[place].peeled(), Type::Sequence(_, Shape::Slice));
         let is_late = |place: &Expr| place.root().as_local().is_some_and(|it| self.is_assigned_late(it));
@@ -24,8 +32,8 @@ impl<'e> Builder<'e> {
             .iter()
             .map(|array| array.base)
             .filter(|it| can_be_captured && !is_slice(it) && !is_late(it));
-        let borrowed = arrays.filter_map(|base| borrowed(base, &repeated, &self.accessed, changes));
-        let copied = self.invariants.iter().filter_map(|integer| copied(integer, &repeated, changes));
+        let borrowed = arrays.filter_map(|base| borrow_of(base, &repeated, &self.accessed, changes));
+        let copied = self.invariants.iter().filter_map(|integer| copy_of(integer, &repeated, changes));
         let mut loans: Vec<Loan> = Vec::new();
         for loan in borrowed.chain(copied) {
             if !loans.iter().any(|it| is_same_place(it.place, loan.place)) {
@@ -46,21 +54,22 @@ impl<'e> Builder<'e> {
 }
 
 /// The children of the `parts` that are this place, where `is_wanted` holds of the parent and the child's position.
-fn mentions(place: &Expr, parts: &[&Expr], is_wanted: impl Fn(&ExprKind, usize) -> bool) -> Vec<ExprId> {
+fn occurrences(place: &Expr, parts: &[&Expr], is_wanted: impl Fn(&ExprKind, usize) -> bool) -> Vec<ExprId> {
     let children = parts.iter().flat_map(|part| (0..).zip(part.children()).map(move |it| (part, it)));
     let wanted =
         children.filter(|(part, (at, child))| is_wanted(&part.kind, *at) && is_same_place(child, place));
     wanted.map(|(_, (_, child))| child.id).collect()
 }
 
-fn borrowed<'e>(
+fn borrow_of<'e>(
     place: &'e Expr,
     repeated: &[&Expr],
     accessed: &[ExprId],
     changes: &Changes,
 ) -> Option<Loan<'e>> {
     let root = place.root().as_local()?;
-    let mentions = mentions(place, repeated, |parent, at| matches!(parent, ExprKind::Index(..)) && at == 0);
+    let mentions =
+        occurrences(place, repeated, |parent, at| matches!(parent, ExprKind::Index(..)) && at == 0);
     // Behind a `DerefMut`, the loan of one field is a loan of them all. Plain code may name the variable in its checks.
     let is_alone = repeated.iter().filter(|part| part.as_local() == Some(root)).count() == mentions.len()
         && mentions.iter().all(|mention| accessed.contains(mention));
@@ -74,12 +83,14 @@ fn borrowed<'e>(
 }
 
 /// What a loop takes by value, and never replaces, is `Copy`.
-fn copied<'e>(place: &'e Expr, repeated: &[&Expr], changes: &Changes) -> Option<Loan<'e>> {
-    let mentions = mentions(place, repeated, |parent, at| match parent {
+fn copy_of<'e>(place: &'e Expr, repeated: &[&Expr], changes: &Changes) -> Option<Loan<'e>> {
+    let mentions = occurrences(place, repeated, |parent, at| match parent {
         ExprKind::Index(..) => at == 1,
         _ => matches!(parent, ExprKind::Binary(..) | ExprKind::Construct(_) | ExprKind::Range(..)),
     });
-    let is_field = place.bases().all(|step| matches!(step.kind, ExprKind::Local(_) | ExprKind::Field(..)));
+    // Only where the variable is written has the kernel made sure that no `Deref` leads to the field.
+    let is_field = place.bases().all(|step| matches!(step.kind, ExprKind::Local(_) | ExprKind::Field(..)))
+        && (place.base().is_none() || changes.writes_root(place));
     (is_field && changes.keeps(place) && !mentions.is_empty()).then_some(Loan {
         place,
         tenure: Tenure::Copied,

@@ -83,6 +83,7 @@ impl<'e> Builder<'e> {
         build: impl FnOnce(&mut Self) -> Option<LoopForm<'e>>,
     ) -> Option<Loop<'e>> {
         let (id, changes) = (self.fresh(), Changes::of(expr, items.1, self.body, self.facts));
+        self.first_locals.push(items.1);
         let statements =
             block.iter().flat_map(|block| block.children()).map(|statement| statement.id).collect();
         // The kernel reads its inputs before the source runs.
@@ -110,9 +111,7 @@ impl<'e> Builder<'e> {
         })?;
         self.loops.last_mut()?.is_starting = false;
         let (body, form) = self.nested(build)?;
-        let open = self.loops.pop()?;
-        before.extend(open.before);
-        self.closed = Some(open.changes);
+        before.extend(self.loops.pop()?.before);
         Some(Loop { id, expr, source, form, before, count, body })
     }
 }

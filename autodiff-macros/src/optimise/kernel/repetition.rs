@@ -23,7 +23,7 @@ impl Builder<'_> {
             | Operation::Apply { .. }
             | Operation::Define { .. } => true,
         };
-        let is_copied = |initial: &Expr| {
+        let is_constant = |initial: &Expr| {
             !initial.any(&|it| match it.kind {
                 ExprKind::Literal(_) | ExprKind::Item(_) | ExprKind::Unary(..) | ExprKind::Construct(_) => {
                     false
@@ -32,7 +32,7 @@ impl Builder<'_> {
             })
         };
         let starts_anew =
-            !matches!(repeat.form, LoopForm::Fold { .. }) || is_copied(repeat.expr.children()[1]);
+            !matches!(repeat.form, LoopForm::Fold { .. }) || is_constant(repeat.expr.children()[1]);
         starts_anew && self.restarts(repeat.source) && repeat.body.iter().all(is_unseen)
     }
 
