@@ -105,9 +105,9 @@ pub use crate::rules::iterator::{
 
 // `#[derivative]` rules.
 pub use crate::rules::custom::{
-    Candidates, Counterpart, Custom, Declared, Declares, GivenSecond, IsDeclared, IsMarked, NoSecond,
-    Operator, Paired, ProbeNoRule, ProbeRule, Read, Returned, Undeclared, Written, ZeroSecond, rule_witness,
-    with_differential, with_pullback,
+    Candidates, Counterpart, Custom, Declared, Declares, DerivedSecond, GivenSecond, IsDeclared, IsMarked,
+    NoSecond, Operator, Paired, ProbeNoRule, ProbeRule, Read, Returned, Undeclared, Written, ZeroSecond,
+    rule_witness, seeded, with_differential, with_pullback,
 };
 pub use crate::tape::run::Mode;
 
@@ -121,7 +121,7 @@ pub mod probes {
 
 // `gradient!` and the other entry points.
 pub use crate::api::hook::hook_for;
-pub use crate::api::operators::nested::{DerivedSecond, Nested, seeded};
+pub use crate::api::operators::nested::Nested;
 pub use crate::api::operators::{
     Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
     undirected,

@@ -144,3 +144,36 @@ fn a_generic_rule_serves_both_precisions() {
     assert_eq!(hessian!(|x: f32| third_power(x), 2.0)[(0, 0)], 12.0);
     assert_eq!(hessian!(|x: f64| gradient!(|x: f64| third_power(x), x), 2.0)[(0, 0)], 6.0);
 }
+
+fn cubed_sparingly(x: f64) -> f64 {
+    x * x * x
+}
+
+#[derivative(of = cubed_sparingly, differentiable)]
+fn cubed_sparingly_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+    (cubed_sparingly(x), move |v| if v == 0.0 { 0.0 } else { 3.0 * x * x * v })
+}
+
+#[test]
+fn a_pullback_may_pass_over_a_zero() {
+    let found = hessian!(|x: f64, y: f64| gradient!(|x: f64| y * cubed_sparingly(x), x), 2.0, 0.0);
+    assert_eq!(found.as_slice(), [0.0, 12.0, 12.0, 0.0]);
+}
+
+thread_local!(static DRAWS: std::cell::Cell<u32> = const { std::cell::Cell::new(1) });
+
+fn noisy_square(x: f64) -> f64 {
+    f64::from(DRAWS.replace(DRAWS.get() + 1)) * x * x
+}
+
+#[derivative(of = noisy_square, differentiable)]
+fn noisy_square_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+    let value = noisy_square(x);
+    (value, move |v| 2.0 * v * value / x)
+}
+
+#[test]
+#[should_panic = "the rule `noisy_square_vjp` gave another closure when it ran again"]
+fn a_rule_with_state_is_refused() {
+    hessian!(noisy_square, 3.0);
+}

@@ -1,5 +1,6 @@
 //! Operators inside derivatives. Central differences of the plain function, whose inner operator runs alone, are the oracle.
 
+use crate::assert_panics;
 use autodiff_runtime::{check, prelude::*};
 
 #[differentiable]
@@ -383,4 +384,38 @@ fn a_long_loop_of_inner_gradients_is_pulled_back_as_often_as_asked() {
     let (_, pullback) = vjp!(collocation, k, points);
     let found = [pullback(1.0), pullback(-2.0), jvp!(collocation, k => 1.0, points).1];
     crate::assert_near(&found, &[expected, -2.0 * expected, expected], 1e-12);
+}
+
+fn basis(x: f64) -> f64 {
+    x * x * x
+}
+
+#[derivative(of = basis)]
+fn basis_vjp(x: f64) -> (f64, impl Fn(f64) -> f64) {
+    (basis(x), move |v| 3.0 * x * x * v)
+}
+
+/// 3 k² x² + 2 k³ x
+#[differentiable]
+fn pull(k: f64, x: f64) -> f64 {
+    gradient!(|x: f64| k * k * basis(x) + basis(k) * x * x, x)
+}
+
+#[test]
+fn a_rule_needs_a_second_derivative_only_where_both_operators_move_it() {
+    assert_eq!(gradient!(|k: f64| pull(k, 5.0), 2.0), 420.0);
+    assert_eq!(jvp!(pull, 2.0 => 1.0, 5.0).1, 420.0);
+    assert_eq!(jacobian!(|k: f64| pull(k, 5.0), 2.0)[(0, 0)], 420.0);
+    assert_eq!(hessian!(|k: f64| gradient!(|x: f64| k * k * basis(x), 5.0), 2.0)[(0, 0)], 150.0);
+
+    let refusal = "the rule for `basis`, has no second derivative";
+    assert_panics(refusal, || gradient!(pull, 2.0, 5.0));
+    assert_panics(refusal, || jvp!(pull, 2.0, 5.0 => 1.0));
+    assert_panics(refusal, || hessian!(|k: f64| pull(k, 5.0), 2.0));
+    assert_panics(refusal, || hvp!(|k: f64| pull(k, 5.0), 2.0 => 1.0));
+    assert_panics(refusal, || gradient!(|k: f64| gradient!(|x: f64| basis(k * x), 5.0), 2.0));
+    assert_panics(refusal, || gradient!(|k: f64| hvp!(|x: f64| k * basis(x), 5.0 => 1.0), 2.0));
+    assert_panics(refusal, || {
+        gradient!(|k: f64| k * gradient!(|k: f64| pull(k, 5.0) + pull(2.0, k), 1.0), 2.0)
+    });
 }

@@ -5,7 +5,7 @@ use super::rule::{Header, Rule};
 use crate::emit::operator;
 use crate::syntax::Errors;
 use crate::syntax::function::Function;
-use crate::syntax::lifetimes::with_lifetime;
+use crate::syntax::lifetimes::{for_each_lifetime, with_lifetime};
 use crate::syntax::names::{hygienic, private, runtime};
 use crate::syntax::spelling::referent;
 use proc_macro2::{Ident, TokenStream};
@@ -15,9 +15,11 @@ use syn::{ItemFn, Type, parse_quote};
 
 pub fn mark(item: &mut ItemFn, function: &Function, errors: &mut Errors) {
     for parameter in &function.parameters {
-        if matches!(referent(&parameter.ty), Some((_, true))) || function.bounds.is_callable(&parameter.ty) {
-            let message = "a `differentiable` rule runs again on copies of its arguments, so it takes no `&mut` and \
-                           no closure; return a closure for its second derivative instead";
+        let (copied, mut is_lent) = referent(&parameter.ty).unwrap_or((&parameter.ty, false));
+        for_each_lifetime(&mut copied.clone(), |lifetime| is_lent |= lifetime.ident != "static");
+        if is_lent || function.bounds.is_callable(&parameter.ty) {
+            let message = "a `differentiable` rule runs again on copies of its arguments, so it takes no `&mut`, no \
+                           closure and no reference inside another type; return a closure for its second derivative instead";
             errors.on(&parameter.ty, message);
         }
     }
@@ -64,9 +66,9 @@ pub fn second(rule: &Rule, header: &Header, arguments: &[Ident]) -> TokenStream 
         #closure(#(#vector),*)
     });
     let traced = operator::traced(subject, names.iter().chain(&vector), &mut Errors::default()).into_block();
-    let is_jvp = rule.is_jvp;
+    let (is_jvp, name) = (rule.is_jvp, rule.function.name().to_string());
     quote! {
-        #rt::DerivedSecond::<#is_jvp, _>::if_wanted(|| {
+        #rt::DerivedSecond::<#is_jvp, _>::if_wanted(#name, || {
             let (#(#kept,)*) = (#(#copies,)*);
             move |(#(#vector,)*): (#(#vector_types,)*)| {
                 let (#(#values,)*) = (#(#lent,)*);

@@ -3,6 +3,7 @@
 //! [`ports`] connects the rule's tangents to shadows, [`linear`] runs its closure in either mode, and
 //! [`dispatch`] decides whether a call is this rule's to take.
 
+mod derived;
 mod dispatch;
 mod flat;
 mod forms;
@@ -12,12 +13,12 @@ mod ports;
 pub mod probes;
 mod second;
 
+pub use derived::{DerivedSecond, seeded};
 pub use dispatch::*;
-pub(crate) use flat::Tangents;
 pub(crate) use forms::Form;
 pub(crate) use linear::with_hook;
 pub use linear::{with_differential, with_pullback};
 pub use overriding::*;
 pub(crate) use ports::Slots;
 pub use ports::{Read, Returned, Written};
-pub use second::{GivenSecond, NoSecond, Second, ZeroSecond};
+pub use second::{GivenSecond, NoSecond, ZeroSecond};

@@ -1,11 +1,12 @@
 //! The second derivative of a rule, and the form in which a trace keeps a rule.
 
+use super::derived;
 use super::flat::Tangents;
 use super::linear::{Packs, TwoWay};
 use super::ports::Ports;
 use crate::tangent::tuple::Tuple;
 use crate::tape::trace::inner::Direction;
-use crate::tape::trace::{self, FlatRule, Retraced};
+use crate::tape::trace::{self, FlatRule};
 use std::rc::Rc;
 
 /// How the pullback of a rule, from `Y` to `X`, changes as its arguments move.
@@ -23,8 +24,13 @@ pub trait Second<X, Y>: 'static {
     /// As [`FlatRule::marked_direction`].
     const MARKED: Option<Direction> = None;
 
-    /// As [`FlatRule::retrace`], whose vector is one of these two.
-    fn retrace(&self, _cotangents: impl FnOnce() -> Y, _tangents: impl FnOnce() -> X) -> Retraced {
+    /// As [`FlatRule::retrace`], whose vector is one of these two. The rule's own closure has this `image` of it.
+    fn retrace(
+        &self,
+        _cotangents: impl FnOnce() -> Y,
+        _tangents: impl FnOnce() -> X,
+        _image: &[f64],
+    ) -> Vec<u32> {
         unreachable!("only a marked rule runs again")
     }
 
@@ -89,18 +95,30 @@ where
     }
 
     fn bend(&self, cotangents: &[f64], tangents: &[f64]) -> Option<Vec<f64>> {
+        if let Some(marked) = S::MARKED {
+            return Some(derived::bend(self, marked, cotangents, tangents));
+        }
         let change =
             self.second.bend(unflatten(&self.outputs, cotangents), unflatten(&self.inputs, tangents))?;
         self.inputs.expect_shape_of(&change, "tangent from a rule's second derivative");
         Some(change.to_flat())
     }
 
+    fn refusal(&self) -> Option<&'static str> {
+        self.second.refusal()
+    }
+
     fn marked_direction(&self) -> Option<Direction> {
         S::MARKED
     }
 
-    fn retrace(&self, vector: &[f64]) -> Retraced {
-        self.second.retrace(|| unflatten(&self.outputs, vector), || unflatten(&self.inputs, vector))
+    fn retrace(&self, vector: &[f64]) -> Vec<u32> {
+        let image = if S::MARKED == Some(Direction::Forward) {
+            self.push_forward(vector)
+        } else {
+            self.pull_back(vector)
+        };
+        self.second.retrace(|| unflatten(&self.outputs, vector), || unflatten(&self.inputs, vector), &image)
     }
 }
 
@@ -114,8 +132,5 @@ pub(super) fn trace<I: Ports, O: Ports, R: TwoWay<I::Tangents, O::Tangents>>(
     second: impl Second<I::Tangents, O::Tangents>,
 ) {
     let (from, to) = (inputs.slots(), outputs.slots());
-    if let Some(refusal) = second.refusal() {
-        assert!(!trace::wants_curvatures(), "{refusal}");
-    }
     trace::call(from, to, Rc::new(Traced { inputs, outputs, rule, second }), R::IS_HOOK);
 }

@@ -49,6 +49,18 @@ impl<'t> Sweeps<'t> {
         depends
     }
 
+    /// Panics if a rule with no second derivative is given both what depends on the slots `own` and on the `varying` ones.
+    pub(crate) fn expect_curvatures(self, own: &[u32], varying: impl Iterator<Item = u32>) {
+        if self.calls.iter().all(|call| call.rule.refusal().is_none()) {
+            return;
+        }
+        let depends = [own, &Vec::from_iter(varying)].map(|slots| self.dependents(slots));
+        let mut bent = self.calls.iter().filter(|call| depends.iter().all(|slots| call.reads_any(slots)));
+        if let Some(refusal) = bent.find_map(|call| call.rule.refusal()) {
+            panic!("{refusal}");
+        }
+    }
+
     /// Whether a length of zero lies on the way from the slots `inputs` to the slots `results`.
     pub(crate) fn is_singular(self, inputs: &[u32], results: impl Iterator<Item = u32>) -> bool {
         if !self.calls.iter().any(Call::is_singular) {

@@ -70,13 +70,18 @@ pub(crate) trait FlatRule {
         (0..outputs).map(|output| self.bend(&unit(output, outputs), vector).map(along)).collect()
     }
 
+    /// Why it has no second derivative, if that is not zero.
+    fn refusal(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The direction of its own closure, if that can be differentiated.
     fn marked_direction(&self) -> Option<inner::Direction> {
         None
     }
 
-    /// Runs that closure in a new trace, whose first slots go to its inputs and then to `vector`.
-    fn retrace(&self, _vector: &[f64]) -> Retraced {
+    /// Runs that closure in a new trace, whose first slots go to its inputs and then to `vector`. Gives the slots of its result.
+    fn retrace(&self, _vector: &[f64]) -> Vec<u32> {
         unreachable!("only a marked rule runs again")
     }
 
@@ -98,12 +103,6 @@ pub(crate) trait FlatRule {
     fn pull_back_on(&self, _: Pass, _tangents: &[f64], changes: &[f64]) -> Vec<f64> {
         self.pull_back(changes)
     }
-}
-
-/// What the closure of a rule returned: the value and the slot of each float.
-pub struct Retraced {
-    pub(crate) values: Vec<f64>,
-    pub(crate) slots: Vec<u32>,
 }
 
 /// A call of a custom rule, or of a hook.
@@ -169,7 +168,13 @@ pub(crate) fn expect_second_order(taken: u8, what: &str) {
 }
 
 /// Records a call of `rule` in a traced run. Its `outputs` are new slots.
+#[track_caller]
 pub(crate) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>, is_hook: bool) {
+    if let Some(refusal) = rule.refusal().filter(|_| wants_curvatures()) {
+        // An inner operator finds out later whether it needs one.
+        let is_inner = with_tape(|tape| tape.trace.borrow().detail.is_some_and(|it| it.order > 0));
+        assert!(is_inner && !is_hook, "{refusal}");
+    }
     if is_paired() {
         return super::paired::call(inputs, outputs, rule);
     }

@@ -33,6 +33,8 @@ enum Trace {
 
 impl Finished {
     pub(super) fn new(workspace: Lease, inputs: Vec<Real>, own: Vec<u32>) -> Self {
+        let varying = zip(1.., &inputs).filter(|(_, input)| !input.is_constant()).map(|(slot, _)| slot);
+        workspace.tape.with_sweeps(|trace| trace.expect_curvatures(&own, varying));
         let trace = if is_tracing() {
             let replay = workspace.tape.with_sweeps(|trace| Replay::new(trace, &inputs, &own));
             Trace::Replayed(workspace, replay)

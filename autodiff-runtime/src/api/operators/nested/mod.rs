@@ -11,7 +11,6 @@ mod replay;
 mod rules;
 mod slopes;
 
-pub use marked::{DerivedSecond, seeded};
 pub use operands::{OfOpaque, OfTangible};
 
 use super::objective::Objective;
