@@ -54,8 +54,11 @@ impl Emitter<'_> {
         };
         (self.captured, self.reverse, self.pins) = (outer_captures, outer_reverse, outer_pins);
         let types = closure.parameters.iter().map(|(_, ty)| ty.as_ref().map(|ty| quote!(: #ty)));
-        let (capture, output) = (closure.is_move.then(|| quote!(move)), closure.output.iter());
-        let mut code = quote!(#capture |#(#parameters #types),*| #(-> #output)* { #inside #body });
+        // Its edition decides whether it captures fields or whole variables.
+        let (span, output) = (closure.span, closure.output.iter());
+        let (capture, body) =
+            (closure.is_move.then(|| quote_spanned!(span=> move)), quote!({ #inside #body }));
+        let mut code = quote_spanned!(span=> #capture |#(#parameters #types),*| #(-> #output)* { #body });
         // Where it is inlined, the optimiser sees its frame and its way, and drops the tests of both.
         if is_likely && is_short(&closure.body, self.facts) {
             let inlined = inlined(code);

@@ -233,6 +233,7 @@ pub enum Form {
 }
 
 pub struct Closure {
+    pub span: Span,
     pub this: LocalId,
     pub result: LocalId,
     pub is_move: bool,

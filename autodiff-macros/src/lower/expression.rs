@@ -146,11 +146,15 @@ impl Lowerer<'_> {
         let (span, value) = (assign.eq_token.span, &assign.right);
         let mut assignments = Vec::new();
         let pattern = self.assignee(&assign.left, &mut assignments);
-        if !matches!(assignments.as_slice(), [(_, place)] if std::ptr::eq(*place, &*assign.left)) {
+        if !matches!(assignments.as_slice(), [(_, place)] if std::ptr::eq(*place, ungrouped(&assign.left))) {
             let assignments = assignments.iter().map(|(name, place)| quote!(#place = #name;));
             return self.expr(&parse_quote_spanned!(span=> { let #pattern = #value; #(#assignments)* }));
         }
-        let kind = ExprKind::Assign { op: None, place: self.boxed(&assign.left), value: self.boxed(value) };
+        let place = self.boxed(&assign.left);
+        if let ExprKind::Construct(_) = place.kind {
+            self.errors.on(&assign.left, "a macro cannot make several places of an assignment in a differentiable function; write them out");
+        }
+        let kind = ExprKind::Assign { op: None, place, value: self.boxed(value) };
         self.make(span, kind)
     }
 
@@ -162,7 +166,7 @@ impl Lowerer<'_> {
         let mut each = |parts: &mut dyn Iterator<Item = &'a syn::Expr>| -> Vec<_> {
             parts.map(|part| self.assignee(part, places)).collect()
         };
-        match expr {
+        match ungrouped(expr) {
             syn::Expr::Infer(_) | syn::Expr::Range(_) => expr.to_token_stream(),
             syn::Expr::Tuple(tuple) => {
                 let parts = each(&mut tuple.elems.iter());
@@ -292,5 +296,14 @@ impl Lowerer<'_> {
         }
         let base = record.rest.as_ref().map(|base| self.boxed(base));
         ExprKind::Construct(Construct { form: Form::Named { path, is_call: false }, fields, base })
+    }
+}
+
+fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => {
+            ungrouped(expr)
+        }
+        _ => expr,
     }
 }

@@ -4,6 +4,7 @@ use super::{Frame, Lowerer, OpenTarget};
 use crate::ir::{
     Arm, Block, Closure, Exit, ExitKind, Expr, ExprKind, For, Let, LocalId, LocalKind, Statement, Target,
 };
+use crate::syntax::spelling::is_same_variable;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Pat, Stmt};
@@ -190,7 +191,11 @@ impl Lowerer<'_> {
         label: &Option<syn::Lifetime>,
         value: &Option<Box<syn::Expr>>,
     ) -> ExprKind {
-        let is_it = |open: &&OpenTarget| if label.is_some() { open.label == *label } else { open.is_loop };
+        let is_it = |open: &&OpenTarget| match label {
+            // Labels have the hygiene of variables.
+            Some(label) => open.label.as_ref().is_some_and(|it| is_same_variable(&it.ident, &label.ident)),
+            None => open.is_loop,
+        };
         let result = match (kind, self.targets.iter().rev().find(is_it)) {
             (ExitKind::Return, _) => self.result(),
             (_, Some(open)) => open.result,
@@ -218,6 +223,7 @@ impl Lowerer<'_> {
             if let syn::ReturnType::Type(_, ty) = &closure.output { Some((**ty).clone()) } else { None };
         let is_move = closure.capture.is_some();
         ExprKind::Closure(Closure {
+            span: closure.inputs_begin.span,
             this,
             result,
             is_move,

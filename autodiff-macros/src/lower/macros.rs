@@ -111,7 +111,12 @@ impl Lowerer<'_> {
     }
 
     fn format_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
-        let written = call.parse_body_with(Arguments::parse_terminated).ok()?;
+        let mut written = call.parse_body_with(Arguments::parse_terminated).ok()?;
+        // Its message would otherwise quote the derivative's code.
+        if written.len() == 1 && ["assert", "debug_assert"].iter().any(|it| last_name(&call.path) == it) {
+            let message = format!("assertion failed: {}", call.tokens).replace('{', "{{").replace('}', "}}");
+            written.push(syn::parse_quote!(#message));
+        }
         let is_lent =
             |argument: &syn::Expr| matches!(argument, syn::Expr::Reference(it) if it.mutability.is_some());
         if written.iter().skip(known::written_arguments(&last_name(&call.path).to_string())).any(is_lent) {

@@ -189,7 +189,7 @@ impl<'e> Lowerer<'e> {
 
     /// In an operator's closure, the variable of the surrounding code that has this name.
     fn capture(&mut self, name: &Ident) -> LocalId {
-        let is_it = |local: &Local| local.kind == LocalKind::Capture && local.name == *name;
+        let is_it = |local: &Local| local.kind == LocalKind::Capture && is_same_variable(&local.name, name);
         let known = self.locals.iter().position(is_it).map(LocalId);
         let local = known.unwrap_or_else(|| self.new_local(name.clone(), LocalKind::Capture, false));
         self.note_use(local);

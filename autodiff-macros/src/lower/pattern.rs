@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{Binding, LocalKind, Pattern, Step, member_name};
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{is_same_variable, last_name, mentions};
 use syn::Pat;
 
 impl Lowerer<'_> {
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
                 // Every alternative binds the same variables, so any other name is a constant's.
                 let is_variable = |binding: &Binding| {
                     let name = &self.locals[binding.local.0].name;
-                    alternatives.cases.iter().all(|case| mentions(case, |word| word == name))
+                    alternatives.cases.iter().all(|case| mentions(case, |word| is_same_variable(word, name)))
                 };
                 let bound: Vec<_> = pattern.bindings.drain(first..).filter(is_variable).collect();
                 pattern.bindings.extend(bound);
@@ -104,7 +104,8 @@ impl Lowerer<'_> {
         may_be_constant: bool,
         pattern: &mut Pattern,
     ) {
-        let is_it = |binding: &&mut Binding| self.locals[binding.local.0].name == name.ident;
+        let is_it =
+            |binding: &&mut Binding| is_same_variable(&self.locals[binding.local.0].name, &name.ident);
         if let Some(alternative) = pattern.bindings.iter_mut().find(is_it) {
             alternative.path.take_if(|known| Some(&*known) != path.as_ref());
             return;

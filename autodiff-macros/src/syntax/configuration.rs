@@ -3,7 +3,9 @@
 //! Only rustc knows whether a condition holds. So the macro first answers with its own input twice, once under the
 //! condition and once under its opposite, each with the answer written in. It then drops what is configured out.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use super::spelling::{last_name, mentions};
+use super::tokens::regrouped;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -12,8 +14,8 @@ use syn::visit_mut::{self, VisitMut};
 const ALWAYS: &str = "all()";
 const NEVER: &str = "any()";
 
-/// Two calls of the macro, which `again` makes, if a condition in `tokens` is still open.
-pub fn split(tokens: &TokenStream, again: impl Fn(TokenStream) -> TokenStream) -> Option<TokenStream> {
+/// The first condition in `tokens` that has no answer.
+pub fn open_condition(tokens: &TokenStream) -> Option<TokenStream> {
     let mut open = None;
     rewrite(tokens.clone(), &mut |condition| {
         // A `$` is in a macro's definition, and has no meaning yet.
@@ -23,7 +25,12 @@ pub fn split(tokens: &TokenStream, again: impl Fn(TokenStream) -> TokenStream) -
         }
         condition
     });
-    let open = open?;
+    open
+}
+
+/// Two calls of the macro, which `again` makes, if a condition in `tokens` is still open.
+pub fn split(tokens: &TokenStream, again: impl Fn(TokenStream) -> TokenStream) -> Option<TokenStream> {
+    let open = open_condition(tokens)?;
     let [holds, fails] = [quote!(all()), quote!(any())].map(|answer| {
         let mut decide = |it: TokenStream| if spelled(&it) == spelled(&open) { answer.clone() } else { it };
         again(rewrite(tokens.clone(), &mut decide))
@@ -37,46 +44,53 @@ fn spelled(tokens: &TokenStream) -> String {
 
 /// Replaces the condition of each `#[cfg]`.
 fn rewrite(tokens: TokenStream, replace: &mut dyn FnMut(TokenStream) -> TokenStream) -> TokenStream {
-    let mut is_attribute = false;
+    // The `#` or `#!` that came last.
+    let mut opening = TokenStream::new();
     let rewritten = tokens.into_iter().map(|token| {
-        let was_attribute = std::mem::replace(
-            &mut is_attribute,
-            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
-        );
-        let TokenTree::Group(group) = &token else { return token };
-        let inner: Vec<_> = group.stream().into_iter().collect();
-        let stream = match &inner[..] {
-            [TokenTree::Ident(word), TokenTree::Group(condition)] if was_attribute && word == "cfg" => {
-                let condition = Group::new(Delimiter::Parenthesis, replace(condition.stream()));
-                quote!(#word #condition)
+        let before = std::mem::take(&mut opening);
+        let group = match &token {
+            TokenTree::Group(group) => group,
+            TokenTree::Punct(mark)
+                if mark.as_char() == '#' || (mark.as_char() == '!' && !before.is_empty()) =>
+            {
+                opening = quote!(#before #mark);
+                return token.into();
             }
-            [TokenTree::Ident(word), TokenTree::Group(list)] if was_attribute && word == "cfg_attr" => {
-                conditional(list.stream(), replace).unwrap_or_else(|| group.stream())
-            }
-            _ => rewrite(group.stream(), replace),
+            _ => return token.into(),
         };
-        let mut rewritten = Group::new(group.delimiter(), stream);
-        rewritten.set_span(group.span());
-        rewritten.into()
+        let attributes = (!before.is_empty()).then(|| attribute(group.stream(), replace)).flatten();
+        let streams = attributes.unwrap_or_else(|| vec![rewrite(group.stream(), replace)]);
+        let mut groups = streams.into_iter().map(|stream| regrouped(group, stream));
+        let first = groups.next();
+        quote!(#first #(#before #groups)*)
     });
     rewritten.collect()
 }
 
-/// The same for the arguments of a `#[cfg_attr]` that holds one of this macro's own attributes.
-fn conditional(
-    list: TokenStream,
+/// The same for one attribute, if it has a condition that matters. A `#[cfg_attr]` that holds becomes its attributes.
+fn attribute(
+    meta: TokenStream,
     replace: &mut dyn FnMut(TokenStream) -> TokenStream,
-) -> Option<TokenStream> {
-    let list = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated.parse2(list).ok()?;
-    let [condition, attribute] = Vec::from_iter(list).try_into().ok()?;
-    let name = super::spelling::last_name(attribute.path());
-    let condition =
-        (name == "no_derivative" || name == "differentiable").then(|| replace(quote!(#condition)))?;
-    Some(if spelled(&condition) == ALWAYS {
-        quote!(#attribute)
-    } else {
-        quote!(cfg_attr(#condition, #attribute))
-    })
+) -> Option<Vec<TokenStream>> {
+    let [TokenTree::Ident(word), TokenTree::Group(list)] = &*Vec::from_iter(meta) else { return None };
+    if word == "cfg" {
+        let condition = replace(list.stream());
+        return Some(vec![quote!(#word(#condition))]);
+    }
+    let list = Some(list.stream()).filter(|_| word == "cfg_attr")?;
+    let list = Vec::from_iter(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated.parse2(list).ok()?);
+    let (condition, attributes) = list.split_first()?;
+    let matters = |word: &syn::Ident| word == "cfg" || word == "no_derivative" || word == "differentiable";
+    let is_wanted = |it: &syn::Meta| {
+        matters(last_name(it.path())) || (it.path().is_ident("cfg_attr") && mentions(it, matters))
+    };
+    let condition = attributes.iter().any(is_wanted).then(|| replace(quote!(#condition)))?;
+    if spelled(&condition) != ALWAYS {
+        return Some(vec![quote!(#word(#condition, #(#attributes),*))]);
+    }
+    let each =
+        attributes.iter().map(|it| attribute(quote!(#it), replace).unwrap_or_else(|| vec![quote!(#it)]));
+    Some(each.flatten().collect())
 }
 
 /// Syntax whose conditions have all been answered.
@@ -85,7 +99,7 @@ pub trait Configured: ToTokens + Sized {
 
     /// Without the parts that are configured out.
     fn configured(mut self) -> Self {
-        if super::spelling::mentions(&self, |word| word == "cfg") {
+        if mentions(&self, |word| word == "cfg") {
             self.strip();
         }
         self
@@ -106,11 +120,23 @@ configured!(Item visit_item_mut, Expr visit_expr_mut, Block visit_block_mut);
 /// `syn` keeps the attributes in another field for each kind of node, so they are parsed again.
 fn is_kept(node: &impl ToTokens) -> bool {
     let parse = |input: ParseStream| {
-        let attributes = input.call(syn::Attribute::parse_outer)?;
-        input.parse::<TokenStream>().map(|_| attributes)
+        let mut attributes = input.call(syn::Attribute::parse_outer)?;
+        let mut rest = Vec::from_iter(input.parse::<TokenStream>()?);
+        rest.pop_if(|last| matches!(last, TokenTree::Punct(_)));
+        // One at the start of a body is about all that has the body.
+        if let Some(TokenTree::Group(body)) = rest.last()
+            && body.delimiter() == Delimiter::Brace
+        {
+            let inner = |input: ParseStream| {
+                Ok((input.call(syn::Attribute::parse_inner)?, input.parse::<TokenStream>()?).0)
+            };
+            attributes.extend(inner.parse2(body.stream())?);
+        }
+        Ok(attributes)
     };
-    let is_never = |attribute: &syn::Attribute| {
-        attribute.meta.require_list().is_ok_and(|it| it.path.is_ident("cfg") && spelled(&it.tokens) == NEVER)
+    let is_never = |it: &syn::Attribute| {
+        let applied = attribute(it.meta.to_token_stream(), &mut |condition| condition).unwrap_or_default();
+        applied.iter().any(|it| spelled(it) == format!("cfg({NEVER})"))
     };
     !parse.parse2(node.to_token_stream()).unwrap_or_default().iter().any(is_never)
 }

@@ -25,6 +25,7 @@ mod accessors;
 mod cells;
 mod closures;
 mod configuration;
+mod fragments;
 mod gaps;
 mod loops;
 mod macros;

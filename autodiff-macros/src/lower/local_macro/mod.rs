@@ -7,7 +7,7 @@ mod tokens;
 pub(super) use hygiene::Expander;
 
 use crate::ir::{Local, LocalId};
-use crate::syntax::configuration::Configured;
+use crate::syntax::configuration::{Configured, open_condition};
 use crate::syntax::known::{is_format_macro, is_log_macro, lists};
 use crate::syntax::outline::Outline;
 use crate::syntax::spelling::mentions;
@@ -93,6 +93,9 @@ impl LocalMacro {
 }
 
 fn parse(code: TokenStream, position: Position) -> Result<Vec<Stmt>, String> {
+    if open_condition(&code).is_some() {
+        return Err("it makes a `#[cfg]`; put that on the macro's definition or on its call".into());
+    }
     let block = syn::parse2::<syn::Block>(quote!({ #code }));
     // `{ a } - b` reads both ways, but what has no value cannot be an operand.
     let starts_without_value = block.as_ref().is_ok_and(|block| {

@@ -23,13 +23,9 @@ impl Builder<'_> {
             | Operation::Apply { .. }
             | Operation::Define { .. } => true,
         };
+        use ExprKind::{Construct, Item, Literal, Unary};
         let is_constant = |initial: &Expr| {
-            !initial.any(&|it| match it.kind {
-                ExprKind::Literal(_) | ExprKind::Item(_) | ExprKind::Unary(..) | ExprKind::Construct(_) => {
-                    false
-                }
-                _ => true,
-            })
+            !initial.any(&|it| !matches!(it.kind, Literal(_) | Item(_) | Unary(..) | Construct(_)))
         };
         let starts_anew =
             !matches!(repeat.form, LoopForm::Fold { .. }) || is_constant(repeat.expr.children()[1]);

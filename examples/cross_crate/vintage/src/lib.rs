@@ -42,3 +42,40 @@ pub mod shapes {
 fn a_prism_has_the_slopes_of_its_formula() {
     assert_eq!(autodiff_runtime::gradient!(shapes::volume, 3.0, 2.0), (12.0, 9.0));
 }
+
+#[cfg(test)]
+mod drops {
+    use autodiff_runtime::{differentiable, value_and_gradient};
+    use std::cell::Cell;
+
+    struct Guard<'a>(&'a Cell<f64>);
+
+    impl<'a> Guard<'a> {
+        fn nothing(&self) -> Option<f64> {
+            None
+        }
+    }
+
+    impl<'a> Drop for Guard<'a> {
+        fn drop(&mut self) {
+            self.0.set(self.0.get() * 10.0);
+        }
+    }
+
+    #[differentiable]
+    fn scaled(x: f64) -> f64 {
+        let scale = Cell::new(1.0);
+        let first = if let Some(k) = Guard(&scale).nothing() { k * x } else { scale.get() * x };
+        let pair = (Guard(&scale), 2.0);
+        let second = {
+            let double = move |y: f64| y * pair.1;
+            double(x)
+        };
+        first + second * scale.get()
+    }
+
+    #[test]
+    fn a_temporary_outlives_else_and_a_closure_takes_a_whole_variable() {
+        assert_eq!(value_and_gradient!(scaled, 1.0), (201.0, 201.0));
+    }
+}
