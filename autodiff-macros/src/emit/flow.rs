@@ -21,7 +21,8 @@ impl Emitter<'_> {
                 let (block, reversed) =
                     self.alone(Some(target.result), None, |this| this.block(block, want, quote!()));
                 self.record(reversed);
-                quote!(#label { #block })
+                // The edition of these braces decides when the tail's temporaries are dropped.
+                quote_spanned!(span=> #label { #block })
             }
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(expr, condition, then, otherwise.as_deref(), want)
@@ -70,7 +71,7 @@ impl Emitter<'_> {
 
     fn statement(&mut self, statement: &Statement) -> TokenStream {
         match statement {
-            Statement::Item(item) => item.to_token_stream(),
+            Statement::Item(item) => self.barred(item).unwrap_or_else(|| item.to_token_stream()),
             Statement::Let(binding) => {
                 let bound = self.statement_scope(|this| this.let_statement(binding));
                 let owner = self.owned(binding.pattern.as_variable());

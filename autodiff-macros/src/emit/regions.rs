@@ -187,6 +187,8 @@ impl Emitter<'_> {
         let Some(region) = region else { return (code, quote!()) };
         match self.close_region(&region, region.is_cut()) {
             None => (code, region.alone()),
+            // A block of the user's keeps its own edition, which says when its tail's temporaries end.
+            effect if code.clone().into_iter().count() == 1 => (followed_by(code, effect), region.alone()),
             effect => (followed_by(quote!({ #code }), effect), region.alone()),
         }
     }

@@ -5,7 +5,7 @@ use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
 use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId, Pattern};
-use crate::syntax::spelling::last_name;
+use crate::syntax::spelling::{last_name, mentions};
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use crate::syntax::{known, names};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -243,6 +243,24 @@ impl Emitter<'_> {
         }
         let trial = never_run(quote!(#(let #hidden = #rt::VaryingValueNeedsWithoutDerivative;)* #code;));
         then(trial, code.clone())
+    }
+
+    /// An error in place of a macro that names what depends on `wrt`. The calls in sight have been expanded, and one by
+    /// a macro from outside would lose the derivative.
+    pub(super) fn barred(&self, item: &syn::Item) -> Option<TokenStream> {
+        let (syn::Item::Macro(syn::ItemMacro { ident: Some(name), .. }), own) = (item, &self.body.own_macros)
+        else {
+            return None;
+        };
+        let is_own = |word: &Ident| own.iter().any(|(it, _)| it == word);
+        let calls_one =
+            |part: &Expr| matches!(&part.kind, ExprKind::Opaque { tokens, .. } if mentions(tokens, is_own));
+        let mut variables = own.iter().filter(|(it, _)| it == name).flat_map(|(_, variables)| variables);
+        let message = format!(
+            "a derivative cannot follow `{name}!` where another macro calls it; define that one in this body too"
+        );
+        (variables.any(|&it| self.facts.dependent[it]) && !self.body.value.any(&calls_one))
+            .then(|| quote!(macro_rules! #name { ($($any:tt)*) => { ::core::compile_error!(#message) }; }))
     }
 
     /// A place without indices.

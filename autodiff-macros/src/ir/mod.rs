@@ -29,6 +29,8 @@ pub struct Body {
     pub std_macros: Vec<Ident>,
     /// Those of marked modules that were expanded, each with the rules that it was taken to have.
     pub outside_macros: Vec<(Ident, TokenStream)>,
+    /// The macros that it defines, each with the variables that it names.
+    pub own_macros: Vec<(Ident, Vec<LocalId>)>,
 }
 
 pub struct Parameter {

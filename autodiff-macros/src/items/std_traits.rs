@@ -257,15 +257,9 @@ pub fn replace_self(tokens: TokenStream, this: Option<&Ident>, output: &TokenStr
     let (mut replaced, mut rest) = (TokenStream::new(), tokens.as_slice());
     while let [token, after @ ..] = rest {
         rest = after;
-        let is_braced =
-            |it: &TokenTree| matches!(it, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
-        if this.is_some()
-            && matches!(token, TokenTree::Ident(word) if word == "trait" || word == "impl")
-            && let Some(body) = after.iter().position(is_braced)
-        {
-            // A nested item has a `self` of its own.
-            replaced.extend([token].into_iter().chain(&after[..=body]).cloned());
-            rest = &after[body + 1..];
+        if let Some(last) = this.and_then(|_| without_receiver(token, after)) {
+            replaced.extend([token].into_iter().chain(&after[..=last]).cloned());
+            rest = &after[last + 1..];
             continue;
         }
         match token {
@@ -289,4 +283,19 @@ pub fn replace_self(tokens: TokenStream, this: Option<&Ident>, output: &TokenStr
         }
     }
     replaced
+}
+
+/// Where the code that starts with this token ends, if a `self` in it is not the receiver.
+fn without_receiver(token: &TokenTree, after: &[TokenTree]) -> Option<usize> {
+    let TokenTree::Ident(word) = token else { return None };
+    let is_group =
+        |it: &TokenTree, delimiter| matches!(it, TokenTree::Group(it) if it.delimiter() == delimiter);
+    let is_mark = |it: &TokenTree, mark| matches!(it, TokenTree::Punct(it) if it.as_char() == mark);
+    match (word.to_string().as_str(), after) {
+        ("trait" | "impl", _) => after.iter().position(|it| is_group(it, Delimiter::Brace)),
+        ("use", [first, ..]) if !is_mark(first, '<') => after.iter().position(|it| is_mark(it, ';')),
+        ("pub", [scope, ..]) if is_group(scope, Delimiter::Parenthesis) => Some(0),
+        ("stringify", [mark, _, ..]) if is_mark(mark, '!') => Some(1),
+        _ => None,
+    }
 }

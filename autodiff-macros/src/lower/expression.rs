@@ -4,7 +4,7 @@ use super::undifferentiated::is_aux;
 use super::{DEEPEST, Lowerer};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, LocalKind, UnaryOp};
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{is_associated, is_capitalised, last_name};
+use crate::syntax::spelling::{is_associated, is_capitalised, last_name, ungrouped};
 use crate::syntax::{hints, known};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -296,14 +296,5 @@ impl Lowerer<'_> {
         }
         let base = record.rest.as_ref().map(|base| self.boxed(base));
         ExprKind::Construct(Construct { form: Form::Named { path, is_call: false }, fields, base })
-    }
-}
-
-fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
-    match expr {
-        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => {
-            ungrouped(expr)
-        }
-        _ => expr,
     }
 }

@@ -22,7 +22,15 @@ impl Lowerer<'_> {
     pub(super) fn item(&mut self, item: &Item) {
         match item {
             Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                self.macros.push(LocalMacro::parse(name, mac.tokens.clone(), self.scope.clone()));
+                let definition = LocalMacro::parse(name, mac.tokens.clone(), self.scope.clone());
+                self.own_macros.push((name.clone(), definition.variables(&self.locals)));
+                self.macros.push(definition);
+            }
+            Item::Mod(module)
+                if !self.macros.is_empty()
+                    && module.attrs.iter().any(|it| it.path().is_ident("macro_use")) =>
+            {
+                self.errors.on(&module.ident, "a `#[macro_use]` module could hide this function's macros from its derivative; move it outside");
             }
             Item::Use(import)
                 if !mentions(&import.tree, |word| word == "std" || word == "core" || word == "alloc") =>

@@ -6,7 +6,7 @@ use crate::ir::{Expr, ExprKind, Form, LocalId};
 use crate::syntax::configuration::Configured;
 use crate::syntax::known;
 use crate::syntax::operator::Operator;
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{last_name, mentions, ungrouped};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -111,12 +111,7 @@ impl Lowerer<'_> {
     }
 
     fn format_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
-        let mut written = call.parse_body_with(Arguments::parse_terminated).ok()?;
-        // Its message would otherwise quote the derivative's code.
-        if written.len() == 1 && ["assert", "debug_assert"].iter().any(|it| last_name(&call.path) == it) {
-            let message = format!("assertion failed: {}", call.tokens).replace('{', "{{").replace('}', "}}");
-            written.push(syn::parse_quote!(#message));
-        }
+        let written = call.parse_body_with(Arguments::parse_terminated).ok()?;
         let is_lent =
             |argument: &syn::Expr| matches!(argument, syn::Expr::Reference(it) if it.mutability.is_some());
         if written.iter().skip(known::written_arguments(&last_name(&call.path).to_string())).any(is_lent) {
@@ -124,15 +119,31 @@ impl Lowerer<'_> {
         }
         // A name in a format string is a use, which a `move` closure captures.
         self.mentioned(call.tokens.clone());
-        let argument = |argument: &syn::Expr| match argument {
-            syn::Expr::Assign(named) => (
+        // Only the arguments of a format string have names.
+        let is_string = |it: &syn::Expr| matches!(ungrouped(it), syn::Expr::Lit(_) | syn::Expr::Macro(_));
+        let format = written.iter().position(is_string).unwrap_or(written.len());
+        let is_assertion = last_name(&call.path).to_string().contains("assert");
+        let argument = |(position, argument): (usize, &syn::Expr)| match argument {
+            syn::Expr::Assign(named) if position > format || !is_assertion => (
                 syn::parse2(named.left.to_token_stream()).ok(),
                 self.expr(&(*named.right).clone().configured()),
             ),
             positional => (None, self.expr(&positional.clone().configured())),
         };
-        let arguments = written.iter().map(argument).collect();
+        let arguments = written.iter().enumerate().map(argument).collect();
         Some(self.make(last_name(&call.path).span(), ExprKind::Format { path: call.path.clone(), arguments }))
+    }
+
+    /// The variables that a local macro may name, by itself or through another.
+    fn variables_of_macro(&self, name: &Ident) -> Vec<LocalId> {
+        let (mut reached, mut others): (Vec<_>, Vec<_>) = self.macros.iter().partition(|it| it.name == *name);
+        while let Some(called) = others
+            .iter()
+            .position(|it| reached.iter().any(|caller| mentions(&caller.tokens, |word| *word == it.name)))
+        {
+            reached.push(others.remove(called));
+        }
+        reached.iter().flat_map(|it| it.variables(&self.locals)).collect()
     }
 
     /// The variables whose names occur in `tokens`.
@@ -142,8 +153,7 @@ impl Lowerer<'_> {
             match &token {
                 TokenTree::Ident(name) if !is_member => {
                     locals.extend(self.resolve(name));
-                    let called = self.macros.iter().filter(|definition| definition.name == *name);
-                    let hidden: Vec<_> = called.flat_map(|it| it.variables(&self.locals)).collect();
+                    let hidden = self.variables_of_macro(name);
                     hidden.iter().for_each(|&local| self.note_use(local));
                     locals.extend(hidden);
                 }

@@ -80,6 +80,7 @@ struct Lowerer<'e> {
     /// The variables in scope, innermost last.
     scope: Vec<LocalId>,
     macros: Vec<LocalMacro>,
+    own_macros: Vec<(Ident, Vec<LocalId>)>,
     std_macros: Vec<Ident>,
     /// What the body imports from outside std.
     imports: Vec<syn::UseTree>,
@@ -112,6 +113,7 @@ impl<'e> Lowerer<'e> {
             locals: Vec::new(),
             scope: Vec::new(),
             macros: Vec::new(),
+            own_macros: Vec::new(),
             std_macros: Vec::new(),
             imports: Vec::new(),
             targets: Vec::new(),
@@ -137,6 +139,7 @@ impl<'e> Lowerer<'e> {
             is_of_operator: false,
             varying_captures: Vec::new(),
             expression_count,
+            own_macros: self.own_macros,
             std_macros: self.std_macros,
             outside_macros: expanded.map(|it| (it.name, it.tokens)).collect(),
         }

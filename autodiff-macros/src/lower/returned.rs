@@ -27,6 +27,9 @@ impl Results<'_> {
 
     fn result(&self, value: &mut Expr) {
         match (value, bare(self.0)) {
+            (Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }), _) => {
+                self.result(expr)
+            }
             (Expr::Block(inner), _) => self.tail(&mut inner.block),
             (Expr::If(choice), _) => {
                 self.tail(&mut choice.then_branch);

@@ -3,6 +3,7 @@
 use super::Lowerer;
 use crate::ir::{Expr, ExprKind};
 use crate::syntax::names::Private;
+use crate::syntax::spelling::ungrouped;
 use quote::{quote, quote_spanned};
 use syn::parse_quote_spanned;
 use syn::spanned::Spanned;
@@ -22,6 +23,7 @@ impl Lowerer<'_> {
     /// It runs during the reverse sweep, so it owns its captures. The value does not depend on them, and they
     /// may vary.
     pub(super) fn hook(&mut self, hook: &syn::Expr) -> Expr {
+        let hook = ungrouped(hook);
         let needs_move = matches!(hook, syn::Expr::Closure(closure) if closure.capture.is_none());
         let capture = needs_move.then(|| quote_spanned!(hook.span()=> move));
         let mut lowered = self.opaque(&quote!(#capture #hook), String::new());

@@ -5,7 +5,7 @@
 
 use crate::syntax::function::Function;
 use crate::syntax::names;
-use crate::syntax::spelling::{is_capitalised, is_float, mentions, named, referent};
+use crate::syntax::spelling::{is_capitalised, is_float, is_same_variable, mentions, named, referent};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use syn::visit_mut::{self, VisitMut};
@@ -67,7 +67,8 @@ fn without_binding(mut rest: Expr, statement: &Stmt) -> Option<Expr> {
         matches!(*init.expr, Expr::Binary(_) | Expr::MethodCall(_)) && is_simple(&init.expr, &|_| true);
     let is_plain =
         attrs.is_empty() && name.by_ref.is_none() && name.mutability.is_none() && init.diverge.is_none();
-    (is_plain && is_arithmetic && mentions(&rest, |word| *word == name.ident)).then_some(())?;
+    (is_plain && is_arithmetic && mentions(&rest, |word| is_same_variable(word, &name.ident)))
+        .then_some(())?;
     Substitute(vec![(&name.ident, &init.expr)]).visit_expr_mut(&mut rest);
     Some(rest)
 }
@@ -324,7 +325,7 @@ struct Substitute<'a>(Vec<(&'a Ident, &'a Expr)>);
 
 impl VisitMut for Substitute<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match self.0.iter().find(|(name, _)| matches!(expr, Expr::Path(path) if path.path.is_ident(*name))) {
+        match self.0.iter().find(|(name, _)| matches!(expr, Expr::Path(path) if path.path.get_ident().is_some_and(|it| is_same_variable(it, name)))) {
             Some((_, value)) => *expr = (*value).clone(),
             None => visit_mut::visit_expr_mut(self, expr),
         }

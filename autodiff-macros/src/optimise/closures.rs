@@ -5,7 +5,7 @@
 
 use super::named;
 use crate::syntax::function::Function;
-use crate::syntax::spelling::{identifiers, is_float, is_same_variable, mentions, referent};
+use crate::syntax::spelling::{identifiers, is_float, is_same_variable, last_name, mentions, referent};
 use crate::syntax::tokens::never_run;
 use crate::syntax::{known, names};
 use proc_macro2::Ident;
@@ -49,6 +49,12 @@ struct Survey {
 impl Visit<'_> for Survey {
     fn visit_item(&mut self, _: &syn::Item) {
         self.declares = true;
+    }
+
+    /// It may declare an item.
+    fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
+        self.declares |= !known::is_format_macro(&last_name(&statement.mac.path).to_string());
+        self.visit_macro(&statement.mac);
     }
 
     fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {

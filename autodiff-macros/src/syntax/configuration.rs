@@ -7,7 +7,7 @@ use super::spelling::{last_name, mentions};
 use super::tokens::regrouped;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 
@@ -78,13 +78,19 @@ fn attribute(
         return Some(vec![quote!(#word(#condition))]);
     }
     let list = Some(list.stream()).filter(|_| word == "cfg_attr")?;
-    let list = Vec::from_iter(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated.parse2(list).ok()?);
-    let (condition, attributes) = list.split_first()?;
+    let parse = |input: ParseStream| {
+        // `true` and `false` are conditions, and no attributes.
+        let literal = input.parse::<Option<syn::LitBool>>()?.map(|it| Ok(quote!(#it)));
+        let condition = literal.unwrap_or_else(|| input.parse::<syn::Meta>().map(|it| quote!(#it)))?;
+        input.parse::<syn::Token![,]>()?;
+        Ok((condition, Vec::from_iter(input.parse_terminated(syn::Meta::parse, syn::Token![,])?)))
+    };
+    let (condition, attributes) = parse.parse2(list).ok()?;
     let matters = |word: &syn::Ident| word == "cfg" || word == "no_derivative" || word == "differentiable";
     let is_wanted = |it: &syn::Meta| {
         matters(last_name(it.path())) || (it.path().is_ident("cfg_attr") && mentions(it, matters))
     };
-    let condition = attributes.iter().any(is_wanted).then(|| replace(quote!(#condition)))?;
+    let condition = attributes.iter().any(is_wanted).then(|| replace(condition))?;
     if spelled(&condition) != ALWAYS {
         return Some(vec![quote!(#word(#condition, #(#attributes),*))]);
     }

@@ -1,11 +1,13 @@
 //! The fragments of a `macro_rules!`, such as `$k:expr`.
 //!
 //! Each comes in an invisible group, which rustc ignores in what a procedural macro gives back. So `x * $k` would lose
-//! its precedence, even where it is passed on untouched.
+//! its precedence, even where it is passed on untouched. A name that is raw for no reason is made plain here too, so
+//! that no pass meets two spellings of one name.
 
 use super::tokens::{at, regrouped};
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::{Expr, Type};
 
 /// The same code, with parentheses around each fragment that needs them. An attribute or a `let` loses its group.
@@ -18,8 +20,12 @@ pub fn spelled_out(code: impl Into<TokenStream>) -> TokenStream {
 fn changed(code: TokenStream, within: Delimiter) -> Option<TokenStream> {
     let tokens = Vec::from_iter(code);
     let replaced = |(position, token): (usize, &TokenTree)| {
-        let TokenTree::Group(group) = token else { return None };
-        Site { before: &tokens[..position], after: &tokens[position + 1..], within }.replacement(group)
+        let site = Site { before: &tokens[..position], after: &tokens[position + 1..], within };
+        match token {
+            TokenTree::Group(group) => site.replacement(group),
+            TokenTree::Ident(name) => plain(name).map(ToTokens::into_token_stream),
+            _ => None,
+        }
     };
     let replacements = Vec::from_iter(tokens.iter().enumerate().map(replaced));
     let each =
@@ -36,10 +42,16 @@ struct Site<'t> {
 
 impl Site<'_> {
     fn replacement(&self, group: &Group) -> Option<TokenStream> {
-        if matches!(self.before, [.., name, _] if is_word(Some(name), "stringify")) {
+        let called = match self.before {
+            [.., TokenTree::Ident(name), TokenTree::Punct(mark)] if mark.as_char() == '!' => Some(name),
+            _ => None,
+        };
+        let called = called.filter(|_| group.delimiter() != Delimiter::None);
+        if called.is_some_and(|name| name == "stringify") {
             return None;
         }
-        let inner = changed(group.stream(), group.delimiter());
+        // A macro's braces hold no statements of their own.
+        let inner = changed(group.stream(), called.map_or(group.delimiter(), |_| Delimiter::None));
         let content = || inner.clone().unwrap_or_else(|| group.stream());
         let is_attribute =
             group.delimiter() == Delimiter::Bracket && ["#", "#!"].contains(&&*self.symbol_before());
@@ -49,7 +61,11 @@ impl Site<'_> {
             let fragment = unwrapped(content()).unwrap_or_else(content);
             let first = fragment.clone().into_iter().next();
             if self.within == Delimiter::Brace && is_word(first.as_ref(), "let") {
-                return Some(quote!(#fragment;));
+                return Some(if self.symbol_after().starts_with(';') {
+                    fragment
+                } else {
+                    quote!(#fragment;)
+                });
             } else if self.takes_apart(&fragment, first.as_ref()) {
                 let mut parenthesised = Group::new(Delimiter::Parenthesis, fragment);
                 parenthesised.set_span(at(group.span()));
@@ -89,6 +105,10 @@ impl Site<'_> {
         // At the start of a statement, this would be one by itself.
         let starts_as_block = ["if", "match", "unsafe", "loop"].iter().any(|word| is_word(first, word))
             || matches!(first, Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Brace);
+        let has = |wanted: fn(&TokenTree) -> bool| fragment.clone().into_iter().any(|token| wanted(&token));
+        let has_braces =
+            has(|token| matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace));
+        let is_cut = starts_as_block || (has_braces && next_group == Some(Delimiter::Brace));
         let is_type = match syn::parse2(fragment.clone()) {
             Ok(
                 Type::TraitObject(syn::TypeTraitObject { dyn_token: Some(_), bounds, .. })
@@ -100,17 +120,29 @@ impl Site<'_> {
             || match syn::parse2(fragment.clone()) {
                 Ok(Expr::Unary(_) | Expr::Reference(_)) => has_suffix,
                 Ok(Expr::Lit(_)) => has_suffix && fragment.to_string().starts_with('-'),
-                Ok(Expr::Field(_)) => is_called,
-                Ok(Expr::Struct(_)) => is_operand || next_group == Some(Delimiter::Brace),
+                Ok(Expr::Field(_)) => is_called || is_cut,
+                Ok(Expr::Index(_) | Expr::MethodCall(_) | Expr::Try(_)) => is_cut,
+                Ok(Expr::Struct(_)) => is_operand || is_cut,
+                Ok(Expr::Range(syn::ExprRange { start: None, end: None, .. })) => false,
                 Ok(Expr::If(_) | Expr::Match(_)) => is_left,
                 Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Assign(_)) => {
-                    is_operand || starts_as_block
+                    is_operand || is_cut
                 }
                 Ok(Expr::Closure(_) | Expr::Return(_) | Expr::Break(_)) => is_left,
                 Ok(_) => false,
-                Err(_) => is_borrowed && is_word(first, "mut"),
+                Err(_) => {
+                    let has_cases = has(|token| as_mark(token).is_some_and(|mark| mark.as_char() == '|'));
+                    (is_borrowed || before == "@") && (has_cases || is_word(first, "mut"))
+                }
             }
     }
+}
+
+/// A raw name without its `r#`, unless it is a keyword in some edition.
+fn plain(name: &Ident) -> Option<Ident> {
+    let plain = name.unraw();
+    (plain != *name && plain != "gen" && syn::parse2::<Ident>(plain.to_token_stream()).is_ok())
+        .then_some(plain)
 }
 
 /// The content of a fragment that is all of this code, however many macros have passed it on.

@@ -137,3 +137,13 @@ pub fn is_unsized(ty: &Type) -> bool {
     matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_))
         || named(ty).is_some_and(|(name, _)| name == "str")
 }
+
+/// Without the parentheses and invisible groups around it.
+pub fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => {
+            ungrouped(expr)
+        }
+        _ => expr,
+    }
+}

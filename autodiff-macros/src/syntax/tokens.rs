@@ -17,8 +17,11 @@ pub fn runtime_at(span: Span) -> Private {
     Private(at(span))
 }
 
-/// Whether the crate is of the edition in which the user's `::` leads to its own root, and not to other crates.
-static IS_OF_2015: LazyLock<bool> = LazyLock::new(|| std::env::args_os().any(|it| it == "--edition=2015"));
+/// The crate's edition, as Cargo tells it to rustc.
+pub static EDITION: LazyLock<u16> = LazyLock::new(|| {
+    let year = |argument: std::ffi::OsString| argument.to_str()?.strip_prefix("--edition=")?.parse().ok();
+    std::env::args_os().find_map(year).unwrap_or(2024)
+});
 
 /// Code that starts and ends at `span`, so that an error or a `#[track_caller]` panic in it points there, and
 /// not at the attribute. Only tokens without hygiene become the user's: punctuation, parentheses, global paths.
@@ -26,7 +29,9 @@ pub fn standing_for(code: TokenStream, span: Span) -> TokenStream {
     let mut tokens: Vec<_> = code.into_iter().collect();
     let is_colon = |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ':');
     let (mut is_in_path, count) = (tokens.first().is_some_and(is_colon), tokens.len());
-    for (position, token) in tokens.iter_mut().enumerate().filter(|it| !(is_colon(it.1) && *IS_OF_2015)) {
+    // In 2015 the user's `::` leads to the crate's own root, and not to other crates.
+    for (position, token) in tokens.iter_mut().enumerate().filter(|it| !(is_colon(it.1) && *EDITION == 2015))
+    {
         is_in_path &= is_colon(token) || matches!(token, TokenTree::Ident(_));
         let is_end = position == 0 || position + 1 == count;
         let is_round = matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Parenthesis);

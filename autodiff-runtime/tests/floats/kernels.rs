@@ -264,6 +264,7 @@ fn a_loop_with_an_effect_runs_once() {
 
 /// A loop borrows the arrays that it indexes. None of these borrows may clash with the function's own.
 #[differentiable]
+#[allow(clippy::needless_range_loop, clippy::assign_op_pattern, reason = "these are the shapes under test")]
 fn borrowing(grid: &mut Grid, boxed: &mut Box<Grid>, xs: &[f64]) -> f64 {
     let (width, mut label, mut last) = (&grid.width, String::new(), &0);
     let (mut sums, mut latest);

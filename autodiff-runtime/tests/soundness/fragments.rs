@@ -194,14 +194,93 @@ fn every_spelling_of_a_condition_is_applied() {
     assert_eq!(value_and_gradient!(configured, 3.0), (9.0, 6.0));
 }
 
+#[derive(Differentiable)]
+struct Pairs {
+    cells: Vec<f64>,
+}
+
+macro_rules! with_accessor {
+    ($row:ident) => {
+        #[differentiable]
+        impl Pairs {
+            fn get(&self, $row: usize, i: usize) -> f64 {
+                self.cells[$row * 2 + i]
+            }
+
+            fn first_column(&self) -> f64 {
+                let mut total = 0.0;
+                for k in 0..2 {
+                    total += self.get(k, 0);
+                }
+                total
+            }
+        }
+    };
+}
+with_accessor!(i);
+
 #[test]
-#[should_panic = "assertion failed: x < 0.0"]
-fn a_failed_assertion_quotes_the_source() {
-    gradient!(
-        |x: f64| {
-            assert!(x < 0.0);
-            x
-        },
-        1.0
-    );
+fn an_accessors_parameters_have_hygiene() {
+    let slopes = gradient!(Pairs::first_column, &Pairs { cells: vec![1.0; 4] });
+    assert_eq!(slopes.cells, [1.0, 0.0, 1.0, 0.0]);
+}
+
+const SCALE: f64 = 3.0;
+
+macro_rules! rescale {
+    () => {
+        const SCALE: f64 = 2.0;
+    };
+}
+
+#[differentiable]
+fn oddly_spelled(x: f64) -> f64 {
+    let scaled = |y: f64| y * SCALE;
+    let mut product = {
+        rescale!();
+        scaled(r#x) * SCALE
+    };
+    #[r#cfg(not(test))]
+    let x = 0.0;
+    #[cfg_attr(true, cfg(false))]
+    let x = 0.0;
+    #[allow(clippy::unit_cmp, reason = "the assignment must not be taken for a named argument")]
+    {
+        assert_eq!(product = product * x, ());
+    }
+    product
+}
+
+#[test]
+fn a_spelling_does_not_hide_its_meaning() {
+    assert_eq!(value_and_gradient!(oddly_spelled, 2.0), (24.0, 24.0));
+}
+
+#[differentiable]
+impl Pairs {
+    fn turned(&self) -> f64 {
+        use std::f64::consts::{self, TAU};
+        self.cells[0] * (TAU / consts::PI)
+    }
+}
+
+#[test]
+fn a_method_may_import_a_module_as_self() {
+    assert_eq!(gradient!(Pairs::turned, &Pairs { cells: vec![1.0] }).cells, [2.0]);
+}
+
+#[differentiable]
+fn beside_a_declaration(x: f64) -> f64 {
+    macro_rules! square {
+        () => {
+            x * x
+        };
+    }
+    rescale!();
+    square!() * SCALE
+}
+
+#[test]
+fn a_macro_from_outside_may_declare_beside_a_local_one() {
+    assert_eq!(gradient!(beside_a_declaration, 3.0), 12.0);
 }

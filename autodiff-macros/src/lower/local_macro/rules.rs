@@ -2,6 +2,7 @@
 
 use super::hygiene::Marks;
 use super::tokens::{Token, split, unseal_one};
+use crate::syntax::tokens::EDITION;
 use crate::syntax::tokens::regrouped;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
@@ -156,6 +157,7 @@ impl Matcher<'_> {
             "expr" if first.is("let") || (written == "expr_2021" && is_new_expression) => None,
             "literal" if is_foreign => Some(1),
             "literal" => (1..=input.len().min(2)).find(|&length| is_literal(&input[..length])),
+            "pat" if *EDITION < 2021 => parsed_length("pat_param", input),
             _ => parsed_length(written, input),
         };
         Ok(length.map(|length| match &input[..length] {

@@ -94,10 +94,10 @@ pub(super) fn pull_back_along<const W: usize, const CAREFUL: bool>(
             let bends = bends::<W, CAREFUL>(node, curves, tangents);
             shares = from_fn(|i| sum(shares[i], scaled::<W, CAREFUL>(bends[i], adjoint)));
         }
-        for i in 0..2 {
+        for (i, &share) in shares.iter().enumerate() {
             if let source @ 1.. = node.sources[i] as usize {
                 adjoints[source][0] += times::<CAREFUL>(adjoint, node.partials[i]);
-                changes[source] = sum(changes[source], shares[i]);
+                changes[source] = sum(changes[source], share);
             }
         }
     }

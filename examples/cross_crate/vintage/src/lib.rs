@@ -70,12 +70,30 @@ mod drops {
         let second = {
             let double = move |y: f64| y * pair.1;
             double(x)
-        };
-        first + second * scale.get()
+        } * scale.get();
+        let third = 'labelled: {
+            if x < 0.0 {
+                break 'labelled x;
+            }
+            Guard(&scale).nothing().unwrap_or(1.0) * x
+        } * scale.get();
+        first + second + third
     }
 
     #[test]
-    fn a_temporary_outlives_else_and_a_closure_takes_a_whole_variable() {
-        assert_eq!(value_and_gradient!(scaled, 1.0), (201.0, 201.0));
+    fn a_temporary_outlives_its_block_and_a_closure_takes_a_whole_variable() {
+        assert_eq!(value_and_gradient!(scaled, 1.0), (301.0, 301.0));
     }
+}
+
+#[test]
+fn a_pattern_fragment_ends_at_a_bar() {
+    #[autodiff_runtime::differentiable]
+    fn counted(x: f64) -> f64 {
+        macro_rules! each {
+            ($($case:pat)|+) => { 0.0 $(+ if let $case = 1 { x } else { x * x })+ };
+        }
+        each!(1 | 2)
+    }
+    assert_eq!(autodiff_runtime::value_and_gradient!(counted, 3.0), (12.0, 7.0));
 }

@@ -24,4 +24,20 @@ fn destructured(x: f64) -> f64 {
     a * b
 }
 
+macro_rules! doubled {
+    () => {
+        2.0 * square!()
+    };
+}
+
+#[differentiable]
+fn called_back(x: f64) -> f64 {
+    macro_rules! square {
+        () => {
+            x * x
+        };
+    }
+    doubled!()
+}
+
 fn main() {}
