@@ -1,6 +1,6 @@
 //! Borrows that last for a whole loop.
 
-use crate::step::late;
+use crate::step::apart;
 
 /// `base.__lent()` borrows a value, or copies a shared reference.
 pub trait Lent {
@@ -31,5 +31,15 @@ pub fn lend<'a, 'b, 'c, 'd, 'e, 'f, A: ?Sized, B: ?Sized, C: ?Sized, D: ?Sized, 
     ) -> R {
         run(a, b, c, d, e, f)
     }
-    late!(call, _, _, _, _, _, _, _)(a, b, c, d, e, f, run)
+    through_memory(apart!(call, _, _, _, _, _, _, _))(a, b, c, d, e, f, run)
+}
+
+/// Hides a callee until it has been simplified by itself. One that has a single caller is otherwise found as a constant.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn through_memory<F: Copy>(function: F) -> F {
+    #[inline]
+    fn read<F: Copy>(function: &F) -> F {
+        *function
+    }
+    apart!(read, &_)(&function)
 }

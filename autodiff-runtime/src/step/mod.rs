@@ -86,11 +86,11 @@ macro_rules! late {
         $crate::step::hidden($crate::step::apart!($function, $($parameter),*))
     };
 }
-pub(crate) use late;
+use late;
 
 /// Hides a callee from the optimiser until its first inlining, of all that must be inlined, is over.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn hidden<F>(function: F) -> F {
+fn hidden<F>(function: F) -> F {
     #[inline]
     fn same<F>(function: F) -> F {
         function
