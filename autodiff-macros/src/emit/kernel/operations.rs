@@ -146,11 +146,13 @@ impl<'e> Forward<'_, '_, 'e> {
             self.emitter.assume_uncontested(expr);
         }
         let mut value = self.emitter.as_written(expr, parts);
+        let mut wins = None;
         if let ([kept, other], true) = (numbers.as_slice(), rule.is_running_extreme(operands)) {
-            let wins =
+            let test =
                 if rule.function == Function::Max { quote!(#kept > #other) } else { quote!(#kept < #other) };
             value =
-                quote!(if !(#wins) { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
+                quote!(if !(#test) { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
+            wins = Some(test);
         }
         let (statement, result) = run(value);
         let (result_of, result) = (quote!(&(#result)), quote!(#rt::kernel::real(&(#result))));
@@ -170,9 +172,14 @@ impl<'e> Forward<'_, '_, 'e> {
         if self.pass == Pass::Paired {
             code.extend(Tangents(self.kernel).of_slopes(operands, rule, &numbers, &result));
         }
-        code.extend(
-            self.tangent(|it| it.write(target, &it.chained(operands, rule, self.care(), &result_of))),
-        );
+        code.extend(self.tangent(|it| {
+            let chained = it.chained(operands, rule, self.care(), &result_of);
+            let kept = it.read(&operands[0]);
+            it.write(
+                target,
+                &wins.map_or(chained.clone(), |wins| quote!(if #wins { #kept } else { #chained })),
+            )
+        }));
         code
     }
 
