@@ -244,7 +244,11 @@ fn oddly_spelled(x: f64) -> f64 {
     let x = 0.0;
     #[cfg_attr(true, cfg(false))]
     let x = 0.0;
-    #[allow(clippy::unit_cmp, reason = "the assignment must not be taken for a named argument")]
+    #[allow(
+        clippy::unit_cmp,
+        clippy::assign_op_pattern,
+        reason = "the assignment must not be taken for a named argument"
+    )]
     {
         assert_eq!(product = product * x, ());
     }
