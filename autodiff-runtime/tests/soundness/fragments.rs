@@ -288,3 +288,22 @@ fn beside_a_declaration(x: f64) -> f64 {
 fn a_macro_from_outside_may_declare_beside_a_local_one() {
     assert_eq!(gradient!(beside_a_declaration, 3.0), 12.0);
 }
+
+fn r#halved(r#x: f64, _: f64) -> f64 {
+    0.5 * r#x
+}
+
+#[derivative(of = r#halved, wrt(r#x))]
+fn halved_vjp(r#x: f64, unused: f64) -> (f64, impl Fn(f64) -> f64) {
+    (r#halved(r#x, unused), |v| 0.5 * v)
+}
+
+#[differentiable(wrt(r#x))]
+fn named_raw(r#x: f64, k: f64) -> f64 {
+    k * r#halved(r#x, k)
+}
+
+#[test]
+fn an_attribute_may_spell_a_name_raw_as_its_item_does() {
+    assert_eq!(gradient!(named_raw, 1.0, 6.0), 3.0);
+}
