@@ -148,7 +148,7 @@ impl Emitter<'_> {
         });
         let other = self.branch(1, |this| otherwise.map(|it| this.emit(it, want)).unwrap_or_default());
         // The edition of its first and last tokens decides whether the temporaries of an `if let` outlive `else`.
-        let (span, orelse) = (expr.span, |code| quote_spanned!(expr.span=> else { #code }));
+        let orelse = |code| quote_spanned!(expr.span=> else { #code });
         let [then, other] = match <[_; 2]>::try_from(self.choose(&[&then, &other])) {
             Ok([first @ Some(_), second]) => {
                 let (then, other) = (followed_by(then.0, first), other.0);
@@ -157,7 +157,7 @@ impl Emitter<'_> {
             }
             _ => [then.0, otherwise.map(|_| other.0).map(orelse).unwrap_or_default()],
         };
-        after(prelude, quote_spanned!(span=> if #(#tests)&&* #then #other))
+        after(prelude, quote_spanned!(expr.span=> if #(#tests)&&* #then #other))
     }
 
     fn choice(&mut self, expr: &Expr, scrutinee: &Expr, arms: &[Arm], want: &Want) -> TokenStream {

@@ -2,16 +2,17 @@
 //!
 //! rustc does that for the original. A derivative builds the tuple before its type is known, so it spells them.
 
-use crate::syntax::bounds::traits;
+use crate::syntax::bounds::{call_signature, traits};
 use crate::syntax::spelling::bare;
+use std::borrow::Cow;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Pat, PathArguments, Stmt, Type, parse_quote};
+use syn::{Block, Expr, Pat, Stmt, Type, parse_quote};
 
-pub fn annotated(block: &Block, output: &Type) -> Block {
-    let (mut block, mut results) = (block.clone(), Results(output));
+pub fn annotated<'b>(block: &'b Block, output: &Type) -> Cow<'b, Block> {
+    let (mut block, mut results) = (Cow::Borrowed(block), Results(output));
     if let Type::Tuple(_) = bare(output) {
-        results.visit_block_mut(&mut block);
-        results.tail(&mut block);
+        results.visit_block_mut(block.to_mut());
+        results.tail(block.to_mut());
     }
     block
 }
@@ -40,14 +41,10 @@ impl Results<'_> {
                 parts.elems.iter_mut().zip(&types.elems).for_each(|(part, ty)| Results(ty).result(part));
             }
             (Expr::Closure(closure), Type::ImplTrait(opaque)) => {
-                let types = traits(&opaque.bounds).filter(|it| it.lifetimes.is_none()).find_map(|bound| {
-                    let PathArguments::Parenthesized(signature) = &bound.path.segments.last()?.arguments
-                    else {
-                        return None;
-                    };
-                    Some(&signature.inputs)
-                });
-                for (pattern, ty) in closure.inputs.iter_mut().zip(types.into_iter().flatten()) {
+                let signature =
+                    traits(&opaque.bounds).filter(|it| it.lifetimes.is_none()).find_map(call_signature);
+                for (pattern, ty) in closure.inputs.iter_mut().zip(signature.iter().flat_map(|it| &it.inputs))
+                {
                     if !matches!(pattern, Pat::Type(_)) {
                         *pattern = Pat::Type(parse_quote!(#pattern: #ty));
                     }

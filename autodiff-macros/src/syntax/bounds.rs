@@ -142,3 +142,11 @@ pub fn traits<'b>(
         .into_iter()
         .filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
 }
+
+/// The parameters and the result in a bound such as `Fn(A) -> R`.
+pub fn call_signature(bound: &syn::TraitBound) -> Option<&syn::ParenthesizedGenericArguments> {
+    match &bound.path.segments.last()?.arguments {
+        syn::PathArguments::Parenthesized(signature) => Some(signature),
+        _ => None,
+    }
+}

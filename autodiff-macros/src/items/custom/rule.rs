@@ -2,7 +2,7 @@
 
 use crate::items::overriding::MOST_PARAMETERS;
 use crate::syntax::Errors;
-use crate::syntax::bounds::{Bounds, traits};
+use crate::syntax::bounds::{Bounds, call_signature, traits};
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::lifetimes::for_each_lifetime;
 use crate::syntax::options::Options;
@@ -13,8 +13,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{
-    Error, ExprPath, Generics, ItemFn, Lifetime, PathArguments, ReturnType, Token, Type, TypeParamBound,
-    parenthesized, parse_quote,
+    Error, ExprPath, Generics, ItemFn, Lifetime, ReturnType, Token, Type, TypeParamBound, parenthesized,
+    parse_quote,
 };
 
 struct Arguments {
@@ -283,11 +283,9 @@ fn written(parameters: &[Parameter], result: &Type, closure: &Type, is_jvp: bool
 /// The number of parameters of an `impl Fn(..) -> R`, and its `R`.
 fn closure_signature(closure: &Type) -> Option<(usize, Option<&Type>)> {
     let Type::ImplTrait(closure) = bare(closure) else { return None };
-    traits(&closure.bounds).find_map(|bound| match &bound.path.segments.last()?.arguments {
-        PathArguments::Parenthesized(signature) => Some(match &signature.output {
-            ReturnType::Default => (signature.inputs.len(), None),
-            ReturnType::Type(_, output) => (signature.inputs.len(), Some(bare(output))),
-        }),
-        _ => None,
+    let signature = traits(&closure.bounds).find_map(call_signature)?;
+    Some(match &signature.output {
+        ReturnType::Default => (signature.inputs.len(), None),
+        ReturnType::Type(_, output) => (signature.inputs.len(), Some(bare(output))),
     })
 }

@@ -2,8 +2,7 @@
 
 use super::hygiene::Marks;
 use super::tokens::{Token, split, unseal_one};
-use crate::syntax::tokens::EDITION;
-use crate::syntax::tokens::regrouped;
+use crate::syntax::tokens::{EDITION, regrouped};
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
