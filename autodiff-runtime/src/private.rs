@@ -123,8 +123,8 @@ pub mod probes {
 pub use crate::api::hook::hook_for;
 pub use crate::api::operators::nested::Nested;
 pub use crate::api::operators::{
-    Directional, FirstOrder, Forward, Input, Reverse, SecondOrder, auxiliary, directed, reborrowed,
-    undirected,
+    Directional, FirstOrder, Forward, Input, Patterned, Reverse, SecondOrder, auxiliary, directed,
+    reborrowed, undirected,
 };
 pub use crate::api::root::root;
 
@@ -172,9 +172,9 @@ pub use crate::rules::iterator::chain::{
 };
 pub use crate::step::{
     Adjoint, Borrower, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate,
-    adjoints, arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret, invoke,
-    invoke_lent, last_operand, operand, outcome, retake, returning, rewind, route, route_within, spill, tie,
-    turn, unit,
+    activate_traced, adjoints, arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret,
+    invoke, invoke_in, invoke_lent, last_operand, operand, operand_of, outcome, retake, returning, rewind,
+    route, route_within, spill, tie, trace, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.

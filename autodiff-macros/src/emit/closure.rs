@@ -2,6 +2,7 @@
 //! those of its arguments from the runtime.
 
 use super::place::{Access, Located};
+use super::unit::Entry;
 use super::unit::inlined;
 use super::{Emitter, Want, after};
 use crate::analysis::Facts;
@@ -196,7 +197,8 @@ impl Emitter<'_> {
         let entry = quote! {
             let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
         };
-        let body = self.activation(&closure.body, is_compiled, |this| {
+        let start = if is_compiled { Entry::Complete } else { Entry::Interpret };
+        let body = self.activation(&closure.body, start, |this| {
             let mut body = TokenStream::new();
             for ((pattern, _), (value, shadow)) in closure.parameters.iter().zip(values.iter().zip(&shadows))
             {

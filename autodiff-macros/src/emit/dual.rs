@@ -66,27 +66,15 @@ impl Emitter<'_> {
         }
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         Some(match &expr.kind {
-            ExprKind::Unary(op, operand) => {
+            ExprKind::Unary(op, _) => {
                 let (name, symbol) =
                     (format_ident!("{op:?}", span = expr.span), unary_symbol(*op, expr.span));
-                let mut site = self.site(expr.span);
-                let held = self.operand_of(&mut site, operand);
-                let operand = self.dual_into(operand, &held);
-                let call =
-                    self.operation("unary", &name, &[operand], quote_spanned!(expr.span=> #symbol __a));
-                self.invoked(site, call)
+                self.operator(expr, "unary", &name, quote_spanned!(expr.span=> #symbol __a))
             }
-            ExprKind::Binary(op, left, right) => {
+            ExprKind::Binary(op, ..) => {
                 let (name, symbol) =
                     (format_ident!("{op:?}", span = expr.span), symbol(*op, false, expr.span));
-                let mut site = self.site(expr.span);
-                let [left, right] = [left, right].map(|operand| {
-                    let held = self.operand_of(&mut site, operand);
-                    self.dual_into(operand, &held)
-                });
-                let written = quote_spanned!(expr.span=> __a #symbol __b);
-                let call = self.operation("binary", &name, &[left, right], written);
-                self.invoked(site, call)
+                self.operator(expr, "binary", &name, quote_spanned!(expr.span=> __a #symbol __b))
             }
             ExprKind::Call(call) => {
                 if let Some(pointer) =

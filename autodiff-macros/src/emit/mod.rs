@@ -10,6 +10,7 @@ mod closure;
 mod construct;
 mod dual;
 mod flow;
+mod formula;
 mod fusion;
 mod gate;
 mod kernel;
@@ -53,6 +54,7 @@ use quote::{format_ident, quote};
 use reverse::{Held, Reverse, Root};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use syn::ext::IdentExt;
+use unit::Entry;
 
 pub struct Emitter<'a> {
     body: &'a Body,
@@ -63,6 +65,7 @@ pub struct Emitter<'a> {
     errors: &'a mut Errors,
     /// The reverse of the unit being emitted, unless this code is left to the tape.
     reverse: Option<Reverse>,
+    terms: formula::Terms,
     /// Declarations that must come before the statement being emitted, so that they outlive its temporaries.
     hoisted: TokenStream,
     /// The variables that stand for its temporaries, or for those of the block's tail being emitted.
@@ -133,6 +136,7 @@ impl<'a> Emitter<'a> {
             replay: Replay::of(body),
             owners: ownership::find(body, facts),
             reverse: None,
+            terms: formula::Terms::default(),
             errors,
             hoisted: quote!(),
             held: quote!(),
@@ -226,10 +230,12 @@ impl<'a> Emitter<'a> {
     }
 
     /// The same statements for the closure of an operator, which runs its reverse itself.
-    fn closure_of_operator(mut self, arguments: &[TokenStream], may_compile: bool) -> operator::Expansion {
+    fn closure_of_operator(mut self, arguments: &[TokenStream], entry: Entry) -> operator::Expansion {
         let value = &self.body.value;
-        let is_compiled = may_compile && registers::is_worth_compiling(value, self.facts);
-        let code = self.activation(value, is_compiled, |this| this.evaluation(arguments));
+        let is_idle = entry == Entry::Complete && !registers::is_worth_compiling(value, self.facts);
+        let code = self.activation(value, if is_idle { Entry::Interpret } else { entry }, |this| {
+            this.evaluation(arguments)
+        });
         let bridges = std::mem::take(&mut self.bridges);
         operator::Expansion { code: self.with_items(code), bridges }
     }

@@ -3,6 +3,7 @@
 //! In generic code their rule may have to wait for their types; the runtime's `by_type` module says why.
 
 use super::Emitter;
+use super::reverse::Held;
 use crate::analysis::nominal::constructed;
 use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::syntax::names;
@@ -13,6 +14,24 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 impl Emitter<'_> {
+    /// The result of `expr`, whose operator is as for [`Self::operation`].
+    pub(super) fn operator(
+        &mut self,
+        expr: &Expr,
+        kind: &str,
+        op: &Ident,
+        written: TokenStream,
+    ) -> (TokenStream, Held) {
+        let (mut site, mut role) = (self.site(expr.span), self.role(expr));
+        let operands = Vec::from_iter(expr.children().into_iter().map(|operand| {
+            let held = self.operand_of(&mut site, operand);
+            self.term(&mut role, operand, site.tag.as_ref(), |this| this.dual_into(operand, &held))
+        }));
+        site.role = self.played(role);
+        let call = self.operation(kind, op, &operands, written);
+        self.invoked(site, call)
+    }
+
     /// The operator `op` of these duals. `kind` is `binary`, `assigning` or `unary`, and `written` is the operation
     /// on `__a` and `__b`.
     pub(super) fn operation(

@@ -1,6 +1,7 @@
 //! `gradient!` and the other operators.
 
 use super::Emitter;
+use super::unit::Entry;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, path_derivative};
 use crate::syntax::bounds::Bounds;
@@ -125,7 +126,7 @@ pub fn traced<'v>(
     let rt = names::private();
     let arguments = variables.map(|variable| quote!(#rt::seeded(#variable))).collect();
     let Expansion { code, bridges } =
-        call(Operator::Jacobian, &Subject::Closure(closure), arguments, None, errors);
+        call(Operator::Jacobian, &Subject::Closure(closure), arguments, Some(&[]), errors);
     Expansion { code: quote!({ use #rt::methods::*; #code }), bridges }
 }
 
@@ -142,16 +143,19 @@ pub(super) fn call(
     captures: Option<&[Capture]>,
     errors: &mut Errors,
 ) -> Expansion {
-    let (rt, is_traced) = (names::private(), operator.is_traced() || captures.is_some());
+    let (entry, run) = match operator {
+        _ if captures.is_some() || operator.order() > 1 => (Entry::Interpret, quote!(interpret)),
+        Operator::Jacobian | Operator::SparseJacobian => (Entry::Trace, quote!(trace)),
+        _ => (Entry::Complete, quote!(complete)),
+    };
     match subject {
         Subject::Path(path) => {
-            let (Expansion { code, bridges }, run) =
-                (by_path(path, arguments), if is_traced { quote!(interpret) } else { quote!(complete) });
+            let (rt, Expansion { code, bridges }) = (names::private(), by_path(path, arguments));
             Expansion { code: standing_for(quote!(#rt::#run(#code)), path.span()), bridges }
         }
         Subject::Closure(closure) => {
             let is_twice = operator == Operator::Hvp && captures.is_none();
-            by_closure(closure, &arguments, captures.unwrap_or_default(), [is_traced, is_twice], errors)
+            by_closure(closure, &arguments, captures.unwrap_or_default(), (entry, is_twice), errors)
         }
     }
 }
@@ -203,7 +207,7 @@ fn by_closure(
     closure: &syn::ExprClosure,
     arguments: &[TokenStream],
     captures: &[Capture],
-    [is_traced, is_twice]: [bool; 2],
+    (entry, is_twice): (Entry, bool),
     errors: &mut Errors,
 ) -> Expansion {
     let (rt, known) =
@@ -215,7 +219,7 @@ fn by_closure(
     let captured_shadows = captures.iter().filter_map(|capture| capture.shadow.clone()).collect();
     let emitter = Emitter { is_twice, captured_shadows, ..Emitter::new(&body, &facts, errors) };
     let Expansion { code, bridges } =
-        emitter.closure_of_operator(&Vec::from_iter(names.iter().map(|name| quote!(#name))), !is_traced);
+        emitter.closure_of_operator(&Vec::from_iter(names.iter().map(|name| quote!(#name))), entry);
     let typed = |ty: Option<&syn::Type>| ty.map_or(quote!(#rt::Dual<_>), |ty| quote!(#rt::Dual<#ty>));
     let types = body.parameters.iter().map(|parameter| typed(parameter.ty.as_ref()));
     let output = typed(if let syn::ReturnType::Type(_, ty) = &closure.output { Some(ty) } else { None });

@@ -261,15 +261,17 @@ impl Emitter<'_> {
         // Nothing but an assignment changes a variable that is in registers, so it may be read first.
         if let Some(local) = place.as_local().filter(|_| is_real && self.varies(place) && !value.assigns())
             && self.held_in(local).as_ref().is_some_and(is_float)
-            && let Some(operation) = Real::arithmetic(op, place, value, expr.span)
+            && let Some(operation) = Real::arithmetic(op, place, value, expr)
         {
             return self.replace(expr, local, value.span, |this, held| this.real_into(&operation, held));
         }
         let mut site = self.site(expr.span);
         site.skip(true);
-        let held = self.operand_of(&mut site, value);
-        let operand = self.dual_into(value, &held);
+        let (held, mut role) = (self.operand_of(&mut site, value), self.role(expr));
+        role.add(1, false);
+        let operand = self.term(&mut role, value, site.tag.as_ref(), |this| this.dual_into(value, &held));
         let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Write);
+        let role = self.played(role).unwrap_or(quote!(0));
         let (name, symbol) = (format_ident!("{op:?}", span = expr.span), symbol(op, true, expr.span));
         let [route, located] = ["route", "located"].map(names::hygienic);
         let left = match site.tag {
@@ -294,7 +296,8 @@ impl Emitter<'_> {
                     (target.arguments(), held.iter().map(|it| &it.adjoint), self.way());
                 self.declare_adjoints(&site);
                 self.record(quote!(#(#adjoint =)* #back.update::<#varying, _, _>(#place, #tag);));
-                let update = quote_spanned!(expr.span=> #route.update::<#varying, _>(#call, #located, #way));
+                let update =
+                    quote_spanned!(expr.span=> #route.update::<#varying, _>(#call, #located, #way, #role));
                 quote_spanned!(span=> match (#found, #shadow) { (#route, #located) => #update })
             }
             None => {

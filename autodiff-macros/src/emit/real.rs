@@ -7,10 +7,11 @@ use super::reverse::{Held, back, is_float};
 use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Call, Callee, Expr, ExprKind, UnaryOp};
 use crate::syntax::known;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 pub(super) struct Real<'e> {
+    expr: &'e Expr,
     /// The method of the runtime's `Way`.
     name: Ident,
     operands: Vec<(&'e Expr, Slope)>,
@@ -26,15 +27,15 @@ enum Slope {
 }
 
 impl<'e> Real<'e> {
-    pub(super) fn arithmetic(op: BinaryOp, left: &'e Expr, right: &'e Expr, span: Span) -> Option<Self> {
+    pub(super) fn arithmetic(op: BinaryOp, left: &'e Expr, right: &'e Expr, expr: &'e Expr) -> Option<Self> {
         let slopes = match op {
             BinaryOp::Add => [Slope::One; 2],
             BinaryOp::Sub => [Slope::One, Slope::MinusOne],
             BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => [Slope::Recorded; 2],
             _ => return None,
         };
-        let name = Ident::new(&format!("{op:?}").to_lowercase(), span);
-        Some(Self { name, operands: [left, right].into_iter().zip(slopes).collect() })
+        let name = Ident::new(&format!("{op:?}").to_lowercase(), expr.span);
+        Some(Self { expr, name, operands: [left, right].into_iter().zip(slopes).collect() })
     }
 }
 
@@ -46,11 +47,13 @@ impl Emitter<'_> {
     pub(super) fn as_real<'e>(&self, expr: &'e Expr) -> Option<Real<'e>> {
         match &expr.kind {
             _ if self.evaluated.contains_key(&expr.id) => None,
-            ExprKind::Unary(UnaryOp::Neg, only) if self.are_floats(&[only]) => {
-                Some(Real { name: Ident::new("neg", expr.span), operands: vec![(only, Slope::MinusOne)] })
-            }
+            ExprKind::Unary(UnaryOp::Neg, only) if self.are_floats(&[only]) => Some(Real {
+                expr,
+                name: Ident::new("neg", expr.span),
+                operands: vec![(only, Slope::MinusOne)],
+            }),
             ExprKind::Binary(op, left, right) if self.are_floats(&[left, right]) => {
-                Real::arithmetic(*op, left, right, expr.span)
+                Real::arithmetic(*op, left, right, expr)
             }
             ExprKind::Call(
                 call @ Call { callee: Callee::Method { receiver, name, turbofish: None }, .. },
@@ -59,8 +62,11 @@ impl Emitter<'_> {
                     "powi" => vec![Slope::Recorded, Slope::Discrete],
                     other => vec![Slope::Recorded; known::real_method_arity(other)?],
                 };
-                (call.operands().count() == slopes.len())
-                    .then(|| Real { name: name.clone(), operands: call.operands().zip(slopes).collect() })
+                (call.operands().count() == slopes.len()).then(|| Real {
+                    expr,
+                    name: name.clone(),
+                    operands: call.operands().zip(slopes).collect(),
+                })
             }
             _ => None,
         }
@@ -73,7 +79,8 @@ impl Emitter<'_> {
     }
 
     /// The same, for a float's register that is at hand.
-    pub(super) fn real_into(&mut self, Real { name, operands }: &Real, result: &Held) -> TokenStream {
+    pub(super) fn real_into(&mut self, Real { expr, name, operands }: &Real, result: &Held) -> TokenStream {
+        let mut role = self.role(expr);
         let (mut duals, mut varying, mut reverse) = (Vec::new(), 0_u64, Vec::new());
         for (position, &(operand, slope)) in operands.iter().enumerate() {
             let (varies, later) =
@@ -85,7 +92,7 @@ impl Emitter<'_> {
                 true => result.clone(),
                 false => self.own_register(operand, later).or_else(|| self.register(None)),
             };
-            duals.push(self.coerced_into(operand, &held));
+            duals.push(self.term(&mut role, operand, None, |this| this.coerced_into(operand, &held)));
             varying |= u64::from(varies) << position;
             if let (Some(operand), Some(result)) = (&held, result) {
                 let (back, operand, result) = (back(), &operand.adjoint, &result.adjoint);
@@ -98,8 +105,8 @@ impl Emitter<'_> {
             }
         }
         reverse.into_iter().for_each(|statement| self.record(statement));
-        let way = self.way();
-        quote_spanned!(name.span()=> #way.#name::<#varying, _>(#(#duals),*))
+        let (way, role) = (self.way(), self.played(role).unwrap_or(quote!(0)));
+        quote_spanned!(name.span()=> #way.#name::<#varying, _>(#(#duals,)* #role))
     }
 
     /// That of a variable, unless it is assigned between its use and the operation.

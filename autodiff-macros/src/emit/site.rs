@@ -19,12 +19,21 @@ pub(super) struct Site {
     pub varying: u64,
     /// The callee may run compiled code that this code's reverse cannot name, and so is lent the stack.
     pub lends: bool,
+    /// Its part in a formula.
+    pub role: Option<TokenStream>,
     span: Span,
 }
 
 impl Site {
     pub(super) fn erased() -> Self {
-        Self { tag: None, operands: Vec::new(), varying: 0, lends: false, span: Span::call_site() }
+        Self {
+            tag: None,
+            operands: Vec::new(),
+            varying: 0,
+            lends: false,
+            role: None,
+            span: Span::call_site(),
+        }
     }
 
     /// Passes over an operand that is not a value of its own.
@@ -149,9 +158,14 @@ impl Emitter<'_> {
         tag: Option<&TokenStream>,
     ) -> TokenStream {
         let (rt, varying, way, step) = (runtime_at(site.span), site.varying, self.way(), site.step());
-        let dual = match tag {
-            Some(tag) => quote_spanned!(at(site.span)=> #rt::#step::<#varying, _, _>(#call, #tag, #way)),
-            None => quote_spanned!(at(site.span)=> #rt::complete(#call)),
+        let dual = match (tag, &site.role) {
+            (Some(tag), Some(role)) => {
+                quote_spanned!(at(site.span)=> #rt::invoke_in::<#varying, _, _>(#call, #tag, #way, #role))
+            }
+            (Some(tag), None) => {
+                quote_spanned!(at(site.span)=> #rt::#step::<#varying, _, _>(#call, #tag, #way))
+            }
+            (None, _) => quote_spanned!(at(site.span)=> #rt::complete(#call)),
         };
         standing_for(dual, site.span)
     }

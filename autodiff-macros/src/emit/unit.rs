@@ -17,6 +17,14 @@ pub struct Unit {
     is_small: bool,
 }
 
+/// How code that is not compiled starts a derivative, by the runtime's function of the same name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entry {
+    Complete,
+    Trace,
+    Interpret,
+}
+
 pub(super) fn inlined(closure: TokenStream) -> TokenStream {
     let always = always_inline();
     quote!(#always #closure)
@@ -90,10 +98,10 @@ impl Emitter<'_> {
     pub(super) fn activation(
         &mut self,
         code: &Expr,
-        is_compiled: bool,
+        entry: Entry,
         emit: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
-        if !is_compiled || self.registers.is_all_erased {
+        if entry == Entry::Interpret || self.registers.is_all_erased {
             return self.erased(emit);
         }
         let (body, Finished { tags, statements }) = self.compiled(code, |this| (emit(this), None));
@@ -101,6 +109,11 @@ impl Emitter<'_> {
             (names::private(), way_name(), back(), is_worth_compiling(code, self.facts));
         let (forward, reverse) =
             (inlined(quote!(|#way| { #body })), inlined(quote!(move |#back| { #statements })));
-        quote!(#tags #rt::activate::<#is_worthwhile, _, _>(#forward, #reverse))
+        let activate = if entry == Entry::Trace {
+            quote!(activate_traced)
+        } else {
+            quote!(activate::<#is_worthwhile, _, _>)
+        };
+        quote!(#tags #rt::#activate(#forward, #reverse))
     }
 }

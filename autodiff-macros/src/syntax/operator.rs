@@ -29,7 +29,7 @@ const OPERATORS: [(Operator, &str, &str); 9] = [
     (Operator::Jacobian, "jacobian", "FirstOrder"),
     (Operator::Hessian, "hessian", "SecondOrder"),
     (Operator::Hvp, "hvp", "Directional"),
-    (Operator::SparseJacobian, "sparse_jacobian", "FirstOrder"),
+    (Operator::SparseJacobian, "sparse_jacobian", "Patterned"),
     (Operator::SparseHessian, "sparse_hessian", "SecondOrder"),
 ];
 
@@ -44,11 +44,6 @@ impl Operator {
 
     pub fn run(self) -> Ident {
         format_ident!("{}", OPERATORS[self as usize].2)
-    }
-
-    /// Whether it records every operation, and so has no use for compiled code.
-    pub fn is_traced(self) -> bool {
-        !matches!(self, Self::Gradient | Self::ValueAndGradient | Self::Vjp | Self::Jvp)
     }
 
     pub fn is_sparse(self) -> bool {

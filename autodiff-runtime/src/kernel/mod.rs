@@ -26,7 +26,11 @@ use std::sync::Arc;
 /// A trace needs a node for every operation, a paired run loops of its own, and a watched one every comparison.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_allowed(way: Way) -> bool {
-    !way.is_dynamic() || !(crate::tape::run::is_tracing() || crate::tape::run::is_watched())
+    match way {
+        Way::Dynamic => !(crate::tape::run::is_tracing() || crate::tape::run::is_watched()),
+        Way::Traced(_) => false,
+        Way::Forward | Way::Reverse(_) => true,
+    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -5,7 +5,7 @@ use crate::real::{Curvature, curvatures, partials};
 use crate::resolve::gate::inherent::Bare;
 use crate::shadow::tag::{Tag, downcast, is_float, same_type};
 use crate::shadow::{Dual, Shadow};
-use crate::step::{Form, Invocation, Pair, Primitive, Real, Slots, Way, complete};
+use crate::step::{Form, Invocation, Pair, Primitive, Real, Role, Slots, Way, complete};
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::num::FpCategory;
@@ -107,8 +107,8 @@ fn sin_cos<F: Scalar>(this: Dual<F>) -> impl Invocation<Out = (F, F)> {
 impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn powi<const VARYING: u64, F: Scalar>(self, this: Dual<F>, n: Dual<i32>) -> Dual<F> {
-        powi(this, n.value).invoke::<VARYING>(self)
+    pub fn powi<const VARYING: u64, F: Scalar>(self, this: Dual<F>, n: Dual<i32>, role: Role) -> Dual<F> {
+        powi(this, n.value).invoke_in::<VARYING>(self, role)
     }
 }
 
@@ -140,8 +140,8 @@ macro_rules! float_rules {
             impl Way<'_> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 #[track_caller]
-                pub fn $real<const VARYING: u64, F: Scalar>(self, this: Dual<F>, $($operand: Dual<F>),*) -> Dual<F> {
-                    $real(this, $($operand),*).invoke::<VARYING>(self)
+                pub fn $real<const VARYING: u64, F: Scalar>(self, this: Dual<F>, $($operand: Dual<F>,)* role: Role) -> Dual<F> {
+                    $real(this, $($operand),*).invoke_in::<VARYING>(self, role)
                 }
             }
         )*

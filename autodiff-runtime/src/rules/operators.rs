@@ -5,7 +5,7 @@ use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::place::Access;
 use crate::shadow::tag::Tag;
-use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Slots, Way, complete};
+use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Role, Slots, Way, complete};
 use std::marker::PhantomData;
 use std::time::Duration;
 
@@ -189,8 +189,8 @@ macro_rules! float_operators {
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             #[allow(clippy::should_implement_trait, reason = "the way is not an operand")]
-            pub fn $name<const VARYING: u64, F: Scalar>(self, a: Dual<F>, b: Dual<F>) -> Dual<F> {
-                $name::<F, Real, Real>(a, b).invoke::<VARYING>(self)
+            pub fn $name<const VARYING: u64, F: Scalar>(self, a: Dual<F>, b: Dual<F>, role: Role) -> Dual<F> {
+                $name::<F, Real, Real>(a, b).invoke_in::<VARYING>(self, role)
             }
         }
 
@@ -253,8 +253,8 @@ fn neg<F: Scalar, Operand: Kind>(a: Dual<F>) -> impl Invocation<Out = F> {
 impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn neg<const VARYING: u64, F: Scalar>(self, a: Dual<F>) -> Dual<F> {
-        neg::<F, Real>(a).invoke::<VARYING>(self)
+    pub fn neg<const VARYING: u64, F: Scalar>(self, a: Dual<F>, role: Role) -> Dual<F> {
+        neg::<F, Real>(a).invoke_in::<VARYING>(self, role)
     }
 }
 

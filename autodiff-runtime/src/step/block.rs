@@ -7,7 +7,7 @@ use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, NO_ADJOINT, Slots};
 use super::primitive::Overwritten;
 use super::transfer::{convert, give, take};
-use super::{Back, Cursor, Way, activate, apart};
+use super::{Back, Cursor, Role, Way, activate, apart};
 use crate::Scalar;
 use crate::real::scale;
 use crate::shadow::project::Unknown;
@@ -543,12 +543,12 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<()> {
-        self.update::<VARYING>(way, None);
+        self.update::<VARYING>(way, 0, None);
         Dual::constant(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update<const VARYING: u64>(self, way: Way, in_registers: Option<Place<Unknown>>) {
+    fn update<const VARYING: u64>(self, way: Way, _: Role, in_registers: Option<Place<Unknown>>) {
         let Self { operands: (target, b), perform, general, .. } = self;
         if const { !L::IS_CERTAIN } || way.is_dynamic() {
             general(

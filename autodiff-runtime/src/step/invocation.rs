@@ -1,11 +1,12 @@
 //! Calls. A derivative returns an [`Invocation`], whose type says how it takes its operands, and is its reverse.
 
 use super::kind::{Adjoint, Count, Kind, Kinds, Slots};
-use super::{Back, Way};
+use super::{Back, Role, Terms, Way};
 use crate::resolve::gate::Unneeded;
 use crate::shadow::project::Unknown;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place};
+use crate::tape::run::has_formulas;
 
 /// A call whose operands have been evaluated. `VARYING` has a bit for each operand that may vary.
 pub trait Invocation: Sized {
@@ -19,8 +20,18 @@ pub trait Invocation: Sized {
     /// It runs as it is made, and so may start activations.
     const IS_EAGER: bool = false;
 
+    /// It is one operation on floats.
+    const IS_PRIMITIVE: bool = false;
+
     #[track_caller]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<Self::Out>;
+
+    /// Runs it as a part of a formula, if it is primitive.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn invoke_in<const VARYING: u64>(self, way: Way, _: Role) -> Dual<Self::Out> {
+        self.invoke::<VARYING>(way)
+    }
 
     /// Runs it in [`Way::Dynamic`].
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -42,7 +53,7 @@ pub trait Invocation: Sized {
     /// Runs an assigning operator. One that is in place is given that place, if it is in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn update<const VARYING: u64>(self, way: Way, _in_registers: Option<Place<Unknown>>) {
+    fn update<const VARYING: u64>(self, way: Way, _: Role, _in_registers: Option<Place<Unknown>>) {
         self.invoke::<VARYING>(way);
     }
 }
@@ -86,6 +97,17 @@ pub fn invoke<const VARYING: u64, C: Invocation<Out = T>, T>(call: C, _: Tag<C>,
     call.invoke::<VARYING>(way)
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn invoke_in<const VARYING: u64, C: Invocation<Out = T>, T>(
+    call: C,
+    _: Tag<C>,
+    way: Way,
+    role: Role,
+) -> Dual<T> {
+    call.invoke_in::<VARYING>(way, role)
+}
+
 /// Runs a call from code that is not compiled, whose values all have slots.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
@@ -98,6 +120,17 @@ pub fn complete<T>(call: impl Invocation<Out = T>) -> Dual<T> {
 #[track_caller]
 pub fn interpret<T>(call: impl Invocation<Out = T>) -> Dual<T> {
     call.interpret()
+}
+
+/// Runs a call for a Jacobian.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn trace<T>(call: impl Invocation<Out = T>) -> Dual<T> {
+    if has_formulas() {
+        call.invoke::<{ u64::MAX }>(Way::Traced(&Terms::default()))
+    } else {
+        call.interpret()
+    }
 }
 
 /// A call, whose result has this type.

@@ -44,7 +44,7 @@ impl<T: Differentiable, const N: usize, const FROM: u64> Invocation for Linear<T
             return Dual::constant(value);
         }
         let shadow = match way {
-            Way::Dynamic => chain(operands, [0.0; 3], || slopes, &Curvature::Zero),
+            Way::Dynamic | Way::Traced(_) => chain(operands, [0.0; 3], || slopes, &Curvature::Zero),
             Way::Forward => {
                 let mut tangent = -0.0;
                 for i in 0..N {

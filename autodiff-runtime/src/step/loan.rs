@@ -12,7 +12,7 @@ impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend(self) {
         match self {
-            Self::Dynamic => {}
+            Self::Dynamic | Self::Traced(_) => {}
             Self::Forward => lend(None),
             Self::Reverse(cursor) => lend(Some(cursor)),
         }
@@ -22,7 +22,7 @@ impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reclaim<T>(self, result: T) -> T {
         match self {
-            Self::Dynamic => {}
+            Self::Dynamic | Self::Traced(_) => {}
             Self::Forward => reclaim(None),
             Self::Reverse(cursor) => reclaim(Some(cursor)),
         }

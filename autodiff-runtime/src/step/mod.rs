@@ -10,6 +10,7 @@
 #[cfg(any(feature = "glam", feature = "nalgebra"))]
 pub mod block;
 mod flow;
+mod formula;
 mod fusion;
 mod invocation;
 mod kind;
@@ -26,8 +27,11 @@ mod unit;
 pub use crate::tape::records::Back;
 use crate::tape::records::Cursor;
 pub use flow::expect_no_exit;
+pub use formula::{Role, Terms, operand_of};
 pub use fusion::{Fusion, OfData, OfNoData, OfOtherReferent, OfSizedReferent, rewind};
-pub use invocation::{Invocation, adjoints, complete, interpret, invoke, operand, outcome, returning};
+pub use invocation::{
+    Invocation, adjoints, complete, interpret, invoke, invoke_in, operand, outcome, returning, trace,
+};
 pub use kind::{
     Adjoint, FlatKind, Kind, NO_ADJOINT, OfArray, OfConstructor, OfFunction, OfNoArray, OtherKind, Real,
     Slots, ZERO, tie,
@@ -37,13 +41,15 @@ pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};
 pub use transfer::{convert, retake, spill};
-pub use unit::{activate, arguments, turn, unit};
+pub use unit::{activate, activate_traced, arguments, turn, unit};
 
 /// How a body carries derivatives. It is a constant wherever the body is inlined, which leaves one way's code.
 #[derive(Clone, Copy)]
 pub enum Way<'c> {
     /// Each operation asks the thread what is running. It serves traces, and code that is not compiled.
     Dynamic,
+    /// The same in the trace of a Jacobian, which records a whole [formula] at once.
+    Traced(&'c Terms),
     Forward,
     Reverse(&'c Cursor),
 }
@@ -51,7 +57,7 @@ pub enum Way<'c> {
 impl Way<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_dynamic(self) -> bool {
-        matches!(self, Self::Dynamic)
+        matches!(self, Self::Dynamic | Self::Traced(_))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -65,7 +71,7 @@ impl Way<'_> {
         match self {
             Self::Dynamic => crate::tape::is_recording(),
             Self::Forward => false,
-            Self::Reverse(_) => true,
+            Self::Traced(_) | Self::Reverse(_) => true,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, Real};
 use super::transfer::{deposit, take};
-use super::{Back, Cursor, Way};
+use super::{Back, Cursor, Role, Terms, Way};
 use crate::Scalar;
 use crate::real::{Curvature, rarely, scale};
 use crate::shadow::place::Access;
@@ -96,6 +96,15 @@ where
         Shadow::in_registers(any)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn traced<const VARYING: u64>(self, terms: &Terms, role: Role) -> Shadow<F> {
+        let (mut slots, mut all) = ([0; 3], [0.0; 3]);
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => slots[i] = self.operands[i].shadow.slot());
+        let slopes = self.slopes();
+        each_operand!(i in [0 1 2] if VARYING & Self::ALL => all[i] = slopes[i]);
+        Shadow::from_slot(terms.chain(role, slots, all))
+    }
+
     #[inline]
     #[track_caller]
     fn dynamic(self) -> Shadow<F> {
@@ -114,11 +123,19 @@ where
     type Operands = Shape::Operands;
     type Outcome = Real;
 
+    const IS_PRIMITIVE: bool = true;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<F> {
+        self.invoke_in::<VARYING>(way, 0)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn invoke_in<const VARYING: u64>(self, way: Way, role: Role) -> Dual<F> {
         let value = self.value;
         let shadow = match way {
-            Way::Dynamic => self.dynamic(),
+            Way::Traced(terms) if role != 0 => self.traced::<VARYING>(terms, role),
+            Way::Dynamic | Way::Traced(_) => self.dynamic(),
             Way::Forward => self.forward::<VARYING>(),
             Way::Reverse(cursor) => self.reverse::<VARYING>(cursor),
         };
@@ -182,10 +199,11 @@ where
     type Outcome = Real;
 
     const IS_IN_PLACE: bool = true;
+    const IS_PRIMITIVE: bool = Operation::IS_PRIMITIVE;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<()> {
-        self.update::<VARYING>(way, None);
+        self.update::<VARYING>(way, 0, None);
         Dual::constant(())
     }
 
@@ -195,10 +213,10 @@ where
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update<const VARYING: u64>(self, way: Way, in_registers: Option<Place<Unknown>>) {
+    fn update<const VARYING: u64>(self, way: Way, role: Role, in_registers: Option<Place<Unknown>>) {
         let target = Overwritten::<Real, F>::new(in_registers, self.target.place());
         let operand = Dual { value: *self.target.value, shadow: target.read(way) };
-        let result = (self.operation)(operand).invoke::<VARYING>(way);
+        let result = (self.operation)(operand).invoke_in::<VARYING>(way, role);
         target.write(result.shadow, way);
         *self.target.value = result.value;
     }

@@ -5,7 +5,7 @@
 use super::invocation::Invocation;
 use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::transfer::{deposit, retake, spill, take};
-use super::{Back, Way};
+use super::{Back, Role, Way};
 use crate::shadow::adjust::{self, Bind, Coerce, Follow};
 use crate::shadow::owner::Owner;
 use crate::shadow::place::Access;
@@ -235,9 +235,10 @@ impl<T, Root: Kind, C: Invocation> Route<'_, T, Root, Updated<C>> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn update<const VARYING: u64, A: ?Sized>(self, call: C, place: Place<A>, way: Way) {
+    pub fn update<const VARYING: u64, A: ?Sized>(self, call: C, place: Place<A>, way: Way, role: Role) {
         call.update::<VARYING>(
             way,
+            role,
             if const { Self::HAS_ROOT && Self::HAS_VALUE } { Some(place.cast()) } else { None },
         );
         if const { Self::HAS_VALUE } { self.note_part(place) } else { self.retake() }

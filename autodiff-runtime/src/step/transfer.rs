@@ -43,7 +43,7 @@ pub(super) fn give<K: Kind, T>(mut shadow: Shadow<T>, way: Way) -> Shadow<T> {
         return shadow;
     }
     match way {
-        Way::Dynamic => {}
+        Way::Dynamic | Way::Traced(_) => {}
         Way::Forward if size_of::<T>() == 4 => shadow = Shadow::from_tangent(shadow.tangent()),
         Way::Forward => each_float::<K>(|_, word| shadow.set_word(word, shadow.word::<f64>(word) + 0.0)),
         Way::Reverse(cursor) => {

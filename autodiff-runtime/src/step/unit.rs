@@ -7,14 +7,14 @@ use super::invocation::{Adjoints, Invocation};
 use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::spread::{List, Others, Second, Third};
 use super::transfer::convert;
-use super::{Back, Cursor, Way, apart, late};
+use super::{Back, Cursor, Terms, Way, apart, late};
 use crate::resolve::witness::table::is_any_replaced;
 use crate::shadow::Dual;
 use crate::shadow::parameter::Items;
 use crate::shadow::tag::Tag;
 use crate::tape::activation::{Activation, lender};
 use crate::tape::records::Frame;
-use crate::tape::run::{Mode, has_steps, is_recording, is_watched};
+use crate::tape::run::{Mode, has_formulas, has_steps, is_recording, is_watched};
 
 /// What goes into a unit, or comes out of it.
 pub enum Turn<Forward, Backward> {
@@ -103,6 +103,11 @@ where
     }
 
     #[inline]
+    fn traced(first: A::Value, second: Second<A>, third: Third<A>, others: Others<A>) -> Dual<R> {
+        Self::traced_inline(others.with(first, second, third))
+    }
+
+    #[inline]
     fn forward(first: A::Value, second: Second<A>, third: Third<A>, others: Others<A>) -> Dual<R> {
         Self::run(others.with(first, second, third), Way::Forward)
     }
@@ -136,6 +141,11 @@ where
             #[cfg_attr(not(debug_assertions), inline(always))]
             |back| Self::run_back(back, result),
         )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn traced_inline(arguments: A) -> Dual<R> {
+        Self::run(arguments, Way::Traced(&Terms::default()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -227,6 +237,11 @@ where
     fn invoke<const VARYING: u64>(self, way: Way) -> Dual<R> {
         match way {
             Way::Dynamic => self.interpret(),
+            Way::Traced(_) if IS_SMALL => late!(Self::traced_inline, _)(self.arguments),
+            Way::Traced(_) => {
+                let (first, second, third, others) = Others::of(self.arguments);
+                apart!(Self::traced, _, _, _, _)(first, second, third, others)
+            }
             Way::Forward if IS_SMALL => late!(Self::forward_inline, _)(self.arguments),
             Way::Forward => {
                 let (first, second, third, others) = Others::of(self.arguments);
@@ -328,4 +343,10 @@ pub fn activate<const IS_WORTHWHILE: bool, R, Reverse: Copy + Fn(&mut Back)>(
         false => backward::<false, Reverse>(frame, len),
     });
     result
+}
+
+/// The same for the closure of a Jacobian's operator.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn activate_traced<R>(forward: impl FnOnce(Way) -> R, _: impl Fn(&mut Back)) -> R {
+    if has_formulas() { forward(Way::Traced(&Terms::default())) } else { forward(Way::Dynamic) }
 }

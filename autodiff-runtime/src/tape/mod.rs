@@ -24,7 +24,7 @@ pub(crate) mod waypoint;
 
 pub(crate) use lane::{copy_lane, new_lane};
 pub use nodes::new_slots;
-pub(crate) use nodes::{Cursor, copy, next_slot, operation};
+pub(crate) use nodes::{Cursor, combination, copy, next_slot, operation};
 pub use run::is_recording;
 pub use sweep::Sweep;
 pub(crate) use trace::Detail;

@@ -2,10 +2,10 @@
 //!
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
-use super::run::wants_curvatures;
+use super::run::{wants_curvatures, wants_pattern};
 use super::trace::Detail;
 use super::{Tape, apex, root, with_tape};
-use crate::real::{Curvature, Curve, Point, curvatures};
+use crate::real::{Curvature, Curve, Point, curvatures, rare_function};
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr::null_mut;
@@ -19,14 +19,16 @@ pub(super) struct Node {
     pub(super) partials: [f64; 2],
 }
 
-/// The second partials of a node, in a run that wants them. Past these two, it is the number of one of the tape's curves.
+/// The second partials of a node, in a run that wants them. Past these three, it is the number of one of the tape's curves.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Bend(u32);
 
 impl Bend {
     pub(super) const NONE: Self = Self(0);
     pub(super) const PRODUCT: Self = Self(1);
-    const FIRST_CURVE: u32 = 2;
+    /// The node adds to its target, which the one before it has made. Only a [`combination`] has such nodes.
+    pub(super) const CONTINUED: Self = Self(2);
+    const FIRST_CURVE: u32 = 3;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn among(self, curves: &[Curve]) -> Option<&Curve> {
@@ -164,7 +166,7 @@ fn try_push(node: Node) -> bool {
 fn push(node: Node, value: f64) {
     if !try_push(node) {
         let Node { target, sources: [first, second], bend, partials: [p, q] } = node;
-        push_slowly(target, first, second, bend, p, q, value);
+        push_slowly(target, first, second, bend, p, q, value, Location::caller());
     }
 }
 
@@ -189,6 +191,25 @@ pub(crate) fn operation(sources: [u32; 2], point: Point, curvature: &'static Cur
         _ => Bend::NONE,
     };
     push(Node { target, sources, bend, partials: [p, q] }, z);
+    target
+}
+
+/// Records a sum of slots with these slopes, in a trace that [has formulas](super::run::has_formulas). Returns its slot.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn combination(terms: &[Cell<(u32, f64)>]) -> u32 {
+    // A slope of zero passes nothing on, even of an infinity.
+    let counts = |(slot, slope): (u32, f64)| slot != 0 && (slope != 0.0 || wants_pattern());
+    let mut target = 0;
+    for pair in terms.chunks(2) {
+        let (first, second) = (pair[0].get(), pair.get(1).map_or((0, 0.0), Cell::get));
+        if counts(first) || counts(second) {
+            let bend = if target == 0 { Bend::NONE } else { Bend::CONTINUED };
+            if target == 0 {
+                target = new_slots(1);
+            }
+            push(Node { target, sources: [first.0, second.0], bend, partials: [first.1, second.1] }, 0.0);
+        }
+    }
     target
 }
 
@@ -220,17 +241,16 @@ fn push_curved(
     push(Node { target, sources: [first, second], bend, partials: [p, q] }, z);
 }
 
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn push_slowly(target: u32, first: u32, second: u32, bend: Bend, p: f64, q: f64, value: f64) {
-    let location = Location::caller();
-    with_tape(|tape| {
-        let has_sites = tape.trace.borrow_mut().note_site(location, value);
-        tape.commit();
-        tape.slot_count();
-        let mut nodes = tape.nodes.borrow_mut();
-        nodes.push(Node { target, sources: [first, second], bend, partials: [p, q] });
-        CURSOR.with(|cursor| cursor.point_into(&mut nodes, has_sites));
-    });
+rare_function! {
+    #[allow(clippy::too_many_arguments, reason = "scalars stay in registers on the path that does not call it")]
+    fn push_slowly(target: u32, first: u32, second: u32, bend: Bend, p: f64, q: f64, value: f64, location: &'static Location) {
+        with_tape(|tape| {
+            let has_sites = tape.trace.borrow_mut().note_site(location, value);
+            tape.commit();
+            tape.slot_count();
+            let mut nodes = tape.nodes.borrow_mut();
+            nodes.push(Node { target, sources: [first, second], bend, partials: [p, q] });
+            CURSOR.with(|cursor| cursor.point_into(&mut nodes, has_sites));
+        });
+    }
 }

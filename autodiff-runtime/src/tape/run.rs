@@ -69,6 +69,8 @@ const HAS_SEALED: usize = 16;
 /// It is a part of a run that was split among threads.
 const IS_TASK: usize = 32;
 const WANTS_CURVATURES: usize = 64;
+const HAS_FORMULAS: usize = 128;
+const WANTS_PATTERN: usize = 256;
 
 thread_local! {
     static CURRENT: Cell<Current> = const { Cell::new(Current { workspace: std::ptr::null(), id: 0, flags: 0 }) };
@@ -99,6 +101,17 @@ pub(crate) fn is_tracing() -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn wants_curvatures() -> bool {
     CURRENT.with(|current| current.get().flags & WANTS_CURVATURES != 0)
+}
+
+/// Whether the running operator is a trace that needs only slopes, and not each operation.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn has_formulas() -> bool {
+    CURRENT.with(|current| current.get().flags & HAS_FORMULAS != 0)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn wants_pattern() -> bool {
+    CURRENT.with(|current| current.get().flags & WANTS_PATTERN != 0)
 }
 
 /// Whether the running operator is `hvp!`.
@@ -282,10 +295,12 @@ impl Running {
         let flags = match (mode, trace) {
             (Mode::Forward, _) => 0,
             (Mode::Reverse, None) => IS_RECORDING | HAS_STEPS | HAS_LANES,
-            (Mode::Reverse, Some(Detail { curvatures, is_paired, has_lanes, .. })) => {
+            (Mode::Reverse, Some(Detail { curvatures, sites, pattern, is_paired, has_lanes, .. })) => {
                 // An inner operator hands the rules that it traces to the outer one.
                 (IS_RECORDING | (IS_TASK * usize::from(is_task())))
                     | (WANTS_CURVATURES * usize::from(curvatures))
+                    | (HAS_FORMULAS * usize::from(!curvatures && !sites))
+                    | (WANTS_PATTERN * usize::from(pattern))
                     | (IS_PAIRED * usize::from(is_paired))
                     | (HAS_LANES * usize::from(has_lanes))
             }

@@ -4,6 +4,7 @@
 
 mod checkpoints;
 mod curvatures;
+mod formulas;
 mod hessians;
 mod hooks;
 mod jacobians;

@@ -26,6 +26,15 @@ impl FirstOrder {
         let mut rows = slots_of(&result);
         self.0.finish().tape.jacobian(&mut rows, &mut columns(&inputs))
     }
+}
+
+/// The same, for a matrix that has an entry wherever an operation leads.
+pub struct Patterned(Running);
+
+impl Patterned {
+    pub fn start() -> Self {
+        Self(start_trace(Detail { sites: nan::is_on(), pattern: true, ..Detail::default() }))
+    }
 
     #[track_caller]
     pub fn sparse_jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> SparseMatrix {

@@ -45,13 +45,18 @@ fn bends<const W: usize, const CAREFUL: bool>(
 
 pub(super) fn push_forward<const W: usize, const CAREFUL: bool>(nodes: &[Node], tangents: &mut [[f64; W]]) {
     for node in nodes {
-        tangents[node.target as usize] = combined::<W, CAREFUL>(of_sources(node, tangents), node.partials);
+        let tangent = combined::<W, CAREFUL>(of_sources(node, tangents), node.partials);
+        let target = &mut tangents[node.target as usize];
+        *target = if node.bend == Bend::CONTINUED { sum(*target, tangent) } else { tangent };
     }
 }
 
 pub(super) fn pull_back<const W: usize, const CAREFUL: bool>(nodes: &[Node], adjoints: &mut [[f64; W]]) {
     for node in nodes.iter().rev() {
-        let adjoint = std::mem::replace(&mut adjoints[node.target as usize], [0.0; W]);
+        let adjoint = adjoints[node.target as usize];
+        if node.bend != Bend::CONTINUED {
+            adjoints[node.target as usize] = [0.0; W];
+        }
         for i in 0..2 {
             if node.sources[i] != 0 {
                 let total = &mut adjoints[node.sources[i] as usize];

@@ -4,7 +4,7 @@
 //! only what matters, in memory that stays in the cache.
 
 use crate::tape::Tape;
-use crate::tape::nodes::Node;
+use crate::tape::nodes::{Bend, Node};
 
 struct Cells<'m> {
     /// Zero for a slot that is not read later, and for constants.
@@ -33,14 +33,16 @@ impl Cells<'_> {
 
     /// The node in terms of cells, unless it is dead.
     #[inline]
-    fn node(&mut self, node: Node) -> Option<Node> {
+    fn node(&mut self, node: &Node) -> Option<Node> {
         let target = self.of_slots[node.target as usize];
         (target != 0).then(|| {
-            self.free.push(target);
+            if node.bend != Bend::CONTINUED {
+                self.free.push(target);
+            }
             // A slope of zero passes nothing on, even of an infinity.
             let sources =
                 [0, 1].map(|i| if node.partials[i] == 0.0 { 0 } else { self.read(node.sources[i]) });
-            Node { target, sources, ..node }
+            Node { target, sources, ..*node }
         })
     }
 }
@@ -54,11 +56,12 @@ impl Tape {
         let mut cells =
             Cells { of_slots: trace.scratch.labels(self.slot_count()), free: Vec::new(), last: 0 };
         cells.rename(rows);
+        let nodes = &mut nodes[..];
         let (mut end, mut first) = (nodes.len(), nodes.len());
         for call in trace.calls.iter_mut().rev().map(Some).chain([None]) {
             let start = call.as_ref().map_or(0, |call| call.nodes_before);
             for i in (start..end).rev() {
-                if let Some(node) = cells.node(nodes[i]) {
+                if let Some(node) = cells.node(&nodes[i]) {
                     first -= 1;
                     nodes[first] = node;
                 }

@@ -31,6 +31,8 @@ pub(crate) struct Detail {
     pub(crate) curvatures: bool,
     /// It keeps its [`Cursor`](super::Cursor) full, and learns them on a path that other runs almost never take.
     pub(crate) sites: bool,
+    /// A slope that happens to be zero counts, as it does for a sparse matrix.
+    pub(crate) pattern: bool,
     /// The order of the derivatives that it serves, if it is nested.
     pub(crate) order: u8,
     /// The curvatures go to a [paired](super::paired) run.
