@@ -144,6 +144,7 @@ pub use crate::tape::{Sweep, is_recording};
 /// Compiled loops in reverse and forward mode.
 pub mod kernel {
     pub use crate::kernel::grid::{Grid, Rows, RowsMut, Spacing, is_pair, spacing};
+    pub use crate::kernel::playback::Playback;
     pub use crate::kernel::premises::{
         Made, are_decoys, fields, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
     };
@@ -154,13 +155,14 @@ pub mod kernel {
     };
     pub use crate::real::{rarely, times};
     pub use crate::shadow::tangents::{collected_with, masked};
+    pub use crate::tape::records::Frame;
 }
 
 /// Compiled loops for `hvp!`. Their reverse loop is the first-order one, over the names of this module.
 pub mod paired {
-    pub use crate::kernel::paired::{ZERO, bends, is_paired, is_zero, tangent};
+    pub use crate::kernel::paired::{Pairs, ZERO, bends, is_paired, is_zero, tangent};
     pub use crate::real::curvatures;
-    pub use crate::tape::paired::pair::{Pair as Reduction, Paired, add, times};
+    pub use crate::tape::paired::pair::{Pair as Reduction, add, times};
     pub use crate::tape::paired::set_tangents;
 }
 

@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub(super) struct Reverse {
     tags: Vec<Ident>,
+    /// The items that both halves name.
+    items: TokenStream,
     /// The types whose kinds rustc chooses once it has seen the whole body.
     undecided: BTreeMap<Ident, Undecided>,
     /// The declarations of adjoints, for the unit and then for each loop that is open.
@@ -135,7 +137,7 @@ impl Reverse {
 
     /// `statements` are those of its outermost region, and come after `seed`.
     pub(super) fn finish(self, seed: TokenStream, statements: TokenStream) -> Finished {
-        let (rt, tags, adjoints) = (names::private(), &self.tags, &self.scopes);
+        let (rt, tags, items, adjoints) = (names::private(), &self.tags, &self.items, &self.scopes);
         let ties =
             self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| match residence {
                 Residence::IfFlat => {
@@ -145,7 +147,7 @@ impl Reverse {
                 _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
             });
         Finished {
-            tags: quote!(#(let #tags = #rt::Tag;)*),
+            tags: quote!(#items #(let #tags = #rt::Tag;)*),
             statements: quote!(use #rt::methods::*; #(#ties)* #(#adjoints)* #seed #statements),
         }
     }
@@ -174,6 +176,13 @@ impl Emitter<'_> {
         let tag = self.temporary(role);
         self.reverse.iter_mut().for_each(|reverse| reverse.tags.push(tag.clone()));
         tag
+    }
+
+    /// Declares an item that both halves see. It is given back if there is only this one.
+    pub(super) fn for_both_halves(&mut self, item: TokenStream) -> Option<TokenStream> {
+        let Some(reverse) = &mut self.reverse else { return Some(item) };
+        reverse.items.extend(item);
+        None
     }
 
     /// An adjoint of this kind, or of a float, which has yet to be declared.

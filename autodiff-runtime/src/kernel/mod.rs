@@ -6,6 +6,7 @@
 pub mod grid;
 pub mod loans;
 pub mod paired;
+pub mod playback;
 pub mod premises;
 pub mod recorder;
 pub mod stepped;
@@ -16,12 +17,15 @@ use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_flo
 use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
 use crate::step::Way;
-use crate::tape::{Sweep, new_slots, with_tape};
+use crate::tape::{new_slots, with_tape};
 use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
+
+/// The bytes of each real or word that a loop saves.
+const SAVE: usize = size_of::<u64>();
 
 /// A trace needs a node for every operation, a paired run loops of its own, and a watched one every comparison.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -352,51 +356,6 @@ fn sink(count: usize) -> usize {
         }
         tape.sink.get().0 as usize
     })
-}
-
-/// An [`Array`], as the reverse loop sees it.
-#[derive(Clone, Copy)]
-pub struct Slots(usize);
-
-impl Slots {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_frozen(self) -> bool {
-        self.0 % 2 == 1
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn slot(self, index: isize) -> usize {
-        (self.0 / 2).wrapping_add_signed(index)
-    }
-}
-
-impl<'t> Sweep<'t> {
-    /// Pops the first output slot of a kernel, and the slots of its inputs.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn kernel_slots<const I: usize>(&mut self) -> (usize, [usize; I]) {
-        (self.word(), self.words())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn arrays<const A: usize>(&mut self) -> [Slots; A] {
-        self.words().map(Slots)
-    }
-
-    /// Pops what `Recorder::save` pushed.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([f64; R], [isize; W]) {
-        (self.reals(), self.words().map(usize::cast_signed))
-    }
-
-    /// Pops what `Recorder::hold` pushed, and returns the values.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> &'t [f64] {
-        if array.is_frozen() {
-            return self.inputs(array.slot(first), count);
-        }
-        let offset = self.word();
-        self.held(offset, count)
-    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,10 +1,12 @@
 //! What a kernel's paired loops stand on.
 
-use super::{Array, Slots, recorder::Recorder};
+use super::playback::{Playback, Slots};
+use super::{Array, recorder::Recorder};
 use crate::real::{Curvature, Point};
 use crate::shadow::tangents::Tangents;
 use crate::tape::paired::pair::{Both, Pair, Paired};
 use crate::tape::paired::{has_one_pass, with_tangents};
+use std::ops::Deref;
 
 pub const ZERO: Pair = Pair::EMPTY;
 
@@ -50,7 +52,7 @@ impl Array {
     }
 }
 
-impl Recorder {
+impl Recorder<'_> {
     /// [`Recorder::hold`], for the tangents of the same run.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hold_tangents(
@@ -67,7 +69,30 @@ impl Recorder {
     }
 }
 
-impl<'t> Paired<'t> {
+/// A [`Playback`] whose methods deal in pairs.
+pub struct Pairs<'s>(Playback<'s>, Paired<'s>);
+
+impl<'s> Deref for Pairs<'s> {
+    type Target = Paired<'s>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deref(&self) -> &Paired<'s> {
+        &self.1
+    }
+}
+
+impl<'s> Pairs<'s> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of(playback: Playback<'s>) -> Self {
+        let paired = Paired(*playback);
+        Self(playback, paired)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn finish(self) -> usize {
+        self.0.finish()
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn word(&mut self) -> usize {
         self.0.word()
@@ -86,14 +111,14 @@ impl<'t> Paired<'t> {
     /// The forward loop saves the reals, and then their tangents.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn restore<const R: usize, const W: usize>(&mut self) -> ([Pair; R], [isize; W]) {
-        let (changes, (values, words)) = (self.0.reals::<R>(), self.0.restore::<R, W>());
+        let ((changes, words), (values, [])) = (self.0.restore::<R, W>(), self.0.restore::<R, 0>());
         (std::array::from_fn(|i| Pair { value: values[i], change: changes[i] }), words)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> Both<&'t [f64]> {
+    pub fn held_values(&mut self, array: Slots, first: isize, count: usize) -> Both<&'s [f64]> {
         let tangents = match array.is_frozen() {
-            true => self.0.tangents(array.slot(first), count),
+            true => &self.0.tangents[array.slot(first)..][..count],
             false => self.0.held_values(array, first, count),
         };
         Both(self.0.held_values(array, first, count), tangents)

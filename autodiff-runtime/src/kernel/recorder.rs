@@ -1,115 +1,58 @@
-//! How a kernel's forward loop writes to the log.
-//!
-//! It writes through pointers that stay in registers. With `Vec::push`, whose length lives in memory, each
-//! iteration waits for the store of the one before.
+//! How a kernel's forward loop writes to the stack of the compiled code around it.
 
-use super::{Array, real};
-use crate::real::rare_function;
+use super::{Array, SAVE, real};
 use crate::step::Way;
-use crate::tape::{Log, Step, Sweep, new_slots, with_tape};
-use std::mem::MaybeUninit;
+use crate::tape::activation::{Activation, Reverse};
+use crate::tape::records::Cursor;
+use crate::tape::{Log, new_slots, with_tape};
 
-/// The spare capacity of one of the log's stacks. What it has written is not yet counted in the length.
-#[derive(Clone, Copy)]
-struct Spare<T> {
-    next: *mut MaybeUninit<T>,
-    end: *mut MaybeUninit<T>,
+pub struct Recorder<'c> {
+    cursor: Cursor,
+    owner: Owner<'c>,
 }
 
-impl<T: Copy> Spare<T> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of(stack: &mut Vec<T>) -> Self {
-        let spare = stack.spare_capacity_mut().as_mut_ptr_range();
-        Self { next: spare.start, end: spare.end }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn room(self) -> usize {
-        (self.end.addr() - self.next.addr()) / size_of::<T>()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn commit(self, stack: &mut Vec<T>) {
-        // SAFETY: this was made from `stack`, which nothing else touches while a kernel runs, and it has
-        // written every element that it moved past.
-        unsafe { stack.set_len(stack.capacity() - self.room()) }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reserve(&mut self, more: usize, stack: fn(&mut Log) -> &mut Vec<T>) {
-        if self.room() < more {
-            *self = self.grown(more, stack);
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push<const N: usize>(&mut self, values: [T; N]) {
-        assert!(self.room() >= N, "a kernel saves only what it has reserved room for");
-        // SAFETY: there is room for `N` elements.
-        unsafe {
-            self.next.cast::<[T; N]>().write(values);
-            self.next = self.next.add(N);
-        }
-    }
-
-    rare_function! {
-        fn grown(self, more: usize, stack: fn(&mut Log) -> &mut Vec<T>) -> Self {
-            with_tape(|tape| {
-                let mut log = tape.log.borrow_mut();
-                self.commit(stack(&mut log));
-                stack(&mut log).reserve(more);
-                Self::of(stack(&mut log))
-            })
-        }
-    }
+/// Whose stack it is. In code that is not compiled, a kernel is an activation of its own.
+enum Owner<'c> {
+    Body(&'c Cursor),
+    Kernel(Activation),
 }
 
-pub struct Recorder {
-    words: Spare<usize>,
-    reals: Spare<f64>,
-}
-
-impl Recorder {
+impl<'c> Recorder<'c> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn start(way: Way) -> Self {
-        if let Way::Reverse(cursor) = way {
-            cursor.mark();
-        }
-        with_tape(|tape| {
-            tape.expect_no_kernel();
-            tape.is_in_kernel.set(true);
-            let mut log = tape.log.borrow_mut();
-            Self { words: Spare::of(&mut log.words), reals: Spare::of(&mut log.reals) }
-        })
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reserve(&mut self, reals: usize, words: usize) {
-        self.reals.reserve(reals, |log| &mut log.reals);
-        self.words.reserve(words, |log| &mut log.words);
+    pub fn start(way: Way<'c>) -> Self {
+        let (owner, cursor) = match way {
+            Way::Reverse(cursor) => (Owner::Body(cursor), cursor.take()),
+            _ => {
+                let (activation, cursor) = Activation::start();
+                (Owner::Kernel(activation), cursor)
+            }
+        };
+        cursor.mark();
+        Self { cursor, owner }
     }
 
     /// Makes room for an innermost loop that saves up to this much for each item.
     ///
     /// The loop then has no call in it, across which every float would have to be kept on the stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reserve_for<I: IntoIterator>(&mut self, source: I, reals: usize, words: usize) -> I::IntoIter {
+    pub fn reserve_for<I: IntoIterator>(&mut self, source: I, saves: usize) -> I::IntoIter {
         let items = source.into_iter();
         let most = items.size_hint().1.expect("a kernel's loops are bounded");
-        self.reserve(most.saturating_mul(reals), most.saturating_mul(words));
+        self.cursor.expect(most.saturating_mul(saves * SAVE));
         items
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn save_reserved<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
-        self.reals.push(reals);
-        self.words.push::<W>(std::array::from_fn(|i| words[i].cast_unsigned()));
+        assert!(self.cursor.has_room((R + W) * SAVE), "a kernel saves only what it has reserved room for");
+        self.save(reals, words);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn save<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
-        self.reserve(R, W);
-        self.save_reserved(reals, words);
+        self.cursor.expect((R + W) * SAVE);
+        self.cursor.push(reals);
+        self.cursor.push::<[u64; W]>(std::array::from_fn(|i| words[i] as u64));
     }
 
     /// Keeps `count` values of an array, unless they are kept already or no adjoint will need them.
@@ -138,39 +81,27 @@ impl Recorder {
         self.save([], [offset as isize]);
     }
 
-    /// Records the kernel as a step, and returns the first of `outputs` new slots for what it computed.
+    /// Ends the kernel, and returns the first of `outputs` new slots for what it computed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish<const I: usize, const A: usize>(
-        mut self,
+        self,
         input_slots: [usize; I],
         arrays: [Array; A],
         outputs: usize,
-        reverse: fn(&mut Sweep),
-        way: Way,
+        reverse: Reverse,
     ) -> usize {
-        let first_output = new_slots(outputs) as usize;
-        self.reserve(0, A + I + 1);
-        self.words
-            .push::<A>(std::array::from_fn(|i| 2 * arrays[i].first_slot + usize::from(arrays[i].is_frozen)));
-        self.words.push(input_slots);
-        self.words.push([first_output]);
-        self.commit(reverse);
-        match way {
-            Way::Reverse(cursor) => cursor.adopt_step(),
-            _ => crate::tape::records::interrupt(),
+        let (Self { cursor, owner }, first_output) = (self, new_slots(outputs));
+        cursor.expect((A + I + 1) * SAVE);
+        cursor.push::<[u64; A]>(std::array::from_fn(|i| {
+            2 * arrays[i].first_slot as u64 + u64::from(arrays[i].is_frozen)
+        }));
+        cursor.push::<[u64; I]>(std::array::from_fn(|i| input_slots[i] as u64));
+        cursor.push_slot(first_output);
+        match owner {
+            Owner::Body(own) => own.restore(cursor),
+            Owner::Kernel(activation) => activation.finish(cursor, reverse),
         }
-        first_output
-    }
-
-    #[inline]
-    fn commit(self, reverse: fn(&mut Sweep)) {
-        with_tape(|tape| {
-            let mut log = tape.log.borrow_mut();
-            self.words.commit(&mut log.words);
-            self.reals.commit(&mut log.reals);
-            log.steps.push(Step { nodes_before: tape.node_count(), reverse });
-            tape.is_in_kernel.set(false);
-        });
+        first_output as usize
     }
 }
 

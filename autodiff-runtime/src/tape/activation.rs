@@ -11,7 +11,7 @@ use crate::real::rare_function;
 use std::cell::Cell;
 
 /// The reverse of an activation. From the length of its stack, and whether to be careful, it gives the length that is left.
-pub(crate) type Reverse = fn(&Frame, usize, bool) -> usize;
+pub type Reverse = fn(&Frame, usize, bool) -> usize;
 
 /// Who has lent a stack. In reverse mode it is one more than where that ended.
 #[derive(Clone, Copy, PartialEq)]

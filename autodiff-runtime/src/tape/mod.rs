@@ -4,13 +4,14 @@
 //! A float held by value keeps its slot for life. The floats of a heap slice own a *lane* of
 //! consecutive slots, which stay with the memory as it is overwritten.
 //!
-//! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a whole loop nest,
+//! Two kinds of thing are recorded: a [`Node`] for one operation, and a [`Step`] for a run of compiled code, a
 //! slice copy or custom rule, whose reverse is compiled code. A [`trace`] and a [`paired`] run record more.
 
 pub(crate) mod activation;
 pub(crate) mod apex;
 mod inputs;
 mod lane;
+mod memory;
 mod nodes;
 pub(crate) mod paired;
 pub(crate) mod records;
@@ -23,6 +24,7 @@ pub(crate) mod trace;
 pub(crate) mod waypoint;
 
 pub(crate) use lane::{copy_lane, new_lane};
+pub use memory::Memory;
 pub use nodes::new_slots;
 pub(crate) use nodes::{Cursor, combination, copy, next_slot, operation};
 pub use run::is_recording;
@@ -84,8 +86,6 @@ pub(crate) struct Tape {
     pub(crate) zeros: Cell<Option<(*mut u8, usize)>>,
     along: RefCell<paired::Along>,
     adjoints: Cell<Vec<f64>>,
-    /// A kernel is writing past the ends of the log's stacks.
-    pub(crate) is_in_kernel: Cell<bool>,
     trace: RefCell<trace::Trace>,
 }
 
@@ -117,15 +117,9 @@ fn record_deferred(closure: Deferred) {
 }
 
 impl Tape {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn expect_no_kernel(&self) {
-        assert!(!self.is_in_kernel.get(), "a kernel runs no other derivative");
-    }
-
     /// Records a step that saves only `words`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn step(&self, words: &[usize], reverse: fn(&mut Sweep)) {
-        self.expect_no_kernel();
         assert!(run::has_steps() || run::is_paired(), "a trace has no steps");
         let mut log = self.log.borrow_mut();
         log.words.extend_from_slice(words);
@@ -165,7 +159,6 @@ impl Tape {
         self.trace.get_mut().clear();
         self.zeros.take();
         self.along.get_mut().clear();
-        self.is_in_kernel.set(false);
     }
 
     pub(crate) fn used_bytes(&self) -> usize {

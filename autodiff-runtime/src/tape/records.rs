@@ -7,7 +7,8 @@
 //! slot then leaves a *mark*, at which the reverse code stops to sweep them.
 
 use super::activation::Reverse;
-use super::{Sweep, Tape, with_tape};
+use super::run::is_paired;
+use super::{Memory, Sweep, Tape, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
 
@@ -108,13 +109,18 @@ impl Cursor {
         self.room.set(cursor.room.get());
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+        self.room.get() >= bytes
+    }
+
     /// Makes room for this many bytes. The optimiser then drops the tests of the pushes that they cover.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expect(&self, bytes: usize) {
-        if self.room.get() < bytes {
-            self.restore(grown(self.next.get(), bytes + SLACK));
+        if !self.has_room(bytes) {
+            self.restore(grown(self.next.get(), bytes.saturating_add(SLACK)));
             // SAFETY: `grown` reserved them.
-            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes + SLACK) };
+            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes.saturating_add(SLACK)) };
         }
     }
 
@@ -154,15 +160,6 @@ impl Cursor {
         self.mark();
         self.push(slot);
     }
-
-    /// Takes over the step that has just been recorded, right after a [mark](Self::mark). It then needs none itself, as
-    /// the reverse code [runs](Back::run_step) it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn adopt_step(&self) {
-        with_tape(|tape| tape.records.borrow_mut().marks.marked.steps += 1);
-        // This keeps the marks before it apart from those after it.
-        self.push(0_u32);
-    }
 }
 
 rare_function! {
@@ -199,7 +196,7 @@ impl Records {
     fn mark(&mut self, tape: &Tape, next: *mut u8) -> usize {
         let (len, Marks { marked, boundary }) = (self.stack_up_to(next).len(), self.marks);
         if IS_INTERRUPTED.replace(false) && tape.position() != marked {
-            tape.expect_no_kernel();
+            assert!(!is_paired(), "a paired run compiles only kernels, which run no other derivative");
             tape.log.borrow_mut().words.extend([boundary, marked.nodes, marked.steps]);
             self.marks = Marks { marked: tape.position(), boundary: len + 1 };
         }
@@ -296,14 +293,13 @@ pub struct Back<'s> {
 }
 
 /// What all the calls of one activation share. With the length of its stack, it is the whole of a [`Back`].
-pub(crate) struct Frame<'s> {
+pub struct Frame<'s> {
     records: &'s [u8],
-    cells: &'s [Cell<f64>],
+    pub(crate) memory: Memory<'s>,
     boundary: Cell<usize>,
     reverses: &'s [Reverse],
     /// From a boundary and a length of the stack, sweeps to the first mark before that length and gives its boundary.
     catch_up: &'s dyn Fn(usize, usize) -> usize,
-    run_step: &'s dyn Fn(),
 }
 
 impl Sweep<'_> {
@@ -327,18 +323,10 @@ impl Sweep<'_> {
         boundary: usize,
         reverse: impl FnOnce(&mut Back) -> R,
     ) -> (R, usize, usize) {
-        let (records, cells, is_careful) = (&self.stacks[depth].0[..len], self.cells(), self.is_careful());
+        let (records, memory, is_careful) = (&self.stacks[depth].0[..len], self.memory, self.is_careful());
         let (reverses, sweep) = (self.reverses, std::cell::RefCell::new(self));
         let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
-        let run_step = || sweep.borrow_mut().run_step();
-        let frame = Frame {
-            records,
-            cells,
-            boundary: Cell::new(boundary),
-            reverses,
-            catch_up: &catch_up,
-            run_step: &run_step,
-        };
+        let frame = Frame { records, memory, boundary: Cell::new(boundary), reverses, catch_up: &catch_up };
         let (result, len) = frame.resume(len, is_careful, reverse);
         (result, len, frame.boundary.get())
     }
@@ -354,7 +342,16 @@ impl Sweep<'_> {
     }
 }
 
-impl Frame<'_> {
+impl<'s> Frame<'s> {
+    /// What compiled code sees at this length of the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn back(&'s self, len: usize, is_careful: bool) -> Back<'s> {
+        let Some(records) = self.records.get(..len) else { overdrawn() };
+        let back = Back { records, cells: &self.memory.adjoints[1..], frame: self, is_careful };
+        back.expect(FLOOR);
+        back
+    }
+
     /// Runs `reverse` from this length of the stack, and gives that at which it ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn resume<R>(
@@ -363,9 +360,7 @@ impl Frame<'_> {
         is_careful: bool,
         reverse: impl FnOnce(&mut Back) -> R,
     ) -> (R, usize) {
-        let Some(records) = self.records.get(..len) else { overdrawn() };
-        let mut back = Back { records, cells: self.cells, frame: self, is_careful };
-        back.expect(FLOOR);
+        let mut back = self.back(len, is_careful);
         (reverse(&mut back), back.records.len())
     }
 }
@@ -380,7 +375,12 @@ impl<'s> Back<'s> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pop_bytes(&mut self, count: usize) -> &'s [u8] {
+    pub(crate) fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pop_bytes(&mut self, count: usize) -> &'s [u8] {
         let Some(start) = self.records.len().checked_sub(count) else { overdrawn() };
         let popped;
         (self.records, popped) = self.records.split_at(start);
@@ -414,13 +414,6 @@ impl<'s> Back<'s> {
         (u32::from_ne_bytes(slots[0]), cells)
     }
 
-    /// The reverse of [`Cursor::adopt_step`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn run_step(&mut self) {
-        self.pop_slots(1);
-        (self.frame.run_step)();
-    }
-
     /// Runs code that is not inlined, and [resumes](Frame::resume) from two scalars, so that this stays in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn call<R>(&mut self, callee: impl FnOnce(&Frame, usize) -> (R, usize)) -> R {
@@ -433,8 +426,13 @@ impl<'s> Back<'s> {
     /// Runs the reverse that has this number.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn run_activation(&mut self, number: u32) {
+        self.run(self.frame.reverses[number as usize - 1]);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn run(&mut self, reverse: Reverse) {
         let is_careful = self.is_careful;
-        self.call(|frame, len| ((), frame.reverses[number as usize - 1](frame, len, is_careful)));
+        self.call(|frame, len| ((), reverse(frame, len, is_careful)));
     }
 
     /// As [`Self::call`], for code that is inlined. Its copy says for certain whether it is careful.

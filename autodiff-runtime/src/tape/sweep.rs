@@ -4,18 +4,15 @@ use super::activation::Reverse;
 use super::records::{Position, Stack};
 use super::trace::inner::Traces;
 use super::waypoint::Rest;
-use super::{Deferred, Node, Step, Tape};
+use super::{Deferred, Memory, Node, Step, Tape};
 use crate::real::times;
 use std::cell::Cell;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 /// What a step sees while it runs backwards.
 #[derive(Clone, Copy)]
 pub struct Sweep<'t> {
-    pub(super) adjoints: &'t [Cell<f64>],
-    /// In a paired run, the derivatives of the adjoints, and the tangents of the slots. Otherwise they are empty.
-    changes: &'t [Cell<f64>],
-    tangents: &'t [f64],
+    pub(super) memory: Memory<'t>,
     /// What is still to be swept.
     nodes: &'t [Node],
     steps: &'t [Step],
@@ -23,11 +20,18 @@ pub struct Sweep<'t> {
     pub(super) reverses: &'t [Reverse],
     words: &'t [usize],
     reals: &'t [f64],
-    held: &'t [f64],
     pub(super) traces: &'t Traces,
-    pub(super) inputs: &'t [f64],
     deferred: &'t [Deferred],
     is_careful: bool,
+}
+
+impl<'t> Deref for Sweep<'t> {
+    type Target = Memory<'t>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deref(&self) -> &Memory<'t> {
+        &self.memory
+    }
 }
 
 impl Tape {
@@ -89,18 +93,14 @@ impl Tape {
         let (nodes, records, reverses) = (self.nodes.borrow(), self.records.borrow(), self.reverses.borrow());
         let (adjoints, changes) = memory.split_at(self.slot_count());
         use_it(&mut Sweep {
-            adjoints,
-            changes,
-            tangents,
+            memory: Memory { adjoints, changes, tangents, held: &log.held, inputs: &inputs.values },
             nodes: &nodes,
             steps: &log.steps,
             stacks: &records.stacks,
             reverses: &reverses,
             words: &log.words,
             reals: &log.reals,
-            held: &log.held,
             traces: &log.traces,
-            inputs: &inputs.values,
             deferred: &deferred,
             is_careful,
         });
@@ -119,14 +119,9 @@ impl<'t> Sweep<'t> {
             if step.is_none() {
                 return;
             }
-            self.run_step();
+            let [step] = pop(&mut self.steps);
+            (step.reverse)(self);
         }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn run_step(&mut self) {
-        let [step] = pop(&mut self.steps);
-        (step.reverse)(self);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -138,12 +133,6 @@ impl<'t> Sweep<'t> {
     pub(super) fn rest(&self) -> Rest {
         let position = Position { nodes: self.nodes.len(), steps: self.steps.len() };
         Rest { position, words: self.words.len(), reals: self.reals.len() }
-    }
-
-    /// The adjoint of each slot from 1 on.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn cells(&self) -> &'t [Cell<f64>] {
-        &self.adjoints[1..]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -171,51 +160,6 @@ impl<'t> Sweep<'t> {
         self.is_careful
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn add(&self, slot: usize, adjoint: f64) {
-        self.adjoints[slot].set(self.adjoints[slot].get() + adjoint);
-    }
-
-    /// The adjoint of the value in a slot. What the slot held before that value starts again from zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn take(&self, slot: usize) -> f64 {
-        self.adjoints[slot].take()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn cell(&self, slot: usize) -> &'t Cell<f64> {
-        &self.adjoints[slot]
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lane(&self, first_slot: usize, count: usize) -> &'t [Cell<f64>] {
-        &self.adjoints[first_slot..][..count]
-    }
-
-    /// This sweep, over the changes in place of the adjoints.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn of_changes(&self) -> Self {
-        Self { adjoints: self.changes, ..*self }
-    }
-
-    /// What a step that is linear must be run over.
-    #[inline]
-    pub(super) fn of_each_part(&self) -> impl Iterator<Item = Self> {
-        [*self, self.of_changes()].into_iter().filter(|sweep| !sweep.adjoints.is_empty())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn tangents(&self, first_slot: usize, count: usize) -> &'t [f64] {
-        &self.tangents[first_slot..][..count]
-    }
-
-    /// Drops so many reals and words.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn skip(&mut self, reals: usize, words: usize) {
-        self.reals = &self.reals[..self.reals.len() - reals];
-        self.words = &self.words[..self.words.len() - words];
-    }
-
     /// Pops a word.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn word(&mut self) -> usize {
@@ -228,11 +172,6 @@ impl<'t> Sweep<'t> {
         pop(&mut self.words)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn reals<const N: usize>(&mut self) -> [f64; N] {
-        pop(&mut self.reals)
-    }
-
     /// Pops so many words, in the order pushed.
     pub(super) fn word_run(&mut self, count: usize) -> &'t [usize] {
         self.words.split_off(self.words.len() - count..).expect("a step pops only what it pushed")
@@ -240,16 +179,6 @@ impl<'t> Sweep<'t> {
 
     pub(super) fn real_run(&mut self, count: usize) -> &'t [f64] {
         self.reals.split_off(self.reals.len() - count..).expect("a step pops only what it pushed")
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn inputs(&self, first_slot: usize, count: usize) -> &'t [f64] {
-        &self.inputs[first_slot..][..count]
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn held(&self, offset: usize, count: usize) -> &'t [f64] {
-        &self.held[offset..][..count]
     }
 }
 

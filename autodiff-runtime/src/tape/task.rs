@@ -69,7 +69,7 @@ impl Recording {
     pub(crate) fn sweep(&self, outer: Outer, adjoints: &[Cell<f64>], seed: impl FnOnce(&Sweep)) {
         self.0.tape.with_sweep(&adjoints[..self.slot_count()], &[], outer.is_careful, |sweep| {
             let mut sweep = *sweep;
-            sweep.inputs = outer.inputs;
+            sweep.memory.inputs = outer.inputs;
             seed(&sweep);
             sweep.run_down_to(Position::default(), Sweep::run_nodes);
         });

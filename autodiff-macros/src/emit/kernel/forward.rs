@@ -60,7 +60,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         let source = self.source(repeat.source);
         let source = match self.reserved.take() {
             None | Some([0, 0]) => source,
-            Some([reals, words]) => quote!(#log.reserve_for(#source, #reals, #words)),
+            Some([reals, words]) => quote!(#log.reserve_for(#source, #reals + #words)),
         };
         let (items, source) = (source, names::hygienic("items").into_token_stream());
         let [start, step, end] = self.tangent(|it| it.around(repeat));

@@ -63,12 +63,13 @@ impl Emitter<'_> {
         let keys = steps.filter_map(|step| step.children().get(1).copied()).filter(|key| key.is_place());
         self.array_keys = keys.filter_map(|key| key.root().as_local()).collect();
         self.is_kernel = true;
-        let mut search = quote!();
+        let (mut search, reverse) = (quote!(), self.temporary("autodiff_reverse"));
+        let item = self.for_both_halves(reverse::function(&reverse, &kernel, Pass::Saving));
         let fast = self.branch(0, |this| {
             let (spills, way) = (this.transfers(&kernel, false), this.way());
-            let (found, run) = this.erased(|this| this.kernel(&kernel, &way));
+            let (found, run) = this.erased(|this| this.kernel(&kernel, &reverse, &way));
             let back = back();
-            this.record(quote!(#back.run_step();));
+            this.record(quote!(#back.run(#reverse);));
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
             search = found;
             let result = this.converted(quote!(#value), &None, held);
@@ -81,6 +82,7 @@ impl Emitter<'_> {
         let (fast, general) = (&blocks[0], &blocks[1]);
         let (done, attempt) = (label("done"), attempt());
         quote!((#done: {
+            #item
             #attempt: {
                 #search {
                     ::core::option::Option::Some(#arrays) => break #done (#fast),
@@ -107,7 +109,7 @@ impl Emitter<'_> {
     }
 
     /// The start of a `match` that finds its arrays if it may run, and the statements that then run it.
-    fn kernel(&mut self, kernel: &Kernel, way: &TokenStream) -> (TokenStream, TokenStream) {
+    fn kernel(&mut self, kernel: &Kernel, reverse: &Ident, way: &TokenStream) -> (TokenStream, TokenStream) {
         let rt = names::private();
         self.premises = Some(Premises::default());
         let nest = self.nest(kernel, Pass::Saving);
@@ -138,14 +140,15 @@ impl Emitter<'_> {
             let input = numbered("input", *id);
             quote!(let #input = #rt::kernel::input(&#primal, #shadow);)
         });
-        let recorded = recorded(kernel, &outside, &nest, Pass::Saving, way);
+        let recorded = recorded(kernel, &outside, &nest, (Pass::Saving, reverse), way);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed(#way)), quote!());
         if self.is_twice && !kernel.has_length {
             let nest = self.nest(kernel, Pass::Paired);
-            let recorded = modes::recorded(kernel, &outside, &nest, Pass::Paired, way);
+            let recorded = modes::recorded(kernel, &outside, &nest, (Pass::Paired, reverse), way);
+            let item = reverse::function(reverse, kernel, Pass::Paired);
             is_allowed = quote!((#is_allowed || #rt::paired::is_paired()));
-            paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #recorded } else);
+            paired = quote!(if #rt::paired::is_paired() { #rt::submit!(#rt::Submission::PairedKernel); #item #recorded } else);
         }
         let trips = match &kernel.nest.source.kind {
             _ if !forward::is_innermost(&kernel.nest.body) => quote!(|_| usize::MAX),

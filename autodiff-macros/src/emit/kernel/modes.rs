@@ -1,6 +1,6 @@
 //! What each mode does around a kernel's loop: how derivatives come in, and how the results get their shadows.
 
-use super::{Pass, attempt, numbered, reverse, tangents};
+use super::{Pass, attempt, numbered, tangents};
 use crate::emit::place::field_place;
 use crate::optimise::kernel::program::{Kernel, LoopForm};
 use crate::syntax::names;
@@ -19,12 +19,12 @@ pub fn arrays(kernel: &Kernel) -> Vec<Ident> {
     (0..kernel.arrays.len()).map(|id| numbered("array", id)).collect()
 }
 
-/// Runs the loop `nest`, which saves its slopes, and records it as a step.
+/// Runs the loop `nest`, which saves its slopes, for the function `reverse`.
 pub fn recorded(
     kernel: &Kernel,
     outside: &[Outside],
     nest: &TokenStream,
-    pass: Pass,
+    (pass, reverse): (Pass, &Ident),
     way: &TokenStream,
 ) -> TokenStream {
     let (rt, [log, first, value]) =
@@ -46,16 +46,14 @@ pub fn recorded(
     let is_held =
         |id: &usize| kernel.accesses.iter().any(|access| access.array == *id && access.held_for.is_some());
     let (arrays, inputs) = (arrays(kernel), outside.iter().map(|variable| numbered("input", variable.id)));
-    let (held, reverse) =
-        ((0..arrays.len()).filter(is_held).map(|id| &arrays[id]), reverse::function(kernel, pass));
+    let held = (0..arrays.len()).filter(is_held).map(|id| &arrays[id]);
     let [start, end] = if pass == Pass::Paired { paired(kernel, outside) } else { Default::default() };
     quote! {
-        #reverse
         #(#held.will_be_held();)*
         #start
         let mut #log = #rt::kernel::Recorder::start(#way);
         #nest
-        let #first = #log.finish([#(#inputs.slot),*], [#(#arrays),*], #slots, __reverse, #way);
+        let #first = #log.finish([#(#inputs.slot),*], [#(#arrays),*], #slots, #reverse);
         #end
         #(#stores)*
         #result

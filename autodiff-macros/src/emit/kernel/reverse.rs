@@ -10,13 +10,13 @@ use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-/// `fn __reverse(&mut Sweep)`, which pops what the forward loop saved.
+/// The function of this `name` that pops what the forward loop saved.
 ///
 /// It has three versions. `CAREFUL` lets a zero win over an infinity. Without `INPUTS`, every variable came
 /// in as a constant, and the optimiser drops whatever only serves their adjoints.
 ///
 /// For a paired loop, each adjoint and slope is a pair, and the runtime's `paired` stands in for its `kernel`.
-pub fn function(kernel: &Kernel, pass: Pass) -> TokenStream {
+pub fn function(name: &Ident, kernel: &Kernel, pass: Pass) -> TokenStream {
     let is_paired = pass == Pass::Paired;
     let reverse = Reverse { kernel, is_paired };
     let algebra = reverse.algebra();
@@ -43,30 +43,25 @@ pub fn function(kernel: &Kernel, pass: Pass) -> TokenStream {
         LoopForm::For(_) | LoopForm::ForEach(_) => quote!(),
     };
     let (nest, count) = (reverse.repeat(&kernel.nest, &quote!(#result)), inputs.len());
-    let shared = names::hygienic("shared");
-    let (copy, inner) = if is_paired {
-        (quote!(#algebra::Paired(*#shared)), quote!(.0))
-    } else {
-        (quote!(*#shared), quote!())
-    };
+    let [frame, len, is_careful] = ["frame", "len", "is_careful"].map(names::hygienic);
+    let paired = is_paired.then(|| quote!(let mut #sweep = #algebra::Pairs::of(#sweep);));
     let lean = (count > 0)
         .then(|| quote!(else if #slots == [0; #count] { __run::<false, false>(#sweep, #first, #slots) }));
     let always = always_inline();
     quote! {
-        fn __reverse(#sweep: &mut #rt::Sweep) {
+        fn #name(#frame: &#rt::kernel::Frame, #len: usize, #is_careful: bool) -> usize {
             #always
-            fn __run<const CAREFUL: bool, const INPUTS: bool>(#shared: &mut #rt::Sweep, #first: usize, #slots: [usize; #count]) {
-                // A copy stays in registers, whatever the loops write.
-                let mut #sweep = #copy;
+            fn __run<const CAREFUL: bool, const INPUTS: bool>(mut #sweep: #rt::kernel::Playback, #first: usize, #slots: [usize; #count]) -> usize {
+                #paired
                 let [#(#arrays),*] = #sweep.arrays();
                 #declarations
                 #seed
                 #nest
                 if INPUTS { #(#sweep.add(#slots[#positions], #inputs);)* }
-                *#shared = #sweep #inner;
+                #sweep.finish()
             }
-            let (#first, #slots) = #sweep.kernel_slots();
-            if #sweep.is_careful() { __run::<true, true>(#sweep, #first, #slots) } #lean else { __run::<false, true>(#sweep, #first, #slots) }
+            let (#sweep, #first, #slots) = #rt::kernel::Playback::start(#frame, #len);
+            if #is_careful { __run::<true, true>(#sweep, #first, #slots) } #lean else { __run::<false, true>(#sweep, #first, #slots) }
         }
     }
 }

@@ -162,7 +162,7 @@ pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>) 
     }
     defer(move |sweep| {
         let (_, along) = alongs.iter().find(|(other, _)| *other == pass.get()).unwrap_or(&alongs[0]);
-        let sweep = Paired(*sweep);
+        let sweep = Paired(**sweep);
         let taken = outputs.iter().map(|&slot| sweep.take(slot as usize));
         let (cotangents, changes): (Vec<_>, Vec<_>) = taken.map(|pair| (pair.value, pair.change)).unzip();
         let add = |shares: Vec<f64>, as_pair: fn(f64) -> Pair| {
@@ -225,7 +225,7 @@ impl Tape {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn run_nodes<const CAREFUL: bool>(sweep: &Sweep, nodes: &[Node], bends: &[[f64; 2]]) {
-    let sweep = Paired(*sweep);
+    let sweep = Paired(**sweep);
     for (node, bends) in nodes.iter().zip(bends).rev() {
         let adjoint = sweep.take(node.target as usize);
         for ((source, value), change) in node.sources.into_iter().zip(node.partials).zip(*bends) {

@@ -1,7 +1,7 @@
 //! An adjoint or a slope, with its derivative along the direction.
 
 use crate::real::{self, scale};
-use crate::tape::Sweep;
+use crate::tape::Memory;
 use std::cell::Cell;
 use std::ops::{Add, AddAssign, Div, Neg, Sub};
 
@@ -150,9 +150,9 @@ pub fn add(adjoint: &Both<&Cell<f64>>, share: Pair) {
     adjoint.1.set(adjoint.1.get() + share.change);
 }
 
-/// A [`Sweep`] whose methods deal in pairs.
+/// A [`Memory`] whose methods deal in pairs.
 #[derive(Clone, Copy)]
-pub struct Paired<'t>(pub Sweep<'t>);
+pub struct Paired<'t>(pub Memory<'t>);
 
 impl<'t> Paired<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
