@@ -261,7 +261,7 @@ impl<Rest: Finds> Finds for (Option<Found>, Rest) {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn all<F: Finds>(found: F, way: Way, trips: impl FnOnce(usize) -> usize) -> Option<F::Arrays> {
     let longest = found.longest()?;
-    (way.is_dynamic() || trips(longest) >= 12).then_some(())?;
+    (way.is_dynamic() || trips(longest) >= 8).then_some(())?;
     found.open(way)
 }
 

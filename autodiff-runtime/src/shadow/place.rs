@@ -285,23 +285,37 @@ impl<T> Place<T> {
     /// The shadow of a copy or move of the primal.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(self) -> Shadow<T> {
-        if let Some(memory) = self.address.memory() {
-            // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
-            unsafe { Shadow::read(memory) }
-        } else if let Some(lane) = self.lane_of_float() {
-            lane.peeked(self.access == Access::Peek).load_float()
-        } else if self.is_null() {
-            rarely();
-            Shadow::zero()
-        } else {
-            Self::load_array(self.address, self.access).0
+        if const { matches!(size_of::<T>(), 4 | 8) } {
+            return match self.lane_of_float() {
+                Some(lane) => lane.peeked(self.access == Access::Peek).load_float(),
+                None => self.read_any(),
+            };
         }
+        self.read_any()
+    }
+
+    /// Every case leads to one copy. Were shadows merged, they would meet in memory, where a load waits for the stores.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_any(self) -> Shadow<T> {
+        let mut spare;
+        let memory = match self.address.memory() {
+            Some(memory) => memory,
+            None => {
+                rarely();
+                spare = Shadow::zero();
+                if !self.is_null() {
+                    Self::load_array(self.address, self.access, &mut spare);
+                }
+                (&raw mut spare).cast()
+            }
+        };
+        // SAFETY: this place is the live shadow of a `T`; see the module's invariants.
+        unsafe { Shadow::read(memory) }
     }
 
     rare_function! {
-        /// The tuple keeps the caller's shadow in registers, as its address is not passed.
-        fn load_array(address: Address, access: Access) -> (Shadow<T>,) {
-            (Lane::of(address).unwrap_or_else(|| not_a_pointer()).peeked(access == Access::Peek).load(),)
+        fn load_array(address: Address, access: Access, shadow: &mut Shadow<T>) {
+            *shadow = Lane::of(address).unwrap_or_else(|| not_a_pointer()).peeked(access == Access::Peek).load();
         }
     }
 

@@ -117,11 +117,10 @@ impl Activation {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self, cursor: Cursor, reverse: Reverse) {
-        let number = number_of(reverse);
         if self.0 == Lender::NOBODY {
-            return close_stack(cursor, number);
+            return close_stack(cursor, reverse);
         }
-        cursor.push(number);
+        cursor.push(number_of(reverse));
         offer(self.0, cursor);
     }
 }

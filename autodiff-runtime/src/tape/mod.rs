@@ -37,16 +37,21 @@ use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
 /// Compiled reverse code, which runs once the nodes after it have.
-#[derive(Clone, Copy)]
-pub(crate) struct Step {
-    pub(crate) nodes_before: usize,
-    pub(crate) reverse: fn(&mut Sweep),
+struct Step {
+    nodes_before: usize,
+    action: Action,
+}
+
+enum Action {
+    /// It pops what it saved in the [`Log`].
+    Logged(fn(&mut Sweep)),
+    Activation(records::Span),
 }
 
 /// The steps, and what they saved. Each pops its words and reals in the reverse of the order pushed.
 #[derive(Default)]
 pub struct Log {
-    pub(crate) steps: Vec<Step>,
+    steps: Vec<Step>,
     pub(crate) words: Vec<usize>,
     pub(crate) reals: Vec<f64>,
     /// Copies of slices, found by offset.
@@ -123,7 +128,7 @@ impl Tape {
         assert!(run::has_steps() || run::is_paired(), "a trace has no steps");
         let mut log = self.log.borrow_mut();
         log.words.extend_from_slice(words);
-        log.steps.push(Step { nodes_before: self.node_count(), reverse });
+        log.steps.push(Step { nodes_before: self.node_count(), action: Action::Logged(reverse) });
         records::interrupt();
     }
 
@@ -147,7 +152,7 @@ impl Tape {
         held.clear();
         self.nodes.get_mut().clear();
         self.records.get_mut().clear();
-        // A few are kept for the next run, which most likely has the same. Each activation looks through them.
+        // A few are kept for the next run, which most likely has the same. Each lent activation looks through them.
         if self.reverses.get_mut().len() > 4 {
             self.reverses.get_mut().clear();
         }

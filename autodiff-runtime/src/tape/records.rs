@@ -8,7 +8,7 @@
 
 use super::activation::Reverse;
 use super::run::is_paired;
-use super::{Memory, Sweep, Tape, with_tape};
+use super::{Action, Memory, Step, Sweep, Tape, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
 
@@ -191,16 +191,15 @@ impl Records {
         stack
     }
 
-    /// Marks what other code has recorded since the last mark, and gives the length of the stack.
+    /// Marks what other code has recorded since the last mark.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn mark(&mut self, tape: &Tape, next: *mut u8) -> usize {
+    fn mark(&mut self, tape: &Tape, next: *mut u8) {
         let (len, Marks { marked, boundary }) = (self.stack_up_to(next).len(), self.marks);
         if IS_INTERRUPTED.replace(false) && tape.position() != marked {
             assert!(!is_paired(), "a paired run compiles only kernels, which run no other derivative");
             tape.log.borrow_mut().words.extend([boundary, marked.nodes, marked.steps]);
             self.marks = Marks { marked: tape.position(), boundary: len + 1 };
         }
-        len
     }
 
     /// Brings the running activation's stack up to date, and gives the lengths of those that inner ones use.
@@ -270,16 +269,28 @@ pub(super) fn open_stack() -> Cursor {
     })
 }
 
-/// Records what that stack has gained as a step, whose reverse has this number.
+/// What an activation added to the stack of its depth.
+pub(super) struct Span {
+    depth: usize,
+    start: usize,
+    end: usize,
+    boundary: usize,
+    reverse: Reverse,
+}
+
+/// Records what that stack has gained as a step.
 #[inline(never)]
-pub(super) fn close_stack(cursor: Cursor, reverse: u32) {
+pub(super) fn close_stack(cursor: Cursor, reverse: Reverse) {
+    cursor.mark();
     with_tape(|tape| {
         let records = &mut *tape.records.borrow_mut();
-        let len = records.mark(tape, cursor.next.get());
-        records.depth -= 1;
-        let opening = records.stacks[records.depth].1;
-        tape.step(&[records.depth, opening.len, len, records.marks.boundary, reverse as usize], Sweep::enter);
-        records.marks = opening.outer_marks;
+        let (end, depth) = (records.stack_up_to(cursor.next.get()).len(), records.depth - 1);
+        let Opening { outer_marks, len: start } = records.stacks[depth].1;
+        let span = Span { depth, start, end, boundary: records.marks.boundary, reverse };
+        (records.depth, records.marks) = (depth, outer_marks);
+        let step = Step { nodes_before: tape.node_count(), action: Action::Activation(span) };
+        tape.log.borrow_mut().steps.push(step);
+        interrupt();
     });
 }
 
@@ -304,13 +315,12 @@ pub struct Frame<'s> {
 
 impl Sweep<'_> {
     /// Runs the reverse of an activation, and what other code recorded meanwhile.
-    fn enter(sweep: &mut Sweep) {
-        let [depth, start, len, boundary, reverse] = sweep.words();
-        let ((), len, boundary) =
-            sweep.run_back(depth, len, boundary, |back| back.run_activation(reverse as u32));
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn enter(&mut self, &Span { depth, start, end, boundary, reverse }: &Span) {
+        let ((), len, boundary) = self.run_back(depth, end, boundary, |back| back.run(reverse));
         assert!(len == start, "compiled code pops all that it pushed");
         if boundary != 0 {
-            sweep.catch_up(boundary, 0);
+            self.catch_up(boundary, 0);
         }
     }
 

@@ -4,7 +4,7 @@ use super::activation::Reverse;
 use super::records::{Position, Stack};
 use super::trace::inner::Traces;
 use super::waypoint::Rest;
-use super::{Deferred, Memory, Node, Step, Tape};
+use super::{Action, Deferred, Memory, Node, Step, Tape};
 use crate::real::times;
 use std::cell::Cell;
 use std::ops::{Deref, Range};
@@ -114,13 +114,16 @@ impl<'t> Sweep<'t> {
         loop {
             let step = self.steps[position.steps..].last();
             let start = step.map_or(position.nodes, |step| step.nodes_before);
-            run_nodes(self, start..self.nodes.len());
-            self.nodes = &self.nodes[..start];
-            if step.is_none() {
-                return;
+            if start < self.nodes.len() {
+                run_nodes(self, start..self.nodes.len());
+                self.nodes = &self.nodes[..start];
             }
-            let [step] = pop(&mut self.steps);
-            (step.reverse)(self);
+            let Some(step) = step else { return };
+            self.steps.split_off_last();
+            match &step.action {
+                Action::Logged(reverse) => reverse(self),
+                Action::Activation(span) => self.enter(span),
+            }
         }
     }
 

@@ -45,7 +45,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
 
     /// The statements of a loop, which leave its result in `__kernel_value`.
     pub fn repeat(&mut self, repeat: &Loop<'e>) -> TokenStream {
-        let (rt, [log, value]) = (names::private(), ["log", "kernel_value"].map(names::hygienic));
+        let [log, value] = ["log", "kernel_value"].map(names::hygienic);
         let (iteration, [reals, words]) =
             (numbered("iteration", repeat.id), saved_once(repeat.id, self.kernel));
         let before = self.operations(&repeat.before);
@@ -108,12 +108,13 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             carried.push(self.emitter.plain(place.expr));
             carried.extend(self.tangent(|it| Some(it.read(place))));
         }
+        let before_loop = settled(repeat, &carried);
         let run = quote! {
             #(let mut #words = 0_isize;)*
             let mut #iteration = 0_isize;
             #before
             #start
-            #(#rt::kernel::settle(&mut #carried);)*
+            #before_loop
             let mut #value = match #items { #source => #code };
             #end
         };
@@ -123,7 +124,8 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             }
             _ => vec![quote!(#value)],
         });
-        let run = quote!(#run #(#rt::kernel::settle(&mut #carried);)*);
+        let after_loop = settled(repeat, &carried);
+        let run = quote!(#run #after_loop);
         if self.pass == Pass::Tangents {
             return run;
         }
@@ -258,6 +260,13 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         }
         code
     }
+}
+
+/// Frees the floats that a loop carries to have registers there. Across a call they have none anyway.
+pub(super) fn settled(repeat: &Loop, carried: &[impl ToTokens]) -> TokenStream {
+    let is_call = |operation: &Operation| matches!(operation, Operation::Apply { rule, .. } if rule.function.is_called());
+    let rt = names::private();
+    if repeat.body.iter().any(is_call) { quote!() } else { quote!(#(#rt::kernel::settle(&mut #carried);)*) }
 }
 
 pub(super) fn is_innermost(body: &[Operation]) -> bool {

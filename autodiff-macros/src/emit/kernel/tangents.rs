@@ -1,5 +1,6 @@
 //! What the forward loop of a kernel adds to each operation if it carries tangents.
 
+use super::forward::settled;
 use super::{numbered, whole};
 use crate::ir::BinaryOp;
 use crate::optimise::kernel::program::{Function, Kernel, Loop, LoopForm, Operand, Rule, Sink, Slope};
@@ -155,7 +156,7 @@ impl Tangents<'_, '_> {
                     false => [
                         quote!(let mut #result = 0.0_f64;),
                         quote!(#result += #item;),
-                        quote!(#rt::kernel::settle(&mut #result);),
+                        settled(repeat, &[&result]),
                     ],
                 }
             }
@@ -164,10 +165,11 @@ impl Tangents<'_, '_> {
                     accumulators.iter().map(|(variable, _)| of_variable(*variable)).collect();
                 let next = accumulators.iter().map(|(_, next)| self.read(next));
                 let last = if tuple.is_some() { quote!([#(#carried),*]) } else { quote!(#(#carried)*) };
+                let settled = settled(repeat, &carried);
                 [
                     quote!(#(#carried = 0.0;)*),
                     quote!((#(#carried,)*) = (#(#next,)*);),
-                    quote!(#(#rt::kernel::settle(&mut #carried);)* let #result = #last;),
+                    quote!(#settled let #result = #last;),
                 ]
             }
         }

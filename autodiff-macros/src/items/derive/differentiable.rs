@@ -28,7 +28,7 @@ pub fn emit(model: &Model, tangent: &TangentType) -> TokenStream {
             let place = place_of(variant, field, &place);
             quote!(#visit(#this, #place, #visitor))
         });
-        quote!(#(#visits;)*)
+        quote!(let #place = #place.materialise(self); #(#visits;)*)
     });
     let clones = |variant: &Variant| {
         let clones = variant.varying().map(|field| {

@@ -247,6 +247,11 @@ impl Function {
             .unwrap_or(Self::Method(name))
     }
 
+    /// Whether it is likely to be a call of the math library, and not a few instructions.
+    pub fn is_called(&self) -> bool {
+        matches!(self, Self::Method(name) if !["abs", "sqrt", "recip", "clamp"].contains(&name.as_str()))
+    }
+
     /// Its name among the runtime's `partials`, if it is there.
     pub fn name(&self) -> String {
         match self {

@@ -3,6 +3,7 @@
 use crate::rules::parts::{again, ask, compare, share, unit};
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place, Shadow};
+use crate::tape::{copy, new_slots};
 use autodiff_macros::rules;
 use std::cmp::Ordering;
 use std::mem::offset_of;
@@ -11,6 +12,10 @@ use std::mem::offset_of;
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn exchange<T>(a: Place<T>, b: Place<T>) {
+    if let (Some(a), Some(b)) = (a.own_slot(), b.own_slot()) {
+        let held = new_slots(1);
+        return [(held, a), (a, b), (b, held)].into_iter().for_each(|(target, source)| copy(target, source));
+    }
     let held = a.load();
     a.store(b.load());
     b.store(held);

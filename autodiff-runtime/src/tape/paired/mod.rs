@@ -124,13 +124,18 @@ pub(crate) fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
 
 #[inline]
 fn change_tangents(change: impl Fn(&mut Vec<f64>)) {
-    with_along(|along| along.all().for_each(|(_, followed)| change(followed.tangents())));
+    with_along(|along| {
+        change(along.ahead.tangents());
+        along.others.iter_mut().for_each(|(_, followed)| change(followed.tangents()));
+    });
 }
 
 /// Gives the slots from `first` on these tangents.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn set_tangents(first: usize, new: &[f64]) {
-    change_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
+    if !new.is_empty() {
+        change_tangents(|tangents| tangents[first..][..new.len()].copy_from_slice(new));
+    }
 }
 
 /// Follows a copy of `count` floats to a lane, from another or from constants.
