@@ -1,6 +1,7 @@
 //! Between tangents, which users see, and shadows, which derivatives carry.
 
 use crate::shadow::{Dual, Lane, Place, Shadow, Slot, tangents};
+use crate::tangent::Few;
 use crate::tape;
 use crate::{Differentiable, Tangent};
 use std::ops::Range;
@@ -49,7 +50,7 @@ impl<V: VisitFloats> Visitor for V {
 
 /// Lends room for this many floats. A few take no allocation.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn with_floats<R>(count: usize, use_them: impl FnOnce(&mut [f64]) -> R) -> R {
+pub(crate) fn with_floats<R>(count: usize, use_them: impl FnOnce(&mut [f64]) -> R) -> R {
     let (mut few, mut many) = ([0.0; 32], Vec::new());
     use_them(few.get_mut(..count).unwrap_or_else(|| {
         many = vec![0.0; count];
@@ -131,15 +132,15 @@ pub fn tangent_of<T: Differentiable>(dual: &Dual<T>) -> T::Tangent {
 }
 
 /// Reverse mode: the slot of each float's present value, in flat order.
-pub fn slots_of<T: Differentiable>(dual: &Dual<T>) -> Vec<u32> {
-    struct Slots(Vec<u32>);
+pub(crate) fn slots_of<T: Differentiable>(dual: &Dual<T>) -> Few<u32> {
+    struct Slots(Few<u32>);
     impl VisitFloats for Slots {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn visit<F: Copy + Into<f64>>(&mut self, values: &[F], place: Place<[F]>) {
             self.0.extend((0..values.len()).map(|i| place.element(i).load().slot()));
         }
     }
-    let mut slots = Slots(Vec::new());
+    let mut slots = Slots(Few::new());
     dual.value.__visit(dual.slot().place(), &mut slots);
     slots.0
 }

@@ -4,6 +4,7 @@ use super::real::Real;
 use crate::differentiable::traverse::Visitor;
 use crate::shadow::place::Access;
 use crate::shadow::{Dual, Place, Shadow, Slot};
+use crate::tangent::Few;
 use crate::tape::run::has_steps;
 use crate::tape::trace::{self, FlatRule};
 use crate::tape::{defer, is_recording, new_slots};
@@ -17,7 +18,7 @@ trait VisitEach {
 }
 
 /// It gathers them.
-impl VisitEach for Vec<Real> {
+impl VisitEach for Few<Real> {
     fn visit<F: Scalar>(&mut self, value: F, place: Place<F>) {
         self.push(Real::of(Dual { value, shadow: place.load() }));
     }
@@ -43,8 +44,8 @@ impl<V: VisitEach> Visitor for Each<V> {
 }
 
 /// The floats of a value, in flat order.
-pub(crate) fn reals_of<T: Differentiable>(dual: &Dual<T>) -> Vec<Real> {
-    let mut reals = Each(Vec::new());
+pub(crate) fn reals_of<T: Differentiable>(dual: &Dual<T>) -> Few<Real> {
+    let mut reals = Each(Few::new());
     dual.value.__visit(dual.slot().place(), &mut reals);
     reals.0
 }
@@ -62,7 +63,7 @@ pub(super) fn shadow_with_reals<T: Differentiable>(value: &T, reals: &[Real]) ->
     slot.get()
 }
 
-pub(crate) fn values_of(reals: &[Real]) -> Vec<f64> {
+pub(crate) fn values_of(reals: &[Real]) -> Few<f64> {
     reals.iter().map(|real| real.value).collect()
 }
 

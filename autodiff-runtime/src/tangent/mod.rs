@@ -17,6 +17,9 @@ pub use sparse::SparseMatrix;
 use shape::Comparison;
 use std::fmt::Debug;
 
+/// A list with an entry for each float of a value. That of a small value takes no allocation.
+pub(crate) type Few<T> = smallvec::SmallVec<[T; 4]>;
+
 /// A derivative with respect to some value, in that value's shape.
 ///
 /// The tangents of one shape are a vector space, and these methods are its algebra. Scalars are `f64`

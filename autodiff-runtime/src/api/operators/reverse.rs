@@ -2,10 +2,11 @@
 
 use super::forward::Directed;
 use super::objective::Objective;
-use crate::differentiable::traverse::{seed_input, slots_of};
+use crate::differentiable::traverse::{seed_input, slots_of, with_floats};
 use crate::rules::custom::Form;
 use crate::shadow::parameter::{Behind, Fixed, Scratch};
 use crate::shadow::{Dual, Shadow};
+use crate::tangent::Few;
 use crate::tangent::tuple::{Prepend, Tuple};
 use crate::tape::run::{Lease, Mode, Running};
 use crate::tape::{Sweep, paired};
@@ -51,9 +52,11 @@ impl Reverse {
         let workspace = self.0.finish();
         let pullback = move |cotangent: C| {
             shape.expect_shape_of(&cotangent, "cotangent");
-            let seeds = cotangent.to_flat();
-            pull_back(&workspace, inputs.clone(), |sweep| {
-                slots.iter().zip(&seeds).for_each(|(&slot, &seed)| sweep.add(slot as usize, seed));
+            with_floats(slots.len(), |seeds| {
+                cotangent.__write(&mut &mut *seeds);
+                pull_back(&workspace, inputs.clone(), |sweep| {
+                    slots.iter().zip(&*seeds).for_each(|(&slot, &seed)| sweep.add(slot as usize, seed));
+                })
             })
         };
         (result.value, pullback)
@@ -196,7 +199,7 @@ pub trait Inputs {
 
 /// [`Inputs`], as the columns of a matrix.
 pub trait Columns: Inputs {
-    fn write_slots(&self, slots: &mut Vec<u32>);
+    fn write_slots(&self, slots: &mut Few<u32>);
 }
 
 /// One tangent for each `wrt` parameter: bare if there is one, else a tuple.
@@ -249,17 +252,17 @@ impl<T: Tangent, Rest: Inputs> Inputs for (Buffered<'_, T>, Rest) {
 }
 
 impl Columns for () {
-    fn write_slots(&self, _: &mut Vec<u32>) {}
+    fn write_slots(&self, _: &mut Few<u32>) {}
 }
 
 impl<Rest: Columns> Columns for (Skipped, Rest) {
-    fn write_slots(&self, slots: &mut Vec<u32>) {
+    fn write_slots(&self, slots: &mut Few<u32>) {
         self.1.write_slots(slots);
     }
 }
 
 impl<T: Tangent, Rest: Columns<Tangents: Prepend<T>>> Columns for (Wanted<T>, Rest) {
-    fn write_slots(&self, slots: &mut Vec<u32>) {
+    fn write_slots(&self, slots: &mut Few<u32>) {
         slots.extend(self.0.slots.clone().map(|slot| slot as u32));
         self.1.write_slots(slots);
     }

@@ -6,6 +6,7 @@ use super::start_trace;
 use crate::differentiable::traverse::slots_of;
 use crate::resolve::witness::table::HAS_PAIRED_KERNELS;
 use crate::shadow::Dual;
+use crate::tangent::Few;
 use crate::tangent::tuple::Tuple;
 use crate::tape::paired;
 use crate::tape::run::Running;
@@ -95,8 +96,8 @@ impl Directional {
     }
 }
 
-pub(super) fn columns(inputs: &impl Columns) -> Vec<u32> {
-    let mut columns = Vec::new();
+pub(super) fn columns(inputs: &impl Columns) -> Few<u32> {
+    let mut columns = Few::new();
     inputs.write_slots(&mut columns);
     columns
 }

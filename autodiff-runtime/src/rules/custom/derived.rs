@@ -35,7 +35,7 @@ impl<const IS_JVP: bool, Closure> DerivedSecond<IS_JVP, Closure> {
              its arguments. Have it return a closure for its second derivative, in place of `differentiable`",
             self.rule
         );
-        slots_of(&result)
+        slots_of(&result).into_vec()
     }
 }
 
@@ -76,5 +76,5 @@ pub(super) fn bend(rule: &dyn FlatRule, marked: Direction, cotangents: &[f64], t
     };
     let (tape, given) = (&running.finish().tape, zip(from.iter().copied(), seeds.iter().copied()));
     let read = |[image]: [&[f64]; 1]| to.iter().map(|&slot| image[slot as usize]).collect();
-    tape.with_sweeps(|trace| trace.image_in(tape, direction, given, read))
+    tape.with_sweeps(|trace| trace.image_in(tape, direction, given, &to, read))
 }

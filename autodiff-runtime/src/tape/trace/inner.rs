@@ -6,7 +6,6 @@
 use super::{Call, Sweeps};
 use crate::real::Curve;
 use crate::tape::nodes::Node;
-use crate::tape::sweep::has_nan;
 use crate::tape::{Sweep, Tape, new_slots, with_tape};
 use std::array::from_fn;
 use std::cell::Cell;
@@ -34,11 +33,12 @@ fn seed(vector: Vector, entries: &impl Entries) {
 }
 
 impl Sweeps<'_> {
-    /// Gives `sweep` `N` vectors of zeros, and shows `read` what it leaves there.
+    /// Gives `sweep` `N` vectors of zeros, and shows `read` what it leaves there. Only the slots `wanted` are sure.
     #[inline]
     fn swept<const N: usize, R>(
         mut self,
         memory: &Cell<Vec<f64>>,
+        wanted: impl Iterator<Item = u32> + Clone,
         sweep: impl Fn(Self, [Vector; N]),
         read: impl FnOnce([&[f64]; N]) -> R,
     ) -> R {
@@ -46,21 +46,22 @@ impl Sweeps<'_> {
         self.until_sure(&mut floats, N, |trace, floats| {
             let mut rest = floats.as_chunks_mut().0;
             sweep(trace, from_fn(|_| rest.split_off_mut(..slots).expect("there is room for each")));
-            has_nan(floats)
+            wanted.clone().any(|slot| (0..N).any(|i| floats[i * slots + slot as usize].is_nan()))
         });
         let result = read(from_fn(|i| &floats[i * slots..][..slots]));
         memory.set(floats);
         result
     }
 
-    /// Shows `read` the image of a vector under this trace's Jacobian or its transpose.
+    /// Shows `read` the image of a vector under this trace's Jacobian or its transpose, for the slots `wanted`.
     pub(crate) fn image<R>(
         self,
         direction: Direction,
         given: impl Entries,
+        wanted: &[u32],
         read: impl FnOnce([&[f64]; 1]) -> R,
     ) -> R {
-        with_tape(|outer| self.image_in(outer, direction, given, read))
+        with_tape(|outer| self.image_in(outer, direction, given, wanted, read))
     }
 
     /// The same, in the spare memory of this tape.
@@ -69,6 +70,7 @@ impl Sweeps<'_> {
         tape: &Tape,
         direction: Direction,
         given: impl Entries,
+        wanted: &[u32],
         read: impl FnOnce([&[f64]; 1]) -> R,
     ) -> R {
         let sweep = |trace: Self, [vector]: [Vector; 1]| {
@@ -78,7 +80,7 @@ impl Sweeps<'_> {
                 Direction::Backward => trace.pull_back(vector),
             }
         };
-        self.swept(&tape.adjoints, sweep, read)
+        self.swept(&tape.adjoints, wanted.iter().copied(), sweep, read)
     }
 
     /// The same, and then its derivative along the `changes` of the vector and the `tangents` of the inputs.
@@ -86,6 +88,7 @@ impl Sweeps<'_> {
         self,
         direction: Direction,
         (given, changes, tangents): (impl Entries, impl Entries, impl Entries),
+        wanted: &[u32],
         read: impl FnOnce([&[f64]; 3]) -> R,
     ) -> R {
         let sweep = |trace: Self, [vector, changed, along]: [Vector; 3]| {
@@ -97,7 +100,7 @@ impl Sweeps<'_> {
                 Direction::Backward => _ = trace.pull_back_along(along, vector, changed),
             }
         };
-        with_tape(|outer| self.swept(&outer.adjoints, sweep, read))
+        with_tape(|outer| self.swept(&outer.adjoints, wanted.iter().copied(), sweep, read))
     }
 }
 
@@ -249,7 +252,9 @@ fn pull_back_values(sweep: &mut Sweep) {
         seed(adjoints, &cotangents);
         trace.pull_back(adjoints);
     };
-    trace.swept(&sweep.traces.memory, pull_back, |[adjoints]| sweep.add_inputs(inputs, adjoints));
+    trace.swept(&sweep.traces.memory, 1..=inputs.len() as u32, pull_back, |[adjoints]| {
+        sweep.add_inputs(inputs, adjoints)
+    });
 }
 
 fn pull_back_image(sweep: &mut Sweep) {
@@ -262,7 +267,8 @@ fn pull_back_image(sweep: &mut Sweep) {
         let (tangents, adjoints) = if is_forward != 0 { (vector, transposed) } else { (transposed, vector) };
         trace.pull_back_along(tangents, adjoints, changes);
     };
-    trace.swept(&sweep.traces.memory, pull_back, |[_, transposed, changes]| {
+    let wanted = (1..=inputs.len() as u32).chain(slots.iter().map(|&[slot, _]| slot as u32));
+    trace.swept(&sweep.traces.memory, wanted, pull_back, |[_, transposed, changes]| {
         slots.iter().for_each(|&[slot, outer]| sweep.add(outer, transposed[slot]));
         sweep.add_inputs(inputs, changes);
     });

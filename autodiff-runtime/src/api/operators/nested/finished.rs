@@ -6,6 +6,7 @@ use super::replay::Replay;
 use super::rules::{pulled_back, pushed_forward};
 use crate::rules::real::Real;
 use crate::shadow::{Dual, Shadow};
+use crate::tangent::Few;
 use crate::tape::is_recording;
 use crate::tape::run::{Lease, is_tracing};
 use crate::tape::trace::inner::{Direction, Entries, Kept};
@@ -16,9 +17,9 @@ use std::rc::Rc;
 pub(super) struct Finished {
     trace: Trace,
     /// What the outer operator sees in each slot from 1 on, as far as the inputs go.
-    inputs: Vec<Real>,
+    inputs: Few<Real>,
     /// The slots that the inner operator differentiates in.
-    own: Vec<u32>,
+    own: Few<u32>,
 }
 
 /// A trace, as the outer operator needs it.
@@ -32,7 +33,7 @@ enum Trace {
 }
 
 impl Finished {
-    pub(super) fn new(workspace: Lease, inputs: Vec<Real>, own: Vec<u32>) -> Self {
+    pub(super) fn new(workspace: Lease, inputs: Few<Real>, own: Few<u32>) -> Self {
         let varying = zip(1.., &inputs).filter(|(_, input)| !input.is_constant()).map(|(slot, _)| slot);
         workspace.tape.with_sweeps(|trace| trace.expect_curvatures(&own, varying));
         let trace = if is_tracing() {
@@ -47,10 +48,10 @@ impl Finished {
     }
 
     /// Zeros that vary as the values in these slots do.
-    pub(super) fn values(&self, slots: &[u32]) -> Vec<Real> {
+    pub(super) fn values(&self, slots: &[u32]) -> Few<Real> {
         match &self.trace {
             Trace::Carried(_) => self.with_sweeps(|trace| {
-                trace.image(Direction::Forward, self.tangents(), |[image]| {
+                trace.image(Direction::Forward, self.tangents(), slots, |[image]| {
                     reals(slots, |_, slot| (0.0, Shadow::from_tangent(image[slot])))
                 })
             }),
@@ -58,35 +59,36 @@ impl Finished {
                 let first = kept.record_values(slots);
                 reals(slots, |position, _| (0.0, Shadow::from_slot(first + position)))
             }
-            Trace::Replayed(_, replay) => replay.values(slots),
+            Trace::Replayed(_, replay) => replay.values(slots).into(),
         }
     }
 
     /// The adjoints of the operator's own inputs.
-    pub(super) fn pull_back(&self, seeds: &[(u32, Real)]) -> Vec<Real> {
+    pub(super) fn pull_back(&self, seeds: &[(u32, Real)]) -> Few<Real> {
         let Some(rule) = self.singular_rule(seeds.iter().map(|&(slot, _)| slot)) else {
             return self.image(Direction::Backward, seeds, &self.own);
         };
-        let adjoints = pulled_back(&rule, seeds.iter().map(|&(_, seed)| seed).collect(), self.inputs.clone());
+        let adjoints =
+            pulled_back(&rule, seeds.iter().map(|&(_, seed)| seed).collect(), self.inputs.to_vec());
         self.own.iter().map(|&slot| adjoints[slot as usize - 1]).collect()
     }
 
     /// The tangents of the slots `results`.
-    pub(super) fn push_forward(&self, seeds: &[(u32, Real)], results: &[u32]) -> Vec<Real> {
+    pub(super) fn push_forward(&self, seeds: &[(u32, Real)], results: &[u32]) -> Few<Real> {
         let Some(rule) = self.singular_rule(results.iter().copied()) else {
             return self.image(Direction::Forward, seeds, results);
         };
         let mut tangents = vec![Real::zero(); self.inputs.len()];
         seeds.iter().for_each(|&(slot, seed)| tangents[slot as usize - 1] = seed);
-        pushed_forward(&rule, tangents, self.inputs.clone())
+        pushed_forward(&rule, tangents, self.inputs.to_vec()).into()
     }
 
-    pub(super) fn gradient(&self, result: u32) -> Vec<Real> {
+    pub(super) fn gradient(&self, result: u32) -> Few<Real> {
         self.pull_back(&[(result, Real::one())])
     }
 
     /// The derivatives of the slots `rows`, row by row, from as few sweeps as will do.
-    pub(super) fn jacobian(&self, rows: &[u32]) -> Vec<Real> {
+    pub(super) fn jacobian(&self, rows: &[u32]) -> Few<Real> {
         if rows.len() <= self.own.len() {
             return rows.iter().flat_map(|&row| self.gradient(row)).collect();
         }
@@ -96,12 +98,12 @@ impl Finished {
     }
 
     /// The entries `slots` of the image of a vector under the Jacobian or its transpose.
-    fn image(&self, direction: Direction, given: &[(u32, Real)], slots: &[u32]) -> Vec<Real> {
+    fn image(&self, direction: Direction, given: &[(u32, Real)], slots: &[u32]) -> Few<Real> {
         let vector = given.iter().map(|&(slot, real)| (slot, real.value));
         match &self.trace {
             Trace::Carried(_) => self.with_sweeps(|trace| {
                 let seeds = (vector, tangents(given.iter().copied()), self.tangents());
-                trace.moving_image(direction, seeds, |[image, changes, _]| {
+                trace.moving_image(direction, seeds, slots, |[image, changes, _]| {
                     reals(slots, |_, slot| (image[slot], Shadow::from_tangent(changes[slot])))
                 })
             }),
@@ -109,13 +111,13 @@ impl Finished {
                 let given = given.iter().map(|&(slot, real)| (slot, real.value, slot_of(real)));
                 let first = kept.record_image(direction, given, slots);
                 kept.with_sweeps(|trace| {
-                    trace.image(direction, vector, |[image]| {
+                    trace.image(direction, vector, slots, |[image]| {
                         reals(slots, |position, slot| (image[slot], Shadow::from_slot(first + position)))
                     })
                 })
             }
             Trace::Replayed(_, replay) => {
-                self.with_sweeps(|trace| replay.image(trace, direction, given, slots))
+                self.with_sweeps(|trace| replay.image(trace, direction, given, slots).into())
             }
         }
     }
@@ -156,7 +158,7 @@ fn tangents(reals: impl Iterator<Item = (u32, Real)> + Clone) -> impl Entries {
 }
 
 /// The real for each of these slots, from its position and its slot. That of a constant does not vary.
-fn reals(slots: &[u32], real: impl Fn(u32, usize) -> (f64, Shadow<f64>)) -> Vec<Real> {
+fn reals(slots: &[u32], real: impl Fn(u32, usize) -> (f64, Shadow<f64>)) -> Few<Real> {
     let each = zip(0.., slots).map(|(position, &slot)| match real(position, slot as usize) {
         (value, _) if slot == 0 => Real::constant(value),
         (value, shadow) => Real::of(Dual { value, shadow }),

@@ -5,6 +5,7 @@
 use super::Nested;
 use crate::rules::real::Real;
 use crate::rules::reals::values_of;
+use crate::tangent::Few;
 use crate::tape::trace::FlatRule;
 use crate::tape::trace::inner::Direction;
 use std::f64::consts::SQRT_2;
@@ -22,13 +23,16 @@ pub(super) fn image(
     // The closure is linear, so it has the same derivative everywhere. At a zero or a tie it might take a short cut.
     let probe = (1..).map(|i| Real::constant(1.0 + (f64::from(i) * SQRT_2).fract()));
     let probe = Vec::from_iter(probe.take(if is_transposed { len } else { vector.len() }));
-    let own = Vec::from_iter((1..).skip(inputs.len()).take(probe.len()));
-    let run = Nested { inputs: [inputs, &probe].concat(), own: own.clone(), ..Nested::start(1) };
+    let own = Few::from_iter((1..).skip(inputs.len()).take(probe.len()));
+    let run = Nested { inputs: [inputs, &probe].concat().into(), own: own.clone(), ..Nested::start(1) };
     let (results, trace) = (rule.retrace(&values_of(&probe)), run.finish());
-    let seeds = |slots: Vec<u32>| Vec::from_iter(zip(slots, vector.iter().copied()));
-    Some(if is_transposed {
-        trace.pull_back(&seeds(results))
-    } else {
-        trace.push_forward(&seeds(own), &results)
-    })
+    let seeds = |slots: &[u32]| Vec::from_iter(zip(slots.iter().copied(), vector.iter().copied()));
+    Some(
+        if is_transposed {
+            trace.pull_back(&seeds(&results))
+        } else {
+            trace.push_forward(&seeds(&own), &results)
+        }
+        .into_vec(),
+    )
 }

@@ -25,6 +25,7 @@ use crate::shadow::closure::{Ticket, closure_shadow};
 use crate::shadow::project::referent;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Shadow, Slot};
+use crate::tangent::Few;
 use crate::tangent::tuple::Tuple;
 use crate::tape::run::{self, Running};
 use crate::tape::trace::{self, Detail};
@@ -38,10 +39,10 @@ use std::iter::zip;
 pub struct Nested {
     running: Running,
     /// What the outer operator sees in each slot from 1 on, as far as the inputs go.
-    inputs: Vec<Real>,
+    inputs: Few<Real>,
     /// The slots that the inner operator differentiates in.
-    own: Vec<u32>,
-    directions: Vec<(u32, Real)>,
+    own: Few<u32>,
+    directions: Few<(u32, Real)>,
 }
 
 impl Nested {
@@ -50,7 +51,7 @@ impl Nested {
         run::note_reordering();
         let order = order + trace::order();
         let running = start_trace(Detail { curvatures: true, order, ..Detail::default() });
-        Self { running, inputs: Vec::new(), own: Vec::new(), directions: Vec::new() }
+        Self { running, inputs: Few::new(), own: Few::new(), directions: Few::new() }
     }
 
     /// The shadow that a captured variable has in this run.
@@ -102,7 +103,7 @@ impl Nested {
     }
 
     /// A run that has taken the gradient of the value in the slot `result`, and the slots of that gradient.
-    fn of_gradient(self, result: u32) -> (Self, Vec<u32>) {
+    fn of_gradient(self, result: u32) -> (Self, Few<u32>) {
         let Self { running, inputs, own, directions } = self;
         let first = running.finish();
         let second = Self { inputs, own: own.clone(), directions, ..Self::start(1) };
@@ -117,10 +118,10 @@ impl Nested {
     fn objective<R: Differentiable, D: Differentiable>(
         self,
         result: Dual<R>,
-        assemble: impl FnOnce(Dual<R>, &mut dyn FnMut(u32) -> Vec<f64>) -> D,
-        derive: impl Fn(Self, u32) -> Vec<Real>,
+        assemble: impl FnOnce(Dual<R>, &mut dyn FnMut(u32) -> Few<f64>) -> D,
+        derive: impl Fn(Self, u32) -> Few<Real>,
     ) -> Dual<D> {
-        let (slots, mut run, mut reals) = (slots_of(&result), Some(self), Vec::new());
+        let (slots, mut run, mut reals) = (slots_of(&result), Some(self), Few::new());
         let value = assemble(result, &mut |slot| {
             reals = derive(run.take().expect("a result has one float"), slot);
             values_of(&reals)
@@ -153,7 +154,7 @@ impl Nested {
             |result, derive| R::with_derivative(result, |slot| tangents(inputs, &derive(slot)[1..])),
             |run, slot| {
                 let trace = run.finish();
-                [trace.values(&[slot]), trace.gradient(slot)].concat()
+                trace.values(&[slot]).into_iter().chain(trace.gradient(slot)).collect()
             },
         )
     }
@@ -181,7 +182,9 @@ impl Nested {
         self.objective(
             result,
             |result, derive| {
-                R::derivative(result, |slot| DenseMatrix::of(side, side, derive(slot)).symmetrised())
+                R::derivative(result, |slot| {
+                    DenseMatrix::of(side, side, derive(slot).into_vec()).symmetrised()
+                })
             },
             |run, slot| {
                 let (run, gradient) = run.of_gradient(slot);
@@ -195,7 +198,7 @@ impl Nested {
         expect_rows::<R>();
         let (rows, width) = (slots_of(&result), self.own.len());
         let entries = self.finish().jacobian(&rows);
-        with_reals(DenseMatrix::of(rows.len(), width, values_of(&entries)), &entries)
+        with_reals(DenseMatrix::of(rows.len(), width, values_of(&entries).into_vec()), &entries)
     }
 
     pub fn jvp<R: Differentiable>(mut self, result: Dual<R>, _: impl Columns) -> Dual<(R, R::Tangent)> {
@@ -225,7 +228,7 @@ impl Nested {
             let (visit, (shadow,)) = ticket.enter(Tag::<(C,)>);
             shape.expect_shape_of(&cotangent, "cotangent");
             let seeds = zip(slots.iter().copied(), reals_of(&Dual { value: cotangent, shadow }));
-            let reals = trace.pull_back(&Vec::from_iter(seeds));
+            let reals = trace.pull_back(&Few::from_iter(seeds));
             visit.leave(with_reals(tangents(inputs.clone(), &values_of(&reals)), &reals))
         };
         join_pair(value, Dual { value: pullback, shadow: closure_shadow(true) })
@@ -234,7 +237,7 @@ impl Nested {
 
 /// The tangents of the arguments, from their flat form.
 fn tangents<I: Columns>(inputs: I, flat: &[f64]) -> Gradient<I> {
-    let mut by_slot = vec![0.0; inputs.end()];
+    let mut by_slot = Few::from_elem(0.0, inputs.end());
     zip(columns(&inputs), flat).for_each(|(slot, &float)| by_slot[slot as usize] = float);
     inputs.read(&by_slot).unwrap_single()
 }

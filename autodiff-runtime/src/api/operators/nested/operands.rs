@@ -6,11 +6,12 @@ use crate::rules::real::Real;
 use crate::rules::reals::reals_of;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Shadow};
+use crate::tangent::Few;
 
 /// A value, with its floats as the outer operator sees them.
 pub struct Outer<T> {
     pub(super) value: T,
-    pub(super) reals: Vec<Real>,
+    pub(super) reals: Few<Real>,
     /// Gives each of them a slot of the inner run.
     pub(super) seed: fn(&T) -> Shadow<T>,
 }
@@ -36,7 +37,7 @@ impl<T> Outer<T> {
              bind `without_derivative(..)` of the value first",
             std::any::type_name::<T>()
         );
-        Self { value, reals: Vec::new(), seed: |_| Shadow::zero() }
+        Self { value, reals: Few::new(), seed: |_| Shadow::zero() }
     }
 }
 

@@ -14,14 +14,14 @@ pub(super) fn pulled_back(rule: &Rc<dyn FlatRule>, cotangents: Vec<Real>, inputs
     if let Some(image) = marked::image(&**rule, Direction::Backward, &cotangents, &inputs, inputs.len()) {
         return image;
     }
-    let vector = values_of(&cotangents);
+    let vector = values_of(&cotangents).into_vec();
     let (values, is_bent) = (rule.pull_back(&vector), is_bent(&**rule, cotangents.len(), &inputs));
     let operands = [cotangents, if is_bent { inputs } else { Vec::new() }].concat();
     apply_rule(Rc::new(Pullback(Linearised { rule: rule.clone(), vector, is_bent })), &operands, values)
 }
 
 pub(super) fn pushed_forward(rule: &Rc<dyn FlatRule>, tangents: Vec<Real>, inputs: Vec<Real>) -> Vec<Real> {
-    let vector = values_of(&tangents);
+    let vector = values_of(&tangents).into_vec();
     let values = rule.push_forward(&vector);
     if let Some(image) = marked::image(&**rule, Direction::Forward, &tangents, &inputs, values.len()) {
         return image;
