@@ -197,7 +197,11 @@ impl Tracer<'_> {
                 let doubt = loans.passed_on();
                 Loans { possible: loans.evident.clone(), evident: loans.evident, ..Loans::doubted(doubt) }
             }
-            ExprKind::Call(call) => self.call(call, loans, self.types[expr] == Type::Callable),
+            ExprKind::Call(call) => {
+                let mut loans = self.call(call, loans, self.types[expr] == Type::Callable);
+                loans.callables.extend(expr.reads());
+                loans
+            }
             ExprKind::Assign { op, place, value } => {
                 let mut stored = self.loans[&**value].clone();
                 if op.is_some() {

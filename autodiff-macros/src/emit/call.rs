@@ -3,7 +3,7 @@
 use super::closure::as_closure_literal;
 use super::place::{Access, Located, after_locating};
 use super::plain::{is_atom, parenthesised};
-use super::reverse::{Held, back, typed};
+use super::reverse::{Held, back, is_float, typed};
 use super::route::Target;
 use super::site::Site;
 use super::unit::inlined;
@@ -172,6 +172,15 @@ impl Emitter<'_> {
         let (own, ty) = self.register_for(self.type_of(element), Residence::IfFloat);
         let dual = typed(self.coerced_into(element, &own), ty.as_ref());
         self.converted(dual, &own, held)
+    }
+
+    /// The value of `expr`, which is about to be stored in memory. The same holds for a call's result there.
+    pub(super) fn for_memory(&mut self, expr: &Expr, (dual, held): (TokenStream, Held)) -> (TokenStream, Held) {
+        if expr.as_call().is_none() || !self.varies(expr) || held.as_ref().is_some_and(is_float) {
+            return (dual, held);
+        }
+        let (own, ty) = self.register_for(self.type_of(expr), Residence::IfFloat);
+        (typed(self.converted(dual, &held, &own), ty.as_ref()), own)
     }
 
     /// A `Dual` whose shadow has whatever form the callee's signature asks for.

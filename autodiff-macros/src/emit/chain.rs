@@ -154,8 +154,12 @@ impl Emitter<'_> {
                     }
                 }
                 Consumer::Collect => {
+                    let (dual, item) = match chain.stages.last() {
+                        Some((closure, _)) => this.for_memory(&closure.body, (quote!(#next), item)),
+                        None => (quote!(#next), item),
+                    };
                     let put = this.storing(&Target::in_memory(), &item, chain.source.span);
-                    quote!(let (#next, #place) = #sink.push(#next, &#iterator); #put(#place, #next);)
+                    quote!(let (#next, #place) = #sink.push(#dual, &#iterator); #put(#place, #next);)
                 }
                 Consumer::ForEach => quote!(),
             };

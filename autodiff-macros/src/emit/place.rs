@@ -364,7 +364,9 @@ impl Emitter<'_> {
         if let Some(local) = place.as_local().filter(|&local| self.local_varies(local)) {
             return self.replace(expr, local, value.span, |this, held| this.coerced_into(value, held));
         }
-        let ((dual, held), expected) = (self.natural(value, true), self.hoisted_tag("expected"));
+        let (made, expected) = (self.natural(value, true), self.hoisted_tag("expected"));
+        let is_in_memory = place.root().as_local().is_some_and(|root| self.root_of(root).is_none());
+        let (dual, held) = if is_in_memory { self.for_memory(value, made) } else { made };
         let witness = match self.type_of(place).is_plain_data() || !place.root().is_place() {
             true => quote!(),
             false => {

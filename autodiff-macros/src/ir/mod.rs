@@ -200,6 +200,8 @@ pub struct Nested {
     pub subject: Subject,
     pub are_directed: Vec<bool>,
     pub captures: Vec<LocalId>,
+    /// It stands for the closure that `vjp!` gives.
+    pub pullback: Option<LocalId>,
 }
 
 impl Nested {

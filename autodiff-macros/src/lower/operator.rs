@@ -18,7 +18,8 @@ impl Lowerer<'_> {
             operands.push(self.make(span, ExprKind::Borrow { is_mutable: false, place }));
         }
         let are_directed = arguments.iter().map(|argument| argument.direction.is_some()).collect();
-        let nested = Nested { operator, path: call.path.clone(), subject, are_directed, captures };
+        let pullback = (operator == Operator::Vjp).then(|| self.stand_in(LocalKind::Callable));
+        let nested = Nested { operator, path: call.path.clone(), subject, are_directed, captures, pullback };
         Some(self.make(
             span,
             ExprKind::Call(Call { callee: Callee::Operator(Box::new(nested)), arguments: operands }),

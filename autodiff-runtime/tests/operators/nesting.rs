@@ -386,6 +386,19 @@ fn a_long_loop_of_inner_gradients_is_pulled_back_as_often_as_asked() {
     crate::assert_near(&found, &[expected, -2.0 * expected, expected], 1e-12);
 }
 
+#[test]
+fn a_pullback_at_a_constant_point_takes_a_varying_cotangent() {
+    /// The pullback of `[x², x³]` at 2 is `4 u + 12 v`.
+    #[differentiable]
+    fn pulled(k: f64) -> f64 {
+        let (image, pullback) = vjp!(|x: f64| [x * x, x * x * x], 2.0);
+        pullback([k * k, k]) + image[0]
+    }
+    assert_eq!(value_and_gradient!(pulled, 3.0), (76.0, 36.0));
+    assert_eq!(jvp!(pulled, 3.0 => 1.0), (76.0, 36.0));
+    assert_eq!(hessian!(pulled, 3.0)[(0, 0)], 8.0);
+}
+
 fn basis(x: f64) -> f64 {
     x * x * x
 }
