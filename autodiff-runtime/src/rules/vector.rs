@@ -7,6 +7,7 @@ use crate::Differentiable;
 use crate::resolve::subscript::positions;
 use crate::shadow::project::assemble;
 use crate::shadow::{Dual, Place, Shadow};
+use crate::step::Store;
 use std::ops::{Bound, DerefMut, RangeBounds};
 
 /// A sequence of `T` that has the shadow of a `Vec`. Its methods are the type's own.
@@ -113,12 +114,12 @@ pub(crate) fn follow<T, V: Vector<T>>(
 }
 
 #[inline]
-#[track_caller]
-pub(crate) fn push<T, V: Vector<T>>(vector: Dual<&mut V>, element: Dual<T>) {
+#[must_use]
+pub(crate) fn push<T, V: Vector<T>>(vector: Dual<&mut V>, element: Dual<T>) -> Store<T> {
     let len = vector.value.len();
     vector.value.push(element.value);
     let grow = || follow(vector.place(), len, len + 1, !element.shadow.is_zero()).element(len);
-    V::as_vec(vector.place()).extended(len).unwrap_or_else(grow).store(element.shadow);
+    Store(V::as_vec(vector.place()).extended(len).unwrap_or_else(grow), element.shadow)
 }
 
 /// Follows the insertion of an element.
@@ -292,9 +293,8 @@ macro_rules! vector_rules {
                 open(&this).lend(this.value.as_mut_slice())
             }
 
-            fn push(this: Dual<&mut Self>, element: Dual<T>) -> Dual<()> {
-                push(this, element);
-                unit()
+            fn push(this: Dual<&mut Self>, element: Dual<T>) -> impl $crate::step::Invocation<Out = ()> {
+                push(this, element)
             }
 
             fn pop(this: Dual<&mut Self>) -> Dual<Option<T>> {
@@ -389,7 +389,7 @@ macro_rules! growable_rules {
 
             fn resize_with<F: FnMut() -> T>(mut this: Dual<&mut Self>, len: Dual<usize>, mut f: Dual<F>) -> Dual<()> {
                 for _ in this.value.len()..len.value {
-                    push(reborrow(&mut this), produce(again(&mut f)));
+                    push(reborrow(&mut this), produce(again(&mut f))).now();
                 }
                 truncate(this, len.value);
                 unit()

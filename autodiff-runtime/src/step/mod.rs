@@ -21,6 +21,7 @@ mod pair;
 mod primitive;
 mod route;
 mod spread;
+mod store;
 mod transfer;
 mod unit;
 
@@ -40,6 +41,7 @@ pub use loan::{Borrower, call_as, invoke_lent, last_operand};
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};
+pub use store::Store;
 pub use transfer::{convert, retake, spill};
 pub use unit::{activate, activate_traced, arguments, turn, unit};
 

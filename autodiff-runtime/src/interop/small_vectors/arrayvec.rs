@@ -47,7 +47,7 @@ impl<T, const N: usize> ArrayVecRules<T, N> for ArrayVec<T, N> {
         if this.value.is_full() {
             return refused(CapacityError::new(element.value), element.shadow);
         }
-        push(this, element);
+        push(this, element).now();
         Dual::constant(Ok(()))
     }
 
