@@ -175,7 +175,11 @@ impl Emitter<'_> {
     }
 
     /// The value of `expr`, which is about to be stored in memory. The same holds for a call's result there.
-    pub(super) fn for_memory(&mut self, expr: &Expr, (dual, held): (TokenStream, Held)) -> (TokenStream, Held) {
+    pub(super) fn for_memory(
+        &mut self,
+        expr: &Expr,
+        (dual, held): (TokenStream, Held),
+    ) -> (TokenStream, Held) {
         if expr.as_call().is_none() || !self.varies(expr) || held.as_ref().is_some_and(is_float) {
             return (dual, held);
         }

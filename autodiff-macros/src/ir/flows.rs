@@ -1,6 +1,6 @@
 //! Where values go, which is all that the data-flow passes need to know about control flow.
 
-use super::{Call, Callee, Block, Construct, Expr, ExprKind, Form, LocalId, Pattern, Statement};
+use super::{Block, Call, Callee, Construct, Expr, ExprKind, Form, LocalId, Pattern, Statement};
 
 /// A pattern, and what it is matched against.
 pub struct Matching<'e> {

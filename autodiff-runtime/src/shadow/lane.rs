@@ -6,8 +6,7 @@
 
 use super::Shadow;
 use super::word::{ADDRESS_BITS, Address};
-use crate::real::rare_function;
-use crate::tape::{copy, copy_lane, new_lane, new_slots};
+use crate::tape::{copied, copy_lane, new_lane, overwrite};
 
 const WIDE: usize = 1;
 const NARROW: usize = 2;
@@ -66,13 +65,6 @@ impl Lane {
         if self.frozen { slot } else { copied(slot) }
     }
 
-    rare_function! {
-        /// Follows a store to the float that owns this slot. It would otherwise be inlined into every store.
-        pub(super) fn overwrite(slot: u32, source: u32) {
-            copy(slot, source);
-        }
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn load_float<T>(self) -> Shadow<T> {
         Shadow::from_slot(self.read(0))
@@ -89,7 +81,7 @@ impl Lane {
     /// Stores a float, or an array of them.
     pub(super) fn store<T>(self, shadow: Shadow<T>) {
         for i in 0..size_of::<T>() / self.width {
-            Self::overwrite(
+            overwrite(
                 self.slot + i as u32,
                 if self.width == 8 { shadow.word::<u64>(i) as u32 } else { shadow.word(i) },
             );
@@ -100,14 +92,5 @@ impl Lane {
     #[inline]
     pub(crate) fn copy_from(self, source: Option<Self>, bytes: usize) {
         copy_lane(self.slot as usize, source.map(|source| source.slot as usize), bytes / self.width);
-    }
-}
-
-rare_function! {
-    /// A new slot, which holds a copy of this one. It would otherwise be inlined into every load, of a lane or not.
-    fn copied(slot: u32) -> u32 {
-        let target = new_slots(1);
-        copy(target, slot);
-        target
     }
 }

@@ -6,6 +6,7 @@ use super::storage::{Dual, Shadow};
 use super::tag::{Tag, same_type};
 use super::word::{Address, Word, not_a_pointer};
 use crate::real::{rare_function, rarely};
+use crate::tape::overwrite;
 use crate::tape::run::has_lanes;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -351,7 +352,7 @@ impl<T> Place<T> {
             },
             None if const { !has_shadow::<T>() } && self.is_discarded() => {}
             None => match self.own_slot() {
-                Some(slot) => Lane::overwrite(slot, shadow.slot()),
+                Some(slot) => overwrite(slot, shadow.slot()),
                 None if Self::write_elsewhere(self.address, self.access, (shadow,)) => {}
                 None => stored_in_constant(std::any::type_name::<T>()),
             },

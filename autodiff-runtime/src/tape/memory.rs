@@ -1,5 +1,7 @@
 //! The floats that a sweep finds by slot or by offset.
 
+use super::Node;
+use crate::real::times;
 use std::cell::Cell;
 
 #[derive(Clone, Copy)]
@@ -15,6 +17,17 @@ pub struct Memory<'t> {
 }
 
 impl<'t> Memory<'t> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run<const CAREFUL: bool>(&self, node: &Node) {
+        let adjoint = self.take(node.target as usize);
+        for (source, partial) in node.sources.into_iter().zip(node.partials) {
+            // Adding to slot 0 would chain every such node to the one before.
+            if source != 0 {
+                self.add(source as usize, times::<CAREFUL>(adjoint, partial));
+            }
+        }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add(&self, slot: usize, adjoint: f64) {
         self.adjoints[slot].set(self.adjoints[slot].get() + adjoint);

@@ -11,6 +11,7 @@ pub(crate) mod activation;
 pub(crate) mod apex;
 mod inputs;
 mod lane;
+mod marks;
 mod memory;
 mod nodes;
 pub(crate) mod paired;
@@ -26,7 +27,7 @@ pub(crate) mod waypoint;
 pub(crate) use lane::{copy_lane, new_lane};
 pub use memory::Memory;
 pub use nodes::new_slots;
-pub(crate) use nodes::{Cursor, combination, copy, next_slot, operation};
+pub(crate) use nodes::{Cursor, combination, copied, copy, next_slot, operation, overwrite};
 pub use run::is_recording;
 pub use sweep::Sweep;
 pub(crate) use trace::Detail;
@@ -45,7 +46,7 @@ struct Step {
 enum Action {
     /// It pops what it saved in the [`Log`].
     Logged(fn(&mut Sweep)),
-    Activation(records::Span),
+    Activation(records::Span, activation::Reverse),
 }
 
 /// The steps, and what they saved. Each pops its words and reals in the reverse of the order pushed.
@@ -129,7 +130,7 @@ impl Tape {
         let mut log = self.log.borrow_mut();
         log.words.extend_from_slice(words);
         log.steps.push(Step { nodes_before: self.node_count(), action: Action::Logged(reverse) });
-        records::interrupt();
+        marks::interrupt();
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -38,6 +38,18 @@ impl Bend {
 
 impl Node {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn copy(target: u32, source: u32) -> Self {
+        Self { target, sources: [source, 0], bend: Bend::NONE, partials: [1.0, 0.0] }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn push_slowly(self, value: f64) {
+        let Self { target, sources: [first, second], bend, partials: [p, q] } = self;
+        push_slowly(target, first, second, bend, p, q, value, Location::caller());
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn curve(&self, curves: &[Curve]) -> Curve {
         let curvature = if self.bend == Bend::PRODUCT { &Curvature::Product } else { &Curvature::Zero };
         let [p, q] = self.partials;
@@ -55,15 +67,52 @@ pub(crate) struct Cursor {
     end: Cell<*mut Node>,
     /// It may pass `u32::MAX`. The slots are then wrong, but the tape is refused before it is swept.
     last_slot: Cell<u64>,
+    /// What the next [mark](super::marks) needs: whether there is anything to mark, and the address of the running stack.
+    pub(super) is_interrupted: Cell<bool>,
+    pub(super) stack: Cell<usize>,
 }
 
 thread_local! {
     static CURSOR: Cursor = const {
-        Cursor { next: Cell::new(null_mut()), end: Cell::new(null_mut()), last_slot: Cell::new(0) }
+        Cursor { next: Cell::new(null_mut()), end: Cell::new(null_mut()), last_slot: Cell::new(0), is_interrupted: Cell::new(false), stack: Cell::new(0) }
     };
 }
 
+/// `LocalKey::with` is inlined only if its closure is short.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn with_cursor<R>(use_it: impl FnOnce(&Cursor) -> R) -> R {
+    // SAFETY: it has no destructor, and so lasts as long as this thread.
+    use_it(unsafe { &*CURSOR.with(std::ptr::from_ref) })
+}
+
 impl Cursor {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new_slots(&self, count: usize) -> u32 {
+        (self.last_slot.replace(self.last_slot.get() + count as u64) + 1) as u32
+    }
+
+    /// Writes a node, if there is room.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_push(&self, node: Node) -> bool {
+        self.is_interrupted.set(true);
+        let next = self.next.get();
+        if next == self.end.get() {
+            return false;
+        }
+        // SAFETY: `next` is in the spare capacity of the open tape's nodes.
+        unsafe { next.write(node) };
+        self.next.set(next.wrapping_add(1));
+        true
+    }
+
+    /// For a rare function. One that looked for this itself would have to save every register first.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn push(&self, node: Node) {
+        if !self.try_push(node) {
+            node.push_slowly(0.0);
+        }
+    }
+
     /// With `is_kept_full` it has no room, and so every node takes the slow path.
     #[inline]
     fn point_into(&self, nodes: &mut Vec<Node>, is_kept_full: bool) {
@@ -96,6 +145,7 @@ impl Tape {
             cursor.next.set(outer.next.get());
             cursor.end.set(outer.end.get());
             cursor.last_slot.set(outer.last_slot.get());
+            cursor.stack.set(outer.stack.get());
         });
     }
 
@@ -137,7 +187,7 @@ impl Tape {
 /// The first of `count` new consecutive slots.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn new_slots(count: usize) -> u32 {
-    CURSOR.with(|cursor| cursor.last_slot.replace(cursor.last_slot.get() + count as u64) + 1) as u32
+    CURSOR.with(|cursor| cursor.new_slots(count))
 }
 
 /// The slot that the next varying float will get.
@@ -146,34 +196,43 @@ pub(crate) fn next_slot() -> usize {
     new_slots(0) as usize
 }
 
-/// Writes a node, if there is room.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn try_push(node: Node) -> bool {
-    super::records::interrupt();
-    let (next, end) = CURSOR.with(|cursor| (cursor.next.get(), cursor.end.get()));
-    if next == end {
-        return false;
-    }
-    // SAFETY: `next` is in the spare capacity of the open tape's nodes.
-    unsafe { next.write(node) };
-    CURSOR.with(|cursor| cursor.next.set(next.wrapping_add(1)));
-    true
-}
-
 /// The location is that of the operation, and `value` is its result.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 fn push(node: Node, value: f64) {
-    if !try_push(node) {
-        let Node { target, sources: [first, second], bend, partials: [p, q] } = node;
-        push_slowly(target, first, second, bend, p, q, value, Location::caller());
+    if !with_cursor(|cursor| cursor.try_push(node)) {
+        node.push_slowly(value);
     }
 }
 
 /// Records that `target` now holds a copy of `source`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn copy(target: u32, source: u32) {
-    push(Node { target, sources: [source, 0], bend: Bend::NONE, partials: [1.0, 0.0] }, 0.0);
+    push(Node::copy(target, source), 0.0);
+}
+
+/// The same, for a path that would otherwise be inlined into every store.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn overwrite(target: u32, source: u32) {
+    rare_function! {
+        fn overwrite(cursor: &Cursor, target: u32, source: u32) {
+            cursor.push(Node::copy(target, source));
+        }
+    }
+    with_cursor(|cursor| overwrite(cursor, target, source));
+}
+
+/// A new slot that holds a copy of this one, for a path that would otherwise be inlined into every load.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn copied(source: u32) -> u32 {
+    rare_function! {
+        fn copied(cursor: &Cursor, source: u32) -> u32 {
+            let target = cursor.new_slots(1);
+            cursor.push(Node::copy(target, source));
+            target
+        }
+    }
+    with_cursor(|cursor| copied(cursor, source))
 }
 
 /// Records an operation, and returns the slot of its result.

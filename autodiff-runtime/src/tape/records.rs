@@ -1,14 +1,11 @@
 //! The records of compiled code: stacks of plain numbers, which its reverse pops in the opposite order.
 //!
 //! Each depth of nested [activations](super::activation) has a stack of its own, unless one is lent, so that each can keep
-//! its [`Cursor`] in registers.
-//!
-//! Any other code that an activation calls records nodes and steps as usual, and [`interrupt`]s it. Its next use of a
-//! slot then leaves a *mark*, at which the reverse code stops to sweep them.
+//! its [`Cursor`] in registers. [`marks`] keep it in step with the rest of the tape.
 
 use super::activation::Reverse;
-use super::run::is_paired;
-use super::{Action, Memory, Step, Sweep, Tape, with_tape};
+use super::marks::{self, Pending};
+use super::{Action, Memory, Step, Sweep, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
 
@@ -19,15 +16,6 @@ pub(super) struct Position {
     pub(super) steps: usize,
 }
 
-/// What the running activation has yet to mark.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    /// The nodes and steps before this are behind a mark already.
-    marked: Position,
-    /// One more than the length of the stack at the last mark, or 0.
-    boundary: usize,
-}
-
 /// Each activation writes its length, so those of two tasks share no cache line.
 #[repr(align(128))]
 pub(super) struct Stack(Vec<u8>, Opening);
@@ -35,7 +23,7 @@ pub(super) struct Stack(Vec<u8>, Opening);
 /// What an activation found when it opened its stack.
 #[derive(Clone, Copy, Default)]
 struct Opening {
-    outer_marks: Marks,
+    position: Position,
     len: usize,
 }
 
@@ -44,7 +32,6 @@ pub(super) struct Records {
     pub(super) stacks: Vec<Stack>,
     /// How many activations have started and not finished.
     depth: usize,
-    marks: Marks,
 }
 
 /// The bytes at the bottom of each stack, which are never popped.
@@ -52,16 +39,6 @@ const FLOOR: usize = 1024;
 
 /// What a stack gains beyond its need. No later test then depends on whether it grew, so the optimiser drops all at once.
 const SLACK: usize = 4096;
-
-thread_local! {
-    static IS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Says that a node or a step has been recorded.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn interrupt() {
-    IS_INTERRUPTED.with(|it| it.set(true));
-}
 
 /// Numbers that any bytes stand for.
 pub(crate) trait Record: Copy {}
@@ -150,9 +127,7 @@ impl Cursor {
     /// Comes before the push of slots whose adjoints the reverse will use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark(&self) {
-        if IS_INTERRUPTED.get() {
-            mark(self.next.get());
-        }
+        marks::mark(self.next.get());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -168,14 +143,9 @@ rare_function! {
             let mut records = tape.records.borrow_mut();
             let stack = records.stack_up_to(next);
             stack.reserve(bytes);
+            marks::follow(stack);
             Cursor::of(stack)
         })
-    }
-}
-
-rare_function! {
-    fn mark(next: *mut u8) {
-        with_tape(|tape| tape.records.borrow_mut().mark(tape, next));
     }
 }
 
@@ -191,17 +161,6 @@ impl Records {
         stack
     }
 
-    /// Marks what other code has recorded since the last mark.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn mark(&mut self, tape: &Tape, next: *mut u8) {
-        let (len, Marks { marked, boundary }) = (self.stack_up_to(next).len(), self.marks);
-        if IS_INTERRUPTED.replace(false) && tape.position() != marked {
-            assert!(!is_paired(), "a paired run compiles only kernels, which run no other derivative");
-            tape.log.borrow_mut().words.extend([boundary, marked.nodes, marked.steps]);
-            self.marks = Marks { marked: tape.position(), boundary: len + 1 };
-        }
-    }
-
     /// Brings the running activation's stack up to date, and gives the lengths of those that inner ones use.
     pub(super) fn measure(&mut self, cursor: &Cursor, inner: &mut [usize]) {
         self.stack_up_to(cursor.next.get());
@@ -209,21 +168,16 @@ impl Records {
         inner.iter_mut().zip(&self.stacks[self.depth..]).for_each(|(len, stack)| *len = stack.0.len());
     }
 
-    /// The depth of the running activation, the length of its stack, and its latest boundary.
-    pub(super) fn running(&self) -> (usize, usize, usize) {
-        (self.depth - 1, self.stacks[self.depth - 1].0.len(), self.marks.boundary)
+    /// What the running activation has recorded so far.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn running(&self) -> Span {
+        let Stack(stack, opening) = &self.stacks[self.depth - 1];
+        Span { depth: self.depth - 1, opening: *opening, len: stack.len() }
     }
 
-    /// Cuts the running activation back to where it was with these, and gives its cursor.
-    pub(super) fn truncate(
-        &mut self,
-        len: usize,
-        boundary: usize,
-        marked: Position,
-        inner: &[usize],
-    ) -> Cursor {
+    /// Cuts the running activation back to this length, and gives its cursor.
+    pub(super) fn truncate(&mut self, len: usize, inner: &[usize]) -> Cursor {
         self.stacks[self.depth..].iter_mut().zip(inner).for_each(|(stack, &len)| stack.0.truncate(len));
-        self.marks = Marks { marked, boundary };
         let stack = &mut self.stacks[self.depth - 1].0;
         stack.truncate(len);
         Cursor::of(stack)
@@ -261,21 +215,18 @@ pub(super) fn open_stack() -> Cursor {
             records.deepen();
         }
         let Stack(stack, opening) = &mut records.stacks[records.depth];
-        *opening = Opening { outer_marks: records.marks, len: stack.len() };
-        records.marks = Marks { marked: tape.position(), boundary: 0 };
+        *opening = Opening { position: tape.position(), len: stack.len() };
         records.depth += 1;
-        IS_INTERRUPTED.set(false);
+        marks::start(stack);
         Cursor::of(stack)
     })
 }
 
-/// What an activation added to the stack of its depth.
+/// What an activation has added to the stack of its depth.
 pub(super) struct Span {
     depth: usize,
-    start: usize,
-    end: usize,
-    boundary: usize,
-    reverse: Reverse,
+    opening: Opening,
+    len: usize,
 }
 
 /// Records what that stack has gained as a step.
@@ -284,13 +235,12 @@ pub(super) fn close_stack(cursor: Cursor, reverse: Reverse) {
     cursor.mark();
     with_tape(|tape| {
         let records = &mut *tape.records.borrow_mut();
-        let (end, depth) = (records.stack_up_to(cursor.next.get()).len(), records.depth - 1);
-        let Opening { outer_marks, len: start } = records.stacks[depth].1;
-        let span = Span { depth, start, end, boundary: records.marks.boundary, reverse };
-        (records.depth, records.marks) = (depth, outer_marks);
-        let step = Step { nodes_before: tape.node_count(), action: Action::Activation(span) };
-        tape.log.borrow_mut().steps.push(step);
-        interrupt();
+        records.stack_up_to(cursor.next.get());
+        let action = Action::Activation(records.running(), reverse);
+        records.depth -= 1;
+        records.stacks[..records.depth].last().inspect(|outer| marks::follow(&outer.0));
+        tape.log.borrow_mut().steps.push(Step { nodes_before: tape.node_count(), action });
+        marks::interrupt();
     });
 }
 
@@ -307,52 +257,44 @@ pub struct Back<'s> {
 pub struct Frame<'s> {
     records: &'s [u8],
     pub(crate) memory: Memory<'s>,
-    boundary: Cell<usize>,
     reverses: &'s [Reverse],
-    /// From a boundary and a length of the stack, sweeps to the first mark before that length and gives its boundary.
-    catch_up: &'s dyn Fn(usize, usize) -> usize,
+    pending: &'s Pending<'s>,
+    /// That of the last mark that is pending.
+    boundary: Cell<usize>,
 }
 
 impl Sweep<'_> {
     /// Runs the reverse of an activation, and what other code recorded meanwhile.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn enter(&mut self, &Span { depth, start, end, boundary, reverse }: &Span) {
-        let ((), len, boundary) = self.run_back(depth, end, boundary, |back| back.run(reverse));
-        assert!(len == start, "compiled code pops all that it pushed");
-        if boundary != 0 {
-            self.catch_up(boundary, 0);
-        }
+    pub(super) fn enter(&mut self, span: &Span, reverse: Reverse) {
+        let ((), len) = self.run_back(span, |back| {
+            back.run(reverse);
+            back.frame.catch_up(0);
+        });
+        assert!(len == span.opening.len, "compiled code pops all that it pushed");
     }
 
-    /// Runs `reverse` from this length of a stack and this boundary, and gives those at which it ends.
+    /// Runs `reverse` from the end of a span, and gives the length of the stack at which it ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn run_back<R>(
-        &mut self,
-        depth: usize,
-        len: usize,
-        boundary: usize,
-        reverse: impl FnOnce(&mut Back) -> R,
-    ) -> (R, usize, usize) {
-        let (records, memory, is_careful) = (&self.stacks[depth].0[..len], self.memory, self.is_careful());
-        let (reverses, sweep) = (self.reverses, std::cell::RefCell::new(self));
-        let catch_up = |boundary, len| sweep.borrow_mut().catch_up(boundary, len);
-        let frame = Frame { records, memory, boundary: Cell::new(boundary), reverses, catch_up: &catch_up };
-        let (result, len) = frame.resume(len, is_careful, reverse);
-        (result, len, frame.boundary.get())
-    }
-
-    #[inline(never)]
-    fn catch_up(&mut self, mut boundary: usize, len: usize) -> usize {
-        while boundary > len {
-            let [before, nodes, steps] = self.words();
-            self.run_down_to(Position { nodes, steps }, Self::run_nodes);
-            boundary = before;
-        }
-        boundary
+    pub(super) fn run_back<R>(&mut self, span: &Span, reverse: impl FnOnce(&mut Back) -> R) -> (R, usize) {
+        let (records, reverses) = (&self.stacks[span.depth].0[..span.len], self.reverses);
+        let (memory, is_careful) = (self.memory, self.is_careful());
+        self.with_pending(span.opening.position, |pending, boundary| {
+            let frame = Frame { records, memory, reverses, pending, boundary: Cell::new(boundary) };
+            frame.resume(span.len, is_careful, reverse)
+        })
     }
 }
 
 impl<'s> Frame<'s> {
+    /// Sweeps all that was marked at this length of the stack or later.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn catch_up(&self, len: usize) {
+        if self.boundary.get() > len {
+            self.boundary.set(self.pending.catch_up(len, &self.memory));
+        }
+    }
+
     /// What compiled code sees at this length of the stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn back(&'s self, len: usize, is_careful: bool) -> Back<'s> {
@@ -412,9 +354,7 @@ impl<'s> Back<'s> {
     /// Pops slots that were pushed after a [`Cursor::mark`]. All that came after them has then been swept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pop_slots(&mut self, count: usize) -> (&'s [[u8; 4]], Cells<'s>) {
-        if self.frame.boundary.get() > self.records.len() {
-            catch_up(self.frame, self.records.len());
-        }
+        self.frame.catch_up(self.records.len());
         (self.pop_bytes(4 * count).as_chunks().0, Cells(self.cells))
     }
 
@@ -452,12 +392,6 @@ impl<'s> Back<'s> {
         let result = reverse(&mut copy);
         self.records = copy.records;
         result
-    }
-}
-
-rare_function! {
-    fn catch_up(frame: &Frame, len: usize) {
-        frame.boundary.set((frame.catch_up)(frame.boundary.get(), len));
     }
 }
 

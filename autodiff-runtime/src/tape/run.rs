@@ -328,7 +328,7 @@ impl Drop for Running {
         CURRENT.with(|current| current.set(self.outer));
         self.outer_loan.resume();
         // The outer run may have had something to mark.
-        super::records::interrupt();
+        super::marks::interrupt();
     }
 }
 

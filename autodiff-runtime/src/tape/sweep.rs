@@ -5,7 +5,6 @@ use super::records::{Position, Stack};
 use super::trace::inner::Traces;
 use super::waypoint::Rest;
 use super::{Action, Deferred, Memory, Node, Step, Tape};
-use crate::real::times;
 use std::cell::Cell;
 use std::ops::{Deref, Range};
 
@@ -14,7 +13,7 @@ use std::ops::{Deref, Range};
 pub struct Sweep<'t> {
     pub(super) memory: Memory<'t>,
     /// What is still to be swept.
-    nodes: &'t [Node],
+    pub(super) nodes: &'t [Node],
     steps: &'t [Step],
     pub(super) stacks: &'t [Stack],
     pub(super) reverses: &'t [Reverse],
@@ -112,19 +111,33 @@ impl<'t> Sweep<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn run_down_to(&mut self, position: Position, run_nodes: impl Fn(&Self, Range<usize>)) {
         loop {
-            let step = self.steps[position.steps..].last();
-            let start = step.map_or(position.nodes, |step| step.nodes_before);
+            let start = self.floor(position);
             if start < self.nodes.len() {
                 run_nodes(self, start..self.nodes.len());
                 self.nodes = &self.nodes[..start];
             }
-            let Some(step) = step else { return };
-            self.steps.split_off_last();
-            match &step.action {
-                Action::Logged(reverse) => reverse(self),
-                Action::Activation(span) => self.enter(span),
+            if !self.run_step(position) {
+                return;
             }
         }
+    }
+
+    /// How many nodes come before the last step, or before this position if no step follows it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn floor(&self, position: Position) -> usize {
+        self.steps[position.steps..].last().map_or(position.nodes, |step| step.nodes_before)
+    }
+
+    /// Runs the last step, and says whether there was one from this position on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn run_step(&mut self, position: Position) -> bool {
+        let Some(step) = self.steps[position.steps..].last() else { return false };
+        self.steps.split_off_last();
+        match &step.action {
+            Action::Logged(reverse) => reverse(self),
+            Action::Activation(span, reverse) => self.enter(span, *reverse),
+        }
+        true
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -140,15 +153,8 @@ impl<'t> Sweep<'t> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_each<const CAREFUL: bool>(&self, nodes: &[Node]) {
-        for node in nodes.iter().rev() {
-            let adjoint = self.take(node.target as usize);
-            for (source, partial) in node.sources.into_iter().zip(node.partials) {
-                // Adding to slot 0 would chain every such node to the one before.
-                if source != 0 {
-                    self.add(source as usize, times::<CAREFUL>(adjoint, partial));
-                }
-            }
-        }
+        let memory = self.memory;
+        nodes.iter().rev().for_each(|node| memory.run::<CAREFUL>(node));
     }
 
     pub(super) fn run_deferred(sweep: &mut Sweep) {

@@ -67,15 +67,14 @@ impl Waypoint {
             adjoints.resize(tape.slot_count(), 0.0);
             let mut end = None;
             tape.with_sweep(as_cells(&mut adjoints), &[], false, |sweep| {
-                let (depth, len, boundary) = tape.records.borrow().running();
-                let (is_finite, len, boundary) = sweep.run_back(depth, len, boundary, reverse);
-                end = is_finite.then(|| (len, boundary, sweep.rest()));
+                let (is_finite, len) = sweep.run_back(&tape.records.borrow().running(), reverse);
+                end = is_finite.then(|| (len, sweep.rest()));
             });
             let slopes = &adjoints[1..self.slots];
             let end = end.filter(|_| slopes.iter().fold(true, |all, slope| all & slope.is_finite()));
-            if let Some((len, boundary, rest)) = end {
+            if let Some((len, rest)) = end {
                 tape.truncate(self, rest);
-                cursor.restore(tape.records.borrow_mut().truncate(len, boundary, rest.position, &self.inner));
+                cursor.restore(tape.records.borrow_mut().truncate(len, &self.inner));
                 replace(slopes);
             }
             tape.adjoints.set(adjoints);

@@ -1,5 +1,6 @@
 //! Cursors, which find the shadow of each item that an iterator of the user's own type yields.
 
+use crate::shadow::place::Access;
 use crate::shadow::{Dual, Place, Shadow, Slot};
 use std::ops::Range;
 
@@ -84,7 +85,8 @@ pub struct Moved<T> {
 impl<T> Moved<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(block: Place<[T]>, len: usize) -> Self {
-        Self { block, remaining: 0..len }
+        // Nothing writes to it again, so the floats of a lane need no copies.
+        Self { block: block.with_access(Access::Peek), remaining: 0..len }
     }
 }
 
