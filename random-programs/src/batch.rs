@@ -1,7 +1,8 @@
-//! Compiles many programs of one float as one crate, and runs them. One that fails does not take the others with it.
+//! Compiles many programs of one float and edition as one crate, and runs them. One that fails does not take the others with it.
 
 use crate::library::{Library, scratch};
 use crate::program::Source;
+use crate::surroundings::UNIQUE;
 use crate::translate::to_dual_numbers;
 use crate::verdict::Verdict;
 use std::collections::BTreeMap;
@@ -23,8 +24,9 @@ pub struct Batch<'l> {
 impl Batch<'_> {
     pub fn judge(&self, programs: &[Source]) -> io::Result<Vec<Verdict>> {
         let directory = new_directory();
-        for (i, Source { text, float, .. }) in programs.iter().enumerate() {
-            for (side, text) in [("subject", float.convert(text)), ("oracle", to_dual_numbers(text))] {
+        for (i, Source { text, plain, float, .. }) in programs.iter().enumerate() {
+            let subject = float.convert(text).replace(UNIQUE, &i.to_string());
+            for (side, text) in [("subject", subject), ("oracle", to_dual_numbers(plain))] {
                 fs::create_dir_all(directory.join(side))?;
                 fs::write(
                     directory.join(format!("{side}/program_{i}.rs")),
@@ -67,7 +69,7 @@ impl Batch<'_> {
 
     /// The compiler's errors, if it fails.
     fn build(&self, directory: &Path, programs: &[Source], group: &[usize]) -> io::Result<Option<String>> {
-        let float = programs[group[0]].float;
+        let Source { float, edition, .. } = programs[group[0]];
         let modules: String = group.iter().map(|i| format!("mod program_{i};\n")).collect();
         let arm = |&i: &usize| format!("{i} => program_{i}::{},\n", programs[i].call());
         let side = include_str!("../template/side.rs")
@@ -81,7 +83,8 @@ impl Batch<'_> {
             directory.join("main.rs"),
             include_str!("../template/main.rs").replace("FLOAT", float.module()),
         )?;
-        let output = self.library.rustc().args(["main.rs", "-o", "batch"]).current_dir(directory).output()?;
+        let output =
+            self.library.rustc(edition).args(["main.rs", "-o", "batch"]).current_dir(directory).output()?;
         Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned()))
     }
 

@@ -40,7 +40,7 @@ pub fn judge(
 fn deal(programs: &[Source]) -> Vec<Vec<usize>> {
     let mut piles = BTreeMap::<_, Vec<_>>::new();
     for (i, program) in programs.iter().enumerate() {
-        piles.entry((program.float, program.is_refusable)).or_default().push(i);
+        piles.entry((program.float, program.edition, program.is_refusable)).or_default().push(i);
     }
     let hands = piles.values().flat_map(|pile| pile.chunks(PROGRAMS_IN_A_CRATE));
     let mut hands: Vec<_> = hands.map(<[_]>::to_vec).collect();

@@ -1,9 +1,11 @@
 //! Expands the grammar's templates, keeping track of what may be read and written at each point.
 
 use crate::grammar::{self, Dialect, Rule, THEMES};
-use crate::program::{Float, Program, words};
+use crate::program::{Float, Program};
 use crate::random::Random;
 use crate::rename::new_names;
+use crate::surroundings::Surroundings;
+use crate::text::words;
 use crate::tree::{Edits, Node, Piece};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,7 +55,23 @@ pub fn program(seed: u64, size: usize) -> Program {
     };
     let names = if is_renamed { new_names(&body, &mut generator.random) } else { BTreeMap::new() };
     let is_generic = !generator.random.one_in(8);
-    Program { theme: theme.name, body, names, float, is_twice, is_generic }
+    let is_associated = generator.random.one_in(8);
+    let surroundings = Surroundings::new(&mut generator.random);
+    let is_surrounded = generator.random.one_in(2);
+    // A crate has one edition, so neighbours share theirs, and a short run needs few crates.
+    let edition = if seed / 100 % 2 == 0 { 2024 } else { 2021 };
+    Program {
+        theme: theme.name,
+        body,
+        names,
+        surroundings,
+        float,
+        edition,
+        is_twice,
+        is_generic,
+        is_associated,
+        is_surrounded,
+    }
 }
 
 /// The position of one rule, by weight.

@@ -65,11 +65,12 @@ impl Library {
     }
 
     /// A compiler that links it. Cargo would let only one batch be built at a time.
-    pub fn rustc(&self) -> Command {
+    pub fn rustc(&self, edition: u16) -> Command {
         let beside_cargo =
             Path::new(env!("CARGO")).with_file_name("rustc").with_extension(env::consts::EXE_EXTENSION);
         let mut command = Command::new(env::var_os("RUSTC").unwrap_or(beside_cargo.into()));
-        command.args(["--edition=2024", "--cap-lints=allow", "--error-format=short", "--color=never"]);
+        command.arg(format!("--edition={edition}"));
+        command.args(["--cap-lints=allow", "--error-format=short", "--color=never"]);
         command.args([
             "-Ccodegen-units=1",
             "-Cembed-bitcode=no",

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 const USAGE: &str = "usage: random-programs FIRST_SEED COUNT [--jobs N] [--size WORDS] [--runner COMMAND] \
-                     [--release] [--f32] [--twice] [--shrink] [--print]";
+                     [--release] [--f32] [--twice] [--surround] [--shrink] [--print]";
 
 /// So many programs repay the time to optimise the macros.
 const BULK: usize = 2000;
@@ -26,6 +26,7 @@ struct Options {
     is_release: bool,
     is_single: bool,
     is_twice: bool,
+    is_surrounded: bool,
     shrinks: bool,
     prints: bool,
 }
@@ -56,6 +57,7 @@ fn options() -> Result<Options, Box<dyn Error>> {
             "--release" => options.is_release = true,
             "--f32" => options.is_single = true,
             "--twice" => options.is_twice = true,
+            "--surround" => options.is_surrounded = true,
             "--shrink" => options.shrinks = true,
             "--print" => options.prints = true,
             number => numbers.push(number.parse::<u64>().or(Err(USAGE))?),
@@ -71,12 +73,16 @@ fn run(options: Options) -> Result<usize, Box<dyn Error>> {
         let mut program = generate::program(seed, options.size);
         program.float = if options.is_single { Float::Single } else { program.float };
         program.is_twice |= options.is_twice;
+        program.is_surrounded |= options.is_surrounded;
         program
     };
     let seeds = &options.seeds;
     let (themes, sources): (Vec<_>, Vec<_>) =
         seeds.iter().map(|&seed| program(seed)).map(|it| (it.theme, it.source(&Edits::new()))).unzip();
-    let title = |i: usize| format!("seed {} ({}, {})", seeds[i], themes[i], sources[i].float.convert("f64"));
+    let title = |i: usize| {
+        let (float, edition) = (sources[i].float.convert("f64"), sources[i].edition);
+        format!("seed {} ({}, {float}, edition {edition})", seeds[i], themes[i])
+    };
     if options.prints {
         sources.iter().enumerate().for_each(|(i, source)| println!("// {}\n{}", title(i), source.text));
         return Ok(0);

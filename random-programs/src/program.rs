@@ -1,7 +1,9 @@
 //! A generated program, and its source text.
 
 use crate::grammar::BODY;
-use crate::rename::is_misleading_type;
+use crate::rename::{is_misleading_type, renamed};
+use crate::surroundings::Surroundings;
+use crate::text::words;
 use crate::tree::{Edits, Node};
 use std::collections::BTreeMap;
 
@@ -20,6 +22,9 @@ const PARAMETERS: &[(&str, &str)] = &[
 ];
 
 const GENERICS: &str = "<const UNUSED: usize>";
+
+/// The type that `f` belongs to, if it is an associated function.
+const HOST: &str = "pub struct Host;\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Float {
@@ -50,17 +55,24 @@ pub struct Program {
     pub body: Node,
     /// What some of the generator's own names become.
     pub names: BTreeMap<String, &'static str>,
+    pub surroundings: Surroundings,
     pub float: Float,
+    pub edition: u16,
     pub is_twice: bool,
     /// A generic function has no entries in the link-time table, and compiles in three quarters of the time.
     pub is_generic: bool,
+    pub is_associated: bool,
+    pub is_surrounded: bool,
 }
 
 /// A module with a marked `pub fn f`.
 #[derive(Clone)]
 pub struct Source {
     pub text: String,
+    /// The same without its surroundings. The twin is made from this, so it shares no mistake about them.
+    pub plain: String,
     pub float: Float,
+    pub edition: u16,
     /// Whether a refusal is a right outcome.
     pub is_refusable: bool,
 }
@@ -71,23 +83,28 @@ impl Program {
         let used = PARAMETERS.iter().filter(|(name, _)| words(&body).any(|word| word == *name));
         let parameters = used.map(|it| it.1).collect::<Vec<_>>().join(", ");
         let generics = if self.is_generic { GENERICS } else { "" };
-        let mut text =
-            format!("#[differentiable]\npub fn f{generics}({parameters}) -> f64 {{ {body} }}\n{items}");
-        if self.is_twice {
-            text = text.replacen("#[differentiable]", "#[differentiable(twice)]", 1);
-        }
-        let rename = |piece: &str| {
-            let word = piece.trim_end_matches(is_separator);
-            self.names.get(word).map_or(piece.to_string(), |name| format!("{name}{}", &piece[word.len()..]))
+        let frame = |body: &str| {
+            let function = format!("pub fn f{generics}({parameters}) -> f64 {{ {body} }}");
+            if self.is_associated { format!("impl Host {{ {function} }}") } else { function }
         };
-        text = text.split_inclusive(is_separator).map(rename).collect();
-        text = text.replace("; ", ";\n").replace("{ ", "{\n");
-        if words(&text).any(|word| word == "Body") {
-            text += BODY;
-        }
+        let mark = if self.is_twice { "#[differentiable(twice)]" } else { "#[differentiable]" };
+        let plain = format!("{mark}\n{}\n{items}", frame(&body));
+        let text = match self.is_surrounded {
+            true => self.surroundings.write(&self.body, edits, mark, frame),
+            false => plain.clone(),
+        };
         let is_refusable =
             self.body.contains("refusable") || self.names.values().any(|it| is_misleading_type(it));
-        Source { text, float: self.float, is_refusable }
+        let (text, plain) = (self.finished(&text), self.finished(&plain));
+        Source { text, plain, float: self.float, edition: self.edition, is_refusable }
+    }
+
+    /// With its new names, a line for each statement, and the types that it names.
+    fn finished(&self, text: &str) -> String {
+        let types = [("Body", BODY), ("Host", HOST)];
+        let types = types.iter().filter(|(name, _)| words(text).any(|word| word == *name));
+        let text = renamed(text, &self.names).replace("; ", ";\n").replace("{ ", "{\n");
+        types.fold(text, |text, (_, definition)| text + definition)
     }
 }
 
@@ -95,19 +112,11 @@ impl Source {
     /// A call of `f`, whose parameters are named like the driver's variables.
     pub fn call(&self) -> String {
         let signature =
-            self.text.split_once("pub fn f").and_then(|it| it.1.split_once(')')).map_or("", |it| it.0);
+            self.plain.split_once("pub fn f").and_then(|it| it.1.split_once(')')).map_or("", |it| it.0);
         let (generics, parameters) = signature.split_once('(').unwrap_or_default();
         let names = parameters.split(',').filter_map(|parameter| words(parameter.split_once(':')?.0).last());
+        let host = if self.plain.contains(HOST) { "Host::" } else { "" };
         let turbofish = if generics.is_empty() { "" } else { "::<0>" };
-        format!("f{turbofish}({})", names.collect::<Vec<_>>().join(", "))
+        format!("{host}f{turbofish}({})", names.collect::<Vec<_>>().join(", "))
     }
-}
-
-/// Names, keywords and numbers.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(is_separator).filter(|word| !word.is_empty())
-}
-
-fn is_separator(character: char) -> bool {
-    !character.is_alphanumeric() && character != '_'
 }

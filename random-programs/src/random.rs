@@ -18,6 +18,10 @@ impl Random {
         self.below(count) == 0
     }
 
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
     /// A number of either sign, between 0.2 and 1.2 in size.
     pub fn real(&mut self) -> f64 {
         let size = 0.2 + self.below(1 << 30) as f64 / f64::from(1 << 30);

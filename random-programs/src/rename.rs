@@ -3,8 +3,8 @@
 //! The letter of a template's `$v` says what it may be called: `$T` is a type, `$M` is an inherent method of a type
 //! with no traits, and any other is a value, field or method.
 
-use crate::program::words;
 use crate::random::Random;
+use crate::text::{is_separator, words};
 use crate::tree::{Edits, Node};
 use std::collections::BTreeMap;
 
@@ -20,6 +20,9 @@ const CAPITALS: &str = "T N K X Y Temp Rate Powers Mass MAX EPSILON Value Left N
 /// A float or a clonable type has these already, so they would not reach a new method of one.
 const TAKEN_METHODS: &str = "clone to_string is_nan is_finite total_cmp partial_cmp sin exp abs sqrt floor max min powi clamp add mul neg to_bits";
 
+const KEYWORDS: &str =
+    "r#type r#in r#fn r#let r#mut r#ref r#move r#use r#loop r#match r#return r#gen r#dyn r#true";
+
 const TYPES: &str = "String Duration Ordering Range PathBuf Instant char u8 i64 Rc Arc Iter Result";
 
 /// No two get one name, so the meaning is kept.
@@ -29,16 +32,25 @@ pub fn new_names(body: &Node, random: &mut Random) -> BTreeMap<String, &'static 
     for word in words(&text).chain(words(&items)).filter(|word| is_generated(word)) {
         let lists: &[_] = match &word[..1] {
             "T" => &[TYPES, "", ""],
-            "M" => &[READERS, READERS, OTHER_METHODS, TAKEN_METHODS, CAPITALS],
-            _ => &[READERS, OTHER_METHODS, CAPITALS, CAPITALS],
+            "M" => &[READERS, READERS, OTHER_METHODS, TAKEN_METHODS, CAPITALS, KEYWORDS],
+            _ => &[READERS, OTHER_METHODS, CAPITALS, CAPITALS, KEYWORDS],
         };
-        let list: Vec<_> = words(lists[random.below(lists.len())]).collect();
+        let list: Vec<_> = random.pick(lists).split_whitespace().collect();
         let name = list.get(random.below(list.len().max(1))).copied();
         let is_free = |name: &&str| !names.values().any(|it| *it == Some(*name));
         let name = name.filter(is_free);
         names.entry(word).or_insert(name);
     }
     names.into_iter().filter_map(|(word, name)| Some((word.to_string(), name?))).collect()
+}
+
+pub fn renamed(text: &str, names: &BTreeMap<String, &str>) -> String {
+    let rename = |piece: &str| {
+        let word = piece.trim_end_matches(is_separator);
+        names.get(word).map_or(piece.to_string(), |name| format!("{name}{}", &piece[word.len()..]))
+    };
+    // A name may have been raw already.
+    text.split_inclusive(is_separator).map(rename).collect::<String>().replace("r#r#", "r#")
 }
 
 /// The compiler may ask for such a type to be renamed.

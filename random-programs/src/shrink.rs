@@ -2,6 +2,7 @@
 
 use crate::batch::Batch;
 use crate::program::Program;
+use crate::surroundings::MODULE;
 use crate::tree::{Edits, Node, Replacement};
 use crate::verdict::Verdict;
 use std::io;
@@ -14,12 +15,12 @@ pub fn shrink(batch: &Batch, program: &Program, failure: &Verdict) -> io::Result
     let still_fail = |trials: &[Edits]| -> io::Result<Vec<bool>> {
         let sources: Vec<_> = trials.iter().map(|edits| program.source(edits)).collect();
         let is_alike = |it: &Verdict| match failure {
-            Verdict::Refused(_) | Verdict::Invalid(_) => it == failure,
+            Verdict::Refused(_) | Verdict::Invalid(_) => wording(it) == wording(failure),
             _ => discriminant(it) == discriminant(failure),
         };
         Ok(batch.judge(&sources)?.iter().map(is_alike).collect())
     };
-    let (mut edits, mut cuts) = (Edits::new(), Vec::new());
+    let (mut edits, mut cuts) = (Edits::new(), vec![(MODULE, Replacement::Plain)]);
     list_cuts(&program.body, &mut cuts);
     let mut pending = cuts.clone();
     let mut size_before_pass = program.source(&edits).text.len();
@@ -48,6 +49,11 @@ pub fn shrink(batch: &Batch, program: &Program, failure: &Verdict) -> io::Result
     }
 }
 
+/// Without its numbers, since a cut changes those of lines and macros.
+fn wording(verdict: &Verdict) -> String {
+    verdict.to_string().replace(char::is_numeric, "")
+}
+
 type Cut<'t> = (usize, Replacement<'t>);
 
 /// Of two cuts of one node, the earlier wins.
@@ -63,6 +69,7 @@ fn list_cuts<'t>(node: &'t Node, cuts: &mut Vec<Cut<'t>>) {
         _ => (None, ""),
     };
     cuts.extend(simplest.map(|text| (node.id, Replacement::Text(text))));
+    cuts.push((node.id, Replacement::Plain));
     for child in node.children() {
         cuts.extend((child.sort == part).then_some((node.id, Replacement::Node(child))));
         list_cuts(child, cuts);

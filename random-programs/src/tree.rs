@@ -21,6 +21,8 @@ pub type Edits<'t> = BTreeMap<usize, Replacement<'t>>;
 pub enum Replacement<'t> {
     Text(&'static str),
     Node(&'t Node),
+    /// The node itself, without the disguise that its [surroundings](crate::surroundings) give it.
+    Plain,
 }
 
 impl Node {
@@ -38,15 +40,20 @@ impl Node {
         (self.render(edits, &mut items), items)
     }
 
-    fn render(&self, edits: &Edits, items: &mut String) -> String {
+    /// That of its pieces, even if it is an item.
+    pub fn own_text(&self, edits: &Edits, items: &mut String) -> String {
         let render = |piece: &Piece| match piece {
             Piece::Text(text) => text.clone(),
             Piece::Node(node) => node.render(edits, items),
         };
+        self.pieces.iter().map(render).collect()
+    }
+
+    fn render(&self, edits: &Edits, items: &mut String) -> String {
         let text = match edits.get(&self.id) {
             Some(Replacement::Text(text)) => text.to_string(),
             Some(Replacement::Node(node)) => node.render(edits, items),
-            None => self.pieces.iter().map(render).collect(),
+            Some(Replacement::Plain) | None => self.own_text(edits, items),
         };
         if self.sort != "item" {
             return text;

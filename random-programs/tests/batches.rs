@@ -14,7 +14,7 @@ fn batch() -> Batch<'static> {
 }
 
 fn source(text: String) -> Source {
-    Source { text, float: Float::Double, is_refusable: false }
+    Source { plain: text.clone(), text, float: Float::Double, edition: 2024, is_refusable: false }
 }
 
 #[test]
