@@ -1,5 +1,7 @@
 //! What can be told from a program's text without parsing it.
 
+use std::ops::Range;
+
 /// Names, keywords and numbers.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_separator).filter(|word| !word.is_empty())
@@ -32,7 +34,7 @@ fn as_variable(name: &str) -> Option<&str> {
     let name = name.trim_start_matches("r#");
     let stem = name.trim_start_matches('\'').trim_end_matches(char::is_numeric);
     let is_letter = stem.len() == 1 && stem.starts_with(char::is_lowercase);
-    (is_letter || name == "out" || name == "self").then_some(name)
+    ((is_letter && name != "f64") || name == "out" || name == "self").then_some(name)
 }
 
 /// The text without what is between its brackets.
@@ -45,6 +47,16 @@ pub fn outermost(text: &str) -> String {
         is_outside
     };
     text.chars().filter(is_outside).collect()
+}
+
+/// Where the first pair of braces after `start` is.
+pub fn first_block(text: &str, start: usize) -> Option<Range<usize>> {
+    let (start, mut depth) = (start + text[start..].find('{')?, 0);
+    let length = text[start..].find(|character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        depth == 0
+    })?;
+    Some(start..start + length + 1)
 }
 
 /// An expression without the parentheses around it.

@@ -1,128 +1,86 @@
-//! Turns code into a `macro_rules!` and a call of it.
-//!
-//! Hygiene keeps the macro's variables from the caller's, so each that both use is passed in. Each of the others can
-//! then be spelled like one that is passed in, and still be another variable.
+//! A `macro_rules!` with one rule, and its one call.
 
-use super::shape::Shape;
+use super::fragments::{PHRASES, Passing, is_only_for_rustc};
+use super::hygiene::Site;
 use crate::random::Random;
-use crate::text::{bare, respelled, variables};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::text::bare;
 
 /// Stands for a program's number in its batch, since a marked module's macro needs a name that no other has.
 pub const UNIQUE: &str = "UNIQUE";
-
-/// Parameters that no template shadows. A macro at the start of the body can name them by itself.
-const STEADY: &[&str] = &["a", "out", "k", "self"];
 
 /// What a macro makes, and where it is defined.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// A whole function or other item, so rustc expands it before the attribute sees it.
     Item,
-    /// A part of a body, and it is defined in a marked module.
+    /// A part of a body, from the marked module.
     Shared,
-    /// A part of a body, and it is defined there.
+    /// A part of a body, from the start of that.
     Local,
-    /// The same, in a function that a macro makes. That one would take any repetition for its own.
-    Nested,
+    /// Statements that declare nothing, from just before them.
+    Adjacent,
 }
-
-/// How code is passed in: what matches it, how the call writes it, and how the macro uses it.
-type Passing = [&'static str; 3];
-
-const EXPR: Passing = ["$NAME:expr", "CODE", "$NAME"];
-const GROUP: Passing = ["$NAME:tt", "(CODE)", "$NAME"];
-const BLOCK: Passing = ["$NAME:block", "{ CODE}", "$NAME "];
-const BRACED: Passing = ["$NAME:expr", "{ CODE}", "$NAME "];
-const BRANCH: Passing = ["$NAME:expr", "if true { CODE}", "$NAME "];
-const STMT: Passing = ["[$NAME:stmt;]", "[CODE]", "$NAME; "];
-const TOKENS: Passing = ["[$($NAME:tt)*]", "[CODE]", "$($NAME)* "];
 
 pub struct Macro {
     pub role: Role,
+    /// The code that it has taken, with no disguise.
+    pub given: String,
     id: usize,
+    /// It is in what another macro makes, which would take any repetition for its own.
+    is_nested: bool,
     matchers: Vec<String>,
     arguments: Vec<String>,
-    /// The text of the code that it takes, with no disguise.
-    given: String,
 }
 
 impl Macro {
-    pub fn new(id: usize, role: Role) -> Self {
-        Self { role, id, matchers: Vec::new(), arguments: Vec::new(), given: String::new() }
+    pub fn new(id: usize, role: Role, is_nested: bool) -> Self {
+        Self { role, given: String::new(), id, is_nested, matchers: Vec::new(), arguments: Vec::new() }
     }
 
-    /// A way in which it can take code of this shape.
-    pub fn passing(&self, shape: Shape, random: &mut Random) -> Option<Passing> {
-        let ways: &[_] = match (shape, self.role) {
-            (Shape::Expression, _) => &[EXPR, EXPR, EXPR, GROUP],
-            (Shape::Statements, Role::Nested) => &[BLOCK, BRACED, BRANCH],
-            (Shape::Statements, _) => &[BLOCK, BRACED, BRANCH, TOKENS, TOKENS],
-            (Shape::Let, Role::Item) => &[STMT, TOKENS],
-            (_, Role::Nested) => return None,
-            _ => &[TOKENS],
-        };
-        Some(random.pick(ways))
+    pub fn can_match(&self, matcher: &str) -> bool {
+        (self.role == Role::Item || !is_only_for_rustc(matcher))
+            && !(self.is_nested && matcher.contains("$("))
     }
 
     /// Has the call pass this code, and gives what stands for it in the macro.
     pub fn take(&mut self, passing: Passing, code: &str, plain: &str) -> String {
         self.given = format!("{} {plain}", self.given);
+        self.add(passing, bare(code))
+    }
+
+    /// The same for a name or a phrase.
+    pub fn take_word(&mut self, kind: &str, word: &str) -> String {
+        self.add([&format!("$NAME:{kind}"), "CODE", "$NAME"], word)
+    }
+
+    fn add(&mut self, passing: [&str; 3], code: &str) -> String {
         let name = format!("part_{}_{}", self.id, self.matchers.len());
-        let [matcher, argument, usage] =
-            passing.map(|it| it.replace("NAME", &name).replace("CODE", bare(code)));
+        let [matcher, argument, usage] = passing.map(|it| it.replace("NAME", &name).replace("CODE", code));
         self.matchers.push(matcher);
         self.arguments.push(argument);
         usage
     }
 
-    /// The definition and the call. `is_inner` says that no code around the call uses a variable, and `is_local` that
-    /// nothing else has its name, such as a function or a field.
-    pub fn finish(
-        mut self,
-        code: &str,
-        is_inner: impl Fn(&str) -> bool,
-        is_local: impl Fn(&str) -> bool,
-        random: &mut Random,
-    ) -> (String, String) {
-        let is_in_body = matches!(self.role, Role::Local | Role::Nested);
-        let (own, passed): (Vec<_>, Vec<_>) = BTreeSet::from_iter(variables(code))
-            .into_iter()
-            .filter(|name| !(is_in_body && STEADY.contains(name)))
-            .partition(|name| {
-                is_inner(name) && !variables(&self.given).any(|it| it == *name) && !random.one_in(3)
-            });
+    /// Its definition, and its call in this `form`.
+    pub fn finish(mut self, code: &str, site: &Site, form: &str, random: &mut Random) -> (String, String) {
+        let code = self.take_phrases(code.into(), random);
+        let code = site.share(&mut self, &code, random);
+        let name = format!("made_{}_{UNIQUE}", self.id);
+        let (matchers, arguments) = (self.matchers.join(", "), self.arguments.join(", "));
+        let definition = format!("macro_rules! {name} {{ ({matchers}) => {{ {code} }} }}\n");
+        (definition, name + &form.replace("..", &arguments))
+    }
 
-        let mut spellings = BTreeMap::new();
-        for &name in &passed {
-            let (fragment, kind) = (format!("${}_{}", name.trim_start_matches('\''), self.id), kind_of(name));
-            self.matchers.push(format!("{fragment}:{kind}"));
-            self.arguments.push(name.into());
-            spellings.insert(name, fragment);
-        }
-        let mut models = passed;
-        for name in own.into_iter().filter(|name| is_local(name)) {
-            let alike = Vec::from_iter((0..models.len()).filter(|&i| kind_of(models[i]) == kind_of(name)));
-            if !alike.is_empty() {
-                spellings.insert(name, models.remove(random.pick(&alike)).into());
+    fn take_phrases(&mut self, mut code: String, random: &mut Random) -> String {
+        for (kind, phrase) in PHRASES.iter().flat_map(|(kind, all)| all.split('|').map(move |it| (kind, it)))
+        {
+            let (written, word) =
+                (phrase.replace('`', ""), phrase.split('`').nth(1).expect("it has backticks"));
+            if random.one_in(4) && code.contains(&written) && self.can_match(&format!(":{kind}")) {
+                code = code
+                    .replace(&written, &phrase.replace(&format!("`{word}`"), &self.take_word(kind, word)));
             }
         }
-
-        let (name, code) =
-            (format!("made_{}_{UNIQUE}", self.id), respelled(code, |it| spellings.get(it).cloned()));
-        // A type that is a fragment can start a path only in brackets.
-        let code = code.replace(&format!("$f64_{}::", self.id), &format!("<$f64_{}>::", self.id));
-        let (matchers, arguments) = (self.matchers.join(", "), self.arguments.join(", "));
-        (format!("macro_rules! {name} {{ ({matchers}) => {{ {code} }} }}\n"), format!("{name}!({arguments})"))
-    }
-}
-
-/// The fragment that matches a name. Two of one kind can have one spelling.
-fn kind_of(name: &str) -> &'static str {
-    match name {
-        "f64" => "ty",
-        "self" => "tt",
-        _ if name.starts_with('\'') => "lifetime",
-        _ => "ident",
+        code
     }
 }

@@ -3,7 +3,9 @@
 //! Each node draws its disguise from its own id, so cutting one part of a program leaves the others as they were.
 
 mod conditions;
+mod fragments;
 mod function;
+mod hygiene;
 mod macros;
 mod shape;
 
@@ -59,7 +61,7 @@ impl Surroundings {
             surroundings: self,
             edits,
             is_marked: false,
-            names: body.text(edits).1 + "f64 x y",
+            names: body.text(edits).1 + " x y",
             definitions: String::new(),
             waiting: Vec::new(),
         };
@@ -88,7 +90,7 @@ struct Module<'t> {
     surroundings: &'t Surroundings,
     edits: &'t Edits<'t>,
     is_marked: bool,
-    /// Text with each name that is more than a variable: those of the other items, a type and the fields of `V2`.
+    /// Text with each name that is more than a variable: those of the other items, and the fields of `V2`.
     names: String,
     /// The macros that come before all items.
     definitions: String,
