@@ -4,7 +4,7 @@ use super::{Frame, Lowerer, OpenTarget};
 use crate::ir::{
     Arm, Block, Closure, Exit, ExitKind, Expr, ExprKind, For, Let, LocalId, LocalKind, Statement, Target,
 };
-use crate::syntax::spelling::is_same_variable;
+use crate::syntax::spelling::{self, is_same_variable};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Pat, Stmt};
@@ -111,7 +111,14 @@ impl Lowerer<'_> {
                         self.depth -= 1;
                         continue;
                     }
-                    (self.macro_call(&call.mac, !is_tail), is_tail)
+                    (
+                        if is_tail {
+                            self.last_macro_call(&call.mac)
+                        } else {
+                            self.macro_call(&call.mac, true)
+                        },
+                        is_tail,
+                    )
                 }
                 Stmt::Expr(expr, semicolon) => (self.expr(expr), is_last && semicolon.is_none()),
             };
@@ -243,8 +250,10 @@ impl Lowerer<'_> {
         let span = tokens.clone().into_iter().next().map_or(Span::call_site(), |first| first.span());
         self.refuse_hidden_statics(tokens.clone());
         let mentions = self.mentioned(tokens.clone());
-        let words = crate::syntax::spelling::identifiers(tokens.clone());
-        let is_spelled = |it: &LocalId| words.contains(&self.locals[it.0].name) && !mentions.contains(it);
+        let is_spelled = |it: &LocalId| {
+            spelling::mentions(&tokens, |word| is_same_variable(word, &self.locals[it.0].name))
+                && !mentions.contains(it)
+        };
         let namesakes = self.scope.iter().copied().filter(is_spelled).collect();
         self.make(span, ExprKind::Opaque { tokens, mentions, namesakes, what })
     }

@@ -38,6 +38,15 @@ impl Lowerer<'_> {
         understood.unwrap_or_else(|| self.opaque(call, format!("the macro `{name}!`")))
     }
 
+    /// One in braces at the end of a block. It keeps a block, since rustc would drop a last semicolon of an expression.
+    pub(super) fn last_macro_call(&mut self, call: &syn::Macro) -> Expr {
+        let mut lowered = self.macro_call(call, false);
+        if let ExprKind::Opaque { tokens, .. } = &mut lowered.kind {
+            *tokens = quote::quote!({ #tokens });
+        }
+        lowered
+    }
+
     /// Whether this path may name std's macro. If it is a bare name, the derivative must check that it does.
     fn assume_of_std(&mut self, path: &syn::Path) -> bool {
         let Some(name) = path.get_ident() else {

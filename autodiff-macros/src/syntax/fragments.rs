@@ -10,7 +10,8 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, Type};
 
-/// The same code, with parentheses around each fragment that needs them. An attribute or a `let` loses its group.
+/// The same code, with parentheses around each fragment that needs them. An attribute, a `let` or a
+/// block that ends a statement loses its group.
 pub fn spelled_out(code: impl Into<TokenStream>) -> TokenStream {
     let code = code.into();
     changed(code.clone(), Delimiter::None).unwrap_or(code)
@@ -66,6 +67,8 @@ impl Site<'_> {
                 } else {
                     quote!(#fragment;)
                 });
+            } else if self.ends_statement(&fragment) {
+                return Some(fragment);
             } else if self.takes_apart(&fragment, first.as_ref()) {
                 let mut parenthesised = Group::new(Delimiter::Parenthesis, fragment);
                 parenthesised.set_span(at(group.span()));
@@ -73,6 +76,14 @@ impl Site<'_> {
             }
         }
         inner.map(|inner| regrouped(group, inner))
+    }
+
+    /// Whether this fragment is a statement or an arm by itself, as `syn` sees only of one that is written out.
+    fn ends_statement(&self, fragment: &TokenStream) -> bool {
+        self.within == Delimiter::Brace
+            && !self.after.is_empty()
+            && starts_statement(self.before)
+            && syn::parse2(fragment.clone()).is_ok_and(|it| is_like_block(&it))
     }
 
     /// The operator or other punctuation on this side, or nothing.
@@ -135,6 +146,32 @@ impl Site<'_> {
                     (is_borrowed || before == "@") && (has_cases || is_word(first, "mut"))
                 }
             }
+    }
+}
+
+/// Whether a statement or an arm's body may start after these tokens of a block.
+pub fn starts_statement(before: &[TokenTree]) -> bool {
+    match before {
+        [] => true,
+        [earlier @ .., TokenTree::Punct(mark), TokenTree::Group(_)] if mark.as_char() == '#' => {
+            starts_statement(earlier)
+        }
+        [.., TokenTree::Group(last)] => matches!(last.delimiter(), Delimiter::Brace | Delimiter::None),
+        [.., TokenTree::Punct(first), TokenTree::Punct(second)]
+            if (first.as_char(), second.as_char()) == ('=', '>') =>
+        {
+            true
+        }
+        [.., last] => as_mark(last).is_some_and(|mark| mark.as_char() == ';'),
+    }
+}
+
+/// Whether it needs no semicolon to be a statement.
+pub fn is_like_block(expr: &Expr) -> bool {
+    match expr {
+        Expr::Group(inner) => is_like_block(&inner.expr),
+        Expr::Block(_) | Expr::Unsafe(_) | Expr::Const(_) | Expr::If(_) | Expr::Match(_) => true,
+        _ => matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)),
     }
 }
 

@@ -13,7 +13,7 @@ macro_rules! with_fragments {
             match row.0.len() {
                 $range => {
                     let total: f64 = scaled.iter().sum();
-                    $choice * total
+                    f64::abs($choice * total)
                 }
                 _ => 0.0,
             }
@@ -306,4 +306,72 @@ fn named_raw(r#x: f64, k: f64) -> f64 {
 #[test]
 fn an_attribute_may_spell_a_name_raw_as_its_item_does() {
     assert_eq!(gradient!(named_raw, 1.0, 6.0), 3.0);
+}
+
+macro_rules! with_statements {
+    ($x:ident, $block:block, $branch:expr, $repetition:stmt, $arm:block) => {
+        #[differentiable]
+        fn stepped(mut $x: f64) -> f64 {
+            $block
+            $branch
+            *&mut $x += 1.0;
+            $repetition
+            match $x > 0.0 {
+                true => $arm
+                false => 0.0,
+            }
+        }
+    };
+}
+with_statements!(
+    x,
+    {
+        x *= x;
+    },
+    if x > 0.0 {
+        x *= 2.0
+    },
+    for _ in 0..2 {
+        x *= 3.0
+    },
+    { x * x }
+);
+
+#[test]
+fn a_fragment_that_is_like_a_block_ends_its_statement() {
+    // It is (18x² + 9)².
+    assert_slope!(stepped(2.0), 2.0 * 81.0 * 72.0);
+}
+
+macro_rules! with_a_local_macro {
+    ($namesake:ident) => {
+        #[differentiable]
+        fn shadowed_in_spelling(x: f64) -> f64 {
+            macro_rules! times_x {
+                ($factor:expr) => {
+                    x * $factor
+                };
+            }
+            let $namesake = x.sin();
+            times_x!($namesake)
+        }
+
+        #[differentiable]
+        fn declared_in_spelling(x: f64) -> f64 {
+            declare_three!($namesake);
+            x * $namesake
+        }
+    };
+}
+macro_rules! declare_three {
+    ($name:ident) => {
+        let $name = 3.0;
+    };
+}
+with_a_local_macro!(x);
+
+#[test]
+fn a_macro_in_a_made_function_sees_the_hygiene_of_its_maker() {
+    assert_slope!(shadowed_in_spelling(2.0), 2.0_f64.sin() + 2.0 * 2.0_f64.cos());
+    assert_slope!(declared_in_spelling(2.0), 3.0);
 }

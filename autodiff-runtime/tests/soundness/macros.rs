@@ -185,3 +185,56 @@ stack_of!(stacked ending in shape);
 fn a_macros_argument_does_not_see_its_variables() {
     assert_slope!(stacked(2.0), 36.0);
 }
+
+#[test]
+fn a_variable_of_the_caller_may_follow_its_namesake_and_outlive_the_call() {
+    #[differentiable]
+    fn product(x: f64) -> f64 {
+        macro_rules! declare {
+            ($name:ident) => {
+                let (t, $name) = (x * x, x.sin());
+                let $name = t * $name;
+            };
+        }
+        declare!(t);
+        t
+    }
+    assert_slope!(product(2.0), 4.0 * 2.0_f64.sin() + 4.0 * 2.0_f64.cos());
+}
+
+#[test]
+fn an_expression_that_is_like_a_block_ends_its_statement() {
+    #[differentiable]
+    fn stepped(mut x: f64) -> f64 {
+        macro_rules! then_square {
+            ($step:expr) => {
+                $step
+                x *= x;
+            };
+        }
+        then_square!(if x > 0.0 {
+            x *= 3.0
+        });
+        x
+    }
+    assert_slope!(stepped(2.0), 36.0);
+}
+
+#[test]
+fn a_macro_in_braces_keeps_its_last_semicolon() {
+    macro_rules! note {
+        ($cell:ident) => {
+            $cell.replace(2.0);
+        };
+    }
+    #[differentiable]
+    fn noted(mut x: f64) -> f64 {
+        let factor = std::cell::Cell::new(1.0);
+        for _ in 0..3 {
+            x += x * factor.get();
+            note! { factor }
+        }
+        x
+    }
+    assert_slope!(noted(2.0), 2.0 * 3.0 * 3.0);
+}

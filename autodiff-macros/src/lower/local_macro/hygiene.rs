@@ -231,16 +231,18 @@ impl<'a, 'e> Expander<'a, 'e> {
         self.note(ident, name);
     }
 
-    /// Whether the expansion binds this name. Whatever would hide its meaning is to be renamed.
+    /// Whether the expansion binds this name. It or whatever would hide its meaning is to be renamed.
     fn resolve(&mut self, name: &Name) -> bool {
         let nearer = self.bound.iter().rev().take_while(|it| *it != name);
-        self.to_rename.extend(nearer.filter(|it| it.is_namesake(name)).cloned());
         let is_bound = self.bound.contains(name);
+        // The caller may go on to use its own, so the macro's gives way if it can.
+        let yielding = |other| if is_bound && name.origin.is_some() { name } else { other };
+        self.to_rename.extend(nearer.filter(|it| it.is_namesake(name)).map(yielding).cloned());
         if let (false, Some(origin)) = (is_bound, name.origin) {
             let Lowerer { locals, scope, targets, .. } = self.lowerer;
             let meaning =
-                |scope: &[LocalId]| scope.iter().copied().rfind(|it| locals[it.0].name.unraw() == name.text);
-            let labels = targets.iter().flat_map(|it| &it.label).filter(|it| it.ident.unraw() == name.text);
+                |scope: &[LocalId]| scope.iter().copied().rfind(|it| name.looks_like(&locals[it.0].name));
+            let labels = targets.iter().flat_map(|it| &it.label).filter(|it| name.looks_like(&it.ident));
             if if name.is_label { labels.count() > 1 } else { meaning(self.scopes[origin]) != meaning(scope) }
             {
                 self.refuse(two_meanings(&name.text));
@@ -339,8 +341,13 @@ impl<'a, 'e> Expander<'a, 'e> {
 }
 
 impl Name {
+    /// Whether the two are one once the marks are off. rustc still tells apart what a macro further out wrote.
+    fn looks_like(&self, other: &Ident) -> bool {
+        other.unraw() == self.text && context(other) == self.context
+    }
+
     fn is_namesake(&self, other: &Self) -> bool {
-        self.text == other.text && self.is_label == other.is_label && self.origin != other.origin
+        self.origin != other.origin && *self == Self { origin: self.origin, ..other.clone() }
     }
 }
 

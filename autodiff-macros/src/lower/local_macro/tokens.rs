@@ -1,5 +1,6 @@
 //! Tokens as `macro_rules!` sees them: `..=` or `'a` is one, and so is a fragment that has been matched.
 
+use crate::syntax::fragments::{is_like_block, starts_statement};
 use crate::syntax::tokens::regrouped;
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
@@ -92,6 +93,8 @@ pub fn unseal_one(tokens: &[Token], i: usize) -> TokenStream {
         };
     };
     let needs_parentheses = match &*kind {
+        // It ends a statement, as it would if it were written out.
+        "expr" if is_statement(before, &inner) && next.is_some() => false,
         "expr" => !matches!(&*inner, [only] if only.group().is_none()),
         "literal" => inner.len() > 1 && next.is_some_and(|it| it.is(".") || it.is("?")),
         "pat" => {
@@ -101,6 +104,11 @@ pub fn unseal_one(tokens: &[Token], i: usize) -> TokenStream {
     };
     let code = unseal(&inner);
     if needs_parentheses { quote!((#code)) } else { code }
+}
+
+fn is_statement(before: &[Token], fragment: &[Token]) -> bool {
+    starts_statement(&Vec::from_iter(before.iter().flat_map(|token| token.0.clone())))
+        && syn::parse2(unseal(fragment)).is_ok_and(|it| is_like_block(&it))
 }
 
 pub fn is_seal(word: &Ident) -> bool {
