@@ -47,9 +47,13 @@ pub fn statements(
         return as_written::despite(&obstacle, function, signature);
     }
     let before = errors.count();
-    let mut derived = derive(function, signature, block, calling, Outside::default(), errors);
-    // A macro that is given only constants is best left to rustc.
-    if let Some(outside) = derived.is_none().then(|| Outside::of(block)).flatten() {
+    // A macro that is given only constants, and keeps to itself, is best left to rustc.
+    let (needed, spare) = match Outside::of(block) {
+        Some(outside) if outside.reaches_into(block) => (outside, None),
+        spare => (Outside::default(), spare),
+    };
+    let mut derived = derive(function, signature, block, calling, needed, errors);
+    if let Some(outside) = spare.filter(|_| derived.is_none()) {
         errors.take_from(before);
         derived = derive(function, signature, block, calling, outside, errors);
     }

@@ -207,17 +207,15 @@ impl Scope {
         }
     }
 
-    /// A template of this macro, which marks its items if they are a module's. Functions alone may be an impl's.
+    /// A template of this macro, which marks its items if they are a module's. Functions alone may be an impl's, and
+    /// items that are passed in do not show, so for those it matters where the macro is called.
     fn marking(&self, name: &Ident, template: TokenStream, mark: &Attribute) -> TokenStream {
         let makes_methods =
             Outline::around(name).is_some_and(|it| it.makers_of_methods.contains(&name.to_string()));
-        let keywords = if self.called.contains(name) && !makes_methods {
-            "impl struct enum trait fn"
-        } else {
-            "impl struct enum trait"
-        };
+        let makes_items = (self.called.contains(name) && !makes_methods)
+            || templates::declares(template.clone(), "impl struct enum trait");
         let (rt, has_statements) = (names::private(), templates::declares(template.clone(), "let"));
-        match templates::declares(template.clone(), keywords) && !has_statements {
+        match makes_items && !has_statements {
             true => quote!(#rt::made_items! { #mark { #template } }),
             false => template,
         }

@@ -8,10 +8,13 @@ mod listing;
 mod local_macro;
 mod macros;
 mod operator;
+mod outside;
 mod pattern;
 mod returned;
 mod tuples;
 mod undifferentiated;
+
+pub use outside::Outside;
 
 use crate::ir::{Block, Body, Expr, ExprId, ExprKind, Local, LocalId, LocalKind, Parameter};
 use crate::syntax::Errors;
@@ -19,26 +22,9 @@ use crate::syntax::function::Function;
 use crate::syntax::spelling::is_same_variable;
 use local_macro::LocalMacro;
 use proc_macro2::{Ident, Span};
-use quote::ToTokens;
 
 /// The passes recurse over the tree, and must not overflow the compiler's stack.
 const DEEPEST: usize = 256;
-
-/// The macros of marked modules that a body may call.
-#[derive(Default)]
-pub struct Outside(Vec<LocalMacro>);
-
-impl Outside {
-    /// `None` if it calls none. One that it imports is not in scope where its identity would be checked.
-    pub fn of(block: &syn::Block) -> Option<Self> {
-        let mut found = Vec::new();
-        LocalMacro::gather(block.to_token_stream(), &mut found);
-        let text = block.to_token_stream().to_string();
-        let imports = Vec::from_iter(text.split("use ").skip(1).filter_map(|rest| rest.split(';').next()));
-        found.retain(|it| !imports.iter().any(|import| import.contains(&it.name.to_string())));
-        (!found.is_empty()).then_some(Self(found))
-    }
-}
 
 pub fn function(function: &Function, block: &syn::Block, outside: Outside, errors: &mut Errors) -> Body {
     let (macros, is_lenient) = (outside.0, function.options.is_lenient);

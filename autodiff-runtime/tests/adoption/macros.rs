@@ -151,3 +151,61 @@ mod left_to_rustc {
 
     cases!(text_keeps_its_spacing);
 }
+
+#[autodiff_runtime::differentiable]
+mod beyond_their_arguments {
+    macro_rules! inlined {
+        ($($item:item)*) => { $(#[inline] $item)* };
+    }
+
+    macro_rules! zeros {
+        ($name:ident) => {
+            let mut $name = vec![0.0; 2];
+        };
+    }
+
+    macro_rules! twice_the_term {
+        () => {
+            2.0 * term!()
+        };
+    }
+
+    macro_rules! cubed {
+        ($x:expr) => {
+            $x * $x * $x
+        };
+    }
+
+    struct View<'v> {
+        cells: &'v mut [f64],
+    }
+
+    inlined! {
+        pub fn an_item_that_is_passed_in(x: f64, y: f64) -> f64 {
+            x * y.sin()
+        }
+    }
+
+    pub fn one_declares_a_variable(x: f64, y: f64) -> f64 {
+        zeros!(sums);
+        let view = View { cells: &mut sums[..] };
+        view.cells[1] += x * y;
+        sums[1]
+    }
+
+    pub fn one_calls_a_macro_of_the_body(x: f64, y: f64) -> f64 {
+        macro_rules! term {
+            () => {
+                x * y
+            };
+        }
+        twice_the_term!()
+    }
+
+    pub fn a_name_like_an_import(x: f64, y: f64) -> f64 {
+        let reuse = cubed!(x);
+        reuse * y
+    }
+
+    cases!(an_item_that_is_passed_in one_declares_a_variable one_calls_a_macro_of_the_body a_name_like_an_import);
+}
