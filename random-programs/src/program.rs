@@ -93,8 +93,13 @@ impl Program {
             true => self.surroundings.write(&self.body, edits, mark, frame),
             false => plain.clone(),
         };
-        let is_refusable =
-            self.body.contains("refusable") || self.names.values().any(|it| is_misleading_type(it));
+        // The attribute cannot rename a capital in a macro's pattern, which may be a constant.
+        let may_clash = text.contains("macro_rules!")
+            && (plain.contains("=>") || plain.contains("Some("))
+            && self.names.values().any(|it| it.starts_with(char::is_uppercase));
+        let is_refusable = may_clash
+            || self.body.contains("refusable")
+            || self.names.values().any(|it| is_misleading_type(it));
         let (text, plain) = (self.finished(&text), self.finished(&plain));
         Source { text, plain, float: self.float, edition: self.edition, is_refusable }
     }
