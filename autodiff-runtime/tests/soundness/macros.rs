@@ -238,3 +238,21 @@ fn a_macro_in_braces_keeps_its_last_semicolon() {
     }
     assert_slope!(noted(2.0), 2.0 * 3.0 * 3.0);
 }
+
+#[test]
+fn a_pattern_inside_a_longer_expression_has_hygiene() {
+    #[differentiable]
+    fn scaled(x: f64) -> f64 {
+        macro_rules! sine_times {
+            ($factor:expr) => {
+                2.0 * match Some(x.sin()) {
+                    Some(y) => y * $factor,
+                    None => 0.0,
+                }
+            };
+        }
+        let y = x * x;
+        sine_times!(y) + y
+    }
+    assert_slope!(scaled(2.0), 8.0 * 2.0_f64.sin() + 8.0 * 2.0_f64.cos() + 4.0);
+}

@@ -125,26 +125,19 @@ impl<'a, 'e> Expander<'a, 'e> {
             }
         }
         let code = this.marks.erase(quote!(#(#statements)*));
-        let statements = parse(code, position)?;
+        let mut statements = parse(code, position)?;
         if variables.is_empty() {
             return Ok(statements);
         }
         // rustc rejects this if a name is a constant's, which its new name would not match.
-        let check = quote!({ #(let mut #variables = ();)* };);
-        match position {
-            Position::Statement => parse(quote!(#check #(#statements)*), position),
-            Position::Expression => {
-                let value = super::as_expression(statements, last_name(&call.path).span());
-                // A block would copy a place.
-                let is_value =
-                    matches!(value, Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::While(_));
-                if is_value {
-                    parse(quote!(#check #value), position)
-                } else {
-                    Err(two_meanings(&variables[0]))
-                }
-            }
+        let check = parse_quote!({ #(let mut #variables = ();)* };);
+        if position == Position::Statement {
+            statements.insert(0, check);
+            return Ok(statements);
         }
+        let mut placer = Placer(Some(check));
+        statements.iter_mut().for_each(|statement| placer.visit_stmt_mut(statement));
+        if placer.0.is_none() { Ok(statements) } else { Err(two_meanings(&variables[0])) }
     }
 
     fn refuse(&mut self, reason: String) {
@@ -348,6 +341,22 @@ impl Name {
 
     fn is_namesake(&self, other: &Self) -> bool {
         self.origin != other.origin && *self == Self { origin: self.origin, ..other.clone() }
+    }
+}
+
+/// Puts a statement in the first block or arm. A new block around an expression would copy a place, and drop temporaries.
+struct Placer(Option<Stmt>);
+
+impl VisitMut for Placer {
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        block.stmts.splice(..0, self.0.take());
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        if let Some(statement) = self.0.take() {
+            let body = &arm.body;
+            arm.body = parse_quote!({ #statement #body });
+        }
     }
 }
 
