@@ -4,6 +4,7 @@
 
 use super::declarations::Declarations;
 use super::floats::Floats;
+use super::fragments::spelled_out;
 use super::macros::Macros;
 use super::options::{has_mark, is_mark};
 use super::spelling::{last_name, mentions, referent};
@@ -159,7 +160,7 @@ impl Outline {
         let Ok(file) = path.canonicalize() else { return };
         let is_new = !self.files.contains(&file);
         let text = std::fs::read_to_string(&file).ok().filter(|_| is_new);
-        if let Some(parsed) = text.and_then(|text| syn::parse_file(&text).ok()) {
+        if let Some(parsed) = text.and_then(|text| parse(&text)) {
             self.files.push(file.clone());
             Reader { outline: self, folder, beside: file.with_file_name(""), marker: None }
                 .visit_file(&parsed);
@@ -348,6 +349,12 @@ impl Visit<'_> for Reader<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.read_macro(&last_name(&call.path).to_string(), call.tokens.clone());
     }
+}
+
+/// A file, with its names as plain as the macros get them.
+fn parse(text: &str) -> Option<syn::File> {
+    let file = syn::parse_file(text).ok()?;
+    if text.contains("r#") { syn::parse2(spelled_out(file.into_token_stream())).ok() } else { Some(file) }
 }
 
 /// The file that rustc was given.

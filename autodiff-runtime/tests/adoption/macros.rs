@@ -176,6 +176,12 @@ mod beyond_their_arguments {
         };
     }
 
+    macro_rules! raw_sine {
+        ($x:expr) => {
+            $x.r#sin()
+        };
+    }
+
     struct View<'v> {
         cells: &'v mut [f64],
     }
@@ -207,5 +213,9 @@ mod beyond_their_arguments {
         reuse * y
     }
 
-    cases!(an_item_that_is_passed_in one_declares_a_variable one_calls_a_macro_of_the_body a_name_like_an_import);
+    pub fn r#raw_names(x: f64, y: f64) -> f64 {
+        raw_sine!(x * y)
+    }
+
+    cases!(raw_names an_item_that_is_passed_in one_declares_a_variable one_calls_a_macro_of_the_body a_name_like_an_import);
 }
