@@ -256,3 +256,19 @@ fn a_pattern_inside_a_longer_expression_has_hygiene() {
     }
     assert_slope!(scaled(2.0), 8.0 * 2.0_f64.sin() + 8.0 * 2.0_f64.cos() + 4.0);
 }
+
+#[test]
+#[allow(non_snake_case, unused_variables, reason = "a use of the hidden name would get it renamed anyway")]
+fn one_pattern_may_bind_a_capital_twice() {
+    #[differentiable]
+    fn second(x: f64) -> f64 {
+        macro_rules! second {
+            ($name:ident) => {{
+                let (T, $name) = (x, x * x);
+                $name
+            }};
+        }
+        second!(T)
+    }
+    assert_slope!(second(3.0), 6.0);
+}

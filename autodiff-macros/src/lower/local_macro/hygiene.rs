@@ -214,8 +214,8 @@ impl<'a, 'e> Expander<'a, 'e> {
 
     fn bind(&mut self, ident: &mut Ident, is_label: bool) {
         let name = self.name(ident, is_label);
-        // One pattern cannot have a spelling twice.
-        if !is_capitalised(&self.marks.read(ident).0) {
+        // One pattern cannot have a spelling twice, unless that is a constant's.
+        if !(is_capitalised(&self.marks.read(ident).0) && self.doubtful.contains(&name)) {
             let namesakes = self.bound.iter().filter(|it| it.is_namesake(&name));
             self.to_rename
                 .extend(namesakes.map(|it| if name.origin.is_some() { &name } else { it }).cloned());
