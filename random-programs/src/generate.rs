@@ -59,7 +59,7 @@ pub fn program(seed: u64, size: usize) -> Program {
     let surroundings = Surroundings::new(&mut generator.random);
     let is_surrounded = generator.random.one_in(2);
     // A crate has one edition, so neighbours share theirs, and a short run needs few crates.
-    let edition = if seed / 100 % 2 == 0 { 2024 } else { 2021 };
+    let edition = if (seed / 100).is_multiple_of(2) { 2024 } else { 2021 };
     Program {
         theme: theme.name,
         body,
