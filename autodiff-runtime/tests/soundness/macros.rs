@@ -185,3 +185,90 @@ stack_of!(stacked ending in shape);
 fn a_macros_argument_does_not_see_its_variables() {
     assert_slope!(stacked(2.0), 36.0);
 }
+
+#[test]
+fn a_variable_of_the_caller_may_follow_its_namesake_and_outlive_the_call() {
+    #[differentiable]
+    fn product(x: f64) -> f64 {
+        macro_rules! declare {
+            ($name:ident) => {
+                let (t, $name) = (x * x, x.sin());
+                let $name = t * $name;
+            };
+        }
+        declare!(t);
+        t
+    }
+    assert_slope!(product(2.0), 4.0 * 2.0_f64.sin() + 4.0 * 2.0_f64.cos());
+}
+
+#[test]
+fn an_expression_that_is_like_a_block_ends_its_statement() {
+    #[differentiable]
+    fn stepped(mut x: f64) -> f64 {
+        macro_rules! then_square {
+            ($step:expr) => {
+                $step
+                x *= x;
+            };
+        }
+        then_square!(if x > 0.0 {
+            x *= 3.0
+        });
+        x
+    }
+    assert_slope!(stepped(2.0), 36.0);
+}
+
+#[test]
+fn a_macro_in_braces_keeps_its_last_semicolon() {
+    macro_rules! note {
+        ($cell:ident) => {
+            $cell.replace(2.0);
+        };
+    }
+    #[differentiable]
+    fn noted(mut x: f64) -> f64 {
+        let factor = std::cell::Cell::new(1.0);
+        for _ in 0..3 {
+            x += x * factor.get();
+            note! { factor }
+        }
+        x
+    }
+    assert_slope!(noted(2.0), 2.0 * 3.0 * 3.0);
+}
+
+#[test]
+fn a_pattern_inside_a_longer_expression_has_hygiene() {
+    #[differentiable]
+    fn scaled(x: f64) -> f64 {
+        macro_rules! sine_times {
+            ($factor:expr) => {
+                2.0 * match Some(x.sin()) {
+                    Some(y) => y * $factor,
+                    None => 0.0,
+                }
+            };
+        }
+        let y = x * x;
+        sine_times!(y) + y
+    }
+    assert_slope!(scaled(2.0), 8.0 * 2.0_f64.sin() + 8.0 * 2.0_f64.cos() + 4.0);
+}
+
+#[test]
+#[allow(non_snake_case, unused_variables, reason = "a use of the hidden name would get it renamed anyway")]
+fn one_pattern_may_bind_a_capital_twice() {
+    #[differentiable]
+    fn second(x: f64) -> f64 {
+        macro_rules! second {
+            ($name:ident) => {{
+                let (T, $name) = (x, x * x);
+                $name
+            }};
+        }
+        second!(T)
+    }
+    assert_slope!(second(3.0), 6.0);
+}

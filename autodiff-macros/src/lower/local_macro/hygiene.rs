@@ -125,26 +125,19 @@ impl<'a, 'e> Expander<'a, 'e> {
             }
         }
         let code = this.marks.erase(quote!(#(#statements)*));
-        let statements = parse(code, position)?;
+        let mut statements = parse(code, position)?;
         if variables.is_empty() {
             return Ok(statements);
         }
         // rustc rejects this if a name is a constant's, which its new name would not match.
-        let check = quote!({ #(let mut #variables = ();)* };);
-        match position {
-            Position::Statement => parse(quote!(#check #(#statements)*), position),
-            Position::Expression => {
-                let value = super::as_expression(statements, last_name(&call.path).span());
-                // A block would copy a place.
-                let is_value =
-                    matches!(value, Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::While(_));
-                if is_value {
-                    parse(quote!(#check #value), position)
-                } else {
-                    Err(two_meanings(&variables[0]))
-                }
-            }
+        let check = parse_quote!({ #(let mut #variables = ();)* };);
+        if position == Position::Statement {
+            statements.insert(0, check);
+            return Ok(statements);
         }
+        let mut placer = Placer(Some(check));
+        statements.iter_mut().for_each(|statement| placer.visit_stmt_mut(statement));
+        if placer.0.is_none() { Ok(statements) } else { Err(two_meanings(&variables[0])) }
     }
 
     fn refuse(&mut self, reason: String) {
@@ -221,8 +214,8 @@ impl<'a, 'e> Expander<'a, 'e> {
 
     fn bind(&mut self, ident: &mut Ident, is_label: bool) {
         let name = self.name(ident, is_label);
-        // One pattern cannot have a spelling twice.
-        if !is_capitalised(&self.marks.read(ident).0) {
+        // One pattern cannot have a spelling twice, unless that is a constant's.
+        if !(is_capitalised(&self.marks.read(ident).0) && self.doubtful.contains(&name)) {
             let namesakes = self.bound.iter().filter(|it| it.is_namesake(&name));
             self.to_rename
                 .extend(namesakes.map(|it| if name.origin.is_some() { &name } else { it }).cloned());
@@ -231,16 +224,18 @@ impl<'a, 'e> Expander<'a, 'e> {
         self.note(ident, name);
     }
 
-    /// Whether the expansion binds this name. Whatever would hide its meaning is to be renamed.
+    /// Whether the expansion binds this name. It or whatever would hide its meaning is to be renamed.
     fn resolve(&mut self, name: &Name) -> bool {
         let nearer = self.bound.iter().rev().take_while(|it| *it != name);
-        self.to_rename.extend(nearer.filter(|it| it.is_namesake(name)).cloned());
         let is_bound = self.bound.contains(name);
+        // The caller may go on to use its own, so the macro's gives way if it can.
+        let yielding = |other| if is_bound && name.origin.is_some() { name } else { other };
+        self.to_rename.extend(nearer.filter(|it| it.is_namesake(name)).map(yielding).cloned());
         if let (false, Some(origin)) = (is_bound, name.origin) {
             let Lowerer { locals, scope, targets, .. } = self.lowerer;
             let meaning =
-                |scope: &[LocalId]| scope.iter().copied().rfind(|it| locals[it.0].name.unraw() == name.text);
-            let labels = targets.iter().flat_map(|it| &it.label).filter(|it| it.ident.unraw() == name.text);
+                |scope: &[LocalId]| scope.iter().copied().rfind(|it| name.looks_like(&locals[it.0].name));
+            let labels = targets.iter().flat_map(|it| &it.label).filter(|it| name.looks_like(&it.ident));
             if if name.is_label { labels.count() > 1 } else { meaning(self.scopes[origin]) != meaning(scope) }
             {
                 self.refuse(two_meanings(&name.text));
@@ -339,8 +334,29 @@ impl<'a, 'e> Expander<'a, 'e> {
 }
 
 impl Name {
+    /// Whether the two are one once the marks are off. rustc still tells apart what a macro further out wrote.
+    fn looks_like(&self, other: &Ident) -> bool {
+        other.unraw() == self.text && context(other) == self.context
+    }
+
     fn is_namesake(&self, other: &Self) -> bool {
-        self.text == other.text && self.is_label == other.is_label && self.origin != other.origin
+        self.origin != other.origin && *self == Self { origin: self.origin, ..other.clone() }
+    }
+}
+
+/// Puts a statement in the first block or arm. A new block around an expression would copy a place, and drop temporaries.
+struct Placer(Option<Stmt>);
+
+impl VisitMut for Placer {
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        block.stmts.splice(..0, self.0.take());
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        if let Some(statement) = self.0.take() {
+            let body = &arm.body;
+            arm.body = parse_quote!({ #statement #body });
+        }
     }
 }
 
