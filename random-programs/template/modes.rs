@@ -1,9 +1,8 @@
 use autodiff_runtime::prelude::*;
 pub use random_programs::harness::main;
-use random_programs::harness::FLOAT::compare::{self, Modes, Rows};
+pub use random_programs::harness::Case;
+pub use random_programs::harness::FLOAT::compare::{Entry, Modes, Rows, judge};
 use random_programs::harness::FLOAT::dual::Dual;
-use random_programs::harness::Case;
-use random_programs::verdict::Verdict;
 
 pub mod subject {
     pub use autodiff_runtime::prelude::*;
@@ -21,11 +20,7 @@ fn weighted(programs: &dyn subject::Programs, case: Case, rows: &[Vec<f64>], fix
     outputs.iter().zip(weights).map(|(output, weight)| output * weight).sum::<f64>()
 }
 
-struct Sides<'p>(&'p dyn subject::Programs, &'p dyn oracle::Programs);
-
-pub fn judge(subject: &dyn subject::Programs, oracle: &dyn oracle::Programs, program: usize) -> Verdict {
-    compare::judge(&Sides(subject, oracle), program)
-}
+pub struct Sides<'p>(pub &'p dyn subject::Programs, pub &'p dyn oracle::Programs, pub fn(Case, &Rows) -> Vec<Entry>);
 
 impl Modes for Sides<'_> {
     fn oracle(&self, case: Case, point: &Rows<Dual>, fixed: &Rows<Dual>) -> Vec<Dual> {
@@ -45,8 +40,11 @@ impl Modes for Sides<'_> {
         (value, cotangents.iter().map(|cotangent| pullback(cotangent.clone())).collect())
     }
 
-    fn jacobian(&self, case: Case, point: &Rows) -> Vec<compare::Entry> {
-        jacobian!(subject::drive, self.0, case, &point[..], &point[..]).into_vec()
+    fn jacobian(&self, case: Case, point: &Rows) -> Vec<Entry> {
+        match case.k {
+            0 => self.2(case, point),
+            _ => jacobian!(subject::drive, self.0, case, &point[..], &point[..]).into_vec(),
+        }
     }
 
     fn hvp(&self, case: Case, point: &Rows, weights: &[f64], direction: Rows) -> Rows {

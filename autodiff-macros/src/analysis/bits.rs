@@ -1,6 +1,7 @@
 //! Which values are only compared or printed. The bits of a float are harmless there, as no float is made of them.
 
 use super::Table;
+use super::aliases::Loans;
 use crate::ir::{Body, Call, Expr, ExprKind};
 use crate::syntax::known;
 
@@ -9,20 +10,22 @@ pub fn gives_bits(call: &Call) -> bool {
     call.arguments.is_empty() && call.as_method().is_some_and(|(_, name)| known::gives_bits(&name))
 }
 
-pub fn only_tested(body: &Body) -> Table<bool> {
-    let mut search = Search { tested: Table::filled(body, true), changed: true };
+pub fn only_tested(body: &Body, loans: &Table<Loans>, discarded: &Table<bool>) -> Table<bool> {
+    let mut search = Search { loans, discarded, tested: Table::filled(body, true), changed: true };
     while std::mem::take(&mut search.changed) {
         search.expr(&body.value, false);
     }
     search.tested
 }
 
-struct Search {
+struct Search<'a> {
+    loans: &'a Table<Loans>,
+    discarded: &'a Table<bool>,
     tested: Table<bool>,
     changed: bool,
 }
 
-impl Search {
+impl Search<'_> {
     fn expr(&mut self, expr: &Expr, is_tested: bool) {
         self.tested[expr] = is_tested;
         let kept = match &expr.kind {
@@ -33,13 +36,16 @@ impl Search {
         for &local in kept {
             self.changed |= std::mem::take(&mut self.tested[local]);
         }
-        let matchings = expr.matchings();
+        let (matchings, operands) = (expr.matchings(), expr.operands());
+        // Such code may keep an operand, whatever becomes of its result.
+        let may_keep = operands.iter().any(|&it| self.discarded[expr] || !self.loans[it].possible.is_empty());
         for child in expr.children() {
             let mut patterns = matchings.iter().filter(|it| it.scrutinee.id == child.id).peekable();
             let is_tested = match &expr.kind {
                 _ if patterns.peek().is_some() => {
                     patterns.flat_map(|it| it.pattern.locals()).all(|it| self.tested[it])
                 }
+                _ if may_keep => false,
                 ExprKind::Test(..) | ExprKind::Format { .. } => true,
                 ExprKind::If { condition, .. } if condition.id == child.id => true,
                 ExprKind::Call(call) => is_tested && call.arguments.is_empty(),

@@ -49,13 +49,9 @@ pub struct Facts {
 pub fn analyse(body: &Body, bounds: &Bounds, guesses: declared::Guesses) -> Facts {
     let (types, nominal) = (types::infer(body, bounds, &guesses.types), nominal::find(body, bounds));
     let aliases = aliases::trace(body, bounds, &types, &nominal);
-    let values = Values {
-        types,
-        nominal,
-        aliases,
-        discarded: discards::find(body),
-        only_tested: bits::only_tested(body),
-    };
+    let discarded = discards::find(body);
+    let only_tested = bits::only_tested(body, &aliases, &discarded);
+    let values = Values { types, nominal, aliases, discarded, only_tested };
     let usefulness = usefulness::find(body, &values);
     let activity = activity::solve(body, &values, &usefulness, &usefulness.useful);
     let dependent = activity::solve(body, &values, &usefulness, &Table::filled(body, true)).varies;

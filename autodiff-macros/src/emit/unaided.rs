@@ -36,7 +36,9 @@ impl Emitter<'_> {
         match &expr.kind {
             ExprKind::Call(call) if !facts.activity.writes[expr] => {
                 let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
-                let answer = self.as_guessed(expr, self.only_reading(doubted, code, expr.span));
+                // What its own closure writes is in plain sight, and none of it varies.
+                let borrowed = doubted.filter(|it| !self.is_own_closure(it));
+                let answer = self.as_guessed(expr, self.only_reading(borrowed, code, expr.span));
                 let inert = doubted.is_none().then(|| self.expect_inert_receiver(call));
                 quote_spanned!(at(expr.span)=> #rt::answered({ #inert }, #answer))
             }
@@ -67,6 +69,12 @@ impl Emitter<'_> {
             }
             _ => code,
         }
+    }
+
+    /// Whether this is a closure that the body has made.
+    fn is_own_closure(&self, value: &Expr) -> bool {
+        let loans = &self.facts.aliases[value];
+        *self.type_of(value) == Type::Callable && loans.doubt < Doubt::Direct && !loans.callables.is_empty()
     }
 
     /// The result of a call, which must be discrete if it was taken to be.

@@ -83,3 +83,18 @@ fn a_zip_of_a_borrowed_iterator_takes_one_more() {
     }
     assert_slope!(rest(2.0), 5.0);
 }
+
+#[test]
+fn a_closure_may_write_to_what_nothing_reads() {
+    #[differentiable]
+    #[allow(unused_variables, unused_assignments)]
+    fn tallied(x: f64) -> f64 {
+        let mut tally = 1.25_f64;
+        let mut count = || {
+            tally += x;
+        };
+        count();
+        x * x
+    }
+    assert_slope!(tallied(3.0), 6.0);
+}
