@@ -6,7 +6,7 @@
 //! | [`closures`] | local closures that are only called | their bodies, at each call |
 //! | [`fusion`] | loops that carry one float | records that are swept and dropped as the loop runs |
 //! | [`grids`] | `Index` impls of matrices in rows | sequences that a kernel can go through |
-//! | [`kernel`] | loop nests over floats | one step on the tape, whose reverse is a compiled loop |
+//! | [`kernel`] | loop nests over floats | a second version of the loop, which records less |
 //! | [`owners`] | `Vec`s that are dropped | shadows that are used again |
 //! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
 

@@ -50,7 +50,7 @@ pub use unit::{activate, activate_traced, arguments, turn, unit};
 pub enum Way<'c> {
     /// Each operation asks the thread what is running. It serves traces, and code that is not compiled.
     Dynamic,
-    /// The same in the trace of a Jacobian, which records a whole [formula] at once.
+    /// The same in the trace of a Jacobian, which records a whole formula at once.
     Traced(&'c Terms),
     Forward,
     Reverse(&'c Cursor),

@@ -253,7 +253,7 @@ pub struct Back<'s> {
     pub(crate) is_careful: bool,
 }
 
-/// What all the calls of one activation share. With the length of its stack, it is the whole of a [`Back`].
+/// What all the calls of one activation share. With the length of its stack, it is the whole of a `Back`.
 pub struct Frame<'s> {
     records: &'s [u8],
     pub(crate) memory: Memory<'s>,

@@ -1,4 +1,4 @@
-//! Loop nests over floats become *kernels*: one step on the tape, whose reverse is a compiled loop.
+//! Loop nests over floats become *kernels*, whose reverse computes again what the general loop would record.
 //!
 //! A kernel assumes that its operands are floats, its indices integers and its arrays std's sequences.
 //! The derivative checks that as it runs, for free where types decide it, and otherwise takes the general
