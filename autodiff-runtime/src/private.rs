@@ -160,7 +160,7 @@ pub mod kernel {
 
 /// Compiled loops for `hvp!`. Their reverse loop is the first-order one, over the names of this module.
 pub mod paired {
-    pub use crate::kernel::paired::{Pairs, ZERO, bends, is_paired, is_zero, tangent};
+    pub use crate::kernel::paired::{Pairs, SlotTangents, ZERO, bends, is_paired, is_zero};
     pub use crate::real::curvatures;
     pub use crate::tape::paired::pair::{Pair as Reduction, add, times};
     pub use crate::tape::paired::set_tangents;

@@ -5,7 +5,7 @@ use super::{Array, recorder::Recorder};
 use crate::real::{Curvature, Point};
 use crate::shadow::tangents::Tangents;
 use crate::tape::paired::pair::{Both, Pair, Paired};
-use crate::tape::paired::{has_one_pass, with_tangents};
+use crate::tape::paired::{has_one_pass, slot_tangents};
 use std::ops::Deref;
 
 pub const ZERO: Pair = Pair::EMPTY;
@@ -21,10 +21,20 @@ pub fn is_paired() -> bool {
     crate::tape::run::is_paired() && has_one_pass()
 }
 
-/// That of the present value in a slot.
-#[inline]
-pub fn tangent(slot: usize) -> f64 {
-    with_tangents(|tangents| tangents[slot])
+/// The tangent of the present value in each slot. No slot may be made while this is in use, or they could move.
+#[derive(Clone, Copy)]
+pub struct SlotTangents(Tangents);
+
+impl SlotTangents {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn find() -> Self {
+        Self(Tangents::at(slot_tangents()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of(self, slot: usize) -> f64 {
+        self.0.get(slot as isize)
+    }
 }
 
 /// The tangents of an operation's partials. It is linear in any operand after the second.
@@ -42,11 +52,10 @@ pub fn bends(
 }
 
 impl Array {
-    /// Finds its tangents. No slot may be made between this and the end of the loop, or they could move.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn find_tangents(&mut self) {
+    pub fn find_tangents(&mut self, all: SlotTangents) {
         self.tangents = match self.varies() {
-            true => with_tangents(|tangents| Tangents::among(tangents, self.first_slot, self.len)),
+            true => all.0.run(self.first_slot, self.len),
             false => Tangents::zeros(self.len),
         };
     }

@@ -30,12 +30,17 @@ impl Tangents {
         Self { start, len, is_narrow: same_type::<T, f32>() }
     }
 
-    /// Those of a lane, in a paired run. `all` must stay where it is until the kernel ends.
+    /// Those of a paired run, which must stay where they are until the kernel ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn among(all: &mut Vec<f64>, first: usize, len: usize) -> Self {
-        assert!(first + len <= all.len());
-        // Unlike a slice's, a `Vec`'s pointer leaves those of other lanes valid.
-        Self { start: all.as_mut_ptr().wrapping_add(first).cast(), len, is_narrow: false }
+    pub(crate) fn at(all: *mut [f64]) -> Self {
+        Self { start: all.cast(), len: all.len(), is_narrow: false }
+    }
+
+    /// So many of those, from `first` on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn run(self, first: usize, len: usize) -> Self {
+        assert!(!self.is_narrow && first + len <= self.len);
+        Self { start: self.start.wrapping_add(first * size_of::<f64>()), len, ..self }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

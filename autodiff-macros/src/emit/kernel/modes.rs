@@ -62,13 +62,13 @@ pub fn recorded(
 
 /// The statements that fetch the tangents of a paired loop's slots, and those that leave its outputs' there.
 fn paired(kernel: &Kernel, outside: &[Outside]) -> [TokenStream; 2] {
-    let (rt, first) = (names::private(), names::hygienic("first_output"));
+    let (rt, [first, all]) = (names::private(), ["first_output", "slot_tangents"].map(names::hygienic));
     let (arrays, declared) =
-        (arrays(kernel), declared(kernel, outside, |input| quote!(#rt::paired::tangent(#input.slot))));
+        (arrays(kernel), declared(kernel, outside, |input| quote!(#all.of(#input.slot))));
     let ([written, of_value], outputs) =
         (output_tangents(kernel, outside), outside.iter().filter(|it| it.is_written).count());
     [
-        quote!(#declared #(#arrays.find_tangents();)*),
+        quote!(let #all = #rt::paired::SlotTangents::find(); #declared #(#arrays.find_tangents(#all);)*),
         quote!(#rt::paired::set_tangents(#first, #written); #rt::paired::set_tangents(#first + #outputs, #of_value);),
     ]
 }

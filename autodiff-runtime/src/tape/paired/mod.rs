@@ -113,13 +113,12 @@ fn with_along<R>(use_it: impl FnOnce(&mut Along) -> R) -> R {
 
 #[inline]
 pub(crate) fn has_one_pass() -> bool {
-    with_along(|along| along.others.is_empty())
+    with_tape(|tape| tape.along.borrow().others.is_empty())
 }
 
 /// For kernels, which run only while there is one pass.
-#[inline]
-pub(crate) fn with_tangents<R>(use_them: impl FnOnce(&mut Vec<f64>) -> R) -> R {
-    with_along(|along| use_them(along.ahead.tangents()))
+pub(crate) fn slot_tangents() -> *mut [f64] {
+    with_along(|along| std::ptr::from_mut(along.ahead.tangents().as_mut_slice()))
 }
 
 #[inline]
