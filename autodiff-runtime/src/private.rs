@@ -174,9 +174,9 @@ pub use crate::rules::iterator::chain::{
 };
 pub use crate::step::{
     Adjoint, Borrower, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate,
-    activate_traced, adjoints, arguments, assemble_in, call_as, complete, convert, expect_no_exit, interpret,
-    invoke, invoke_in, invoke_lent, last_operand, operand, operand_of, outcome, retake, returning, rewind,
-    route, route_within, spill, tie, trace, turn, unit,
+    activate_traced, adjoints, arguments, assemble_in, call_as, complete, convert, copy_referent,
+    expect_no_exit, interpret, invoke, invoke_in, invoke_lent, last_operand, operand, operand_of, outcome,
+    own_referent, retake, returning, rewind, route, route_within, spill, tie, trace, turn, unit,
 };
 
 /// The traits whose methods generated code calls. Every derivative imports them all.
@@ -214,7 +214,9 @@ pub mod methods {
     pub use crate::shadow::closure::{CallData, CallFunction, NameOfData as _, NameOfFunction as _};
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
-    pub use crate::step::{OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _};
+    pub use crate::step::{
+        OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _, ReferentKind as _,
+    };
     pub use crate::step::{OfData as _, OfNoData as _, OfOtherReferent as _, OfSizedReferent as _};
 
     // Each of these modules holds only such traits.

@@ -235,7 +235,7 @@ impl Emitter<'_> {
         let lookup = self.lookup();
         let (form, tag) = (&lookup.form, &lookup.receiver);
         let (is_written, mut site) = (self.may_write_receiver(call), self.site_of(call, name, name.span()));
-        let held = self.receiver_of(&mut site, receiver);
+        let held = self.operand_of(&mut site, receiver);
         let (prelude, primal, shadow) = if !self.varies(receiver) {
             let (primal, shadow) = (self.plain(receiver), quote_spanned!(span=> #rt::constant_receiver()));
             match receiver.is_place() || matches!(receiver.kind, ExprKind::Item(_)) {

@@ -1,7 +1,7 @@
 //! Loops that are pulled back as they run. The reverse of their iterations is a closure, which the body finds by its tag.
 
 use super::Emitter;
-use super::reverse::{Held, back, fresh, way_name};
+use super::reverse::{Held, Root, back, fresh, way_name};
 use super::unit::{inlined, list};
 use crate::analysis::types::Type;
 use crate::ir::{Expr, LocalId};
@@ -45,7 +45,7 @@ impl Emitter<'_> {
         let (mut prelude, mut only_reads) = (TokenStream::new(), quote!(true));
         for &local in &outside.read {
             let slot = self.slot(local);
-            if self.held_in(local).is_some() {
+            if let Some(Root { slot, .. }) = self.root_of(local) {
                 let first = self.temporary("first");
                 self.hoisted.extend(quote!(let mut #first = ::core::option::Option::None;));
                 prelude.extend(quote!(#rt::rewind(&mut #first, &#slot);));

@@ -139,7 +139,7 @@ impl Emitter<'_> {
             Access::Read
         };
         let mut site = self.site_of(call, name, name.span());
-        let held = self.receiver_of(&mut site, receiver);
+        let held = self.operand_of(&mut site, receiver);
         let (Located { mut prelude, mut primal, shadow }, target) = match self.varies(receiver) {
             true => self.target(receiver, access),
             false => (self.pin(receiver, access), Target::in_memory()),

@@ -23,6 +23,7 @@ mod pattern;
 mod place;
 mod plain;
 mod real;
+mod referent;
 mod regions;
 mod reverse;
 mod route;
@@ -51,7 +52,7 @@ use crate::syntax::names::{self};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use reverse::{Held, Reverse, Root};
+use reverse::{Held, Reverse, kind_of};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use syn::ext::IdentExt;
 use unit::Entry;
@@ -205,8 +206,21 @@ impl<'a> Emitter<'a> {
         let (code, reverse) = self.compiled(&body.value, |this| {
             let house = |parameter: &Parameter| parameter.pattern.as_variable().and_then(|it| this.house(it));
             parameters = body.parameters.iter().map(house).collect();
-            let prologue = this.parameters(arguments, |_, argument, _| argument);
+            let mut prologue = this.parameters(arguments, |_, argument, _| argument);
             let (held, ty) = this.register_for(this.type_of(&body.value), Residence::IfFlat);
+            let roots = body.parameters.iter().filter_map(|it| it.pattern.as_variable());
+            let roots = Vec::from_iter(roots.filter_map(|local| Some((local, this.root_of(local)?))));
+            // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
+            for (local, root) in roots {
+                if !this.is_by_referent(local) {
+                    let (ty, slot) = (root.ty.iter(), root.slot);
+                    prologue.extend(quote!(#(#rt::tie(#ty, #slot.tag());)*));
+                    continue;
+                } else if !this.type_of(&body.value).is_plain_data() {
+                    this.only_if(root.ty.as_ref(), kind_of(&held));
+                }
+                prologue.extend(this.copy_referent(local, root));
+            }
             this.results.insert(body.result, Want::Dual(held.clone()));
             let value = this.statement_scope(|this| {
                 let value = this.coerced_into(&body.value, &held);
@@ -215,11 +229,6 @@ impl<'a> Emitter<'a> {
                     ty.as_ref().map_or(value.clone(), |ty| quote!(#rt::Tag::expect(#ty, #value))),
                 )
             });
-            // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
-            let roots = body.parameters.iter().filter_map(|it| this.root_of(it.pattern.as_variable()?));
-            let ties =
-                roots.filter_map(|Root { ty, slot, .. }| ty.map(|ty| quote!(#rt::tie(#ty, #slot.tag());)));
-            let prologue = quote!(#prologue #(#ties)*);
             result.clone_from(&held);
             (quote!(#prologue #value), held)
         });
@@ -262,7 +271,7 @@ impl<'a> Emitter<'a> {
         for (parameter, argument) in body.parameters.iter().zip(arguments) {
             prologue.extend(match parameter.pattern.as_variable() {
                 Some(receiver) if body.local(receiver).name == "self" => {
-                    let (slot, declared) = (self.slot(receiver), Self::declared(self.root_of(receiver)));
+                    let (slot, declared) = (self.slot(receiver), Self::declared(self.own_root(receiver)));
                     if self.local_varies(receiver) {
                         quote!(let mut #slot = #rt::Slot::new(#argument); #declared)
                     } else {

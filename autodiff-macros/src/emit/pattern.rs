@@ -43,7 +43,8 @@ impl Emitter<'_> {
         }
         let lends = patterns.flat_map(|pattern| &pattern.bindings).any(|it| it.by_reference == Some(true));
         let access = if lends { Access::MayWrite } else { self.access_through(expr) };
-        let (Located { prelude, primal, shadow }, target) = match is_bound {
+        let (Located { prelude, primal, shadow }, target) = match is_bound && self.referent_of(expr).is_none()
+        {
             true => self.target(expr, access),
             false => (self.locate(expr, access), Target::in_memory()),
         };
@@ -147,7 +148,7 @@ impl Emitter<'_> {
                 quote!(let mut #value = (#dual).value; let #written = #value;)
             }
             Some(local) if varies => {
-                let (slot, declared) = (self.slot(local), Self::declared(self.root_of(local)));
+                let (slot, declared) = (self.slot(local), Self::declared(self.own_root(local)));
                 quote!(let (#written, mut #slot) = #rt::Dual::split(#dual); #declared)
             }
             _ => {

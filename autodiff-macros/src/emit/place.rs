@@ -2,12 +2,14 @@
 
 use super::plain::{parenthesised, symbol};
 use super::real::Real;
+use super::referent::own_referent;
 use super::reverse::{Held, Root, back, is_float};
 use super::route::Target;
 use super::{Emitter, after, then};
 use crate::analysis::nominal::constructed;
 use crate::analysis::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, LocalKind, member_name};
+use crate::optimise::registers::may_be_flat;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -33,8 +35,7 @@ impl Emitter<'_> {
     /// A place that is about to be used through its shadow.
     pub(super) fn locate(&mut self, expr: &Expr, access: Access) -> Located {
         let mut located = self.locate_from(expr, access, &mut None);
-        let is_behind_pointer = expr.bases().any(|step| matches!(step.kind, ExprKind::Deref(_)));
-        if let Some(local) = expr.root().as_local().filter(|_| !is_behind_pointer) {
+        if let Some(local) = expr.root().as_local().filter(|_| !self.is_behind_pointer(expr)) {
             located.prelude.extend(self.spill(local));
         }
         located
@@ -50,8 +51,9 @@ impl Emitter<'_> {
             if let (ExprKind::Index(base, _), Some(root)) = (&step.kind, &target.root)
                 && !self.is_array(base)
             {
+                let deref = self.referent_of(base).map(|_| quote!(*));
                 let (tag, base) = (self.shared_tag("base"), self.erased(|this| this.plain(base)));
-                let noted = never_run(quote!(#tag.note(&(#base));));
+                let noted = never_run(quote!(#tag.note(&#deref (#base));));
                 located.prelude.extend(quote!(#noted;));
                 self.only_if(root.ty.as_ref(), quote!((&&#tag).__is_array()));
             }
@@ -91,9 +93,14 @@ impl Emitter<'_> {
         };
 
         let Located { mut prelude, primal, shadow } = self.locate_from(base, access, root);
-        let shadow = standing_for(shadow, expr.span);
+        let (shadow, referent) = (standing_for(shadow, expr.span), self.referent_of(base));
+        let behind = |shadow| match referent.clone() {
+            Some(root) => own_referent(shadow, root),
+            None => quote_spanned!(span=> #rt::referent(#shadow)),
+        };
         let (parts, shadow) = match &expr.kind {
             ExprKind::Field(_, member) => {
+                let shadow = if referent.is_some() { behind(shadow) } else { shadow };
                 let is_tuple = matches!(self.type_of(base).peeled(), Type::Tuple(_));
                 let field = match is_tuple {
                     true => field_place(shadow, "", &member_name(member), true, expr.span),
@@ -109,13 +116,11 @@ impl Emitter<'_> {
                 let (value, variable, element) =
                     (self.key(index), self.hoisted_variable("index"), self.hoisted_variable("place"));
                 // A closure borrows only what a shared reference points to, which leaves the variable free.
-                let (base, shadow) =
-                    match self.type_of(base).is_shared_reference() && !self.captured.is_empty() {
-                        true => {
-                            (quote_spanned!(span=> (*#primal)), quote_spanned!(span=> #rt::referent(#shadow)))
-                        }
-                        false => (parenthesised(primal.clone(), span), shadow),
-                    };
+                let is_captured = self.type_of(base).is_shared_reference() && !self.captured.is_empty();
+                let (base, shadow) = match is_captured || referent.is_some() {
+                    true => (quote_spanned!(span=> (*#primal)), behind(shadow)),
+                    false => (parenthesised(primal.clone(), span), shadow),
+                };
                 prelude.extend(quote!(#variable = #value;));
                 let subscript = match access {
                     Access::Write => {
@@ -130,7 +135,7 @@ impl Emitter<'_> {
                     quote!(#element),
                 )
             }
-            _ => (vec![primal], quote_spanned!(span=> #rt::referent(#shadow))),
+            _ => (vec![primal], behind(shadow)),
         };
         Located { prelude, primal: self.as_written(expr, parts), shadow }
     }
@@ -182,8 +187,8 @@ impl Emitter<'_> {
 
     pub(super) fn load(&mut self, expr: &Expr, may_coerce: bool, wanted: &Held) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
-        if let Some(local) = expr.as_local().filter(|_| !may_coerce || *self.type_of(expr) == Type::Callable)
-        {
+        let variable = expr.as_local().filter(|_| self.referent_of(expr).is_none());
+        if let Some(local) = variable.filter(|_| !may_coerce || *self.type_of(expr) == Type::Callable) {
             let (primal, slot) = (self.plain(expr), self.slot(local));
             let dual = match may_coerce {
                 true => quote_spanned!(span=> #rt::pass_callable(#primal, #slot.get())),
@@ -195,7 +200,7 @@ impl Emitter<'_> {
         let (Located { prelude, primal, shadow }, target) = self.target(expr, access);
         let shadow = self.unless_opaque(expr, shadow);
         let load = if may_coerce { quote_spanned!(span=> pass) } else { quote_spanned!(span=> load) };
-        if let Some(local) = expr.as_local() {
+        if let Some(local) = variable {
             let dual = self.told(expr, quote!(gives), quote_spanned!(span=> #rt::#load(#primal, #shadow)));
             return self.converted(dual, &self.held_in(local), wanted);
         }
@@ -204,6 +209,19 @@ impl Emitter<'_> {
             None => quote_spanned!(span=> #rt::#load),
         };
         after_locating(prelude, quote_spanned!(span=> #load(#primal, #shadow)))
+    }
+
+    pub(super) fn may_be_in_registers(&self, place: &Expr) -> bool {
+        place.root().as_local().is_none_or(|local| self.root_of(local).is_some())
+            && may_be_flat(self.type_of(place))
+    }
+
+    /// A shared borrow of such a place, for a callee that may want its referent in registers.
+    pub(super) fn borrow_into(&mut self, expr: &Expr, place: &Expr, wanted: &Held) -> TokenStream {
+        let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Read);
+        let (reference, shadow) = (self.as_written(expr, vec![primal]), self.unless_opaque(place, shadow));
+        let route = self.fetching(&target, wanted);
+        after_locating(prelude, quote_spanned!(at(expr.span)=> #route.borrow(#reference, #shadow)))
     }
 
     pub(super) fn borrow(&mut self, expr: &Expr, is_mutable: bool, place: &Expr) -> TokenStream {

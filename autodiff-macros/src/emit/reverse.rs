@@ -138,14 +138,15 @@ impl Reverse {
     /// `statements` are those of its outermost region, and come after `seed`.
     pub(super) fn finish(self, seed: TokenStream, statements: TokenStream) -> Finished {
         let (rt, tags, items, adjoints) = (names::private(), &self.tags, &self.items, &self.scopes);
-        let ties =
-            self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| match residence {
-                Residence::IfFlat => {
-                    let condition = all_of(conditions).into_iter();
-                    quote!(#rt::tie(#kind, (&&#ty).__kind() #(.only_if(#condition))*);)
-                }
-                _ => quote!(#rt::tie(#kind, (&&#ty).__kind_if_float());),
-            });
+        let ties = self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| {
+            let (probe, condition) = match residence {
+                Residence::IfFlat => (quote!(__kind), all_of(conditions)),
+                Residence::Referent => (quote!(__kind_of_referent), all_of(conditions)),
+                Residence::IfFloat | Residence::Slots => (quote!(__kind_if_float), None),
+            };
+            let condition = condition.into_iter();
+            quote!(#rt::tie(#kind, (&&#ty).#probe() #(.only_if(#condition))*);)
+        });
         Finished {
             tags: quote!(#items #(let #tags = #rt::Tag;)*),
             statements: quote!(use #rt::methods::*; #(#ties)* #(#adjoints)* #seed #statements),
@@ -242,7 +243,10 @@ impl Emitter<'_> {
 
     /// Decides where a variable that is about to be declared keeps its adjoint.
     pub(super) fn house(&mut self, local: LocalId) -> Held {
-        let (held, ty) = self.register_for(&self.facts.types[local], self.registers.residence(local));
+        let residence = self.registers.residence(local);
+        // The kind of a reference follows from its referent's type, even if that is a float.
+        let ty = if residence == Residence::Referent { &Type::Unknown } else { &self.facts.types[local] };
+        let (held, ty) = self.register_for(ty, residence);
         self.settle(local, held, ty)
     }
 
@@ -253,7 +257,8 @@ impl Emitter<'_> {
     }
 
     fn settle(&mut self, local: LocalId, held: Held, ty: Option<Ident>) -> Held {
-        let root = Root { register: held.clone()?, slot: self.slot(local), ty };
+        let slot = if self.is_by_referent(local) { self.temporary("referent") } else { self.slot(local) };
+        let root = Root { register: held.clone()?, slot, ty };
         self.reverse.as_mut()?.variables.insert(local, root);
         held
     }

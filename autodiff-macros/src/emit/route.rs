@@ -69,14 +69,17 @@ impl Emitter<'_> {
     }
 
     pub(super) fn is_array(&self, expr: &Expr) -> bool {
-        matches!(self.type_of(expr), Type::Sequence(_, Shape::Array))
+        let ty = self.type_of(expr);
+        matches!(
+            if self.referent_of(expr).is_some() { ty.peeled() } else { ty },
+            Type::Sequence(_, Shape::Array)
+        )
     }
 
     /// `place`, which is in `root` unless a pointer lies between them.
     pub(super) fn within(&self, root: Option<Root>, place: &Expr) -> Target {
         let rt = names::private();
-        let whole =
-            Target::of(root.filter(|_| !place.bases().any(|it| matches!(it.kind, ExprKind::Deref(_)))));
+        let whole = Target::of(root.filter(|_| !self.is_behind_pointer(place)));
         let follow = |base, step: &Expr| match &step.kind {
             ExprKind::Field(_, member) => field_place(base, "", &member_name(member), false, step.span),
             ExprKind::Index(_, index) => {

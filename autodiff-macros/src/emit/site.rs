@@ -121,24 +121,13 @@ impl Emitter<'_> {
         (if lends { quote!(#rt::Borrower(#items, #way)) } else { items }, lends)
     }
 
-    /// Where the callee wants its next operand, which is this expression.
+    /// Where the callee wants its next operand, which is this expression or what it points to.
     pub(super) fn operand_of(&mut self, site: &mut Site, operand: &Expr) -> Held {
-        match may_be_flat(self.type_of(operand)) {
-            true => self.receiver_of(site, operand),
-            false => {
-                site.skip(self.varies(operand));
-                None
-            }
-        }
-    }
-
-    /// The same for a receiver, which may be a pointer to what the callee takes.
-    pub(super) fn receiver_of(&mut self, site: &mut Site, receiver: &Expr) -> Held {
         let (rt, before) = (runtime_at(site.span), count(site.operands.len()));
         let kind = site.tag.as_ref().map(|tag| quote!(#rt::operand::<#before, _>(#tag)));
-        let is_wanted = self.varies(receiver) && may_be_flat(self.type_of(receiver).peeled());
+        let is_wanted = self.varies(operand) && may_be_flat(self.type_of(operand).peeled());
         let held = kind.filter(|_| is_wanted).map(|kind| self.new_register(Some(kind)));
-        site.skip(self.varies(receiver));
+        site.skip(self.varies(operand));
         site.operands.last_mut().into_iter().for_each(|last| last.clone_from(&held));
         held
     }

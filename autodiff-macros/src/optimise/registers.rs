@@ -9,7 +9,7 @@ use crate::analysis::aliases::borrowed;
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{BinaryOp, Body, Call, Callee, Expr, ExprId, ExprKind, For, LocalId, LocalKind, Statement};
 use crate::syntax::known;
-use crate::syntax::spelling::last_name;
+use crate::syntax::spelling::{bare, last_name};
 use proc_macro2::Ident;
 use std::collections::HashSet;
 
@@ -21,6 +21,8 @@ pub enum Residence {
     IfFloat,
     /// In registers if its type holds all its floats itself.
     IfFlat,
+    /// It is a parameter that is a shared reference. Its referent is in registers if it is also small.
+    Referent,
 }
 
 pub struct Registers {
@@ -51,6 +53,8 @@ pub fn may_be_flat(ty: &Type) -> bool {
     }
 }
 
+const LONG_LOOP: usize = 100;
+
 /// About how many operations on varying values this code has. A loop counts for more than any that is inlined, unless it is
 /// likely to go through a short array.
 fn weight(code: &Expr, facts: &Facts) -> usize {
@@ -60,7 +64,7 @@ fn weight(code: &Expr, facts: &Facts) -> usize {
     }
     let is_varying = facts.activity.varies[code] || facts.activity.writes[code];
     let own = match &code.kind {
-        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => 100,
+        ExprKind::For(_) | ExprKind::Loop(..) | ExprKind::Closure(_) => LONG_LOOP,
         ExprKind::Call(call) if is_varying => match call.as_method() {
             Some((_, name)) if known::is_method_of_floats(&name) => 1,
             _ => 3,
@@ -147,7 +151,10 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
             && may_be_flat(&facts.types[local]);
         if is_candidate { Residence::IfFlat } else { Residence::Slots }
     };
-    let residences = body.local_ids().map(residence).collect();
+    let mut residences: Vec<_> = body.local_ids().map(residence).collect();
+    for local in lent_briefly(body, facts) {
+        residences[local.0] = Residence::Referent;
+    }
     let registers = Registers { residences, erased: HashSet::new(), is_all_erased: false };
     let mut chooser = Chooser { body, facts, registers };
     body.value.walk(&mut |expr| {
@@ -155,6 +162,23 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
         chooser.erase_parts(expr);
     });
     chooser.registers
+}
+
+/// The varying parameters of a function without long loops that are borrowed for the call alone. Only its result can name
+/// an elided lifetime, and so that must hold no pointer.
+fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = LocalId> + 'b {
+    let result = &facts.types[&body.value];
+    let is_eligible = !body.is_of_operator
+        && (result.is_plain_data() || may_be_flat(result))
+        && weight(&body.value, facts) < LONG_LOOP;
+    body.parameters.iter().filter(move |_| is_eligible).filter_map(|parameter| {
+        let local = parameter.pattern.as_variable()?;
+        let syn::Type::Reference(spelled) = bare(parameter.ty.as_ref()?) else { return None };
+        let Type::Reference { is_mutable: false, referent } = &facts.types[local] else { return None };
+        let is_brief = spelled.lifetime.as_ref().is_none_or(|it| it.ident == "_");
+        (is_brief && may_be_flat(referent) && facts.activity.varies[local] && !body.local(local).is_mutable)
+            .then_some(local)
+    })
 }
 
 struct Chooser<'a> {

@@ -46,6 +46,7 @@ pub struct Inline<T>(Tag<T>);
 
 impl<T: Block> Kind for Inline<T> {
     type Primal = T;
+    type Extent = T;
     const FLOATS: Option<u64> = T::FLOATS;
 }
 

@@ -10,11 +10,17 @@ use std::mem::ManuallyDrop;
 
 /// Where the adjoint of a value is kept.
 pub trait Kind {
-    /// A type as large as the value.
+    /// The type of the value, or one that is as large.
     type Primal;
+
+    /// A type as large as its adjoint.
+    type Extent;
 
     /// If it is in registers, a bit for each word that is a float.
     const FLOATS: Option<u64>;
+
+    /// The value is a reference, and all the above is of its [referent](super::referent).
+    const IS_REFERENCE: bool = false;
 }
 
 /// The floats that a value of this kind has in registers.
@@ -64,6 +70,7 @@ macro_rules! kinds {
     ($([$($generics:tt)*] $kind:ty: $primal:ty = $floats:expr;)*) => {$(
         impl<$($generics)*> Kind for $kind {
             type Primal = $primal;
+            type Extent = $primal;
             const FLOATS: Option<u64> = $floats;
         }
     )*};
@@ -73,7 +80,14 @@ kinds! {
     [] Real: f64 = Some(1);
     [T: Differentiable] Flat<T>: T = T::__LAYOUT.floats();
     [T: Differentiable] IfFloat<T>: f64 = if T::__LAYOUT.is_float() { Some(1) } else { None };
-    [K: Kind, Condition: Kind] OnlyIf<K, Condition>: K::Primal = if Condition::FLOATS.is_some() { K::FLOATS } else { None };
+}
+
+impl<K: Kind, Condition: Kind> Kind for OnlyIf<K, Condition> {
+    type Primal = K::Primal;
+    type Extent = K::Extent;
+
+    const FLOATS: Option<u64> = if Condition::FLOATS.is_some() { K::FLOATS } else { None };
+    const IS_REFERENCE: bool = K::IS_REFERENCE;
 }
 
 /// `(&&tag).kind()` takes the first of these that applies. It comes after the body, when every type is known.
@@ -90,7 +104,7 @@ pub trait FlatKind<T>: Sized {
 }
 impl<T: Differentiable> FlatKind<T> for &&Tag<T> {}
 
-pub trait OtherKind<T>: Sized {
+pub trait OtherKind<T: ?Sized>: Sized {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __kind(self) -> Tag<Slots> {
         Tag
@@ -100,8 +114,13 @@ pub trait OtherKind<T>: Sized {
     fn __kind_if_float(self) -> Tag<Slots> {
         Tag
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __kind_of_referent(self) -> Tag<Slots> {
+        Tag
+    }
 }
-impl<T> OtherKind<T> for &Tag<T> {}
+impl<T: ?Sized> OtherKind<T> for &Tag<T> {}
 
 /// `(&&tag).__is_array()` is `Real` for an array, and otherwise `Slots`.
 pub trait OfArray: Sized {
@@ -150,7 +169,7 @@ pub fn tie<T: ?Sized>(_: Tag<T>, _: Tag<T>) {}
 /// The adjoint of a value of this kind: an `f64` at each word where the value has a float.
 #[repr(C)]
 pub union Adjoint<K: Kind> {
-    extent: ManuallyDrop<K::Primal>,
+    extent: ManuallyDrop<K::Extent>,
     word: f64,
 }
 

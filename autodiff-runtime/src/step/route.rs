@@ -4,9 +4,9 @@
 
 use super::invocation::Invocation;
 use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
-use super::transfer::{deposit, retake, spill, take};
+use super::transfer::{deposit, retake, spill, take, take_floats};
 use super::{Back, Role, Way};
-use crate::shadow::adjust::{self, Bind, Coerce, Follow};
+use crate::shadow::adjust::{self, Bind, Coerce, Follow, Reference};
 use crate::shadow::owner::Owner;
 use crate::shadow::place::Access;
 use crate::shadow::project::Unknown;
@@ -100,7 +100,7 @@ impl<A: ?Sized> ElementOfOther for &Indexed<A> {}
 impl<K: Kind> Adjoint<K> {
     /// A place that stands for this root, from which its fields can be found and nothing can be read.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn origin<T>(&self, _: Tag<T>) -> Place<T> {
+    pub fn origin<T: ?Sized>(&self, _: Tag<T>) -> Place<T> {
         if K::FLOATS.is_some() { Place::origin() } else { Place::null() }
     }
 }
@@ -186,6 +186,17 @@ impl<T, Root: Kind, Value: Kind> Route<'_, T, Root, Value> {
         Dual { value, shadow: self.fetched(shadow) }
     }
 
+    /// A shared borrow of a place, coerced or not.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[autodiff_macros::unquoted]
+    pub fn borrow<R: Reference<V>, V: ?Sized, A, Via>(self, reference: R, place: Place<A>) -> Dual<R>
+    where
+        A: ?Sized + Follow<V, Via>,
+    {
+        let Dual { value, shadow } = adjust::borrow(reference, self.approach(place));
+        Dual { value, shadow: self.fetched(shadow) }
+    }
+
     /// The shadow of a pattern's variable. It is not borrowed from the place if it is in registers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bind<B, A: ?Sized + Bind<B, Via>, Via>(self, binding: &B, place: Place<A>) -> Shadow<B> {
@@ -250,6 +261,7 @@ pub struct Updated<C>(Tag<C>);
 
 impl<C: Invocation> Kind for Updated<C> {
     type Primal = <C::Outcome as Kind>::Primal;
+    type Extent = <C::Outcome as Kind>::Extent;
     const FLOATS: Option<u64> = if C::IS_IN_PLACE { C::Outcome::FLOATS } else { None };
 }
 
@@ -278,13 +290,13 @@ impl<T> ReceiverForm for Shadow<T> {
     }
 }
 
-/// Only a rule takes a `&self` in registers, as it alone is known to keep no pointer to its shadow.
+/// A callee that takes a `&self` in registers keeps no pointer to its shadow.
 impl<T: ?Sized> ReceiverForm for Place<T> {
     const IS_BY_VALUE: bool = false;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<K: Kind>(&self, way: Way) {
-        take::<K, K::Primal>(&self.cast().load(), way);
+        take_floats::<K, K::Primal>(&self.cast().load(), way);
     }
 }
 

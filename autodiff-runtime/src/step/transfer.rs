@@ -1,7 +1,9 @@
 //! Between registers and slots.
 
 use super::kind::{Adjoint, Kind, NO_ADJOINT, each_float, floats};
+use super::referent::behind;
 use super::{Back, Way};
+use crate::shadow::place::Access;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Place, Shadow};
 use crate::tape::new_slots;
@@ -24,6 +26,18 @@ const fn count<K: Kind>() -> usize {
 /// Takes a value into registers. Its shadow goes on telling which of its floats vary.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn take<K: Kind, T>(shadow: &Shadow<T>, way: Way) {
+    if const { !K::IS_REFERENCE } {
+        take_floats::<K, T>(shadow, way);
+    } else if const { count::<K>() != 0 }
+        && let Way::Reverse(_) = way
+    {
+        take_floats::<K, K::Primal>(&behind::<K, T>(shadow).with_access(Access::Peek).load(), way);
+    }
+}
+
+/// The same, from the shadow of the floats themselves.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn take_floats<K: Kind, T>(shadow: &Shadow<T>, way: Way) {
     if const { count::<K>() != 0 }
         && let Way::Reverse(cursor) = way
     {

@@ -35,5 +35,6 @@ mod closures;
 mod exits;
 mod loans;
 mod plane;
+mod referents;
 mod registers;
 mod replay;

@@ -8,6 +8,8 @@ pub fn rules(sort: &str) -> &'static [Rule] {
         "vector" => VECTOR,
         "shape" => SHAPE,
         "formula" => FORMULA,
+        "lent" => LENT,
+        "reading" => READING,
         "declaration" => DECLARATION,
         "statement" => STATEMENT,
         "update" => UPDATE,
@@ -61,6 +63,40 @@ const REAL: &[Rule] = &[
         "`freeze`$h(&`vector`, `real`)`item`#[differentiable] \
          fn $h<L: Layer + ?Sized>(layer: &L, x: f64) -> f64 { layer.twice(x) * layer.apply(0.5) }",
     ),
+    (
+        10,
+        "`freeze`$h(`lent`, &[`place`, `place`], &`place`)`item`#[differentiable] fn $h(p: &V2, a: &[f64; 2], r: &f64) -> f64 { \
+         `+real p.x``+real a[1]``+real (*r)`let $t: f64 = `reading`; `+variable $t``formula` * `reading` }",
+    ),
+    (
+        2,
+        "`freeze`(*$h(&`?vector`) * `real`)`item`#[differentiable] fn $h(p: &V2) -> &f64 { if p.x * p.y > 0.5 { &p.x } else { &p.y } }",
+    ),
+];
+
+/// What may be passed for a `&V2`.
+const LENT: &[Rule] = &[
+    (6, "&`vector`"),
+    (1, "&&`vector`"),
+    (1, "&mut (`vector` * `place`)"),
+    (1, "&Box::new(`vector`)"),
+    (2, "(if `test` { &`?vector` } else { &`?vectors`[`index`] })"),
+    (1, "&[`vector`, `vector`][`index` % 2]"),
+];
+
+/// A use of the parameters `p`, `a` and `r` above.
+const READING: &[Rule] = &[
+    (4, "`formula`"),
+    (2, "p.`length()|larger()|apply(*r)|twice(0.5)|cross(p)|dot(*p)`"),
+    (1, "(p - &V2::new(a[0], *r)).y"),
+    (1, "V2::cross(&p, &(*p * a[0]))"),
+    (1, "(r * a[usize::from(p.y > 0.5)] + r.sin())"),
+    (1, "{ let `&V2|V2` { y: $u, .. } = p; let [$v, _] = `a|*a`; $u * $v }"),
+    (1, "{ let $q = p; let $u = p.length(); $q.x * $u }"),
+    (1, "{ let $l: &dyn Layer = p; $l.apply(p.y) }"),
+    (1, "{ let mut $u = *r; for $i in 0..2 { $u += a[$i] * p.apply(a[1 - $i]); } $u }"),
+    (1, "(0..2).map(|$i| a[$i] * p.y).sum::<f64>()"),
+    (1, "digest(`a|&a[..]`)"),
 ];
 
 /// Arithmetic on what is in scope, with no index, loop or call.

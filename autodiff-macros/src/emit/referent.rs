@@ -1,0 +1,53 @@
+//! Parameters whose referents are in registers. The runtime's module of this name says how.
+//!
+//! The root of such a parameter is its copy of the referent. The parameter itself has slots, and points there.
+
+use super::Emitter;
+use super::reverse::{Root, fresh, kind_of};
+use crate::ir::{Expr, ExprKind, LocalId};
+use crate::optimise::registers::Residence;
+use crate::syntax::names;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+impl Emitter<'_> {
+    pub(super) fn is_by_referent(&self, local: LocalId) -> bool {
+        self.registers.residence(local) == Residence::Referent
+    }
+
+    /// The root that a variable is itself.
+    pub(super) fn own_root(&self, local: LocalId) -> Option<Root> {
+        self.root_of(local).filter(|_| !self.is_by_referent(local))
+    }
+
+    /// The root behind this expression, if it is such a parameter.
+    pub(super) fn referent_of(&self, parameter: &Expr) -> Option<Root> {
+        self.root_of(parameter.as_local().filter(|&local| self.is_by_referent(local))?)
+    }
+
+    /// Whether a pointer lies between this place and its root.
+    pub(super) fn is_behind_pointer(&self, place: &Expr) -> bool {
+        place.bases().any(|it| matches!(&it.kind, ExprKind::Deref(base) if self.referent_of(base).is_none()))
+    }
+
+    /// The statements that follow the declaration of such a parameter's slot, and make its root.
+    pub(super) fn copy_referent(
+        &self,
+        parameter: LocalId,
+        Root { register, slot: copy, ty }: Root,
+    ) -> TokenStream {
+        let (rt, slot, way, kind) =
+            (names::private(), self.slot(parameter), self.way(), fresh(&kind_of(&Some(register))));
+        quote! {
+            #rt::tie(#ty, #rt::referent(#slot.place()).tag());
+            let #copy = #rt::Slot::zero();
+            #rt::copy_referent(&#slot, &#copy, #kind, #way);
+        }
+    }
+}
+
+/// The place of this root, from that of the parameter that points to it.
+pub(super) fn own_referent(parameter: TokenStream, Root { register, slot: copy, .. }: Root) -> TokenStream {
+    let (rt, kind) = (names::private(), fresh(&kind_of(&Some(register))));
+    quote!(#rt::own_referent(#parameter, &#copy, #kind))
+}
