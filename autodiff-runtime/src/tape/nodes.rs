@@ -10,7 +10,8 @@ use std::cell::Cell;
 use std::panic::Location;
 use std::ptr::null_mut;
 
-/// `target = Σ partials[i] * sources[i]`, to first order. It replaces what the target held.
+/// `target = Σ partials[i] * sources[i]`, to first order. It replaces what the target held, unless it is
+/// [continued](Bend::CONTINUED). One whose target is 0 is a [mark](super::marks).
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub(super) target: u32,
@@ -26,7 +27,8 @@ pub(super) struct Bend(u32);
 impl Bend {
     pub(super) const NONE: Self = Self(0);
     pub(super) const PRODUCT: Self = Self(1);
-    /// The node adds to its target, which the one before it has made. Only a [`combination`] has such nodes.
+    /// The node adds to its target, which the one before it has made. Only a [`combination`] has such nodes, and so
+    /// only the sweeps of a Jacobian meet them.
     pub(super) const CONTINUED: Self = Self(2);
     const FIRST_CURVE: u32 = 3;
 
@@ -258,6 +260,12 @@ pub(crate) fn operation(sources: [u32; 2], point: Point, curvature: &'static Cur
 pub(crate) fn combination(terms: &[Cell<(u32, f64)>]) -> u32 {
     // A slope of zero passes nothing on, even of an infinity.
     let counts = |(slot, slope): (u32, f64)| slot != 0 && (slope != 0.0 || wants_pattern());
+    if let [first, rest @ ..] = terms
+        && let (slot @ 1.., 1.0) = first.get()
+        && !rest.iter().any(|term| counts(term.get()))
+    {
+        return slot;
+    }
     let mut target = 0;
     for pair in terms.chunks(2) {
         let (first, second) = (pair[0].get(), pair.get(1).map_or((0, 0.0), Cell::get));
@@ -269,7 +277,8 @@ pub(crate) fn combination(terms: &[Cell<(u32, f64)>]) -> u32 {
             push(Node { target, sources: [first.0, second.0], bend, partials: [first.1, second.1] }, 0.0);
         }
     }
-    target
+    // It still varies, and a hook must see it.
+    if target == 0 && terms.iter().any(|term| term.get().0 != 0) { copied(0) } else { target }
 }
 
 #[inline(never)]

@@ -112,3 +112,33 @@ fn a_zero_wins_over_an_infinity_and_stays_in_the_pattern() {
     assert_eq!(jacobian!(damped, 0.0, 0.0, 1.0).as_slice(), [0.0, 0.0, 2.0]);
     assert!(sparse_jacobian!(damped, 0.0, 0.0, 1.0).entries().eq([(0, 0, 0.0), (0, 1, 0.0), (0, 2, 2.0)]));
 }
+
+#[test]
+fn terms_cancel_before_they_meet_an_infinite_slope() {
+    let distance = || jacobian!(|a: f64, b: f64| [((a - b) - (a - b)).sqrt() + a, a, b], 1.0, 2.0);
+    assert_eq!(distance().as_slice(), [1.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(autodiff_runtime::check::find_nan(distance), distance());
+}
+
+#[test]
+fn extreme_slopes_are_not_multiplied_together() {
+    #[differentiable]
+    fn rescaled(x: f64, up: f64) -> f64 {
+        let small = x / up;
+        let large = small * up * up;
+        large / up
+    }
+    for up in [2.0_f64.powi(600), 2.0_f64.powi(-600)] {
+        assert_eq!(jacobian!(|x: f64| rescaled(x, up), 1.0).as_slice(), [1.0]);
+        assert!(sparse_jacobian!(|x: f64| rescaled(x, up), 1.0).entries().eq([(0, 0, 1.0)]));
+    }
+}
+
+#[test]
+fn a_hook_sees_a_value_whose_slopes_are_zero() {
+    let seen = std::rc::Rc::new(std::cell::Cell::new(0.0));
+    let copy = seen.clone();
+    let matrix =
+        jacobian!(|x: f64| 3.0 * with_derivative(x * x, move |cotangent| copy.replace(cotangent)), 0.0);
+    assert_eq!((matrix.as_slice(), seen.get()), (&[0.0][..], 3.0));
+}
