@@ -24,6 +24,11 @@ impl Emitter<'_> {
         let part = |child: &&Expr| match &expr.kind {
             ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), ..) => self.condition(child),
             ExprKind::Index(_, key) if key.id == child.id => self.key(key),
+            // A borrow may be coerced, and so only hints at its operand's type. A check around a call would insist on it.
+            ExprKind::Borrow { .. } if child.as_call().is_some() && self.has_dependent(&child.children()) => {
+                let value = self.plain(child);
+                quote_spanned!(at(child.span)=> (#value,).0)
+            }
             _ if is_handing_over && receiver.is_none_or(|it| it.id != child.id) => self.operand(child, expr),
             _ => self.plain(child),
         };

@@ -100,7 +100,12 @@ fn in_every_form(x: f64, y: f64) -> f64 {
     taken_apart(&own, in_a_lane) + taken_apart(&own, &[x, 2.0]) + small[0] * small[1] + large[7]
 }
 
-cases!(wherever_the_referent_is beside_a_write outliving_the_call in_every_form);
+#[differentiable]
+fn lent_only_to_be_tested(x: f64, y: f64) -> f64 {
+    if vector(1.0, 1.0).cross(&Box::new(vector(x, y))) > 0.0 { x * y } else { x / y }
+}
+
+cases!(lent_only_to_be_tested wherever_the_referent_is beside_a_write outliving_the_call in_every_form);
 
 #[test]
 fn a_loop_that_is_fused_reads_its_referent() {
