@@ -8,7 +8,7 @@
 //! | [`grids`] | `Index` impls of matrices in rows | sequences that a kernel can go through |
 //! | [`kernel`] | loop nests over floats | a second version of the loop, which records less |
 //! | [`owners`] | `Vec`s that are dropped | shadows that are used again |
-//! | [`registers`] | variables without pointers | adjoints in the reverse code, and no slots |
+//! | [`registers`] | variables without pointers, and small referents | adjoints in the reverse code, and no slots |
 
 pub mod accessors;
 pub mod chains;

@@ -218,8 +218,9 @@ impl<T: ?Sized> Place<T> {
     }
 
     /// Whether `value`, the primal of this place, holds no tangent and no pointer to one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_constant(self, value: &T) -> bool {
-        align_of_val(value) < 4 || self.is_blank(size_of_val(value))
+        self.is_null() || align_of_val(value) < 4 || self.is_blank(size_of_val(value))
     }
 
     /// The same for a primal of this size.
