@@ -52,7 +52,7 @@ use crate::syntax::names::{self};
 use crate::syntax::spelling::mentions;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use reverse::{Held, Reverse, kind_of};
+use reverse::{Held, Reverse, Root};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use syn::ext::IdentExt;
 use unit::Entry;
@@ -208,18 +208,12 @@ impl<'a> Emitter<'a> {
             parameters = body.parameters.iter().map(house).collect();
             let mut prologue = this.parameters(arguments, |_, argument, _| argument);
             let (held, ty) = this.register_for(this.type_of(&body.value), Residence::IfFlat);
-            let roots = body.parameters.iter().filter_map(|it| it.pattern.as_variable());
-            let roots = Vec::from_iter(roots.filter_map(|local| Some((local, this.root_of(local)?))));
-            // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
-            for (local, root) in roots {
-                if !this.is_by_referent(local) {
-                    let (ty, slot) = (root.ty.iter(), root.slot);
-                    prologue.extend(quote!(#(#rt::tie(#ty, #slot.tag());)*));
-                    continue;
-                } else if !this.type_of(&body.value).is_plain_data() {
-                    this.only_if(root.ty.as_ref(), kind_of(&held));
+            for local in body.parameters.iter().filter_map(|it| it.pattern.as_variable()) {
+                // These kinds are a part of the derivative's type, and so must have the lifetimes of its signature.
+                if let Some(Root { ty: Some(ty), slot, .. }) = this.own_root(local) {
+                    prologue.extend(quote!(#rt::tie(#ty, #slot.tag());));
                 }
-                prologue.extend(this.copy_referent(local, root));
+                prologue.extend(this.copy_referent(local, &held));
             }
             this.results.insert(body.result, Want::Dual(held.clone()));
             let value = this.statement_scope(|this| {

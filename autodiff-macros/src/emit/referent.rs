@@ -3,7 +3,7 @@
 //! The root of such a parameter is its copy of the referent. The parameter itself has slots, and points there.
 
 use super::Emitter;
-use super::reverse::{Root, fresh, kind_of};
+use super::reverse::{Held, Root, fresh, kind_of};
 use crate::ir::{Expr, ExprKind, LocalId};
 use crate::optimise::registers::Residence;
 use crate::syntax::names;
@@ -30,19 +30,21 @@ impl Emitter<'_> {
         place.bases().any(|it| matches!(&it.kind, ExprKind::Deref(base) if self.referent_of(base).is_none()))
     }
 
-    /// The statements that follow the declaration of such a parameter's slot, and make its root.
-    pub(super) fn copy_referent(
-        &self,
-        parameter: LocalId,
-        Root { register, slot: copy, ty }: Root,
-    ) -> TokenStream {
+    /// The statements that make the root of a parameter, if it is such a one. The function's `result` is held there.
+    pub(super) fn copy_referent(&mut self, parameter: LocalId, result: &Held) -> Option<TokenStream> {
+        let Root { register, slot: copy, ty } =
+            self.root_of(parameter).filter(|_| self.is_by_referent(parameter))?;
+        // A result that is in registers has no pointer to the copy.
+        if !self.type_of(&self.body.value).is_plain_data() {
+            self.only_if(ty.as_ref(), kind_of(result));
+        }
         let (rt, slot, way, kind) =
             (names::private(), self.slot(parameter), self.way(), fresh(&kind_of(&Some(register))));
-        quote! {
+        Some(quote! {
             #rt::tie(#ty, #rt::referent(#slot.place()).tag());
             let #copy = #rt::Slot::zero();
             #rt::copy_referent(&#slot, &#copy, #kind, #way);
-        }
+        })
     }
 }
 
