@@ -13,7 +13,7 @@ const SWITCHES: &[(&str, &str)] = &[
 fn templates(shape: Shape) -> &'static [&'static str] {
     match shape {
         Shape::Expression => &[
-            "(match 0 { OFF _ => unreachable!(), ON _ => CODE })",
+            "(match 0 { OFF _ => unreachable!(), ON _ => (CODE) })",
             "(OFF 0.5, CODE,).0",
             "({ OFF { unreachable!() } ON { CODE } })",
         ],

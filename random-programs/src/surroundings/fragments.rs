@@ -23,7 +23,7 @@ pub fn passings(shape: Shape) -> &'static [Passing] {
             ["$NAME:stmt", "if true { CODE}", "$NAME "],
             ["$NAME:stmt", "() = { CODE}", "$NAME; "],
         ],
-        Shape::Let => &[TOKENS, ["[$NAME:stmt;]", "[CODE]", "$NAME; "]],
+        Shape::Let => &[TOKENS, ["[$NAME:stmt $(;)?]", "[CODE]", "$NAME; "]],
         Shape::Declarations => &[TOKENS],
     }
 }
