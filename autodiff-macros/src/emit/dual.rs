@@ -114,12 +114,7 @@ impl Emitter<'_> {
         }
         let with_slots = match &expr.kind {
             _ if expr.is_place() => return self.load(expr, may_coerce, wanted),
-            ExprKind::Borrow { is_mutable: false, place }
-                if wanted.is_some() && self.may_be_in_registers(place) =>
-            {
-                return self.borrow_into(expr, place, wanted);
-            }
-            ExprKind::Borrow { is_mutable, place } => self.borrow(expr, *is_mutable, place),
+            ExprKind::Borrow { is_mutable, place } => return self.borrow(expr, *is_mutable, place, wanted),
             ExprKind::Lent(_, value) => return self.dual_into(value, wanted),
             ExprKind::Construct(construct) => return self.construct(expr, construct, wanted),
             ExprKind::Cast(operand, ty) => self.cast(expr, operand, ty),

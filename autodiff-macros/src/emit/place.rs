@@ -211,23 +211,17 @@ impl Emitter<'_> {
         after_locating(prelude, quote_spanned!(span=> #load(#primal, #shadow)))
     }
 
-    pub(super) fn may_be_in_registers(&self, place: &Expr) -> bool {
-        place.root().as_local().is_none_or(|local| self.root_of(local).is_some())
-            && may_be_flat(self.type_of(place))
-    }
-
-    /// A shared borrow of such a place, for a callee that may want its referent in registers.
-    pub(super) fn borrow_into(&mut self, expr: &Expr, place: &Expr, wanted: &Held) -> TokenStream {
-        let (Located { prelude, primal, shadow }, target) = self.target(place, Access::Read);
-        let (reference, shadow) = (self.as_written(expr, vec![primal]), self.unless_opaque(place, shadow));
-        let route = self.fetching(&target, wanted);
-        after_locating(prelude, quote_spanned!(at(expr.span)=> #route.borrow(#reference, #shadow)))
-    }
-
-    pub(super) fn borrow(&mut self, expr: &Expr, is_mutable: bool, place: &Expr) -> TokenStream {
+    /// A callee may want the referent of a shared borrow in registers. One that may be there already goes by a route.
+    pub(super) fn borrow(
+        &mut self,
+        expr: &Expr,
+        is_mutable: bool,
+        place: &Expr,
+        wanted: &Held,
+    ) -> TokenStream {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         if let Some(pointer) = self.point_to_callable(expr, place) {
-            return pointer;
+            return self.converted(pointer, &None, wanted);
         }
         if let ExprKind::Lent(_, value) = &place.kind
             && !self.varies(value)
@@ -236,15 +230,25 @@ impl Emitter<'_> {
             let (value, variable) = (self.plain(value), self.hoisted_variable("temporary"));
             let reference = self.as_written(expr, vec![quote!(#variable)]);
             let lending = quote_spanned!(span=> (&&&&&#rt::tag_of(&#variable)).lending());
-            return after(
-                quote!(#variable = #value;),
-                quote_spanned!(span=> #rt::borrow_new(#lending.is_guard(), #reference)),
-            );
+            let dual = quote_spanned!(span=> #rt::borrow_new(#lending.is_guard(), #reference));
+            return self.converted(after(quote!(#variable = #value;), dual), &None, wanted);
         }
-        let Located { prelude, primal, shadow } =
-            self.locate(place, if is_mutable { Access::Write } else { Access::Read });
+        let is_routed = !is_mutable
+            && wanted.is_some()
+            && may_be_flat(self.type_of(place))
+            && place.root().as_local().is_none_or(|local| self.root_of(local).is_some());
+        let (Located { prelude, primal, shadow }, route) = if is_routed {
+            let (located, target) = self.target(place, Access::Read);
+            (located, self.fetching(&target, wanted))
+        } else {
+            (self.locate(place, if is_mutable { Access::Write } else { Access::Read }), None)
+        };
         let (reference, shadow) = (self.as_written(expr, vec![primal]), self.unless_opaque(place, shadow));
-        after_locating(prelude, quote_spanned!(span=> #rt::borrow(#reference, #shadow)))
+        let borrow = |by| after_locating(prelude, quote_spanned!(span=> #by(#reference, #shadow)));
+        match route {
+            Some(route) => borrow(quote_spanned!(span=> #route.borrow)),
+            None => self.converted(borrow(quote_spanned!(span=> #rt::borrow)), &None, wanted),
+        }
     }
 
     /// The place of a variable that is only lent, or that of a constant if its type turns out to derive nothing.

@@ -260,6 +260,7 @@ pub(crate) fn operation(sources: [u32; 2], point: Point, curvature: &'static Cur
 pub(crate) fn combination(terms: &[Cell<(u32, f64)>]) -> u32 {
     // A slope of zero passes nothing on, even of an infinity.
     let counts = |(slot, slope): (u32, f64)| slot != 0 && (slope != 0.0 || wants_pattern());
+    // A trace writes each slot once, so a sum that adds nothing to its first term can share that one's.
     if let [first, rest @ ..] = terms
         && let (slot @ 1.., 1.0) = first.get()
         && !rest.iter().any(|term| counts(term.get()))
