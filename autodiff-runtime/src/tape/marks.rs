@@ -28,11 +28,11 @@ pub(super) fn follow(stack: &[u8]) {
 
 /// Leaves a mark if one is needed, where the stack has been written as far as `next`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn mark(next: *mut u8) {
+pub(super) fn mark(next: usize) {
     rare_function! {
-        fn leave(cursor: &Cursor, next: *mut u8) {
+        fn leave(cursor: &Cursor, next: usize) {
             // To any other sweep it is a node that does nothing.
-            let boundary = next.addr().wrapping_sub(cursor.stack.get()) as u64 + 1;
+            let boundary = next.wrapping_sub(cursor.stack.get()) as u64 + 1;
             cursor.push(Node { target: 0, sources: [0; 2], bend: Bend::NONE, partials: [f64::from_bits(boundary), 0.0] });
             cursor.is_interrupted.set(false);
         }

@@ -8,6 +8,7 @@ use super::marks::{self, Pending};
 use super::{Action, Memory, Step, Sweep, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
+use std::ptr::with_exposed_provenance_mut;
 
 /// How many nodes and steps a tape has.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,17 +50,18 @@ impl<T: Record, const N: usize> Record for [T; N] {}
 
 /// The spare capacity of the running activation's stack. It is moved into a call and back, and never copied.
 pub struct Cursor {
-    next: Cell<*mut u8>,
+    /// An exposed address. Unlike a pointer that loops have moved, it is known at once to alias no local variable.
+    next: Cell<usize>,
     room: Cell<usize>,
 }
 
 impl Cursor {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only a first value")]
-    pub(super) const NONE: Self = Self { next: Cell::new(std::ptr::null_mut()), room: Cell::new(0) };
+    pub(super) const NONE: Self = Self { next: Cell::new(0), room: Cell::new(0) };
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn address(&self) -> usize {
-        self.next.get().addr()
+        self.next.get()
     }
 
     /// As [`Self::take`], from one that is restored before it is used again.
@@ -71,7 +73,7 @@ impl Cursor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(stack: &mut Vec<u8>) -> Self {
         let spare = stack.spare_capacity_mut();
-        Self { room: Cell::new(spare.len()), next: Cell::new(spare.as_mut_ptr().cast()) }
+        Self { room: Cell::new(spare.len()), next: Cell::new(spare.as_mut_ptr().expose_provenance()) }
     }
 
     /// Moves it into code that may not be inlined, so that it can stay in registers here.
@@ -106,7 +108,7 @@ impl Cursor {
     pub(crate) fn advance(&self, bytes: usize) -> *mut u8 {
         self.expect(bytes);
         self.room.set(self.room.get() - bytes);
-        self.next.replace(self.next.get().wrapping_add(bytes))
+        with_exposed_provenance_mut(self.next.replace(self.next.get().wrapping_add(bytes)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -138,7 +140,7 @@ impl Cursor {
 }
 
 rare_function! {
-    fn grown(next: *mut u8, bytes: usize) -> Cursor {
+    fn grown(next: usize, bytes: usize) -> Cursor {
         with_tape(|tape| {
             let mut records = tape.records.borrow_mut();
             let stack = records.stack_up_to(next);
@@ -152,9 +154,9 @@ rare_function! {
 impl Records {
     /// The running activation's stack, which has been written as far as `next`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn stack_up_to(&mut self, next: *mut u8) -> &mut Vec<u8> {
+    fn stack_up_to(&mut self, next: usize) -> &mut Vec<u8> {
         let stack = &mut self.stacks[self.depth - 1].0;
-        let len = next.addr().wrapping_sub(stack.as_ptr().addr());
+        let len = next.wrapping_sub(stack.as_ptr().addr());
         assert!(len <= stack.capacity(), "compiled code runs inside its own activation");
         // SAFETY: a cursor starts in this stack's spare capacity, and has written every byte that it moved past.
         unsafe { stack.set_len(len) };
