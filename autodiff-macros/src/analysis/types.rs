@@ -163,6 +163,7 @@ pub fn infer(body: &Body, bounds: &Bounds, guesses: &Table<Type>) -> Table<Type>
             inference.integers.extend(parameter.pattern.as_variable());
         }
     }
+    inference.types[body.result] = inference.annotated(body.output.as_ref(), Type::Unknown);
     inference.expr(&body.value);
     inference.types
 }

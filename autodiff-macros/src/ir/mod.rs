@@ -19,6 +19,8 @@ pub struct Body {
     pub parameters: Vec<Parameter>,
     /// Receives the function's result.
     pub result: LocalId,
+    /// The type of that result, as a function's signature spells it.
+    pub output: Option<syn::Type>,
     pub value: Expr,
     /// It is an operator's closure, in which any name may be a variable of the code around it.
     pub is_of_operator: bool,

@@ -38,7 +38,7 @@ pub fn function(function: &Function, block: &syn::Block, outside: Outside, error
     let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
     let block = Block { is_unsafe, ..lowerer.block(&returned::annotated(block, &function.output())) };
     let value = lowerer.make(block.span, ExprKind::Block(None, block));
-    lowerer.finish(parameters, value)
+    Body { output: Some(function.output()), ..lowerer.finish(parameters, value) }
 }
 
 /// The closure given to an operator: its parameters vary, and its captures start as constants.
@@ -121,6 +121,7 @@ impl<'e> Lowerer<'e> {
             locals: self.locals,
             parameters,
             result,
+            output: None,
             value,
             is_of_operator: false,
             varying_captures: Vec::new(),

@@ -167,7 +167,7 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
 /// The varying parameters of a function without long loops that are borrowed for the call alone. Only its result can name
 /// an elided lifetime, and so that must hold no pointer.
 fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = LocalId> + 'b {
-    let result = &facts.types[&body.value];
+    let result = &facts.types[body.result];
     let is_eligible = !body.is_of_operator
         && (result.is_plain_data() || may_be_flat(result))
         && weight(&body.value, facts) < LONG_LOOP;

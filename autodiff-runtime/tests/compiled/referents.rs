@@ -136,6 +136,40 @@ fn a_float_of_single_precision_is_lent() {
     assert_eq!(gradient!(fourth, 2.0), 32.0);
 }
 
+#[test]
+fn a_borrow_is_returned_beside_a_constant_of_another_type() {
+    #[differentiable]
+    trait Force {
+        fn at(&self, x: f64) -> f64;
+    }
+    #[differentiable]
+    impl Force for f64 {
+        fn at(&self, x: f64) -> f64 {
+            self * x
+        }
+    }
+    #[differentiable]
+    impl Force for () {
+        fn at(&self, _: f64) -> f64 {
+            0.0
+        }
+    }
+    #[differentiable]
+    fn active(stiffness: &f64) -> &dyn Force {
+        if *stiffness > 0.0 {
+            return stiffness;
+        }
+        &()
+    }
+    #[differentiable]
+    fn total(a: f64, b: f64) -> f64 {
+        let (first, second) = (active(&a), active(&b));
+        first.at(2.0) + second.at(3.0)
+    }
+    assert_eq!(gradient!(total, 1.0, 1.0), (2.0, 3.0));
+    assert_eq!(jvp!(total, 1.0 => 1.0, 1.0 => 10.0).1, 32.0);
+}
+
 #[cfg(feature = "nalgebra")]
 mod matrices {
     use autodiff_runtime::prelude::*;
