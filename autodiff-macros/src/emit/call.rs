@@ -329,7 +329,7 @@ impl Emitter<'_> {
     }
 
     /// A function named as a value, with its derivative in its shadow. It may be a constant with a lower-case name.
-    pub(super) fn function_value(&mut self, path: &syn::ExprPath) -> TokenStream {
+    pub(super) fn function_value(&mut self, expr: &Expr, path: &syn::ExprPath) -> TokenStream {
         let span = last_name(&path.path).span();
         let (rt, [duals, given, output, item]) = (runtime_at(span), VALUE_PARAMETERS.map(names::hygienic));
         let derivative = if is_associated(path) {
@@ -354,7 +354,8 @@ impl Emitter<'_> {
         };
         let tag = self.hoisted_tag("function");
         let named = after(never_run(quote!(#tag.note(&#path);)), quote!((&&#tag).named()));
-        quote_spanned!(at(span)=> (#named).function(#path, |#duals, #given, #output, #item| #derivative))
+        let value = self.among_alternatives(expr, quote!(#path));
+        quote_spanned!(at(span)=> (#named).function(#value, |#duals, #given, #output, #item| #derivative))
     }
 }
 

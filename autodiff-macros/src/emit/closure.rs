@@ -194,7 +194,10 @@ impl Emitter<'_> {
         let ticket = names::hygienic("ticket");
         let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
         let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
+        // One that captures nothing belongs to no run, and may become a function pointer.
+        let issued = closure.captures.is_empty().then(|| quote!(let #ticket = #rt::Ticket::issue();));
         let entry = quote! {
+            #issued
             let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
         };
         let start = if is_compiled { Entry::Complete } else { Entry::Interpret };
@@ -228,7 +231,8 @@ impl Emitter<'_> {
     ) -> Option<TokenStream> {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         let (closure, is_pointer) = as_closure_literal(expr, self.facts)?;
-        let mut value = self.closure(closure);
+        let value = self.closure(closure);
+        let mut value = self.among_alternatives(expr, value);
         if is_pointer {
             value = self.as_written(expr, vec![value]);
         }

@@ -133,7 +133,7 @@ impl Emitter<'_> {
                     false => quote_spanned!(span=> #rt::array_repeat(#element, |element| [element; #count])),
                 }
             }
-            ExprKind::Function(path, _) => self.function_value(path),
+            ExprKind::Function(path, _) => self.function_value(expr, path),
             ExprKind::Try { .. } => coerce_result(expr, self.flow(expr, &Want::Dual(None)), may_coerce),
             _ if self.registers.is_erased(expr) => self.erased(|this| this.flow(expr, &Want::Dual(None))),
             _ => return self.flow(expr, &Want::Dual(wanted.clone())),
@@ -163,7 +163,7 @@ impl Emitter<'_> {
                 self.errors.at(expr.span, message);
                 quote!()
             }
-            target if is_smart_pointer || matches!(target, syn::Type::Reference(_)) => {
+            target if is_smart_pointer || matches!(target, syn::Type::Reference(_) | syn::Type::FnPtr(_)) => {
                 let operand = self.coerced(operand);
                 quote_spanned!(span=> ::core::convert::identity::<#rt::Dual<#ty>>(#operand))
             }

@@ -4,6 +4,7 @@
 //! [`Emitter::dual`] gives it with its shadow. Both keep the source's nesting, so that rustc infers types,
 //! coerces, orders effects and drops temporaries as it does in the original.
 
+mod alternatives;
 mod call;
 mod chain;
 mod closure;
@@ -95,7 +96,7 @@ pub struct Emitter<'a> {
     loans: HashMap<ExprId, TokenStream>,
     /// The tags that are to have the types of these closures.
     closure_types: HashMap<ExprId, Ident>,
-    /// Some closure is differentiated, and captures the ticket of this run.
+    /// Some closure is differentiated, and names the ticket of this run.
     needs_ticket: bool,
     /// The function's result has a type that can hold a closure.
     returns_closures: bool,
@@ -113,6 +114,8 @@ pub struct Emitter<'a> {
     is_lenient: bool,
     /// The constructors that make an error, which may hold a varying value though it derives nothing.
     failures: HashSet<ExprId>,
+    /// The functions and closures that stand in each other's place.
+    alternatives: HashMap<ExprId, Vec<&'a Expr>>,
     watched: Option<Watched>,
     /// The variables that hold the shadows of the body's varying captures.
     captured_shadows: Vec<Ident>,
@@ -163,6 +166,7 @@ impl<'a> Emitter<'a> {
             is_twice: false,
             is_lenient: false,
             failures: construct::failures(body),
+            alternatives: alternatives::of_callables(body),
             watched: None,
             captured_shadows: Vec::new(),
         }

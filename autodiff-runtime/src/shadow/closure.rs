@@ -354,7 +354,7 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
     let (values, shadows) = A::split(duals);
     if entry.is_none() {
         if !A::are_zero(&shadows) {
-            not_differentiated(std::any::type_name::<F>());
+            not_differentiated();
         }
         return Dual::constant(invoke(values));
     }
@@ -367,7 +367,7 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
         invoke(values)
     };
     if !frame.is_collected {
-        not_differentiated(std::any::type_name::<F>());
+        not_differentiated();
     }
     Dual { value, shadow: frame.result.by_words() }
 }
@@ -396,11 +396,11 @@ pub fn apply<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
 
 #[cold]
 #[track_caller]
-fn not_differentiated(callable: &str) -> ! {
+fn not_differentiated() -> ! {
     panic!(
-        "a varying value was given to `{callable}`, a function value that was made outside differentiated \
-         code. Write the closure inside a `#[differentiable]` function or the operator's closure, or wrap \
-         the argument in `without_derivative(..)`"
+        "a varying value was given to a function value that was made outside differentiated code, or that a \
+         call with only constant arguments returned. Write the closure, or name the function, in the marked code \
+         that calls it, or wrap the argument in `without_derivative(..)`"
     )
 }
 

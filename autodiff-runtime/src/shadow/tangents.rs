@@ -95,7 +95,7 @@ fn zeros(bytes: usize) -> *mut u8 {
 /// `scale` without a branch, so that loops vectorise.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn masked(tangent: f64, partial: f64) -> f64 {
-    (if partial == 0.0 {0.0} else {tangent}) * (if tangent == 0.0 {0.0} else {partial})
+    (if partial == 0.0 { 0.0 } else { tangent }) * (if tangent == 0.0 { 0.0 } else { partial })
 }
 
 /// A `Vec` of floats, with these tangents.

@@ -35,6 +35,7 @@ mod closures;
 mod exits;
 mod loans;
 mod plane;
+mod pointers;
 mod referents;
 mod registers;
 mod replay;
