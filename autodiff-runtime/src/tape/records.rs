@@ -50,56 +50,59 @@ impl<T: Record, const N: usize> Record for [T; N] {}
 
 /// The spare capacity of the running activation's stack. It is moved into a call and back, and never copied.
 pub struct Cursor {
-    /// An exposed address. Unlike a pointer that loops have moved, it is known at once to alias no local variable.
-    next: Cell<usize>,
-    room: Cell<usize>,
+    /// An exposed address. Unlike a pointer that loops may replace, it is known at once to alias no local variable.
+    end: Cell<usize>,
+    /// Where the next record goes, from that end. So it is never positive.
+    offset: Cell<isize>,
 }
 
 impl Cursor {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only a first value")]
-    pub(super) const NONE: Self = Self { next: Cell::new(0), room: Cell::new(0) };
+    pub(super) const NONE: Self = Self { end: Cell::new(0), offset: Cell::new(0) };
 
+    /// That of the next record.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn address(&self) -> usize {
-        self.next.get()
+        self.end.get().wrapping_add_signed(self.offset.get())
     }
 
     /// As [`Self::take`], from one that is restored before it is used again.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn peek(&self) -> Self {
-        Self { next: self.next.clone(), room: self.room.clone() }
+        Self { end: self.end.clone(), offset: self.offset.clone() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(stack: &mut Vec<u8>) -> Self {
         let spare = stack.spare_capacity_mut();
-        Self { room: Cell::new(spare.len()), next: Cell::new(spare.as_mut_ptr().expose_provenance()) }
+        let (offset, end) = (-spare.len().cast_signed(), spare.as_mut_ptr_range().end);
+        Self { end: Cell::new(end.expose_provenance()), offset: Cell::new(offset) }
     }
 
     /// Moves it into code that may not be inlined, so that it can stay in registers here.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take(&self) -> Self {
-        Self { next: self.next.clone(), room: Cell::new(self.room.take()) }
+        Self { end: Cell::new(self.end.replace(self.address())), offset: Cell::new(self.offset.take()) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn restore(&self, cursor: Self) {
-        self.next.set(cursor.next.get());
-        self.room.set(cursor.room.get());
+        self.end.set(cursor.end.get());
+        self.offset.set(cursor.offset.get());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn has_room(&self, bytes: usize) -> bool {
-        self.room.get() >= bytes
+        isize::try_from(bytes).is_ok_and(|bytes| self.offset.get() <= -bytes)
     }
 
     /// Makes room for this many bytes. The optimiser then drops the tests of the pushes that they cover.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expect(&self, bytes: usize) {
         if !self.has_room(bytes) {
-            self.restore(grown(self.next.get(), bytes.saturating_add(SLACK)));
+            self.restore(grown(self.address(), bytes.saturating_add(SLACK)));
             // SAFETY: `grown` reserved them.
-            unsafe { std::hint::assert_unchecked(self.room.get() >= bytes.saturating_add(SLACK)) };
+            unsafe { std::hint::assert_unchecked(self.has_room(bytes.saturating_add(SLACK))) };
         }
     }
 
@@ -107,8 +110,8 @@ impl Cursor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn advance(&self, bytes: usize) -> *mut u8 {
         self.expect(bytes);
-        self.room.set(self.room.get() - bytes);
-        with_exposed_provenance_mut(self.next.replace(self.next.get().wrapping_add(bytes)))
+        let offset = self.offset.replace(self.offset.get() + bytes.cast_signed());
+        with_exposed_provenance_mut::<u8>(self.end.get()).wrapping_offset(offset)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -129,7 +132,7 @@ impl Cursor {
     /// Comes before the push of slots whose adjoints the reverse will use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark(&self) {
-        marks::mark(self.next.get());
+        marks::mark(self.address());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -165,7 +168,7 @@ impl Records {
 
     /// Brings the running activation's stack up to date, and gives the lengths of those that inner ones use.
     pub(super) fn measure(&mut self, cursor: &Cursor, inner: &mut [usize]) {
-        self.stack_up_to(cursor.next.get());
+        self.stack_up_to(cursor.address());
         inner.fill(FLOOR);
         inner.iter_mut().zip(&self.stacks[self.depth..]).for_each(|(len, stack)| *len = stack.0.len());
     }
@@ -237,7 +240,7 @@ pub(super) fn close_stack(cursor: Cursor, reverse: Reverse) {
     cursor.mark();
     with_tape(|tape| {
         let records = &mut *tape.records.borrow_mut();
-        records.stack_up_to(cursor.next.get());
+        records.stack_up_to(cursor.address());
         let action = Action::Activation(records.running(), reverse);
         records.depth -= 1;
         records.stacks[..records.depth].last().inspect(|outer| marks::follow(&outer.0));
