@@ -263,7 +263,8 @@ impl Solver<'_> {
                 .for_each(|local| self.assign(local));
             self.loans[closure.result].callables.iter().for_each(|&returned| self.feed(returned));
         }
-        if closure.captures.iter().any(|&captured| self.activity.varies[captured]) {
+        let made = &self.loans[closure.result].callables;
+        if closure.captures.iter().chain(made).any(|&local| self.activity.varies[local]) {
             self.mark(closure.this);
         }
     }

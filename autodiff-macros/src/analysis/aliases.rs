@@ -246,6 +246,9 @@ impl Tracer<'_> {
         let doubt = operands.doubt.clamp(Doubt::Remote, Doubt::Derived);
         let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
         let Some((receiver, name)) = call.as_method() else {
+            if call.makes_pointer() {
+                loans.callables.clone_from(&operands.callables);
+            }
             return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
         };
         if hints::lends_mutably(&name) {
@@ -255,8 +258,10 @@ impl Tracer<'_> {
         } else if !matches!(self.types[receiver], Type::Reference { .. }) {
             loans.evident = self.loans[receiver].evident.clone();
         }
-        if name == "iter" || name == "iter_mut" || name == "into_iter" {
+        if hints::passes_items(&name) {
             loans.callables = operands.callables;
+        } else if let [Expr { kind: ExprKind::Closure(maker), .. }] = call.arguments.as_slice() {
+            loans.callables.clone_from(&self.loans[maker.result].callables);
         }
         loans.possible.extend(written);
         let is_lent = call.arguments.iter().any(|argument| !self.loans[argument].evident.is_empty());
@@ -301,7 +306,8 @@ impl Tracer<'_> {
                     }
                     _ => {
                         self.lend_from_outside(pattern, ty.as_ref());
-                        continue;
+                        let callables = method.iter().flat_map(|it| self.loans[it.0].callables.clone());
+                        (Loans { callables: callables.collect(), ..Loans::default() }, Doubt::None)
                     }
                 };
                 loans.doubt = doubt;

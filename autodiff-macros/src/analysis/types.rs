@@ -348,9 +348,7 @@ impl Inference<'_> {
                 match (owner(&path.path).as_deref(), last_name(&path.path).to_string()) {
                     (Some("f32" | "f64"), name) if name == "from" => Type::Float,
                     (Some("f32" | "f64"), name) => method_result(&Type::Float, &name),
-                    (Some("Box" | "Rc" | "Arc"), name) if name == "new" && arguments == [Type::Callable] => {
-                        Type::Callable
-                    }
+                    _ if call.makes_pointer() && arguments == [Type::Callable] => Type::Callable,
                     (Some("Vec"), name) if name == "new" || name == "with_capacity" => {
                         Type::sequence(Type::Unknown, Shape::Vec)
                     }

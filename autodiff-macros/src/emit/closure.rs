@@ -19,7 +19,7 @@ impl Emitter<'_> {
         self.local_varies(closure.this) && !self.facts.usefulness.is_pure_predicate(closure)
     }
 
-    pub(super) fn closure(&mut self, closure: &Closure) -> TokenStream {
+    pub(super) fn closure(&mut self, expr: &Expr, closure: &Closure) -> TokenStream {
         let varying: Vec<_> =
             closure.captures.iter().copied().filter(|&local| self.local_varies(local)).collect();
         let is_differentiated = self.is_differentiated(closure);
@@ -44,7 +44,13 @@ impl Emitter<'_> {
         let outer_reverse = self.reverse.take();
         let (parameters, body) = if is_differentiated {
             self.needs_ticket = true;
-            self.differentiated(closure, is_likely && computes(&closure.body, self.facts))
+            let (parameters, body) =
+                self.differentiated(closure, is_likely && computes(&closure.body, self.facts));
+            // A function pointer can capture nothing. Any other closure needs the ticket's size to have a shadow in a tuple.
+            let (rt, ticket) = (names::private(), names::hygienic("ticket"));
+            let own =
+                self.pointers.contains_key(&expr.id).then(|| quote!(let #ticket = #rt::Ticket::issue();));
+            (parameters, quote!(#own #body))
         } else {
             let parameters = closure.parameters.iter().map(|(pattern, _)| &pattern.written);
             let parameters = parameters.map(|written| quote!(#written)).collect();
@@ -194,10 +200,7 @@ impl Emitter<'_> {
         let ticket = names::hygienic("ticket");
         let values: Vec<_> = closure.parameters.iter().map(|_| self.temporary("argument")).collect();
         let shadows: Vec<_> = closure.parameters.iter().map(|_| self.temporary("shadow")).collect();
-        // One that captures nothing belongs to no run, and may become a function pointer.
-        let issued = closure.captures.is_empty().then(|| quote!(let #ticket = #rt::Ticket::issue();));
         let entry = quote! {
-            #issued
             let (#visit, (#(#shadows,)*)) = #ticket.enter(#rt::tags((#(#rt::tag_of(&#values),)*)));
         };
         let start = if is_compiled { Entry::Complete } else { Entry::Interpret };
@@ -231,7 +234,7 @@ impl Emitter<'_> {
     ) -> Option<TokenStream> {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         let (closure, is_pointer) = as_closure_literal(expr, self.facts)?;
-        let value = self.closure(closure);
+        let value = self.closure(expr, closure);
         let mut value = self.among_alternatives(expr, value);
         if is_pointer {
             value = self.as_written(expr, vec![value]);

@@ -4,7 +4,7 @@ use super::closure::as_closure_literal;
 use super::plain::{symbol, unary_symbol};
 use super::reverse::{Held, fresh, is_float};
 use super::{Emitter, Want};
-use crate::ir::{Call, Callee, Expr, ExprKind};
+use crate::ir::{Call, Expr, ExprKind};
 use crate::optimise::registers::Residence;
 use crate::syntax::names;
 use crate::syntax::spelling::{bare, named};
@@ -143,12 +143,8 @@ impl Emitter<'_> {
 
     /// Whether this is `Box::new` or the like of a type that is named outright, and so may become any object.
     fn boxes_own_type(&self, call: &Call) -> bool {
-        let (Callee::Associated(path), [content]) = (&call.callee, call.arguments.as_slice()) else {
-            return false;
-        };
-        let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-        names.next().is_some_and(|name| name == "new")
-            && names.next().is_some_and(|name| name == "Box" || name == "Rc" || name == "Arc")
+        let [content] = call.arguments.as_slice() else { return false };
+        call.makes_pointer()
             && content.as_local().map_or(self.facts.nominal[content], |local| self.facts.nominal[local])
     }
 

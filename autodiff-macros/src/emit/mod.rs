@@ -4,7 +4,6 @@
 //! [`Emitter::dual`] gives it with its shadow. Both keep the source's nesting, so that rustc infers types,
 //! coerces, orders effects and drops temporaries as it does in the original.
 
-mod alternatives;
 mod call;
 mod chain;
 mod closure;
@@ -23,6 +22,7 @@ mod owners;
 mod pattern;
 mod place;
 mod plain;
+mod pointers;
 mod real;
 mod referent;
 mod regions;
@@ -114,8 +114,8 @@ pub struct Emitter<'a> {
     is_lenient: bool,
     /// The constructors that make an error, which may hold a varying value though it derives nothing.
     failures: HashSet<ExprId>,
-    /// The functions and closures that stand in each other's place.
-    alternatives: HashMap<ExprId, Vec<&'a Expr>>,
+    /// The functions and closures that become function pointers, each with its alternatives.
+    pointers: HashMap<ExprId, Vec<&'a Expr>>,
     watched: Option<Watched>,
     /// The variables that hold the shadows of the body's varying captures.
     captured_shadows: Vec<Ident>,
@@ -166,7 +166,7 @@ impl<'a> Emitter<'a> {
             is_twice: false,
             is_lenient: false,
             failures: construct::failures(body),
-            alternatives: alternatives::of_callables(body),
+            pointers: pointers::find(body),
             watched: None,
             captured_shadows: Vec::new(),
         }

@@ -444,6 +444,14 @@ impl Call {
         self.receiver().into_iter().chain(&self.arguments)
     }
 
+    /// Whether it is spelled `Box::new`, `Rc::new` or `Arc::new`.
+    pub fn makes_pointer(&self) -> bool {
+        let Callee::Associated(path) = &self.callee else { return false };
+        let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+        names.next().is_some_and(|name| name == "new")
+            && names.next().is_some_and(|name| name == "Box" || name == "Rc" || name == "Arc")
+    }
+
     /// The receiver and name, if this is a method call.
     pub fn as_method(&self) -> Option<(&Expr, String)> {
         match &self.callee {

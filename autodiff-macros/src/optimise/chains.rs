@@ -121,7 +121,20 @@ fn in_place(expr: &Expr, arity: usize) -> Option<&Closure> {
         _ => false,
     };
     let may_leave = closure.body.any(&may_return) || may_leave_unseen(&closure.body);
-    (closure.parameters.len() == arity && !closure.is_move && !may_leave).then_some(closure)
+    let is_in_place = !closure.is_move && !may_leave && !may_hold_closure(&closure.body);
+    (closure.parameters.len() == arity && is_in_place).then_some(closure)
+}
+
+/// Whether the type of this value may name a closure that is written in it. A second copy would have another type.
+fn may_hold_closure(value: &Expr) -> bool {
+    let is_lazy = |call: &Call| {
+        call.makes_pointer() || call.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name))
+    };
+    match &value.kind {
+        ExprKind::Closure(_) => true,
+        ExprKind::Call(call) if !is_lazy(call) => false,
+        _ => value.sources().into_iter().any(may_hold_closure),
+    }
 }
 
 /// Whether it looks like one of rayon's iterators. No loop can stand for that, and its closures are compiled by themselves.

@@ -71,6 +71,11 @@ pub fn is_of_containers(name: &str) -> bool {
         )
 }
 
+/// Methods whose result may hold the items of their operands. A closure that is missed there panics when it is called.
+pub fn passes_items(name: &str) -> bool {
+    (is_of_std(name) || is_of_containers(name)) && item_parameter(name).is_none() && !takes_predicate(name)
+}
+
 /// Further methods of slices, as for [`is_of_containers`].
 pub fn is_of_slices(name: &str) -> bool {
     guess(["first", "last", "sort", "rotate_", "chunks"].iter().any(|start| name.starts_with(start)))

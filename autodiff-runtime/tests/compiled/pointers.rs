@@ -63,4 +63,38 @@ fn returned_pointer(x: f64, y: f64) -> f64 {
     link(x)(x * y)
 }
 
-cases!(table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
+#[differentiable]
+fn spelled_pointer(x: f64, y: f64) -> f64 {
+    type Function = fn(f64) -> f64;
+    let halve: fn(f64) -> f64 = |t| t / 2.0;
+    let (scale, maybe): (f64, Option<fn(f64) -> f64>) = (y, Some(|t| t * t));
+    let aliased: [Function; 2] = [|t| t.cos(), |t| t.sin()];
+    halve(x) * scale + maybe.map_or(0.0, |f| f(x)) + aliased[1](y)
+}
+
+#[differentiable]
+fn taken_out_of_collections(x: f64, y: f64) -> f64 {
+    let mut stack: Vec<Box<dyn Fn(f64) -> f64>> = vec![Box::new(|t| t.sin()), Box::new(|t| t * t)];
+    let last = stack.pop().unwrap();
+    let table = [square, cube];
+    let reversed: Vec<_> = table.iter().rev().copied().collect();
+    let terms = [x, y].into_iter().zip(&reversed).map(|(value, function)| function(value));
+    last(x) * stack.first().expect("one is left")(y) + terms.sum::<f64>()
+}
+
+#[differentiable]
+fn collected_closures(x: f64, y: f64) -> f64 {
+    let monomials: Vec<_> = (0..3).map(|degree| move |t: f64| t.powi(degree)).collect();
+    let pullback = Box::new(vjp!(cube, 2.0).1);
+    monomials.iter().map(|f| f(x)).sum::<f64>() * pullback(y)
+}
+
+#[differentiable]
+fn collected_iterators(x: f64, y: f64) -> f64 {
+    let rows = [[x, y], [y * y, x]];
+    let lazy: Vec<_> = rows.iter().map(|row| row.iter().map(|entry| entry * x)).collect();
+    let lines: [_; 2] = std::array::from_fn(|i| move |t: f64| rows[i][0] * t);
+    lazy.into_iter().map(|row| row.product::<f64>()).sum::<f64>() + lines[1](x)
+}
+
+cases!(collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
