@@ -245,8 +245,26 @@ impl Emitter<'_> {
         if let Some(tag) = expected.as_ref().or(branch.as_ref()) {
             value = quote!(#tag.given(#value));
         }
+        let dual = self.dual_of_closure(expr, (closure, is_pointer), value);
+        Some(match branch {
+            Some(tag) => {
+                let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::Tag), |it| quote!(#it));
+                quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
+            }
+            None => quote_spanned!(span=> #form(#dual)),
+        })
+    }
+
+    /// The `Dual` of `value`, which `expr` has made.
+    pub(super) fn dual_of_closure(
+        &mut self,
+        expr: &Expr,
+        (closure, is_pointer): (&Closure, bool),
+        value: TokenStream,
+    ) -> TokenStream {
+        let rt = runtime_at(expr.span);
         let captures_vary = closure.captures.iter().any(|&local| self.local_varies(local));
-        let dual = match (self.is_differentiated(closure), is_pointer) {
+        match (self.is_differentiated(closure), is_pointer) {
             (false, _) => quote!(#rt::Dual::constant(#value)),
             (true, false) if closure.is_joined && captures_vary => {
                 let only_reads = self.only_reads_captures(closure);
@@ -256,14 +274,7 @@ impl Emitter<'_> {
             (true, true) => {
                 quote!(#rt::point_to_callable(#value, #rt::closure_shadow::<usize>(#captures_vary)))
             }
-        };
-        Some(match branch {
-            Some(tag) => {
-                let given = self.closure_types.remove(&expr.id).map_or(quote!(#rt::Tag), |it| quote!(#it));
-                quote_spanned!(span=> match #given { #tag => if false { #tag.conjure_dual() } else { #form(#dual) } })
-            }
-            None => quote_spanned!(span=> #form(#dual)),
-        })
+        }
     }
 
     /// `&callable` or `Box::new(callable)`, which is left as written so that it can become a `dyn Fn`.

@@ -1,5 +1,6 @@
 //! Patterns run on the primal as written. Each varying binding then gets its shadow, by its path.
 
+use super::closure::as_closure_literal;
 use super::place::{Access, Located, field_place};
 use super::reverse::{Held, Root};
 use super::route::Target;
@@ -209,6 +210,18 @@ impl Emitter<'_> {
         };
 
         let is_wanted = self.varies(value) && self.needs_shadow(pattern);
+        if let (ExprKind::Borrow { .. }, Some(literal), Some(_)) =
+            (&value.kind, as_closure_literal(value, self.facts).filter(|_| is_wanted), pattern.as_variable())
+        {
+            // Only a `let` of the borrow itself keeps the closure alive.
+            let (closure, borrow) = (self.closure(value, literal.0), self.temporary("borrow"));
+            let (borrowed, dual) = (
+                self.as_written(value, vec![closure]),
+                self.dual_of_closure(value, literal, quote!(#borrow)),
+            );
+            let bound = self.bind_dual(pattern, dual, true, &None);
+            return quote!(let #borrow #annotation = #borrowed; #bound);
+        }
         let (prelude, primal, place) = match (ty, pattern.as_variable()) {
             (None, Some(local)) if is_wanted && otherwise.is_none() => {
                 let dual = self.initial(value, pattern, |this, value| this.first_value(local, value, false));

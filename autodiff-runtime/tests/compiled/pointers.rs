@@ -1,4 +1,4 @@
-//! Functions and closures that Rust coerces to function pointers.
+//! Functions and closures as values: pointers, objects, and the items of collections.
 
 use autodiff_runtime::prelude::*;
 
@@ -97,4 +97,15 @@ fn collected_iterators(x: f64, y: f64) -> f64 {
     lazy.into_iter().map(|row| row.product::<f64>()).sum::<f64>() + lines[1](x)
 }
 
-cases!(collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
+#[differentiable]
+fn borrowed_where_written(x: f64, y: f64) -> f64 {
+    let mut sum = 0.0;
+    let scaled = &|t: f64| t * x;
+    let wave: &dyn Fn(f64) -> f64 = &|t| t.sin() * y;
+    let add: &mut dyn FnMut(f64) = &mut |t| sum += wave(t);
+    add(x);
+    add(scaled(y));
+    sum
+}
+
+cases!(borrowed_where_written collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
