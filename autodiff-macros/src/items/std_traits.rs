@@ -14,10 +14,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, ImplItem, ItemImpl, Type};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 14] = [
+const OTHERS: [&str; 15] = [
     "AsRef",
     "AsMut",
     "Iterator",
+    "IntoIterator",
     "FromIterator",
     "Neg",
     "Not",
@@ -58,17 +59,32 @@ pub fn is_known(path: &syn::Path) -> bool {
         || WITHOUT_DERIVATIVE.contains(&name.as_str())
 }
 
-/// Whether a marked impl of this trait of std's gives it a derivative.
+/// Whether a marked module gives a derivative to an impl of this trait of std's. That of `into_iter` compiles only for
+/// some iterators, and so must be asked for.
 pub fn has_derivative(path: &syn::Path) -> bool {
     let name = last_name(path).to_string();
-    name != "Deref" && !WITHOUT_DERIVATIVE.contains(&name.as_str())
+    name != "Deref" && name != "IntoIterator" && !WITHOUT_DERIVATIVE.contains(&name.as_str())
 }
 
 /// Whether a call of a method with this name, of one of these traits, would find the trait's derivative.
 pub fn is_reached_by_name(method: &Ident) -> bool {
     let name = method.to_string();
-    ["add", "sub", "mul", "div", "rem", "neg", "from", "into", "try_from", "next", "as_ref", "as_mut"]
-        .contains(&name.trim_end_matches("_assign"))
+    [
+        "add",
+        "sub",
+        "mul",
+        "div",
+        "rem",
+        "neg",
+        "from",
+        "into",
+        "try_from",
+        "next",
+        "into_iter",
+        "as_ref",
+        "as_mut",
+    ]
+    .contains(&name.trim_end_matches("_assign"))
 }
 
 pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut Errors) -> TokenStream {
@@ -164,6 +180,20 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
                 }
             };
             (quote!(FromItems<#argument>), members)
+        }
+        "IntoIterator" => {
+            let members = quote! {
+                type Cursor = <Self::IntoIter as #rt::IntoSource>::Cursor;
+                fn cursor(&self, _: #rt::Shadow<Self>) -> Self::Cursor {
+                    ::core::unreachable!("`start` makes the cursor")
+                }
+                #[inline]
+                fn start(self, shadow: #rt::Shadow<Self>) -> (Self::Cursor, Self::IntoIter) {
+                    let made = #rt::apply(#dual { value: self, shadow }, |#first| -> #dual<Self::IntoIter> { #body });
+                    (#rt::IntoSource::cursor(&made.value, made.shadow), made.value)
+                }
+            };
+            (quote!(IntoSource), members)
         }
         "Iterator" => (
             quote!(Generator),

@@ -41,7 +41,42 @@ fn first_two(values: &mut dyn Iterator<Item = f64>) -> f64 {
     values.next().unwrap() * values.next().unwrap()
 }
 
+#[derive(Differentiable)]
+struct Series<T>(Vec<T>);
+
+#[differentiable]
+impl<'a, T: Scalar> IntoIterator for &'a Series<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0[1..].iter()
+    }
+}
+
+#[differentiable]
+impl<'a> IntoIterator for &'a mut Series<f64> {
+    type Item = &'a mut f64;
+    type IntoIter = std::slice::IterMut<'a, f64>;
+
+    fn into_iter(self) -> std::slice::IterMut<'a, f64> {
+        self.0[0] *= self.0[1];
+        self.0.iter_mut()
+    }
+}
+
+#[differentiable]
+impl IntoIterator for Squares {
+    type Item = f64;
+    type IntoIter = Logistic;
+
+    fn into_iter(self) -> Logistic {
+        Logistic { x: 0.3, rate: self.0.sin() }
+    }
+}
+
 cases! { items |p|
+    into_iterator: Squares(p[0]).into_iter().take(3);
     iterator: Logistic { x: p[0], rate: p[2] }.skip(1).take(3);
     iterator_by_reference: {
         let mut orbit = Logistic { x: p[0], rate: p[2] };
@@ -57,6 +92,16 @@ cases! { items |p|
 }
 
 cases! { values |p|
+    borrowed_collection: {
+        let (mut series, mut total) = (Series(p.to_vec()), 0.0);
+        for term in &mut series {
+            *term *= p[1];
+        }
+        for term in &series {
+            total += term * term;
+        }
+        total * p.iter().zip(&series).map(|(a, b)| a * b).sum::<f64>() + (&series).into_iter().rev().next().unwrap()
+    };
     sum: p.iter().copied().sum::<Squares>().0;
     collect: p.iter().copied().collect::<Squares>().0;
     borrowed_object: first_two(&mut p.iter().map(|x| x * x));

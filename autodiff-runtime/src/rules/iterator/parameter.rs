@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 /// Whether a `J` is passed as `Constant` or as `Varying`.
 pub trait Variation<J: IntoIterator>: 'static {
     type Cursor: Cursor<J::IntoIter>;
-    fn cursor(source: &J, shadow: Shadow<J>) -> Self::Cursor;
+    fn start(source: J, shadow: Shadow<J>) -> (Self::Cursor, J::IntoIter);
 }
 
 pub struct Varying;
@@ -20,16 +20,16 @@ pub struct Varying;
 impl<J: IntoIterator> Variation<J> for Constant {
     type Cursor = Constants;
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cursor(_: &J, _: Shadow<J>) -> Constants {
-        Constants
+    fn start(source: J, _: Shadow<J>) -> (Constants, J::IntoIter) {
+        (Constants, source.into_iter())
     }
 }
 
 impl<J: IntoSource> Variation<J> for Varying {
     type Cursor = J::Cursor;
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cursor(source: &J, shadow: Shadow<J>) -> J::Cursor {
-        source.cursor(shadow)
+    fn start(source: J, shadow: Shadow<J>) -> (J::Cursor, J::IntoIter) {
+        source.start(shadow)
     }
 }
 
@@ -87,7 +87,8 @@ pub struct Duals<J: IntoIterator, V: Variation<J> = Varying> {
 /// What a `for` loop or a rule iterates over.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn items<J: IntoIterator, V: Variation<J>>(source: Dual<J, Items<J, V>>) -> Duals<J, V> {
-    Duals { cursor: V::cursor(&source.value, source.shadow.0), iterator: source.value.into_iter() }
+    let (cursor, iterator) = V::start(source.value, source.shadow.0);
+    Duals { cursor, iterator }
 }
 
 /// A parameter that the user's function iterates over, as a variable of its derivative.

@@ -22,12 +22,18 @@ pub trait Source: Iterator + Sized {
 #[autodiff_macros::naming_features]
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the items of `{Self}`",
-    note = "iterate over a slice or one of std's collections, or wrap it in `without_derivative(..)`"
+    note = "iterate over a slice or one of std's collections, mark its `IntoIterator` impl, or wrap it in `without_derivative(..)`"
 )]
 pub trait IntoSource: IntoIterator + Sized {
     type Cursor: Cursor<Self::IntoIter>;
     /// The cursor for `self.into_iter()`.
     fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor;
+
+    /// That iterator and its cursor. A marked `into_iter` makes the two together, and has no `cursor` apart.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn start(self, shadow: Shadow<Self>) -> (Self::Cursor, Self::IntoIter) {
+        (self.cursor(shadow), self.into_iter())
+    }
 }
 
 impl<I: Source> IntoSource for I {
