@@ -122,11 +122,19 @@ pub fn interpret<T>(call: impl Invocation<Out = T>) -> Dual<T> {
     call.interpret()
 }
 
+/// Whether the Jacobian of a `T` is best pulled back through compiled code, a row at a time. For more, a trace
+/// is faster if there are few columns.
+pub(crate) const fn has_few_rows<T>() -> bool {
+    size_of::<T>() <= size_of::<[f64; 6]>() && !std::mem::needs_drop::<T>()
+}
+
 /// Runs a call for a Jacobian.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn trace<T>(call: impl Invocation<Out = T>) -> Dual<T> {
-    if has_formulas() {
+    if const { has_few_rows::<T>() } {
+        call.complete()
+    } else if has_formulas() {
         call.invoke::<{ u64::MAX }>(Way::Traced(&Terms::default()))
     } else {
         call.interpret()

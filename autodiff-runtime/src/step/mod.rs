@@ -31,6 +31,7 @@ use crate::tape::records::Cursor;
 pub use flow::expect_no_exit;
 pub use formula::{Role, Terms, operand_of};
 pub use fusion::{Fusion, OfData, OfNoData, OfOtherReferent, OfSizedReferent, rewind};
+pub(crate) use invocation::has_few_rows;
 pub use invocation::{
     Invocation, adjoints, complete, interpret, invoke, invoke_in, operand, outcome, returning, trace,
 };

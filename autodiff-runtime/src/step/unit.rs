@@ -3,7 +3,7 @@
 //! A function's body and its reverse are the two [`Turn`]s of one closure that captures nothing. So the closure's
 //! type is the function's reverse, and names nothing of its callees, which may include the function itself.
 
-use super::invocation::{Adjoints, Invocation};
+use super::invocation::{Adjoints, Invocation, has_few_rows};
 use super::kind::{Adjoint, Kind, Kinds, NO_ADJOINT, Slots};
 use super::spread::{List, Others, Second, Third};
 use super::transfer::convert;
@@ -347,6 +347,15 @@ pub fn activate<const IS_WORTHWHILE: bool, R, Reverse: Copy + Fn(&mut Back)>(
 
 /// The same for the closure of a Jacobian's operator.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn activate_traced<R>(forward: impl FnOnce(Way) -> R, _: impl Fn(&mut Back)) -> R {
-    if has_formulas() { forward(Way::Traced(&Terms::default())) } else { forward(Way::Dynamic) }
+pub fn activate_traced<T>(
+    forward: impl FnOnce(Way) -> Dual<T>,
+    reverse: impl Copy + Fn(&mut Back),
+) -> Dual<T> {
+    if const { has_few_rows::<T>() } {
+        activate::<true, _, _>(forward, reverse)
+    } else if has_formulas() {
+        forward(Way::Traced(&Terms::default()))
+    } else {
+        forward(Way::Dynamic)
+    }
 }

@@ -22,7 +22,7 @@ macro_rules! cases {
                 fn total(p: &[f64]) -> f64 {
                     $crate::second::weigh(case(p))
                 }
-                $crate::second::check(|p| gradient!(total, p), |p| jacobian!(total, p), |p| hessian!(total, p));
+                $crate::second::check(|p| gradient!(total, p), |p| jacobian!(|p: &[f64]| vec![total(p)], p), |p| hessian!(total, p));
             }
         }
     )*};

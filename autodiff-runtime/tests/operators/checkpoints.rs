@@ -52,6 +52,7 @@ fn every_operator_sees_through_it() {
     let want = differences(&|p| vec![simulate(p, 70)], &POINT);
     assert_near(&[jvp!(simulate, &POINT => vec![1.0; 4], 70).1], &[want.iter().sum()], 1e-9);
     assert_near(jacobian!(simulate, &POINT, 70).as_slice(), &want, 1e-9);
+    assert_near(jacobian!(|p: &[f64]| vec![simulate(p, 70)], &POINT).as_slice(), &want, 1e-9);
     assert_near(
         hessian!(simulate, &POINT, 70).as_slice(),
         &second_differences(|p| simulate(p, 70), &POINT),

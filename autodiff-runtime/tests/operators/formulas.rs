@@ -1,4 +1,4 @@
-//! A Jacobian records a whole tree of operators at once, whatever stands at its leaves.
+//! The Jacobian of a `Vec` records a whole tree of operators at once, whatever stands at its leaves.
 
 use super::{assert_near, differences};
 use autodiff_runtime::{prelude::*, sparse_jacobian};
@@ -106,8 +106,8 @@ fn many_rows_and_columns_share_their_cells() {
 #[test]
 fn a_zero_wins_over_an_infinity_and_stays_in_the_pattern() {
     #[differentiable]
-    fn damped(x: f32, y: f32, z: f32) -> f32 {
-        0.0 * (x.sqrt() + y) + (y * y).sqrt() + 2.0 * z
+    fn damped(x: f32, y: f32, z: f32) -> Vec<f32> {
+        vec![0.0 * (x.sqrt() + y) + (y * y).sqrt() + 2.0 * z]
     }
     assert_eq!(jacobian!(damped, 0.0, 0.0, 1.0).as_slice(), [0.0, 0.0, 2.0]);
     assert!(sparse_jacobian!(damped, 0.0, 0.0, 1.0).entries().eq([(0, 0, 0.0), (0, 1, 0.0), (0, 2, 2.0)]));
@@ -115,7 +115,7 @@ fn a_zero_wins_over_an_infinity_and_stays_in_the_pattern() {
 
 #[test]
 fn terms_cancel_before_they_meet_an_infinite_slope() {
-    let distance = || jacobian!(|a: f64, b: f64| [((a - b) - (a - b)).sqrt() + a, a, b], 1.0, 2.0);
+    let distance = || jacobian!(|a: f64, b: f64| vec![((a - b) - (a - b)).sqrt() + a, a, b], 1.0, 2.0);
     assert_eq!(distance().as_slice(), [1.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
     assert_eq!(autodiff_runtime::check::find_nan(distance), distance());
 }
@@ -123,10 +123,10 @@ fn terms_cancel_before_they_meet_an_infinite_slope() {
 #[test]
 fn extreme_slopes_are_not_multiplied_together() {
     #[differentiable]
-    fn rescaled(x: f64, up: f64) -> f64 {
+    fn rescaled(x: f64, up: f64) -> Vec<f64> {
         let small = x / up;
         let large = small * up * up;
-        large / up
+        vec![large / up]
     }
     for up in [2.0_f64.powi(600), 2.0_f64.powi(-600)] {
         assert_eq!(jacobian!(|x: f64| rescaled(x, up), 1.0).as_slice(), [1.0]);
@@ -139,6 +139,6 @@ fn a_hook_sees_a_value_whose_slopes_are_zero() {
     let seen = std::rc::Rc::new(std::cell::Cell::new(0.0));
     let copy = seen.clone();
     let matrix =
-        jacobian!(|x: f64| 3.0 * with_derivative(x * x, move |cotangent| copy.replace(cotangent)), 0.0);
+        jacobian!(|x: f64| vec![3.0 * with_derivative(x * x, move |cotangent| copy.replace(cotangent))], 0.0);
     assert_eq!((matrix.as_slice(), seen.get()), (&[0.0][..], 3.0));
 }

@@ -74,6 +74,7 @@ fn a_jacobian_has_each_rows_gradient_whatever_its_shape() {
         rows(jacobian!(|x: f64| [clipped(x, 2), 0.1 * clipped(x, 2), x], 3.0)),
         [[12.0], [6.0], [1.0]]
     );
+    assert_eq!(rows(jacobian!(|x: f64| vec![clipped(x, 2), 0.1 * clipped(x, 2)], 3.0)), [[12.0], [6.0]]);
 }
 
 #[test]

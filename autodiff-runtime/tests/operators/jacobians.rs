@@ -50,7 +50,8 @@ fn rows_and_columns_are_in_flat_order() {
 fn a_zero_wins_over_an_infinite_slope_in_both_directions() {
     const INFINITY: f64 = f64::INFINITY;
     assert_eq!(rows(jacobian!(|x: f64, y: f64| [x.sqrt(), y], 0.0, 1.0)), [[INFINITY, 0.0], [0.0, 1.0]]);
-    let tall = jacobian!(|x: f64, y: f64| [x.sqrt(), y, y], 0.0, 1.0);
+    assert_eq!(rows(jacobian!(|x: f64, y: f64| vec![x.sqrt(), y], 0.0, 1.0)), [[INFINITY, 0.0], [0.0, 1.0]]);
+    let tall = jacobian!(|x: f64, y: f64| vec![x.sqrt(), y, y], 0.0, 1.0);
     assert_eq!(rows(tall), [[INFINITY, 0.0], [0.0, 1.0], [0.0, 1.0]]);
 }
 
@@ -72,6 +73,21 @@ fn many_sweeps_visit_all_that_matters() {
         let matrix = jacobian!(patchwork, &x, extra);
         assert_near(matrix.as_slice(), &differences(&|x| patchwork(x, extra), &x), 1e-8);
     }
+}
+
+#[test]
+fn a_few_rows_are_pulled_back_through_compiled_code() {
+    /// Its loop is long enough to be fused with its reverse.
+    #[differentiable]
+    fn summary(x: &[f64]) -> ([f64; 5], f64) {
+        let rows = patchwork(x, 3);
+        let mean: f64 = (0..20_000).map(|i| (x[i % 7] * rows[6]).cos() / 2e4).sum();
+        ([rows[0], rows[1], rows[2], rows[3], rows[7]], mean)
+    }
+    let x = [0.3, -0.7, 0.2, 0.9, 0.5, 1.1, 0.4];
+    let want = differences(&|x| summary(x).to_flat(), &x);
+    assert_near(jacobian!(summary, &x).as_slice(), &want, 1e-7);
+    assert_near(jacobian!(|x: &[f64]| summary(x).0, &x).as_slice(), &want[..35], 1e-7);
 }
 
 thread_local! {

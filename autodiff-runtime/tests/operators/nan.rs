@@ -54,6 +54,7 @@ fn a_value_is_followed_to_where_it_became_nan() {
     assert_blames("logarithm", "has the value NaN", || vjp!(log_squares, &[-1.0]).1(1.0));
     assert_blames("assignment", "has the value NaN", || value_and_gradient!(ratio, 0.0, 0.0));
     assert_blames("quotient", "has the value NaN", || jacobian!(spread, [0.0, 0.0]));
+    assert_blames("quotient", "has the value NaN", || jacobian!(|xs: [f64; 2]| vec![spread(xs)], [0.0, 0.0]));
 }
 
 #[test]

@@ -224,7 +224,7 @@ fn a_length_of_zero_has_the_curvature_that_hvp_gives_it() {
                 let forward = |dk, dx| jvp!($slope, 3.0 => dk, [0.0; 2] => dx).1;
                 assert_eq!(gradient!($slope, 3.0, [0.0; 2]), expected, "{which}");
                 assert_eq!((forward(1.0, [0.0; 2]), [[1.0, 0.0], [0.0, 1.0]].map(|dx| forward(0.0, dx))), expected);
-                assert_eq!(jacobian!($slope, 3.0, [0.0; 2]).into_vec(), expected.to_flat(), "{which}");
+                assert_eq!(jacobian!(|k: f64, x: [f64; 2]| vec![$slope(k, x)], 3.0, [0.0; 2]).into_vec(), expected.to_flat(), "{which}");
             }};
         }
         in_each_mode!(|k: f64, x: [f64; 2]| jvp!(|x: [f64; 2]| at_rest(which, k, x), x => [1.0, 2.0]).1);
@@ -418,7 +418,7 @@ fn pull(k: f64, x: f64) -> f64 {
 fn a_rule_needs_a_second_derivative_only_where_both_operators_move_it() {
     assert_eq!(gradient!(|k: f64| pull(k, 5.0), 2.0), 420.0);
     assert_eq!(jvp!(pull, 2.0 => 1.0, 5.0).1, 420.0);
-    assert_eq!(jacobian!(|k: f64| pull(k, 5.0), 2.0)[(0, 0)], 420.0);
+    assert_eq!(jacobian!(|k: f64| vec![pull(k, 5.0)], 2.0)[(0, 0)], 420.0);
     assert_eq!(hessian!(|k: f64| gradient!(|x: f64| k * k * basis(x), 5.0), 2.0)[(0, 0)], 150.0);
 
     let refusal = "the rule for `basis`, has no second derivative";

@@ -1,31 +1,46 @@
-//! Jacobians and second derivatives: the function runs once, and its trace is swept as often as they need.
+//! Jacobians and second derivatives: the function runs once, and its records are swept as often as they need.
 
 use super::objective::Objective;
 use super::reverse::{Columns, Gradient, Inputs};
-use super::start_trace;
+use super::{start, start_trace};
 use crate::differentiable::traverse::slots_of;
 use crate::resolve::witness::table::HAS_PAIRED_KERNELS;
 use crate::shadow::Dual;
+use crate::shadow::tag::Tag;
+use crate::step::has_few_rows;
 use crate::tangent::Few;
 use crate::tangent::tuple::Tuple;
 use crate::tape::paired;
-use crate::tape::run::Running;
+use crate::tape::run::{Mode, Running};
 use crate::tape::trace::{Detail, nan};
 use crate::{DenseMatrix, Differentiable, SparseMatrix};
 
-/// A run that records first partials.
-pub struct FirstOrder(Running);
+/// A run that records first partials, for a result of type `R`. It is no trace if that has few rows.
+pub struct FirstOrder<R>(Running, Tag<R>);
 
-impl FirstOrder {
+impl<R: Differentiable> FirstOrder<R> {
+    #[inline]
     pub fn start() -> Self {
-        Self(start_trace(Detail { sites: nan::is_on(), ..Detail::default() }))
+        match const { has_few_rows::<R>() } {
+            true => Self(start(Mode::Reverse), Tag),
+            false => Self(start_trace(Detail { sites: nan::is_on(), ..Detail::default() }), Tag),
+        }
     }
 
     #[track_caller]
-    pub fn jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
+    pub fn jacobian(self, result: Dual<R>, inputs: impl Columns) -> DenseMatrix {
         expect_rows::<R>();
-        let mut rows = slots_of(&result);
-        self.0.finish().tape.jacobian(&mut rows, &mut columns(&inputs))
+        let (mut rows, mut columns) = (slots_of(&result), columns(&inputs));
+        let tape = &self.0.finish().tape;
+        if const { !has_few_rows::<R>() } {
+            return tape.jacobian(&mut rows, &mut columns);
+        }
+        let mut entries = Vec::with_capacity(rows.len() * columns.len());
+        for &row in &rows {
+            let read = |adjoints: &[f64]| entries.extend(columns.iter().map(|&slot| adjoints[slot as usize]));
+            tape.pull_back(inputs.end(), |sweep| sweep.add(row as usize, 1.0), read);
+        }
+        DenseMatrix::of(rows.len(), columns.len(), entries)
     }
 }
 
