@@ -17,7 +17,7 @@ pub use crate::shadow::project::{
     field, from_end, from_start, packed_size, put, put_from, range, referent,
 };
 pub use crate::shadow::sealed::Hiding;
-pub use crate::shadow::tag::{Callee, Tag, tag_of, tags};
+pub use crate::shadow::tag::{Callee, Never, Tag, tag_of, tags};
 pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // Parameters and closures.
@@ -42,7 +42,7 @@ pub use crate::{Differentiable, Scalar, differentiable_dyn};
 pub use crate::no_companion;
 pub use crate::resolve::call::{
     Certainly, Companion, Discarded, Followed, Function, HasRule, IfReached, Ignored, Key, Method, Possibly,
-    Rule, as_discrete, handle, site,
+    Rule, as_discrete, expect_discrete_place, handle, site,
 };
 pub use crate::resolve::dispatch::{Dispatches, Erased, Receiving};
 pub use crate::resolve::gate::{Lent, Missing, Question, expect_unchanged};

@@ -221,7 +221,7 @@ impl Solver<'_> {
                 }
             }
             if let Callee::Value(callee) = &call.callee {
-                self.loans[&**callee].callables.iter().for_each(|&callable| self.feed(callable));
+                self.loans[&**callee].callees().into_iter().for_each(|callable| self.feed(callable));
             }
         }
         self.feed_arguments(call, method);

@@ -21,6 +21,8 @@ pub struct Loans {
     pub evident: BTreeSet<LocalId>,
     /// The closures and functions that it is or holds.
     pub callables: BTreeSet<LocalId>,
+    /// Further ones that it may be, as it came out of something that held them.
+    pub kin: BTreeSet<LocalId>,
     pub doubt: Doubt,
 }
 
@@ -42,6 +44,11 @@ impl Loans {
         !self.possible.is_empty() || self.doubt > Doubt::None
     }
 
+    /// All that a call of the value may run.
+    pub fn callees(&self) -> BTreeSet<LocalId> {
+        &self.callables | &self.kin
+    }
+
     /// The doubt about what is made from this value.
     fn passed_on(&self) -> Doubt {
         if self.possible.is_empty() { self.doubt.min(Doubt::Derived) } else { Doubt::Derived }
@@ -55,6 +62,7 @@ impl Loans {
         self.possible.extend(&other.possible);
         self.evident.extend(&other.evident);
         self.callables.extend(&other.callables);
+        self.kin.extend(&other.kin);
         self.doubt = self.doubt.max(other.doubt);
     }
 
@@ -67,7 +75,9 @@ impl Loans {
     fn kept_by(self, ty: &Type) -> Self {
         match ty {
             _ if ty.is_plain_data() => Self::default(),
-            _ if ty.is_shared_reference() => Self { callables: self.callables, ..Self::default() },
+            _ if ty.is_shared_reference() => {
+                Self { callables: self.callables, kin: self.kin, ..Self::default() }
+            }
             _ => self,
         }
     }
@@ -247,10 +257,15 @@ impl Tracer<'_> {
         let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
         let Some((receiver, name)) = call.as_method() else {
             if call.makes_pointer() {
-                loans.callables.clone_from(&operands.callables);
+                loans.kin = operands.callees();
             }
             return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
         };
+        if hints::passes_items(&name) {
+            loans.kin = operands.callees();
+        } else if let [Expr { kind: ExprKind::Closure(maker), .. }] = call.arguments.as_slice() {
+            loans.kin = self.loans[maker.result].callees();
+        }
         if hints::lends_mutably(&name) {
             loans.evident.extend(&written);
         } else if name == "zip" || name == "chain" {
@@ -258,16 +273,14 @@ impl Tracer<'_> {
         } else if !matches!(self.types[receiver], Type::Reference { .. }) {
             loans.evident = self.loans[receiver].evident.clone();
         }
-        if hints::passes_items(&name) {
+        if name == "iter" || name == "iter_mut" || name == "into_iter" {
             loans.callables = operands.callables;
-        } else if let [Expr { kind: ExprKind::Closure(maker), .. }] = call.arguments.as_slice() {
-            loans.callables.clone_from(&self.loans[maker.result].callables);
         }
         loans.possible.extend(written);
         let is_lent = call.arguments.iter().any(|argument| !self.loans[argument].evident.is_empty());
         if hints::only_reads(&name) && !is_lent {
             let doubt = loans.passed_on();
-            return Loans { callables: loans.callables, ..Loans::doubted(doubt) };
+            return Loans { callables: loans.callables, kin: loans.kin, ..Loans::doubted(doubt) };
         }
         loans
     }
@@ -306,8 +319,8 @@ impl Tracer<'_> {
                     }
                     _ => {
                         self.lend_from_outside(pattern, ty.as_ref());
-                        let callables = method.iter().flat_map(|it| self.loans[it.0].callables.clone());
-                        (Loans { callables: callables.collect(), ..Loans::default() }, Doubt::None)
+                        let kin = method.iter().flat_map(|it| self.loans[it.0].callees());
+                        (Loans { kin: kin.collect(), ..Loans::default() }, Doubt::None)
                     }
                 };
                 loans.doubt = doubt;

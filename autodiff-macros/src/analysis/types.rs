@@ -147,7 +147,8 @@ impl Type {
 }
 
 pub fn infer(body: &Body, bounds: &Bounds, guesses: &Table<Type>) -> Table<Type> {
-    let mut inference = Inference { types: Table::new(body), bounds, guesses, integers: BTreeSet::new() };
+    let mut inference =
+        Inference { body, types: Table::new(body), bounds, guesses, integers: BTreeSet::new() };
     // Only integers and `char` can bound a range that a `for` steps through.
     body.value.walk(&mut |expr| {
         if let ExprKind::For(each) = &expr.kind
@@ -163,12 +164,12 @@ pub fn infer(body: &Body, bounds: &Bounds, guesses: &Table<Type>) -> Table<Type>
             inference.integers.extend(parameter.pattern.as_variable());
         }
     }
-    inference.types[body.result] = inference.annotated(body.output.as_ref(), Type::Unknown);
     inference.expr(&body.value);
     inference.types
 }
 
 struct Inference<'b> {
+    body: &'b Body,
     types: Table<Type>,
     bounds: &'b Bounds,
     guesses: &'b Table<Type>,
@@ -185,6 +186,10 @@ impl Inference<'_> {
         for binding in &pattern.bindings {
             let follow = |path: &Vec<Step>| path.iter().fold(scrutinee.clone(), |ty, step| ty.step(step));
             let ty = binding.path.as_ref().map(follow).unwrap_or_default().or(&self.guesses[binding.local]);
+            // Before edition 2024, `mut` binds a copy of a part that is matched through a reference.
+            let is_part = binding.path.as_ref().is_some_and(|path| !path.is_empty());
+            let may_be_copy = is_part && self.body.local(binding.local).is_mutable && ty != *ty.peeled();
+            let ty = if may_be_copy { Type::Unknown } else { ty };
             if self.types[binding.local] != Type::Discrete {
                 self.types[binding.local] =
                     binding.by_reference.map_or(ty.clone(), |it| Type::reference(it, ty));

@@ -153,12 +153,7 @@ impl Emitter<'_> {
         let is_smart_pointer =
             named(ty).is_some_and(|(name, _)| ["Box", "Rc", "Arc"].contains(&name.as_str()));
         match bare(ty) {
-            syn::Type::Ptr(_) => {
-                let message = "a derivative cannot follow a varying value into a raw pointer; use a reference, or wrap \
-                               the value in `without_derivative(..)`";
-                self.errors.at(expr.span, message);
-                quote!()
-            }
+            syn::Type::Ptr(_) => self.refuse_raw_pointer(expr),
             target if is_smart_pointer || matches!(target, syn::Type::Reference(_) | syn::Type::FnPtr(_)) => {
                 let operand = self.coerced(operand);
                 quote_spanned!(span=> ::core::convert::identity::<#rt::Dual<#ty>>(#operand))

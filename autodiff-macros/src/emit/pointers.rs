@@ -1,15 +1,18 @@
 //! Functions and closures that Rust coerces to function pointers, where syntax shows that it does.
 
 use super::Emitter;
-use crate::ir::{Body, Construct, Expr, ExprId, ExprKind, Form, Statement};
-use crate::syntax::spelling::mentions;
+use crate::ir::{Block, Body, Construct, Expr, ExprId, ExprKind, Form, Statement};
+use crate::syntax::spelling::{bare, named};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
+use std::iter::zip;
+use syn::Type;
 
 /// Each of them, with those that share its type as its alternatives, as in `[sin, cos]`.
 pub(super) fn find(body: &Body) -> HashMap<ExprId, Vec<&Expr>> {
-    let (mut groups, mut spelled) = (HashMap::new(), vec![(&body.value, body.output.as_ref())]);
+    let (mut groups, mut typed) = (HashMap::new(), vec![(&body.value, body.output.as_ref())]);
+    let mut annotations = HashMap::new();
     body.value.walk(&mut |expr| {
         let mut group = Vec::new();
         match &expr.kind {
@@ -17,7 +20,10 @@ pub(super) fn find(body: &Body) -> HashMap<ExprId, Vec<&Expr>> {
                 group.extend(expr.children().into_iter().flat_map(outcomes));
             }
             ExprKind::If { .. } | ExprKind::Match(..) => group = outcomes(expr),
-            ExprKind::Cast(operand, ty) => spelled.push((operand, Some(ty))),
+            ExprKind::Cast(operand, ty) => typed.push((operand, Some(ty))),
+            ExprKind::Assign { place, value, .. } => {
+                typed.push((value, annotations.get(&place.as_local()).copied()));
+            }
             _ => {}
         }
         group.retain(|it| is_callable(it));
@@ -25,15 +31,16 @@ pub(super) fn find(body: &Body) -> HashMap<ExprId, Vec<&Expr>> {
             groups.entry(member.id).or_insert_with(|| group.clone());
         }
         let returned = expr.delivers().filter(|&(result, _)| result == body.result);
-        spelled.extend(returned.map(|(_, value)| (value, body.output.as_ref())));
+        typed.extend(returned.map(|(_, value)| (value, body.output.as_ref())));
         for statement in expr.block().iter().flat_map(|block| &block.statements) {
             if let Statement::Let(binding) = statement {
-                spelled.extend(binding.value.iter().map(|value| (value, binding.ty.as_ref())));
+                typed.extend(binding.value.iter().map(|value| (value, binding.ty.as_ref())));
+                annotations.extend(binding.pattern.as_variable().map(Some).zip(binding.ty.as_ref()));
             }
         }
     });
-    spelled.retain(|(_, ty)| ty.is_some_and(|ty| mentions(ty, |word| word == "fn")));
-    for callable in spelled.into_iter().flat_map(|(value, _)| leaves(value)).filter(|it| is_callable(it)) {
+    let pointers = typed.into_iter().filter_map(|(value, ty)| Some(spelled(value, ty?))).flatten();
+    for callable in pointers.filter(|it| is_callable(it)) {
         groups.entry(callable.id).or_default();
     }
     groups
@@ -43,8 +50,10 @@ fn is_callable(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Function(..) | ExprKind::Closure(_))
 }
 
+/// The values that an expression may have. A path in a block with items of its own could not be copied out.
 fn outcomes(expr: &Expr) -> Vec<&Expr> {
     match expr.kind {
+        _ if expr.block().is_some_and(Block::declares) => Vec::new(),
         ExprKind::Block(..) | ExprKind::If { .. } | ExprKind::Match(..) => {
             expr.sources().into_iter().flat_map(outcomes).collect()
         }
@@ -52,13 +61,18 @@ fn outcomes(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// What a value is built of.
-fn leaves<'e>(value: &'e Expr) -> Vec<&'e Expr> {
-    let parts = |it: &'e Expr| match it.kind {
-        ExprKind::Construct(_) | ExprKind::Repeat { .. } => {
-            it.sources().into_iter().flat_map(leaves).collect()
-        }
-        _ => vec![it],
+/// The parts of a value that its type spells as function pointers.
+fn spelled<'e>(value: &'e Expr, ty: &Type) -> Vec<&'e Expr> {
+    let parts = |outcome: &'e Expr| {
+        let types = match (bare(ty), named(ty)) {
+            (Type::FnPtr(_), _) => return vec![outcome],
+            _ if !matches!(outcome.kind, ExprKind::Construct(_) | ExprKind::Repeat { .. }) => Vec::new(),
+            (Type::Tuple(tuple), _) => Vec::from_iter(&tuple.elems),
+            (Type::Array(array), _) => vec![&*array.elem],
+            (_, Some((name, arguments))) if name == "Vec" || name == "Option" => arguments,
+            _ => Vec::new(),
+        };
+        zip(outcome.sources(), types.into_iter().cycle()).flat_map(|(part, ty)| spelled(part, ty)).collect()
     };
     outcomes(value).into_iter().flat_map(parts).collect()
 }

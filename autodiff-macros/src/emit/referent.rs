@@ -35,9 +35,7 @@ impl Emitter<'_> {
         let Root { register, slot: copy, ty } =
             self.root_of(parameter).filter(|_| self.is_by_referent(parameter))?;
         // A result that is in registers has no pointer to the copy.
-        if !self.facts.types[self.body.result].is_plain_data() {
-            self.only_if(ty.as_ref(), kind_of(result));
-        }
+        self.only_if(ty.as_ref(), kind_of(result));
         let (rt, slot, way, kind) =
             (names::private(), self.slot(parameter), self.way(), fresh(&kind_of(&Some(register))));
         Some(quote! {

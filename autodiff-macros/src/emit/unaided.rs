@@ -5,7 +5,7 @@ use crate::analysis::aliases::{Doubt, exposed_receiver};
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::doubted_receiver;
 use crate::ir::{Call, Closure, Construct, Expr, ExprKind, Form, LocalId, Pattern};
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{bare, last_name, mentions};
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use crate::syntax::{known, names};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -29,6 +29,11 @@ impl Emitter<'_> {
                 let value = self.plain(child);
                 quote_spanned!(at(child.span)=> (#value,).0)
             }
+            ExprKind::Assign { op: Some(_), value, .. }
+                if value.id == child.id && !self.facts.aliases[*child].possible.is_empty() =>
+            {
+                self.operand(child, expr)
+            }
             _ if is_handing_over && receiver.is_none_or(|it| it.id != child.id) => self.operand(child, expr),
             _ => self.plain(child),
         };
@@ -38,11 +43,14 @@ impl Emitter<'_> {
             return code;
         }
         let (rt, facts) = (runtime_at(expr.span), self.facts);
+        let is_of_address = |it: &Expr| made_pointer(it).is_some_and(|it| facts.types[it] == Type::Discrete);
         match &expr.kind {
             ExprKind::Call(call) if !facts.activity.writes[expr] => {
                 let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
                 // What its own closure writes is in plain sight, and none of it varies.
-                let borrowed = doubted.filter(|it| !self.is_own_closure(it));
+                let borrowed = doubted
+                    .filter(|it| !self.is_own_closure(it))
+                    .or(receiver.filter(|it| self.may_be_slice(it)));
                 let answer = self.as_guessed(expr, self.only_reading(borrowed, code, expr.span));
                 let inert = doubted.is_none().then(|| self.expect_inert_receiver(call));
                 quote_spanned!(at(expr.span)=> #rt::answered({ #inert }, #answer))
@@ -54,7 +62,12 @@ impl Emitter<'_> {
             ExprKind::Assign { op, place, value } if facts.dependent[&**value] => {
                 let kept = op.map(|_| self.expect_kept(place));
                 let own = self.expect_own(place);
-                then(quote!(#own #kept), code)
+                let discrete = self.expect_discrete(place);
+                then(quote!(#own #kept #discrete), code)
+            }
+            // An address is discrete, unless it is made a pointer again.
+            _ if made_pointer(expr).is_some() && self.body.value.any(&is_of_address) => {
+                self.refuse_raw_pointer(expr)
             }
             ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. })
                 if !known::is_variant(&last_name(&path.path).to_string()) =>
@@ -74,6 +87,13 @@ impl Emitter<'_> {
             }
             _ => code,
         }
+    }
+
+    /// Whether this was taken for an element, though an overloaded operator may make its index a range. A kernel tests that.
+    fn may_be_slice(&self, element: &Expr) -> bool {
+        !self.is_kernel
+            && *self.type_of(element) == Type::Float
+            && matches!(&element.kind, ExprKind::Index(_, index) if *self.type_of(index) == Type::Unknown)
     }
 
     /// Whether this is a closure that the body has made.
@@ -100,7 +120,8 @@ impl Emitter<'_> {
             |part: &Expr| matches!(&part.kind, ExprKind::Closure(it) if it.captures.iter().any(may_change));
         let is_unchecked =
             operand.is_place() || !(operand.any(&may_write) || *self.type_of(operand) == Type::Callable);
-        if !(loans.may_lend() && is_unchecked && self.has_dependent(&user.operands())) {
+        let is_given = self.facts.dependent[operand] || self.has_dependent(&user.operands());
+        if !(loans.may_lend() && is_unchecked && is_given) {
             return value;
         }
         let (rt, tag) = (runtime_at(operand.span), self.hoisted_tag("operand"));
@@ -139,6 +160,22 @@ impl Emitter<'_> {
     fn expect_no_loan(&self, variable: &TokenStream, span: Span) -> TokenStream {
         let (rt, checked) = (runtime_at(span), quote_spanned!(span=> .expect_none()));
         quote_spanned!(at(span)=> (&&&&&#rt::tag_of(&#variable)).lending() #checked;)
+    }
+
+    /// A place that was taken to be discrete takes no derivative. Its type may be a guess about a constant.
+    fn expect_discrete(&mut self, place: &Expr) -> TokenStream {
+        if *self.type_of(place) != Type::Discrete || !place.root().is_place() {
+            return quote!();
+        }
+        let (rt, primal) = (runtime_at(place.span), self.erased(|this| this.plain(place)));
+        never_run(quote_spanned!(at(place.span)=> #rt::expect_discrete_place(&(#primal));))
+    }
+
+    pub(super) fn refuse_raw_pointer(&mut self, cast: &Expr) -> TokenStream {
+        let message = "a derivative cannot follow a varying value into a raw pointer; use a reference, or wrap the value \
+                       in `without_derivative(..)`";
+        self.errors.at(cast.span, message);
+        quote!()
     }
 
     /// A variable that nothing reads may still be a guard, through which the value goes elsewhere.
@@ -295,4 +332,10 @@ impl Emitter<'_> {
         let noted = never_run(quote!(#tag.note(&#code);));
         quote_spanned!(span=> ({ #noted #check; #code }))
     }
+}
+
+/// The operand of a cast to a raw pointer.
+fn made_pointer(cast: &Expr) -> Option<&Expr> {
+    let ExprKind::Cast(operand, ty) = &cast.kind else { return None };
+    matches!(bare(ty), syn::Type::Ptr(_)).then_some(operand)
 }

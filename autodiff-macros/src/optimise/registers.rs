@@ -165,11 +165,10 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
 }
 
 /// The varying parameters of a function without long loops that are borrowed for the call alone. Only its result can name
-/// an elided lifetime, and so that must hold no pointer.
+/// an elided lifetime, and rustc is asked whether that holds a pointer.
 fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = LocalId> + 'b {
-    let result = &facts.types[body.result];
     let is_eligible = !body.is_of_operator
-        && (result.is_plain_data() || may_be_flat(result))
+        && may_be_flat(&facts.types[&body.value])
         && weight(&body.value, facts) < LONG_LOOP;
     body.parameters.iter().filter(move |_| is_eligible).filter_map(|parameter| {
         let local = parameter.pattern.as_variable()?;

@@ -123,6 +123,10 @@ impl Function {
     pub fn output(&self) -> Type {
         match &self.signature.output {
             ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => {
+                let rt = super::names::private();
+                parse_quote!(#rt::Never)
+            }
             ReturnType::Type(_, ty) => (**ty).clone(),
         }
     }

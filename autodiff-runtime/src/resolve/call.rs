@@ -114,6 +114,18 @@ pub fn as_discrete<T: AssumedDiscrete>(value: T) -> T {
 pub trait AssumedDiscrete {}
 impl<T: Discrete> AssumedDiscrete for T {}
 
+/// The same for a place that is assigned a varying value.
+pub fn expect_discrete_place(_: &impl DiscretePlace) {}
+
+#[diagnostic::on_unimplemented(
+    message = "a derivative took this `{Self}` to hold no float, from the way that it was made",
+    label = "it is assigned a varying value",
+    note = "write the type of its variable in the `let`"
+)]
+pub trait DiscretePlace {}
+#[diagnostic::do_not_recommend]
+impl<T: Discrete> DiscretePlace for T {}
+
 /// An argument certainly varies.
 pub struct Certainly;
 /// It does if the call runs, which in code that was marked along with other code it may never do.

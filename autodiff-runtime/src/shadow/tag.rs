@@ -186,3 +186,14 @@ fn namesake(called: &str, found: &str) -> ! {
          or wrap its arguments in `without_derivative(..)`"
     )
 }
+
+/// `!`, which stable Rust lets a program spell only as a function's result.
+pub type Never = <fn() -> ! as Returns>::Output;
+
+pub trait Returns {
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}

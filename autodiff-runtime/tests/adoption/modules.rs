@@ -108,3 +108,31 @@ fn behind_a_condition(x: f64, y: f64) -> f64 {
 }
 
 cases!(through_every_kind_of_item through_methods_marked_alone behind_a_condition);
+
+#[differentiable]
+mod guarded {
+    fn fail(reason: &str) -> ! {
+        panic!("{reason}")
+    }
+
+    fn expect_finite(x: f64) {
+        assert!(x.is_finite());
+    }
+
+    fn validate(x: f64) {
+        if x > 1.0 {
+            return expect_finite(x);
+        }
+        expect_finite(x.recip());
+    }
+
+    pub fn root(x: f64) -> f64 {
+        validate(x);
+        if x > 0.0 { x.sqrt() } else { fail("it is not positive") }
+    }
+}
+
+#[test]
+fn a_function_may_return_nothing_or_never() {
+    assert_eq!(gradient!(guarded::root, 4.0), 0.25);
+}

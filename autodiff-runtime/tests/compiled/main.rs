@@ -5,6 +5,7 @@
     clippy::assign_op_pattern,
     clippy::manual_is_multiple_of,
     clippy::needless_range_loop,
+    clippy::type_complexity,
     clippy::unnecessary_literal_unwrap,
     clippy::useless_vec,
     reason = "these spellings are what is tested"

@@ -108,4 +108,26 @@ fn borrowed_where_written(x: f64, y: f64) -> f64 {
     sum
 }
 
-cases!(borrowed_where_written collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
+fn at_a_half(function: impl Fn(f64) -> f64) -> f64 {
+    function(0.5)
+}
+
+#[differentiable]
+fn constant_beside_a_float(x: f64, y: f64) -> f64 {
+    let terms = vec![(|t: f64| t * t, 2.0)];
+    let (shape, power) = *terms.first().unwrap();
+    at_a_half(shape) * x.powf(power) * y
+}
+
+#[differentiable]
+fn closure_beside_a_pointer(x: f64, y: f64) -> f64 {
+    let (closure, mut pointer): (_, fn(f64) -> f64) = (|t: f64| t * t, |t| t.cos());
+    let mut chosen: fn(f64) -> f64 = f64::sin;
+    if x > 1.0 {
+        chosen = |t| t * t * t;
+        pointer = chosen;
+    }
+    closure(x) * pointer(y) + chosen(x)
+}
+
+cases!(constant_beside_a_float closure_beside_a_pointer borrowed_where_written collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);

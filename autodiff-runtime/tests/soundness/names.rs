@@ -260,3 +260,27 @@ mod beside_a_glob {
         gradient!(doubled, 1.0);
     }
 }
+
+#[test]
+fn a_result_that_is_named_like_a_pointer() {
+    #[derive(Differentiable)]
+    struct Arc<Node> {
+        #[no_derivative]
+        to: Node,
+        weight: f64,
+    }
+    #[differentiable]
+    fn first_heavy(weights: &[f64]) -> Option<Arc<usize>> {
+        for (to, &weight) in weights.iter().enumerate() {
+            if weight > 2.0 {
+                return Some(Arc { to, weight });
+            }
+        }
+        None
+    }
+    #[differentiable]
+    fn cost(x: f64) -> f64 {
+        first_heavy(&[x, x * x]).map_or(0.0, |arc| arc.weight + arc.to as f64)
+    }
+    assert_slope!(cost(1.5), 3.0);
+}

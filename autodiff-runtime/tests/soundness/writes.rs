@@ -293,3 +293,23 @@ fn through_a_borrow_that_is_detached_from_a_field() {
     }
     gradient!(pinned, 1.0);
 }
+
+#[test]
+#[should_panic(expected = "without_derivative")]
+fn by_the_assigning_operator_of_an_integer() {
+    #[derive(Differentiable)]
+    struct Account(f64);
+    impl std::ops::AddAssign<&mut Account> for usize {
+        fn add_assign(&mut self, account: &mut Account) {
+            *self += 1;
+            account.0 *= 2.0;
+        }
+    }
+    #[differentiable]
+    fn doubled(x: f64) -> f64 {
+        let (mut count, mut account) = (0_usize, Account(x));
+        count += &mut account;
+        account.0 + count as f64
+    }
+    gradient!(doubled, 1.0);
+}

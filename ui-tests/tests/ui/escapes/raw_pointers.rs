@@ -19,4 +19,10 @@ fn of_slice(values: &[f64]) -> f64 {
     unsafe { *values.as_ptr() }
 }
 
+#[differentiable]
+fn by_its_address(x: f64) -> f64 {
+    let address = &x as *const f64 as usize;
+    unsafe { *(address as *const f64) }
+}
+
 fn main() {}
