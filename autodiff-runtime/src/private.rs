@@ -190,9 +190,10 @@ pub mod methods {
     };
     pub use crate::assumptions::hiding::marks::{MarkedOrForeign as _, UnmarkedOwn as _};
     pub use crate::assumptions::lending::lendings::{
-        Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _, LendingOfOther as _,
-        LendingOfOwned as _, LendsNothing as _, NotVouching as _, Vouching as _, WithDrop as _,
-        WithoutDrop as _, WrittenDiscrete as _, WrittenFloats as _, WrittenOther as _,
+        HolderOfFloats as _, Lending as _, LendingOfBorrow as _, LendingOfClone as _, LendingOfGuard as _,
+        LendingOfOther as _, LendingOfOwned as _, LendsNothing as _, NotVouching as _, OtherHolder as _,
+        Vouching as _, WithDrop as _, WithoutDrop as _, WrittenDiscrete as _, WrittenFloats as _,
+        WrittenOther as _,
     };
     pub use crate::assumptions::namesakes::Walked as _;
     pub use crate::assumptions::namesakes::lookups::{

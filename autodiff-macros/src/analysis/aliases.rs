@@ -23,6 +23,8 @@ pub struct Loans {
     pub callables: BTreeSet<LocalId>,
     /// Further ones that it may be, as it came out of something that held them.
     pub kin: BTreeSet<LocalId>,
+    /// Those that were given to the calls that made it, which it may still hold.
+    pub kept: BTreeSet<LocalId>,
     pub doubt: Doubt,
 }
 
@@ -63,6 +65,7 @@ impl Loans {
         self.evident.extend(&other.evident);
         self.callables.extend(&other.callables);
         self.kin.extend(&other.kin);
+        self.kept.extend(&other.kept);
         self.doubt = self.doubt.max(other.doubt);
     }
 
@@ -255,6 +258,9 @@ impl Tracer<'_> {
         self.store_arguments(call, &written);
         let doubt = operands.doubt.clamp(Doubt::Remote, Doubt::Derived);
         let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
+        if call.as_method().is_none_or(|(_, name)| !hints::makes_iterator(&name)) {
+            loans.kept = &operands.callees() | &operands.kept;
+        }
         let Some((receiver, name)) = call.as_method() else {
             if call.makes_pointer() {
                 loans.kin = operands.callees();
@@ -273,7 +279,11 @@ impl Tracer<'_> {
         } else if !matches!(self.types[receiver], Type::Reference { .. }) {
             loans.evident = self.loans[receiver].evident.clone();
         }
-        if name == "iter" || name == "iter_mut" || name == "into_iter" {
+        if name == "iter"
+            || name == "iter_mut"
+            || name == "into_iter"
+            || (hints::passes_items(&name) && self.has_only_callables(receiver))
+        {
             loans.callables = operands.callables;
         }
         loans.possible.extend(written);
@@ -283,6 +293,17 @@ impl Tracer<'_> {
             return Loans { callables: loans.callables, kin: loans.kin, ..Loans::doubted(doubt) };
         }
         loans
+    }
+
+    /// Whether this is a function or a sequence of them, or comes from one by methods that have no arguments.
+    fn has_only_callables(&self, value: &Expr) -> bool {
+        match value.as_call() {
+            Some(call) => {
+                call.arguments.is_empty()
+                    && call.as_method().is_some_and(|(it, _)| self.has_only_callables(it))
+            }
+            None => [self.types[value].clone(), self.types[value].element()].contains(&Type::Callable),
+        }
     }
 
     /// A call may put what it is lent in anything else that it can write.

@@ -88,6 +88,12 @@ impl Facts {
             || expr.matchings().iter().any(binds_shadows)
     }
 
+    /// Whether this value may hold a closure that passes on the derivatives of its arguments.
+    pub fn may_hold_sink(&self, value: &Expr) -> bool {
+        let loans = &self.aliases[value];
+        loans.kin.iter().chain(&loans.kept).any(|&closure| self.usefulness.is_sink[closure])
+    }
+
     /// Whether something that varies may be written through this value.
     pub fn lends_varying(&self, value: &Expr) -> bool {
         let (loans, activity::Activity { varies, writes, .. }) = (&self.aliases[value], &self.activity);

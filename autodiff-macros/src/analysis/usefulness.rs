@@ -17,6 +17,8 @@ pub struct Usefulness {
     /// For a call, an operator or a `for`: it may pass a derivative on other than by its result.
     /// For a closure: its body may.
     pub has_effects: Table<bool>,
+    /// For a closure: it may pass the derivative of an argument on in that way.
+    pub is_sink: Table<bool>,
 }
 
 impl Usefulness {
@@ -28,9 +30,9 @@ impl Usefulness {
 
 pub fn find(body: &Body, values: &Values) -> Usefulness {
     let Values { types, aliases: loans, discarded, only_tested, .. } = values;
-    let (useful, has_effects) = (Table::new(body), Table::new(body));
+    let (useful, has_effects, is_sink) = (Table::new(body), Table::new(body), Table::new(body));
     let mut search =
-        Search { body, types, loans, discarded, only_tested, useful, has_effects, changed: true };
+        Search { body, types, loans, discarded, only_tested, useful, has_effects, is_sink, changed: true };
     search.mark(body.result);
     for local in body.local_ids() {
         for &lender in &loans[local].possible {
@@ -41,7 +43,7 @@ pub fn find(body: &Body, values: &Values) -> Usefulness {
     while std::mem::take(&mut search.changed) {
         search.expr(&body.value, true);
     }
-    Usefulness { useful: search.useful, has_effects: search.has_effects }
+    Usefulness { useful: search.useful, has_effects: search.has_effects, is_sink: search.is_sink }
 }
 
 /// Whether a value may come back from this call by a way that its types do not show.
@@ -81,6 +83,7 @@ struct Search<'a> {
     only_tested: &'a Table<bool>,
     useful: Table<bool>,
     has_effects: Table<bool>,
+    is_sink: Table<bool>,
     changed: bool,
 }
 
@@ -164,6 +167,10 @@ impl Search<'_> {
         if !self.has_effects[closure.this] && closure.body.any(&acts) {
             (self.has_effects[closure.this], self.changed) = (true, true);
         }
+        let mut parameters = closure.parameters.iter().flat_map(|(pattern, _)| pattern.locals());
+        if self.has_effects[closure.this] && parameters.any(|local| self.useful[local]) {
+            self.changed |= !std::mem::replace(&mut self.is_sink[closure.this], true);
+        }
     }
 
     /// Whether this runs code that is out of sight, and may do more with its operands than make a result.
@@ -171,7 +178,11 @@ impl Search<'_> {
         let operands = expr.operands();
         let lends = |operand: &&Expr| match &operand.kind {
             ExprKind::Closure(closure) => self.has_effects[closure.this],
-            _ => !self.loans[*operand].possible.is_empty() || self.types[*operand] == Type::Callable,
+            _ => {
+                let loans = &self.loans[*operand];
+                let holds_sink = loans.callables.iter().any(|&callable| self.is_sink[callable]);
+                !loans.possible.is_empty() || self.types[*operand] == Type::Callable || holds_sink
+            }
         };
         match &expr.kind {
             ExprKind::For(_) => operands.iter().any(lends),

@@ -43,7 +43,11 @@ impl Emitter<'_> {
             return code;
         }
         let (rt, facts) = (runtime_at(expr.span), self.facts);
-        let is_of_address = |it: &Expr| made_pointer(it).is_some_and(|it| facts.types[it] == Type::Discrete);
+        let is_of_address = |it: &Expr| {
+            made_pointer(it).is_some_and(|it| {
+                facts.types[it] == Type::Discrete && !matches!(it.kind, ExprKind::Borrow { .. })
+            })
+        };
         match &expr.kind {
             ExprKind::Call(call) if !facts.activity.writes[expr] => {
                 let doubted = doubted_receiver(call, &facts.types, &facts.aliases, &facts.usefulness.useful);
@@ -59,11 +63,13 @@ impl Emitter<'_> {
             ExprKind::Range(..) if *self.type_of(expr) == Type::Discrete => {
                 quote_spanned!(at(expr.span)=> #rt::as_discrete(#code))
             }
-            ExprKind::Assign { op, place, value } if facts.dependent[&**value] => {
-                let kept = op.map(|_| self.expect_kept(place));
-                let own = self.expect_own(place);
-                let discrete = self.expect_discrete(place);
-                then(quote!(#own #kept #discrete), code)
+            ExprKind::Assign { op, place, value } => {
+                let mut checks = op.map(|_| self.expect_no_view(place)).unwrap_or_default();
+                if facts.dependent[&**value] {
+                    checks.extend([self.expect_own(place), self.expect_discrete(place)]);
+                    checks.extend(op.map(|_| self.expect_kept(place)));
+                }
+                then(checks, code)
             }
             // An address is discrete, unless it is made a pointer again.
             _ if made_pointer(expr).is_some() && self.body.value.any(&is_of_address) => {
@@ -83,6 +89,7 @@ impl Emitter<'_> {
             }
             ExprKind::Detach(_, value) if facts.aliases[&**value].doubt == Doubt::Direct => {
                 let check = self.expect_no_floats(value, quote!(.lent()));
+                let code = self.without_inner_loan(value, code);
                 quote_spanned!(at(expr.span)=> #rt::second({ #check }, #code))
             }
             _ => code,
@@ -118,8 +125,9 @@ impl Emitter<'_> {
         let may_change = |&it: &LocalId| self.body.local(it).is_mutable || self.facts.aliases[it].may_lend();
         let may_write =
             |part: &Expr| matches!(&part.kind, ExprKind::Closure(it) if it.captures.iter().any(may_change));
-        let is_unchecked =
-            operand.is_place() || !(operand.any(&may_write) || *self.type_of(operand) == Type::Callable);
+        let is_unchecked = operand.is_place()
+            || self.facts.may_hold_sink(operand)
+            || !(operand.any(&may_write) || *self.type_of(operand) == Type::Callable);
         let is_given = self.facts.dependent[operand] || self.has_dependent(&user.operands());
         if !(loans.may_lend() && is_unchecked && is_given) {
             return value;
@@ -149,7 +157,7 @@ impl Emitter<'_> {
         let is_doubted = |root: &&Expr| {
             root.as_local().is_some()
                 && self.facts.aliases[*root].doubt == Doubt::Derived
-                && self.facts.dependent[*root]
+                && (self.facts.dependent[*root] || self.facts.may_hold_sink(root))
         };
         root.filter(is_doubted)
             .map(|it| self.expect_no_loan(&self.named_again(it), it.span))
@@ -178,6 +186,15 @@ impl Emitter<'_> {
         quote!()
     }
 
+    /// An assigning operator of a view writes to what it views, though nothing reads the variable again.
+    fn expect_no_view(&self, place: &Expr) -> TokenStream {
+        let is_doubted = self.facts.aliases[place].doubt == Doubt::Derived && self.facts.dependent[place];
+        match place.as_local().filter(|_| is_doubted) {
+            Some(_) => self.expect_no_loan(&self.named_again(place), place.span),
+            None => quote!(),
+        }
+    }
+
     /// A variable that nothing reads may still be a guard, through which the value goes elsewhere.
     fn expect_own(&self, place: &Expr) -> TokenStream {
         let root = place.root();
@@ -198,6 +215,17 @@ impl Emitter<'_> {
         let (noted, checked) =
             (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
         quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag #step) #checked;)
+    }
+
+    /// `detached`, which panics if a part of it is a `&mut`. That `value` has no shadow to tell where that leads.
+    fn without_inner_loan(&self, value: &Expr, detached: TokenStream) -> TokenStream {
+        let (rt, [kept, lending]) = (runtime_at(value.span), ["kept", "lending"].map(names::hygienic));
+        let holds =
+            quote!(!#lending.is_none() && !#lending.is_guard() && (&&#rt::tag_of(&#kept)).holds_loan(&#kept));
+        quote_spanned!(at(value.span)=> (match #detached { #kept => {
+            let #lending = (&&&&&#rt::tag_of(&#kept)).lending();
+            #rt::lend_constant(#holds, #rt::Dual::constant(#kept))
+        } }))
     }
 
     /// An assigning operator is a call for its effect, unless its left side is plain numbers.

@@ -5,6 +5,7 @@
 
 use crate::Differentiable;
 use crate::differentiable::discrete::Discrete;
+use crate::differentiable::traverse::Visitor;
 use crate::shadow::tag::{Tag, is_float};
 use crate::shadow::{Dual, Place};
 use std::marker::PhantomData;
@@ -113,6 +114,34 @@ pub mod lendings {
         }
     }
     impl<T: ?Sized> LendsNothing for Tag<T> {}
+
+    /// `(&&tag).holds_loan(value)` is whether a differentiable value has a `&mut` among its parts.
+    pub trait HolderOfFloats<T: Differentiable>: Sized {
+        fn holds_loan(self, value: &T) -> bool {
+            struct Search(bool);
+            impl Visitor for Search {
+                fn visit_f64(&mut self, _: &[f64], _: Place<[f64]>) {}
+                fn visit_f32(&mut self, _: &[f32], _: Place<[f32]>) {}
+                fn may_miss_floats(&self) -> bool {
+                    true
+                }
+                fn enter_loan(&mut self) {
+                    self.0 = true;
+                }
+            }
+            let mut search = Search(false);
+            value.__visit(Place::null(), &mut search);
+            search.0
+        }
+    }
+    impl<T: Differentiable> HolderOfFloats<T> for &&Tag<T> {}
+
+    pub trait OtherHolder<T>: Sized {
+        fn holds_loan(self, _: &T) -> bool {
+            false
+        }
+    }
+    impl<T> OtherHolder<T> for &Tag<T> {}
 
     /// `(&&&tag).expect_no_floats()` is for a value that code is about to write without its shadow.
     pub trait WrittenDiscrete: Sized {

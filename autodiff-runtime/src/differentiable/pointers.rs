@@ -70,6 +70,7 @@ impl<T: Differentiable + ?Sized> Differentiable for &mut T {
     }
     #[inline]
     fn __visit(&self, place: Place<Self>, visitor: &mut impl Visitor) {
+        visitor.enter_loan();
         // A referent with no floats yet, such as `None`, needs room for those that may be written to it.
         T::__visit(self, referent(place).materialise(self), visitor);
     }

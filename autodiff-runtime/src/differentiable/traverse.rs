@@ -15,6 +15,10 @@ pub trait Visitor {
     fn may_miss_floats(&self) -> bool {
         false
     }
+
+    /// Comes before the floats behind a `&mut`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter_loan(&mut self) {}
 }
 
 impl Visitor for &mut dyn Visitor {
@@ -28,6 +32,10 @@ impl Visitor for &mut dyn Visitor {
 
     fn may_miss_floats(&self) -> bool {
         (**self).may_miss_floats()
+    }
+
+    fn enter_loan(&mut self) {
+        (**self).enter_loan();
     }
 }
 

@@ -130,4 +130,14 @@ fn closure_beside_a_pointer(x: f64, y: f64) -> f64 {
     closure(x) * pointer(y) + chosen(x)
 }
 
-cases!(constant_beside_a_float closure_beside_a_pointer borrowed_where_written collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);
+#[differentiable]
+fn handed_on_from_a_table(x: f64, y: f64) -> f64 {
+    #[differentiable]
+    fn apply(function: fn(f64) -> f64, x: f64) -> f64 {
+        function(x)
+    }
+    let table = [square, f64::sin];
+    apply(*table.last().unwrap(), x) * y
+}
+
+cases!(handed_on_from_a_table constant_beside_a_float closure_beside_a_pointer borrowed_where_written collected_iterators collected_closures taken_out_of_collections spelled_pointer table_of_functions chosen_function table_of_closures chosen_closure cast_to_pointer returned_pointer);

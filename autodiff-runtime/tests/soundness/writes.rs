@@ -313,3 +313,106 @@ fn by_the_assigning_operator_of_an_integer() {
     }
     gradient!(doubled, 1.0);
 }
+
+#[test]
+fn by_a_callback_in_an_option() {
+    #[differentiable]
+    fn integrate(rate: f64, mut observer: Option<impl FnMut(f64)>) -> usize {
+        let mut y = 1.0;
+        for _ in 0..3 {
+            y *= rate;
+            if let Some(observe) = &mut observer {
+                observe(y);
+            }
+        }
+        3
+    }
+    #[differentiable]
+    fn total(rate: f64) -> f64 {
+        let mut total = 0.0;
+        let steps = integrate(rate, Some(|y: f64| total += y));
+        assert!(steps < 100);
+        total
+    }
+    // 1 + 2 r + 3 r²
+    assert_slope!(total(2.0), 17.0);
+}
+
+#[test]
+#[should_panic(expected = "may hold a mutable borrow")]
+fn by_a_callback_that_a_constructor_has_kept() {
+    struct Solver<'a>(&'a mut dyn FnMut(f64));
+    impl<'a> Solver<'a> {
+        fn new(observer: &'a mut dyn FnMut(f64)) -> Self {
+            Self(observer)
+        }
+        fn solve(self, x: f64) -> bool {
+            self.0(x * x);
+            true
+        }
+    }
+    #[differentiable]
+    fn total(x: f64) -> f64 {
+        let mut total = 0.0;
+        assert!(Solver::new(&mut |y| total += y).solve(x));
+        total
+    }
+    gradient!(total, 1.0);
+}
+
+mod through_a_view_whose_lifetime_is_elided {
+    use autodiff_runtime::prelude::*;
+
+    #[derive(Differentiable)]
+    struct View<'a>(&'a mut f64);
+
+    #[differentiable]
+    impl View<'_> {
+        fn narrowed(self) -> Self {
+            self
+        }
+    }
+
+    #[differentiable]
+    impl std::ops::MulAssign<f64> for View<'_> {
+        fn mul_assign(&mut self, factor: f64) {
+            *self.0 *= factor;
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "may hold a mutable borrow")]
+    fn by_its_operator() {
+        #[differentiable]
+        fn double(view: View) {
+            let mut part = view.narrowed();
+            part *= 2.0;
+        }
+        gradient!(
+            |x: f64| {
+                let mut y = x;
+                double(View(&mut y));
+                y
+            },
+            1.0
+        );
+    }
+
+    #[test]
+    #[should_panic(expected = "`without_derivative` was given a mutable borrow")]
+    fn once_it_is_detached() {
+        #[differentiable]
+        fn reset(view: View) {
+            let constant = without_derivative(view);
+            *constant.0 = 2.0;
+        }
+        gradient!(
+            |x: f64| {
+                let mut y = x;
+                reset(View(&mut y));
+                y * x
+            },
+            1.0
+        );
+    }
+}
