@@ -14,6 +14,7 @@ mod formula;
 mod fusion;
 mod gate;
 mod kernel;
+mod lending;
 mod namesakes;
 mod nested;
 mod operation;
