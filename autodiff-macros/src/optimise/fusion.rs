@@ -4,7 +4,7 @@
 //! by what could let the loop write to it, or through it.
 
 use crate::analysis::Facts;
-use crate::analysis::aliases::borrowed;
+use crate::analysis::aliases::{Doubt, borrowed};
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprKind, LocalId, LocalKind};
 use std::collections::BTreeSet;
@@ -36,7 +36,7 @@ pub fn outside(parts: &[&Expr], first: LocalId, body: &Body, facts: &Facts) -> O
         let is_read = match &facts.types[local] {
             _ if is_mutable && changed.contains(&local) => false,
             Type::Reference { is_mutable, .. } => !is_mutable,
-            Type::Callable => facts.aliases[local].possible.is_empty(),
+            Type::Callable => only_reads(local, body, facts),
             ty => {
                 outside.doubted.extend((!ty.is_plain_data()).then_some(local));
                 true
@@ -45,6 +45,21 @@ pub fn outside(parts: &[&Expr], first: LocalId, body: &Body, facts: &Facts) -> O
         if is_read { &mut outside.read } else { &mut outside.written }.push(local);
     }
     outside
+}
+
+/// Whether a call of this variable writes to nothing. It may be a `&mut` to a closure, though it is not `mut` itself.
+fn only_reads(callable: LocalId, body: &Body, facts: &Facts) -> bool {
+    let loans = &facts.aliases[callable];
+    let is_parameter = body.parameters.iter().any(|it| it.pattern.as_variable() == Some(callable));
+    loans.possible.is_empty()
+        && match loans.doubt {
+            Doubt::None | Doubt::Remote => true,
+            Doubt::Derived => {
+                !loans.callables.is_empty()
+                    && loans.callees().union(&loans.kept).all(|&it| !facts.usefulness.has_effects[it])
+            }
+            Doubt::Direct => is_parameter,
+        }
 }
 
 /// Whether a borrow of this variable may be older than the loop, and so could read a slot that a summary drops.

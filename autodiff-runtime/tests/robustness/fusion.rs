@@ -46,6 +46,7 @@ cases! {
     kernels_and_closures true,
     carried_and_captured false,
     carried_and_borrowed false,
+    state_behind_a_closure false,
     state_in_memory false,
     state_behind_a_borrow false,
     iterator_with_state false,
@@ -190,6 +191,18 @@ fn kernels_and_closures(x: f64, y: f64, count: usize) -> f64 {
         total += bend(dot(&weights, &[time(i); 14])) + dot(&weights, &weights);
     }
     total
+}
+
+#[differentiable]
+fn state_behind_a_closure(x: f64, y: f64, count: usize) -> f64 {
+    let (mut squares, mut total) = (0.0, 0.0);
+    let note = &mut |term: f64| squares += term * term;
+    for i in 0..count {
+        let term = x * time(i) + y;
+        note(term);
+        total += term;
+    }
+    total + squares
 }
 
 #[differentiable]
