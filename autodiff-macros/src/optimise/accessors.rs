@@ -4,8 +4,8 @@
 //! This pass works on syntax, before lowering. The loop as written stays, for when the name is contested.
 
 use crate::syntax::function::Function;
-use crate::syntax::names;
 use crate::syntax::spelling::{is_capitalised, is_float, is_same_variable, mentions, named, referent};
+use crate::syntax::{known, names};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use syn::visit_mut::{self, VisitMut};
@@ -102,6 +102,22 @@ fn is_simple(expr: &Expr, is_known: &dyn Fn(&Ident) -> bool) -> bool {
         }
         Expr::MethodCall(call) => is_self(&call.receiver) && call.args.iter().all(simple),
         _ => false,
+    }
+}
+
+/// Whether a value needs no parameter to tell its type, as `terms.sum()` does. The right side of `+=` tells none.
+fn has_own_type(value: &Expr) -> bool {
+    match value {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            has_own_type(expr)
+        }
+        Expr::MethodCall(call) => {
+            is_self(&call.receiver) || known::is_method_of_floats(&call.method.to_string())
+        }
+        _ => {
+            is_place(value)
+                || matches!(value, Expr::Lit(_) | Expr::Unary(_) | Expr::Binary(_) | Expr::Cast(_))
+        }
     }
 }
 
@@ -265,7 +281,11 @@ impl Calls<'_> {
         });
         let may_move = |(parameter, argument): (&Ident, &Expr)| match stored == Some(parameter) {
             true => {
-                call.args.iter().all(|index| std::ptr::eq(index, argument) || may_precede(argument, index))
+                (matches!(accessor.body, Expr::Assign(_)) || has_own_type(argument))
+                    && call
+                        .args
+                        .iter()
+                        .all(|index| std::ptr::eq(index, argument) || may_precede(argument, index))
             }
             false => is_simple(argument, &|_| true) && !any(argument, is_call),
         };

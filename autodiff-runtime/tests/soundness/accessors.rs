@@ -84,3 +84,27 @@ fn a_setter_takes_its_index_before_its_value() {
     }
     assert_slope!(stacked(3.0), 122.0);
 }
+
+#[test]
+fn an_argument_takes_its_type_from_the_parameter() {
+    #[derive(Differentiable)]
+    struct Bins(Vec<f64>);
+    #[differentiable]
+    impl Bins {
+        fn raise(&mut self, i: usize, by: f64) {
+            self.0[i] += by;
+        }
+        fn accumulate(&mut self, terms: &[f64]) {
+            for i in 0..terms.len() {
+                self.raise(i, terms.iter().take(i + 1).sum());
+            }
+        }
+    }
+    #[differentiable]
+    fn last(x: f64) -> f64 {
+        let mut bins = Bins(vec![0.0; 2]);
+        bins.accumulate(&[x, x * x]);
+        bins.0[1]
+    }
+    assert_slope!(last(3.0), 7.0);
+}
