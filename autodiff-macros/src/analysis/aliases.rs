@@ -19,11 +19,11 @@ pub struct Loans {
     pub possible: BTreeSet<LocalId>,
     /// Those that it visibly does.
     pub evident: BTreeSet<LocalId>,
-    /// The closures and functions that it is or holds.
+    /// The closures and functions that it is or holds. They are differentiated if it goes anywhere beside a varying value.
     pub callables: BTreeSet<LocalId>,
-    /// Further ones that it may be, as it came out of something that held them.
+    /// Those that it may be, as it came out of something that held them. They are differentiated if it is called.
     pub kin: BTreeSet<LocalId>,
-    /// Those that were given to the calls that made it, which it may still hold.
+    /// Those that were given to the calls that made it. Its type must show that it hides none that writes.
     pub kept: BTreeSet<LocalId>,
     pub doubt: Doubt,
 }
@@ -257,21 +257,11 @@ impl Tracer<'_> {
         let written = written_receiver(call, self.body, self.types, &self.loans);
         self.store_arguments(call, &written);
         let doubt = operands.doubt.clamp(Doubt::Remote, Doubt::Derived);
-        let mut loans = Loans { possible: operands.possible.clone(), ..Loans::doubted(doubt) };
-        if call.as_method().is_none_or(|(_, name)| !hints::makes_iterator(&name)) {
-            loans.kept = &operands.callees() | &operands.kept;
-        }
+        let callables = self.callables_from(call, &operands);
+        let mut loans = Loans { possible: operands.possible.clone(), doubt, ..callables.clone() };
         let Some((receiver, name)) = call.as_method() else {
-            if call.makes_pointer() {
-                loans.kin = operands.callees();
-            }
             return if is_callable && !matches!(call.callee, Callee::Value(_)) { operands } else { loans };
         };
-        if hints::passes_items(&name) {
-            loans.kin = operands.callees();
-        } else if let [Expr { kind: ExprKind::Closure(maker), .. }] = call.arguments.as_slice() {
-            loans.kin = self.loans[maker.result].callees();
-        }
         if hints::lends_mutably(&name) {
             loans.evident.extend(&written);
         } else if name == "zip" || name == "chain" {
@@ -279,18 +269,34 @@ impl Tracer<'_> {
         } else if !matches!(self.types[receiver], Type::Reference { .. }) {
             loans.evident = self.loans[receiver].evident.clone();
         }
-        if name == "iter"
-            || name == "iter_mut"
-            || name == "into_iter"
-            || (hints::passes_items(&name) && self.has_only_callables(receiver))
-        {
-            loans.callables = operands.callables;
-        }
         loans.possible.extend(written);
         let is_lent = call.arguments.iter().any(|argument| !self.loans[argument].evident.is_empty());
         if hints::only_reads(&name) && !is_lent {
-            let doubt = loans.passed_on();
-            return Loans { callables: loans.callables, kin: loans.kin, ..Loans::doubted(doubt) };
+            Loans { doubt: loans.passed_on(), ..callables }
+        } else {
+            loans
+        }
+    }
+
+    /// What a call's result has of the closures and functions among its `operands`.
+    fn callables_from(&self, call: &Call, operands: &Loans) -> Loans {
+        let mut loans = Loans { kept: &operands.callees() | &operands.kept, ..Loans::default() };
+        match (call.as_method(), call.arguments.as_slice()) {
+            (None, _) if call.makes_pointer() => loans.kin = operands.callees(),
+            (Some((receiver, name)), _) if hints::passes_items(&name) => {
+                loans.kin = operands.callees();
+                if known::lists("iter iter_mut into_iter", &name) || self.has_only_callables(receiver) {
+                    loans.callables.clone_from(&operands.callables);
+                }
+            }
+            (Some(_), [Expr { kind: ExprKind::Closure(maker), .. }]) => {
+                loans.kin = self.loans[maker.result].callees()
+            }
+            _ => {}
+        }
+        // Only an iterator's own items come to the closures of its adaptors.
+        if call.as_method().is_some_and(|(_, name)| hints::makes_iterator(&name)) {
+            loans.kept.clear();
         }
         loans
     }
