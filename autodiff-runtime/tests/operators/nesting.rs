@@ -432,3 +432,17 @@ fn a_rule_needs_a_second_derivative_only_where_both_operators_move_it() {
         gradient!(|k: f64| k * gradient!(|k: f64| pull(k, 5.0) + pull(2.0, k), 1.0), 2.0)
     });
 }
+
+#[test]
+#[should_panic(expected = "Call it where it is made")]
+fn a_detached_pullback_does_not_run_on_another_tape() {
+    #[differentiable]
+    fn misplaced(x: f64) -> f64 {
+        let (value, pullback) = vjp!(|y: f64| 3.0 * y * y + x, 2.0);
+        let pullback = without_derivative(pullback);
+        autodiff_runtime::checkpoint(&value, move |v: &f64| {
+            gradient!(|z: f64| z * z * v, 1.0) * pullback(1.0)
+        })
+    }
+    gradient!(misplaced, 1.0);
+}

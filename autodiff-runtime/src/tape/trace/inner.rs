@@ -118,8 +118,9 @@ impl Tape {
             append(&mut traces.curves, &mut trace.curves);
             append(&mut traces.calls, &mut trace.calls);
             traces.inputs.extend(inputs);
-            traces.ends.push((traces.lengths(), self.slot_count()));
-            Kept(traces.ends.len() - 1)
+            let serial = SERIAL.replace(SERIAL.get() + 1);
+            traces.ends.push((traces.lengths(), self.slot_count(), serial));
+            Kept { number: traces.ends.len() - 1, serial }
         })
     }
 }
@@ -131,8 +132,8 @@ pub(in crate::tape) struct Traces {
     curves: Vec<Curve>,
     calls: Vec<Call>,
     inputs: Vec<u32>,
-    /// Where each ends, and how many slots it has.
-    ends: Vec<(Lengths, usize)>,
+    /// Where each ends, how many slots it has, and its serial.
+    ends: Vec<(Lengths, usize, u64)>,
     memory: Cell<Vec<f64>>,
 }
 
@@ -180,7 +181,7 @@ impl Traces {
 
     /// A trace, and the outer slots of its inputs.
     fn get(&self, number: usize) -> (Sweeps<'_>, &[u32]) {
-        let (end, slots) = self.ends[number];
+        let (end, slots, _) = self.ends[number];
         let start = number.checked_sub(1).map_or(Lengths::default(), |before| self.ends[before].0);
         let (nodes, curves) = (&self.nodes[start.nodes..end.nodes], &self.curves[start.curves..end.curves]);
         let trace = Sweeps::of(nodes, curves, &self.calls[start.calls..end.calls], slots);
@@ -188,13 +189,28 @@ impl Traces {
     }
 }
 
-/// The number of a trace that the running tape keeps.
+thread_local! {
+    static SERIAL: Cell<u64> = const { Cell::new(0) };
+}
+
+/// A trace that the running tape keeps. A pullback may hold this for longer, and its number is then another's.
 #[derive(Clone, Copy)]
-pub(crate) struct Kept(usize);
+pub(crate) struct Kept {
+    number: usize,
+    serial: u64,
+}
 
 impl Kept {
     pub(crate) fn with_sweeps<R>(self, use_them: impl FnOnce(Sweeps) -> R) -> R {
-        with_tape(|tape| use_them(tape.log.borrow().traces.get(self.0).0))
+        with_tape(|tape| {
+            let traces = &tape.log.borrow().traces;
+            assert!(
+                traces.ends.get(self.number).is_some_and(|end| end.2 == self.serial),
+                "the pullback of an inner `vjp!` went through `without_derivative`, and was called in a checkpoint or \
+                 after the loop that made it. Call it where it is made, and keep its result instead"
+            );
+            use_them(traces.get(self.number).0)
+        })
     }
 
     /// Records the step for the values in the slots `made`. Returns the first of their outer slots.
@@ -224,7 +240,7 @@ impl Kept {
         let first = new_slots(made.len());
         with_tape(|tape| {
             tape.log.borrow_mut().words.extend(made.iter().map(|&slot| slot as usize));
-            tape.step(&[self.0, first as usize, made.len()], reverse);
+            tape.step(&[self.number, first as usize, made.len()], reverse);
         });
         first
     }
