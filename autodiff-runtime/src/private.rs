@@ -213,6 +213,7 @@ pub mod methods {
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
     pub use crate::shadow::closure::{CallData, CallFunction, NameOfData as _, NameOfFunction as _};
+    pub use crate::shadow::pin::Unpinned as _;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{

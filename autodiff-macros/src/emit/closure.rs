@@ -7,7 +7,7 @@ use super::unit::inlined;
 use super::{Emitter, Want, after};
 use crate::analysis::Facts;
 use crate::analysis::types::Type;
-use crate::ir::{Closure, Expr, ExprKind, LocalId};
+use crate::ir::{Closure, Expr, ExprKind};
 use crate::optimise::registers::{computes, is_short, may_leave_unseen};
 use crate::syntax::names;
 use crate::syntax::tokens::{at, runtime_at};
@@ -82,117 +82,6 @@ impl Emitter<'_> {
             true => quote_spanned!(at(closure.body.span)=> #checks #rt::as_discrete({ #value })),
             false => value,
         }
-    }
-
-    /// The statements outside and inside a `move` closure that give it shadows of its own.
-    ///
-    /// A slot is not `Copy`, so only a closure that may change a capture holds that as a slot.
-    fn moved_shadows(&mut self, closure: &Closure, varying: &[LocalId]) -> (TokenStream, TokenStream) {
-        let (rt, mut outside, mut inside) = (names::private(), quote!(), quote!());
-        for &local in varying {
-            let slot = self.slot(local);
-            if closure.body.any(&|part| self.may_change(part, local)) {
-                outside.extend(quote!(let #slot = #rt::Slot::new(#slot.get());));
-            } else {
-                outside.extend(quote!(let #slot = #slot.get();));
-                inside.extend(quote!(let #slot = #rt::Slot::new(#slot.duplicate());));
-            }
-        }
-        (outside, inside)
-    }
-
-    /// The condition that a closure writes neither to a varying capture nor through one.
-    fn only_reads_captures(&mut self, closure: &Closure) -> TokenStream {
-        let mut condition = quote!(true);
-        for &local in &closure.captures {
-            if !self.local_varies(local) {
-                continue;
-            } else if self.body.local(local).is_mutable
-                && closure.body.any(&|part| self.may_change(part, local))
-            {
-                return quote!(false);
-            }
-            let slot = self.slot(local);
-            condition.extend(quote!(&& (&&&&&#slot.tag()).lending().is_none()));
-        }
-        condition
-    }
-
-    /// Whether this step itself may write to a variable, or through it.
-    fn may_change(&self, expr: &Expr, local: LocalId) -> bool {
-        let is_in = |place: &Expr| place.root().as_local() == Some(local);
-        let is_open = self.body.local(local).is_mutable || self.facts.aliases[local].may_lend();
-        match &expr.kind {
-            ExprKind::Assign { place, .. } | ExprKind::Borrow { is_mutable: true, place } => is_in(place),
-            ExprKind::Call(call) => self.facts.activity.writes[expr] && call.operands().any(is_in) && is_open,
-            _ => expr.matchings().iter().any(|it| {
-                is_in(it.scrutinee)
-                    && it.pattern.bindings.iter().any(|binding| binding.by_reference == Some(true))
-            }),
-        }
-    }
-
-    /// Without `move`, a closure may still take a variable's value, or borrow only what it points to. The variable
-    /// can then be assigned again, or end, while the closure lives.
-    fn snapshots(&self, closure: &Closure, varying: &[LocalId]) -> TokenStream {
-        let (body, facts) = (self.body, self.facts);
-        let needs_one = |&&local: &&LocalId| {
-            let is_whole = |place: &Expr| {
-                place.root().as_local() == Some(local)
-                    && place.bases().all(|it| !matches!(it.kind, ExprKind::Index(..) | ExprKind::Deref(_)))
-            };
-            let replaces = |it: &Expr| match &it.kind {
-                ExprKind::Assign { op: None, place, .. } | ExprKind::Borrow { is_mutable: true, place } => {
-                    is_whole(place) && body.local(local).is_mutable
-                }
-                _ => false,
-            };
-            let is_pointer = matches!(facts.types[local], Type::Reference { .. });
-            let is_returned = self.returns_closures && is_pointer;
-            let is_kept = match is_pointer {
-                true => !closure.body.any(&replaces),
-                false => !closure.body.any(&|part| self.may_change(part, local)),
-            };
-            facts.types[local] != Type::Float && is_kept && (is_returned || body.value.any(&replaces))
-        };
-        let slots: Vec<_> = varying.iter().filter(needs_one).map(|&local| self.slot(local)).collect();
-        quote!(#(let #slots = #slots.snapshot();)*)
-    }
-
-    /// Copies the shadows of the fields that a closure reads through a `&mut`, if other code may write there. A closure
-    /// captures what a shared reference in a field points to, so that field can be assigned while the closure lives.
-    fn pin_fields(&mut self, closure: &Closure, varying: &[LocalId]) -> TokenStream {
-        let is_at_risk = |local: &LocalId| {
-            let may_repoint = |part: &Expr| {
-                let is_number = |place: &Expr| {
-                    *self.type_of(place) == Type::Float || matches!(place.kind, ExprKind::Index(..))
-                };
-                self.may_change(part, *local)
-                    && !matches!(&part.kind, ExprKind::Assign { op, place, .. } if op.is_some() || is_number(place))
-            };
-            !self.facts.types[*local].cannot_lend()
-                && !closure.body.any(&|part| self.may_change(part, *local))
-                && self.body.value.any(&may_repoint)
-        };
-        let roots: Vec<_> = varying.iter().copied().filter(is_at_risk).collect();
-        let (rt, mut pending, mut pins) = (names::private(), vec![&*closure.body], TokenStream::new());
-        while let Some(expr) = pending.pop().filter(|_| !self.is_unlikely && !self.is_kernel) {
-            let is_pinned = expr.root().as_local().is_some_and(|local| roots.contains(&local))
-                && expr.bases().all(|step| !matches!(step.kind, ExprKind::Index(..)))
-                && match expr.kind {
-                    ExprKind::Deref(_) => matches!(self.type_of(expr), Type::Float | Type::Reference { .. }),
-                    _ => matches!(expr.kind, ExprKind::Field(..)),
-                };
-            if is_pinned {
-                let (pin, Located { shadow, .. }) =
-                    (self.temporary("pin"), self.erased(|this| this.locate(expr, Access::Read)));
-                pins.extend(quote!(let #pin = #rt::Slot::new(#shadow.load()).snapshot();));
-                self.pins.insert(expr.id, pin);
-            } else {
-                pending.extend(expr.children());
-            }
-        }
-        pins
     }
 
     fn differentiated(&mut self, closure: &Closure, is_compiled: bool) -> (Vec<TokenStream>, TokenStream) {

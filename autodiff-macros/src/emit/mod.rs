@@ -5,6 +5,7 @@
 //! coerces, orders effects and drops temporaries as it does in the original.
 
 mod call;
+mod captures;
 mod chain;
 mod closure;
 mod construct;
@@ -103,8 +104,8 @@ pub struct Emitter<'a> {
     returns_closures: bool,
     /// The variables that the closure being emitted takes from outside.
     captured: Vec<LocalId>,
-    /// The slots that stand for some of their fields.
-    pins: HashMap<ExprId, Ident>,
+    /// What stands for some of their parts.
+    pins: HashMap<ExprId, captures::Pin>,
     /// The operand of the cast being emitted.
     cast_operand: Option<ExprId>,
     /// The callees that are resolved at link time.

@@ -1,5 +1,6 @@
 //! Places, and what is done to them: loads, borrows and assignments.
 
+use super::captures::Pin;
 use super::plain::{parenthesised, symbol};
 use super::real::Real;
 use super::referent::own_referent;
@@ -63,6 +64,13 @@ impl Emitter<'_> {
 
     /// If a `root` is wanted, a temporary one is put there.
     fn locate_from(&mut self, expr: &Expr, access: Access, root: &mut Option<Option<Root>>) -> Located {
+        let located = self.locate_step(expr, access, root);
+        let Some(Pin::Written(pin)) = self.pins.get(&expr.id) else { return located };
+        let live = &located.shadow;
+        Located { shadow: quote!(#pin.__or_live(#live)), ..located }
+    }
+
+    fn locate_step(&mut self, expr: &Expr, access: Access, root: &mut Option<Option<Root>>) -> Located {
         let (rt, span) = (runtime_at(expr.span), at(expr.span));
         let place = if access == Access::Read { quote!(place) } else { quote!(place_mut) };
         if !self.varies(expr.root()) {
@@ -72,10 +80,9 @@ impl Emitter<'_> {
                 shadow: quote!(#rt::constant_place()),
             };
         }
-        let Some(base) = expr.base().filter(|_| !self.pins.contains_key(&expr.id)) else {
-            if let Some(slot) =
-                expr.as_local().map(|local| self.slot(local)).or(self.pins.get(&expr.id).cloned())
-            {
+        let pin = if let Some(Pin::Read(slot)) = self.pins.get(&expr.id) { Some(slot.clone()) } else { None };
+        let Some(base) = expr.base().filter(|_| pin.is_none()) else {
+            if let Some(slot) = expr.as_local().map(|local| self.slot(local)).or(pin) {
                 return Located {
                     prelude: quote!(),
                     primal: self.plain(expr),

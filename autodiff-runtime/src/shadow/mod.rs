@@ -36,6 +36,7 @@ pub mod deque;
 mod lane;
 pub mod owner;
 pub mod parameter;
+pub mod pin;
 pub mod place;
 pub mod project;
 pub mod sealed;

@@ -98,3 +98,70 @@ fn a_closure_may_write_to_what_nothing_reads() {
     }
     assert_slope!(tallied(3.0), 6.0);
 }
+
+mod a_captured_place_is_assigned_while_the_closure_lives {
+    use autodiff_runtime::prelude::*;
+
+    #[derive(Differentiable)]
+    struct Run<'a> {
+        batch: Vec<f64>,
+        rate: &'a f64,
+        out: &'a mut [f64],
+        total: f64,
+    }
+
+    #[test]
+    fn beside_a_field_that_it_writes() {
+        #[differentiable]
+        fn flushed(x: f64) -> f64 {
+            let (other, mut first, mut second) = (x.exp(), [x], [x]);
+            let mut run = Run { batch: vec![x * x], rate: &x, out: &mut first, total: 0.0 };
+            let flush = || {
+                let batch = run.batch;
+                run.total += batch[0] * *run.rate;
+                run.out[0] *= batch[0];
+            };
+            run.batch = vec![other];
+            run.rate = &other;
+            run.out = &mut second;
+            flush();
+            let rest = run.batch[0] - run.rate + run.out[0];
+            run.total + rest + 2.0 * first[0]
+        }
+        // x³ + x + 2 x³
+        assert_slope!(flushed(2.0), 37.0);
+    }
+
+    #[test]
+    fn if_it_is_a_borrow_whose_type_does_not_show() {
+        #[differentiable]
+        fn scaled(x: f64) -> f64 {
+            let (mut first, mut second) = (vec![x], vec![x * x]);
+            let mut current = first.as_mut_slice();
+            let mut scale = |factor: f64| current[0] *= factor;
+            current = second.as_mut_slice();
+            scale(x);
+            current[0] += x;
+            first[0] + 2.0 * second[0]
+        }
+        // x² + 2 (x² + x)
+        assert_slope!(scaled(2.0), 14.0);
+    }
+
+    #[test]
+    #[allow(clippy::toplevel_ref_arg, reason = "this spelling is what is tested")]
+    fn by_a_pattern_or_a_method() {
+        #[differentiable]
+        fn repointed(x: f64) -> f64 {
+            let values = [x, x * x];
+            let mut one = &x;
+            let mut rest = &values[..];
+            let product = || *one * rest[0];
+            let ref mut pointer = one;
+            *pointer = &values[1];
+            rest.clone_from(&&values[1..]);
+            product() + one + rest[0]
+        }
+        assert_slope!(repointed(2.0), 12.0);
+    }
+}
