@@ -17,7 +17,7 @@ use crate::ir::{Call, Callee, Expr, ExprKind};
 use crate::optimise::registers::Residence;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, VALUE_PARAMETERS, is_linked, path_derivative};
-use crate::syntax::spelling::{is_associated, last_name};
+use crate::syntax::spelling::{is_associated, is_item_of, last_name};
 use crate::syntax::tokens::{at, never_run, runtime_at, standing_for};
 use crate::syntax::{hints, known, names};
 use proc_macro2::{Ident, TokenStream};
@@ -361,7 +361,5 @@ impl Emitter<'_> {
 
 /// `Rc::clone` or `Arc::clone`, which need nothing of the type pointed to.
 fn clones_pointer(path: &syn::ExprPath) -> bool {
-    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-    names.next().is_some_and(|name| name == "clone")
-        && names.next().is_some_and(|name| name == "Rc" || name == "Arc")
+    is_item_of(&path.path, &["Rc", "Arc"], "clone")
 }

@@ -69,14 +69,18 @@ impl Emitter<'_> {
 
     /// A statement that panics if what is about to be written unseen has derivatives. `step` leads there from the place.
     pub(super) fn expect_no_floats(&mut self, place: &Expr, step: TokenStream) -> TokenStream {
+        self.check_type(place, step, quote_spanned!(place.span=> .expect_no_floats()))
+    }
+
+    /// Statements that call `check` on the tag of a place, after `step`. They do not evaluate the place.
+    fn check_type(&mut self, place: &Expr, step: TokenStream, check: TokenStream) -> TokenStream {
         if !place.root().is_place() {
             return quote!();
         }
         let (rt, tag, primal) =
             (runtime_at(place.span), names::hygienic("written"), self.erased(|this| this.plain(place)));
-        let (noted, checked) =
-            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_no_floats()));
-        quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag #step) #checked;)
+        let noted = never_run(quote!(#tag.note(&(#primal));));
+        quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag #step) #check;)
     }
 
     /// `detached`, which panics if a part of it is a `&mut`. That `value` has no shadow to tell where that leads.
@@ -92,14 +96,10 @@ impl Emitter<'_> {
 
     /// An assigning operator is a call for its effect, unless its left side is plain numbers.
     pub(super) fn expect_kept(&mut self, place: &Expr) -> TokenStream {
-        if self.type_of(place).is_plain_data() || !place.root().is_place() {
+        if self.type_of(place).is_plain_data() {
             return quote!();
         }
-        let (rt, tag, primal) =
-            (runtime_at(place.span), names::hygienic("left"), self.erased(|this| this.plain(place)));
-        let (noted, checked) =
-            (never_run(quote!(#tag.note(&(#primal));)), quote_spanned!(place.span=> .expect_numbers()));
-        quote_spanned!(at(place.span)=> let #tag = #rt::Tag; #noted (&&&#tag) #checked;)
+        self.check_type(place, quote!(), quote_spanned!(place.span=> .expect_numbers()))
     }
 
     /// The parameters of a predicate that were taken to lend nothing, and so have no shadows.

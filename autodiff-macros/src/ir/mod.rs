@@ -10,6 +10,7 @@ mod walk;
 pub use flows::Matching;
 
 use crate::syntax::operator::{Operator, Subject};
+use crate::syntax::spelling::is_item_of;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Member;
 
@@ -446,10 +447,7 @@ impl Call {
 
     /// Whether it is spelled `Box::new`, `Rc::new` or `Arc::new`.
     pub fn makes_pointer(&self) -> bool {
-        let Callee::Associated(path) = &self.callee else { return false };
-        let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-        names.next().is_some_and(|name| name == "new")
-            && names.next().is_some_and(|name| name == "Box" || name == "Rc" || name == "Arc")
+        matches!(&self.callee, Callee::Associated(it) if is_item_of(&it.path, &["Box", "Rc", "Arc"], "new"))
     }
 
     /// The receiver and name, if this is a method call.

@@ -115,6 +115,13 @@ pub fn is_associated(path: &syn::ExprPath) -> bool {
     path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
 }
 
+/// Whether a path ends in `Owner::name`, for one of these owners.
+pub fn is_item_of(path: &syn::Path, owners: &[&str], name: &str) -> bool {
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    names.next().is_some_and(|last| last == name)
+        && names.next().is_some_and(|owner| owners.iter().any(|it| owner == it))
+}
+
 pub fn last_name(path: &syn::Path) -> &Ident {
     &path.segments.last().expect("a path has a segment").ident
 }
