@@ -144,16 +144,16 @@ pub use crate::tape::{Sweep, is_recording};
 /// Compiled loops in reverse and forward mode.
 pub mod kernel {
     pub use crate::kernel::grid::{Grid, Rows, RowsMut, Spacing, is_pair, spacing};
-    pub use crate::kernel::playback::Playback;
+    pub use crate::kernel::playback::{Playback, vectorised};
     pub use crate::kernel::premises::{
         Made, are_decoys, fields, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
     };
     pub use crate::kernel::{
-        Base, Found, Reduction, ZERO, add, all, are_finite, collected, from_real, hasty_dot, input,
-        is_allowed, is_integer, is_scalar, is_zero, loans::lend, output, real, recorder::Recorder, settle,
-        whole,
+        Base, Found, Reduction, ZERO, add, all, are_finite, collected, copied, from_real, hasty_dot, input,
+        is_allowed, is_busy, is_integer, is_scalar, is_zero, loans::lend, output, real, recorder::Recorder,
+        settle, whole,
     };
-    pub use crate::real::{rarely, times};
+    pub use crate::real::times;
     pub use crate::shadow::tangents::{collected_with, masked};
     pub use crate::tape::records::Frame;
 }

@@ -113,15 +113,22 @@ impl<'s> Pairs<'s> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn skip(&mut self, reals: usize, words: usize) {
-        self.0.skip(2 * reals, words);
+    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([Pair; R], [isize; W]) {
+        self.rows(1)(0)
     }
 
     /// The forward loop saves the reals, and then their tangents.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn restore<const R: usize, const W: usize>(&mut self) -> ([Pair; R], [isize; W]) {
-        let ((changes, words), (values, [])) = (self.0.restore::<R, W>(), self.0.restore::<R, 0>());
-        (std::array::from_fn(|i| Pair { value: values[i], change: changes[i] }), words)
+    pub fn rows<const R: usize, const W: usize>(
+        &mut self,
+        count: usize,
+    ) -> impl Fn(usize) -> ([Pair; R], [isize; W]) + use<'s, R, W> {
+        let rows = self.0.rows_of::<[[f64; R]; 2], W>(count);
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        move |position| {
+            let ([values, changes], words) = rows(position);
+            (std::array::from_fn(|i| Pair { value: values[i], change: changes[i] }), words)
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

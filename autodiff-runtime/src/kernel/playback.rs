@@ -1,8 +1,7 @@
 //! What a kernel's reverse loop reads.
 
-use super::SAVE;
 use crate::tape::Memory;
-use crate::tape::records::{Back, Frame};
+use crate::tape::records::{Back, Frame, Record, Row};
 use std::ops::Deref;
 
 /// An [`Array`](super::Array), as the reverse loop sees it.
@@ -72,14 +71,29 @@ impl<'s> Playback<'s> {
     /// Pops what `save` pushed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn restore<const R: usize, const W: usize>(&mut self) -> ([f64; R], [isize; W]) {
-        let words = self.words().map(usize::cast_signed);
-        (self.back.pop(), words)
+        self.rows(1)(0)
     }
 
-    /// Drops so many reals and words.
+    /// Pops what so many calls of `save` pushed, and finds that of each by its position.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn skip(&mut self, reals: usize, words: usize) {
-        self.back.pop_bytes((reals + words) * SAVE);
+    pub fn rows<const R: usize, const W: usize>(
+        &mut self,
+        count: usize,
+    ) -> impl Fn(usize) -> ([f64; R], [isize; W]) + use<'s, R, W> {
+        self.rows_of(count)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn rows_of<T: Record, const W: usize>(
+        &mut self,
+        count: usize,
+    ) -> impl Fn(usize) -> (T, [isize; W]) + use<'s, T, W> {
+        let rows = self.back.pop_rows(count);
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        move |position| {
+            let Row::<T, W> { reals, words } = rows[position];
+            (reals, std::array::from_fn(|i| words[i] as isize))
+        }
     }
 
     /// Pops what `hold` pushed, and returns the values.
@@ -90,4 +104,35 @@ impl<'s> Playback<'s> {
         }
         &self.memory.held[self.word()..][..count]
     }
+}
+
+/// Runs a kernel's reverse with the widest vectors that repay it. Its results are the same, since no sum is reordered.
+///
+/// x86-64 promises only two floats to a vector. The rare processor that lacks four takes the careful loop, so that no
+/// loop is compiled twice.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn vectorised(
+    frame: &Frame,
+    len: usize,
+    is_careful: bool,
+    run: impl Fn(&Frame, usize, bool) -> usize,
+) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2")]
+        fn wide(frame: &Frame, len: usize, run: impl Fn(&Frame, usize, bool) -> usize) -> usize {
+            run(frame, len, false)
+        }
+        #[inline(never)]
+        fn narrow(frame: &Frame, len: usize, run: impl Fn(&Frame, usize, bool) -> usize) -> usize {
+            run(frame, len, true)
+        }
+        match !is_careful && is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has the feature.
+            true => unsafe { wide(frame, len, run) },
+            false => narrow(frame, len, run),
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    run(frame, len, is_careful)
 }

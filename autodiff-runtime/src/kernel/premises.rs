@@ -23,7 +23,7 @@ pub fn is_real<T>(_: Tag<T>) -> bool {
 
 /// Whether `T` is a float or an integer, or a shared reference to one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_number<T>(_: Tag<T>) -> bool {
+pub fn is_number<T: ?Sized>(_: Tag<T>) -> bool {
     macro_rules! any {
         ($($number:ty)*) => { $(same_type::<T, $number>() || same_type::<T, &$number>())||* };
     }

@@ -1,9 +1,10 @@
 //! How a kernel's forward loop writes to the stack of the compiled code around it.
 
 use super::{Array, SAVE, real};
+use crate::shadow::tag::downcast_slice;
 use crate::step::Way;
 use crate::tape::activation::{Activation, Reverse};
-use crate::tape::records::Cursor;
+use crate::tape::records::{Cursor, Room, Row};
 use crate::tape::{Log, new_slots, with_tape};
 
 pub struct Recorder<'c> {
@@ -31,28 +32,21 @@ impl<'c> Recorder<'c> {
         Self { cursor, owner }
     }
 
-    /// Makes room for an innermost loop that saves up to this much for each item.
-    ///
-    /// The loop then has no call in it, across which every float would have to be kept on the stack.
+    /// Makes room for a loop that saves one row for each item. The loop then has no call and no test that could keep it
+    /// from being unrolled.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reserve_for<I: IntoIterator>(&mut self, source: I, saves: usize) -> I::IntoIter {
+    pub fn rows_for<const R: usize, const W: usize, I: IntoIterator>(
+        &mut self,
+        source: I,
+    ) -> (I::IntoIter, Rows<'_, R, W>) {
         let items = source.into_iter();
         let most = items.size_hint().1.expect("a kernel's loops are bounded");
-        self.cursor.expect(most.saturating_mul(saves * SAVE));
-        items
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn save_reserved<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
-        assert!(self.cursor.has_room((R + W) * SAVE), "a kernel saves only what it has reserved room for");
-        self.save(reals, words);
+        (items, Rows(self.cursor.room(most)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn save<const R: usize, const W: usize>(&mut self, reals: [f64; R], words: [isize; W]) {
-        self.cursor.expect((R + W) * SAVE);
-        self.cursor.push(reals);
-        self.cursor.push::<[u64; W]>(std::array::from_fn(|i| words[i] as u64));
+        self.cursor.push(row(reals, words));
     }
 
     /// Keeps `count` values of an array, unless they are kept already or no adjoint will need them.
@@ -105,6 +99,20 @@ impl<'c> Recorder<'c> {
     }
 }
 
+pub struct Rows<'c, const R: usize, const W: usize>(Room<'c, Row<[f64; R], W>>);
+
+impl<const R: usize, const W: usize> Rows<'_, R, W> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn save(&mut self, reals: [f64; R], words: [isize; W]) {
+        self.0.push(row(reals, words));
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn row<const R: usize, const W: usize>(reals: [f64; R], words: [isize; W]) -> Row<[f64; R], W> {
+    Row { reals, words: std::array::from_fn(|i| words[i] as u64) }
+}
+
 /// The offset of a copy of these floats. An inner loop often reads what it read before, and then shares that copy.
 #[inline]
 fn keep<T>(values: &[T]) -> usize {
@@ -116,7 +124,11 @@ fn keep<T>(values: &[T]) -> usize {
             *hint = held.len();
         }
         let known = values.len().min(held.len() - *hint);
-        held.extend(values[known..].iter().map(real));
+        match downcast_slice(&values[known..]) {
+            // `memcpy` can write a long run without reading its memory first.
+            Some(wide) => held.extend_from_slice(wide),
+            None => held.extend(values[known..].iter().map(real)),
+        }
         *hint
     })
 }
@@ -124,12 +136,14 @@ fn keep<T>(values: &[T]) -> usize {
 /// A prime, so that evenly spaced rows have different hints.
 const HINTS: usize = 509;
 
-/// Whether the shorter of the two is the start of the other. The test of its end alone rules out most.
+/// Whether the shorter of the two is the start of the other. The test of its ends alone rules out most.
 #[inline]
 fn start_alike<T>(held: &[f64], values: &[T]) -> bool {
     let (mut pairs, difference) =
         (held.iter().zip(values), |(held, value): (&f64, &T)| held.to_bits() ^ real(value).to_bits());
-    pairs.next_back().map(difference) == Some(0) && pairs.map(difference).fold(0, |any, bits| any | bits) == 0
+    pairs.next().map(difference) == Some(0)
+        && pairs.next_back().map_or(0, difference) == 0
+        && pairs.map(difference).fold(0, |any, bits| any | bits) == 0
 }
 
 /// The offset of any `count` values, for a reverse loop that only adds them to a constant.

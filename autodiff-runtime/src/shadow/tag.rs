@@ -118,6 +118,12 @@ pub fn downcast_mut<A, B: Primitive>(value: &mut A) -> Option<&mut B> {
     same_type::<A, B>().then(|| unsafe { &mut *std::ptr::from_mut(value).cast() })
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn downcast_slice<A, B: Primitive>(values: &[A]) -> Option<&[B]> {
+    // SAFETY: as in `downcast`.
+    same_type::<A, B>().then(|| unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) })
+}
+
 /// `value`, if `A` is its type.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn upcast<A, B: Primitive>(value: B) -> Option<A> {

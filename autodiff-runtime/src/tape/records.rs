@@ -8,6 +8,7 @@ use super::marks::{self, Pending};
 use super::{Action, Memory, Step, Sweep, with_tape};
 use crate::real::rare_function;
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ptr::with_exposed_provenance_mut;
 
 /// How many nodes and steps a tape has.
@@ -42,11 +43,20 @@ const FLOOR: usize = 1024;
 const SLACK: usize = 4096;
 
 /// Numbers that any bytes stand for.
-pub(crate) trait Record: Copy {}
+pub(crate) trait Record: Copy + 'static {}
 impl Record for u32 {}
 impl Record for u64 {}
 impl Record for f64 {}
 impl<T: Record, const N: usize> Record for [T; N] {}
+impl<T: Record, const W: usize> Record for Row<T, W> {}
+
+/// What a kernel saves at one point.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub(crate) struct Row<T: Copy, const W: usize> {
+    pub(crate) reals: T,
+    pub(crate) words: [u64; W],
+}
 
 /// The spare capacity of the running activation's stack. It is moved into a call and back, and never copied.
 pub struct Cursor {
@@ -110,6 +120,11 @@ impl Cursor {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn advance(&self, bytes: usize) -> *mut u8 {
         self.expect(bytes);
+        self.advance_unchecked(bytes)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn advance_unchecked(&self, bytes: usize) -> *mut u8 {
         let offset = self.offset.replace(self.offset.get() + bytes.cast_signed());
         with_exposed_provenance_mut::<u8>(self.end.get()).wrapping_offset(offset)
     }
@@ -129,6 +144,12 @@ impl Cursor {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn room<T: Record>(&mut self, count: usize) -> Room<'_, T> {
+        self.expect(count.saturating_mul(size_of::<T>()));
+        Room { cursor: self, count, used: 0, _records: PhantomData }
+    }
+
     /// Comes before the push of slots whose adjoints the reverse will use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark(&self) {
@@ -142,12 +163,31 @@ impl Cursor {
     }
 }
 
+/// Room for some more records. The optimiser can tell that a count suffices for a loop, though not that bytes do.
+pub(crate) struct Room<'c, T> {
+    cursor: &'c mut Cursor,
+    count: usize,
+    used: usize,
+    _records: PhantomData<T>,
+}
+
+impl<T: Record> Room<'_, T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push(&mut self, record: T) {
+        assert!(self.used < self.count, "a loop has no more items than its iterator said");
+        self.used += 1;
+        // SAFETY: there was room for `count` of them, and nothing else has moved the cursor.
+        unsafe { self.cursor.advance_unchecked(size_of::<T>()).cast::<T>().write_unaligned(record) };
+    }
+}
+
 rare_function! {
     fn grown(next: usize, bytes: usize) -> Cursor {
         with_tape(|tape| {
             let mut records = tape.records.borrow_mut();
             let stack = records.stack_up_to(next);
-            stack.reserve(bytes);
+            // Doubling could leave half of the largest thing in the process unused.
+            stack.reserve_exact(bytes.max(stack.len() / 2));
             marks::follow(stack);
             Cursor::of(stack)
         })
@@ -348,6 +388,14 @@ impl<'s> Back<'s> {
     pub(crate) fn pop<T: Record>(&mut self) -> T {
         // SAFETY: there are as many bytes as it has, and any bytes are a record.
         unsafe { self.pop_bytes(size_of::<T>()).as_ptr().cast::<T>().read_unaligned() }
+    }
+
+    /// Pops rows, and gives them in the order pushed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pop_rows<T: Record, const W: usize>(&mut self, count: usize) -> &'s [Row<T, W>] {
+        let bytes = self.pop_bytes(count.saturating_mul(size_of::<Row<T, W>>()));
+        // SAFETY: there are as many bytes as they have, any bytes are a record, and a row needs no alignment.
+        unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), count) }
     }
 
     /// Pops floats, and gives them in the order pushed.

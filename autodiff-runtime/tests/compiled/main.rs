@@ -34,6 +34,7 @@ mod arrays;
 mod chains;
 mod closures;
 mod exits;
+mod idleness;
 mod loans;
 mod plane;
 mod pointers;

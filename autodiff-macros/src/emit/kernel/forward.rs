@@ -18,27 +18,25 @@ pub struct Forward<'f, 'a, 'e> {
     pub(super) emitter: &'f mut Emitter<'a>,
     pub(super) kernel: &'f Kernel<'e>,
     pub(super) pass: Pass,
-    /// In an innermost loop, the reals and words that one iteration may save.
-    reserved: Option<[usize; 2]>,
     /// The loop is innermost, and carries no variable from one iteration to the next.
     pub(super) may_vectorise: bool,
 }
 
 impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
     pub fn new(emitter: &'f mut Emitter<'a>, kernel: &'f Kernel<'e>, pass: Pass) -> Self {
-        Self { emitter, kernel, pass, reserved: None, may_vectorise: false }
+        Self { emitter, kernel, pass, may_vectorise: false }
     }
 
     /// Code that a loop has only if it carries tangents.
     pub(super) fn tangent<T: Default>(&self, code: impl FnOnce(&Tangents) -> T) -> T {
-        if self.pass == Pass::Saving { T::default() } else { code(&Tangents(self.kernel)) }
+        if self.pass.has_tangents() { code(&Tangents(self.kernel)) } else { T::default() }
     }
 
     /// The floats that this loop saves for these slopes.
     fn reals(&self, slopes: Vec<Ident>) -> Vec<Ident> {
         match self.pass {
             Pass::Saving => slopes,
-            Pass::Tangents => Vec::new(),
+            Pass::Tangents | Pass::Primal => Vec::new(),
             Pass::Paired => slopes.iter().cloned().chain(slopes.iter().map(tangents::of_save)).collect(),
         }
     }
@@ -51,35 +49,49 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         let before = self.operations(&repeat.before);
         let loans = Loans::of(if repeat.id == self.kernel.nest.id { &self.kernel.loans } else { &[] });
         self.emitter.loans.extend(loans.mentions());
-        self.reserved = is_innermost(&repeat.body).then_some([0, 0]);
+        let probe = repeat.probe.as_ref().filter(|_| self.pass != Pass::Primal);
+        let (is_live, live) = (probe.map(|probe| self.is_live(repeat, probe)), numbered("live", repeat.id));
         let is_reduction = matches!(repeat.form, LoopForm::Map { .. } | LoopForm::Fold { .. });
-        self.may_vectorise =
-            is_innermost(&repeat.body) && !is_reduction && carried_places(&repeat.body).is_empty();
+        self.may_vectorise = is_innermost(&repeat.body)
+            && probe.is_none()
+            && !is_reduction
+            && carried_places(&repeat.body).is_empty();
         let body = self.operations(&repeat.body);
         self.may_vectorise = false;
-        let source = self.source(repeat.source);
-        let source = match self.reserved.take() {
-            None | Some([0, 0]) => source,
-            Some([reals, words]) => quote!(#log.reserve_for(#source, #reals + #words)),
-        };
-        let (items, source) = (source, names::hygienic("items").into_token_stream());
+        let (mut items, source) = (self.source(repeat.source), names::hygienic("items").into_token_stream());
+        let mut given = source.clone();
+        let has_rows = saved_each_time(&repeat.body, self.kernel).iter().any(|saves| !saves.is_empty());
+        if self.pass.saves() && repeat.is_straight() && has_rows {
+            (items, given) = (quote!(#log.rows_for(#items)), quote!((#source, mut #log)));
+        }
         let [start, step, end] = self.tangent(|it| it.around(repeat));
-        let iterate = |result: TokenStream| quote!({ #body #step #iteration += 1; #result });
+        let position = probe.and_then(|_| self.save(&[], &[&iteration]));
+        let iterate = |result: TokenStream, idle: TokenStream| match &is_live {
+            None => quote!({ #body #step #iteration += 1; #result }),
+            Some(is_live) => quote!({
+                if #is_live { #body #step #position #live += 1; #iteration += 1; #result } else { #iteration += 1; #idle }
+            }),
+        };
         let mut assumed = quote!();
         let code = match &repeat.form {
             LoopForm::For(each) => {
-                let (pattern, body) = (&each.pattern.written, iterate(quote!()));
+                let (pattern, body) = (&each.pattern.written, iterate(quote!(), quote!()));
                 quote_spanned!(repeat.expr.span=> for #pattern in (#source) #body)
             }
             LoopForm::ForEach(closure) => {
-                self.adaptor(repeat.expr, vec![source.clone()], closure, &iterate(quote!()))
+                self.adaptor(repeat.expr, vec![source.clone()], closure, &iterate(quote!(), quote!()))
             }
             LoopForm::Map { map, closure, item, is_collected } => {
                 let (check, item) = self.checked(item);
                 assumed = self
                     .emitter
                     .assume(if *is_collected { "is_real_vec" } else { "is_plain_real" }, &quote!(#value));
-                let mapped = self.adaptor(map, vec![source.clone()], closure, &iterate(quote!(#check #item)));
+                let mapped = self.adaptor(
+                    map,
+                    vec![source.clone()],
+                    closure,
+                    &iterate(quote!(#check #item), quote!()),
+                );
                 self.emitter.as_written(repeat.expr, vec![mapped])
             }
             LoopForm::Fold { closure, accumulators, tuple } => {
@@ -92,12 +104,9 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
                     let field = tuple.map(|_| quote!(.#position));
                     assumed.extend(self.emitter.assume("is_plain_real", &quote!(#value #field)));
                 }
-                self.adaptor(
-                    repeat.expr,
-                    vec![source.clone(), initial],
-                    closure,
-                    &iterate(quote!(#(#checks)* #next)),
-                )
+                let kept = closure.parameters[0].0.as_variable().map(|it| &self.emitter.body.local(it).name);
+                let body = iterate(quote!(#(#checks)* #next), quote!(#kept));
+                self.adaptor(repeat.expr, vec![source.clone(), initial], closure, &body)
             }
         };
         let code = loans.around(code, self.emitter);
@@ -109,13 +118,15 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             carried.extend(self.tangent(|it| Some(it.read(place))));
         }
         let before_loop = settled(repeat, &carried);
+        let live = Vec::from_iter(probe.map(|_| &live));
         let run = quote! {
             #(let mut #words = 0_isize;)*
+            #(let mut #live = 0_isize;)*
             let mut #iteration = 0_isize;
             #before
             #start
             #before_loop
-            let mut #value = match #items { #source => #code };
+            let mut #value = match #items { #given => #code };
             #end
         };
         carried.extend(match &repeat.form {
@@ -126,17 +137,18 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         });
         let after_loop = settled(repeat, &carried);
         let run = quote!(#run #after_loop);
-        if self.pass == Pass::Tangents {
+        if !self.pass.saves() {
             return run;
         }
         let (holds, reals) = (self.holds(repeat), self.reals(reals));
         let count = matches!(repeat.count, Count::Saved).then_some(&iteration).into_iter();
+        let recorded = live.first().copied().unwrap_or(&iteration);
         quote! {
             #(let mut #reals = 0.0_f64;)*
             #run
             #assumed
-            if #iteration > 0 { #holds }
-            #log.save([#(#reals),*], [#(#words,)* #(#count)*]);
+            if #recorded > 0 { #holds }
+            #log.save([#(#reals),*], [#(#words,)* #(#live,)* #(#count)*]);
         }
     }
 
@@ -219,38 +231,26 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         self.emitter.as_written(call, parts)
     }
 
-    pub(super) fn save(&mut self, reals: &[Ident], words: &[impl ToTokens]) -> TokenStream {
-        if self.pass == Pass::Tangents {
-            return quote!();
-        }
+    pub(super) fn save(&self, reals: &[Ident], words: &[impl ToTokens]) -> Option<TokenStream> {
         let log = names::hygienic("log");
-        let Some([most_reals, most_words]) = &mut self.reserved else {
-            return quote!(#log.save([#(#reals),*], [#(#words),*]););
-        };
-        *most_reals += reals.len();
-        *most_words += words.len();
-        quote!(#log.save_reserved([#(#reals),*], [#(#words),*]);)
+        self.pass.saves().then(|| quote!(#log.save([#(#reals),*], [#(#words),*]);))
     }
 
     /// An operation, with what it hoists in front of it. A tag outside the loop would outlive the loop's variables.
-    fn statement(&mut self, operation: &Operation<'e>) -> TokenStream {
-        let Self { emitter, kernel, pass, reserved, may_vectorise } = self;
-        emitter.statement_scope(|emitter| {
-            let mut this =
-                Forward { emitter, kernel, pass: *pass, reserved: *reserved, may_vectorise: *may_vectorise };
-            let code = this.operation(operation);
-            *reserved = this.reserved;
-            code
-        })
+    pub(super) fn statement(&mut self, operation: &Operation<'e>) -> TokenStream {
+        let Self { kernel, pass, may_vectorise, .. } = *self;
+        self.emitter
+            .statement_scope(|emitter| Forward { emitter, kernel, pass, may_vectorise }.operation(operation))
     }
 
     pub(super) fn operations(&mut self, operations: &[Operation<'e>]) -> TokenStream {
         let mut code = TokenStream::new();
         for run in runs(operations) {
-            let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
+            let ends_in_control = run.last().is_some_and(Operation::is_control);
             let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
             let [reals, words] = saved_each_time(straight, self.kernel);
-            let reals = self.reals(reals);
+            let (reals, words) =
+                (self.reals(reals), if self.pass == Pass::Primal { Vec::new() } else { words });
             code.extend(quote!(#(let #reals;)* #(let #words;)*));
             straight.iter().for_each(|operation| code.extend(self.statement(operation)));
             if !reals.is_empty() || !words.is_empty() {

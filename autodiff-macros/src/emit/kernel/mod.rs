@@ -8,8 +8,8 @@ mod loans;
 mod modes;
 mod operations;
 mod premises;
+mod probe;
 mod reverse;
-
 mod tangents;
 
 pub use premises::Premises;
@@ -38,6 +38,18 @@ enum Pass {
     Tangents,
     /// A Hessian-vector product, which does both, and saves the tangents of the slopes too.
     Paired,
+    /// A probe, which does neither.
+    Primal,
+}
+
+impl Pass {
+    fn saves(self) -> bool {
+        matches!(self, Self::Saving | Self::Paired)
+    }
+
+    fn has_tangents(self) -> bool {
+        matches!(self, Self::Tangents | Self::Paired)
+    }
 }
 
 impl Emitter<'_> {
@@ -243,5 +255,5 @@ fn saved(saves: impl Iterator<Item = usize>, once_for: Option<usize>, kernel: &K
 
 /// Runs of straight-line operations, each with the branch or loop that ends it.
 fn runs<'k, 'e>(operations: &'k [Operation<'e>]) -> impl DoubleEndedIterator<Item = &'k [Operation<'e>]> {
-    operations.split_inclusive(|operation| matches!(operation, Operation::If { .. } | Operation::Loop(..)))
+    operations.split_inclusive(Operation::is_control)
 }

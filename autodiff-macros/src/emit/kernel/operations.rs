@@ -35,7 +35,11 @@ impl<'e> Forward<'_, '_, 'e> {
                 let (temporary, value) = (numbered("term", *temporary), self.emitter.plain(expr));
                 quote!(let #temporary = #value;)
             }
-            Operation::SaveWhole { save, .. } if !self.kernel.saves[*save].is_used => quote!(),
+            Operation::SaveWhole { save, .. }
+                if !self.kernel.saves[*save].is_used || self.pass == Pass::Primal =>
+            {
+                quote!()
+            }
             Operation::SaveWhole { save, source } => {
                 let value = match source {
                     WholeSource::Value(expr) => self.emitter.plain(expr),
@@ -98,9 +102,9 @@ impl<'e> Forward<'_, '_, 'e> {
                 let (name, statements, value) =
                     (numbered("term", *temporary), self.repeat(repeat), names::hygienic("kernel_value"));
                 let (tangent, found) = (tangents::of_temporary(*temporary), tangents::of_loop(repeat));
-                match self.pass {
-                    Pass::Saving => quote!(let #name = { #statements #value };),
-                    _ => quote!(let (#name, #tangent) = { #statements (#value, #found) };),
+                match self.pass.has_tangents() {
+                    false => quote!(let #name = { #statements #value };),
+                    true => quote!(let (#name, #tangent) = { #statements (#value, #found) };),
                 }
             }
         }
@@ -117,6 +121,7 @@ impl<'e> Forward<'_, '_, 'e> {
     ) -> TokenStream {
         let (rt, partials) = (names::private(), names::hygienic("partials"));
         let needs_partials = match self.pass {
+            Pass::Primal => false,
             Pass::Saving => !rule.saved_partials.is_empty(),
             _ => rule.slopes.iter().flatten().any(|slope| !matches!(slope, Slope::Literal(_))),
         };
@@ -134,7 +139,7 @@ impl<'e> Forward<'_, '_, 'e> {
             }
             parts.push(part);
         }
-        for (position, save) in rule.saved_operands.iter().filter(|_| self.pass != Pass::Tangents) {
+        for (position, save) in rule.saved_operands.iter().filter(|_| self.pass.saves()) {
             let (part, save) = (&parts[*position], numbered("saved", *save));
             code.extend(quote!(#save = #rt::kernel::real(&(#part));));
         }
@@ -145,16 +150,7 @@ impl<'e> Forward<'_, '_, 'e> {
         {
             self.emitter.assume_uncontested(expr);
         }
-        let mut value = self.emitter.as_written(expr, parts);
-        let mut wins = None;
-        if let ([kept, other], true) = (numbers.as_slice(), rule.is_running_extreme(operands)) {
-            let test =
-                if rule.function == Function::Max { quote!(#kept > #other) } else { quote!(#kept < #other) };
-            value =
-                quote!(if !(#test) { #rt::kernel::rarely(); #value } else { #rt::kernel::from_real(#kept) });
-            wins = Some(test);
-        }
-        let (statement, result) = run(value);
+        let (statement, result) = run(self.emitter.as_written(expr, parts));
         let (result_of, result) = (quote!(&(#result)), quote!(#rt::kernel::real(&(#result))));
         code.extend(statement);
         code.extend(match &rule.function {
@@ -165,21 +161,16 @@ impl<'e> Forward<'_, '_, 'e> {
                 quote!(let #partials = #rt::partials::#name([#(#numbers),*], #result);)
             }
         });
-        for &(position, save) in rule.saved_partials.iter().filter(|_| self.pass != Pass::Tangents) {
+        for &(position, save) in rule.saved_partials.iter().filter(|_| self.pass.saves()) {
             let save = numbered("saved", save);
             code.extend(quote!(#save = #partials[#position];));
         }
         if self.pass == Pass::Paired {
             code.extend(Tangents(self.kernel).of_slopes(operands, rule, &numbers, &result));
         }
-        code.extend(self.tangent(|it| {
-            let chained = it.chained(operands, rule, self.care(), &result_of);
-            let kept = it.read(&operands[0]);
-            it.write(
-                target,
-                &wins.map_or(chained.clone(), |wins| quote!(if #wins { #kept } else { #chained })),
-            )
-        }));
+        code.extend(
+            self.tangent(|it| it.write(target, &it.chained(operands, rule, self.care(), &result_of))),
+        );
         code
     }
 
@@ -191,7 +182,7 @@ impl<'e> Forward<'_, '_, 'e> {
         }
     }
 
-    fn code(&mut self, operand: &Operand<'e>) -> TokenStream {
+    pub(super) fn code(&mut self, operand: &Operand<'e>) -> TokenStream {
         match operand.code {
             Code::Inline(expr) => self.emitter.plain(expr),
             Code::InGrid(element) => {

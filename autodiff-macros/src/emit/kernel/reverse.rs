@@ -60,8 +60,10 @@ pub fn function(name: &Ident, kernel: &Kernel, pass: Pass) -> TokenStream {
                 if INPUTS { #(#sweep.add(#slots[#positions], #inputs);)* }
                 #sweep.finish()
             }
-            let (#sweep, #first, #slots) = #rt::kernel::Playback::start(#frame, #len);
-            if #is_careful { __run::<true, true>(#sweep, #first, #slots) } #lean else { __run::<false, true>(#sweep, #first, #slots) }
+            #rt::kernel::vectorised(#frame, #len, #is_careful, #always |#frame, #len, #is_careful| {
+                let (#sweep, #first, #slots) = #rt::kernel::Playback::start(#frame, #len);
+                if #is_careful { __run::<true, true>(#sweep, #first, #slots) } #lean else { __run::<false, true>(#sweep, #first, #slots) }
+            })
         }
     }
 }
@@ -88,6 +90,8 @@ impl Reverse<'_, '_> {
         let [count, position, iteration] =
             ["count", "position", "iteration"].map(|role| numbered(role, repeat.id));
         let [reals, words] = saved_once(repeat.id, self.kernel);
+        let live = repeat.probe.as_ref().map(|_| numbered("live", repeat.id));
+        let words = words.iter().chain(&live);
         let restore = match &repeat.count {
             Count::Saved => quote!(let ([#(#reals),*], [#(#words,)* #count]) = #sweep.restore();),
             Count::Replayed(replayed) => {
@@ -147,14 +151,24 @@ impl Reverse<'_, '_> {
                 quote!(#takes #sends)
             }
         };
-        let (body, skip) = (self.operations(&repeat.body, last), self.skip(repeat, result, &count));
+        let has_rows = saved_each_time(&repeat.body, self.kernel).iter().any(|saves| !saves.is_empty());
+        let mut row = quote!(#sweep.restore());
+        if repeat.is_straight() && has_rows {
+            let rows = numbered("rows", repeat.id);
+            before.extend(quote!(let #rows = #sweep.rows(#count);));
+            row = quote!(#rows(#position));
+        }
+        let (body, skip) = (self.operations(&repeat.body, last, &row), self.skip(repeat, result));
+        let popped = live.as_ref().map(|_| quote!(let #position = #sweep.word();));
+        let recorded = live.as_ref().unwrap_or(&count);
         quote!({
             #restore
-            if #count > 0 {
+            if #recorded > 0 {
                 let #count = #count as usize;
                 #before
                 #skip {
-                    for #position in (0..#count).rev() {
+                    for #position in (0..#recorded).rev() {
+                        #popped
                         let #iteration = #position as isize;
                         #body
                     }
@@ -164,8 +178,9 @@ impl Reverse<'_, '_> {
         })
     }
 
-    /// The branch that passes over a loop whose few results all have zero adjoints, as the losers of a `min` have.
-    fn skip(&self, repeat: &Loop, result: &TokenStream, count: &Ident) -> Option<TokenStream> {
+    /// The condition that passes over a loop whose few results all have zero adjoints, as the losers of a `min` have.
+    fn skip(&self, repeat: &Loop, result: &TokenStream) -> Option<TokenStream> {
+        repeat.is_straight().then_some(())?;
         let mut adjoints = match &repeat.form {
             LoopForm::For(_) | LoopForm::ForEach(_) => Vec::new(),
             LoopForm::Map { is_collected, .. } => (!is_collected).then(|| vec![result.clone()])?,
@@ -178,28 +193,25 @@ impl Reverse<'_, '_> {
                 Operation::Store { place: Operand { sink: sink @ Sink::Variable(_), .. }, .. } => {
                     adjoints.push(self.read(*sink))
                 }
-                Operation::Store { .. } | Operation::If { .. } | Operation::Loop(..) => return None,
+                Operation::Store { .. } => return None,
                 _ => {}
             }
         }
-        let (algebra, sweep) = (self.algebra(), names::hygienic("sweep"));
-        let [reals, words] = saved_each_time(&repeat.body, self.kernel).map(|saves| saves.len());
-        Some(
-            quote!(if true #(&& #algebra::is_zero(#adjoints))* { #sweep.skip(#count * #reals, #count * #words) } else),
-        )
+        let algebra = self.algebra();
+        Some(quote!(if false #(|| !#algebra::is_zero(#adjoints))*))
     }
 
-    /// `result` sends on the adjoint of the block's value, whose index may be among the last saves.
-    fn operations(&self, operations: &[Operation], result: TokenStream) -> TokenStream {
-        let (sweep, mut code, mut result) = (names::hygienic("sweep"), TokenStream::new(), Some(result));
+    /// `result` sends on the adjoint of the block's value, whose index may be among the last saves. `row` finds a run's saves.
+    fn operations(&self, operations: &[Operation], result: TokenStream, row: &TokenStream) -> TokenStream {
+        let (mut code, mut result) = (TokenStream::new(), Some(result));
         for run in runs(operations).rev() {
-            let ends_in_control = matches!(run.last(), Some(Operation::If { .. } | Operation::Loop(..)));
+            let ends_in_control = run.last().is_some_and(Operation::is_control);
             let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
             code.extend(result.take_if(|_| ends_in_control));
             code.extend(control.iter().map(|operation| self.operation(operation)));
             let [reals, words] = saved_each_time(straight, self.kernel);
             if !reals.is_empty() || !words.is_empty() {
-                code.extend(quote!(let ([#(#reals),*], [#(#words),*]) = #sweep.restore();));
+                code.extend(quote!(let ([#(#reals),*], [#(#words),*]) = #row;));
             }
             code.extend(result.take());
             code.extend(straight.iter().rev().map(|operation| self.operation(operation)));
@@ -218,13 +230,6 @@ impl Reverse<'_, '_> {
             | Operation::AssumeFields(_)
             | Operation::Constant { .. }
             | Operation::SaveWhole { .. } => quote!(),
-            Operation::Apply { temporary, operands, rule, .. } if rule.is_running_extreme(operands) => {
-                let (adjoint, share) =
-                    (adjoint_of(*temporary), rule.slopes[0].iter().map(|it| self.slope(it)));
-                let (kept, shared) =
-                    (self.send(operands[0].sink, &adjoint), self.distribute(&adjoint, operands.iter(), rule));
-                quote!(if #(#share)* == 1.0 { #kept } else { #shared })
-            }
             Operation::Apply { temporary, operands, rule, .. } => {
                 self.distribute(&adjoint_of(*temporary), operands.iter(), rule)
             }
@@ -253,7 +258,8 @@ impl Reverse<'_, '_> {
                         .as_ref()
                         .zip(*temporary)
                         .map(|(value, it)| self.send(value.sink, &adjoint_of(it)));
-                    let body = self.operations(&branch.body, value.unwrap_or_default());
+                    let body =
+                        self.operations(&branch.body, value.unwrap_or_default(), &quote!(#sweep.restore()));
                     quote!({ #body })
                 });
                 quote!(if #sweep.word() != 0 #then else #otherwise;)

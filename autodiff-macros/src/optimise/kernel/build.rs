@@ -46,7 +46,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         |outer: &Expr| outer.block().is_some_and(|it| it.is_unsafe) && outer.any(&|part| part.id == expr.id);
     let nest = builder.repeat(expr, true).filter(|_| !expr.any(&leaves) && !body.value.any(&is_unsafe))?;
     let loans = builder.loans(&nest);
-    let is_repeatable = builder.is_repeatable(&nest);
+    let is_repeatable = builder.is_repeatable(&nest, &|_| true);
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
         builder.arrays.iter().map(|array| array.is_written || is_lent(array.base)).collect();

@@ -112,6 +112,7 @@ impl<'e> Builder<'e> {
         self.loops.last_mut()?.is_starting = false;
         let (body, form) = self.nested(build)?;
         before.extend(self.loops.pop()?.before);
-        Some(Loop { id, expr, source, form, before, count, body })
+        let repeat = Loop { id, expr, source, form, before, count, body, probe: None };
+        Some(Loop { probe: self.probe(&repeat, items), ..repeat })
     }
 }

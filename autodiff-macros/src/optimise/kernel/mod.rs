@@ -7,12 +7,14 @@
 //! | Pass | What the forward loop then need not save |
 //! |---|---|
 //! | [`invariance`] | a value that a loop does not change, more than once |
+//! | [`idleness`] | anything of an iteration that changes nothing |
 //! | [`replay`] | an index or a trip count that the reverse loop can compute |
 //! | [`views`] | where an iterator's items and a sub-slice's elements are |
 //! | [`slopes`] | a factor that is a run of an array or the difference of two, except by one copy, or none if it is an argument |
 
 mod arrays;
 mod build;
+mod idleness;
 mod invariance;
 mod loans;
 mod loops;

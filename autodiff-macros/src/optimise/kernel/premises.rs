@@ -44,7 +44,8 @@ pub fn is_pure_step(expr: &Expr) -> bool {
     match &expr.kind {
         Literal(_) | Item(_) | Unary(..) | Binary(..) | Cast(..) | Range(..) => true,
         Call(call) => call.as_method().is_some_and(|(_, name)| {
-            of_receiver(expr).is_some() && ["len", "min", "max", "sqrt", "powi"].contains(&name.as_str())
+            of_receiver(expr).is_some()
+                && ["abs", "len", "min", "max", "sqrt", "powi"].contains(&name.as_str())
         }),
         _ => false,
     }

@@ -114,6 +114,34 @@ pub struct Loop<'e> {
     pub before: Vec<Operation<'e>>,
     pub count: Count,
     pub body: Vec<Operation<'e>>,
+    pub probe: Option<Probe<'e>>,
+}
+
+impl Loop<'_> {
+    /// Whether every iteration runs the same operations, and so saves one row.
+    pub fn is_straight(&self) -> bool {
+        self.probe.is_none() && !self.body.iter().any(Operation::is_control)
+    }
+}
+
+/// How a loop finds out that an iteration would change nothing.
+pub struct Probe<'e> {
+    pub steps: Vec<Glance>,
+    /// The places that it compares, which must be numbers.
+    pub compared: Vec<&'e Expr>,
+    /// Those that the body may move, and that it therefore copies. They must be numbers too.
+    pub taken: Vec<&'e Expr>,
+}
+
+/// What a probe does with one operation.
+pub enum Glance {
+    Run,
+    Branch([Vec<Glance>; 2]),
+    /// A `max` or `min` whose result replaces the operand at this position. That is no effect if the operand wins.
+    Contest(usize),
+    /// The store of that result.
+    Pass,
+    Effect,
 }
 
 pub enum Count {
@@ -181,6 +209,12 @@ pub enum Operation<'e> {
     },
     /// Its result, if it has one, goes to the temporary.
     Loop(usize, Loop<'e>),
+}
+
+impl Operation<'_> {
+    pub fn is_control(&self) -> bool {
+        matches!(self, Self::If { .. } | Self::Loop(..))
+    }
 }
 
 pub struct Branch<'e> {
@@ -275,14 +309,6 @@ pub struct Rule {
     /// The saves that take the value of an operand, and those that take a partial, by position.
     pub saved_operands: Vec<(usize, usize)>,
     pub saved_partials: Vec<(usize, usize)>,
-}
-
-impl Rule {
-    /// `largest.max(x[i])` mostly keeps its first operand. A branch then saves both sweeps their work.
-    pub fn is_running_extreme(&self, operands: &[Operand]) -> bool {
-        matches!(self.slopes.as_slice(), [_, Some(Slope::Complement(_))])
-            && matches!((operands[0].sink, operands[1].sink), (Sink::Variable(_), Sink::Element(_)))
-    }
 }
 
 #[derive(Clone)]

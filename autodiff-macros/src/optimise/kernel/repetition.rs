@@ -11,25 +11,31 @@ use crate::analysis::types::Type;
 use crate::ir::{Call, Expr, ExprKind, Statement};
 
 impl Builder<'_> {
-    pub(super) fn is_repeatable(&self, repeat: &Loop) -> bool {
-        let is_unseen = |operation: &Operation| match operation {
+    /// Whether an operation leaves no trace but in the variables that it `may_write`.
+    pub(super) fn is_unseen(&self, operation: &Operation, may_write: &dyn Fn(usize) -> bool) -> bool {
+        match operation {
             Operation::Plain(Statement::Let(binding)) => binding.value.iter().all(only_reads),
             Operation::Constant { expr, .. } => only_reads(expr),
-            Operation::Store { place, .. } => matches!(place.sink, Sink::Variable(_)),
-            Operation::Loop(_, inner) => self.is_repeatable(inner),
+            Operation::Store { place, .. } => matches!(place.sink, Sink::Variable(it) if may_write(it)),
+            Operation::Loop(_, inner) => self.is_repeatable(inner, may_write),
             Operation::Plain(_) | Operation::PlainTail(_) | Operation::If { .. } => false,
             Operation::AssumeFields(_)
             | Operation::SaveWhole { .. }
             | Operation::Apply { .. }
             | Operation::Define { .. } => true,
-        };
+        }
+    }
+
+    pub(super) fn is_repeatable(&self, repeat: &Loop, may_write: &dyn Fn(usize) -> bool) -> bool {
         use ExprKind::{Construct, Item, Literal, Unary};
         let is_constant = |initial: &Expr| {
             !initial.any(&|it| !matches!(it.kind, Literal(_) | Item(_) | Unary(..) | Construct(_)))
         };
         let starts_anew =
             !matches!(repeat.form, LoopForm::Fold { .. }) || is_constant(repeat.expr.children()[1]);
-        starts_anew && self.restarts(repeat.source) && repeat.body.iter().all(is_unseen)
+        starts_anew
+            && self.restarts(repeat.source)
+            && repeat.body.iter().all(|it| self.is_unseen(it, may_write))
     }
 
     /// Whether an iterator is std's throughout, and takes nothing for good.

@@ -1,0 +1,195 @@
+//! Loops that pass over the iterations which change nothing.
+
+use autodiff_runtime::prelude::*;
+use std::cell::Cell;
+use std::ops::Mul;
+
+/// Enough values for a kernel, in no order.
+#[differentiable]
+fn scattered(x: f64, y: f64) -> Vec<f64> {
+    (0..60).map(|i| (x * (i * i) as f64 / 7.0 + y).sin()).collect()
+}
+
+#[differentiable(twice)]
+fn nearest(centres: &[f64], point: &[f64]) -> f64 {
+    let mut least = f64::INFINITY;
+    for j in 0..centres.len() / point.len() {
+        let mut squared = 0.0;
+        for axis in 0..point.len() {
+            let offset = centres[j * point.len() + axis] - point[axis];
+            squared += offset * offset;
+        }
+        if squared < least {
+            least = squared;
+        }
+    }
+    least
+}
+
+#[differentiable]
+fn a_search(x: f64, y: f64) -> f64 {
+    nearest(&scattered(x, y), &vec![x, y, x * y])
+}
+
+#[test]
+fn a_search_has_the_curvature_of_its_winner() {
+    let (centres, point) = (Vec::from_iter((0..20).map(|i| f64::from(i * 7 % 20))), [2.25]);
+    let (of_centres, of_point) = hvp!(nearest, &centres => vec![1.0; 20], &point => vec![4.0]);
+    assert_eq!(of_centres, Vec::from_iter(centres.iter().map(|&it| if it == 2.0 { -6.0 } else { 0.0 })));
+    assert_eq!(of_point, [6.0]);
+}
+
+#[differentiable]
+fn within(v: &[f64], #[no_derivative] cutoff: f64) -> f64 {
+    let (mut energy, mut pairs) = (v[0], 1);
+    for i in 0..v.len() {
+        for j in 0..v.len() {
+            if i != j {
+                let distance = (v[i] - v[j]).abs();
+                if distance < cutoff && v[j] > -0.5 {
+                    energy += distance * v[j];
+                    pairs += 1;
+                }
+            }
+        }
+    }
+    energy / pairs as f64
+}
+
+#[test]
+fn cutoffs_that_pass_none_few_and_most() {
+    let v = scattered(1.3, 0.7);
+    for cutoff in [-1.0, 0.05, 5.0] {
+        let (mut want, mut pairs) = (vec![0.0; v.len()], 1.0);
+        want[0] = 1.0;
+        for (i, j) in (0..v.len()).flat_map(|i| (0..v.len()).map(move |j| (i, j))) {
+            let offset = v[i] - v[j];
+            if i != j && offset.abs() < cutoff && v[j] > -0.5 {
+                want[i] += offset.signum() * v[j];
+                want[j] += offset.abs() - offset.signum() * v[j];
+                pairs += 1.0;
+            }
+        }
+        let slopes = gradient!(within, &v, cutoff);
+        assert!(slopes.iter().zip(&want).all(|(slope, want)| (slope - want / pairs).abs() < 1e-14));
+        let (_, tangent) = jvp!(within, &v => v.clone(), cutoff);
+        assert!((tangent - want.inner_product(&v) / pairs).abs() < 1e-14);
+    }
+}
+
+#[differentiable]
+fn both_extremes(x: f64, y: f64) -> f64 {
+    let (mut low, mut high) = (x, -y);
+    for (i, value) in scattered(x, y).iter().enumerate() {
+        low = low.min(value * y);
+        high = (value + 0.01 * i as f64).max(high);
+    }
+    low * high
+}
+
+#[differentiable]
+fn an_extreme_that_is_never_beaten(x: f64, y: f64) -> f64 {
+    let (v, mut high) = (scattered(x, y), 5.0 * x);
+    for i in 3..v.len() {
+        high = high.max(v[i] * v[i - 2]);
+    }
+    high * y
+}
+
+#[differentiable]
+fn folds(x: f64, y: f64) -> f64 {
+    let v = scattered(x, y);
+    let fading = v.iter().fold(0.0_f64, |mut peak, value| {
+        peak *= 0.9;
+        peak.max(*value)
+    });
+    fading * v.iter().copied().fold(f64::NEG_INFINITY, f64::max)
+}
+
+#[differentiable]
+fn stores_in_either_branch(x: f64, y: f64) -> f64 {
+    let (mut v, mut excess) = (scattered(x, y), 0.0);
+    for value in v.iter_mut() {
+        if *value > 0.9 {
+            *value = 0.9 * y;
+        } else if *value < -0.9 {
+            excess += *value * x;
+        }
+    }
+    excess * v.iter().sum::<f64>()
+}
+
+#[test]
+fn a_tie_is_still_shared() {
+    let largest = gradient!(
+        |v: &[f64]| v.iter().fold(0.0_f64, |a, b| a.max(*b)),
+        &Vec::from_iter((0..12).map(|i| f64::from(i % 6)))
+    );
+    assert_eq!(largest, [0.0, 0.0, 0.0, 0.0, 0.0, 0.5].repeat(2));
+}
+
+fn counted(calls: &Cell<usize>) -> f64 {
+    calls.set(calls.get() + 1);
+    0.5
+}
+
+#[differentiable(wrt(v))]
+fn with_effects(v: &[f64], calls: &Cell<usize>) -> f64 {
+    let mut total = 0.0;
+    for value in v {
+        let bound = counted(calls);
+        if *value > bound {
+            total += value;
+        }
+    }
+    for value in v {
+        if *value > counted(calls) {
+            total += value;
+        }
+    }
+    total
+}
+
+#[test]
+fn effects_happen_once() {
+    let (v, calls) = ([1.0, 0.0, 0.0, 0.0].repeat(5), Cell::new(0));
+    assert_eq!(gradient!(with_effects, &v, &calls), [2.0, 0.0, 0.0, 0.0].repeat(5));
+    assert_eq!(calls.get(), 40);
+}
+
+/// It is not `Copy`, and its product has an effect.
+struct Weight<'c>(&'c Cell<usize>);
+
+impl Mul<f64> for Weight<'_> {
+    type Output = f64;
+    fn mul(self, factor: f64) -> f64 {
+        counted(self.0) * factor
+    }
+}
+
+#[differentiable(wrt(v))]
+fn weighted(v: &[f64], weights: Vec<Weight>) -> f64 {
+    let mut total = 0.0;
+    for (value, weight) in v.iter().zip(weights) {
+        let bound = weight * 1.5;
+        if *value > bound {
+            total += value;
+        }
+    }
+    total
+}
+
+#[test]
+fn an_item_is_moved_once() {
+    let (v, calls) = ([1.0, 0.0, 0.0, 0.0].repeat(5), Cell::new(0));
+    assert_eq!(gradient!(weighted, &v, Vec::from_iter(v.iter().map(|_| Weight(&calls)))), v);
+    assert_eq!(calls.get(), 20);
+}
+
+cases! {
+    a_search
+    both_extremes
+    an_extreme_that_is_never_beaten
+    folds
+    stores_in_either_branch
+}
