@@ -41,7 +41,7 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let (rt, back, way) = (names::private(), back(), way_name());
         let (tag, fusion) = (self.shared_tag("loop"), self.temporary("fusion"));
-        self.hoisted.extend(quote!(let mut #fusion = #rt::Fusion::NEW;));
+        self.hoisted.extend(quote!(let mut #fusion = #rt::Fusion::start();));
         let (mut prelude, mut only_reads) = (TokenStream::new(), quote!(true));
         for &local in &outside.read {
             let slot = self.slot(local);

@@ -62,8 +62,11 @@ pub struct Fusion {
 }
 
 impl Fusion {
-    /// A short loop is never looked at.
-    pub const NEW: Self = Self { due: 16, start: None };
+    /// A short loop is never looked at. Were this a constant, all of its bytes would be copied.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn start() -> Self {
+        Self { due: 16, start: None }
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_due(&self, count: u64, way: Way) -> bool {
