@@ -38,8 +38,9 @@ pub(super) struct Capture {
 /// The arguments are evaluated before the run starts. A run belongs to its thread, and one of them may `.await`.
 pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> Expansion {
     let Invocation { subject, arguments } = invocation;
-    if operator == Operator::Hvp && arguments.iter().all(|argument| argument.direction.is_none()) {
-        errors.at(Span::call_site(), "`hvp!` needs a direction: `hvp!(f, x => direction)`");
+    if operator.is_paired() && arguments.iter().all(|argument| argument.direction.is_none()) {
+        let name = operator.name();
+        errors.at(Span::call_site(), format!("`{name}!` needs a direction: `{name}!(f, x => direction)`"));
     }
     let variable = |role: &str, position: usize, like: &syn::Expr| {
         let mut name = names::hygienic(&format!("{role}_{position}"));
@@ -89,13 +90,13 @@ pub(super) fn witness(subject: &Subject, tags: &[Ident]) -> TokenStream {
 fn given_direction(operator: Operator, direction: &syn::Expr, errors: &mut Errors) -> TokenStream {
     let rt = runtime_at(direction.span());
     match operator {
-        Operator::Jvp | Operator::Hvp => {}
+        _ if operator.takes_directions() => {}
         Operator::Gradient | Operator::ValueAndGradient if may_be_buffer(direction) => {
             return quote_spanned!(at(direction.span())=> #rt::reborrowed(#direction));
         }
         _ => errors.on(
             direction,
-            "only `jvp!` and `hvp!` take directions; a gradient can take a buffer, as in `x => &mut dx`",
+            "only `jvp!`, `hvp!` and `gradient_and_hvp!` take directions; a gradient can take a buffer, as in `x => &mut dx`",
         ),
     }
     quote!(#direction)
@@ -154,7 +155,7 @@ pub(super) fn call(
             Expansion { code: standing_for(quote!(#rt::#run(#code)), path.span()), bridges }
         }
         Subject::Closure(closure) => {
-            let is_twice = operator == Operator::Hvp && captures.is_none();
+            let is_twice = operator.is_paired() && captures.is_none();
             by_closure(closure, &arguments, captures.unwrap_or_default(), (entry, is_twice), errors)
         }
     }
@@ -166,7 +167,9 @@ fn argument(operator: Operator, argument: &Argument, input: &Ident) -> TokenStre
     match (&argument.direction, operator) {
         (Some(direction), Operator::Jvp) => quote_spanned!(at(span)=> #rt::directed(#value, #direction)),
         (None, Operator::Jvp) => quote_spanned!(at(span)=> #rt::undirected(#value)),
-        (Some(direction), Operator::Hvp) => quote_spanned!(at(span)=> #input.seed_along(#value, #direction)),
+        (Some(direction), _) if operator.is_paired() => {
+            quote_spanned!(at(span)=> #input.seed_along(#value, #direction))
+        }
         (Some(buffer), _) => quote_spanned!(at(span)=> #input.seed_into(#value, #buffer)),
         (None, _) => quote_spanned!(at(span)=> #input.seed(#value)),
     }

@@ -16,12 +16,13 @@ pub enum Operator {
     Jacobian,
     Hessian,
     Hvp,
+    GradientAndHvp,
     SparseJacobian,
     SparseHessian,
 }
 
 /// Each operator, with the name of its macro and the runtime's type for its run.
-const OPERATORS: [(Operator, &str, &str); 9] = [
+const OPERATORS: [(Operator, &str, &str); 10] = [
     (Operator::Gradient, "gradient", "Reverse"),
     (Operator::ValueAndGradient, "value_and_gradient", "Reverse"),
     (Operator::Vjp, "vjp", "Reverse"),
@@ -29,6 +30,7 @@ const OPERATORS: [(Operator, &str, &str); 9] = [
     (Operator::Jacobian, "jacobian", "FirstOrder"),
     (Operator::Hessian, "hessian", "SecondOrder"),
     (Operator::Hvp, "hvp", "Directional"),
+    (Operator::GradientAndHvp, "gradient_and_hvp", "Directional"),
     (Operator::SparseJacobian, "sparse_jacobian", "Patterned"),
     (Operator::SparseHessian, "sparse_hessian", "SecondOrder"),
 ];
@@ -51,11 +53,16 @@ impl Operator {
     }
 
     pub fn takes_directions(self) -> bool {
-        matches!(self, Self::Jvp | Self::Hvp)
+        self == Self::Jvp || self.is_paired()
+    }
+
+    /// Whether it takes the derivative of a gradient along a direction.
+    pub fn is_paired(self) -> bool {
+        matches!(self, Self::Hvp | Self::GradientAndHvp)
     }
 
     pub fn order(self) -> u8 {
-        if matches!(self, Self::Hessian | Self::Hvp | Self::SparseHessian) { 2 } else { 1 }
+        if self.is_paired() || matches!(self, Self::Hessian | Self::SparseHessian) { 2 } else { 1 }
     }
 }
 

@@ -24,6 +24,8 @@ fn each_operator(p: &[f64]) -> Vec<f64> {
     all.extend(pullback(image));
     all.extend(along);
     all.extend(hvp!(|x: &[f64]| field(p, x), &x => p.to_vec()));
+    let (slopes, product) = autodiff_runtime::gradient_and_hvp!(|x: &[f64]| field(p, x), &x => p.to_vec());
+    all.extend([slopes[0] * product[1], slopes[1]]);
     let (first, second) = (jacobian!(|x: &[f64]| flow(p, x), &x), hessian!(field, p, &x));
     all.extend([first[(2, 1)], first.row(1)[0], second.as_slice()[second.columns() + 2]]);
     all.extend(first.into_vec());
@@ -213,6 +215,17 @@ fn at_rest(which: usize, k: f64, [x, y]: [f64; 2]) -> f64 {
         2 => k * x * x.abs() + k * y,
         _ => k * x.hypot(y).cos(),
     }
+}
+
+#[test]
+fn a_gradient_beside_its_product_keeps_the_conventions() {
+    use autodiff_runtime::gradient_and_hvp;
+    let at_origin = |which| gradient_and_hvp!(|v: [f64; 2]| at_rest(which, 3.0, v), [0.0; 2] => [1.0, 2.0]);
+    assert_eq!([0, 1].map(at_origin), [([0.0; 2], [6.0, 12.0]); 2]);
+    assert_eq!(at_origin(2), ([0.0, 3.0], [0.0; 2]));
+    assert_eq!(gradient_and_hvp!(|u: f64| u.sqrt().powi(2), 0.0 => 0.0).0, 0.0);
+    let both = gradient_and_hvp!(|x: f64, y: f64| (x * x * y, Aux(7)), 3.0 => 1.0, 5.0);
+    assert_eq!(both, (((30.0, 9.0), (10.0, 6.0)), Aux(7)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::case::{Case, Kind};
 use crate::random::Random;
-use autodiff_runtime::prelude::*;
+use autodiff_runtime::{gradient_and_hvp, prelude::*};
 use std::sync::Arc;
 
 #[differentiable(twice, wrt(centroids))]
@@ -28,8 +28,7 @@ pub fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
 
 /// The gradient over the Hessian. That is diagonal, so its product with ones is its diagonal.
 pub fn direction(centroids: &[f64], points: &[f64], d: usize) -> Vec<f64> {
-    let slopes = gradient!(cost, centroids, points, d);
-    let curvatures = hvp!(cost, centroids => vec![1.0; centroids.len()], points, d);
+    let (slopes, curvatures) = gradient_and_hvp!(cost, centroids => vec![1.0; centroids.len()], points, d);
     slopes.iter().zip(curvatures).map(|(slope, curvature)| slope / curvature).collect()
 }
 

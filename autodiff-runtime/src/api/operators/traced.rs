@@ -104,10 +104,28 @@ impl Directional {
 
     pub fn hvp<R: Objective, I: Inputs>(self, result: Dual<R>, inputs: I) -> R::Derivative<Gradient<I>> {
         R::derivative(result, |slot| {
-            paired::catch_up();
-            let workspace = self.0.finish();
-            workspace.tape.hessian_product(slot, inputs.end(), |changes| inputs.read(changes)).unwrap_single()
+            self.sweep(slot, inputs.end(), |_| (), |changes| inputs.read(changes)).1.unwrap_single()
         })
+    }
+
+    pub fn gradient_and_hvp<R: Objective, I: Inputs + Clone>(
+        self,
+        result: Dual<R>,
+        inputs: I,
+    ) -> R::Derivative<(Gradient<I>, Gradient<I>)> {
+        let read = |floats: &[f64]| inputs.clone().read(floats).unwrap_single();
+        R::derivative(result, |slot| self.sweep(slot, inputs.end(), read, read))
+    }
+
+    fn sweep<G, P>(
+        self,
+        result: u32,
+        inputs: usize,
+        read_gradient: impl FnOnce(&[f64]) -> G,
+        read_product: impl FnOnce(&[f64]) -> P,
+    ) -> (G, P) {
+        paired::catch_up();
+        self.0.finish().tape.hessian_product(result, inputs, read_gradient, read_product)
     }
 }
 

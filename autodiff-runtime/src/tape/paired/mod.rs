@@ -185,10 +185,16 @@ pub(super) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>) 
 }
 
 impl Tape {
-    /// Shows `read` the derivative, along the direction, of the adjoints of the first `inputs` slots.
+    /// Shows the adjoints of the first `inputs` slots, and then their derivative along the direction.
     ///
     /// As in [`Tape::pull_back`], a sweep that ends in a NaN is run again with care.
-    pub(crate) fn hessian_product<R>(&self, result: u32, inputs: usize, read: impl FnOnce(&[f64]) -> R) -> R {
+    pub(crate) fn hessian_product<G, P>(
+        &self,
+        result: u32,
+        inputs: usize,
+        read_gradient: impl FnOnce(&[f64]) -> G,
+        read_product: impl FnOnce(&[f64]) -> P,
+    ) -> (G, P) {
         let (mut memory, slots) = (self.adjoints.take(), self.slot_count());
         let is_careful = !self.deferred.borrow().is_empty();
         let along = self.along.borrow();
@@ -196,11 +202,15 @@ impl Tape {
             along.pass.set(pass);
             self.sweep_pairs(memory, followed, result, is_careful);
         };
-        for probe in Pass::PROBES {
-            along.other(probe).inspect(|followed| sweep(&mut memory, probe, followed, true));
-        }
         sweep(&mut memory, Pass::Ahead, &along.ahead, is_careful);
-        if !is_careful && has_nan(&memory[slots..][1..inputs]) {
+        if !is_careful && (has_nan(&memory[1..inputs]) || has_nan(&memory[slots..][1..inputs])) {
+            sweep(&mut memory, Pass::Ahead, &along.ahead, true);
+        }
+        // Before the probes, a root has the slope that it has in any gradient.
+        let gradient = read_gradient(&memory[..inputs]);
+        if let [Some(even), Some(uneven)] = Pass::PROBES.map(|probe| along.other(probe)) {
+            sweep(&mut memory, Pass::EvenProbe, even, true);
+            sweep(&mut memory, Pass::UnevenProbe, uneven, true);
             sweep(&mut memory, Pass::Ahead, &along.ahead, true);
         }
         if let Some(behind) = along.other(Pass::Behind) {
@@ -208,9 +218,9 @@ impl Tape {
             sweep(&mut memory, Pass::Behind, behind, true);
             apex::average(&mut memory[slots..], &ahead);
         }
-        let product = read(&memory[slots..][..inputs]);
+        let product = read_product(&memory[slots..][..inputs]);
         self.adjoints.set(memory);
-        product
+        (gradient, product)
     }
 
     fn sweep_pairs(&self, memory: &mut Vec<f64>, along: &Followed, result: u32, is_careful: bool) {

@@ -35,6 +35,9 @@ use finished::Finished;
 use operands::Outer;
 use std::iter::zip;
 
+/// A gradient, and its derivative along a direction.
+type Both<I> = (Gradient<I>, Gradient<I>);
+
 /// The run of an inner operator.
 pub struct Nested {
     running: Running,
@@ -102,8 +105,8 @@ impl Nested {
         Finished::new(self.running.finish(), self.inputs, self.own)
     }
 
-    /// A run that has taken the gradient of the value in the slot `result`, and the slots of that gradient.
-    fn of_gradient(self, result: u32) -> (Self, Few<u32>) {
+    /// A run that has taken the gradient of the value in the slot `result`, with the slots and values of that gradient.
+    fn of_gradient(self, result: u32) -> (Self, Few<u32>, Few<f64>) {
         let Self { running, inputs, own, directions } = self;
         let first = running.finish();
         let second = Self { inputs, own: own.clone(), directions, ..Self::start(1) };
@@ -111,7 +114,7 @@ impl Nested {
             |input: &Real| Real::of(Dual { value: input.value, shadow: Shadow::from_slot(new_slots(1)) });
         let gradient = Finished::new(first, second.inputs.iter().map(lift).collect(), own).gradient(result);
         // A constant entry has no slot, and its derivatives are zero.
-        (second, gradient.iter().map(|entry| entry.shadow::<f64>().slot()).collect())
+        (second, gradient.iter().map(|entry| entry.shadow::<f64>().slot()).collect(), values_of(&gradient))
     }
 
     /// What `R::derivative` or `R::with_derivative`, which is `assemble`, makes of the floats that `derive` gives.
@@ -167,9 +170,34 @@ impl Nested {
             result,
             |result, derive| R::derivative(result, |slot| tangents(inputs, &derive(slot))),
             |run, slot| {
-                let (mut run, gradient) = run.of_gradient(slot);
+                let (mut run, gradient, _) = run.of_gradient(slot);
                 let directions = std::mem::take(&mut run.directions);
                 run.finish().push_forward(&directions, &gradient)
+            },
+        )
+    }
+
+    pub fn gradient_and_hvp<R, I: Columns + Clone>(
+        self,
+        result: Dual<R>,
+        inputs: I,
+    ) -> Dual<R::Derivative<Both<I>>>
+    where
+        R: Differentiable + Objective<Derivative<Both<I>>: Differentiable>,
+    {
+        let both = |flat: Few<f64>| {
+            let (gradient, product) = flat.split_at(flat.len() / 2);
+            (tangents(inputs.clone(), gradient), tangents(inputs, product))
+        };
+        self.objective(
+            result,
+            |result, derive| R::derivative(result, |slot| both(derive(slot))),
+            |run, slot| {
+                let (mut run, slots, values) = run.of_gradient(slot);
+                let (directions, trace) = (std::mem::take(&mut run.directions), run.finish());
+                let gradient = zip(trace.values(&slots), values)
+                    .map(|(zero, value)| Real::of(Dual { value, shadow: zero.shadow() }));
+                gradient.chain(trace.push_forward(&directions, &slots)).collect()
             },
         )
     }
@@ -187,7 +215,7 @@ impl Nested {
                 })
             },
             |run, slot| {
-                let (run, gradient) = run.of_gradient(slot);
+                let (run, gradient, _) = run.of_gradient(slot);
                 run.finish().jacobian(&gradient)
             },
         )
