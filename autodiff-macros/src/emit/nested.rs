@@ -91,7 +91,8 @@ impl Emitter<'_> {
         let (rt, [callee, duals]) = (runtime_at(expr.span), ["callee", "duals"].map(names::hygienic));
         let solution = self.temporary("solution");
         let arguments = vec![Argument { value: syn::parse_quote!(#solution), direction: None }];
-        let invocation = Invocation { subject: Subject::Closure(residual.clone()), arguments };
+        let invocation =
+            Invocation { subject: Subject::Closure(residual.clone()), destination: None, arguments };
         let Expansion { code: jacobian, bridges } =
             operator::expand(Operator::SparseJacobian, &invocation, self.errors);
         self.bridges.extend(bridges);

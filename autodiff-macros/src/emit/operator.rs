@@ -37,7 +37,7 @@ pub(super) struct Capture {
 
 /// The arguments are evaluated before the run starts. A run belongs to its thread, and one of them may `.await`.
 pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) -> Expansion {
-    let Invocation { subject, arguments } = invocation;
+    let Invocation { subject, destination, arguments } = invocation;
     if operator.is_paired() && arguments.iter().all(|argument| argument.direction.is_none()) {
         let name = operator.name();
         errors.at(Span::call_site(), format!("`{name}!` needs a direction: `{name}!(f, x => direction)`"));
@@ -64,8 +64,13 @@ pub fn expand(operator: Operator, invocation: &Invocation, errors: &mut Errors) 
     let patterns = bound.iter().map(|Argument { value, direction }| quote!((#value, #direction)));
     let (witness, Expansion { code, bridges }) =
         (witness(subject, &tags), run(operator, subject, &bound, errors));
-    let code =
-        quote!({ #(let #tags = #rt::Tag;)* #witness match (#(#given,)*) { (#(#patterns,)*) => #code } });
+    let (destination, matrix) =
+        (given_destination(operator, destination.as_ref(), errors), names::hygienic("matrix"));
+    let code = quote!({
+        #(let #tags = #rt::Tag;)*
+        #witness
+        match (#destination, #(#given,)*) { (#matrix, #(#patterns,)*) => #code }
+    });
     Expansion { code, bridges }
 }
 
@@ -85,6 +90,15 @@ pub(super) fn witness(subject: &Subject, tags: &[Ident]) -> TokenStream {
             .map(|(ty, tag)| quote!(let _: #rt::Tag<#ty> = #tag;))
             .collect(),
     })
+}
+
+fn given_destination(operator: Operator, matrix: Option<&syn::Expr>, errors: &mut Errors) -> TokenStream {
+    let Some(matrix) = matrix else { return quote!(()) };
+    if !operator.is_sparse() {
+        errors.on(matrix, "only the sparse operators fill a matrix; a direction or a buffer follows its argument, as in `x => dx`");
+    }
+    let (rt, runtime) = (runtime_at(matrix.span()), names::runtime());
+    quote_spanned!(at(matrix.span())=> #rt::reborrowed::<#runtime::SparseMatrix>(#matrix))
 }
 
 fn given_direction(operator: Operator, direction: &syn::Expr, errors: &mut Errors) -> TokenStream {
@@ -109,11 +123,12 @@ fn run(operator: Operator, subject: &Subject, arguments: &[Argument], errors: &m
     let Expansion { code, bridges } = call(operator, subject, arguments.collect(), None, errors);
     let (start, finish, is_recorded) = (operator.run(), operator.name(), operator != Operator::Jvp);
     let (records, inputs) = (is_recorded.then(|| records(&inputs)), inputs.iter().filter(|_| is_recorded));
+    let matrix = operator.is_sparse().then(|| names::hygienic("matrix")).into_iter();
     let code = quote!({
         use #rt::methods::*;
         let #run = #rt::#start::start();
         #(let #inputs = #rt::Input::default();)*
-        match #code { #result => #run.#finish(#result, #records) }
+        match #code { #result => #run.#finish(#result, #records #(, #matrix)*) }
     });
     Expansion { code, bridges }
 }

@@ -8,7 +8,7 @@ use crate::syntax::spelling::{last_name, mentions};
 impl Lowerer<'_> {
     /// A call whose operands are the operator's arguments and directions, and then a borrow of each capture.
     pub(super) fn operator(&mut self, operator: Operator, call: &syn::Macro) -> Option<Expr> {
-        let Invocation { subject, arguments } = call.parse_body().ok()?;
+        let Ok(Invocation { subject, destination: None, arguments }) = call.parse_body() else { return None };
         let (span, captures) = (last_name(&call.path).span(), self.captures_of(&subject)?);
         let given =
             arguments.iter().flat_map(|argument| [&argument.value].into_iter().chain(&argument.direction));

@@ -68,6 +68,8 @@ impl Operator {
 
 pub struct Invocation {
     pub subject: Subject,
+    /// The matrix of `subject => &mut matrix`.
+    pub destination: Option<Expr>,
     pub arguments: Vec<Argument>,
 }
 
@@ -85,13 +87,12 @@ pub struct Argument {
 impl Parse for Invocation {
     fn parse(input: ParseStream) -> Result<Self> {
         let subject = Subject::from_expr(Expr::configured(input.parse()?))?;
+        let destination = after_arrow(input)?;
         let mut arguments: Vec<Argument> = Vec::new();
         while !input.is_empty() {
             input.parse::<Token![,]>()?;
             if !input.is_empty() {
-                let value = input.parse()?;
-                let direction = input.parse::<Option<Token![=>]>>()?.map(|_| input.parse()).transpose()?;
-                arguments.push(Argument { value, direction });
+                arguments.push(Argument { value: input.parse()?, direction: after_arrow(input)? });
             }
         }
         if let Subject::Closure(closure) = &subject
@@ -104,8 +105,12 @@ impl Parse for Invocation {
             );
             return Err(Error::new(closure.inputs_begin.span, message));
         }
-        Ok(Self { subject, arguments })
+        Ok(Self { subject, destination, arguments })
     }
+}
+
+fn after_arrow(input: ParseStream) -> Result<Option<Expr>> {
+    input.parse::<Option<Token![=>]>>()?.map(|_| input.parse()).transpose()
 }
 
 impl ToTokens for Subject {

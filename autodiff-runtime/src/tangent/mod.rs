@@ -6,7 +6,7 @@ mod matrix;
 mod plain;
 pub(crate) mod sequences;
 pub mod shape;
-mod sparse;
+pub(crate) mod sparse;
 pub mod tuple;
 
 pub use any::AnyTangent;

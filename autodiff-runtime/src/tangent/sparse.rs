@@ -26,6 +26,60 @@ pub struct SparseMatrix {
     values: Vec<f64>,
 }
 
+impl Default for SparseMatrix {
+    /// A matrix with no rows and no columns.
+    fn default() -> Self {
+        Self::with_room(0, 0, 0)
+    }
+}
+
+/// The values of a matrix, and the pattern that finds them.
+pub(crate) struct EntriesMut<'m> {
+    offsets: &'m [usize],
+    columns: &'m [usize],
+    values: &'m mut [f64],
+    guesses: Guesses,
+}
+
+/// Where each diagonal was in the latest row that had it, by a hash. In a band, that is where it is in the next.
+type Guesses = [u32; 256];
+
+impl EntriesMut<'_> {
+    /// A row that the matrix lacks is empty.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn row(&mut self, position: usize) -> RowMut<'_> {
+        let range = match self.offsets.get(position..position + 2) {
+            Some(&[start, end]) => start..end,
+            _ => 0..0,
+        };
+        let entries = self.columns.get(range.clone()).zip(self.values.get_mut(range));
+        let (columns, values) = entries.unwrap_or_default();
+        RowMut { columns, values, guesses: &mut self.guesses, position: position as u32 }
+    }
+}
+
+pub(crate) struct RowMut<'m> {
+    columns: &'m [usize],
+    values: &'m mut [f64],
+    guesses: &'m mut Guesses,
+    position: u32,
+}
+
+impl RowMut<'_> {
+    /// Adds to an entry, and says whether the pattern has it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn add(&mut self, column: u32, term: f64) -> bool {
+        let hash = column.wrapping_sub(self.position).wrapping_mul(0x9e37_79b9) >> 24;
+        let (guess, column) = (&mut self.guesses[hash as usize], column as usize);
+        if self.columns.get(*guess as usize) != Some(&column) {
+            let Ok(found) = self.columns.binary_search(&column) else { return false };
+            *guess = found as u32;
+        }
+        self.values[*guess as usize] += term;
+        true
+    }
+}
+
 impl SparseMatrix {
     /// A matrix that has no rows yet.
     pub(crate) fn with_room(rows: usize, width: usize, entries: usize) -> Self {
@@ -51,11 +105,52 @@ impl SparseMatrix {
         self
     }
 
+    /// Sets its values to zero. If it has another shape, it loses its pattern too.
+    pub(crate) fn reset(&mut self, shape: (usize, usize)) {
+        if self.shape() != shape {
+            *self = Self::default();
+        }
+        self.values.fill(0.0);
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub(crate) fn entries_mut(&mut self) -> EntriesMut<'_> {
+        EntriesMut {
+            offsets: &self.offsets,
+            columns: &self.columns[..self.values.len()],
+            values: &mut self.values,
+            guesses: [0; 256],
+        }
+    }
+
+    /// Takes in the entries of a matrix that has none of its own.
+    pub(crate) fn widen(&mut self, further: Self) {
+        if self.is_blank() {
+            *self = further;
+        } else if !further.is_blank() {
+            let (rows, mut row) = (self.shape().0, Vec::new());
+            let mut both = Self::with_room(rows, self.width, self.values.len() + further.values.len());
+            for position in 0..rows {
+                row.extend(self.row(position).chain(further.row(position)).map(|(at, it)| (at as u32, it)));
+                row.sort_by_key(|&(column, _)| column);
+                both.set_row(position, &row);
+                row.clear();
+            }
+            *self = both;
+        }
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        (self.offsets[row]..self.offsets[row + 1]).map(|i| (self.columns[i], self.values[i]))
+    }
+
     /// The two triangles of a Hessian differ by rounding, and factorisations want them equal.
-    pub(crate) fn symmetrised(mut self) -> Self {
+    pub(crate) fn symmetrise(&mut self) {
         let mean = |(row, column, value): (usize, usize, f64)| value.midpoint(self[(column, row)]);
         self.values = self.entries().map(mean).collect();
-        self
     }
 
     /// `(rows, columns)`.
@@ -65,10 +160,8 @@ impl SparseMatrix {
 
     /// The row, column and value of each entry in the pattern, row by row and from left to right.
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        let row = move |row| {
-            (self.offsets[row]..self.offsets[row + 1]).map(move |i| (row, self.columns[i], self.values[i]))
-        };
-        (0..self.shape().0).flat_map(row)
+        (0..self.shape().0)
+            .flat_map(move |row| self.row(row).map(move |(column, value)| (row, column, value)))
     }
 
     /// The same matrix, with its zeros written out.
@@ -81,6 +174,11 @@ impl SparseMatrix {
     /// The arrays of the compressed sparse row format: the offset of each row and of the end, the columns, and the values.
     pub fn into_csr(self) -> (Vec<usize>, Vec<usize>, Vec<f64>) {
         (self.offsets, self.columns, self.values)
+    }
+
+    /// The arrays of [`into_csr`](Self::into_csr), for a matrix that will be filled again.
+    pub fn as_csr(&self) -> (&[usize], &[usize], &[f64]) {
+        (&self.offsets, &self.columns, &self.values)
     }
 }
 

@@ -115,3 +115,39 @@ fn a_row_may_be_constant_an_input_or_a_part_of_another() {
     let first = [(1, 0, 5.0), (1, 1, 1.0), (1, 2, 2.0), (2, 2, 1.0)];
     assert_eq!(entries, [&first[..], &of_product(3), &of_product(4)].concat());
 }
+
+#[test]
+fn a_matrix_that_is_filled_again_has_the_new_values() {
+    let (mut jacobian, mut hessian) = (SparseMatrix::default(), SparseMatrix::default());
+    for (k, row) in [(0.2, 6), (0.7, 3), (-0.4, 8), (0.3, 3)] {
+        sparse_jacobian!(tangle => &mut jacobian, &POINT, k);
+        assert_same(&jacobian, &jacobian!(tangle, &POINT, k));
+        sparse_hessian!(|x: &[f64], k: f64| tangle(x, k)[row] => &mut hessian, &POINT, k);
+        assert_same(&hessian, &hessian!(|x: &[f64], k: f64| tangle(x, k)[row], &POINT, k));
+    }
+}
+
+/// Each row looks upwind. The second is shared with the last, so it does not go straight to the matrix.
+#[differentiable]
+fn upwind(u: &[f64]) -> Vec<f64> {
+    let flux = |i: usize| if u[i] > 0.0 { u[i] * u[i - 1] } else { u[i] * u[i + 1] };
+    let (first, second) = (flux(1), flux(2));
+    vec![first, second, 2.0 * second]
+}
+
+#[test]
+fn a_pattern_is_kept_and_grows() {
+    let mut matrix = sparse_jacobian!(upwind, &[1.0, 2.0, 3.0, 4.0]);
+    sparse_jacobian!(upwind => &mut matrix, &[1.0, -2.0, -3.0, 4.0]);
+    let values = [0.0, -3.0, -2.0, 0.0, 4.0, -3.0, 0.0, 8.0, -6.0];
+    assert_eq!(matrix.as_csr(), (&[0, 3, 6, 9][..], &[0, 1, 2, 1, 2, 3, 1, 2, 3][..], &values[..]));
+}
+
+#[test]
+fn a_matrix_of_another_shape_is_replaced() {
+    let matrix = &mut sparse_jacobian!(upwind, &[1.0, 2.0, 3.0, 4.0]);
+    sparse_jacobian!(upwind => matrix, &[1.0, -2.0, -3.0, 4.0, 5.0]);
+    assert_eq!((matrix.shape(), matrix.entries().count()), ((3, 5), 6));
+    sparse_jacobian!(|_x: f64| [1.0, 2.0] => matrix, 3.0);
+    assert_eq!((matrix.shape(), matrix.entries().count()), ((2, 1), 0));
+}

@@ -23,8 +23,11 @@ fn main() -> Result<(), String> {
     ];
     cases.extend(MODES.map(|(name, modes)| (format!("particle: {name} / by hand"), particle::case(modes))));
     cases.push(("216 atoms: gradient of a loss on forces / forces".to_string(), forces::case(6)));
-    for side in [1000, 316] {
-        cases.push((format!("stencil {side}x{side}: sparse Jacobian / residual"), elliptic::case(side)));
+    for (pattern, is_known) in [("new", false), ("known", true)] {
+        for side in [1000, 316] {
+            let name = format!("stencil {side}x{side}: sparse Jacobian, {pattern} pattern / residual");
+            cases.push((name, elliptic::case(side, is_known)));
+        }
     }
     for (name, case) in &cases {
         case.check().map_err(|reason| format!("the programs of `{name}` disagree. {reason}"))?;

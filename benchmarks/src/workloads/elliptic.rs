@@ -1,9 +1,10 @@
 //! The sparse Jacobian of a five-point stencil: the residual of -Δu + u³ = 1 on a square grid with a zero border.
 
-use crate::case::{Case, Kind};
+use crate::case::{Case, Kind, Program};
 use crate::random::Random;
-use autodiff_runtime::{prelude::*, sparse_jacobian};
-use std::sync::Arc;
+use autodiff_runtime::{SparseMatrix, prelude::*, sparse_jacobian};
+use std::hint::black_box;
+use std::sync::{Arc, Mutex};
 
 #[differentiable]
 fn residual(u: &[f64], side: usize) -> Vec<f64> {
@@ -30,10 +31,31 @@ fn pattern(i: usize, side: usize) -> impl Iterator<Item = usize> {
         .filter(is_adjacent)
 }
 
+struct Refilled {
+    u: Arc<[f64]>,
+    side: usize,
+    matrix: Mutex<SparseMatrix>,
+}
+
+impl Program for Refilled {
+    fn repeat(&self, count: u64) {
+        let matrix = &mut *self.matrix.lock().unwrap();
+        (0..count)
+            .for_each(|_| sparse_jacobian!(residual => matrix, black_box(&self.u), black_box(self.side)));
+    }
+
+    fn output(&self) -> Vec<f64> {
+        self.repeat(1);
+        self.matrix.lock().unwrap().as_csr().2.to_vec()
+    }
+}
+
+/// With `is_known`, each call fills the matrix of an earlier one.
+///
 /// # Panics
 ///
 /// If the Jacobian has the wrong pattern, since a case compares only its values.
-pub fn case(side: usize) -> Case {
+pub fn case(side: usize, is_known: bool) -> Case {
     let u: Arc<[f64]> = Random::new(1).uniform(side * side).into();
     let positions = || (0..u.len()).flat_map(|i| pattern(i, side).map(move |j| (i, j)));
     let found = sparse_jacobian!(residual, &u, side);
@@ -43,11 +65,17 @@ pub fn case(side: usize) -> Case {
 
     let (mut case, copy) = (Case::default(), u.clone());
     case.add(Kind::Plain, (0..u.len()).map(value).collect(), move || residual(&copy, side));
-    case.add(Kind::Gradient, slopes, move || sparse_jacobian!(residual, &u, side).into_csr().2);
+    if is_known {
+        case.add(Kind::Gradient, slopes, Refilled { u, side, matrix: Mutex::new(found) });
+    } else {
+        case.add(Kind::Gradient, slopes, move || sparse_jacobian!(residual, &u, side).into_csr().2);
+    }
     case
 }
 
 #[test]
 fn the_jacobian_is_that_of_the_formula() {
-    case(4).check().unwrap();
+    for is_known in [false, true] {
+        case(4, is_known).check().unwrap();
+    }
 }

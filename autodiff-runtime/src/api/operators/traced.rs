@@ -53,10 +53,37 @@ impl Patterned {
     }
 
     #[track_caller]
-    pub fn sparse_jacobian<R: Differentiable>(self, result: Dual<R>, inputs: impl Columns) -> SparseMatrix {
+    pub fn sparse_jacobian<R: Differentiable, D: Destination>(
+        self,
+        result: Dual<R>,
+        inputs: impl Columns,
+        to: D,
+    ) -> D::Output {
         expect_rows::<R>();
         let rows = slots_of(&result);
-        self.0.finish().tape.sparse_jacobian(&rows, &columns(&inputs))
+        to.fill(|matrix| self.0.finish().tape.sparse_jacobian(&rows, inputs.end() - 1, matrix))
+    }
+}
+
+/// Where a sparse matrix goes: to a new one, or to the caller's.
+pub trait Destination {
+    type Output;
+    fn fill(self, fill: impl FnOnce(&mut SparseMatrix)) -> Self::Output;
+}
+
+impl Destination for () {
+    type Output = SparseMatrix;
+    fn fill(self, fill: impl FnOnce(&mut SparseMatrix)) -> SparseMatrix {
+        let mut matrix = SparseMatrix::default();
+        fill(&mut matrix);
+        matrix
+    }
+}
+
+impl Destination for &mut SparseMatrix {
+    type Output = ();
+    fn fill(self, fill: impl FnOnce(&mut SparseMatrix)) {
+        fill(self);
     }
 }
 
@@ -84,12 +111,15 @@ impl SecondOrder {
         R::derivative(result, |slot| self.0.finish().tape.hessian(slot, &columns(&inputs)))
     }
 
-    pub fn sparse_hessian<R: Objective>(
+    pub fn sparse_hessian<R: Objective, D: Destination>(
         self,
         result: Dual<R>,
         inputs: impl Columns,
-    ) -> R::Derivative<SparseMatrix> {
-        R::derivative(result, |slot| self.0.finish().tape.sparse_hessian(slot, &columns(&inputs)))
+        to: D,
+    ) -> R::Derivative<D::Output> {
+        R::derivative(result, |slot| {
+            to.fill(|matrix| self.0.finish().tape.sparse_hessian(slot, inputs.end() - 1, matrix))
+        })
     }
 }
 

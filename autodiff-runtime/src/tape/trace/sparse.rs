@@ -3,12 +3,13 @@
 //! A Jacobian's graph is the trace. A Hessian is the Jacobian of the reverse sweep, so its graph also has a vertex for
 //! the adjoint of each slot.
 
-use super::elimination::{Edge, Graph, Scratch};
+use super::elimination::{Edge, Graph, Scratch, Sweep};
 use super::events::{Arithmetic, Event};
 use super::{Call, Sweeps};
 use crate::SparseMatrix;
 use crate::real::scale;
 use crate::tape::Tape;
+use crate::tape::nodes::Bend;
 use std::iter::zip;
 
 /// A trace, and then some edges that are not its own.
@@ -38,20 +39,28 @@ impl<'t> Linearised<'t> {
 
 impl Graph for Linearised<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn for_each_backwards(&self, mut visit: impl FnMut(Edge)) {
-        self.further.iter().rev().copied().for_each(&mut visit);
+    fn pull_back(&self, mut sweep: Sweep) {
+        let follow = |sweep: &mut Sweep, edges: &[Edge]| {
+            for edge in edges.iter().rev() {
+                if let Some(mut region) = sweep.at(edge.target) {
+                    region.reach(edge.source, edge.weight);
+                }
+            }
+        };
+        follow(&mut sweep, &self.further);
         let mut of_calls = self.of_calls.iter().rev();
         for (run, call) in self.trace.runs().rev() {
-            call.and_then(|_| of_calls.next()).into_iter().flatten().copied().for_each(&mut visit);
-            for node in self.trace.nodes[run].iter().rev() {
-                for i in [0, 1] {
-                    if node.sources[i] != 0 {
-                        visit(Edge {
-                            target: node.target,
-                            source: node.sources[i],
-                            weight: node.partials[i],
-                        });
+            call.and_then(|_| of_calls.next()).inspect(|edges| follow(&mut sweep, edges));
+            let mut nodes = &self.trace.nodes[run];
+            while let Some(mut node) = nodes.split_off_last() {
+                let Some(mut region) = sweep.at(node.target) else { continue };
+                loop {
+                    region.reach(node.sources[0], node.partials[0]);
+                    region.reach(node.sources[1], node.partials[1]);
+                    if node.bend != Bend::CONTINUED {
+                        break;
                     }
+                    node = nodes.split_off_last().expect("a node continues the one before it");
                 }
             }
         }
@@ -59,15 +68,15 @@ impl Graph for Linearised<'_> {
 }
 
 impl Tape {
-    /// The derivatives of the values in the slots `rows` with respect to those in `columns`.
-    pub(crate) fn sparse_jacobian(&self, rows: &[u32], columns: &[u32]) -> SparseMatrix {
+    /// Fills `matrix` with the derivatives of the values in the slots `rows` with respect to the first `width`.
+    pub(crate) fn sparse_jacobian(&self, rows: &[u32], width: usize, matrix: &mut SparseMatrix) {
         self.with_scratch(|trace, scratch| {
-            scratch.eliminate(trace.slots, &Linearised::of(trace), rows, columns)
-        })
+            scratch.eliminate(trace.slots, &Linearised::of(trace), (rows, width), matrix);
+        });
     }
 
-    /// The Hessian of the value in the slot `result` with respect to `columns`.
-    pub(crate) fn sparse_hessian(&self, result: u32, columns: &[u32]) -> SparseMatrix {
+    /// Fills `matrix` with the Hessian of the value in the slot `result` with respect to the first `width`.
+    pub(crate) fn sparse_hessian(&self, result: u32, width: usize, matrix: &mut SparseMatrix) {
         self.with_scratch(|trace, scratch| {
             assert!(u32::try_from(2 * trace.slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
             let mut sweep = Reversal { graph: Linearised::of(trace), adjoints: vec![None; trace.slots] };
@@ -76,16 +85,16 @@ impl Tape {
                 Event::Arithmetic(operation) => sweep.arithmetic(operation),
                 Event::Call(call) => sweep.call(call),
             });
-            let rows = Vec::from_iter(columns.iter().map(|&slot| sweep.vertex(slot as usize) as u32));
-            scratch.eliminate(2 * trace.slots, &sweep.graph, &rows, columns).symmetrised()
-        })
+            let rows = Vec::from_iter((1..=width).map(|slot| sweep.vertex(slot) as u32));
+            scratch.eliminate(2 * trace.slots, &sweep.graph, (&rows, width), matrix);
+        });
+        matrix.symmetrise();
     }
 
-    fn with_scratch<R>(&self, use_them: impl FnOnce(Sweeps, &mut Scratch) -> R) -> R {
+    fn with_scratch(&self, use_them: impl FnOnce(Sweeps, &mut Scratch)) {
         let mut scratch = std::mem::take(&mut self.trace.borrow_mut().scratch);
-        let result = self.with_sweeps(|trace| use_them(trace, &mut scratch));
+        self.with_sweeps(|trace| use_them(trace, &mut scratch));
         self.trace.borrow_mut().scratch = scratch;
-        result
     }
 }
 

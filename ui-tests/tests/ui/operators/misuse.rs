@@ -34,4 +34,8 @@ fn direction_in_reverse_mode() {
     let _ = gradient!(product, 1.0 => 1.0, 2.0);
 }
 
+fn buffer_after_the_function(mut buffer: (f64, f64)) {
+    gradient!(product => &mut buffer, 1.0, 2.0);
+}
+
 fn main() {}
