@@ -33,6 +33,19 @@ impl Default for SparseMatrix {
     }
 }
 
+/// An empty `Vec`, in huge pages if it is large. Faults on small ones took a third of the time of a large Jacobian.
+fn room_for<T>(count: usize) -> Vec<T> {
+    let room = Vec::<T>::with_capacity(count);
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x40_0000.. = count * size_of::<T>() {
+        let before = room.as_ptr().addr() % 4096;
+        let page = room.as_ptr().wrapping_byte_sub(before).cast_mut();
+        // SAFETY: this advice changes no contents and no permission, whatever the range.
+        unsafe { libc::madvise(page.cast(), before + bytes, libc::MADV_HUGEPAGE) };
+    }
+    room
+}
+
 /// The values of a matrix, and the pattern that finds them.
 pub(crate) struct EntriesMut<'m> {
     offsets: &'m [usize],
@@ -83,9 +96,9 @@ impl RowMut<'_> {
 impl SparseMatrix {
     /// A matrix that has no rows yet.
     pub(crate) fn with_room(rows: usize, width: usize, entries: usize) -> Self {
-        let mut offsets = Vec::with_capacity(rows + 1);
+        let mut offsets = room_for(rows + 1);
         offsets.push(0);
-        Self { width, offsets, columns: Vec::with_capacity(entries), values: Vec::with_capacity(entries) }
+        Self { width, offsets, columns: room_for(entries), values: room_for(entries) }
     }
 
     /// Adds a row, whose columns ascend, after any empty ones that are missing before it.
