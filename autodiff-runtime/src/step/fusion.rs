@@ -12,7 +12,6 @@ use crate::Differentiable;
 use crate::real::{rare_function, scale};
 use crate::shadow::project::referent;
 use crate::shadow::tag::Tag;
-use crate::shadow::tangents::masked;
 use crate::shadow::{Shadow, Slot};
 use crate::tape::records::Frame;
 use crate::tape::waypoint::Waypoint;
@@ -194,7 +193,9 @@ fn pull_slopes(frame: &Frame, len: usize, carried: f64) -> ((), usize) {
     frame.resume(len, false, |back| {
         let ((_, cells), count) = (back.pop_slots(0), back.count() as usize);
         for (cell, &slope) in cells.run(1, count).iter().zip(back.pop_reals(count)) {
-            cell.set(cell.get() + masked(carried, f64::from_ne_bytes(slope)));
+            // A summary's slopes are finite.
+            let slope = f64::from_ne_bytes(slope);
+            cell.set(cell.get() + if carried.is_finite() { carried * slope } else { scale(carried, slope) });
         }
     })
 }

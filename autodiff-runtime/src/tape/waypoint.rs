@@ -44,9 +44,9 @@ impl Waypoint {
 
     /// How many times the part up to `later` is as large as one that is worth sweeping, if it can be dropped.
     ///
-    /// A sweep passes over every earlier slot, and a part this large still fits in a processor's cache.
+    /// A sweep passes over every earlier slot, so a part must be many times as large. It had also best fit in a cache.
     pub(crate) fn fullness(&self, later: &Self) -> Option<f64> {
-        let enough = usize::max(1 << 16, 32 * self.slots);
+        let enough = (128 * self.slots).clamp(1 << 16, 1 << 18).max(32 * self.slots);
         (self.lasting == later.lasting).then(|| (later.bytes - self.bytes) as f64 / enough as f64)
     }
 
