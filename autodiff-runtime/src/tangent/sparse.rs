@@ -61,8 +61,8 @@ impl EntriesMut<'_> {
     /// A row that the matrix lacks is empty.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn row(&mut self, position: usize) -> RowMut<'_> {
-        let range = match self.offsets.get(position..position + 2) {
-            Some(&[start, end]) => start..end,
+        let range = match self.offsets.get(position..) {
+            Some(&[start, end, ..]) => start..end,
             _ => 0..0,
         };
         let entries = self.columns.get(range.clone()).zip(self.values.get_mut(range));
