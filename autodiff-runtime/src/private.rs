@@ -149,7 +149,7 @@ pub mod kernel {
         Made, are_decoys, fields, is_known, is_number, is_plain_real, is_real, is_real_vec, is_shared_real,
     };
     pub use crate::kernel::{
-        Base, Found, Reduction, ZERO, add, all, are_finite, collected, copied, from_real, hasty_dot, input,
+        Base, Found, Reduction, ZERO, add, all, are_finite, collected, from_real, hasty_dot, input,
         is_allowed, is_busy, is_integer, is_scalar, is_zero, loans::lend, output, real, recorder::Recorder,
         settle, whole,
     };

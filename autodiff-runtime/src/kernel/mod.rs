@@ -18,7 +18,7 @@ use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
 use crate::step::Way;
 use crate::tape::{new_slots, with_tape};
-use premises::{Known, is_float_reference, is_number, is_real};
+use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
@@ -62,14 +62,6 @@ macro_rules! integers {
     };
 }
 integers!(usize i32 u32 isize);
-
-/// A number that is not known to be `Copy`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn copied<T>(number: &T) -> T {
-    assert!(is_number(Tag::<T>), "the kernel checked that this is a number");
-    // SAFETY: each such type is `Copy`.
-    unsafe { std::ptr::read(number) }
-}
 
 /// Whether so many of a loop's iterations have had an effect that it is no longer worth probing them.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -2,7 +2,7 @@
 
 use autodiff_runtime::prelude::*;
 use std::cell::Cell;
-use std::ops::Mul;
+use std::ops::{Add, Mul};
 
 /// Enough values for a kernel, in no order.
 #[differentiable]
@@ -186,7 +186,91 @@ fn an_item_is_moved_once() {
     assert_eq!(calls.get(), 20);
 }
 
+/// Only the branch says what types the literals have.
+#[differentiable]
+fn flagged(v: &[f64]) -> f64 {
+    let (mut total, mut seen, mut used) = (0.0, 0_u64, 0.0_f32);
+    for i in 0..v.len() {
+        let bit = 1 << i;
+        let cut = 0.1;
+        if v[i] < 0.0 {
+            seen |= bit;
+        } else if v[i] <= cut as f64 {
+            used += cut;
+            total += v[i] * v[i];
+        }
+    }
+    total + f64::from(used) * seen as f64
+}
+
+#[test]
+fn a_probe_has_the_types_of_the_body() {
+    let (mut v, mut want) = (vec![1.0; 40], vec![0.0; 40]);
+    (v[35], want[35]) = (0.1_f32.into(), 2.0 * f64::from(0.1_f32));
+    assert_eq!(value_and_gradient!(flagged, &v), (v[35] * v[35], want));
+}
+
+#[derive(Clone, Differentiable)]
+struct Tally(f64);
+
+#[differentiable]
+impl Add<f64> for Tally {
+    type Output = Self;
+    fn add(self, term: f64) -> Self {
+        Self(self.0 + term)
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Gate(u8, f64);
+
+#[differentiable]
+fn moves_and_packed_fields(x: f64, y: f64) -> f64 {
+    let (v, gate, mut tally, mut total) = (scattered(x, y), Gate(0, 0.9), Tally(x), y);
+    for i in 0..v.len() {
+        if v[i] > 0.9 {
+            tally = tally + v[i];
+        }
+    }
+    for value in &v {
+        if *value > gate.1 {
+            total += value * value;
+        }
+    }
+    tally.0 * total
+}
+
+thread_local!(static DROPS: Cell<usize> = const { Cell::new(0) });
+
+struct Tick;
+
+impl Drop for Tick {
+    fn drop(&mut self) {
+        DROPS.set(DROPS.get() + 1);
+    }
+}
+
+#[differentiable]
+fn ticking(v: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for value in v {
+        let _tick = Tick;
+        if *value > 0.5 {
+            total += value;
+        }
+    }
+    total
+}
+
+#[test]
+fn a_constant_is_dropped_once() {
+    let v = [1.0, 0.0, 0.0, 0.0].repeat(5);
+    assert_eq!((gradient!(ticking, &v), DROPS.get()), (v, 20));
+}
+
 cases! {
+    moves_and_packed_fields
     a_search
     both_extremes
     an_extreme_that_is_never_beaten

@@ -2,7 +2,7 @@
 
 use super::loans::Loans;
 use super::tangents::{self, Tangents};
-use super::{Pass, numbered, probe, runs, saved_each_time, saved_once, whole};
+use super::{Pass, has_rows, numbered, probe, runs, saved_each_time, saved_once, whole};
 use crate::analysis::types::{Shape, Type};
 use crate::emit::Emitter;
 use crate::emit::unit::inlined;
@@ -60,8 +60,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
         self.may_vectorise = false;
         let (mut items, source) = (self.source(repeat.source), names::hygienic("items").into_token_stream());
         let mut given = source.clone();
-        let has_rows = saved_each_time(&repeat.body, self.kernel).iter().any(|saves| !saves.is_empty());
-        if self.pass.saves() && repeat.is_straight() && has_rows {
+        if self.pass.saves() && has_rows(repeat, self.kernel) {
             (items, given) = (quote!(#log.rows_for(#items)), quote!((#source, mut #log)));
         }
         let [start, step, end] = self.tangent(|it| it.around(repeat));

@@ -21,7 +21,7 @@ use super::unit::list;
 use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::premises::is_pure;
-use crate::optimise::kernel::program::{Kernel, Key, Operation, Origin, Whole};
+use crate::optimise::kernel::program::{Kernel, Key, Loop, Operation, Origin, Whole};
 use crate::syntax::names;
 use forward::Forward;
 use modes::{Outside, arrays, carried, recorded};
@@ -240,6 +240,11 @@ fn saved_each_time(operations: &[Operation], kernel: &Kernel) -> [Vec<Ident>; 2]
         _ => Vec::new(),
     };
     saved(operations.iter().flat_map(of_operation), None, kernel)
+}
+
+/// Whether a loop saves one row in each iteration, and so pushes and pops them all as a block.
+fn has_rows(repeat: &Loop, kernel: &Kernel) -> bool {
+    repeat.is_straight() && saved_each_time(&repeat.body, kernel).iter().any(|saves| !saves.is_empty())
 }
 
 /// The saves that a loop makes once, as reals and as words.

@@ -1,58 +1,66 @@
 //! The probe of a kernel's iteration, which finds out whether it is idle.
+//!
+//! What it does not run is there as dead code, so that rustc infers for it the types of the body.
 
 use super::forward::Forward;
 use super::{Pass, label, numbered};
+use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::program::{Function, Glance, Loop, Operation, Probe};
 use crate::syntax::names;
+use crate::syntax::tokens::never_run;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 impl<'e> Forward<'_, '_, 'e> {
     /// Whether this iteration needs its derivative.
     pub(super) fn is_live(&mut self, repeat: &Loop<'e>, probe: &Probe<'e>) -> TokenStream {
-        let (rt, loans) = (names::private(), self.emitter.loans.clone());
-        for (places, read) in [(&probe.taken, quote!(#rt::kernel::copied)), (&probe.compared, quote!(*))] {
-            for place in places {
-                let code = self.emitter.plain(place);
-                let check = self.emitter.assume("is_number", &quote!((#code)));
-                self.emitter.loans.insert(place.id, quote!((#read(({ #check }, &(#code)).1))));
-            }
-        }
-        let end = label(&format!("probe_{}", repeat.id));
-        let mut primal = Forward::new(self.emitter, self.kernel, Pass::Primal);
-        let steps = primal.glances(&repeat.body, &probe.steps, &end);
-        self.emitter.loans = loans;
+        let (rt, end) = (names::private(), label(&format!("probe_{}", repeat.id)));
+        let steps = Forward::new(self.emitter, self.kernel, Pass::Primal).probe(&repeat.body, probe, &end);
         let [live, iteration] = ["live", "iteration"].map(|role| numbered(role, repeat.id));
         quote!((#rt::kernel::is_busy(#live, #iteration) || #end: { #steps false }))
     }
 
-    fn glances(
-        &mut self,
-        operations: &[Operation<'e>],
-        steps: &[Glance],
-        end: &syn::Lifetime,
-    ) -> TokenStream {
+    fn probe(&mut self, operations: &[Operation<'e>], probe: &Probe<'e>, end: &syn::Lifetime) -> TokenStream {
         let (rt, mut code) = (names::private(), TokenStream::new());
-        for (operation, step) in operations.iter().zip(steps) {
-            code.extend(match (step, operation) {
-                (Glance::Run, _) => self.statement(operation),
-                (Glance::Branch(steps), Operation::If { condition, branches, .. }) => {
-                    let [then, otherwise] =
-                        [0, 1].map(|i| self.glances(&branches[i].body, &steps[i], end));
+        for (position, (operation, glance)) in operations.iter().zip(probe).enumerate() {
+            code.extend(match (glance, operation) {
+                (Glance::Branch { compared, branches: probes }, Operation::If { condition, branches, .. }) => {
+                    let [then, otherwise] = [0, 1].map(|i| match &probes[i] {
+                        Some(probe) => self.probe(&branches[i].body, probe, end),
+                        None => {
+                            let unreached = self.operations(&branches[i].body);
+                            quote!(break #end true; #unreached)
+                        }
+                    });
+                    let checks: TokenStream = compared.iter().map(|side| self.assume_number(side)).collect();
                     self.emitter.statement_scope(|emitter| {
                         let condition = emitter.plain(condition);
-                        quote!(if (#condition) { #then } else { #otherwise };)
+                        quote!(#checks if (#condition) { #then } else { #otherwise };)
                     })
                 }
                 (&Glance::Contest(champion), Operation::Apply { operands, rule, .. }) => {
                     let [kept, other] = [champion, 1 - champion].map(|i| self.code(&operands[i]));
                     let beats = if rule.function == Function::Max { quote!(>) } else { quote!(<) };
-                    quote!(if !(#rt::kernel::real(&(#kept)) #beats #rt::kernel::real(&(#other))) { break #end true; })
+                    let unreached = never_run(self.operations(&operations[position..operations.len().min(position + 2)]));
+                    quote!(if !(#rt::kernel::real(&(#kept)) #beats #rt::kernel::real(&(#other))) { break #end true; } #unreached)
                 }
                 (Glance::Pass, _) => quote!(),
-                _ => quote!(if true { break #end true; }),
+                _ => self.statement(operation),
             });
         }
         code
+    }
+
+    /// Arithmetic has checked its own operands. A field is not borrowed, since it may be packed.
+    fn assume_number(&mut self, side: &Expr) -> TokenStream {
+        if !side.is_place() && !matches!(side.kind, ExprKind::Item(_)) {
+            return quote!();
+        }
+        self.emitter.statement_scope(|emitter| {
+            let code = emitter.plain(side);
+            let value =
+                if matches!(side.kind, ExprKind::Field(..)) { quote!({ #code }) } else { quote!((#code)) };
+            emitter.assume("is_number", &value)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! The reverse loop of a kernel.
 
-use super::{Pass, numbered, runs, saved_each_time, saved_once, whole};
+use super::{Pass, has_rows, numbered, runs, saved_each_time, saved_once, whole};
 use crate::ir::BinaryOp;
 use crate::optimise::kernel::program::{
     AccessPattern, Count, Kernel, Loop, LoopForm, Operand, Operation, Origin, Rule, Sink, Slope,
@@ -151,9 +151,8 @@ impl Reverse<'_, '_> {
                 quote!(#takes #sends)
             }
         };
-        let has_rows = saved_each_time(&repeat.body, self.kernel).iter().any(|saves| !saves.is_empty());
         let mut row = quote!(#sweep.restore());
-        if repeat.is_straight() && has_rows {
+        if has_rows(repeat, self.kernel) {
             let rows = numbered("rows", repeat.id);
             before.extend(quote!(let #rows = #sweep.rows(#count);));
             row = quote!(#rows(#position));

@@ -1,25 +1,22 @@
 //! Loops most of whose iterations may change nothing, as in a search for the nearest point or a sum within a cutoff.
 //!
-//! Such a loop first *probes* an iteration: it runs the body with no derivatives, as far as its first effect. An iteration
-//! that has none is *idle*. Its derivative is the identity, so it needs neither tangents nor records.
+//! Such a loop first *probes* an iteration: it runs the body with no derivatives, for as long as that may have no
+//! effect. An iteration that has none is *idle*. Its derivative is the identity, so it needs neither tangents nor records.
 
 use super::build::Builder;
 use super::premises::{Premise, is_pure, of_receiver};
 use super::program::*;
 use super::views::Item;
 use crate::analysis::types::Type;
-use crate::ir::{Expr, ExprKind, LocalId, Pattern, UnaryOp};
+use crate::ir::{Expr, ExprKind, LocalId, Pattern, Statement, UnaryOp};
 
-/// What the probe of one loop has met.
 struct Prober<'b, 'e> {
     builder: &'b Builder<'e>,
+    items: &'b Pattern,
     /// The loop's own variables are those from here on.
     first_local: LocalId,
     /// The variable of a fold, and where its next value is.
     accumulator: Option<(Sink, Sink)>,
-    compared: Vec<&'e Expr>,
-    /// Whether an effect depends on the values of varying floats.
-    is_selective: bool,
 }
 
 impl<'e> Builder<'e> {
@@ -35,79 +32,85 @@ impl<'e> Builder<'e> {
             }
             LoopForm::Fold { .. } | LoopForm::Map { .. } => return None,
         };
-        let mut prober =
-            Prober { builder: self, first_local, accumulator, compared: Vec::new(), is_selective: false };
-        let steps = prober.steps(&repeat.body);
-        let may_keep_value = accumulator.is_none() || matches!(steps.last(), Some(Glance::Contest(_)));
-        (prober.is_selective && may_keep_value && may_be_idle(&steps)).then(|| Probe {
-            steps,
-            compared: prober.compared,
-            taken: self.taken(repeat.expr, items),
-        })
+        let prober = Prober { builder: self, items, first_local, accumulator };
+        let probe = prober.block(&repeat.body)?;
+        let keeps_value = accumulator.is_none() || matches!(probe.last(), Some(Glance::Contest(_)));
+        (keeps_value && prober.is_selective(&probe)).then_some(probe)
     }
-
-    /// The mentions that may move an item, or a part of one.
-    fn taken(&self, repeated: &'e Expr, items: &Pattern) -> Vec<&'e Expr> {
-        let may_move = |place: &&Expr| {
-            place.root().as_local().is_some_and(|local| items.locals().any(|it| it == local))
-                && !place.bases().any(|step| matches!(step.kind, ExprKind::Index(..)))
-                && self.facts.types[*place] != Type::Float
-                && !self.facts.types[*place].is_shared_reference()
-        };
-        let mut taken = Vec::new();
-        repeated.walk(&mut |part| {
-            let only_lends = matches!(part.kind, ExprKind::Borrow { .. } | ExprKind::Test(..));
-            let lends_first = part.base().is_some() || of_receiver(part) == Some(Premise::Sequence);
-            let operands = part.children().into_iter().skip(lends_first.into());
-            taken.extend(operands.filter(|_| !only_lends).filter(may_move));
-        });
-        taken
-    }
-}
-
-fn may_be_idle(steps: &[Glance]) -> bool {
-    steps.iter().all(|step| match step {
-        Glance::Run | Glance::Contest(_) | Glance::Pass => true,
-        Glance::Branch(branches) => branches.iter().any(|steps| may_be_idle(steps)),
-        Glance::Effect => false,
-    })
 }
 
 impl<'e> Prober<'_, 'e> {
-    fn steps(&mut self, operations: &[Operation<'e>]) -> Vec<Glance> {
-        let mut steps = Vec::new();
+    /// There is none if every way through the block has an effect.
+    ///
+    /// So all that a probe runs lies on an idle way. That assigns nothing outside, and so cannot move from there either.
+    fn block(&self, operations: &[Operation<'e>]) -> Option<Probe<'e>> {
+        let mut probe = Probe::new();
         for (position, operation) in operations.iter().enumerate() {
-            let step = match (steps.last(), operation) {
-                (Some(Glance::Effect), _) => break,
-                (Some(Glance::Contest(_)), _) => Glance::Pass,
-                (_, Operation::If { condition, temporary, branches }) if self.can_repeat(condition) => {
-                    let branches = branches.each_ref().map(|branch| self.steps(&branch.body));
-                    match branches.iter().flatten().all(|step| matches!(step, Glance::Run)) {
-                        true => Glance::Run,
-                        false if temporary.is_some() => Glance::Effect,
-                        false => {
-                            self.is_selective |= self.reads_varying(condition);
-                            Glance::Branch(branches)
-                        }
+            probe.push(
+                match (probe.last(), operation, self.champion(operation, operations.get(position + 1))) {
+                    (Some(Glance::Contest(_)), ..) => Glance::Pass,
+                    (.., Some(champion)) => Glance::Contest(champion),
+                    (_, Operation::If { condition, temporary: None, branches }, _) => {
+                        let compared = self.compared(condition).filter(|_| !self.takes_item(condition))?;
+                        let branches = branches.each_ref().map(|branch| self.block(&branch.body));
+                        branches
+                            .iter()
+                            .any(Option::is_some)
+                            .then_some(Glance::Branch { compared, branches })?
                     }
-                }
-                _ => match self.champion(operation, operations.get(position + 1)) {
-                    Some(champion) => {
-                        self.is_selective = true;
-                        Glance::Contest(champion)
-                    }
-                    None if self.builder.is_unseen(operation, &|it| self.is_own(it)) => Glance::Run,
-                    None => Glance::Effect,
+                    _ => self.can_repeat(operation).then_some(Glance::Run)?,
                 },
-            };
-            steps.push(step);
+            );
         }
-        steps
+        Some(probe)
+    }
+
+    /// Whether the values of varying floats decide if there is an effect. Another test mostly goes one way.
+    fn is_selective(&self, probe: &Probe) -> bool {
+        probe.iter().any(|glance| match glance {
+            Glance::Branch { compared, branches } => branches.iter().any(|branch| match branch {
+                Some(inner) => self.is_selective(inner),
+                None => compared.iter().any(|side| self.reads_varying(side)),
+            }),
+            glance => matches!(glance, Glance::Contest(_)),
+        })
+    }
+
+    fn can_repeat(&self, operation: &Operation) -> bool {
+        let evaluated = match operation {
+            Operation::Plain(Statement::Let(binding)) => binding.value.as_ref(),
+            Operation::Define { value, .. } => Some(value.expr),
+            Operation::Constant { expr, .. }
+            | Operation::Apply { expr, .. }
+            | Operation::Store { expr, .. } => Some(*expr),
+            Operation::Loop(_, inner) => Some(inner.expr),
+            _ => None,
+        };
+        self.builder.is_unseen(operation, &|it| self.is_own(it))
+            && !evaluated.is_some_and(|expr| self.may_move(expr) || self.takes_item(expr))
     }
 
     fn is_own(&self, variable: usize) -> bool {
         matches!(self.builder.variables[variable].origin, Origin::Inside(local) if local >= self.first_local)
             && self.accumulator.is_none_or(|(carried, _)| carried != Sink::Variable(variable))
+    }
+
+    /// Whether this code may move the loop's item, which the body needs after it.
+    fn takes_item(&self, code: &Expr) -> bool {
+        code.any(&|part| {
+            let only_lends = matches!(part.kind, ExprKind::Borrow { .. } | ExprKind::Test(..));
+            let lends_first = part.base().is_some() || of_receiver(part) == Some(Premise::Sequence);
+            !only_lends && part.children().into_iter().skip(lends_first.into()).any(|it| self.may_move(it))
+        })
+    }
+
+    fn may_move(&self, place: &Expr) -> bool {
+        let types = &self.builder.facts.types;
+        let stays =
+            |part: &Expr| matches!(part.kind, ExprKind::Index(..)) || types[part].is_shared_reference();
+        place.root().as_local().is_some_and(|local| self.items.locals().any(|it| it == local))
+            && !self.is_number(place)
+            && !place.bases().any(stays)
     }
 
     /// In `largest = largest.max(x)`, the position of the operand that is then replaced.
@@ -125,31 +128,25 @@ impl<'e> Prober<'_, 'e> {
             .then(|| operands.iter().position(|operand| operand.sink == place))?
     }
 
-    /// Whether a condition can be evaluated twice, provided that it compares numbers, as it seems to.
-    fn can_repeat(&mut self, condition: &'e Expr) -> bool {
+    /// The sides of a condition's comparisons, if it does nothing else and they seem to be numbers.
+    fn compared(&self, condition: &'e Expr) -> Option<Vec<&'e Expr>> {
         match &condition.kind {
             ExprKind::Test(syn::BinOp::And(_) | syn::BinOp::Or(_), left, right) => {
-                self.can_repeat(left) && self.can_repeat(right)
+                Some([self.compared(left)?, self.compared(right)?].concat())
             }
             ExprKind::Test(_, left, right) => {
-                let sides = [&**left, &**right];
-                let can = sides.into_iter().all(is_pure) && sides.into_iter().any(|it| self.seems_number(it));
-                let is_named = |side: &&Expr| side.is_place() || matches!(side.kind, ExprKind::Item(_));
-                self.compared.extend(sides.into_iter().filter(is_named).filter(|_| can));
-                can
+                let sides = vec![&**left, &**right];
+                let are_numbers = sides.iter().any(|it| self.is_number(it) || self.reads_varying(it));
+                (are_numbers && sides.iter().all(|it| is_pure(it))).then_some(sides)
             }
-            ExprKind::Unary(UnaryOp::Not, test) if matches!(test.kind, ExprKind::Test(..)) => {
-                self.can_repeat(test)
-            }
-            _ => false,
+            ExprKind::Unary(UnaryOp::Not, test) => self.compared(test),
+            _ => None,
         }
     }
 
-    fn seems_number(&self, expr: &Expr) -> bool {
+    fn is_number(&self, expr: &Expr) -> bool {
         let item = expr.as_local().and_then(|local| self.builder.items.get(&local));
-        self.builder.facts.types[expr] == Type::Float
-            || matches!(item, Some(Item::Whole(_)))
-            || self.reads_varying(expr)
+        self.builder.facts.types[expr] == Type::Float || matches!(item, Some(Item::Whole(_)))
     }
 
     fn reads_varying(&self, expr: &Expr) -> bool {

@@ -6,7 +6,7 @@
 use super::arrays::is_same_place;
 use super::build::Builder;
 use super::invariance::Changes;
-use super::program::{Loan, Loop, Origin, Tenure};
+use super::program::{Loan, Loop, Tenure};
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{Expr, ExprId, ExprKind};
 
@@ -25,13 +25,12 @@ impl<'e> Builder<'e> {
         }
         let is_slice =
             |place: &Expr| matches!(self.facts.types[place].peeled(), Type::Sequence(_, Shape::Slice));
-        let is_late = |place: &Expr| place.root().as_local().is_some_and(|it| self.is_assigned_late(it));
         let can_be_captured = !repeated.iter().any(|part| self.replaces_outer(part, changes));
         let arrays = self
             .arrays
             .iter()
             .map(|array| array.base)
-            .filter(|it| can_be_captured && !is_slice(it) && !is_late(it));
+            .filter(|it| can_be_captured && !is_slice(it) && !self.is_late(it));
         let borrowed = arrays.filter_map(|base| borrow_of(base, &repeated, &self.accessed, changes));
         let copied = self.invariants.iter().filter_map(|integer| copy_of(integer, &repeated, changes));
         let mut loans: Vec<Loan> = Vec::new();
@@ -43,13 +42,16 @@ impl<'e> Builder<'e> {
         loans
     }
 
+    fn is_late(&self, place: &Expr) -> bool {
+        place.root().as_local().is_some_and(|it| self.is_assigned_late(it))
+    }
+
     /// Borrows put the loop into a closure, which can give no first value to a variable, and keeps one that it moves.
     fn replaces_outer(&self, part: &Expr, changes: &Changes) -> bool {
         let ExprKind::Assign { op: None, place, .. } = &part.kind else { return false };
-        let is_float = |origin: &Origin| matches!(origin, Origin::Outside(it) if is_same_place(it, place));
         place.root().as_local().is_some_and(|local| !changes.declares(local))
             && !place.bases().any(|step| matches!(step.kind, ExprKind::Index(..)))
-            && !self.variables.iter().any(|variable| is_float(&variable.origin))
+            && (self.facts.types[&**place] != Type::Float || self.is_late(place))
     }
 }
 

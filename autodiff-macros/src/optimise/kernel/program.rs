@@ -118,30 +118,26 @@ pub struct Loop<'e> {
 }
 
 impl Loop<'_> {
-    /// Whether every iteration runs the same operations, and so saves one row.
+    /// Whether every iteration runs the same operations.
     pub fn is_straight(&self) -> bool {
         self.probe.is_none() && !self.body.iter().any(Operation::is_control)
     }
 }
 
-/// How a loop finds out that an iteration would change nothing.
-pub struct Probe<'e> {
-    pub steps: Vec<Glance>,
-    /// The places that it compares, which must be numbers.
-    pub compared: Vec<&'e Expr>,
-    /// Those that the body may move, and that it therefore copies. They must be numbers too.
-    pub taken: Vec<&'e Expr>,
-}
+/// How a loop finds out that an iteration would change nothing: what it does with each operation of a block.
+pub type Probe<'e> = Vec<Glance<'e>>;
 
-/// What a probe does with one operation.
-pub enum Glance {
+pub enum Glance<'e> {
     Run,
-    Branch([Vec<Glance>; 2]),
+    /// What is `compared` must be numbers. A branch without a probe has an effect.
+    Branch {
+        compared: Vec<&'e Expr>,
+        branches: [Option<Probe<'e>>; 2],
+    },
     /// A `max` or `min` whose result replaces the operand at this position. That is no effect if the operand wins.
     Contest(usize),
     /// The store of that result.
     Pass,
-    Effect,
 }
 
 pub enum Count {

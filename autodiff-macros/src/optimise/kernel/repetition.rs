@@ -14,7 +14,11 @@ impl Builder<'_> {
     /// Whether an operation leaves no trace but in the variables that it `may_write`.
     pub(super) fn is_unseen(&self, operation: &Operation, may_write: &dyn Fn(usize) -> bool) -> bool {
         match operation {
-            Operation::Plain(Statement::Let(binding)) => binding.value.iter().all(only_reads),
+            // A constant that is bound as it is may have a destructor.
+            Operation::Plain(Statement::Let(binding)) => binding.value.iter().all(|value| {
+                only_reads(value)
+                    && (!matches!(value.kind, ExprKind::Item(_)) || self.facts.types[value] == Type::Float)
+            }),
             Operation::Constant { expr, .. } => only_reads(expr),
             Operation::Store { place, .. } => matches!(place.sink, Sink::Variable(it) if may_write(it)),
             Operation::Loop(_, inner) => self.is_repeatable(inner, may_write),
