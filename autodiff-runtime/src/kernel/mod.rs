@@ -16,7 +16,7 @@ use crate::shadow::project::{Unknown, referent};
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::tangents::Tangents;
 use crate::shadow::{Dual, Lane, Place, Shadow};
-use crate::step::Way;
+use crate::step::{Kind, Way};
 use crate::tape::{new_slots, with_tape};
 use premises::{Known, is_float_reference, is_real};
 use std::cell::Cell;
@@ -191,6 +191,8 @@ pub struct Found {
     len: usize,
     strides: [usize; 2],
     is_narrow: bool,
+    /// It is only read, and its shadow has slots even if it is not on the heap.
+    is_settled: bool,
 }
 
 impl Found {
@@ -205,9 +207,16 @@ impl Found {
         self.strides[1] == 1
     }
 
-    /// Its tangents or its lane. For a lane it must be constant or on the heap.
+    /// Says that it is only read, and is a part of a value of the kind `K`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(self, way: Way) -> Option<Array> {
+    pub fn read_in<K: Kind>(self, _: Tag<K>) -> Self {
+        Self { is_settled: K::FLOATS.is_none(), ..self }
+    }
+
+    /// Its tangents or its lane. An array that has none will do if its slots are consecutive, as an argument's are, and
+    /// the loop's `trips` repay a look at them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(self, way: Way, trips: usize) -> Option<Array> {
         let Self { len, strides, is_narrow, .. } = self;
         let constant = Array { len, strides, ..Array::CONSTANT };
         let Some(place) = self.place else { return Some(constant) };
@@ -223,16 +232,33 @@ impl Found {
             Some(Lane { slot, frozen, .. }) => {
                 Some(Array { first_slot: slot as usize, is_frozen: frozen, varies: true, ..constant })
             }
-            None => place.is_null().then(|| Array { first_slot: sink(len), ..constant }),
+            None if place.is_null() => Some(Array { first_slot: sink(len), ..constant }),
+            None => {
+                (self.is_settled && len / 4 <= trips).then_some(())?;
+                let first = if is_narrow {
+                    run_of::<f32>(place.cast(), len)
+                } else {
+                    run_of::<f64>(place.cast(), len)
+                };
+                Some(Array { first_slot: first? as usize, varies: true, ..constant })
+            }
         }
     }
+}
+
+/// The first slot of so many floats, if each of the others has the next.
+#[inline]
+fn run_of<F>(floats: Place<[F]>, len: usize) -> Option<u32> {
+    let mut slots = (0..len).map(|i| floats.element(i).load().slot());
+    let first = slots.next().filter(|&slot| slot != 0)?;
+    slots.eq((1..len as u32).map(|i| first.wrapping_add(i))).then_some(first)
 }
 
 /// A list of what was found, `(first, (second, ()))`. A loop over an array of them may not be unrolled.
 pub trait Finds: Copy {
     type Arrays;
     fn longest(self) -> Option<usize>;
-    fn open(self, way: Way) -> Option<Self::Arrays>;
+    fn open(self, way: Way, trips: usize) -> Option<Self::Arrays>;
 }
 
 impl Finds for () {
@@ -244,7 +270,7 @@ impl Finds for () {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(self, _: Way) -> Option<()> {
+    fn open(self, _: Way, _: usize) -> Option<()> {
         Some(())
     }
 }
@@ -258,17 +284,17 @@ impl<Rest: Finds> Finds for (Option<Found>, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(self, way: Way) -> Option<Self::Arrays> {
-        Some((self.0?.open(way)?, self.1.open(way)?))
+    fn open(self, way: Way, trips: usize) -> Option<Self::Arrays> {
+        Some((self.0?.open(way, trips)?, self.1.open(way, trips)?))
     }
 }
 
 /// A kernel's arrays, if it can run. `trips` guesses the length of its loop from that of the longest.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn all<F: Finds>(found: F, way: Way, trips: impl FnOnce(usize) -> usize) -> Option<F::Arrays> {
-    let longest = found.longest()?;
-    (way.is_dynamic() || trips(longest) >= 8).then_some(())?;
-    found.open(way)
+    let trips = trips(found.longest()?);
+    (way.is_dynamic() || trips >= 8).then_some(())?;
+    found.open(way, trips)
 }
 
 /// One of std's sequences, behind any number of pointers.
@@ -325,6 +351,7 @@ pub trait KnownBase<'a, T: 'a>: Sized {
             len: elements.len(),
             strides: [0; 2],
             is_narrow: same_type::<T, f32>(),
+            is_settled: false,
         };
         (is_float::<T>() && !(is_written && place.is_null())).then_some(found)
     }

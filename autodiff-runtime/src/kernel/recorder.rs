@@ -64,10 +64,14 @@ impl<'c> Recorder<'c> {
             return;
         }
         let (known_first, known_count, known_offset) = array.held;
-        let offset = if !may_change && known_first <= first && first + count <= known_first + known_count {
+        let follows = !may_change && known_first <= first && first <= known_first + known_count;
+        let offset = if follows && first + count <= known_first + known_count {
             known_offset + (first - known_first) as usize
         } else if is_wanted {
-            array.held = (first, count, keep(&values[first as usize..][..count as usize]));
+            // Rows or windows that come in order are taken ever more at a time.
+            let rest = &values[first as usize..];
+            let count = count.max(if follows { (2 * known_count).min(rest.len() as isize) } else { 0 });
+            array.held = (first, count, keep(&rest[..count as usize]));
             array.held.2
         } else {
             keep_any(count as usize)

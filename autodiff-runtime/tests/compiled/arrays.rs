@@ -72,7 +72,50 @@ fn chains_over_constant_ranges(x: f64, y: f64) -> f64 {
     (0..3).fold(lower, |total, i| total * y + square[2 - i][i])
 }
 
+#[differentiable]
+fn correlated(taps: &[[f64; 3]], signal: &[f64]) -> f64 {
+    let mut output = vec![0.0; signal.len() - 2];
+    for row in taps {
+        for (sum, window) in output.iter_mut().zip(signal.windows(3)) {
+            *sum += row.iter().zip(window).map(|(tap, sample)| tap * sample).sum::<f64>();
+        }
+    }
+    output.iter().map(|it| it.sin()).sum()
+}
+
+/// Only the first row has consecutive slots, and so can serve a kernel.
+#[differentiable]
+fn rows_that_are_not_on_the_heap(x: f64, y: f64) -> f64 {
+    let signal: Vec<f64> = (0..40).map(|i| (x + y * i as f64).cos()).collect();
+    let mut taps = vec![[x * y, x + y, x - y], [x, 0.5, y], [y; 3], [x, y, x * x]];
+    taps[3].reverse();
+    correlated(&taps, &signal)
+}
+
+#[test]
+fn the_rows_of_an_argument() {
+    let (taps, signal) =
+        ([[0.3, -0.2, 0.1], [0.5, 0.1, 0.4]], Vec::from_iter((0..40).map(|i| f64::from(i).sin())));
+    autodiff_runtime::check::derivatives!(correlated, &taps[..], &signal[..]).unwrap();
+}
+
+/// In registers, the shadow of `doubled` may look like that of `a`.
+#[differentiable]
+fn doubled_norm(a: [f64; 12]) -> f64 {
+    let (doubled, mut sum) = (a.map(|it| 2.0 * it), 0.0);
+    for i in 0..doubled.len() {
+        sum += doubled[i] * doubled[i];
+    }
+    sum
+}
+
+#[test]
+fn an_array_in_registers_has_no_slots() {
+    assert_eq!(gradient!(doubled_norm, [1.5; 12]), [12.0; 12]);
+}
+
 cases! {
+    rows_that_are_not_on_the_heap
     chains_over_constant_ranges
     mapped_by_named_functions
     filled_by_an_imported_function mapped_while_its_source_changes mapped_to_other_types mapped_beyond_registers

@@ -16,12 +16,12 @@ pub use premises::Premises;
 
 use super::Emitter;
 use super::place::{Access, Located};
-use super::reverse::{Held, back};
+use super::reverse::{Held, back, fresh, kind_of};
 use super::unit::list;
 use crate::ir::{Expr, ExprKind};
 use crate::optimise::kernel::kernel_of;
 use crate::optimise::kernel::premises::is_pure;
-use crate::optimise::kernel::program::{Kernel, Key, Loop, Operation, Origin, Whole};
+use crate::optimise::kernel::program::{Array, Kernel, Key, Loop, Operation, Origin, Whole};
 use crate::syntax::names;
 use forward::Forward;
 use modes::{Outside, arrays, carried, recorded};
@@ -79,7 +79,9 @@ impl Emitter<'_> {
         let item = self.for_both_halves(reverse::function(&reverse, &kernel, Pass::Saving));
         let fast = self.branch(0, |this| {
             let (spills, way) = (this.transfers(&kernel, false), this.way());
-            let (found, run) = this.erased(|this| this.kernel(&kernel, &reverse, &way));
+            let root = |array: &Array| array.base.root().as_local().and_then(|local| this.held_in(local));
+            let kinds = Vec::from_iter(kernel.arrays.iter().map(|array| fresh(&kind_of(&root(array)))));
+            let (found, run) = this.erased(|this| this.kernel(&kernel, &kinds, &reverse, &way));
             let back = back();
             this.record(quote!(#back.run(#reverse);));
             let (retakes, value) = (this.transfers(&kernel, true), names::hygienic("kernel_result"));
@@ -120,8 +122,15 @@ impl Emitter<'_> {
         Forward::new(self, kernel, pass).repeat(&kernel.nest)
     }
 
-    /// The start of a `match` that finds its arrays if it may run, and the statements that then run it.
-    fn kernel(&mut self, kernel: &Kernel, reverse: &Ident, way: &TokenStream) -> (TokenStream, TokenStream) {
+    /// The start of a `match` that finds its arrays if it may run, and the statements that then run it. `kinds` has
+    /// that of each array's variable.
+    fn kernel(
+        &mut self,
+        kernel: &Kernel,
+        kinds: &[TokenStream],
+        reverse: &Ident,
+        way: &TokenStream,
+    ) -> (TokenStream, TokenStream) {
         let rt = names::private();
         self.premises = Some(Premises::default());
         let nest = self.nest(kernel, Pass::Saving);
@@ -139,13 +148,14 @@ impl Emitter<'_> {
             let range = self.plain(range);
             conditions.push(quote!(!(#range).is_empty()));
         }
-        let found = kernel.arrays.iter().map(|array| {
+        let found = kernel.arrays.iter().zip(kinds).map(|(array, kind)| {
             let Located { prelude, primal, shadow } =
                 self.locate(array.base, if array.is_written { Access::MayWrite } else { Access::Read });
             let (varies, is_written) = (array.varies, array.is_written && array.varies);
             let base = probe(array.key, &primal);
             let filter = array.is_in_rows.then(|| quote!(.filter(#rt::kernel::Found::is_in_rows)));
-            quote!({ #prelude #base.array(#shadow, #varies, #is_written) #filter })
+            let read = (varies && !is_written).then(|| quote!(.map(|found| found.read_in(#kind))));
+            quote!({ #prelude #base.array(#shadow, #varies, #is_written) #filter #read })
         });
         let found = list(Vec::from_iter(found).into_iter(), quote!(()));
         let inputs = outside.iter().map(|Outside { id, primal, shadow, .. }| {
