@@ -11,11 +11,12 @@ pub mod premises;
 pub mod recorder;
 pub mod stepped;
 
+use crate::real::rare_function;
 use crate::shadow::adjust::Follow;
 use crate::shadow::project::{Unknown, referent};
 use crate::shadow::tag::{Tag, downcast, downcast_mut, downcast_reference, is_float, same_type, upcast};
 use crate::shadow::tangents::Tangents;
-use crate::shadow::{Dual, Lane, Place, Shadow};
+use crate::shadow::{Dual, Lane, Place, Shadow, Slot};
 use crate::step::{Kind, Way};
 use crate::tape::{new_slots, with_tape};
 use premises::{Known, is_float_reference, is_real};
@@ -236,9 +237,9 @@ impl Found {
             None => {
                 (self.is_settled && len / 4 <= trips).then_some(())?;
                 let first = if is_narrow {
-                    run_of::<f32>(place.cast(), len)
+                    run_of(place.cast::<[f32]>().pointer(), len)
                 } else {
-                    run_of::<f64>(place.cast(), len)
+                    run_of(place.cast::<[f64]>().pointer(), len)
                 };
                 Some(Array { first_slot: first? as usize, varies: true, ..constant })
             }
@@ -246,12 +247,14 @@ impl Found {
     }
 }
 
-/// The first slot of so many floats, if each of the others has the next.
-#[inline]
-fn run_of<F>(floats: Place<[F]>, len: usize) -> Option<u32> {
-    let mut slots = (0..len).map(|i| floats.element(i).load().slot());
-    let first = slots.next().filter(|&slot| slot != 0)?;
-    slots.eq((1..len as u32).map(|i| first.wrapping_add(i))).then_some(first)
+rare_function! {
+    /// The first slot of so many floats, if each of the others has the next. A pointer's shadow is passed in registers.
+    fn run_of<F>(pointer: Shadow<&[F]>, len: usize) -> Option<u32> {
+        let floats = referent(Slot::new(pointer).place());
+        let mut slots = (0..len).map(|i| floats.element(i).load().slot());
+        let first = slots.next().filter(|&slot| slot != 0)?;
+        slots.eq((1..len as u32).map(|i| first.wrapping_add(i))).then_some(first)
+    }
 }
 
 /// A list of what was found, `(first, (second, ()))`. A loop over an array of them may not be unrolled.

@@ -122,8 +122,9 @@ fn row<const R: usize, const W: usize>(reals: [f64; R], words: [isize; W]) -> Ro
 fn keep<T>(values: &[T]) -> usize {
     with_tape(|tape| {
         let Log { held, hints, .. } = &mut *tape.log.borrow_mut();
-        hints.resize(HINTS, 0);
-        let hint = &mut hints[values.as_ptr().addr() / size_of::<f32>() % HINTS];
+        // Fibonacci hashing gives evenly spaced rows different hints.
+        let hash = (values.as_ptr().addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55;
+        let hint = &mut hints.get_or_insert_with(|| Box::new([0; 512]))[hash as usize];
         if !held.get(*hint..).is_some_and(|earlier| start_alike(earlier, values)) {
             *hint = held.len();
         }
@@ -136,9 +137,6 @@ fn keep<T>(values: &[T]) -> usize {
         *hint
     })
 }
-
-/// A prime, so that evenly spaced rows have different hints.
-const HINTS: usize = 509;
 
 /// Whether the shorter of the two is the start of the other. The test of its ends alone rules out most.
 #[inline]

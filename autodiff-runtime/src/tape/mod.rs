@@ -58,7 +58,7 @@ pub struct Log {
     /// Copies of slices, found by offset.
     pub(crate) held: Vec<f64>,
     /// Where a slice may have a copy already, by a hash of its address. Any offset will do.
-    pub(crate) hints: Vec<usize>,
+    pub(crate) hints: Option<Box<[usize; 512]>>,
     traces: trace::inner::Traces,
 }
 
