@@ -245,7 +245,14 @@ const LOOP: &[Rule] = &[
         "let (mut $s, $u) = `(``freeze``sealed``?slice`.iter()`adaptors`.enumerate().fold((0.5_f64, 1.0_f64), |($s, $u), ($i, &$t)| \
          { `+index $i``+real $t``+real $s``+real $u`(`real`, $u * `real` + $s * $t) }); `)``+variable! $s``+variable $u`",
     ),
+    // Most of their iterations may be idle.
     (2, "`s?real!`for $i in `range` { `+index $i`$s = $s.`max|min`(`?slice`[$i]); } "),
+    (4, "for $i in `range` { `+index $i`let $t = `real`; `+variable $t`if $t `<|>` `place` { `block`} } "),
+    (
+        3,
+        "`s?real!`for $i in `range` { `+index $i`let mut $u = 0.0_f64; for $j in `range` { `+index $j`$u += `real`; } \
+         `+variable $u`if $i != k { if $u < `place` { `update`} } $s = $s.`max|min`($u); } ",
+    ),
     (
         5,
         "let mut $g = Grid { cells: `?long`[..n * n].to_vec(), width: n, gain: 0.5 }; `+grid! $g`\
