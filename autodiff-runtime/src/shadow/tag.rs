@@ -34,6 +34,9 @@ impl<T: ?Sized> Tag<T> {
     /// Fixes this type to be that of `value`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn note(self, _value: &T) {}
+
+    /// As [`Self::note`], for a field that may be packed.
+    pub fn note_field(self, _field: *const T) {}
 }
 
 impl<T> Tag<T> {

@@ -114,7 +114,24 @@ fn an_array_in_registers_has_no_slots() {
     assert_eq!(gradient!(doubled_norm, [1.5; 12]), [12.0; 12]);
 }
 
+#[differentiable]
+fn cubes(v: &[f64]) -> f64 {
+    v.iter().map(|it| it * it * it).sum()
+}
+
+#[differentiable]
+fn assigned_after_a_loan(x: f64, y: f64) -> f64 {
+    let mut a = [x, y, x * y, x - y, x + y, 2.0 * x, 2.0 * y, x * x];
+    let mut total = cubes(&a);
+    a[3] *= 2.0;
+    for i in 0..std::hint::black_box(8) {
+        total += a[i] * a[i] * a[i];
+    }
+    total
+}
+
 cases! {
+    assigned_after_a_loan
     rows_that_are_not_on_the_heap
     chains_over_constant_ranges
     mapped_by_named_functions

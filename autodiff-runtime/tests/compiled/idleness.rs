@@ -241,6 +241,37 @@ fn moves_and_packed_fields(x: f64, y: f64) -> f64 {
     tally.0 * total
 }
 
+#[derive(Clone, PartialEq, Differentiable)]
+enum Kind {
+    Square,
+    Negated,
+}
+
+#[derive(Clone, Differentiable)]
+struct Model {
+    kind: Kind,
+    kinds: Vec<Kind>,
+    weights: Vec<f64>,
+}
+
+#[differentiable]
+fn fields_that_are_not_copy(x: f64, y: f64) -> f64 {
+    let weights = scattered(x, y);
+    let model = Model { kind: Kind::Square, kinds: vec![Kind::Square; weights.len()], weights };
+    let mut total = 0.0;
+    for i in 0..model.weights.len() {
+        if model.kind == Kind::Square {
+            total += model.weights[i] * model.weights[i];
+        }
+    }
+    for i in 0..model.weights.len() {
+        if model.kinds[i] == model.kind {
+            total += model.weights[i];
+        }
+    }
+    if model.kind == Kind::Negated { -total } else { total }
+}
+
 thread_local!(static DROPS: Cell<usize> = const { Cell::new(0) });
 
 struct Tick;
@@ -251,6 +282,8 @@ impl Drop for Tick {
     }
 }
 
+const GATE: (f64, Tick) = (0.5, Tick);
+
 #[differentiable]
 fn ticking(v: &[f64]) -> f64 {
     let mut total = 0.0;
@@ -260,17 +293,29 @@ fn ticking(v: &[f64]) -> f64 {
             total += value;
         }
     }
+    for value in v {
+        let _tick = &Tick;
+        if *value > 0.5 {
+            total += value;
+        }
+    }
+    for value in v {
+        if *value > GATE.0 {
+            total -= value;
+        }
+    }
     total
 }
 
 #[test]
 fn a_constant_is_dropped_once() {
     let v = [1.0, 0.0, 0.0, 0.0].repeat(5);
-    assert_eq!((gradient!(ticking, &v), DROPS.get()), (v, 20));
+    assert_eq!((gradient!(ticking, &v), DROPS.get()), (v, 60));
 }
 
 cases! {
     moves_and_packed_fields
+    fields_that_are_not_copy
     a_search
     both_extremes
     an_extreme_that_is_never_beaten

@@ -29,10 +29,24 @@ impl Premises {
 impl Emitter<'_> {
     /// A statement by which the kernel only runs if the type of `value` passes the runtime's `test`.
     pub(super) fn assume(&mut self, test: &str, value: &TokenStream) -> TokenStream {
+        self.assume_noted(test, &quote!(note(&#value)))
+    }
+
+    /// As [`Self::assume`], for an expression that may be a field, which is neither borrowed nor moved.
+    pub(super) fn assume_of(&mut self, test: &str, expr: &Expr) -> TokenStream {
+        let code = self.plain(expr);
+        if matches!(expr.kind, ExprKind::Field(..)) && expr.root().as_local().is_some() {
+            self.assume_noted(test, &quote!(note_field(&raw const (#code))))
+        } else {
+            self.assume(test, &quote!((#code)))
+        }
+    }
+
+    fn assume_noted(&mut self, test: &str, note: &TokenStream) -> TokenStream {
         let tag = self.temporary("type");
         let Some(premises) = &mut self.premises else { return quote!() };
         premises.types.push((tag.clone(), format_ident!("{test}")));
-        never_run(quote!(#tag.note(&#value);))
+        never_run(quote!(#tag.#note;))
     }
 
     /// The kernel only runs if no marked trait has a method by this call's name.

@@ -51,16 +51,11 @@ impl<'e> Forward<'_, '_, 'e> {
         code
     }
 
-    /// Arithmetic has checked its own operands. A field is not borrowed, since it may be packed.
+    /// Arithmetic has checked its own operands.
     fn assume_number(&mut self, side: &Expr) -> TokenStream {
         if !side.is_place() && !matches!(side.kind, ExprKind::Item(_)) {
             return quote!();
         }
-        self.emitter.statement_scope(|emitter| {
-            let code = emitter.plain(side);
-            let value =
-                if matches!(side.kind, ExprKind::Field(..)) { quote!({ #code }) } else { quote!((#code)) };
-            emitter.assume("is_number", &value)
-        })
+        self.emitter.statement_scope(|emitter| emitter.assume_of("is_number", side))
     }
 }

@@ -4,8 +4,9 @@
 //! effect. An iteration that has none is *idle*. Its derivative is the identity, so it needs neither tangents nor records.
 
 use super::build::Builder;
-use super::premises::{Premise, is_pure, of_receiver};
+use super::premises::{Premise, of_receiver};
 use super::program::*;
+use super::repetition::only_reads;
 use super::views::Item;
 use crate::analysis::types::Type;
 use crate::ir::{Expr, ExprKind, LocalId, Pattern, Statement, UnaryOp};
@@ -136,8 +137,10 @@ impl<'e> Prober<'_, 'e> {
             }
             ExprKind::Test(_, left, right) => {
                 let sides = vec![&**left, &**right];
-                let are_numbers = sides.iter().any(|it| self.is_number(it) || self.reads_varying(it));
-                (are_numbers && sides.iter().all(|it| is_pure(it))).then_some(sides)
+                // A varying struct's field is as likely an enum or a name.
+                let is_data = |it: &Expr| self.reads_varying(it) && !matches!(it.kind, ExprKind::Field(..));
+                let are_numbers = sides.iter().any(|it| self.is_number(it) || is_data(it));
+                (are_numbers && sides.iter().all(|it| only_reads(it))).then_some(sides)
             }
             ExprKind::Unary(UnaryOp::Not, test) => self.compared(test),
             _ => None,

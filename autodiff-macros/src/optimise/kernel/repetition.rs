@@ -5,7 +5,7 @@
 
 use super::arrays::is_same_place;
 use super::build::Builder;
-use super::premises::is_pure;
+use super::premises::{Premise, is_pure, of_receiver};
 use super::program::{Loop, LoopForm, Operation, Sink};
 use crate::analysis::types::Type;
 use crate::ir::{Call, Expr, ExprKind, Statement};
@@ -68,9 +68,16 @@ impl Builder<'_> {
     }
 }
 
-fn only_reads(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Borrow { is_mutable: false, place } => is_pure(place),
-        _ => is_pure(expr),
-    }
+pub(super) fn only_reads(expr: &Expr) -> bool {
+    // A constant of which only a part is used is made and dropped, and may have a destructor.
+    let drops = |part: &Expr| {
+        let lends = matches!(part.kind, ExprKind::Borrow { .. } | ExprKind::Field(..))
+            || of_receiver(part) == Some(Premise::Sequence);
+        lends && matches!(part.children()[0].root().kind, ExprKind::Item(_))
+    };
+    let read = match &expr.kind {
+        ExprKind::Borrow { is_mutable: false, place } => place,
+        _ => expr,
+    };
+    is_pure(read) && !expr.any(&drops)
 }
