@@ -33,7 +33,7 @@ impl Default for SparseMatrix {
     }
 }
 
-/// An empty `Vec`, in huge pages if it is large. Faults on small ones took a third of the time of a large Jacobian.
+/// An empty `Vec`, in huge pages if it is large. Faults on small ones would take a third of a Jacobian's time.
 fn room_for<T>(count: usize) -> Vec<T> {
     let room = Vec::<T>::with_capacity(count);
     #[cfg(target_os = "linux")]
@@ -139,7 +139,7 @@ impl SparseMatrix {
         }
     }
 
-    /// Takes in the entries of a matrix that has none of its own.
+    /// Takes in the entries of `further`, none of which is in this pattern.
     pub(crate) fn widen(&mut self, further: Self) {
         if self.is_blank() {
             *self = further;

@@ -244,9 +244,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
 
     pub(super) fn operations(&mut self, operations: &[Operation<'e>]) -> TokenStream {
         let mut code = TokenStream::new();
-        for run in runs(operations) {
-            let ends_in_control = run.last().is_some_and(Operation::is_control);
-            let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
+        for (straight, control) in runs(operations) {
             let [reals, words] = saved_each_time(straight, self.kernel);
             let (reals, words) =
                 (self.reals(reals), if self.pass == Pass::Primal { Vec::new() } else { words });
@@ -255,7 +253,7 @@ impl<'f, 'a, 'e> Forward<'f, 'a, 'e> {
             if !reals.is_empty() || !words.is_empty() {
                 code.extend(self.save(&reals, &words));
             }
-            control.iter().for_each(|operation| code.extend(self.statement(operation)));
+            code.extend(control.map(|operation| self.statement(operation)));
         }
         code
     }

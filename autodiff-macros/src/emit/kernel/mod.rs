@@ -269,6 +269,11 @@ fn saved(saves: impl Iterator<Item = usize>, once_for: Option<usize>, kernel: &K
 }
 
 /// Runs of straight-line operations, each with the branch or loop that ends it.
-fn runs<'k, 'e>(operations: &'k [Operation<'e>]) -> impl DoubleEndedIterator<Item = &'k [Operation<'e>]> {
-    operations.split_inclusive(Operation::is_control)
+fn runs<'k, 'e>(
+    operations: &'k [Operation<'e>],
+) -> impl DoubleEndedIterator<Item = (&'k [Operation<'e>], Option<&'k Operation<'e>>)> {
+    operations.split_inclusive(Operation::is_control).map(|run| match run.split_last() {
+        Some((last, straight)) if last.is_control() => (straight, Some(last)),
+        _ => (run, None),
+    })
 }

@@ -203,11 +203,9 @@ impl Reverse<'_, '_> {
     /// `result` sends on the adjoint of the block's value, whose index may be among the last saves. `row` finds a run's saves.
     fn operations(&self, operations: &[Operation], result: TokenStream, row: &TokenStream) -> TokenStream {
         let (mut code, mut result) = (TokenStream::new(), Some(result));
-        for run in runs(operations).rev() {
-            let ends_in_control = run.last().is_some_and(Operation::is_control);
-            let (straight, control) = run.split_at(run.len() - usize::from(ends_in_control));
-            code.extend(result.take_if(|_| ends_in_control));
-            code.extend(control.iter().map(|operation| self.operation(operation)));
+        for (straight, control) in runs(operations).rev() {
+            code.extend(result.take_if(|_| control.is_some()));
+            code.extend(control.map(|operation| self.operation(operation)));
             let [reals, words] = saved_each_time(straight, self.kernel);
             if !reals.is_empty() || !words.is_empty() {
                 code.extend(quote!(let ([#(#reals),*], [#(#words),*]) = #row;));
