@@ -21,6 +21,7 @@
 //! A `slice`, `vec` or `vectors` has `n` elements, a `matrix` has `n` such rows, and a `long` slice has more than `n * n`.
 //! An `index` is below `n`. A `counter` may run out of bounds, and then the derivative must panic too.
 
+mod arrays;
 mod extras;
 mod general;
 mod nests;
@@ -48,7 +49,7 @@ pub const THEMES: &[Theme] = &[
     Theme { name: "names", rules: names::rules },
     Theme { name: "cells", rules: cells::rules },
     Theme { name: "extras", rules: extras::rules },
-    Theme { name: "common", rules: |_| &[] },
+    Theme { name: "arrays", rules: arrays::rules },
     Theme { name: "writes", rules: writes::rules },
     Theme { name: "loop-state", rules: loop_state::rules },
 ];
@@ -90,6 +91,7 @@ pub fn summand(kind: &str) -> Option<&'static str> {
     match kind {
         "real" | "variable" => Some("$v * `literal` + "),
         "slice" | "vec" | "long" | "array" => Some("digest(&$v[..]) + "),
+        "rows" => Some("digest($v.as_flattened()) + "),
         "matrix" => Some("digest_rows(&$v[..]) + "),
         "vector" => Some("$v.x * 0.3 - $v.y + "),
         "vectors" => Some("digest_vectors(&$v[..]) + "),
