@@ -170,7 +170,8 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::resolve::gate::Unneeded;
 pub use crate::rules::iterator::chain::{
-    Accumulator, Collection, Filling, expect_from_fn, indices, signature_of, tie_lengths,
+    Accumulator, Collection, Filling, expect_from_fn, expect_of_slices, indices, length, signature_of,
+    tie_lengths,
 };
 pub use crate::step::{
     Adjoint, Borrower, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate,
@@ -215,10 +216,11 @@ pub mod methods {
     pub use crate::shadow::closure::{CallData, CallFunction, NameOfData as _, NameOfFunction as _};
     pub use crate::shadow::pin::Unpinned as _;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
-    pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{
-        OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _, ReferentKind as _,
+        CopiedReferentKind as _, OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _,
+        StructuredReferentKind as _,
     };
+    pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{OfData as _, OfNoData as _, OfOtherReferent as _, OfSizedReferent as _};
 
     // Each of these modules holds only such traits.

@@ -4,7 +4,7 @@
 //! variable, by which rustc checks it.
 
 use super::Table;
-use super::types::Type;
+use super::types::{Shape, Type};
 use crate::ir::{Binding, Body, Callee, Expr, ExprKind, LocalId, Pattern, Statement, Step};
 use crate::syntax::declarations::{Declarations, Declared, Role, words};
 use crate::syntax::function::Function;
@@ -35,23 +35,30 @@ impl Guesses {
     }
 }
 
-/// Only a marked module has had its crate read. A name may mean anything in a body that declares items.
+/// Only a marked module is sure to have had its crate read.
 pub fn guess(function: &Function, body: &Body) -> Guesses {
-    let is_plain =
-        function.options.is_lenient && !body.value.any(&|it| it.block().is_some_and(|it| it.declares()));
-    let Some(outline) = is_plain.then(|| Outline::around(function.name())).flatten() else {
-        return Guesses::none(body);
-    };
-    let declarations = &outline.declarations;
+    let guesser = function.options.is_lenient.then(|| guessed(function, body)).flatten();
+    guesser.map_or_else(|| Guesses::none(body), |it| it.guesses)
+}
+
+/// The values that seem to be arrays, or references to them. Whatever relies on that must have rustc check it.
+pub fn arrays(function: &Function, body: &Body) -> Table<Type> {
+    guessed(function, body).map_or_else(|| Table::new(body), |it| it.arrays)
+}
+
+/// A name may mean anything in a body that declares items.
+fn guessed<'a>(function: &Function, body: &'a Body) -> Option<Guesser<'a>> {
+    let is_plain = !body.value.any(&|it| it.block().is_some_and(|it| it.declares()));
+    let declarations = &Outline::around(function.name()).filter(|_| is_plain)?.declarations;
     let owner =
         function.home.as_ref().map_or(Declared::Other, |home| Declared::of(&home.ty, &Declared::Other));
-    let mut guesser =
-        Guesser { body, declarations, owner, locals: HashMap::new(), guesses: Guesses::none(body) };
+    let (guesses, arrays) = (Guesses::none(body), Table::new(body));
+    let mut guesser = Guesser { body, declarations, owner, locals: HashMap::new(), guesses, arrays };
     for parameter in &body.parameters {
         guesser.bind(&parameter.pattern, parameter.ty.as_ref().and_then(|ty| guesser.spelled(ty)));
     }
     body.value.walk(&mut |expr| guesser.visit(expr));
-    guesser.guesses
+    Some(guesser)
 }
 
 #[derive(Clone)]
@@ -67,6 +74,7 @@ struct Guesser<'a> {
     owner: Declared,
     locals: HashMap<LocalId, Value>,
     guesses: Guesses,
+    arrays: Table<Type>,
 }
 
 impl Guesser<'_> {
@@ -88,8 +96,9 @@ impl Guesser<'_> {
             _ => {}
         }
         // Whether a call needs its derivative is for rustc to say, which knows what else it may do.
-        let value =
-            self.value(expr).filter(|it| expr.as_call().is_none() || self.scalar(&it.ty) == Type::Float);
+        let value = self.value(expr);
+        self.arrays[expr] = value.as_ref().and_then(|it| self.array(&it.ty)).unwrap_or_default();
+        let value = value.filter(|it| expr.as_call().is_none() || self.scalar(&it.ty) == Type::Float);
         self.guesses.types[expr] = value.map(|value| self.relied_on(value, expr.span)).unwrap_or_default();
     }
 
@@ -104,6 +113,7 @@ impl Guesser<'_> {
             };
             let value = Value { ty, specimen };
             self.locals.insert(binding.local, value.clone());
+            self.arrays[binding.local] = self.array(&value.ty).unwrap_or_default();
             self.guesses.types[binding.local] = self.relied_on(value, written.span());
         }
     }
@@ -139,6 +149,19 @@ impl Guesser<'_> {
         }
     }
 
+    fn array(&self, ty: &Declared) -> Option<Type> {
+        Some(match self.declarations.resolved(ty)? {
+            Declared::Array(element) => {
+                let element = self.array(&element).unwrap_or_else(|| self.scalar(&element));
+                Type::Sequence(Box::new(element), Shape::Array)
+            }
+            Declared::Reference { is_mutable, referent } => {
+                Type::Reference { is_mutable, referent: Box::new(self.array(&referent)?) }
+            }
+            _ => return None,
+        })
+    }
+
     fn relied_on(&mut self, value: Value, span: Span) -> Type {
         let ty = self.scalar(&value.ty);
         if ty != Type::Unknown {
@@ -152,8 +175,12 @@ impl Guesser<'_> {
     fn spelled(&self, ty: &syn::Type) -> Option<Value> {
         let (rt, declared) = (names::private(), Declared::of(ty, &self.owner));
         let is_whole = !mentions(ty, |word| word == "_" || word == "impl");
-        (is_whole && matches!(peeled(&declared), Declared::Named(_) | Declared::Fallible(..)))
-            .then(|| Value { ty: declared, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
+        (is_whole
+            && matches!(
+                peeled(&declared),
+                Declared::Named(_) | Declared::Applied(_) | Declared::Array(_) | Declared::Fallible(..)
+            ))
+        .then(|| Value { ty: declared, specimen: quote!(#rt::Tag::<#ty>.conjure()) })
     }
 
     fn value(&self, expr: &Expr) -> Option<Value> {

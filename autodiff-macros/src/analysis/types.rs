@@ -141,7 +141,13 @@ impl Type {
             Step::Deref => self.referent(),
             Step::Field { name, .. } => self.seen_through(self.field(name)),
             Step::FromStart(_) | Step::FromEnd(_) => self.seen_through(self.element()),
-            Step::Between(..) => self.seen_through(Self::sequence(self.element(), Shape::Array)),
+            Step::Between(..) => {
+                let is_array = matches!(self.peeled(), Self::Sequence(_, Shape::Array));
+                self.seen_through(Self::sequence(
+                    self.element(),
+                    if is_array { Shape::Array } else { Shape::Slice },
+                ))
+            }
         }
     }
 }
@@ -159,10 +165,7 @@ pub fn infer(body: &Body, bounds: &Bounds, guesses: &Table<Type>) -> Table<Type>
         }
     });
     for parameter in &body.parameters {
-        inference.bind(&parameter.pattern, &inference.annotated(parameter.ty.as_ref(), Type::Unknown));
-        if parameter.ty.as_ref().and_then(spelling::named).is_some_and(|(name, _)| name == "usize") {
-            inference.integers.extend(parameter.pattern.as_variable());
-        }
+        inference.parameter(&parameter.pattern, parameter.ty.as_ref());
     }
     inference.expr(&body.value);
     inference.types
@@ -180,6 +183,13 @@ struct Inference<'b> {
 impl Inference<'_> {
     fn annotated(&self, annotation: Option<&syn::Type>, inferred: Type) -> Type {
         annotation.map_or(inferred, |ty| Type::spelled(ty, self.bounds))
+    }
+
+    fn parameter(&mut self, pattern: &Pattern, ty: Option<&syn::Type>) {
+        self.bind(pattern, &self.annotated(ty, Type::Unknown));
+        if ty.and_then(spelling::named).is_some_and(|(name, _)| name == "usize") {
+            self.integers.extend(pattern.as_variable());
+        }
     }
 
     fn bind(&mut self, pattern: &Pattern, scrutinee: &Type) {
@@ -264,9 +274,7 @@ impl Inference<'_> {
                 Type::Discrete
             }
             ExprKind::Closure(closure) => {
-                for (pattern, ty) in &closure.parameters {
-                    self.bind(pattern, &self.annotated(ty.as_ref(), Type::Unknown));
-                }
+                closure.parameters.iter().for_each(|(pattern, ty)| self.parameter(pattern, ty.as_ref()));
                 self.expr(&closure.body);
                 Type::Callable
             }
@@ -307,7 +315,9 @@ impl Inference<'_> {
         match &expr.kind {
             ExprKind::Literal(syn::Lit::Float(_)) => Type::Float,
             ExprKind::Literal(literal) if literal.suffix().starts_with('f') => Type::Float,
-            ExprKind::Literal(_) | ExprKind::Test(..) | ExprKind::Assign { .. } => Type::Discrete,
+            ExprKind::Literal(_) | ExprKind::Test(..) | ExprKind::Length(_) | ExprKind::Assign { .. } => {
+                Type::Discrete
+            }
             ExprKind::Item(path) if is_float_constant(&path.path) => Type::Float,
             ExprKind::Function(..) => Type::Callable,
             ExprKind::Local(local) => self.types[*local].clone(),

@@ -7,7 +7,7 @@ use super::route::Target;
 use crate::ir::{Call, Closure, Expr, Pattern};
 use crate::optimise::chains::{Chain, Consumer, Filling, chain_of, filling_of};
 use crate::optimise::registers::{Residence, likely_bytes};
-use crate::optimise::replay::is_unrolled;
+use crate::optimise::replay::is_worthwhile;
 use crate::syntax::names;
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -171,11 +171,13 @@ impl Emitter<'_> {
         let bodies = Vec::from_iter(chain.stages.iter().map(|(closure, _)| &*closure.body));
         let first = chain.stages.first().filter(|_| total.is_some() && !self.varies(chain.source));
         let fusible = first.and_then(|(closure, _)| self.fusible(&bodies, closure.this, &total));
+        let counter = chain.stages.first().and_then(|(closure, _)| closure.parameters.last()).map(|it| &it.0);
         let is_replayed = self.replay.has_range(chain.source, self.replayed())
-            && (fusible.is_none() || is_unrolled(chain.source));
+            && (fusible.is_none()
+                || counter.is_some_and(|it| is_worthwhile(chain.source, it, &bodies, self.facts)));
         let looped = match chain.stages.first().filter(|_| is_replayed) {
             Some((closure, _)) => {
-                let (counter, range) = (closure.parameters.last().map(|it| &it.0), self.again(chain.source));
+                let range = self.again(chain.source);
                 let bytes = bodies.iter().map(|body| likely_bytes(body, self.facts)).sum();
                 self.replay((closure.result, counter, range), bytes, iteration, assemble)
             }

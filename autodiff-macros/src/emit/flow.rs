@@ -213,7 +213,10 @@ impl Emitter<'_> {
             .fusible(&each.body.children(), each.target.result, &None)
             .filter(|_| !self.varies(&each.source));
         let is_replayed = self.is_compiled() && self.replay.has_loop(each, self.replayed());
-        if !is_replayed || (fusible.is_some() && !replay::is_worthwhile(each, self.facts)) {
+        if !is_replayed
+            || (fusible.is_some()
+                && !replay::is_worthwhile(&each.source, &each.pattern, &each.body.children(), self.facts))
+        {
             return self.repeat(Some(each.target.result), fusible, is_lent, iteration, assemble);
         }
         let bytes = likely_bytes_of_iteration(each, self.facts);

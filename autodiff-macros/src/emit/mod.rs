@@ -16,6 +16,7 @@ mod fusion;
 mod gate;
 mod kernel;
 mod lending;
+mod length;
 mod namesakes;
 mod nested;
 mod operation;
@@ -96,6 +97,8 @@ pub struct Emitter<'a> {
     evaluated: HashMap<ExprId, Ident>,
     /// The code by which a kernel's loop names what it has borrowed or copied.
     loans: HashMap<ExprId, TokenStream>,
+    /// The tags by which the reverse code knows the lengths of these arrays.
+    lengths: HashMap<ExprId, Ident>,
     /// The tags that are to have the types of these closures.
     closure_types: HashMap<ExprId, Ident>,
     /// Some closure is differentiated, and names the ticket of this run.
@@ -158,6 +161,7 @@ impl<'a> Emitter<'a> {
             is_unlikely: false,
             evaluated: HashMap::new(),
             loans: HashMap::new(),
+            lengths: HashMap::new(),
             closure_types: HashMap::new(),
             needs_ticket: false,
             returns_closures: false,

@@ -46,6 +46,7 @@ impl Emitter<'_> {
             ExprKind::Assign { op, place, value } if is_derivative => self.assign(expr, *op, place, value),
             ExprKind::Detach(_, value) if self.facts.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
+            ExprKind::Length(arrays) => self.length(arrays),
             ExprKind::Closure(closure) => self.closure(expr, closure),
             ExprKind::Opaque { tokens, mentions, namesakes, .. } if self.is_question(expr, mentions) => {
                 self.question(expr, mentions, self.without_reaching(namesakes, tokens))

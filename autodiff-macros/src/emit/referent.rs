@@ -12,7 +12,7 @@ use quote::quote;
 
 impl Emitter<'_> {
     pub(super) fn is_by_referent(&self, local: LocalId) -> bool {
-        self.registers.residence(local) == Residence::Referent
+        matches!(self.registers.residence(local), Residence::Referent(_))
     }
 
     /// The root that a variable is itself.

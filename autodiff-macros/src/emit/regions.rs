@@ -6,7 +6,7 @@
 use super::fusion::Fusible;
 use super::reverse::{back, way_name};
 use super::{Emitter, then};
-use crate::ir::{Expr, LocalId, Pattern};
+use crate::ir::{Expr, ExprKind, LocalId, Pattern};
 use crate::optimise::registers::ROOM;
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -241,9 +241,10 @@ impl Emitter<'_> {
 
     /// An index or a range, in the reverse code.
     pub(super) fn again(&self, value: &Expr) -> TokenStream {
-        match value.as_local() {
-            Some(local) => replayed_name(local).into_token_stream(),
-            None => self.as_written(value, value.children().into_iter().map(|it| self.again(it)).collect()),
+        match &value.kind {
+            ExprKind::Local(local) => replayed_name(*local).into_token_stream(),
+            ExprKind::Length(arrays) => self.length_again(arrays),
+            _ => self.as_written(value, value.children().into_iter().map(|it| self.again(it)).collect()),
         }
     }
 

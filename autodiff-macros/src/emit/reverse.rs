@@ -140,12 +140,14 @@ impl Reverse {
         let (rt, tags, items, adjoints) = (names::private(), &self.tags, &self.items, &self.scopes);
         let ties = self.undecided.iter().map(|(ty, Undecided { kind, residence, conditions })| {
             let (probe, condition) = match residence {
-                Residence::IfFlat => (quote!(__kind), all_of(conditions)),
-                Residence::Referent => (quote!(__kind_of_referent), all_of(conditions)),
-                Residence::IfFloat | Residence::Slots => (quote!(__kind_if_float), None),
+                Residence::IfFlat => (quote!((&&#ty).__kind), all_of(conditions)),
+                Residence::Referent(words) => {
+                    (quote!((&&&#ty).__kind_of_referent::<#words>), all_of(conditions))
+                }
+                Residence::IfFloat | Residence::Slots => (quote!((&&#ty).__kind_if_float), None),
             };
             let condition = condition.into_iter();
-            quote!(#rt::tie(#kind, (&&#ty).#probe() #(.only_if(#condition))*);)
+            quote!(#rt::tie(#kind, #probe() #(.only_if(#condition))*);)
         });
         Finished {
             tags: quote!(#items #(let #tags = #rt::Tag;)*),
@@ -245,7 +247,7 @@ impl Emitter<'_> {
     pub(super) fn house(&mut self, local: LocalId) -> Held {
         let residence = self.registers.residence(local);
         // The kind of a reference follows from its referent's type, even if that is a float.
-        let ty = if residence == Residence::Referent { &Type::Unknown } else { &self.facts.types[local] };
+        let ty = if self.is_by_referent(local) { &Type::Unknown } else { &self.facts.types[local] };
         let (held, ty) = self.register_for(ty, residence);
         self.settle(local, held, ty)
     }

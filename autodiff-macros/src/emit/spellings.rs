@@ -127,13 +127,7 @@ impl Emitter<'_> {
     /// The varying variables that a block names, but does not declare.
     fn taken_from_outside(&self, block: &Block) -> BTreeSet<LocalId> {
         let (mut named, mut declared) = (BTreeSet::new(), BTreeSet::new());
-        let mut declare = |block: &Block| {
-            let lets = block
-                .statements
-                .iter()
-                .filter_map(|it| if let Statement::Let(it) = it { Some(it) } else { None });
-            declared.extend(lets.flat_map(|binding| binding.pattern.locals()));
-        };
+        let mut declare = |block: &Block| declared.extend(block.variables());
         declare(block);
         let mut bound = BTreeSet::new();
         for child in block.children() {

@@ -102,6 +102,8 @@ pub enum ExprKind {
     Test(syn::BinOp, Box<Expr>, Box<Expr>),
     Cast(Box<Expr>, Box<syn::Type>),
     Range(Option<Box<Expr>>, syn::RangeLimits, Option<Box<Expr>>),
+    /// The least length of these arrays, which their types tell.
+    Length(Vec<Measured>),
     /// `place = value`, or with an operator, `place += value`.
     Assign {
         op: Option<BinaryOp>,
@@ -174,6 +176,12 @@ pub enum BinaryOp {
     BitXor,
     Shl,
     Shr,
+}
+
+pub struct Measured {
+    pub array: Expr,
+    /// The method that the source called on it, which was taken for that of slices.
+    pub method: Option<Ident>,
 }
 
 pub struct Call {

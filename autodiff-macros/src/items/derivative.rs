@@ -9,8 +9,8 @@ use crate::analysis::{self, Facts};
 use crate::emit::{Emitter, Unit, Watched};
 use crate::ir::Body;
 use crate::lower::{self, Outside};
-use crate::optimise::closures;
 use crate::optimise::registers::{is_small, is_worth_compiling};
+use crate::optimise::{arrays, closures};
 use crate::resolve::{companion, hiding};
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::spelling::{self, last_name, mentions, referent};
@@ -77,7 +77,8 @@ fn derive(
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     let (rt, errors_before) = (names::private(), errors.count());
-    let body = lower::function(function, &closures::write_out(function, block), outside, errors);
+    let mut body = lower::function(function, &closures::write_out(function, block), outside, errors);
+    arrays::index(function, &mut body);
     let facts = analysis::analyse(&body, &function.bounds, analysis::declared::guess(function, &body));
     analysis::features::check(&body, &facts, errors);
     let checks = entry_checks(function, signature, &body, &facts);

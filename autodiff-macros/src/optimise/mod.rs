@@ -3,6 +3,7 @@
 //! | Pass | Is for | and gives |
 //! |---|---|---|
 //! | [`accessors`] | one-line methods, in the loops of their impl | loops that index the fields themselves |
+//! | [`arrays`] | loops over the items of arrays | loops over their indices, which are replayed |
 //! | [`closures`] | local closures that are only called | their bodies, at each call |
 //! | [`fusion`] | loops that carry one float | records that are swept and dropped as the loop runs |
 //! | [`grids`] | `Index` impls of matrices in rows | sequences that a kernel can go through |
@@ -11,6 +12,7 @@
 //! | [`registers`] | variables without pointers, and small referents | adjoints in the reverse code, and no slots |
 
 pub mod accessors;
+pub mod arrays;
 pub mod chains;
 pub mod closures;
 pub mod fusion;

@@ -21,8 +21,8 @@ pub enum Residence {
     IfFloat,
     /// In registers if its type holds all its floats itself.
     IfFlat,
-    /// It is a parameter that is a shared reference. Its referent is in registers if it is also small.
-    Referent,
+    /// It is a parameter that is a shared reference. Its referent is in registers if it also has at most so many words.
+    Referent(usize),
 }
 
 pub struct Registers {
@@ -79,7 +79,10 @@ fn weight(code: &Expr, facts: &Facts) -> usize {
 fn as_short_loop<'e>(code: &'e Expr, facts: &Facts) -> Option<(Option<&'e Expr>, Vec<&'e Expr>)> {
     let is_constant = |range: &Expr| {
         matches!(range.kind, ExprKind::Range(..))
-            && range.children().iter().all(|end| matches!(end.kind, ExprKind::Literal(_) | ExprKind::Item(_)))
+            && range
+                .children()
+                .iter()
+                .all(|end| matches!(end.kind, ExprKind::Literal(_) | ExprKind::Item(_) | ExprKind::Length(_)))
     };
     let call = match &code.kind {
         ExprKind::For(each) => return is_constant(&each.source).then(|| (None, each.body.children())),
@@ -153,7 +156,7 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
     };
     let mut residences: Vec<_> = body.local_ids().map(residence).collect();
     for local in lent_briefly(body, facts) {
-        residences[local.0] = Residence::Referent;
+        residences[local.0] = Residence::Referent(if is_swept(local, body, facts) { 64 } else { 9 });
     }
     let registers = Registers { residences, erased: HashSet::new(), is_all_erased: false };
     let mut chooser = Chooser { body, facts, registers };
@@ -178,6 +181,16 @@ fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = Lo
         (is_brief && may_be_flat(referent) && facts.activity.varies[local] && !body.local(local).is_mutable)
             .then_some(local)
     })
+}
+
+/// Whether a short loop indexes this variable, and so is likely to read all of it.
+fn is_swept(local: LocalId, body: &Body, facts: &Facts) -> bool {
+    let indexes =
+        |part: &Expr| matches!(part.kind, ExprKind::Index(..)) && part.root().as_local() == Some(local);
+    let sweeps = |code: &Expr| {
+        as_short_loop(code, facts).is_some_and(|(_, parts)| parts.iter().any(|it| it.any(&indexes)))
+    };
+    body.value.any(&sweeps)
 }
 
 struct Chooser<'a> {

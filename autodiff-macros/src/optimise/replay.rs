@@ -4,7 +4,7 @@
 //! over a small array, and keep its adjoints in registers.
 
 use crate::analysis::Facts;
-use crate::ir::{BinaryOp, Body, Expr, ExprKind, For, LocalId, Statement};
+use crate::ir::{BinaryOp, Body, Expr, ExprKind, For, LocalId, Pattern, Statement};
 
 /// Where the reverse code knows no more of an integer, it is an `i32`. That holds one product of sums of these.
 const MOST: u16 = 1 << 10;
@@ -36,6 +36,7 @@ impl Replay {
                 literal.base10_parse::<u16>().is_ok_and(|it| it <= MOST)
             }
             ExprKind::Item(_) => self.has_constants,
+            ExprKind::Length(_) => true,
             ExprKind::Local(local) => variables.contains(local),
             ExprKind::Binary(Add | Sub | Mul | Div | Rem, left, right) => {
                 self.has(left, variables) && self.has(right, variables)
@@ -62,15 +63,15 @@ pub fn is_unrolled(range: &Expr) -> bool {
 }
 
 /// Whether a loop is likely to be short, or its variable to index an array that is in registers.
-pub fn is_worthwhile(each: &For, facts: &Facts) -> bool {
+pub fn is_worthwhile(source: &Expr, pattern: &Pattern, body: &[&Expr], facts: &Facts) -> bool {
     let is_variable =
-        |part: &Expr| part.as_local().is_some_and(|local| each.pattern.locals().any(|it| it == local));
+        |part: &Expr| part.as_local().is_some_and(|local| pattern.locals().any(|it| it == local));
     let indexes = |part: &Expr| match &part.kind {
         ExprKind::Index(base, index) => facts.activity.varies[&**base] && index.any(&is_variable),
         _ => false,
     };
-    !each.source.any(&|part| matches!(part.kind, ExprKind::Item(_)))
-        || each.body.children().into_iter().any(|part| part.any(&indexes))
+    !source.any(&|part| matches!(part.kind, ExprKind::Item(_) | ExprKind::Length(_)))
+        || body.iter().any(|part| part.any(&indexes))
 }
 
 fn products(value: &Expr) -> usize {

@@ -13,6 +13,9 @@ pub enum Declared {
     Float,
     Discrete,
     Named(Vec<String>),
+    /// A type with arguments, of which only the fields that are arrays are looked up.
+    Applied(Vec<String>),
+    Array(Box<Declared>),
     Reference {
         is_mutable: bool,
         referent: Box<Declared>,
@@ -29,12 +32,13 @@ impl Declared {
         match bare(ty) {
             _ if is_float(ty) => Self::Float,
             syn::Type::Reference(to) => Self::of(&to.elem, owner).borrowed(to.mutability.is_some()),
+            syn::Type::Array(of) => Self::Array(Box::new(Self::of(&of.elem, owner))),
             syn::Type::Tuple(of) => Self::Tuple(of.elems.iter().map(|it| Self::of(it, owner)).collect()),
             syn::Type::Path(syn::TypePath { qself: None, path, .. }) => match words(path) {
                 _ if path.is_ident("Self") => owner.clone(),
                 Some(_) if is_plainly_discrete(ty) => Self::Discrete,
                 Some(words) => Self::Named(words),
-                None => Self::fallible(path, owner).unwrap_or(Self::Other),
+                None => Self::fallible(path, owner).unwrap_or_else(|| Self::applied(path)),
             },
             _ => Self::Other,
         }
@@ -42,6 +46,11 @@ impl Declared {
 
     pub fn borrowed(self, is_mutable: bool) -> Self {
         Self::Reference { is_mutable, referent: Box::new(self) }
+    }
+
+    fn applied(path: &syn::Path) -> Self {
+        let words = path.segments.iter().map(|it| it.ident.to_string()).collect();
+        if path.leading_colon.is_none() { Self::Applied(words) } else { Self::Other }
     }
 
     fn fallible(path: &syn::Path, owner: &Self) -> Option<Self> {
@@ -182,10 +191,9 @@ impl Declarations {
     }
 
     fn add_type(&mut self, name: &Ident, generics: &Generics) -> Declared {
-        let own = Declared::Named(vec![name.to_string()]);
-        if is_generic(generics)
-            || self.types.insert((Role::Type, None, name.to_string()), own.clone()).is_some()
-        {
+        let own =
+            if is_generic(generics) { Declared::Applied } else { Declared::Named }(vec![name.to_string()]);
+        if self.types.insert((Role::Type, None, name.to_string()), own.clone()).is_some() {
             self.doubt(name);
         }
         own
@@ -264,9 +272,16 @@ impl Declarations {
 
     /// That of a type's own constant, function or field.
     pub fn member(&self, role: Role, owner: &Declared, name: &str) -> Option<Declared> {
-        let Declared::Named(mut path) = self.resolved(owner)? else { return None };
-        let is_certain = role == Role::Field || !self.of_traits.contains(name);
-        self.types.get(&(role, path.pop(), name.to_owned())).filter(|_| is_certain).cloned()
+        let declared = |mut path: Vec<_>| self.types.get(&(role, path.pop(), name.to_owned())).cloned();
+        match self.resolved(owner)? {
+            Declared::Named(path) => {
+                declared(path).filter(|_| role == Role::Field || !self.of_traits.contains(name))
+            }
+            Declared::Applied(path) if role == Role::Field => {
+                declared(path).filter(|it| matches!(self.resolved(it), Some(Declared::Array(_))))
+            }
+            _ => None,
+        }
     }
 
     /// That of a field of a struct, a tuple or the variant of this name.
@@ -300,7 +315,7 @@ impl Declarations {
         const MOST_ALIASES: usize = 8;
         let mut ty = ty.clone();
         for _ in 0..MOST_ALIASES {
-            let Declared::Named(path) = &ty else { return Some(ty) };
+            let (Declared::Named(path) | Declared::Applied(path)) = &ty else { return Some(ty) };
             match self.find(Role::Type, path)? {
                 target if target == ty => return Some(ty),
                 target => ty = target,

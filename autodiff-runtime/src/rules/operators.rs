@@ -5,7 +5,7 @@ use crate::real::{curvatures, partials};
 use crate::shadow::Dual;
 use crate::shadow::place::Access;
 use crate::shadow::tag::Tag;
-use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Role, Slots, Way, complete};
+use crate::step::{Form, InPlace, Invocation, Kind, Primitive, Real, Referent, Role, Slots, Way, complete};
 use std::marker::PhantomData;
 use std::time::Duration;
 
@@ -165,7 +165,7 @@ impl<T> Dual<&mut T> {
 pub struct Arithmetic<Op, Left, Right>(PhantomData<(Op, Left, Right)>);
 
 impl<F: Copy> Dual<&F> {
-    /// A float that an operator is about to use, with the slot that it has in memory.
+    /// A float that an operator is about to use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn peeked(self) -> Dual<F> {
         Dual { value: *self.value, shadow: self.place().with_access(Access::Peek).load() }
@@ -200,10 +200,10 @@ macro_rules! float_operators {
         float_operators!(@references $Op $name f64);
     )*};
     (@references $Op:ident $name:ident $F:ty) => {
-        float_operators!(@binary $Op [] $F, &$F => $F, |a, b| $name::<$F, Real, Slots>(a, b.peeked()));
-        float_operators!(@binary $Op [] &$F, $F => $F, |a, b| $name::<$F, Slots, Real>(a.peeked(), b));
-        float_operators!(@binary $Op [] &$F, &$F => $F, |a, b| $name::<$F, Slots, Slots>(a.peeked(), b.peeked()));
-        float_operators!(@assigning $Op [] $F, &$F, |a, b| $name::<$F, Real, Slots>(a, b.peeked()));
+        float_operators!(@binary $Op [] $F, &$F => $F, |a, b| $name::<$F, Real, Referent<$F>>(a, b.peeked()));
+        float_operators!(@binary $Op [] &$F, $F => $F, |a, b| $name::<$F, Referent<$F>, Real>(a.peeked(), b));
+        float_operators!(@binary $Op [] &$F, &$F => $F, |a, b| $name::<$F, Referent<$F>, Referent<$F>>(a.peeked(), b.peeked()));
+        float_operators!(@assigning $Op [] $F, &$F, |a, b| $name::<$F, Real, Referent<$F>>(a, b.peeked()));
     };
     (@binary $Op:ident [$($generics:tt)*] $A:ty, $B:ty => $F:ty, |$a:ident, $b:ident| $operation:expr) => {
         #[diagnostic::do_not_recommend]
@@ -272,7 +272,7 @@ macro_rules! negated_references {
         impl Unary<op::Neg, $F> for &$F {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn unary(this: Dual<Self>) -> impl Invocation<Out = $F> {
-                neg::<$F, Slots>(this.peeked())
+                neg::<$F, Referent<$F>>(this.peeked())
             }
         }
     )*};

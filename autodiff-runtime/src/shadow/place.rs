@@ -106,7 +106,8 @@ impl<T: ?Sized> Place<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offset_from_origin(self) -> Option<usize> {
-        self.address().addr().checked_sub(ORIGIN)
+        let (address, tag) = self.address.bits();
+        (tag & ORIGIN != 0).then_some(address & !ORIGIN)
     }
 
     /// A new, constant place on the heap for the shadow of `value`.

@@ -116,7 +116,7 @@ pub trait OtherKind<T: ?Sized>: Sized {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __kind_of_referent(self) -> Tag<Slots> {
+    fn __kind_of_referent<const WORDS: usize>(self) -> Tag<Slots> {
         Tag
     }
 }
@@ -270,7 +270,7 @@ pub trait Kinds {
 
     fn split(adjoints: Self::Adjoints) -> (Adjoint<Self::First>, <Self::Rest as Kinds>::Adjoints);
 
-    /// The adjoints that have these floats, for kinds that are [`Real`] or [`Slots`].
+    /// The adjoints that have these floats, for kinds that have one each.
     fn of_reals(reals: [f64; 3]) -> Self::Adjoints;
 }
 

@@ -26,7 +26,7 @@ pub trait Form {
     /// Its slopes, if they never change, and so need no record.
     const SLOPES: Option<[f64; 2]>;
 
-    /// The kinds of its operands. One that is not [`Real`] was read through a reference.
+    /// The kinds of its operands, each of which is a float or a reference to one.
     type Operands: Kinds;
 }
 
@@ -46,10 +46,6 @@ where
     Partials: FnOnce([f64; N], f64) -> [f64; N],
 {
     const ALL: u64 = (1 << N) - 1;
-
-    /// A bit for each operand that has a slot.
-    const BORROWED: u64 = <Shape::Operands as Kinds>::First::FLOATS.is_none() as u64
-        | (<<Shape::Operands as Kinds>::Rest as Kinds>::First::FLOATS.is_none() as u64) << 1;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn arguments(&self) -> [f64; N] {
@@ -83,7 +79,6 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reverse<const VARYING: u64>(self, cursor: &Cursor) -> Shadow<F> {
         let mut any = 0;
-        each_operand!(i in [0 1] if VARYING & Self::ALL & Self::BORROWED => cursor.push_slot(self.operands[i].shadow.slot()));
         each_operand!(i in [0 1 2] if VARYING & Self::ALL => any |= self.operands[i].shadow.slot());
         if const { Shape::SLOPES.is_none() } {
             let slopes = self.slopes();
@@ -161,10 +156,6 @@ where
             }
             each_operand!(i in [0 1 2] if VARYING & Self::ALL => shares[i] = back.times(result, slopes[i]));
         }
-        each_operand!(i in [1 0] if VARYING & Self::ALL & Self::BORROWED => {
-            let (slot, cells) = back.pop_slot();
-            cells.add(slot, shares[i])
-        });
         Shape::Operands::of_reals(shares)
     }
 }

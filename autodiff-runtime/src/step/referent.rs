@@ -7,37 +7,44 @@ use super::Way;
 use super::kind::Kind;
 use crate::Differentiable;
 use crate::shadow::place::Access;
-use crate::shadow::project::referent;
+use crate::shadow::project::{Structured, referent};
 use crate::shadow::tag::Tag;
 use crate::shadow::{Place, Shadow, Slot};
 use std::marker::PhantomData;
 
-/// As large as the largest referent. Each of its floats costs a record if it is in memory, whether the callee reads it or not.
-pub type Room = [f64; 9];
+/// The value is a shared reference to a `T`, which is in registers if it holds all its floats itself, in so many words.
+///
+/// Each of those costs a record if it is in memory, whether the callee reads it or not.
+pub struct Referent<T, const WORDS: usize = 1>(PhantomData<T>);
 
-/// The value is a shared reference to a `T`, which is in registers if it is small and holds all its floats itself.
-pub struct Referent<T>(PhantomData<T>);
-
-impl<T: Differentiable> Kind for Referent<T> {
+impl<T: Differentiable, const WORDS: usize> Kind for Referent<T, WORDS> {
     type Primal = T;
-    type Extent = Room;
+    type Extent = T;
 
     const FLOATS: Option<u64> = match size_of::<T>() {
-        size if size < size_of::<f64>() || size > size_of::<Room>() => None,
+        size if size < size_of::<f32>() || size > size_of::<[f64; WORDS]>() => None,
         _ => T::__LAYOUT.floats(),
     };
     const IS_REFERENCE: bool = true;
 }
 
-/// As [`FlatKind`](super::FlatKind), from the tag of a referent. It asks for `Copy` too, which rules out a map: that is
-/// `Differentiable` only if its keys borrow nothing, and rustc would choose this before it looked at them.
-pub trait ReferentKind<T>: Sized {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __kind_of_referent(self) -> Tag<Referent<T>> {
-        Tag
-    }
+/// `(&&&tag).__kind_of_referent()` is as [`FlatKind`](super::FlatKind), from the tag of a referent. The other bounds rule
+/// out a map: that is `Differentiable` only if its keys borrow nothing, and rustc would choose it before it looked at them.
+macro_rules! referent_kinds {
+    ($($name:ident for $receiver:ty where T: $bound:ident;)*) => {$(
+        pub trait $name<T>: Sized {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __kind_of_referent<const WORDS: usize>(self) -> Tag<Referent<T, WORDS>> {
+                Tag
+            }
+        }
+        impl<T: $bound + Differentiable> $name<T> for $receiver {}
+    )*};
 }
-impl<T: Copy + Differentiable> ReferentKind<T> for &&Tag<T> {}
+referent_kinds! {
+    CopiedReferentKind for &&&Tag<T> where T: Copy;
+    StructuredReferentKind for &&Tag<T> where T: Structured;
+}
 
 /// The place of the referent of a value of the kind `K`.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -48,10 +55,10 @@ pub(super) fn behind<K: Kind, T>(reference: &Shadow<T>) -> Place<K::Primal> {
 
 /// The callee's copy of the shadow behind a parameter.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<Room>, _: Tag<K>, way: Way) {
+pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<K::Primal>, _: Tag<K>, way: Way) {
     if const { K::FLOATS.is_some() } {
         let access = if way.is_dynamic() { Access::Read } else { Access::Peek };
-        let own = copy.place_mut().cast::<K::Primal>();
+        let own = copy.place_mut();
         own.write(behind::<K, &T>(&parameter.get()).with_access(access).load());
         parameter.set(own.cast::<T>().pointer());
     }
@@ -59,6 +66,6 @@ pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<Room>
 
 /// The place that such a parameter points to. That of the copy needs no test, and so can stay in registers.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn own_referent<T: ?Sized, K: Kind>(parameter: Place<&T>, copy: &Slot<Room>, _: Tag<K>) -> Place<T> {
+pub fn own_referent<T: ?Sized, K: Kind>(parameter: Place<&T>, copy: &Slot<K::Primal>, _: Tag<K>) -> Place<T> {
     if const { K::FLOATS.is_some() } { copy.place().cast() } else { referent(parameter) }
 }

@@ -35,6 +35,7 @@ mod chains;
 mod closures;
 mod exits;
 mod idleness;
+mod items;
 mod loans;
 mod plane;
 mod pointers;

@@ -98,6 +98,7 @@ impl<'e> Changes<'e> {
                 | Unary(..)
                 | Binary(..)
                 | Test(..)
+                | Length(_)
                 | Range(..) => return,
                 _ => {
                     let by_reference = writer.matchings().into_iter().filter(|matching| {
@@ -173,6 +174,7 @@ impl<'e> Changes<'e> {
             {
                 call.operands().all(|sequence| self.keeps_shape(sequence))
             }
+            ExprKind::Length(arrays) => arrays.iter().all(|it| self.keeps_shape(&it.array)),
             _ => is_pure_step(expr) && expr.children().into_iter().all(|child| self.keeps(child)),
         }
     }

@@ -42,7 +42,7 @@ pub fn is_pure(expr: &Expr) -> bool {
 pub fn is_pure_step(expr: &Expr) -> bool {
     use ExprKind::*;
     match &expr.kind {
-        Literal(_) | Item(_) | Unary(..) | Binary(..) | Cast(..) | Range(..) => true,
+        Literal(_) | Item(_) | Unary(..) | Binary(..) | Cast(..) | Range(..) | Length(_) => true,
         Call(call) => call.as_method().is_some_and(|(_, name)| {
             of_receiver(expr).is_some()
                 && ["abs", "len", "min", "max", "sqrt", "powi"].contains(&name.as_str())

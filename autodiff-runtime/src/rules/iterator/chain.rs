@@ -6,6 +6,7 @@
 use super::collect::Growth;
 use super::parameter::Duals;
 use super::source::Source;
+use crate::kernel::premises::are_decoys;
 use crate::rules::operators::Binary;
 use crate::shadow::closure::Callable;
 use crate::shadow::place::Access;
@@ -230,6 +231,23 @@ pub fn tie_lengths<T, U, const N: usize>(_: &[T; N], _: Tag<[U; N]>) {}
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {
     0..N
+}
+
+/// It also gives that length to a tag that names no lifetime.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn length<T, const N: usize>(_: &[T; N], _: Tag<[(); N]>) -> usize {
+    N
+}
+
+/// Checks what the probes for a namesake of `iter`, `iter_mut` or `len` have found on an array.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub fn expect_of_slices<Found>(found: Tag<Found>) {
+    assert!(
+        are_decoys(found),
+        "a trait of another crate gives this array a method that hides that of slices, and a derivative would take \
+         it for that. Call it by its path, as in `Trait::iter(&array)`"
+    );
 }
 
 /// An array whose first `len` elements have been made.

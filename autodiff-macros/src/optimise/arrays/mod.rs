@@ -1,0 +1,91 @@
+//! A loop over the items of arrays becomes one over their indices. The reverse code can replay that, and so the arrays
+//! can stay in registers.
+//!
+//! `for (x, y) in a.iter_mut().zip(&b) { *x += y }` becomes `for k in 0..n { a[k] += &b[k] }`, where `n` comes from the
+//! arrays' types. So does the end of a range that is an array's `len`.
+
+mod plan;
+mod rewrite;
+mod uses;
+
+use super::chains::filling_of;
+use crate::analysis::declared;
+use crate::analysis::types::{self, Shape, Type};
+use crate::ir::{Body, ExprId, LocalId};
+use crate::syntax::function::Function;
+use proc_macro2::Ident;
+use std::collections::HashMap;
+
+pub fn index(function: &Function, body: &mut Body) {
+    if body.value.any(&plan::is_candidate) {
+        let mut arrays = declared::arrays(function, body);
+        body.value.walk(&mut |expr| {
+            if expr.as_call().is_some_and(|call| filling_of(call, &arrays).is_some()) {
+                arrays[expr] = Type::Sequence(Box::default(), Shape::Array);
+            }
+        });
+        let types = types::infer(body, &function.bounds, &arrays);
+        rewrite::apply(&plan::choose(body, &types), body);
+    }
+}
+
+#[derive(Clone, Default)]
+struct Plan {
+    /// By the id of each source that becomes a range.
+    loops: HashMap<ExprId, Indexed>,
+    /// The variables that become elements.
+    items: HashMap<LocalId, Item>,
+    /// The calls of `len`.
+    lengths: HashMap<ExprId, Array>,
+}
+
+#[derive(Clone)]
+struct Indexed {
+    arrays: Vec<Array>,
+    /// That of an `enumerate`, or else an item's variable, which is free to be one.
+    counter: LocalId,
+}
+
+#[derive(Clone)]
+struct Array {
+    place: Place,
+    element: Type,
+    /// The method of slices that was called on it.
+    method: Option<Ident>,
+}
+
+#[derive(Clone)]
+struct Item {
+    place: Place,
+    ty: Type,
+    /// Whether it is a mutable reference to the element, unless it is a copy.
+    borrow: Option<bool>,
+}
+
+/// A place that can be named again without effects.
+#[derive(Clone)]
+struct Place {
+    root: LocalId,
+    links: Vec<Link>,
+}
+
+#[derive(Clone)]
+enum Link {
+    Deref,
+    Field(syn::Member),
+    Literal(syn::Lit),
+    Variable(LocalId),
+}
+
+impl Place {
+    fn then(mut self, link: Link) -> Self {
+        self.links.push(link);
+        self
+    }
+
+    fn variables(&self) -> impl Iterator<Item = LocalId> {
+        let indices =
+            self.links.iter().filter_map(|it| if let Link::Variable(it) = it { Some(*it) } else { None });
+        indices.chain([self.root])
+    }
+}

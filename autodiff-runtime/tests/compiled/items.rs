@@ -1,0 +1,195 @@
+//! Loops over the items of arrays, which become loops over their indices, and those that must not.
+
+use autodiff_runtime::prelude::*;
+use std::array::from_fn;
+use std::ops::Mul;
+
+type Triple = [f64; 3];
+
+#[derive(Clone, Differentiable)]
+struct Block<const R: usize, const C: usize> {
+    rows: [[f64; C]; R],
+}
+
+#[differentiable]
+impl<const R: usize, const K: usize, const C: usize> Mul<&Block<K, C>> for &Block<R, K> {
+    type Output = Block<R, C>;
+
+    fn mul(self, right: &Block<K, C>) -> Block<R, C> {
+        let mut rows = [[0.0; C]; R];
+        for (row, left) in rows.iter_mut().zip(&self.rows) {
+            for (a, other) in left.iter().zip(&right.rows) {
+                for (entry, b) in row.iter_mut().zip(other) {
+                    *entry += a * b;
+                }
+            }
+        }
+        Block { rows }
+    }
+}
+
+#[differentiable]
+fn multiplied_by_reference(x: f64, y: f64) -> f64 {
+    let wide = Block::<3, 5> { rows: from_fn(|i| from_fn(|j| (x * i as f64 + y * j as f64).sin())) };
+    let tall = vec![Block::<5, 2> { rows: from_fn(|i| [x * y, y + i as f64]) }];
+    let product = &wide * &tall[0];
+    product.rows[0][1] * product.rows[2][0]
+}
+
+#[differentiable]
+fn dot(a: &Triple, b: &Triple) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[differentiable]
+fn named_like_their_arrays(x: f64, y: f64) -> f64 {
+    let (a, rest) = ([x, y, x * y], vec![[y, 2.0, x.sin()]]);
+    dot(&a, &a) * dot(&a, &rest[0])
+}
+
+#[differentiable]
+fn zipped_to_the_shorter(x: f64, y: f64) -> f64 {
+    let (mut long, short) = ([x, y, x * y, 2.0], [y.exp(), x]);
+    for (i, (target, factor)) in long.iter_mut().zip(short).enumerate() {
+        *target *= factor + i as f64;
+    }
+    long.iter().copied().fold(0.5, |total, value| total * x + value)
+}
+
+#[differentiable]
+fn left_early(x: f64, y: f64) -> f64 {
+    let (mut values, mut total) = ([x, y, x * y, x + y], 0.0);
+    for value in &mut values {
+        if *value > 1.5 {
+            break;
+        } else if *value < 0.65 {
+            continue;
+        }
+        *value = value.sin() * total + value.max(0.8);
+        total += *value;
+    }
+    total * values[1] + values[2] * values[3]
+}
+
+#[differentiable]
+fn given_to_methods_and_closures(x: f64, y: f64) -> f64 {
+    let (weights, mut total) = ([x, -y, x * y], 0.0);
+    for (i, weight) in weights.iter().enumerate() {
+        let terms: [f64; 2] = from_fn(|j| weight * weights[j] - weight.powi(2));
+        total += (0..i).map(|j| -weight * terms[j]).sum::<f64>() + weight.abs();
+    }
+    total
+}
+
+#[differentiable]
+fn measured_by_len(x: f64, y: f64) -> f64 {
+    let mut table = [[x, y, 1.0], [x * y, 2.0, y]];
+    for i in 0..table.len() {
+        for j in i..table[i].len() {
+            table[i][j] *= table[1 - i][2 - j];
+        }
+    }
+    table[0][0] + table[0][1] * table[0][2] + table[1][1] * table[1][2]
+}
+
+#[differentiable]
+fn copied_before_it_changes(x: f64, y: f64) -> f64 {
+    let (mut values, mut total) = ([x, y, x * y], 0.0);
+    for value in values {
+        values[2] = value * total;
+        total += value * value;
+    }
+    total + values[2]
+}
+
+#[differentiable]
+fn borrowed_before_it_points_elsewhere(x: f64, y: f64) -> f64 {
+    let (first, second) = ([x, y], [x * y, y.sin()]);
+    let (mut current, mut total) = (&first, 0.0);
+    for value in current {
+        current = &second;
+        total += value * current[0];
+    }
+    total
+}
+
+#[differentiable]
+fn hidden_by_a_variable(x: f64, y: f64) -> f64 {
+    let (values, mut total) = ([x, y], 0.0);
+    for (i, value) in values.iter().enumerate() {
+        let (values, i) = ([y * y, x * x], 1 - i);
+        total += value * values[i];
+    }
+    total
+}
+
+#[differentiable]
+fn kept_beyond_their_iterations(x: f64, y: f64) -> f64 {
+    let (mut table, factors) = ([[x, y], [x * y, 2.0]], [y, x]);
+    let (mut entries, mut scalings) = (Vec::new(), Vec::new());
+    for row in &mut table {
+        for entry in row.iter_mut() {
+            entries.push(entry);
+        }
+    }
+    for &factor in &factors {
+        scalings.push(move |value: f64| value * factor);
+    }
+    *entries[0] = scalings[1](*entries[2]);
+    table[0][0] * table[0][1]
+}
+
+#[differentiable]
+fn rest_of_a_slice(x: f64, y: f64) -> f64 {
+    let values: &[f64] = &[x, y, x * y];
+    let [first, rest @ ..] = values else { return 0.0 };
+    rest.iter().map(|value| value * first).sum()
+}
+
+#[differentiable]
+fn beyond_registers(x: f64, y: f64) -> f64 {
+    let (mut values, other): ([f64; 70], [f64; 70]) = (from_fn(|i| x + i as f64), [y; 70]);
+    for (value, factor) in values.iter_mut().zip(&other) {
+        *value = (*value * factor).sin();
+    }
+    values.iter().zip(&other).map(|(a, b)| a * b).sum()
+}
+
+cases! {
+    multiplied_by_reference
+    named_like_their_arrays
+    zipped_to_the_shorter
+    left_early
+    given_to_methods_and_closures
+    measured_by_len
+    copied_before_it_changes
+    borrowed_before_it_points_elsewhere
+    hidden_by_a_variable
+    kept_beyond_their_iterations
+    rest_of_a_slice
+    beyond_registers
+}
+
+#[test]
+fn narrow_floats_are_borrowed_from_their_arrays() {
+    #[differentiable]
+    fn squared(values: &[f32; 3]) -> f32 {
+        values.iter().map(|value| value * value).sum()
+    }
+    assert_eq!(gradient!(squared, &[1.0, 2.0, 3.0]), [2.0, 4.0, 6.0]);
+    assert_eq!(jvp!(squared, &[1.0, 2.0, 3.0] => [1.0, 0.0, 1.0]), (14.0, 8.0));
+}
+
+#[test]
+#[should_panic(expected = "index out of bounds")]
+fn a_row_that_is_missing_panics_though_no_item_is_read() {
+    #[differentiable]
+    fn counted(rows: &[Triple], row: usize) -> f64 {
+        let mut total = rows[0][0];
+        for (i, _) in rows[row].iter().enumerate() {
+            total *= i as f64;
+        }
+        total
+    }
+    gradient!(counted, &[[1.0; 3]], 1);
+}
