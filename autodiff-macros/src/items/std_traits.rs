@@ -5,6 +5,7 @@ use super::grid;
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
 use crate::optimise::grids;
+use crate::syntax::lifetimes::for_each_lifetime;
 use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{bare, last_arguments, last_name, mentions};
 use crate::syntax::tokens::{always_inline, quiet, regrouped};
@@ -244,9 +245,12 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .extend(derived_bounds(function, Bounding::Free).0.into_iter().filter(is_of_impl));
     let ((generics, _, bounds), quiet) = (generics.split_for_impl(), quiet());
     let header = quote!(#quiet impl #generics);
-    let source = |source: TokenStream, state: TokenStream| {
+    let source = |borrow: TokenStream, state: TokenStream| {
+        let (own, mut generics) = (&mut (**own).clone(), item.generics.clone());
+        name_elided(own, &mut generics);
+        let generics = generics.split_for_impl().0;
         quote! {
-            #header #rt::IntoSource for #source #bounds {
+            #quiet impl #generics #rt::IntoSource for #borrow #own #bounds {
                 type Cursor = #rt::#state<#own>;
                 #[inline]
                 fn cursor(&self, shadow: #rt::Shadow<Self>) -> Self::Cursor {
@@ -255,15 +259,24 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
             }
         }
     };
-    let sources = (name == "Iterator").then(|| {
-        [source(quote!(#own), quote!(OwnedState)), source(quote!(&mut #own), quote!(BorrowedState))]
-    });
+    let sources = (name == "Iterator")
+        .then(|| [source(quote!(), quote!(OwnedState)), source(quote!(&mut), quote!(BorrowedState))]);
     let sources = sources.iter().flatten();
     let rows = (calling == Calling::Indexing).then(|| grids::rows(function, block)).flatten().map(|rows| {
         let (rule, members) = grid::implement(rows, &argument, name == "IndexMut");
         quote!(#header #rt::#rule for #own #bounds { #members })
     });
     quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)* #rows)
+}
+
+/// Gives each elided lifetime of an impl's type a name, which an associated type can use.
+fn name_elided(own: &mut Type, generics: &mut syn::Generics) {
+    for_each_lifetime(own, |lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = syn::Lifetime::new(&format!("'__elided_{}", generics.params.len()), lifetime.span());
+            generics.params.insert(0, syn::parse_quote!(#lifetime));
+        }
+    });
 }
 
 /// Gives the right operand a lifetime of its own, if it shares one with the left that nothing `elsewhere` needs. Rust

@@ -4,7 +4,7 @@ use super::undifferentiated::is_aux;
 use super::{DEEPEST, Lowerer};
 use crate::ir::{BinaryOp, Call, Callee, Construct, Expr, ExprKind, Form, LocalKind, UnaryOp};
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{is_associated, is_capitalised, last_name, ungrouped};
+use crate::syntax::spelling::{is_associated, is_capitalised, is_item_of, last_name, ungrouped};
 use crate::syntax::{hints, known};
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -115,6 +115,7 @@ impl Lowerer<'_> {
         }
         match name {
             _ if is_capitalised(last_name(&path.path)) => ExprKind::Item(path.clone()),
+            None if is_associated(path) && takes_nothing(&path.path) => ExprKind::Item(path.clone()),
             // A variant such as `Pair::pT`. Were it a function, its call on a varying value would panic.
             None if is_associated(path) && last_name(&path.path).to_string().contains(char::is_uppercase) => {
                 ExprKind::Item(path.clone())
@@ -297,4 +298,12 @@ impl Lowerer<'_> {
         let base = record.rest.as_ref().map(|base| self.boxed(base));
         ExprKind::Construct(Construct { form: Form::Named { path, is_call: false }, fields, base })
     }
+}
+
+/// Whether this is `default` or the `new` of a collection, which needs no derivative. A namesake that is given a varying
+/// value panics.
+fn takes_nothing(path: &syn::Path) -> bool {
+    let collections =
+        ["Vec", "VecDeque", "BinaryHeap", "HashMap", "BTreeMap", "HashSet", "BTreeSet", "String"];
+    is_item_of(path, &collections, "new") || last_name(path) == "default"
 }

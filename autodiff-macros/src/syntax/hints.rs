@@ -140,7 +140,8 @@ pub fn lends_items(name: &str) -> bool {
 pub fn callback_arity(name: &str) -> Option<usize> {
     const UNARY: &str =
         "map map_or map_or_else and_then flat_map filter_map find_map map_while for_each mapv";
-    [UNARY, "fold reduce rfold"].iter().position(|names| among(names, name)).map(|position| position + 1)
+    const NULLARY: &str = "or_insert_with get_or_insert_with resize_with fill_with ok_or_else";
+    [NULLARY, UNARY, "fold reduce rfold"].iter().position(|names| among(names, name))
 }
 
 /// Types by which a `static` can change. rustc refuses one that is missed.

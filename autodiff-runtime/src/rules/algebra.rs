@@ -1,4 +1,4 @@
-//! The methods of tangents and `move_by`, through which a step of descent is differentiated.
+//! The methods of tangents, `zero_tangent` and `move_by`, through which a step of descent is differentiated.
 //!
 //! The prelude exports these rules beside their originals, so that elsewhere they tie with no user's method.
 
@@ -54,6 +54,13 @@ impl<T: Tangent + Differentiable> TangentRules for T {
 
     fn to_flat(this: Dual<&Self>) -> Dual<Vec<f64>> {
         with_reals(Tangent::to_flat(this.value), &reals_of(&this))
+    }
+}
+
+#[rules(Differentiable)]
+impl<T: ?Sized + Differentiable> ZeroTangentRules for T {
+    fn zero_tangent(this: Dual<&Self>) -> Dual<Self::Tangent> {
+        Dual::constant(Differentiable::zero_tangent(this.value))
     }
 }
 

@@ -106,3 +106,24 @@ cases! { values |p|
     collect: p.iter().copied().collect::<Squares>().0;
     borrowed_object: first_two(&mut p.iter().map(|x| x * x));
 }
+
+#[derive(Differentiable)]
+struct Cubes<'a> {
+    rest: &'a [f64],
+}
+
+#[differentiable]
+impl Iterator for Cubes<'_> {
+    type Item = f64;
+
+    fn next(&mut self) -> Option<f64> {
+        let first = *self.rest.first()?;
+        self.rest = &self.rest[1..];
+        Some(first.powi(3))
+    }
+}
+
+#[test]
+fn an_iterator_may_elide_its_lifetime() {
+    assert_eq!(gradient!(|rest: &[f64]| Cubes { rest }.sum::<f64>(), &[1.0, 2.0]), [3.0, 12.0]);
+}

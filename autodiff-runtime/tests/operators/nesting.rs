@@ -378,6 +378,18 @@ fn a_step_of_descent_is_differentiated() {
     assert_eq!(jvp!(after_a_step, 3.0, 0.5 => 1.0), (36.0, 216.0));
 }
 
+#[differentiable]
+fn with_momentum(weights: &[f64], rate: f64) -> f64 {
+    let mut velocity = weights.zero_tangent();
+    velocity.add_scaled(rate, &weights.to_vec());
+    velocity[0]
+}
+
+#[test]
+fn a_zero_tangent_of_a_varying_value_is_a_constant() {
+    assert_eq!(gradient!(with_momentum, &[3.0], 0.5), (vec![0.5], 3.0));
+}
+
 /// Each term is `(3 k x²)² + k x³`.
 #[differentiable]
 fn collocation(k: f64, points: usize) -> f64 {

@@ -17,3 +17,28 @@ cases! {
     ties(p) -> [f64; 2] { [cmp::min_by_key(p[0], p[2], |e| *e > 0.0), cmp::max_by_key(p[0], p[2], |e| *e > 0.0)] }
     integers(p) -> f64 { p[cmp::min(p.len(), 3)] }
 }
+
+#[derive(Differentiable)]
+struct Tally(f64);
+
+impl Tally {
+    fn started() -> Self {
+        Self(2.0)
+    }
+}
+
+#[differentiable]
+#[allow(clippy::unwrap_or_default, reason = "these spellings are what is tested")]
+fn filled_by_named_constructors(x: f64) -> f64 {
+    let (mut groups, mut tallies) = (std::collections::HashMap::new(), vec![Tally(x)]);
+    groups.entry(1).or_insert_with(Vec::new).push(x * x);
+    tallies.resize_with(2, Tally::started);
+    let mut row = groups.remove(&1).unwrap_or_else(Vec::new);
+    row.resize_with(2, Default::default);
+    row[0] * tallies[1].0 + row[1] + row.get(5).copied().unwrap_or_else(Default::default)
+}
+
+#[test]
+fn a_function_without_arguments_needs_no_derivative() {
+    assert_eq!(value_and_gradient!(filled_by_named_constructors, 3.0), (18.0, 12.0));
+}
