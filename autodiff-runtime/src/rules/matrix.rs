@@ -15,6 +15,12 @@ fn entries(place: Place<DenseMatrix>, matrix: &DenseMatrix) -> Place<[f64]> {
     vector(place).buffer().materialise(matrix.as_slice())
 }
 
+/// The entries of a matrix that is about to be converted.
+#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
+pub(crate) fn flattened(matrix: &Dual<DenseMatrix>) -> Dual<&[f64]> {
+    vector(matrix.slot().place()).buffer().lend(matrix.value.as_slice())
+}
+
 /// Its tangent has an entry for each of its own, row by row.
 impl Differentiable for DenseMatrix {
     type Tangent = Vec<f64>;

@@ -30,6 +30,8 @@ macro_rules! cases {
 
 #[cfg(feature = "num-complex")]
 mod complex;
+#[cfg(all(feature = "nalgebra", feature = "ndarray"))]
+mod composed;
 #[cfg(feature = "glam")]
 mod glam;
 #[cfg(feature = "nalgebra")]

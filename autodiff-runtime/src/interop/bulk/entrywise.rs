@@ -1,13 +1,14 @@
 //! The operations that work entry by entry, with broadcasting.
 
+use super::nodes::Sum;
 use super::second::Second;
 use super::step::Term;
 use super::{Floats, Index, Input, Kept, Source, Sparsely, Step, Weights, sparse};
-use crate::real::{Curvature, Point, scale};
+use crate::real::{Curvature, Point};
 use crate::shadow::Dual;
+use crate::tape::operation;
 use std::array::from_fn;
 use std::mem::take;
-use std::ops::Deref;
 
 /// The second derivative of a function of a few floats.
 #[derive(Clone, Copy)]
@@ -20,30 +21,45 @@ pub enum Bending {
 }
 
 impl Bending {
-    /// How the partials at `x`, where the function is `z`, change along `dx`.
-    fn along<const N: usize>(
+    /// Records the function at `x`, where it is `z`, of these slots. Gives the slot of its value.
+    fn record<const N: usize>(
         self,
         partials: &impl Fn([f64; N], f64) -> [f64; N],
+        slots: [u32; N],
         x: [f64; N],
         z: f64,
-        dx: [f64; N],
-    ) -> [f64; N] {
-        let second = |of: [f64; N]| of.get(1).copied().unwrap_or(0.0);
+    ) -> u32 {
+        let (slopes, second) = (partials(x, z), |of: [f64; N]| of.get(1).copied().unwrap_or(0.0));
         let (curvature, y) = match self {
+            _ if slots == [0; N] => return 0,
             Self::Tabled(curvature) => (curvature, second(x)),
             Self::OfOrder(curvature, order) => (curvature, order.into()),
-            Self::Quadratic => {
-                // Whole steps are exact, where a small `dx` would be lost beside a constant term.
-                let second =
-                    |j, k: usize| partials(from_fn(|i| f64::from(i == j)), z)[k] - partials([0.0; N], z)[k];
-                return from_fn(|k| (0..N).map(|j| scale(dx[j], second(j, k))).sum());
-            }
+            Self::Quadratic => return quadratic(partials, slots, slopes, z),
         };
-        let slopes = partials(x, z);
-        let changes =
-            curvature.along(Point { x: x[0], y, z, p: slopes[0], q: second(slopes) }, [dx[0], second(dx)]);
-        from_fn(|k| changes.get(k).copied().unwrap_or(0.0))
+        let point = Point { x: x[0], y, z, p: slopes[0], q: second(slopes) };
+        let mut sum = Sum::of(operation([slots[0], slots.get(1).copied().unwrap_or(0)], point, curvature));
+        (2..N).for_each(|k| sum.add(slots[k], slopes[k]));
+        sum.slot()
     }
+}
+
+/// Records Taylor's series, which ends with the products of two changes.
+fn quadratic<const N: usize>(
+    partials: &impl Fn([f64; N], f64) -> [f64; N],
+    slots: [u32; N],
+    slopes: [f64; N],
+    z: f64,
+) -> u32 {
+    let (mut sum, at_origin) = (Sum::default(), partials([0.0; N], z));
+    for j in (0..N).filter(|&j| slots[j] != 0) {
+        sum.add(slots[j], slopes[j]);
+        let stepped = partials(from_fn(|i| f64::from(i == j)), z);
+        for k in (j..N).filter(|&k| slots[k] != 0 && stepped[k] != at_origin[k]) {
+            let second = stepped[k] - at_origin[k];
+            sum.add_product(if j == k { 0.5 * second } else { second }, [slots[j], slots[k]], [0.0; 2]);
+        }
+    }
+    sum.slot()
 }
 
 /// The partial derivatives of a function of `N` floats, given those and its value.
@@ -100,25 +116,15 @@ impl Step {
                 sparse(results.len(), Index::Same, indices[k].clone(), Weights::Each(slopes))
             })
         });
-        let step = Step { terms, second: Second::UNNAMED }.bend(|| {
-            let (results, indices, partials) = (results.clone(), indices.clone(), partials.boxed());
-            move |cotangent: &[f64], tangents: [Vec<f64>; N]| {
-                let mut changes = tangents.each_ref().map(|tangent| vec![0.0; tangent.len()]);
-                for (t, &z) in results.iter().enumerate() {
-                    let (x, dx) = (entries(&floats, &indices, t), entries(&tangents, &indices, t));
-                    for (k, along) in bending.along(&partials, x, z, dx).into_iter().enumerate() {
-                        if let Some(change) = changes[k].get_mut(indices[k].at(t)) {
-                            *change += scale(cotangent[t], along);
-                        }
-                    }
-                }
-                changes
+        Step { terms, second: Second::UNNAMED }.by_floats(|| {
+            let partials = partials.boxed();
+            move |slots: &[Vec<u32>]| {
+                let record = |(t, &z)| {
+                    let slots = from_fn(|k| slots[k].get(indices[k].at(t)).copied().unwrap_or(0));
+                    bending.record(&partials, slots, entries(&floats, &indices, t), z)
+                };
+                results.iter().enumerate().map(record).collect()
             }
-        });
-        step.apexes(|slots| {
-            let Bending::Tabled(curvature) = bending else { return Vec::new() };
-            let vector = |t| (0..N).filter_map(|k| slots[k].get(indices[k].at(t)).copied()).collect();
-            (0..results.len()).filter(|&t| curvature.is_apex(results[t])).map(|t| (t, vector(t))).collect()
         })
     }
 
@@ -191,11 +197,7 @@ impl Update {
 
 /// The entry of each array for the `t`th float of the result. An empty array stands for zeros.
 #[inline]
-fn entries<const N: usize>(
-    arrays: &[impl Deref<Target = [f64]>; N],
-    indices: &[Index; N],
-    t: usize,
-) -> [f64; N] {
+fn entries<const N: usize>(arrays: &[Kept; N], indices: &[Index; N], t: usize) -> [f64; N] {
     from_fn(|k| arrays[k].get(indices[k].at(t)).copied().unwrap_or(0.0))
 }
 

@@ -6,6 +6,7 @@ mod entrywise;
 mod extended;
 mod input;
 mod kept;
+mod nodes;
 mod operators;
 mod pool;
 mod product;

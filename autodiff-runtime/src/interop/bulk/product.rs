@@ -71,10 +71,15 @@ impl Step {
         left: &A,
         right: &B,
     ) -> Step<impl Terms + use<S, A, B>> {
-        Self::bilinear(
+        let step = Self::bilinear(
             (left, move |right| along_left(shape, right)),
             (right, move |left| along_right(shape, left)),
-        )
+        );
+        if shape().rows * shape().columns == 1 {
+            step.of_inner_product(|| [left.kept(), right.kept()])
+        } else {
+            step
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! A step in a trace, which sweeps it both ways and may want its second derivative.
 
+use super::input::Shadows;
+use super::nodes;
 use super::step::Term;
 use super::vectors::is_zero;
 use super::{Kept, Map, Source, Step, Terms, Way, With};
@@ -10,6 +12,9 @@ use std::rc::Rc;
 
 /// From the result's cotangent and a tangent for each operand, the change in each operand's adjoint.
 type Bend = dyn Fn(&[f64], Vec<Vec<f64>>) -> Vec<Vec<f64>>;
+
+/// From the slots of each operand, or none for a constant, it records [nodes] and gives the slots of the result.
+type Recorder = dyn FnOnce(&[Vec<u32>]) -> Vec<u32>;
 
 /// Each position in the result that is at an [apex], with the slots that it is the length of.
 type Apexes = Vec<(usize, Vec<u32>)>;
@@ -22,6 +27,7 @@ pub(super) enum Second {
     /// It holds the name of the operation.
     Unknown(&'static str),
     Given(Box<Bend>),
+    ByFloats(Box<Recorder>),
     AtApexes(Box<(Self, Apexes)>),
 }
 
@@ -46,6 +52,29 @@ impl<T: Terms> Step<T> {
             }));
         }
         self
+    }
+
+    /// Gives it by operations on single floats. `recorder` is called only if it is wanted.
+    #[inline]
+    pub(super) fn by_floats<R>(mut self, recorder: impl FnOnce() -> R) -> Self
+    where
+        R: FnOnce(&[Vec<u32>]) -> Vec<u32> + 'static,
+    {
+        if self.is_curved() {
+            self.second = Second::ByFloats(Box::new(recorder()));
+        }
+        self
+    }
+
+    /// Says that the result is the inner product of the first operand and the last, which have these floats.
+    #[inline]
+    pub fn of_inner_product(self, floats: impl FnOnce() -> [Kept; 2]) -> Self {
+        self.by_floats(|| {
+            let [left, right] = floats();
+            move |slots: &[Vec<u32>]| {
+                vec![nodes::inner_product([&slots[0], &slots[slots.len() - 1]], [&left, &right])]
+            }
+        })
     }
 
     /// Says that the operation is linear, at least piecewise.
@@ -109,13 +138,28 @@ fn slots(terms: &dyn Terms) -> Vec<Vec<u32>> {
 impl Second {
     pub(super) const UNNAMED: Self = Self::Unknown("this operation on arrays");
 
-    /// Records a step in a trace, and gives the first of the `len` new slots of its result.
+    /// Records a step in a trace, and gives the `len` new slots of its result.
     #[cold]
     #[track_caller]
-    pub(super) fn trace(self, terms: Box<dyn Terms>, len: usize) -> u32 {
+    pub(super) fn trace(self, terms: Box<dyn Terms>, len: usize) -> Shadows {
+        let varying = listed(&*terms).into_iter().flatten();
+        let maps = varying.map(|term| Some((term.map.as_sparse()?, term.input.slots().collect())));
+        let is_linear = matches!(self, Self::Zero) || !trace::wants_curvatures();
+        let results = match (is_linear.then(|| maps.collect::<Option<Vec<_>>>()).flatten(), self) {
+            (Some(maps), _) => nodes::images(maps.into_iter(), len),
+            (None, Self::ByFloats(record)) => record(&slots(&*terms)),
+            (None, whole) => return Shadows::Run(whole.call(terms, len)),
+        };
+        Shadows::Slots(results.into_iter().collect())
+    }
+
+    /// Records it as one call, and gives the first of those slots.
+    #[track_caller]
+    fn call(self, terms: Box<dyn Terms>, len: usize) -> u32 {
         let bend = match self {
             Self::Zero => None,
             Self::Given(bend) => Some(bend),
+            Self::ByFloats(_) => unreachable!("such a step has no call, and finds its own apexes"),
             Self::Unknown(name) => {
                 assert!(
                     !trace::wants_curvatures(),
@@ -125,7 +169,7 @@ impl Second {
                 None
             }
             Self::AtApexes(parts) => {
-                let first = parts.0.trace(terms, len);
+                let first = parts.0.call(terms, len);
                 parts
                     .1
                     .into_iter()

@@ -70,7 +70,24 @@ pub fn sparse(count: usize, results: Index, operands: Index, weights: Weights) -
     Sparse { count, results, operands, weights }
 }
 
+impl Sparse {
+    /// The result, the operand and the weight of each term.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        (0..self.count).map(|t| {
+            let weight = match &self.weights {
+                Weights::All(weight) => *weight,
+                Weights::Each(weights) => weights[t],
+            };
+            (self.results.at(t), self.operands.at(t), weight)
+        })
+    }
+}
+
 impl Map for Sparse {
+    fn as_sparse(&self) -> Option<&Sparse> {
+        Some(self)
+    }
+
     fn apply(&self, way: Way, source: &[f64], target: &mut [f64]) {
         let (count, results, operands) = (self.count, &self.results, &self.operands);
         let (from, to) = if way == Way::Push { (operands, results) } else { (results, operands) };

@@ -5,7 +5,7 @@
 use super::input::{Shadows, adjoints};
 use super::second::Second;
 use super::vectors::is_zero;
-use super::{Floats, Input, Kept};
+use super::{Floats, Input, Kept, Sparse};
 use crate::shadow::{Dual, Place, Slot};
 use crate::tape::run::has_steps;
 use crate::tape::{Sweep, defer, is_recording, new_slots};
@@ -22,6 +22,10 @@ pub enum Way {
 pub trait Map: 'static {
     /// Adds the image of `source` to `target`.
     fn apply(&self, way: Way, source: &[f64], target: &mut [f64]);
+
+    fn as_sparse(&self) -> Option<&Sparse> {
+        None
+    }
 }
 
 impl<F: Fn(Way, &[f64], &mut [f64]) + 'static> Map for F {
@@ -210,7 +214,7 @@ impl<T: Terms> Step<T> {
 #[track_caller]
 fn without_steps(terms: impl Terms, second: Second, len: usize) -> Shadows {
     match is_recording() {
-        true => Shadows::Run(second.trace(Box::new(terms), len)),
+        true => second.trace(Box::new(terms), len),
         false => Shadows::Tangents(push(&terms, len)),
     }
 }

@@ -11,7 +11,7 @@ use crate::interop::bulk::{
 };
 use crate::interop::maps::{Cross, Dot, Entrywise, Negation, nothing};
 use crate::interop::perform::{Perform, PerformOn};
-use crate::real::{Curvature, partials};
+use crate::real::{curvatures, partials};
 use crate::rules::iterator::Total;
 use crate::rules::operators::{Assigning, Binary, Unary, op, real};
 use crate::rules::parts::join_pair;
@@ -292,7 +292,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         DefaultAllocator: Allocator<R, C>,
     {
         let (operands, value) = ([Operand::of(&this), Operand::of(&other)], this.value.sup(other.value));
-        Step::entrywise(operands, &value, or_second(partials::max), Bending::Tabled(&Curvature::Zero))
+        Step::entrywise(operands, &value, or_second(partials::max), Bending::Tabled(&curvatures::max))
             .finish(value)
     }
 
@@ -301,7 +301,7 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
         DefaultAllocator: Allocator<R, C>,
     {
         let (operands, value) = ([Operand::of(&this), Operand::of(&other)], this.value.inf(other.value));
-        Step::entrywise(operands, &value, or_second(partials::min), Bending::Tabled(&Curvature::Zero))
+        Step::entrywise(operands, &value, or_second(partials::min), Bending::Tabled(&curvatures::min))
             .finish(value)
     }
 
@@ -322,7 +322,8 @@ impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> ArithmeticRules<F, R, C, S> 
     {
         blockwise_lent::<Dot, _, _, _>((this, other), Self::dot, |this, other| {
             let value = this.value.dot(other.value);
-            Step::bilinear((&this, along_gradient), (&other, along_gradient)).finish(value)
+            let step = Step::bilinear((&this, along_gradient), (&other, along_gradient));
+            step.of_inner_product(|| [this.value.kept(), other.value.kept()]).finish(value)
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::Float;
 use super::maps::Transposition;
+use crate::DenseMatrix;
 use crate::interop::bulk::{
     Entries, Floats, Index, Input, Made, Step, Weights, keep, origin_mut, sparse, with_shadows,
 };
@@ -11,6 +12,7 @@ use crate::interop::model::linear::Vector as Model;
 use crate::interop::model::{Lift, Real, lift_references, modelled, modelled_conversions};
 use crate::rules::convert::FromRule;
 use crate::rules::iterator::{Variation, items};
+use crate::rules::matrix::flattened;
 use crate::rules::parts::{again, apply_both};
 use crate::shadow::parameter::Items;
 use crate::shadow::strided::{Origin, Part};
@@ -252,6 +254,12 @@ modelled_conversions! {
 impl<F: Float> FromRule<Vec<F>> for DVector<F> {
     fn from_dual(entries: Dual<Vec<F>>) -> Dual<Self> {
         Input::of(&entries).copied(Self::from(entries.value))
+    }
+}
+
+impl FromRule<DenseMatrix> for DMatrix<f64> {
+    fn from_dual(matrix: Dual<DenseMatrix>) -> Dual<Self> {
+        from_rows(Input::of(&flattened(&matrix)), matrix.value.into())
     }
 }
 

@@ -136,8 +136,7 @@ fn squared_length<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
         move |matrix, _| {
             let step = Step::new()
                 .gradient(Input::of(&matrix), || matrix.value.rewritten(|floats| scale_all(floats, 2.0)));
-            step.bend(|| |cotangent: &[f64], [tangent]: [Vec<f64>; 1]| [scaled(tangent, 2.0 * cotangent[0])])
-                .finish(value)
+            step.of_inner_product(|| [matrix.value.kept(), matrix.value.kept()]).finish(value)
         },
     )
 }

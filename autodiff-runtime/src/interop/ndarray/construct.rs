@@ -2,15 +2,16 @@
 
 use super::elements::made_in_order;
 use super::{Owning, Storage};
-use crate::Scalar;
 use crate::interop::bulk::{Bending, Entries, Floats, Input, Operand, Step, Terms, keep, origin};
 use crate::interop::literal::{Listed, expect_listed};
 use crate::real::Curvature;
 use crate::rules::convert::FromRule;
 use crate::rules::functions::function_rules;
 use crate::rules::iterator::FromItems;
+use crate::rules::matrix::flattened;
 use crate::rules::parts::{again, apply, join_pair, join_result, produce};
 use crate::shadow::Dual;
+use crate::{DenseMatrix, Scalar};
 use autodiff_macros::rules;
 use ndarray::{
     ArcArray, Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView1, Axis, CowArray, Dimension,
@@ -109,6 +110,12 @@ impl<A: Clone + Zero + One> MatrixConstructorRules<A> for Array2<A> {
 }
 
 #[diagnostic::do_not_recommend]
+impl FromRule<DenseMatrix> for Array2<f64> {
+    fn from_dual(matrix: Dual<DenseMatrix>) -> Dual<Self> {
+        Input::of(&flattened(&matrix)).copied(matrix.value.into())
+    }
+}
+
 impl<A, S: Storage<Elem = A> + Owning> FromRule<Vec<A>> for ArrayBase<S, Ix1, A> {
     fn from_dual(vector: Dual<Vec<A>>) -> Dual<Self> {
         from_vec(vector)
