@@ -24,6 +24,8 @@ pub enum Curvature {
     Factors(fn(&Point) -> [[f64; 2]; 3]),
     /// Those of `abs`, which are zero but at its apex.
     Size,
+    /// Those of `max` or `min`, which are `(x + y ± |x - y|) / 2` with this sign, and so have an apex at a tie.
+    Extreme(f64),
     /// Those of `hypot`, which has an apex too.
     Length,
     /// That of `sqrt`, which at zero is a root.
@@ -58,7 +60,7 @@ impl Curvature {
         let Point { x, y, z, p, q } = *point;
         match self {
             Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
-            Self::Zero | Self::Size | Self::Length => [[0.0; 2]; 3],
+            Self::Zero | Self::Size | Self::Extreme(_) | Self::Length => [[0.0; 2]; 3],
             Self::Root => [[-0.5 / x.abs(), p], [0.0; 2], [0.0; 2]],
             Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
             Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
@@ -80,7 +82,7 @@ impl Curvature {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn along(&self, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
-            Self::Zero | Self::Size => [0.0; 2],
+            Self::Zero | Self::Size | Self::Extreme(_) => [0.0; 2],
             Self::Product => [y, x],
             Self::Of(second_partials) => {
                 let [xx, xy, yy] = second_partials(&point);
@@ -94,9 +96,9 @@ impl Curvature {
         }
     }
 
-    /// Whether an operation whose value is `z` is at its apex.
+    /// Whether a length whose value is `z` is at its apex.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_apex(&self, z: f64) -> bool {
+    pub(crate) fn is_apex(&self, z: f64) -> bool {
         z == 0.0 && matches!(self, Self::Size | Self::Length)
     }
 }

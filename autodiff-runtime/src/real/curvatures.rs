@@ -24,6 +24,8 @@ macro_rules! table {
 pub const mul: Curvature = Curvature::Product;
 pub const mul_add: Curvature = Curvature::Product;
 pub static abs: Curvature = Curvature::Size;
+pub static max: Curvature = Curvature::Extreme(1.0);
+pub static min: Curvature = Curvature::Extreme(-1.0);
 pub static hypot: Curvature = Curvature::Length;
 pub static sqrt: Curvature = Curvature::Root;
 
@@ -32,7 +34,7 @@ table! {
     // Piecewise, and at the kinks too.
     linear {
         neg add sub rem rem_euclid div_euclid midpoint to_degrees to_radians floor ceil round round_ties_even
-        trunc signum fract next_up next_down copysign abs_sub max min clamp ldexp
+        trunc signum fract next_up next_down copysign abs_sub clamp ldexp
     }
     // These are in range wherever the value and the slope are.
     whole {

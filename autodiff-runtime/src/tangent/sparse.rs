@@ -130,6 +130,10 @@ impl SparseMatrix {
         self.values.is_empty()
     }
 
+    pub(crate) fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
     pub(crate) fn entries_mut(&mut self) -> EntriesMut<'_> {
         EntriesMut {
             offsets: &self.offsets,

@@ -27,7 +27,7 @@ pub(crate) mod waypoint;
 pub(crate) use lane::{copy_lane, new_lane};
 pub use memory::Memory;
 pub use nodes::new_slots;
-pub(crate) use nodes::{Cursor, combination, copied, copy, next_slot, operation, overwrite};
+pub(crate) use nodes::{Cursor, combination, copied, copy, next_slot, operation, overwrite, weighted_sum};
 pub use run::is_recording;
 pub use sweep::Sweep;
 pub(crate) use trace::Detail;

@@ -241,18 +241,21 @@ pub(crate) fn copied(source: u32) -> u32 {
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub(crate) fn operation(sources: [u32; 2], point: Point, curvature: &'static Curvature) -> u32 {
-    let (target, Point { x, y, z, p, q }) = (new_slots(1), point);
+    let Point { x, y, z, p, q } = point;
     let bend = match curvature {
         Curvature::Zero => Bend::NONE,
         Curvature::Product => Bend::PRODUCT,
-        _ if wants_curvatures() => {
-            push_curved(target, sources[0], sources[1], x, y, z, p, q, curvature);
-            return target;
-        }
+        _ if wants_curvatures() => return curved(sources[0], sources[1], x, y, z, p, q, curvature),
         _ => Bend::NONE,
     };
+    let target = new_slots(1);
     push(Node { target, sources, bend, partials: [p, q] }, z);
     target
+}
+
+/// Records the sum of two slots with these weights, and returns its slot.
+pub(crate) fn weighted_sum((first, p): (u32, f64), (second, q): (u32, f64)) -> u32 {
+    operation([first, second], Point { x: 0.0, y: 0.0, z: 0.0, p, q }, &Curvature::Zero)
 }
 
 /// Records a sum of slots with these slopes, in a trace that [has formulas](super::run::has_formulas). Returns its slot.
@@ -284,8 +287,7 @@ pub(crate) fn combination(terms: &[Cell<(u32, f64)>]) -> u32 {
 
 #[inline(never)]
 #[allow(clippy::too_many_arguments, reason = "scalars stay in registers on the path that does not call it")]
-fn push_curved(
-    target: u32,
+fn curved(
     first: u32,
     second: u32,
     x: f64,
@@ -294,20 +296,28 @@ fn push_curved(
     p: f64,
     q: f64,
     curvature: &'static Curvature,
-) {
-    if curvature.is_apex(z) {
-        return apex::record(vec![first, second], target);
-    } else if z == 0.0 && matches!(curvature, Curvature::Root) {
-        return root::record(first, target);
-    } else if y == 2.0 && std::ptr::eq(curvature, &curvatures::powi) {
-        return push(Node { target, sources: [first; 2], bend: Bend::PRODUCT, partials: [x; 2] }, z);
+) -> u32 {
+    match *curvature {
+        Curvature::Extreme(sign) if x == y && first != second => return apex::tie([first, second], sign),
+        Curvature::Extreme(_) => return weighted_sum((first, p), (second, q)),
+        _ => {}
     }
-    let bend = with_tape(|tape| {
-        let curves = &mut tape.trace.borrow_mut().curves;
-        curves.push(Curve { point: Point { x, y, z, p, q }, curvature });
-        Bend(Bend::FIRST_CURVE + (curves.len() - 1) as u32)
-    });
-    push(Node { target, sources: [first, second], bend, partials: [p, q] }, z);
+    let target = new_slots(1);
+    if curvature.is_apex(z) {
+        apex::record(vec![first, second], target);
+    } else if z == 0.0 && matches!(curvature, Curvature::Root) {
+        root::record(first, target);
+    } else if y == 2.0 && std::ptr::eq(curvature, &curvatures::powi) {
+        push(Node { target, sources: [first; 2], bend: Bend::PRODUCT, partials: [x; 2] }, z);
+    } else {
+        let bend = with_tape(|tape| {
+            let curves = &mut tape.trace.borrow_mut().curves;
+            curves.push(Curve { point: Point { x, y, z, p, q }, curvature });
+            Bend(Bend::FIRST_CURVE + (curves.len() - 1) as u32)
+        });
+        push(Node { target, sources: [first, second], bend, partials: [p, q] }, z);
+    }
+    target
 }
 
 rare_function! {

@@ -13,6 +13,7 @@ mod nesting;
 mod objectives;
 mod roots;
 mod sparse;
+mod ties;
 
 use autodiff_runtime::DenseMatrix;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -11,8 +11,8 @@ pub struct Kernel<'e> {
     pub loans: Vec<Loan<'e>>,
     /// It can run again from its start, so forward mode may first try it without care.
     pub is_repeatable: bool,
-    /// It takes a length, whose curvature at zero only the tape can follow.
-    pub has_length: bool,
+    /// It takes a length, or a `max` or `min` that is not a running one. Only the tape follows their curvatures at a kink.
+    pub has_apex: bool,
     /// The range that must not be empty, because an array is found by an index that only its loop checks.
     pub needs_iterations: Option<&'e Expr>,
 }

@@ -97,6 +97,11 @@ pub(crate) trait FlatRule {
         false
     }
 
+    /// The slopes of an apex or a root on the side to which its inputs move, or NaNs unless it is linear there.
+    fn slopes_on(&self, _: Pass, tangents: &[f64]) -> Vec<f64> {
+        vec![f64::NAN; tangents.len()]
+    }
+
     fn push_forward_on(&self, _: Pass, tangents: &[f64]) -> Vec<f64> {
         self.push_forward(tangents)
     }
