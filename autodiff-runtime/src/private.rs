@@ -174,8 +174,8 @@ pub use crate::rules::iterator::chain::{
     tie_lengths,
 };
 pub use crate::step::{
-    Adjoint, Borrower, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO, activate,
-    activate_traced, adjoints, arguments, assemble_in, call_as, complete, convert, copy_referent,
+    Adjoint, Borrower, Concrete, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO,
+    activate, activate_traced, adjoints, arguments, assemble_in, call_as, complete, convert, copy_referent,
     expect_no_exit, interpret, invoke, invoke_in, invoke_lent, last_operand, operand, operand_of, outcome,
     own_referent, retake, returning, rewind, route, route_within, spill, tie, trace, turn, unit,
 };
@@ -217,8 +217,8 @@ pub mod methods {
     pub use crate::shadow::pin::Unpinned as _;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{
-        CopiedReferentKind as _, OfArray as _, OfConstructor as _, OfFunction as _, OfNoArray as _,
-        StructuredReferentKind as _,
+        ConcreteReferentKind as _, CopiedReferentKind as _, OfArray as _, OfConstructor as _,
+        OfFunction as _, OfNoArray as _,
     };
     pub use crate::step::{ElementOfArray as _, ElementOfOther as _, FlatKind as _, OtherKind as _};
     pub use crate::step::{OfData as _, OfNoData as _, OfOtherReferent as _, OfSizedReferent as _};

@@ -41,7 +41,7 @@ pub fn guess(function: &Function, body: &Body) -> Guesses {
     guesser.map_or_else(|| Guesses::none(body), |it| it.guesses)
 }
 
-/// The values that seem to be arrays, or references to them. Whatever relies on that must have rustc check it.
+/// The values that seem to be arrays or references. Whatever relies on that must have rustc check it.
 pub fn arrays(function: &Function, body: &Body) -> Table<Type> {
     guessed(function, body).map_or_else(|| Table::new(body), |it| it.arrays)
 }
@@ -156,7 +156,7 @@ impl Guesser<'_> {
                 Type::Sequence(Box::new(element), Shape::Array)
             }
             Declared::Reference { is_mutable, referent } => {
-                Type::Reference { is_mutable, referent: Box::new(self.array(&referent)?) }
+                Type::Reference { is_mutable, referent: Box::new(self.array(&referent).unwrap_or_default()) }
             }
             _ => return None,
         })

@@ -101,7 +101,7 @@ pub fn filling_of<'e>(call: &'e Call, types: &Table<Type>) -> Option<(Filling<'e
 }
 
 /// Its elements are `Copy`, and can be read by their indices.
-fn is_array_of_floats(ty: &Type) -> bool {
+pub fn is_array_of_floats(ty: &Type) -> bool {
     matches!(ty, Type::Sequence(element, Shape::Array) if **element == Type::Float || is_array_of_floats(element))
 }
 

@@ -4,6 +4,7 @@
 //! over a small array, and keep its adjoints in registers.
 
 use crate::analysis::Facts;
+use crate::analysis::types::{Shape, Type};
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, For, LocalId, Pattern, Statement};
 
 /// Where the reverse code knows no more of an integer, it is an `i32`. That holds one product of sums of these.
@@ -66,8 +67,17 @@ pub fn is_unrolled(range: &Expr) -> bool {
 pub fn is_worthwhile(source: &Expr, pattern: &Pattern, body: &[&Expr], facts: &Facts) -> bool {
     let is_variable =
         |part: &Expr| part.as_local().is_some_and(|local| pattern.locals().any(|it| it == local));
+    // With these, the loop may be far longer than the array.
+    let wraps = |part: &Expr| matches!(part.kind, ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..));
+    let is_in_memory =
+        |base: &Expr| matches!(facts.types[base].peeled(), Type::Sequence(_, Shape::Slice | Shape::Vec));
     let indexes = |part: &Expr| match &part.kind {
-        ExprKind::Index(base, index) => facts.activity.varies[&**base] && index.any(&is_variable),
+        ExprKind::Index(base, index) => {
+            facts.activity.varies[&**base]
+                && !is_in_memory(base)
+                && index.any(&is_variable)
+                && !index.any(&wraps)
+        }
         _ => false,
     };
     !source.any(&|part| matches!(part.kind, ExprKind::Item(_) | ExprKind::Length(_)))

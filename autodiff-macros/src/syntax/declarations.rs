@@ -50,7 +50,9 @@ impl Declared {
 
     fn applied(path: &syn::Path) -> Self {
         let words = path.segments.iter().map(|it| it.ident.to_string()).collect();
-        if path.leading_colon.is_none() { Self::Applied(words) } else { Self::Other }
+        // These need no import, and so a namesake in another module leaves no doubt.
+        let is_of_prelude = ["Box", "Vec"].iter().any(|name| last_name(path) == name);
+        if path.leading_colon.is_none() && !is_of_prelude { Self::Applied(words) } else { Self::Other }
     }
 
     fn fallible(path: &syn::Path, owner: &Self) -> Option<Self> {

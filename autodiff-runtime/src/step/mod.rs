@@ -42,7 +42,9 @@ pub use kind::{
 pub use loan::{Borrower, call_as, invoke_lent, last_operand};
 pub use pair::Pair;
 pub use primitive::{Form, InPlace, Primitive};
-pub use referent::{CopiedReferentKind, Referent, StructuredReferentKind, copy_referent, own_referent};
+pub use referent::{
+    Concrete, ConcreteReferentKind, CopiedReferentKind, Referent, copy_referent, own_referent,
+};
 pub use route::{ElementOfArray, ElementOfOther, Indexed, Part, assemble_in, route, route_within};
 pub use store::Store;
 pub use transfer::{convert, retake, spill};

@@ -7,7 +7,7 @@ use super::Way;
 use super::kind::Kind;
 use crate::Differentiable;
 use crate::shadow::place::Access;
-use crate::shadow::project::{Structured, referent};
+use crate::shadow::project::referent;
 use crate::shadow::tag::Tag;
 use crate::shadow::{Place, Shadow, Slot};
 use std::marker::PhantomData;
@@ -19,7 +19,7 @@ pub struct Referent<T, const WORDS: usize = 1>(PhantomData<T>);
 
 impl<T: Differentiable, const WORDS: usize> Kind for Referent<T, WORDS> {
     type Primal = T;
-    type Extent = T;
+    type Extent = [f64; WORDS];
 
     const FLOATS: Option<u64> = match size_of::<T>() {
         size if size < size_of::<f32>() || size > size_of::<[f64; WORDS]>() => None,
@@ -27,6 +27,9 @@ impl<T: Differentiable, const WORDS: usize> Kind for Referent<T, WORDS> {
     };
     const IS_REFERENCE: bool = true;
 }
+
+/// A type that derives `Differentiable`, and whose only parameters are constants.
+pub trait Concrete {}
 
 /// `(&&&tag).__kind_of_referent()` is as [`FlatKind`](super::FlatKind), from the tag of a referent. The other bounds rule
 /// out a map: that is `Differentiable` only if its keys borrow nothing, and rustc would choose it before it looked at them.
@@ -43,7 +46,7 @@ macro_rules! referent_kinds {
 }
 referent_kinds! {
     CopiedReferentKind for &&&Tag<T> where T: Copy;
-    StructuredReferentKind for &&Tag<T> where T: Structured;
+    ConcreteReferentKind for &&Tag<T> where T: Concrete;
 }
 
 /// The place of the referent of a value of the kind `K`.
@@ -55,10 +58,10 @@ pub(super) fn behind<K: Kind, T>(reference: &Shadow<T>) -> Place<K::Primal> {
 
 /// The callee's copy of the shadow behind a parameter.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<K::Primal>, _: Tag<K>, way: Way) {
+pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<K::Extent>, _: Tag<K>, way: Way) {
     if const { K::FLOATS.is_some() } {
         let access = if way.is_dynamic() { Access::Read } else { Access::Peek };
-        let own = copy.place_mut();
+        let own = copy.place_mut().cast::<K::Primal>();
         own.write(behind::<K, &T>(&parameter.get()).with_access(access).load());
         parameter.set(own.cast::<T>().pointer());
     }
@@ -66,6 +69,6 @@ pub fn copy_referent<T: ?Sized, K: Kind>(parameter: &Slot<&T>, copy: &Slot<K::Pr
 
 /// The place that such a parameter points to. That of the copy needs no test, and so can stay in registers.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn own_referent<T: ?Sized, K: Kind>(parameter: Place<&T>, copy: &Slot<K::Primal>, _: Tag<K>) -> Place<T> {
+pub fn own_referent<T: ?Sized, K: Kind>(parameter: Place<&T>, copy: &Slot<K::Extent>, _: Tag<K>) -> Place<T> {
     if const { K::FLOATS.is_some() } { copy.place().cast() } else { referent(parameter) }
 }

@@ -2,6 +2,7 @@
 
 use autodiff_runtime::prelude::*;
 use std::array::from_fn;
+use std::collections::HashMap;
 use std::ops::Mul;
 
 type Triple = [f64; 3];
@@ -103,6 +104,101 @@ fn copied_before_it_changes(x: f64, y: f64) -> f64 {
 }
 
 #[differentiable]
+fn copied_before_an_inner_loop_changes_it(x: f64, y: f64) -> f64 {
+    let mut rows = [[x, y], [x * y, 2.0]];
+    for pivot in rows {
+        for row in rows.iter_mut() {
+            for (entry, above) in row.iter_mut().zip(pivot) {
+                *entry -= 0.1 * above;
+            }
+        }
+    }
+    rows[1][0] * rows[1][1]
+}
+
+#[differentiable]
+fn copied_through_a_reference(x: f64, y: f64) -> f64 {
+    let mut values = [x, y, x * y];
+    let before = &values;
+    for value in *before {
+        values[0] += value * value;
+    }
+    values[0]
+}
+
+#[differentiable]
+fn changed_on_the_way_out(x: f64, y: f64) -> f64 {
+    let mut values = [x, y];
+    let before = &values;
+    for &value in before {
+        if value < x.max(y) {
+            values = [x * y; 2];
+            return value * values[0];
+        }
+    }
+    x
+}
+
+#[differentiable]
+impl Block<1, 2> {
+    fn clamp(&mut self, top: f64) {
+        self.rows[0][1] = self.rows[0][1].min(top) * 0.5;
+    }
+}
+
+#[differentiable]
+fn changed_by_a_namesake_of_a_float_method(x: f64, y: f64) -> f64 {
+    let (mut pair, mut total): ((Block<1, 2>, f64), f64) = ((Block { rows: [[x, y]] }, x), 0.0);
+    for value in pair.0.rows[0] {
+        pair.0.clamp(value);
+        total += value * value;
+    }
+    total
+}
+
+#[differentiable]
+fn reborrowed_beyond_their_iterations(x: f64, y: f64) -> f64 {
+    let (mut first, mut second) = (x, y);
+    let mut both = [&mut first, &mut second];
+    let mut kept: Vec<&mut f64> = Vec::new();
+    for each in both.iter_mut() {
+        kept.push(*each);
+    }
+    *kept[0] *= y;
+    first * second
+}
+
+#[allow(dead_code)]
+mod geometry {
+    pub struct Box {
+        pub rows: [f64; 3],
+    }
+}
+
+#[derive(Clone, Differentiable)]
+struct List {
+    rows: Vec<f64>,
+}
+
+#[differentiable]
+fn boxed_beside_a_namesake(x: f64, y: f64) -> f64 {
+    let list: Box<List> = Box::new(List { rows: vec![x, y] });
+    list.rows.iter().map(|row| row * row).sum()
+}
+
+#[differentiable]
+fn scale_of(table: &(HashMap<&str, f64>, f64)) -> f64 {
+    table.1 * table.1
+}
+
+#[differentiable]
+fn lent_with_borrowed_keys(x: f64, y: f64) -> f64 {
+    let (key, mut table) = (String::from("rate"), HashMap::new());
+    table.insert(key.as_str(), x);
+    scale_of(&(table, x * y))
+}
+
+#[differentiable]
 fn borrowed_before_it_points_elsewhere(x: f64, y: f64) -> f64 {
     let (first, second) = ([x, y], [x * y, y.sin()]);
     let (mut current, mut total) = (&first, 0.0);
@@ -163,6 +259,13 @@ cases! {
     given_to_methods_and_closures
     measured_by_len
     copied_before_it_changes
+    copied_before_an_inner_loop_changes_it
+    copied_through_a_reference
+    changed_on_the_way_out
+    changed_by_a_namesake_of_a_float_method
+    reborrowed_beyond_their_iterations
+    boxed_beside_a_namesake
+    lent_with_borrowed_keys
     borrowed_before_it_points_elsewhere
     hidden_by_a_variable
     kept_beyond_their_iterations
@@ -178,6 +281,21 @@ fn narrow_floats_are_borrowed_from_their_arrays() {
     }
     assert_eq!(gradient!(squared, &[1.0, 2.0, 3.0]), [2.0, 4.0, 6.0]);
     assert_eq!(jvp!(squared, &[1.0, 2.0, 3.0] => [1.0, 0.0, 1.0]), (14.0, 8.0));
+}
+
+#[test]
+fn a_large_referent_is_not_copied_to_the_stack() {
+    const LENGTH: usize = 2_000_000;
+    #[differentiable]
+    fn scaled(values: &[f64; LENGTH], x: f64) -> f64 {
+        values[3] * x
+    }
+    #[differentiable(wrt(x))]
+    fn outer(x: f64, values: &[f64; LENGTH]) -> f64 {
+        scaled(values, x)
+    }
+    let values: Box<[f64; LENGTH]> = vec![1.5; LENGTH].try_into().unwrap();
+    assert_eq!(gradient!(outer, 2.0, &values), 1.5);
 }
 
 #[test]

@@ -16,6 +16,9 @@ pub fn emit(model: &Model) -> TokenStream {
     let is_discrete = model.is_enum() && model.variants.iter().all(|variant| variant.fields.is_empty());
     let discrete =
         is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #private::Informative; }));
+    let is_concrete = model.input.generics.params.iter().all(|it| matches!(it, syn::GenericParam::Const(_)));
+    let concrete =
+        is_concrete.then(|| quote!(impl #generics #private::Concrete for #name #arguments #bounds {}));
     let fields = (model.variants.iter())
         .flat_map(|variant| variant.fields.iter().map(move |field| field_impl(model, variant, field)));
     let (undropped, is_constructor) = (expect_no_hidden_loan(model), is_constructor(model));
@@ -26,6 +29,7 @@ pub fn emit(model: &Model) -> TokenStream {
             impl #generics #private::Structured for #name #arguments #bounds { #is_constructor }
             impl #generics #private::Derived for #name #arguments #bounds {}
             #discrete
+            #concrete
             #undropped
             #(#fields)*
         };

@@ -44,6 +44,8 @@ struct Indexed {
     arrays: Vec<Array>,
     /// That of an `enumerate`, or else an item's variable, which is free to be one.
     counter: LocalId,
+    /// The variables that it borrows mutably.
+    lent: Vec<LocalId>,
 }
 
 #[derive(Clone)]
@@ -54,12 +56,25 @@ struct Array {
     method: Option<Ident>,
 }
 
+/// How a loop takes an array, or an item its element.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Copied,
+    Shared,
+    Mutable,
+}
+
+impl Access {
+    fn borrow(is_mutable: bool) -> Self {
+        if is_mutable { Self::Mutable } else { Self::Shared }
+    }
+}
+
 #[derive(Clone)]
 struct Item {
     place: Place,
     ty: Type,
-    /// Whether it is a mutable reference to the element, unless it is a copy.
-    borrow: Option<bool>,
+    access: Access,
 }
 
 /// A place that can be named again without effects.

@@ -1,16 +1,16 @@
 //! Which loops go through arrays and nothing else, and which element each of their variables is.
 
 use super::uses::Uses;
-use super::{Array, Indexed, Item, Link, Place, Plan};
+use super::{Access, Array, Indexed, Item, Link, Place, Plan};
 use crate::analysis::Table;
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{Binding, Body, Call, Callee, Expr, ExprKind, LocalId, Pattern, Step};
-use crate::optimise::chains::{Consumer, Filling, chain_of, filling_of};
+use crate::optimise::chains::{Consumer, Filling, chain_of, filling_of, is_array_of_floats};
 use crate::syntax::outline::Outline;
 use proc_macro2::Ident;
 use std::collections::HashSet;
 
-/// A `for`, or a chain that has a closure.
+/// A `for` that ends only when its source does, or a chain that has a closure.
 pub(super) struct Loop<'e> {
     pub source: &'e Expr,
     pub pattern: &'e Pattern,
@@ -23,7 +23,7 @@ impl<'e> Loop<'e> {
     pub(super) fn of(expr: &'e Expr) -> Option<Self> {
         if let ExprKind::For(each) = &expr.kind {
             let parts = each.body.children();
-            return (!each.body.declares()).then_some(Self {
+            return (each.takes_every_item() && !each.body.declares()).then_some(Self {
                 source: &each.source,
                 pattern: &each.pattern,
                 parts,
@@ -67,9 +67,16 @@ pub(super) fn choose(body: &Body, types: &Table<Type>) -> Plan {
 /// What an iterator yields.
 #[derive(Clone)]
 enum Yielded {
-    Element(Array, Option<bool>),
+    Element(Array, Access),
     Position,
     Pair(Box<[Yielded; 2]>),
+}
+
+/// An array that a loop goes through.
+pub(super) struct Source<'e> {
+    pub written: &'e Expr,
+    pub access: Access,
+    array: Array,
 }
 
 struct Planner<'b> {
@@ -118,27 +125,29 @@ impl Planner<'_> {
         let counter = positions.iter().chain(&items).next().filter(|_| positions.len() <= 1)?.0;
         let own = Vec::from_iter(items.iter().map(|it| it.0));
         for (local, part) in items {
-            let Yielded::Element(Array { place, element: ty, .. }, borrow) = part else { return None };
+            let Yielded::Element(Array { place, element: ty, .. }, access) = part else { return None };
             // What a closure assigns to has slots in any case.
-            (borrow != Some(true) || !repeat.is_closure).then_some(())?;
-            self.plan.items.insert(local, Item { place: place.then(Link::Variable(counter)), ty, borrow });
+            (access != Access::Mutable || !repeat.is_closure).then_some(())?;
+            self.plan.items.insert(local, Item { place: place.then(Link::Variable(counter)), ty, access });
         }
         self.positions.extend(positions.iter().map(|it| it.0));
-        let (places, arrays): (Vec<_>, _) = sources.into_iter().unzip();
-        self.plan.loops.insert(repeat.source.id, Indexed { arrays, counter });
+        let arrays = sources.iter().map(|it| it.array.clone()).collect();
+        let lent = sources.iter().filter(|it| it.access == Access::Mutable);
+        let lent = lent.filter_map(|it| it.written.root().as_local()).collect();
+        self.plan.loops.insert(repeat.source.id, Indexed { arrays, counter, lent });
         repeat.parts.iter().for_each(|part| self.search(part));
         Uses { body: self.body, types: self.types, plan: &self.plan, own }
-            .allow(expr, repeat, &places)
+            .allow(expr, repeat, &sources)
             .then_some(())
     }
 
     /// The items of a source, whose arrays it adds to `sources`.
-    fn yielded<'e>(&self, source: &'e Expr, sources: &mut Vec<(&'e Expr, Array)>) -> Option<Yielded> {
+    fn yielded<'e>(&self, source: &'e Expr, sources: &mut Vec<Source<'e>>) -> Option<Yielded> {
         let pair = |first, second| Some(Yielded::Pair(Box::new([first, second])));
-        let (place, name, borrow) = match (&source.kind, method(source)) {
+        let (written, name, access) = match (&source.kind, method(source)) {
             (_, Some((receiver, name, arguments))) => match (name.to_string().as_str(), arguments) {
-                ("iter", []) => (receiver, Some(name), Some(false)),
-                ("iter_mut", []) => (receiver, Some(name), Some(true)),
+                ("iter", []) => (receiver, Some(name), Access::Shared),
+                ("iter_mut", []) => (receiver, Some(name), Access::Mutable),
                 // Only the methods of an iterator of std's are certain.
                 _ if method(receiver).is_none() => return None,
                 ("zip", [other]) => {
@@ -148,15 +157,15 @@ impl Planner<'_> {
                 ("copied", []) => return dereferenced(self.yielded(receiver, sources)?),
                 _ => return None,
             },
-            (ExprKind::Borrow { is_mutable, place }, _) => (&**place, None, Some(*is_mutable)),
+            (ExprKind::Borrow { is_mutable, place }, _) => (&**place, None, Access::borrow(*is_mutable)),
             _ => match self.place(source)?.1 {
-                Type::Reference { is_mutable, .. } => (source, None, Some(is_mutable)),
-                ty => (source, is_copied(&ty).then_some(None)?, None),
+                Type::Reference { is_mutable, .. } => (source, None, Access::borrow(is_mutable)),
+                ty => (source, None, is_array_of_floats(&ty).then_some(Access::Copied)?),
             },
         };
-        let array = self.array(place, name)?;
-        sources.push((place, array.clone()));
-        Some(Yielded::Element(array, borrow))
+        let array = self.array(written, name)?;
+        sources.push(Source { written, access, array: array.clone() });
+        Some(Yielded::Element(array, access))
     }
 
     /// The part of an item that a variable is.
@@ -189,10 +198,13 @@ impl Planner<'_> {
         let item = expr.as_local().and_then(|local| self.plan.items.get(&local));
         let Some(base) = expr.base() else {
             return Some(match item {
-                Some(Item { place, ty, borrow: None }) => (place.clone(), ty.clone()),
-                Some(Item { place, ty, borrow: Some(is_mutable) }) => (
+                Some(Item { place, ty, access: Access::Copied }) => (place.clone(), ty.clone()),
+                Some(Item { place, ty, access }) => (
                     place.clone(),
-                    Type::Reference { is_mutable: *is_mutable, referent: Box::new(ty.clone()) },
+                    Type::Reference {
+                        is_mutable: *access == Access::Mutable,
+                        referent: Box::new(ty.clone()),
+                    },
                 ),
                 None => (Place { root: expr.as_local()?, links: Vec::new() }, self.types[expr].clone()),
             });
@@ -205,7 +217,7 @@ impl Planner<'_> {
             (ExprKind::Deref(_), Type::Reference { referent, .. }) => {
                 let is_item = base
                     .as_local()
-                    .is_some_and(|it| self.plan.items.get(&it).is_some_and(|it| it.borrow.is_some()));
+                    .is_some_and(|it| self.plan.items.get(&it).is_some_and(|it| it.access != Access::Copied));
                 Some((if is_item { place } else { place.then(Link::Deref) }, *referent))
             }
             (ExprKind::Index(_, index), ty) if matches!(ty.peeled(), Type::Sequence(..)) => {
@@ -226,10 +238,6 @@ impl Planner<'_> {
 }
 
 fn dereferenced(item: Yielded) -> Option<Yielded> {
-    if let Yielded::Element(array, Some(_)) = item { Some(Yielded::Element(array, None)) } else { None }
-}
-
-/// Whether its elements are certain to be `Copy`.
-fn is_copied(ty: &Type) -> bool {
-    matches!(ty, Type::Sequence(element, Shape::Array) if **element == Type::Float || is_copied(element))
+    let Yielded::Element(array, Access::Shared | Access::Mutable) = item else { return None };
+    Some(Yielded::Element(array, Access::Copied))
 }

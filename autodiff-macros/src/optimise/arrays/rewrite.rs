@@ -1,6 +1,6 @@
 //! Changes the tree as the plan says.
 
-use super::{Array, Indexed, Item, Link, Place, Plan};
+use super::{Access, Array, Indexed, Item, Link, Place, Plan};
 use crate::analysis::types::Type;
 use crate::ir::{
     Binding, Block, Body, Callee, Closure, Expr, ExprId, ExprKind, Local, LocalId, Measured, Pattern,
@@ -45,7 +45,7 @@ impl<'a> Rewriter<'a> {
                     {
                         closure.parameters.pop();
                         closure.parameters.push((pattern, Some(parse_quote!(usize))));
-                    } else if let Some(Item { place, ty: Type::Float, borrow: Some(false) }) =
+                    } else if let Some(Item { place, ty: Type::Float, access: Access::Shared }) =
                         self.item(receiver)
                     {
                         (receiver.kind, finished) =
@@ -71,15 +71,15 @@ impl<'a> Rewriter<'a> {
         } else if let Some(array) = self.plan.lengths.get(&expr.id) {
             return Some(self.length(std::slice::from_ref(array), span));
         } else if let ExprKind::Deref(pointer) = &expr.kind
-            && let Some(Item { place, borrow: Some(_), .. }) = self.item(pointer)
+            && let Some(Item { place, access: Access::Shared | Access::Mutable, .. }) = self.item(pointer)
         {
             return Some(self.place(place, span).kind);
         }
-        let Item { place, borrow, .. } = self.item(expr)?;
+        let Item { place, access, .. } = self.item(expr)?;
         let place = self.place(place, span);
-        Some(match *borrow {
-            Some(is_mutable) => ExprKind::Borrow { is_mutable, place: Box::new(place) },
-            None => place.kind,
+        Some(match *access {
+            Access::Copied => place.kind,
+            borrow => ExprKind::Borrow { is_mutable: borrow == Access::Mutable, place: Box::new(place) },
         })
     }
 

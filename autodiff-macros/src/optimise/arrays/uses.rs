@@ -1,11 +1,11 @@
 //! Whether a loop means the same, and still compiles, with an element in the place of each item.
 
-use super::plan::Loop;
-use super::{Item, Plan};
+use super::plan::{Loop, Source};
+use super::{Access, Item, Link, Plan};
 use crate::analysis::Table;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprKind, LocalId};
-use crate::optimise::chains::{chain_of, filling_of};
+use crate::optimise::chains::{chain_of, filling_of, is_array_of_floats};
 use crate::syntax::known;
 use crate::syntax::spelling::is_same_variable;
 
@@ -18,31 +18,48 @@ pub(super) struct Uses<'a> {
 }
 
 impl Uses<'_> {
-    /// `arrays` are the places that the loop `expr` goes through, as they are written.
-    pub(super) fn allow(&self, expr: &Expr, repeat: &Loop, arrays: &[&Expr]) -> bool {
+    pub(super) fn allow(&self, expr: &Expr, repeat: &Loop, sources: &[Source]) -> bool {
         let is_unseen = |part: &Expr| {
             part.is_unseen()
                 || matches!(part.kind, ExprKind::Format { .. })
                 || part.block().is_some_and(|block| block.declares() || block.is_unsafe)
         };
-        let all = |test: &dyn Fn(&Expr, &Expr) -> bool| {
-            repeat.parts.iter().all(|part| test(expr, part) && self.all_within(part, test))
-        };
-        let stays = |array: &&Expr| {
-            let Some(root) = array.root().as_local() else { return false };
-            let is_fixed = !self.body.local(root).is_mutable && self.types[root].cannot_lend();
-            let is_shared = self.plan.items.get(&root).is_some_and(|item| item.borrow != Some(true));
-            // Before edition 2021, a closure borrows all of a variable to read one field.
-            let is_field = array.bases().any(|step| matches!(step.kind, ExprKind::Field(..)));
-            let only_reads = |user: &Expr, part: &Expr| {
-                part.root().as_local() != Some(root) || (part.base().is_some() && is_operand(user, part))
-            };
-            is_fixed || is_shared || (!(is_field && repeat.is_closure) && all(&only_reads))
-        };
         !repeat.parts.iter().any(|part| part.any(&is_unseen))
-            && arrays.iter().all(stays)
-            && all(&|user, part| self.is_element(user, part) && self.is_inlined(user, part))
+            && sources.iter().all(|source| self.stays(source, expr, repeat))
+            && self
+                .all(expr, repeat, &|user, part| self.is_element(user, part) && self.is_inlined(user, part))
             && !self.hides_array(expr, repeat)
+    }
+
+    /// Whether the place of an array can be named all through the loop `expr`, and has the same elements each time.
+    ///
+    /// rustc keeps a borrowed array as it is, though the way to it may change. Nothing keeps one that was copied.
+    fn stays(&self, source: &Source, expr: &Expr, repeat: &Loop) -> bool {
+        let Some(root) = source.written.root().as_local() else { return false };
+        let (ty, is_mutable) = (&self.types[root], self.body.local(root).is_mutable);
+        let is_parameter = self.body.parameters.iter().any(|it| it.pattern.as_variable() == Some(root));
+        if self.plan.items.get(&root).is_some_and(|item| item.access != Access::Mutable) {
+            return true;
+        } else if ty.is_shared_reference() && !is_mutable {
+            return is_parameter || source.access != Access::Copied;
+        }
+        let only_reads = |user: &Expr, part: &Expr| {
+            part.root().as_local() != Some(root)
+                || (self.types[part] == Type::Float && is_operand(user, part))
+        };
+        let lends = |part: &Expr| self.plan.loops.get(&part.id).is_some_and(|it| it.lent.contains(&root));
+        // Before edition 2021, a closure borrows all of a variable to read one field.
+        let is_field = source.written.bases().any(|step| matches!(step.kind, ExprKind::Field(..)));
+        let captures = |part: &Expr| self.names_item(part);
+        let is_captured = is_field && (repeat.is_closure || repeat.parts.iter().any(|it| it.any(&captures)));
+        (source.access != Access::Copied || is_array_of_floats(ty))
+            && !is_captured
+            && ((!is_mutable && ty.is_plain_data())
+                || (self.all(expr, repeat, &only_reads) && !repeat.parts.iter().any(|it| it.any(&lends))))
+    }
+
+    fn all(&self, expr: &Expr, repeat: &Loop, test: &dyn Fn(&Expr, &Expr) -> bool) -> bool {
+        repeat.parts.iter().all(|part| test(expr, part) && self.all_within(part, test))
     }
 
     /// Tests each expression with the one that uses it, but not the bases of places, or code that is to go.
@@ -57,7 +74,7 @@ impl Uses<'_> {
 
     /// Whether an item, if `part` is in one, is used at once. A borrow of it could outlive the iteration.
     fn is_element(&self, user: &Expr, part: &Expr) -> bool {
-        let Some(Item { ty, borrow, .. }) = part
+        let Some(Item { place, ty, access }) = part
             .root()
             .as_local()
             .filter(|local| self.own.contains(local))
@@ -73,23 +90,35 @@ impl Uses<'_> {
         // A reference to someone's type may have an `Index` of its own.
         let is_indexed =
             part.bases().any(|it| matches!(&it.kind, ExprKind::Index(base, _) if base.as_local().is_some()));
-        match borrow {
+        let is_in_sequence =
+            || place.links.iter().rev().skip(1).any(|it| matches!(it, Link::Literal(_) | Link::Variable(_)));
+        match access {
             _ if is_lent || (is_indexed && !matches!(ty, Type::Sequence(..))) => false,
-            Some(_) if part.base().is_none() && is_receiver => *ty == Type::Float && is_operand(user, part),
-            Some(is_mutable) if part.base().is_none() => !is_mutable && is_operand(user, part),
+            Access::Shared | Access::Mutable if part.base().is_none() => {
+                is_operand(user, part)
+                    && if is_receiver { *ty == Type::Float } else { *access == Access::Shared }
+            }
+            // Any other use may reborrow a reference in it, and an operator of its own may borrow a `Vec` twice.
+            Access::Mutable if *ty != Type::Float && !is_array_of_floats(ty) => {
+                let is_assigned = matches!(&user.kind, ExprKind::Assign { value, .. } if value.id != part.id);
+                (is_assigned || is_operand(user, part)) && !is_in_sequence()
+            }
             _ => !is_receiver || is_operand(user, part),
         }
     }
 
+    fn names_item(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Closure(closure) if closure.captures.iter().any(|it| self.own.contains(it)))
+    }
+
     /// Whether a closure that names an item, if `part` is one, ends before the counter does.
     fn is_inlined(&self, user: &Expr, part: &Expr) -> bool {
-        let ExprKind::Closure(closure) = &part.kind else { return true };
         let is_stage = |call: &Expr| {
             call.as_call()
                 .and_then(chain_of)
                 .is_some_and(|it| it.stages.iter().any(|(_, it)| it.id == part.id))
         };
-        !closure.captures.iter().any(|local| self.own.contains(local))
+        !self.names_item(part)
             || user.as_call().is_some_and(|call| filling_of(call, self.types).is_some())
             || self.body.value.any(&is_stage)
     }

@@ -233,9 +233,23 @@ pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {
     0..N
 }
 
+/// An array of `N` elements, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "this `{Self}` was taken for an array, because your crate declares one by the same names",
+    label = "not an array",
+    note = "give it a variable whose type is written out, as in `let values: &[f64] = &model.values;`"
+)]
+pub trait Counted<const N: usize> {}
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> Counted<N> for [T; N] {}
+#[diagnostic::do_not_recommend]
+impl<A: Counted<N>, const N: usize> Counted<N> for &A {}
+#[diagnostic::do_not_recommend]
+impl<A: Counted<N>, const N: usize> Counted<N> for &mut A {}
+
 /// It also gives that length to a tag that names no lifetime.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn length<T, const N: usize>(_: &[T; N], _: Tag<[(); N]>) -> usize {
+pub fn length<A: Counted<N> + ?Sized, const N: usize>(_: &A, _: Tag<[(); N]>) -> usize {
     N
 }
 
