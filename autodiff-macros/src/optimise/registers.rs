@@ -156,7 +156,7 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
     };
     let mut residences: Vec<_> = body.local_ids().map(residence).collect();
     for local in lent_briefly(body, facts) {
-        residences[local.0] = Residence::Referent(if is_swept(local, body, facts) { 64 } else { 9 });
+        residences[local.0] = Residence::Referent(words_of_referent(local, body, facts));
     }
     let registers = Registers { residences, erased: HashSet::new(), is_all_erased: false };
     let mut chooser = Chooser { body, facts, registers };
@@ -183,14 +183,19 @@ fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = Lo
     })
 }
 
-/// Whether a short loop indexes this variable, and so is likely to read all of it.
-fn is_swept(local: LocalId, body: &Body, facts: &Facts) -> bool {
-    let indexes =
-        |part: &Expr| matches!(part.kind, ExprKind::Index(..)) && part.root().as_local() == Some(local);
-    let sweeps = |code: &Expr| {
-        as_short_loop(code, facts).is_some_and(|(_, parts)| parts.iter().any(|it| it.any(&indexes)))
+/// How large a referent may be. A short loop that indexes it is likely to read all of it, but room that is left costs time.
+fn words_of_referent(local: LocalId, body: &Body, facts: &Facts) -> usize {
+    let is_swept = |indices: usize| {
+        let indexes = |part: &Expr| {
+            part.root().as_local() == Some(local)
+                && part.bases().filter(|it| matches!(it.kind, ExprKind::Index(..))).count() >= indices
+        };
+        let sweeps = |code: &Expr| {
+            as_short_loop(code, facts).is_some_and(|(_, parts)| parts.iter().any(|it| it.any(&indexes)))
+        };
+        body.value.any(&sweeps)
     };
-    body.value.any(&sweeps)
+    [(2, 64), (1, 16)].into_iter().find(|it| is_swept(it.0)).map_or(9, |(_, words)| words)
 }
 
 struct Chooser<'a> {
