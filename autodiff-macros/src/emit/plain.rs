@@ -47,6 +47,13 @@ impl Emitter<'_> {
             ExprKind::Detach(_, value) if self.facts.lends_varying(value) => self.detach_loan(expr, value),
             ExprKind::Lent(_, value) => self.plain(value),
             ExprKind::Length(arrays) => self.length(arrays),
+            // It may become a function pointer, and so must not capture the tag of a premise.
+            ExprKind::Closure(closure) if closure.captures.is_empty() && !self.is_differentiated(closure) => {
+                let premises = self.premises.take();
+                let code = self.closure(expr, closure);
+                self.premises = premises;
+                code
+            }
             ExprKind::Closure(closure) => self.closure(expr, closure),
             ExprKind::Opaque { tokens, mentions, namesakes, .. } if self.is_question(expr, mentions) => {
                 self.question(expr, mentions, self.without_reaching(namesakes, tokens))

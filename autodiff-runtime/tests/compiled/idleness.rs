@@ -241,6 +241,17 @@ fn moves_and_packed_fields(x: f64, y: f64) -> f64 {
     tally.0 * total
 }
 
+#[differentiable]
+fn a_function_pointer_that_is_replaced(x: f64, y: f64) -> f64 {
+    let (v, mut total) = (scattered(x, y), y);
+    let mut partner: fn(usize) -> usize = |i| i;
+    for i in 0..v.len() {
+        total += v[i] * v[partner(i)];
+        partner = |i| i / 2;
+    }
+    total
+}
+
 #[derive(Clone, PartialEq, Differentiable)]
 enum Kind {
     Square,
@@ -315,6 +326,7 @@ fn a_constant_is_dropped_once() {
 
 cases! {
     moves_and_packed_fields
+    a_function_pointer_that_is_replaced
     fields_that_are_not_copy
     a_search
     both_extremes
