@@ -299,7 +299,11 @@ fn curved(
 ) -> u32 {
     match *curvature {
         Curvature::Extreme(sign) if x == y && first != second => return apex::tie([first, second], sign),
-        Curvature::Extreme(_) => return weighted_sum((first, p), (second, q)),
+        // With no edge to the loser, a tie in it is no kink of the result, and two clamped values are constants.
+        Curvature::Extreme(_) => {
+            let winner = if p == 0.0 { second } else { first };
+            return if winner == 0 { 0 } else { weighted_sum((winner, p + q), (0, 0.0)) };
+        }
         _ => {}
     }
     let target = new_slots(1);

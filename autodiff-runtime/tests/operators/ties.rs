@@ -64,3 +64,14 @@ fn values_that_are_clamped_alike_do_not_spoil_it() {
     let matrix = sparse_hessian!(|x: f64, y: f64| (x.max(0.0).max(y.max(0.0)) + x).powi(2), -1.0, -2.0);
     assert_eq!(matrix.to_dense().as_slice(), [2.0, 0.0, 0.0, 0.0]);
 }
+
+/// Where `x` and `y` are negative, it is `4 z³`.
+#[differentiable]
+fn slope_of_pooled(x: f64, y: f64, z: f64) -> f64 {
+    gradient!(|x: f64, y: f64, z: f64| (x.max(0.0).max(y.max(0.0)) + z).powi(4), x, y, z).2
+}
+
+#[test]
+fn nor_do_they_stop_a_third_derivative() {
+    assert_eq!(hessian!(slope_of_pooled, -1.0, -2.0, 0.5)[(2, 2)], 12.0);
+}

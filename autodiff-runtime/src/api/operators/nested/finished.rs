@@ -140,8 +140,9 @@ impl Finished {
             trace.is_singular(&self.own, results.clone()).then(|| {
                 assert!(
                     order() == 1 || self.inputs.iter().all(|input| input.is_constant()),
-                    "nested operators need a third derivative of `abs`, `sqrt` or a length at exactly zero, which has \
-                     only two. Write the square of a length as a sum of squares"
+                    "nested operators need a third derivative of `abs`, `sqrt` or a length at exactly zero, or of `max` or \
+                     `min` at a tie, which has only two. Write the square of a length as a sum of squares, and choose \
+                     a side of a tie with an `if`"
                 );
                 trace.as_rule(self.inputs.len() as u32, results.collect())
             })
