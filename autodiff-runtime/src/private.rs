@@ -170,8 +170,8 @@ pub mod paired {
 pub use crate::differentiable::layout::Layout;
 pub use crate::resolve::gate::Unneeded;
 pub use crate::rules::iterator::chain::{
-    Accumulator, Collection, Filling, expect_from_fn, expect_of_slices, indices, length, signature_of,
-    tie_lengths,
+    Accumulator, Collection, Filling, elements_for, expect_from_fn, expect_of_slices, indices, length,
+    signature_of,
 };
 pub use crate::step::{
     Adjoint, Borrower, Concrete, Fusion, Indexed, Invocation, NO_ADJOINT, Part, Real, Slots, Way, ZERO,

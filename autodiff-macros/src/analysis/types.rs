@@ -92,6 +92,11 @@ impl Type {
         }
     }
 
+    /// Such an array is `Copy`, and borrows nothing.
+    pub fn is_array_of_floats(&self) -> bool {
+        matches!(self, Self::Sequence(element, Shape::Array) if **element == Self::Float || element.is_array_of_floats())
+    }
+
     pub fn cannot_lend(&self) -> bool {
         self.is_plain_data() || self.is_shared_reference()
     }
@@ -351,6 +356,13 @@ impl Inference<'_> {
             (_, Callee::Value(value)) => self.expr(value),
             _ => Type::Unknown,
         };
+        if let (Type::Sequence(element, Shape::Array), Some((_, closure))) = (&receiver, call.as_map()) {
+            let (pattern, ty) = &closure.parameters[0];
+            self.bind(pattern, &self.annotated(ty.as_ref(), (**element).clone()));
+            self.types[&call.arguments[0]] = Type::Callable;
+            let made = Some(self.expr(&closure.body)).filter(Type::is_plain_data);
+            return Type::sequence(made.unwrap_or_default(), Shape::Array);
+        }
         let arguments: Vec<_> = call.arguments.iter().map(|argument| self.expr(argument)).collect();
         match (&call.callee, method) {
             (_, Some((range, name)))

@@ -31,9 +31,7 @@ impl Emitter<'_> {
         general: impl FnOnce(&mut Self) -> TokenStream,
     ) -> Option<(TokenStream, Held)> {
         self.is_compiled().then_some(())?;
-        if let Some((filling, closure)) =
-            filling_of(call, &self.facts.types).filter(|it| self.is_differentiated(it.1))
-        {
+        if let Some((filling, closure)) = filling_of(call).filter(|it| self.is_differentiated(it.1)) {
             return Some(self.filling(expr, filling, closure));
         }
         let chain = chain_of(call)?.for_loop(|closure| self.is_differentiated(closure))?;
@@ -233,7 +231,7 @@ impl Emitter<'_> {
                 let (dual, held) = self.natural(source, false);
                 let root = Root::of(&held, &given, held.as_ref().map(|_| self.shared_tag("type")));
                 let declared = Self::declared(root.clone());
-                let start = quote!(let (#values, #given) = #rt::Dual::split(#dual); #declared #rt::tie_lengths(&#values, #own););
+                let start = quote_spanned!(span=> let (#values, #given) = #rt::Dual::split(#dual); #declared let mut #values = #rt::elements_for(#values, #own););
                 (start, Some((element(root), self.type_of(source).element())))
             }
         };
@@ -245,7 +243,8 @@ impl Emitter<'_> {
                     let (held, ty) = this.register_for(ty, Residence::IfFlat);
                     let load =
                         this.fetching(target, &held).map_or(quote!(#rt::load), |route| quote!(#route.load));
-                    let dual = quote!(#load(#values[#index], #rt::from_start(#given.place(), #index)));
+                    let dual =
+                        quote!(#load(#values.next().unwrap(), #rt::from_start(#given.place(), #index)));
                     (typed(dual, ty.as_ref()), held)
                 }
             };

@@ -261,6 +261,8 @@ pub struct Closure {
     pub is_lent_items: bool,
     /// It is given to a function named like rayon's `join`, which uses another thread only if it writes to no capture.
     pub is_joined: bool,
+    /// It is given to the `map` of what seems to be an array. rustc checks that.
+    pub maps_array: bool,
     /// Its source, if it is the residual of `at_root`, which differentiates it once more.
     pub residual: Option<Box<syn::ExprClosure>>,
     pub body: Box<Expr>,
@@ -440,6 +442,17 @@ impl Expr {
 }
 
 impl Call {
+    /// The receiver and the closure of `receiver.map(|item| ..)`.
+    pub fn as_map(&self) -> Option<(&Expr, &Closure)> {
+        match (&self.callee, self.arguments.as_slice()) {
+            (
+                Callee::Method { receiver, name, turbofish: None },
+                [Expr { kind: ExprKind::Closure(closure), .. }],
+            ) if name == "map" && closure.parameters.len() == 1 => Some((receiver, closure)),
+            _ => None,
+        }
+    }
+
     /// The receiver of a method, or the value that is called.
     pub fn receiver(&self) -> Option<&Expr> {
         match &self.callee {

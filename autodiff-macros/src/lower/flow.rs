@@ -238,6 +238,7 @@ impl Lowerer<'_> {
             output,
             captures,
             is_predicate: false,
+            maps_array: false,
             is_lent_items: false,
             is_joined: false,
             residual: None,

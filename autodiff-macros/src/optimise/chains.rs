@@ -2,8 +2,6 @@
 //! body is a part of the function around it.
 
 use super::registers::may_leave_unseen;
-use crate::analysis::Table;
-use crate::analysis::types::{Shape, Type};
 use crate::ir::{Call, Callee, Closure, Expr, ExprKind};
 use crate::syntax::{hints, surroundings};
 
@@ -86,23 +84,15 @@ pub enum Filling<'e> {
     Elements(&'e Expr),
 }
 
-pub fn filling_of<'e>(call: &'e Call, types: &Table<Type>) -> Option<(Filling<'e>, &'e Closure)> {
+pub fn filling_of(call: &Call) -> Option<(Filling<'_>, &Closure)> {
     let [argument] = call.arguments.as_slice() else { return None };
+    let closure = in_place(argument, 1)?;
     let filling = match &call.callee {
         Callee::Function(path) if is_from_fn(path)? => Filling::Indices(path),
-        Callee::Method { receiver, name, turbofish: None }
-            if name == "map" && is_array_of_floats(&types[&**receiver]) =>
-        {
-            Filling::Elements(receiver)
-        }
+        Callee::Method { receiver, .. } if closure.maps_array => Filling::Elements(receiver),
         _ => return None,
     };
-    Some((filling, in_place(argument, 1)?))
-}
-
-/// Its elements are `Copy`, and can be read by their indices.
-pub fn is_array_of_floats(ty: &Type) -> bool {
-    matches!(ty, Type::Sequence(element, Shape::Array) if **element == Type::Float || is_array_of_floats(element))
+    Some((filling, closure))
 }
 
 fn is_from_fn(path: &syn::ExprPath) -> Option<bool> {

@@ -59,7 +59,7 @@ const LONG_LOOP: usize = 100;
 /// likely to go through a short array.
 fn weight(code: &Expr, facts: &Facts) -> usize {
     let total = |parts: Vec<&Expr>| parts.into_iter().map(|part| weight(part, facts)).sum::<usize>();
-    if let Some((source, body)) = as_short_loop(code, facts) {
+    if let Some((source, body)) = as_short_loop(code) {
         return total(Vec::from_iter(source)) + 3 * total(body);
     }
     let is_varying = facts.activity.varies[code] || facts.activity.writes[code];
@@ -76,7 +76,7 @@ fn weight(code: &Expr, facts: &Facts) -> usize {
 }
 
 /// The source and the body of a loop over a constant range, or of a call that seems to fill an array.
-fn as_short_loop<'e>(code: &'e Expr, facts: &Facts) -> Option<(Option<&'e Expr>, Vec<&'e Expr>)> {
+fn as_short_loop(code: &Expr) -> Option<(Option<&Expr>, Vec<&Expr>)> {
     let is_constant = |range: &Expr| {
         matches!(range.kind, ExprKind::Range(..))
             && range
@@ -91,7 +91,7 @@ fn as_short_loop<'e>(code: &'e Expr, facts: &Facts) -> Option<(Option<&'e Expr>,
     let [Expr { kind: ExprKind::Closure(closure), .. }] = call.arguments.as_slice() else { return None };
     let is_mapped =
         |(source, name): (&Expr, String)| name == "map" && (is_constant(source) || source.base().is_some());
-    (filling_of(call, &facts.types).is_some() || call.as_method().is_some_and(is_mapped))
+    (filling_of(call).is_some() || call.as_method().is_some_and(is_mapped))
         .then(|| (call.receiver(), vec![&*closure.body]))
 }
 
@@ -156,7 +156,7 @@ pub fn choose(body: &Body, facts: &Facts) -> Registers {
     };
     let mut residences: Vec<_> = body.local_ids().map(residence).collect();
     for local in lent_briefly(body, facts) {
-        residences[local.0] = Residence::Referent(words_of_referent(local, body, facts));
+        residences[local.0] = Residence::Referent(words_of_referent(local, body));
     }
     let registers = Registers { residences, erased: HashSet::new(), is_all_erased: false };
     let mut chooser = Chooser { body, facts, registers };
@@ -184,14 +184,14 @@ fn lent_briefly<'b>(body: &'b Body, facts: &'b Facts) -> impl Iterator<Item = Lo
 }
 
 /// How large a referent may be. A short loop that indexes it is likely to read all of it, but room that is left costs time.
-fn words_of_referent(local: LocalId, body: &Body, facts: &Facts) -> usize {
+fn words_of_referent(local: LocalId, body: &Body) -> usize {
     let is_swept = |indices: usize| {
         let indexes = |part: &Expr| {
             part.root().as_local() == Some(local)
                 && part.bases().filter(|it| matches!(it.kind, ExprKind::Index(..))).count() >= indices
         };
         let sweeps = |code: &Expr| {
-            as_short_loop(code, facts).is_some_and(|(_, parts)| parts.iter().any(|it| it.any(&indexes)))
+            as_short_loop(code).is_some_and(|(_, parts)| parts.iter().any(|it| it.any(&indexes)))
         };
         body.value.any(&sweeps)
     };

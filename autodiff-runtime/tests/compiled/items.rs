@@ -117,6 +117,64 @@ fn copied_before_an_inner_loop_changes_it(x: f64, y: f64) -> f64 {
 }
 
 #[differentiable]
+fn copied_and_lent_in_one_source(x: f64, y: f64) -> f64 {
+    let (mut values, factors, mut total) = ([x, y], [2.0, 3.0], 0.0);
+    for ((factor, old), new) in factors.iter().zip(values).zip(&mut values) {
+        *new *= factor;
+        total += old * *new;
+    }
+    total
+}
+
+#[differentiable]
+fn borrowed_through_two_references(x: f64, y: f64) -> f64 {
+    let (first, second, mut total) = ([x, y], [y, x * y], 0.0);
+    let mut rows = [&first, &second];
+    let all = &rows;
+    for value in all[0].iter() {
+        rows[0] = &second;
+        total += value * rows[0][1];
+    }
+    total
+}
+
+#[derive(Clone, Copy, Differentiable)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+struct Triangle {
+    corners: [usize; 3],
+    weights: [Point; 2],
+}
+
+#[differentiable(wrt(points))]
+fn gathered(triangle: &Triangle, points: &[Point]) -> f64 {
+    let [a, b, c] = triangle.corners.map(|corner| points[corner]);
+    let edges = triangle.weights.map(|w| Point { x: (b.x - a.x) * w.x, y: (c.y - a.y) * w.y * b.x });
+    edges.map(|edge| edge.x * edge.y).iter().sum::<f64>() + [2, 0].map(|i| points[i].x * a.y)[0]
+}
+
+#[differentiable]
+fn mapped_from_fields_and_literals(x: f64, y: f64) -> f64 {
+    let triangle =
+        Triangle { corners: [2, 0, 1], weights: [Point { x: 1.0, y: 2.0 }, Point { x: 0.5, y: 3.0 }] };
+    gathered(&triangle, &[Point { x, y }, Point { x: x * y, y: x }, Point { x: y.sin(), y: 1.5 }])
+}
+
+#[differentiable]
+fn mapped_from_what_owns_or_borrows(x: f64, y: f64) -> f64 {
+    let lists = [vec![x, y], vec![x * y]].map(|mut list| {
+        list.push(list[0] * y);
+        list
+    });
+    let [first, second] = [&lists[0], &lists[1]].map(|list| &list[1]);
+    let (mut p, mut q) = (x, y);
+    [&mut p, &mut q].map(|each| std::mem::replace(each, first * y))[1] * second * p + q
+}
+
+#[differentiable]
 fn copied_through_a_reference(x: f64, y: f64) -> f64 {
     let mut values = [x, y, x * y];
     let before = &values;
@@ -260,6 +318,10 @@ cases! {
     measured_by_len
     copied_before_it_changes
     copied_before_an_inner_loop_changes_it
+    copied_and_lent_in_one_source
+    borrowed_through_two_references
+    mapped_from_fields_and_literals
+    mapped_from_what_owns_or_borrows
     copied_through_a_reference
     changed_on_the_way_out
     changed_by_a_namesake_of_a_float_method

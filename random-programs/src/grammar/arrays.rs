@@ -32,6 +32,7 @@ const SWEEP: &[Rule] = &[
         "`v?array`for $r in $v.iter() { `freeze $v``+reference $r``+real (*$r)``?real!` += `through`; `block`} ",
     ),
     (3, "`v?array`for ($i, &$t) in $v.iter().enumerate() { `freeze $v``+real $t``+real $v[$i]``block`} "),
+    (2, "`v?array!`for $t in $v { `+real $t`for $r in &mut $v { *$r += 0.25 * $t; } `block`} "),
     (2, "`v?array`for $t in $v { `+real $t``block`} "),
     (4, "`v?array!`for $r in &mut $v { `hide $v``+real! (*$r)`*$r `+=|*=|=` `real`; `block`} "),
     (
@@ -51,6 +52,9 @@ const SWEEP: &[Rule] = &[
 const REAL: &[Rule] = &[
     (6, "`?rows`[`index` % 2][`index` % 3]"),
     (20, "`through`"),
+    (4, "`v?array``freeze``sealed`$v.map(|$t| `+real $t`$t * `real`)[`index` % 3]"),
+    (3, "`v?array``freeze``sealed`[2, 0].map(|$i: usize| `+real $v[$i]`$v[$i] * `real`)[1]"),
+    (3, "`v?rows``freeze``sealed`$v.map(|$r| `+array $r``+real $r[2]`$r[0] * `real`)[1]"),
     (
         8,
         "`v?array``u?array``freeze``sealed`$v.iter().zip(&$u).map(|($r, $q)| `+reference $r``+reference $q``through`).`sum|product`::<f64>()",

@@ -3,6 +3,8 @@
 //!
 //! `for (x, y) in a.iter_mut().zip(&b) { *x += y }` becomes `for k in 0..n { a[k] += &b[k] }`, where `n` comes from the
 //! arrays' types. So does the end of a range that is an array's `len`.
+//!
+//! An array's `map` is marked here too, for the emitter to make a loop of.
 
 mod plan;
 mod rewrite;
@@ -11,21 +13,36 @@ mod uses;
 use super::chains::filling_of;
 use crate::analysis::declared;
 use crate::analysis::types::{self, Shape, Type};
-use crate::ir::{Body, ExprId, LocalId};
+use crate::ir::{Body, Call, Expr, ExprId, ExprKind, Form, LocalId};
 use crate::syntax::function::Function;
 use proc_macro2::Ident;
 use std::collections::HashMap;
 
 pub fn index(function: &Function, body: &mut Body) {
-    if body.value.any(&plan::is_candidate) {
+    if body.value.any(&|it| plan::is_candidate(it) || it.as_call().and_then(Call::as_map).is_some()) {
         let mut arrays = declared::arrays(function, body);
         body.value.walk(&mut |expr| {
-            if expr.as_call().is_some_and(|call| filling_of(call, &arrays).is_some()) {
+            if expr.as_call().and_then(filling_of).is_some() {
                 arrays[expr] = Type::Sequence(Box::default(), Shape::Array);
             }
         });
         let types = types::infer(body, &function.bounds, &arrays);
+        // The inference does not tell an array of integers from other discrete values.
+        mark_maps(&mut body.value, &|source| {
+            matches!(&source.kind, ExprKind::Construct(it) if matches!(it.form, Form::Array))
+                || [&types, &arrays].iter().any(|it| matches!(it[source], Type::Sequence(_, Shape::Array)))
+        });
         rewrite::apply(&plan::choose(body, &types), body);
+    }
+}
+
+fn mark_maps(expr: &mut Expr, is_array: &dyn Fn(&Expr) -> bool) {
+    let maps_array = expr.as_call().and_then(Call::as_map).is_some_and(|(source, _)| is_array(source));
+    for child in expr.children_mut() {
+        if let (true, ExprKind::Closure(closure)) = (maps_array, &mut child.kind) {
+            closure.maps_array = true;
+        }
+        mark_maps(child, is_array);
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Access, Array, Indexed, Item, Link, Place, Plan};
 use crate::analysis::Table;
 use crate::analysis::types::{Shape, Type};
 use crate::ir::{Binding, Body, Call, Callee, Expr, ExprKind, LocalId, Pattern, Step};
-use crate::optimise::chains::{Consumer, Filling, chain_of, filling_of, is_array_of_floats};
+use crate::optimise::chains::{Consumer, Filling, chain_of, filling_of};
 use crate::syntax::outline::Outline;
 use proc_macro2::Ident;
 use std::collections::HashSet;
@@ -89,8 +89,7 @@ struct Planner<'b> {
 
 impl Planner<'_> {
     fn search(&mut self, expr: &Expr) {
-        if let Some((Filling::Indices(_), closure)) = expr.as_call().and_then(|it| filling_of(it, self.types))
-        {
+        if let Some((Filling::Indices(_), closure)) = expr.as_call().and_then(filling_of) {
             self.positions.extend(closure.parameters[0].0.as_variable());
         }
         match Loop::of(expr) {
@@ -160,7 +159,7 @@ impl Planner<'_> {
             (ExprKind::Borrow { is_mutable, place }, _) => (&**place, None, Access::borrow(*is_mutable)),
             _ => match self.place(source)?.1 {
                 Type::Reference { is_mutable, .. } => (source, None, Access::borrow(is_mutable)),
-                ty => (source, None, is_array_of_floats(&ty).then_some(Access::Copied)?),
+                ty => (source, None, ty.is_array_of_floats().then_some(Access::Copied)?),
             },
         };
         let array = self.array(written, name)?;

@@ -5,7 +5,7 @@ use super::{Access, Item, Link, Plan};
 use crate::analysis::Table;
 use crate::analysis::types::Type;
 use crate::ir::{Body, Expr, ExprKind, LocalId};
-use crate::optimise::chains::{chain_of, filling_of, is_array_of_floats};
+use crate::optimise::chains::{chain_of, filling_of};
 use crate::syntax::known;
 use crate::syntax::spelling::is_same_variable;
 
@@ -37,25 +37,51 @@ impl Uses<'_> {
     fn stays(&self, source: &Source, expr: &Expr, repeat: &Loop) -> bool {
         let Some(root) = source.written.root().as_local() else { return false };
         let (ty, is_mutable) = (&self.types[root], self.body.local(root).is_mutable);
-        let is_parameter = self.body.parameters.iter().any(|it| it.pattern.as_variable() == Some(root));
+        let is_copied = source.access == Access::Copied;
         if self.plan.items.get(&root).is_some_and(|item| item.access != Access::Mutable) {
             return true;
         } else if ty.is_shared_reference() && !is_mutable {
-            return is_parameter || source.access != Access::Copied;
+            // A borrow that goes on through another reference does not keep this one alive.
+            let is_onward =
+                |step: &Expr| step.base().is_some() && *self.types[step].peeled() != self.types[step];
+            return self.is_lasting(root) || !(is_copied || source.written.bases().any(is_onward));
         }
         let only_reads = |user: &Expr, part: &Expr| {
             part.root().as_local() != Some(root)
                 || (self.types[part] == Type::Float && is_operand(user, part))
         };
-        let lends = |part: &Expr| self.plan.loops.get(&part.id).is_some_and(|it| it.lent.contains(&root));
+        let lends = |part: &Expr| {
+            (is_copied || part.id != repeat.source.id)
+                && self.plan.loops.get(&part.id).is_some_and(|it| it.lent.contains(&root))
+        };
         // Before edition 2021, a closure borrows all of a variable to read one field.
         let is_field = source.written.bases().any(|step| matches!(step.kind, ExprKind::Field(..)));
-        let captures = |part: &Expr| self.names_item(part);
-        let is_captured = is_field && (repeat.is_closure || repeat.parts.iter().any(|it| it.any(&captures)));
-        (source.access != Access::Copied || is_array_of_floats(ty))
-            && !is_captured
-            && ((!is_mutable && ty.is_plain_data())
-                || (self.all(expr, repeat, &only_reads) && !repeat.parts.iter().any(|it| it.any(&lends))))
+        let is_captured = is_field && (repeat.is_closure || expr.any(&|part| self.names_item(part)));
+        let is_unchanged = match is_captured {
+            true => self.all_within(&self.body.value, &only_reads) && !self.body.value.any(&lends),
+            false => {
+                (!is_mutable && ty.is_plain_data())
+                    || (self.all(expr, repeat, &only_reads) && !expr.any(&lends))
+            }
+        };
+        is_unchanged && (!is_copied || ty.is_array_of_floats())
+    }
+
+    /// Whether a variable is a shared reference that borrows no other variable, but through such references.
+    fn is_lasting(&self, local: LocalId) -> bool {
+        let lends = |part: &Expr| {
+            part.is_unseen()
+                || part.as_local().is_some_and(|it| self.types[it] != Type::Discrete && !self.is_lasting(it))
+        };
+        let gives = |expr: &Expr| {
+            expr.matchings()
+                .iter()
+                .any(|it| it.pattern.locals().any(|it| it == local) && !it.scrutinee.any(&lends))
+        };
+        let is_parameter = self.body.parameters.iter().any(|it| it.pattern.as_variable() == Some(local));
+        self.types[local].is_shared_reference()
+            && !self.body.local(local).is_mutable
+            && (is_parameter || self.body.value.any(&gives))
     }
 
     fn all(&self, expr: &Expr, repeat: &Loop, test: &dyn Fn(&Expr, &Expr) -> bool) -> bool {
@@ -99,7 +125,7 @@ impl Uses<'_> {
                     && if is_receiver { *ty == Type::Float } else { *access == Access::Shared }
             }
             // Any other use may reborrow a reference in it, and an operator of its own may borrow a `Vec` twice.
-            Access::Mutable if *ty != Type::Float && !is_array_of_floats(ty) => {
+            Access::Mutable if *ty != Type::Float && !ty.is_array_of_floats() => {
                 let is_assigned = matches!(&user.kind, ExprKind::Assign { value, .. } if value.id != part.id);
                 (is_assigned || is_operand(user, part)) && !is_in_sequence()
             }
@@ -119,7 +145,7 @@ impl Uses<'_> {
                 .is_some_and(|it| it.stages.iter().any(|(_, it)| it.id == part.id))
         };
         !self.names_item(part)
-            || user.as_call().is_some_and(|call| filling_of(call, self.types).is_some())
+            || user.as_call().is_some_and(|call| filling_of(call).is_some())
             || self.body.value.any(&is_stage)
     }
 

@@ -225,8 +225,14 @@ where
 {
 }
 
+/// The elements of an array, for one as long that is made from them.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn tie_lengths<T, U, const N: usize>(_: &[T; N], _: Tag<[U; N]>) {}
+pub fn elements_for<A: Counted<N> + IntoIterator, U, const N: usize>(
+    array: A,
+    _: Tag<[U; N]>,
+) -> A::IntoIter {
+    array.into_iter()
+}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn indices<T, const N: usize>(_: Tag<[T; N]>) -> Range<usize> {
