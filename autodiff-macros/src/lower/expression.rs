@@ -33,6 +33,9 @@ impl Lowerer<'_> {
 
     fn expr_within_limit(&mut self, expr: &syn::Expr) -> Expr {
         use syn::Expr as Syntax;
+        if let Some(reordered) = self.with_reads_first(expr) {
+            return self.expr(&reordered);
+        }
         let (span, kind) = match expr {
             Syntax::Paren(inner) => return self.expr(&inner.expr),
             Syntax::Group(inner) => return self.expr(&inner.expr),

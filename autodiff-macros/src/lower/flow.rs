@@ -140,6 +140,7 @@ impl Lowerer<'_> {
                 Block { statements: Vec::new(), tail, is_unsafe: false, span: word.span }
             });
         let (pattern, ty) = self.typed(&local.pat, otherwise.is_some());
+        self.note_exclusive(&pattern, None, value.as_ref().filter(|_| ty.is_none()));
         Let { pattern, ty, value, otherwise }
     }
 
@@ -187,7 +188,11 @@ impl Lowerer<'_> {
 
     fn for_loop(&mut self, each: &syn::ExprForLoop) -> ExprKind {
         let source = self.boxed(&each.expr);
-        let lower = |this: &mut Self| (this.irrefutable(&each.pat), this.block(&each.body));
+        let lower = |this: &mut Self| {
+            let pattern = this.irrefutable(&each.pat);
+            this.note_exclusive_item(&pattern, &source);
+            (pattern, this.block(&each.body))
+        };
         let (target, (pattern, body)) = self.targeted(&each.label, true, lower);
         ExprKind::For(For { target, pattern, source, body })
     }

@@ -10,6 +10,7 @@ mod macros;
 mod operator;
 mod outside;
 mod pattern;
+mod reborrows;
 mod returned;
 mod tuples;
 mod undifferentiated;
@@ -29,10 +30,10 @@ const DEEPEST: usize = 256;
 pub fn function(function: &Function, block: &syn::Block, outside: Outside, errors: &mut Errors) -> Body {
     let (macros, is_lenient) = (outside.0, function.options.is_lenient);
     let mut lowerer = Lowerer { macros, is_lenient, ..Lowerer::new(errors, false) };
-    let parameters = function.parameters.iter().map(|parameter| Parameter {
-        pattern: lowerer.irrefutable(&parameter.pattern),
-        ty: Some(function.type_of(parameter)),
-        is_wrt: parameter.is_wrt,
+    let parameters = function.parameters.iter().map(|parameter| {
+        let (pattern, ty) = (lowerer.irrefutable(&parameter.pattern), Some(function.type_of(parameter)));
+        lowerer.note_exclusive(&pattern, ty.as_ref(), None);
+        Parameter { pattern, ty, is_wrt: parameter.is_wrt }
     });
     let parameters = parameters.collect();
     let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
@@ -65,6 +66,8 @@ struct Lowerer<'e> {
     locals: Vec<Local>,
     /// The variables in scope, innermost last.
     scope: Vec<LocalId>,
+    /// The variables that are spelled as mutable references.
+    exclusive: Vec<LocalId>,
     macros: Vec<LocalMacro>,
     own_macros: Vec<(Ident, Vec<LocalId>)>,
     std_macros: Vec<Ident>,
@@ -98,6 +101,7 @@ impl<'e> Lowerer<'e> {
             errors,
             locals: Vec::new(),
             scope: Vec::new(),
+            exclusive: Vec::new(),
             macros: Vec::new(),
             own_macros: Vec::new(),
             std_macros: Vec::new(),

@@ -13,7 +13,11 @@ impl Lowerer<'_> {
     /// `pattern` or `pattern: Type`.
     pub(super) fn typed(&mut self, written: &Pat, is_refutable: bool) -> (Pattern, Option<syn::Type>) {
         match written {
-            Pat::Type(typed) => (self.pattern(&typed.pat, is_refutable), Some((*typed.ty).clone())),
+            Pat::Type(typed) => {
+                let pattern = self.pattern(&typed.pat, is_refutable);
+                self.note_exclusive(&pattern, Some(&typed.ty), None);
+                (pattern, Some((*typed.ty).clone()))
+            }
             _ => (self.pattern(written, is_refutable), None),
         }
     }

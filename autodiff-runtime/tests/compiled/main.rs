@@ -39,6 +39,7 @@ mod items;
 mod loans;
 mod plane;
 mod pointers;
+mod reborrows;
 mod referents;
 mod registers;
 mod replay;
