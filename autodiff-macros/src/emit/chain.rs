@@ -222,8 +222,9 @@ impl Emitter<'_> {
         let (pattern, annotation) = &closure.parameters[0];
         let (root, position) = (Root::of(&held, &slot, ty.clone()), position(closure.result));
         let element = |root| Target::of(root).part(|array| quote!(#rt::from_start(#array, #position)));
-        let (start, source) = match filling {
+        let (scrutinee, start, source) = match filling {
             Filling::Indices(path) => (
+                None,
                 never_run(quote_spanned!(span=> #rt::expect_from_fn(#path, ::core::array::from_fn, #own);)),
                 None,
             ),
@@ -231,8 +232,9 @@ impl Emitter<'_> {
                 let (dual, held) = self.natural(source, false);
                 let root = Root::of(&held, &given, held.as_ref().map(|_| self.shared_tag("type")));
                 let declared = Self::declared(root.clone());
-                let start = quote_spanned!(span=> let (#values, #given) = #rt::Dual::split(#dual); #declared let mut #values = #rt::elements_for(#values, #own););
-                (start, Some((element(root), self.type_of(source).element())))
+                let start =
+                    quote_spanned!(span=> #declared let mut #values = #rt::elements_for(#values, #own););
+                (Some(dual), start, Some((element(root), self.type_of(source).element())))
             }
         };
         let (term, output) = (self.hoisted_tag("term"), closure.output.iter());
@@ -272,6 +274,9 @@ impl Emitter<'_> {
             #looped;
             #slot.with(#array.finish())
         }));
-        (dual, held)
+        // The temporaries of a scrutinee last as long as those of the receiver would have.
+        let matched = scrutinee
+            .map(|it| quote_spanned!(span=> (match #rt::Dual::split(#it) { (#values, #given) => #dual })));
+        (matched.unwrap_or(dual), held)
     }
 }

@@ -5,16 +5,17 @@
 
 use super::Lowerer;
 use crate::ir::{Expr, ExprKind, LocalId, Pattern};
-use crate::syntax::spelling::{is_same_variable, referent};
+use crate::syntax::spelling::{any, is_capitalised, is_same_variable, last_name, mentions, referent};
 use proc_macro2::Ident;
 use syn::parse_quote;
-use syn::visit::{self, Visit};
 
 impl Lowerer<'_> {
     /// Notes a variable that is spelled as a mutable reference, by its type or its value.
     pub(super) fn note_exclusive(&mut self, pattern: &Pattern, ty: Option<&syn::Type>, value: Option<&Expr>) {
         let is_exclusive = match ty {
-            Some(ty) => referent(ty).is_some_and(|(_, is_mutable)| is_mutable),
+            Some(ty) => {
+                referent(ty).is_some_and(|(to, is_mutable)| is_mutable && !mentions(to, |it| it == "mut"))
+            }
             None => value.is_some_and(lends),
         };
         self.exclusive.extend(pattern.as_variable().filter(|_| is_exclusive));
@@ -39,18 +40,21 @@ impl Lowerer<'_> {
             Some((lent.clone(), last))
         };
         let (lent, last) = arguments.iter().copied().enumerate().find_map(is_read_later)?;
-        let is_early = |it: &&syn::Expr| reads(it, &lent) || !is_inert(it, &lent);
-        let (early, mut late): (Vec<_>, Vec<_>) = arguments.into_iter().take(last + 1).partition(is_early);
-        late.push(callee);
-        let is_shared =
-            |name: &Ident| !is_same_variable(name, &lent) && late.iter().any(|it| names(it, name));
-        let may_disturb = |it: &&syn::Expr| {
-            let Names { variables, has_macro } = Names::of(it);
-            !is_inert(it, &lent) && (has_macro || variables.into_iter().any(is_shared))
+        let before = &arguments[..=last];
+        // An argument that may have an effect overtakes only what cannot change.
+        let only_glances =
+            before.iter().all(|it| if reads(it, &lent) { is_glance(it, &lent) } else { is_place(it) });
+        let may_wait = |it: &syn::Expr| if only_glances { is_place(it) } else { self.is_fixed(it) };
+        let is_early = Vec::from_iter(before.iter().map(|it| reads(it, &lent) || !may_wait(it)));
+        let may_hurry = |it: &syn::Expr| {
+            is_glance(it, &lent)
+                || (is_computed(it) && variable(callee).is_none_or(|name| !lends_to(it, name)))
         };
-        // Its alternatives may need the parameter's type, to be coerced to it.
-        let is_choice = |it: &&syn::Expr| matches!(it, syn::Expr::If(_) | syn::Expr::Match(_));
-        (is_inert(callee, &lent) && !early.iter().any(|it| may_disturb(it) || is_choice(it))).then_some(())?;
+        let is_constructor = matches!(callee, syn::Expr::Path(it) if is_capitalised(last_name(&it.path)));
+        let is_function =
+            matches!((call, callee), (syn::Expr::Call(_), syn::Expr::Path(it)) if it.path.segments.len() > 1);
+        let is_safe = before.iter().zip(&is_early).all(|(it, is_early)| !is_early || may_hurry(it));
+        (is_safe && !is_constructor && (is_function || may_wait(callee))).then_some(())?;
 
         let (mut call, mut bound) = (call.clone(), Vec::new());
         let (syn::Expr::Call(syn::ExprCall { args, .. })
@@ -58,7 +62,7 @@ impl Lowerer<'_> {
         else {
             return None;
         };
-        for argument in args.iter_mut().take(last + 1).filter(|it| is_early(&&**it)) {
+        for (argument, _) in args.iter_mut().zip(is_early).filter(|it| it.1) {
             let name = self.fresh_name("argument");
             bound.push((std::mem::replace(argument, parse_quote!(#name)), name));
         }
@@ -69,12 +73,20 @@ impl Lowerer<'_> {
         )
     }
 
+    fn local_named(&self, name: &Ident) -> Option<LocalId> {
+        self.scope.iter().copied().rfind(|it| is_same_variable(&self.locals[it.0].name, name))
+    }
+
     fn is_exclusive(&self, name: &Ident) -> bool {
-        let is_it = |local: &&LocalId| is_same_variable(&self.locals[local.0].name, name);
-        self.scope
-            .iter()
-            .rfind(is_it)
-            .is_some_and(|it| self.exclusive.contains(it) && !self.locals[it.0].is_mutable)
+        self.local_named(name).is_some_and(|it| self.exclusive.contains(&it) && !self.locals[it.0].is_mutable)
+    }
+
+    /// Whether nothing can change this value. A name in capitals may be a `static mut`.
+    fn is_fixed(&self, expr: &syn::Expr) -> bool {
+        let is_fixed = |name: &Ident| {
+            self.local_named(name).map_or(!is_capitalised(name), |it| !self.locals[it.0].is_mutable)
+        };
+        matches!(expr, syn::Expr::Lit(_)) || variable(expr).is_some_and(is_fixed)
     }
 }
 
@@ -96,64 +108,68 @@ fn variable(expr: &syn::Expr) -> Option<&Ident> {
     if let syn::Expr::Path(path) = expr { path.path.get_ident() } else { None }
 }
 
-#[derive(Default)]
-struct Names<'e> {
-    variables: Vec<&'e Ident>,
-    /// It may name any other.
-    has_macro: bool,
-}
-
-impl<'e> Names<'e> {
-    fn of(expr: &'e syn::Expr) -> Self {
-        let mut names = Self::default();
-        names.visit_expr(expr);
-        names
-    }
-}
-
-impl<'e> Visit<'e> for Names<'e> {
-    fn visit_expr(&mut self, expr: &'e syn::Expr) {
-        self.variables.extend(variable(expr));
-        visit::visit_expr(self, expr);
-    }
-
-    fn visit_macro(&mut self, _: &syn::Macro) {
-        self.has_macro = true;
-    }
-}
-
-fn names(expr: &syn::Expr, name: &Ident) -> bool {
-    Names::of(expr).variables.into_iter().any(|it| is_same_variable(it, name))
+fn is_named(expr: &syn::Expr, name: &Ident) -> bool {
+    variable(expr).is_some_and(|it| is_same_variable(it, name))
 }
 
 /// Whether an argument is computed from `lent`.
 fn reads(argument: &syn::Expr, lent: &Ident) -> bool {
-    !matches!(argument, syn::Expr::Path(_) | syn::Expr::Closure(_)) && names(argument, lent)
+    !matches!(argument, syn::Expr::Path(_) | syn::Expr::Closure(_)) && any(argument, |it| is_named(it, lent))
 }
 
-/// Whether evaluating this writes to nothing, and calls nothing that could look into a cell.
-fn is_inert(expr: &syn::Expr, lent: &Ident) -> bool {
-    use syn::BinOp::{Add, Div, Mul, Rem, Sub};
+/// Whether this may let a call or a macro change what `receiver` leads to. Reading its fields does not.
+fn lends_to(expr: &syn::Expr, receiver: &Ident) -> bool {
+    let is_call = |it: &syn::Expr| match it {
+        syn::Expr::MethodCall(it) if it.method == "len" => false,
+        syn::Expr::Call(_) | syn::Expr::MethodCall(_) | syn::Expr::Reference(_) | syn::Expr::Block(_) => {
+            any(it, |it| is_named(it, receiver))
+        }
+        syn::Expr::Binary(it) => is_named(&it.left, receiver) || is_named(&it.right, receiver),
+        _ => matches!(it, syn::Expr::Macro(_)),
+    };
+    any(expr, is_call)
+}
+
+/// Whether this is arithmetic on the length and the elements of `lent` alone, which writes to nothing.
+fn is_glance(expr: &syn::Expr, lent: &Ident) -> bool {
+    use syn::BinOp::{Add, Div, Mul, Sub};
     use syn::Expr::*;
-    let is_inert = |part| is_inert(part, lent);
     match expr {
-        Lit(_) | Path(_) | Closure(_) => true,
-        Field(it) => is_inert(&it.base),
-        Index(it) => is_inert(&it.expr) && is_inert(&it.index),
+        Lit(_) => true,
+        MethodCall(it) => it.method == "len" && is_named(&it.receiver, lent),
+        Index(it) => {
+            is_named(&it.expr, lent) && (variable(&it.index).is_some() || is_glance(&it.index, lent))
+        }
+        Unary(it) => {
+            is_glance(&it.expr, lent) || (matches!(it.op, syn::UnOp::Deref(_)) && is_named(&it.expr, lent))
+        }
         Binary(it) => {
-            matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_))
-                && is_inert(&it.left)
-                && is_inert(&it.right)
+            matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_))
+                && is_glance(&it.left, lent)
+                && is_glance(&it.right, lent)
         }
-        Range(it) => it.start.iter().chain(&it.end).all(|end| is_inert(end)),
-        Cast(syn::ExprCast { expr, .. })
-        | Group(syn::ExprGroup { expr, .. })
-        | Paren(syn::ExprParen { expr, .. })
-        | Reference(syn::ExprReference { expr, .. })
-        | Unary(syn::ExprUnary { expr, .. }) => is_inert(expr),
-        MethodCall(it) => {
-            it.method == "len" && variable(&it.receiver).is_some_and(|it| is_same_variable(it, lent))
-        }
+        Cast(syn::ExprCast { expr, .. }) | Paren(syn::ExprParen { expr, .. }) => is_glance(expr, lent),
         _ => false,
+    }
+}
+
+/// Whether this is a new value, which needs no expected type and no reborrow.
+fn is_computed(expr: &syn::Expr) -> bool {
+    match expr {
+        syn::Expr::Call(it) => {
+            variable(&it.func).is_some_and(|name| !is_capitalised(name))
+                && it.args.iter().all(|it| variable(it).is_some())
+        }
+        _ => matches!(expr, syn::Expr::Binary(_) | syn::Expr::Cast(_)),
+    }
+}
+
+/// Whether evaluating this calls nothing that could have an effect.
+fn is_place(expr: &syn::Expr) -> bool {
+    match expr {
+        syn::Expr::Field(syn::ExprField { base: part, .. })
+        | syn::Expr::Reference(syn::ExprReference { expr: part, .. }) => is_place(part),
+        syn::Expr::Index(it) => is_place(&it.expr) && is_place(&it.index),
+        _ => matches!(expr, syn::Expr::Lit(_) | syn::Expr::Path(_) | syn::Expr::Closure(_)),
     }
 }

@@ -4,7 +4,7 @@
 //! This pass works on syntax, before lowering. The loop as written stays, for when the name is contested.
 
 use crate::syntax::function::Function;
-use crate::syntax::spelling::{is_capitalised, is_float, is_same_variable, mentions, named, referent};
+use crate::syntax::spelling::{any, is_capitalised, is_float, is_same_variable, mentions, named, referent};
 use crate::syntax::{known, names};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
@@ -210,20 +210,6 @@ fn unbrace(expr: &mut Expr) {
 
 fn is_self(expr: &Expr) -> bool {
     matches!(expr, Expr::Path(path) if path.path.is_ident("self"))
-}
-
-/// Whether an expression, or any inside it, passes `test`.
-fn any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
-    struct Search<F>(F, bool);
-    impl<F: Fn(&Expr) -> bool> syn::visit::Visit<'_> for Search<F> {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.1 |= self.0(expr);
-            syn::visit::visit_expr(self, expr);
-        }
-    }
-    let mut search = Search(test, false);
-    syn::visit::Visit::visit_expr(&mut search, expr);
-    search.1
 }
 
 /// The body of a method of the impl that has these accessors.

@@ -80,6 +80,20 @@ pub fn mentions(tokens: impl ToTokens, test: impl Fn(&Ident) -> bool) -> bool {
     any_token(tokens.to_token_stream(), &|token| matches!(token, TokenTree::Ident(word) if test(word)))
 }
 
+/// Whether the expression, or one inside it, passes the test.
+pub fn any(expr: &syn::Expr, test: impl Fn(&syn::Expr) -> bool) -> bool {
+    struct Search<F>(F, bool);
+    impl<F: Fn(&syn::Expr) -> bool> syn::visit::Visit<'_> for Search<F> {
+        fn visit_expr(&mut self, expr: &syn::Expr) {
+            self.1 |= self.0(expr);
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search(test, false);
+    syn::visit::Visit::visit_expr(&mut search, expr);
+    search.1
+}
+
 fn any_token(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => any_token(group.stream(), test),

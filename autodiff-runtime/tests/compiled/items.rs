@@ -164,6 +164,12 @@ fn mapped_from_fields_and_literals(x: f64, y: f64) -> f64 {
 }
 
 #[differentiable]
+fn mapped_from_borrows_of_temporaries(x: f64, y: f64) -> f64 {
+    let terms = [10.to_string().as_str(), "abc"].map(|name| x * y.powi(name.len() as i32));
+    terms[0] * terms[1]
+}
+
+#[differentiable]
 fn mapped_from_what_owns_or_borrows(x: f64, y: f64) -> f64 {
     let lists = [vec![x, y], vec![x * y]].map(|mut list| {
         list.push(list[0] * y);
@@ -321,6 +327,7 @@ cases! {
     copied_and_lent_in_one_source
     borrowed_through_two_references
     mapped_from_fields_and_literals
+    mapped_from_borrows_of_temporaries
     mapped_from_what_owns_or_borrows
     copied_through_a_reference
     changed_on_the_way_out

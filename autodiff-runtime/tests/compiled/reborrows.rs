@@ -73,8 +73,8 @@ fn mix(first: f64, values: &mut [f64], second: f64) -> f64 {
 #[differentiable]
 fn in_their_order(x: f64, y: f64) -> f64 {
     let values = &mut [x, y][..];
-    let mut count = y;
-    mix(take(&mut count), values, take(&mut count) * values[1])
+    let count = &mut { y };
+    mix(take(count), values, take(count) * values[1])
 }
 
 #[differentiable]
@@ -89,7 +89,19 @@ fn after_a_copy_that_they_change(x: f64, y: f64) -> f64 {
     weighed(count, values, take(&mut count) * values[1])
 }
 
+#[differentiable]
+fn first_of(values: &[f64], other: Option<&[f64]>) -> f64 {
+    values[0] * other.map_or(1.0, |other| other[0])
+}
+
+#[differentiable]
+fn with_arguments_that_are_coerced(x: f64, y: f64) -> f64 {
+    let values = &mut [x, y][..];
+    first_of(values, Some(&[values[1], values[0]]))
+}
+
 cases! {
+    with_arguments_that_are_coerced
     of_parameters
     of_variables_and_items
     in_their_order
