@@ -170,13 +170,13 @@ impl<'e> Lowerer<'e> {
     }
 
     /// The variable that a name means here.
+    fn local_named(&self, name: &Ident) -> Option<LocalId> {
+        self.scope.iter().copied().rfind(|it| is_same_variable(&self.locals[it.0].name, name))
+    }
+
+    /// The same, for a use of it.
     fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
-        let local = self
-            .scope
-            .iter()
-            .rev()
-            .copied()
-            .find(|local| is_same_variable(&self.locals[local.0].name, name))?;
+        let local = self.local_named(name)?;
         self.note_use(local);
         Some(local)
     }

@@ -4,7 +4,7 @@
 //! shadow at once, and so those arguments are evaluated first, where that cannot change what the others are.
 
 use super::Lowerer;
-use crate::ir::{Expr, ExprKind, LocalId, Pattern};
+use crate::ir::{Expr, ExprKind, Pattern};
 use crate::syntax::spelling::{any, is_capitalised, is_same_variable, last_name, mentions, referent};
 use proc_macro2::Ident;
 use syn::parse_quote;
@@ -71,10 +71,6 @@ impl Lowerer<'_> {
                 .into_iter()
                 .rfold(call, |call, (value, name)| parse_quote!(match (#value) { #name => #call })),
         )
-    }
-
-    fn local_named(&self, name: &Ident) -> Option<LocalId> {
-        self.scope.iter().copied().rfind(|it| is_same_variable(&self.locals[it.0].name, name))
     }
 
     fn is_exclusive(&self, name: &Ident) -> bool {
