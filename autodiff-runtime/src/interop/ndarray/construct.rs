@@ -109,13 +109,13 @@ impl<A: Clone + Zero + One> MatrixConstructorRules<A> for Array2<A> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl FromRule<DenseMatrix> for Array2<f64> {
     fn from_dual(matrix: Dual<DenseMatrix>) -> Dual<Self> {
         Input::of(&flattened(&matrix)).copied(matrix.value.into())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A, S: Storage<Elem = A> + Owning> FromRule<Vec<A>> for ArrayBase<S, Ix1, A> {
     fn from_dual(vector: Dual<Vec<A>>) -> Dual<Self> {
         from_vec(vector)
