@@ -363,8 +363,8 @@ macro_rules! vectors {
                     fn to_array(this: Self) -> [$F; $N] = this;
                     fn reduce_add(this: Self) -> $F = this.into_iter().fold(Real::zero(), Real::add);
                     fn reduce_mul(this: Self) -> $F = this.into_iter().fold(Real::one(), Real::mul);
-                    fn reduce_max(this: Self) -> $F = ByValue(|_, greatest| Real::chosen(greatest, &this));
-                    fn reduce_min(this: Self) -> $F = ByValue(|_, least| Real::chosen(least, &this));
+                    fn reduce_max(this: Self) -> $F = ByValue(|_, greatest| Real::greatest(greatest, &this));
+                    fn reduce_min(this: Self) -> $F = ByValue(|_, least| Real::least(least, &this));
 
                     fn floor(this: Self) -> Self;
                     fn ceil(this: Self) -> Self;

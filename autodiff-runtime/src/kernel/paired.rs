@@ -2,6 +2,7 @@
 
 use super::playback::{Playback, Slots};
 use super::{Array, recorder::Recorder};
+use crate::real::curvatures::root_factor;
 use crate::real::{Curvature, Point};
 use crate::shadow::tangents::Tangents;
 use crate::tape::paired::pair::{Both, Pair, Paired};
@@ -38,6 +39,8 @@ impl SlotTangents {
 }
 
 /// The tangents of an operation's partials. It is linear in any operand after the second.
+///
+/// It sets `is_singular` at an apex that turns, or a root, which only the tape can follow.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn bends(
     curvature: &Curvature,
@@ -45,9 +48,16 @@ pub fn bends(
     z: f64,
     partials: &[f64],
     tangents: [f64; 2],
+    is_singular: &mut bool,
 ) -> [f64; 3] {
     let ([x, y], p, q) = (operands, partials[0], partials.get(1).copied().unwrap_or_default());
-    let [first, second] = curvature.along(Point { x, y, z, p, q }, tangents);
+    let point = Point { x, y, z, p, q };
+    *is_singular |= match curvature {
+        Curvature::Extreme(_) => x == y && tangents[0] != tangents[1],
+        Curvature::Size | Curvature::Length | Curvature::Signed => z == 0.0 && tangents != [0.0; 2],
+        _ => root_factor(curvature, &point).is_some(),
+    };
+    let [first, second] = curvature.along(point, tangents);
     [first, second, 0.0]
 }
 

@@ -28,8 +28,8 @@ pub enum Curvature {
     Extreme(f64),
     /// Those of `hypot`, which has an apex too.
     Length,
-    /// That of `sqrt`, which at zero is a root.
-    Root,
+    /// Those of `copysign`, which is a size with a sign.
+    Signed,
     /// The point has been replaced by them, in `x`, `y` and `z`.
     Evaluated,
 }
@@ -60,8 +60,7 @@ impl Curvature {
         let Point { x, y, z, p, q } = *point;
         match self {
             Self::Length if z != 0.0 => [[q, q / z], [-p, q / z], [p, p / z]],
-            Self::Zero | Self::Size | Self::Extreme(_) | Self::Length => [[0.0; 2]; 3],
-            Self::Root => [[-0.5 / x.abs(), p], [0.0; 2], [0.0; 2]],
+            Self::Zero | Self::Size | Self::Signed | Self::Extreme(_) | Self::Length => [[0.0; 2]; 3],
             Self::Product => [[0.0; 2], [1.0; 2], [0.0; 2]],
             Self::Of(second_partials) => second_partials(point).map(|whole| [whole, 1.0]),
             Self::Factors(factors) => factors(point),
@@ -72,7 +71,7 @@ impl Curvature {
     /// Which of its three second partials are not zero everywhere.
     pub(crate) fn pattern(&self) -> [bool; 3] {
         match self {
-            Self::Zero | Self::Size => [false; 3],
+            Self::Zero | Self::Size | Self::Signed => [false; 3],
             Self::Product => [false, true, false],
             _ => [!std::ptr::eq(self, &super::curvatures::div), true, true],
         }
@@ -82,24 +81,18 @@ impl Curvature {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn along(&self, point: Point, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
-            Self::Zero | Self::Size | Self::Extreme(_) => [0.0; 2],
+            Self::Zero | Self::Size | Self::Signed | Self::Extreme(_) => [0.0; 2],
             Self::Product => [y, x],
             Self::Of(second_partials) => {
                 let [xx, xy, yy] = second_partials(&point);
                 [scale(x, xx) + scale(y, xy), scale(x, xy) + scale(y, yy)]
             }
-            Self::Factors(_) | Self::Length | Self::Root | Self::Evaluated => {
+            Self::Factors(_) | Self::Length | Self::Evaluated => {
                 let factors = self.factors(&point);
                 let plain = contract::<false>(factors, [x, y]);
                 if (plain[0] + plain[1]).is_nan() { contract_carefully(factors, [x, y]) } else { plain }
             }
         }
-    }
-
-    /// Whether a length whose value is `z` is at its apex.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn is_apex(&self, z: f64) -> bool {
-        z == 0.0 && matches!(self, Self::Size | Self::Length)
     }
 }
 

@@ -27,14 +27,14 @@ pub static abs: Curvature = Curvature::Size;
 pub static max: Curvature = Curvature::Extreme(1.0);
 pub static min: Curvature = Curvature::Extreme(-1.0);
 pub static hypot: Curvature = Curvature::Length;
-pub static sqrt: Curvature = Curvature::Root;
+pub static copysign: Curvature = Curvature::Signed;
 
 // `z = f(x, y)` has the partials `p` and `q`. Reusing them keeps their care against overflow.
 table! {
     // Piecewise, and at the kinks too.
     linear {
         neg add sub rem rem_euclid div_euclid midpoint to_degrees to_radians floor ceil round round_ties_even
-        trunc signum fract next_up next_down copysign abs_sub clamp ldexp
+        trunc signum fract next_up next_down abs_sub clamp ldexp
     }
     // These are in range wherever the value and the slope are.
     whole {
@@ -60,6 +60,7 @@ table! {
     // These go as a power of `x`, so they are about `1 / x` times the slope.
     factored {
         recip { x, p } => [-2.0 / x, p];
+        sqrt { x, p } => [-0.5 / x.abs(), p];
         cbrt { x, p } => [-2.0 / 3.0 / x, p];
         powi { x, y, p } => power(x, y, p);
 
@@ -88,6 +89,18 @@ table! {
             if x < 0.0 || y.is_nan() { [f64::NAN, 1.0] } else { [1.0 + scale(y, x.ln()), x.powf(y - 1.0)] },
             [x.ln(), q],
         ];
+    }
+}
+
+/// The `k` for which a function moves by `±sqrt(k δ)` from this point, as its first operand does by `δ`.
+#[inline]
+pub(crate) fn root_factor(curvature: &Curvature, &Point { x, y, p, .. }: &Point) -> Option<f64> {
+    let is = |other: &Curvature| std::ptr::eq(curvature, other);
+    match () {
+        () if !p.is_infinite() => None,
+        () if is(&sqrt) || (is(&powf) && y == 0.5) => Some(1.0),
+        () if is(&acos) || is(&asin) => Some(-2.0 * x),
+        () => is(&acosh).then_some(2.0),
     }
 }
 

@@ -2,9 +2,10 @@
 //!
 //! Recording is on the path of every operation outside kernels, so it is one test and a few stores.
 
+use super::apex::Cone;
 use super::run::{wants_curvatures, wants_pattern};
 use super::trace::Detail;
-use super::{Tape, apex, root, with_tape};
+use super::{Tape, root, with_tape};
 use crate::real::{Curvature, Curve, Point, curvatures, rare_function};
 use std::cell::Cell;
 use std::panic::Location;
@@ -297,26 +298,30 @@ fn curved(
     q: f64,
     curvature: &'static Curvature,
 ) -> u32 {
+    let point = Point { x, y, z, p, q };
     match *curvature {
-        Curvature::Extreme(sign) if x == y && first != second => return apex::tie([first, second], sign),
+        Curvature::Extreme(sign) if x == y => return Cone::Extreme(sign).of(vec![first, second]),
         // With no edge to the loser, a tie in it is no kink of the result, and two clamped values are constants.
         Curvature::Extreme(_) => {
             let winner = if p == 0.0 { second } else { first };
             return if winner == 0 { 0 } else { weighted_sum((winner, p + q), (0, 0.0)) };
         }
+        Curvature::Size | Curvature::Length if z == 0.0 => return Cone::Length.of(vec![first, second]),
+        Curvature::Signed if z == 0.0 && first != 0 => {
+            return Cone::Signed(z.signum()).of(vec![first, if y == 0.0 { second } else { 0 }]);
+        }
         _ => {}
     }
+    if let Some(factor) = curvatures::root_factor(curvature, &point).filter(|_| second == 0) {
+        return root::record(first, factor, (factor * p).signum());
+    }
     let target = new_slots(1);
-    if curvature.is_apex(z) {
-        apex::record(vec![first, second], target);
-    } else if z == 0.0 && matches!(curvature, Curvature::Root) {
-        root::record(first, target);
-    } else if y == 2.0 && std::ptr::eq(curvature, &curvatures::powi) {
+    if y == 2.0 && std::ptr::eq(curvature, &curvatures::powi) {
         push(Node { target, sources: [first; 2], bend: Bend::PRODUCT, partials: [x; 2] }, z);
     } else {
         let bend = with_tape(|tape| {
             let curves = &mut tape.trace.borrow_mut().curves;
-            curves.push(Curve { point: Point { x, y, z, p, q }, curvature });
+            curves.push(Curve { point, curvature });
             Bend(Bend::FIRST_CURVE + (curves.len() - 1) as u32)
         });
         push(Node { target, sources: [first, second], bend, partials: [p, q] }, z);

@@ -1,19 +1,23 @@
-//! Second derivatives through `n = sqrt(u)` at zero, as in a length that is written out.
+//! Second derivatives through `n = sqrt(u)` at zero, as in a length that is written out. `acos` at 1 is such a root too.
 //!
 //! If the result is smooth, as `n²` is, the adjoint of `n` is zero and meets an infinite slope. The zero would win, and
 //! lose the curvature of `u`. By l'Hôpital's rule the adjoint of `u` is half the second derivative in `n`, and two more
 //! sweeps *probe* for that, in which only the roots have tangents. Those are 1 in the first and all differ in the
 //! second. If the two disagree, one root multiplies another, no single adjoint is right, and it is NaN.
 
+use super::trace::jets::Jet;
 use super::trace::{self, FlatRule, Pass};
+use super::{new_slots, weighted_sum};
 use crate::real::scale;
 use std::cell::Cell;
 use std::rc::Rc;
 
-/// Records, in a run that wants curvatures, that the new slot `output` has the square root of `input`, which is zero.
-pub(super) fn record(input: u32, output: u32) {
+/// Records, in a run that wants curvatures, a value that moves by `sign * sqrt(factor * δ)` as `input` does by `δ`.
+pub(super) fn record(input: u32, factor: f64, sign: f64) -> u32 {
+    let (input, output) = (weighted_sum((input, factor), (0, 0.0)), new_slots(1));
     let rule = Root { own_tangent: f64::from(output).sqrt(), curvature: Cell::new(0.0) };
     trace::call(vec![input], vec![output], Rc::new(rule), false);
+    weighted_sum((output, sign), (0, 0.0))
 }
 
 struct Root {
@@ -37,6 +41,11 @@ impl FlatRule for Root {
 
     fn is_probed(&self) -> bool {
         true
+    }
+
+    fn follow(&self, _: Pass, operands: &[Jet]) -> Option<(Jet, bool)> {
+        let is_touched = operands[0].keeps_pace_with(Jet::default());
+        Some((Jet::of(if is_touched { (0.5 * operands[0].second).sqrt() } else { f64::NAN }), is_touched))
     }
 
     fn push_forward_on(&self, pass: Pass, tangents: &[f64]) -> Vec<f64> {

@@ -165,7 +165,7 @@ impl Emitter<'_> {
         let recorded = recorded(kernel, &outside, &nest, (Pass::Saving, reverse), way);
         let carried = carried(kernel, &outside, &self.nest(kernel, Pass::Tangents));
         let (mut is_allowed, mut paired) = (quote!(#rt::kernel::is_allowed(#way)), quote!());
-        if self.is_twice && !kernel.has_apex {
+        if self.is_twice && (kernel.is_repeatable || !kernel.may_be_singular) {
             let nest = self.nest(kernel, Pass::Paired);
             let recorded = modes::recorded(kernel, &outside, &nest, (Pass::Paired, reverse), way);
             let item = reverse::function(reverse, kernel, Pass::Paired);

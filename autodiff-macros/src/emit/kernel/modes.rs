@@ -48,12 +48,20 @@ pub fn recorded(
     let (arrays, inputs) = (arrays(kernel), outside.iter().map(|variable| numbered("input", variable.id)));
     let held = (0..arrays.len()).filter(is_held).map(|id| &arrays[id]);
     let [start, end] = if pass == Pass::Paired { paired(kernel, outside) } else { Default::default() };
-    quote! {
-        #(#held.will_be_held();)*
-        #start
+    let mut run = quote! {
         let mut #log = #rt::kernel::Recorder::start(#way);
         #nest
         let #first = #log.finish([#(#inputs.slot),*], [#(#arrays),*], #slots, #reverse);
+    };
+    if pass == Pass::Paired && kernel.may_be_singular {
+        // Its record stays, but nothing reads its results.
+        let is_singular = tangents::is_singular();
+        run = attempted(outside, &quote!(let mut #is_singular = false; #run), &quote!(#is_singular));
+    }
+    quote! {
+        #(#held.will_be_held();)*
+        #start
+        #run
         #end
         #(#stores)*
         #result
@@ -85,16 +93,15 @@ fn output_tangents(kernel: &Kernel, outside: &[Outside]) -> [TokenStream; 2] {
     [quote!(&[#(#written),*]), of_value]
 }
 
-/// The loop `nest`, which is undone and left to the general one if it needed care.
-fn attempted(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> TokenStream {
-    let (rt, attempt, tangents) = (names::private(), attempt(), output_tangents(kernel, outside));
-    let written = outside.iter().filter(|it| it.is_written);
+/// The statements `run`, which are undone and left to the general loop if they have `failed`.
+fn attempted(outside: &[Outside], run: &TokenStream, failed: &TokenStream) -> TokenStream {
+    let (rt, attempt, written) = (names::private(), attempt(), outside.iter().filter(|it| it.is_written));
     let (primals, initial): (Vec<_>, Vec<_>) =
         written.map(|it| (&it.primal, numbered("initial", it.id))).unzip();
     quote! {
         #(let #initial = #rt::kernel::real(&#primals);)*
-        #nest
-        if #(!#rt::kernel::are_finite(#tangents))||* {
+        #run
+        if #failed {
             #(*&mut #primals = #rt::kernel::from_real(#initial);)*
             break #attempt;
         }
@@ -128,7 +135,9 @@ pub fn carried(kernel: &Kernel, outside: &[Outside], nest: &TokenStream) -> Toke
         }
         form => result(form, |_| quote!(#rt::Shadow::from_tangent(#last))).1,
     };
-    let nest = if kernel.is_repeatable { &attempted(kernel, outside, nest) } else { nest };
+    let tangents = output_tangents(kernel, outside);
+    let needed_care = quote!(#(!#rt::kernel::are_finite(#tangents))||*);
+    let nest = if kernel.is_repeatable { &attempted(outside, nest, &needed_care) } else { nest };
     quote! {
         #declared
         #nest

@@ -6,7 +6,7 @@ use crate::ir::BinaryOp;
 use crate::optimise::kernel::program::{Function, Kernel, Loop, LoopForm, Operand, Rule, Sink, Slope};
 use crate::syntax::names;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 pub fn of_variable(variable: usize) -> Ident {
     numbered("tangent", variable)
@@ -23,6 +23,11 @@ pub fn of_save(save: &Ident) -> Ident {
 /// That of a loop's value: a float, a tuple of them, or a `Vec`.
 pub fn of_loop(repeat: &Loop) -> Ident {
     numbered("loop_tangent", repeat.id)
+}
+
+/// The variable which says that a paired loop has met a point that only the tape can follow.
+pub fn is_singular() -> Ident {
+    names::hygienic("is_singular")
 }
 
 /// How a loop lets a zero win over an infinity.
@@ -135,7 +140,8 @@ impl Tangents<'_, '_> {
             let along = (0..2).map(|i| operands.get(i).map_or(quote!(0.0), |operand| self.read(operand)));
             let name = format_ident!("{}", rule.function.name());
             let curvature = quote!(&#rt::paired::curvatures::#name);
-            quote!(let #bends = #rt::paired::bends(#curvature, [#(#point),*], #z, &#partials, [#(#along),*]);)
+            let flag = if rule.function.may_be_singular() { is_singular().into_token_stream() } else { quote!(false) };
+            quote!(let #bends = #rt::paired::bends(#curvature, [#(#point),*], #z, &#partials, [#(#along),*], &mut #flag);)
         });
         quote!(#(#of_operands)* #found #(#of_partials)*)
     }

@@ -37,7 +37,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         arrays: Vec::new(),
         accesses: Vec::new(),
         saves: Vec::new(),
-        has_apex: false,
+        may_be_singular: false,
         count: 0,
         needs_iterations: None,
     };
@@ -50,7 +50,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
     let is_lent = |base: &Expr| builder.is_lent(base);
     let written: Vec<_> =
         builder.arrays.iter().map(|array| array.is_written || is_lent(array.base)).collect();
-    let Builder { variables, mut arrays, accesses, saves, has_apex, needs_iterations, .. } = builder;
+    let Builder { variables, mut arrays, accesses, saves, may_be_singular, needs_iterations, .. } = builder;
     arrays.iter_mut().zip(written).for_each(|(array, is_written)| array.is_written = is_written);
     let has_work = !variables.is_empty() || arrays.iter().any(|array| array.varies);
     (has_work && !is_short(&nest)).then_some(Kernel {
@@ -61,7 +61,7 @@ pub fn kernel_of<'e>(expr: &'e Expr, body: &'e Body, facts: &'e Facts) -> Option
         saves,
         loans,
         is_repeatable,
-        has_apex,
+        may_be_singular,
         needs_iterations,
     })
 }
@@ -104,7 +104,7 @@ pub(super) struct Builder<'e> {
     pub arrays: Vec<Array<'e>>,
     pub accesses: Vec<Access>,
     pub saves: Vec<Save>,
-    pub has_apex: bool,
+    pub may_be_singular: bool,
     /// Numbers loops and temporaries.
     pub count: usize,
     pub needs_iterations: Option<&'e Expr>,

@@ -114,26 +114,6 @@ impl<'e> Builder<'e> {
         before.extend(self.loops.pop()?.before);
         let repeat = Loop { id, expr, source, form, before, count, body, probe: None };
         let probe = self.probe(&repeat, items);
-        self.has_apex |= extremes(&repeat.body) > probe.as_deref().map_or(0, contests);
         Some(Loop { probe, ..repeat })
     }
-}
-
-/// How many calls of `max` and `min` there are, outside inner loops.
-fn extremes(operations: &[Operation]) -> usize {
-    let of = |operation: &Operation| match operation {
-        Operation::Apply { rule, .. } => matches!(rule.function, Function::Max | Function::Min).into(),
-        Operation::If { branches, .. } => branches.iter().map(|branch| extremes(&branch.body)).sum(),
-        _ => 0,
-    };
-    operations.iter().map(of).sum()
-}
-
-/// How many of those are running ones.
-fn contests(probe: &[Glance]) -> usize {
-    let of = |glance: &Glance| match glance {
-        Glance::Branch { branches, .. } => branches.iter().flatten().map(|branch| contests(branch)).sum(),
-        _ => usize::from(matches!(glance, Glance::Contest(_))),
-    };
-    probe.iter().map(of).sum()
 }

@@ -45,7 +45,7 @@ impl<'e> Builder<'e> {
         if function == Function::Powi && self.varies(parts[1]) {
             return None;
         }
-        self.has_apex |= ["abs", "hypot", "sqrt"].iter().any(|&name| function.name() == name);
+        self.may_be_singular |= function.may_be_singular();
         let known = self.variables.len();
         let operands = self.operands(&parts)?;
         if function == Function::Cast

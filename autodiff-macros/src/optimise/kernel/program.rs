@@ -11,8 +11,8 @@ pub struct Kernel<'e> {
     pub loans: Vec<Loan<'e>>,
     /// It can run again from its start, so forward mode may first try it without care.
     pub is_repeatable: bool,
-    /// It takes a length, or a `max` or `min` that is not a running one. Only the tape follows their curvatures at a kink.
-    pub has_apex: bool,
+    /// One of its functions [may be singular](Function::may_be_singular).
+    pub may_be_singular: bool,
     /// The range that must not be empty, because an array is found by an index that only its loop checks.
     pub needs_iterations: Option<&'e Expr>,
 }
@@ -270,6 +270,12 @@ pub enum Function {
 }
 
 impl Function {
+    /// Whether it has a kink or a root, through which only the tape follows a second derivative.
+    pub fn may_be_singular(&self) -> bool {
+        let names = ["abs", "acos", "acosh", "asin", "copysign", "hypot", "max", "min", "powf", "sqrt"];
+        names.iter().any(|&name| self.name() == name)
+    }
+
     pub fn method(name: String) -> Self {
         [Self::MulAdd, Self::Max, Self::Min, Self::Powi]
             .into_iter()

@@ -5,9 +5,10 @@ use super::nodes;
 use super::step::Term;
 use super::vectors::is_zero;
 use super::{Kept, Map, Source, Step, Terms, Way, With};
+use crate::tape::apex::Cone;
+use crate::tape::new_slots;
 use crate::tape::run::has_steps;
 use crate::tape::trace::{self, FlatRule};
-use crate::tape::{apex, new_slots};
 use std::rc::Rc;
 
 /// From the result's cotangent and a tangent for each operand, the change in each operand's adjoint.
@@ -16,7 +17,7 @@ type Bend = dyn Fn(&[f64], Vec<Vec<f64>>) -> Vec<Vec<f64>>;
 /// From the slots of each operand, or none for a constant, it records [nodes] and gives the slots of the result.
 type Recorder = dyn FnOnce(&[Vec<u32>]) -> Vec<u32>;
 
-/// Each position in the result that is at an [apex], with the slots that it is the length of.
+/// Each position in the result that is at an apex, with the slots that it is the length of.
 type Apexes = Vec<(usize, Vec<u32>)>;
 
 /// What is known of an operation's second derivative.
@@ -56,7 +57,7 @@ impl<T: Terms> Step<T> {
 
     /// Gives it by operations on single floats. `recorder` is called only if it is wanted.
     #[inline]
-    pub(super) fn by_floats<R>(mut self, recorder: impl FnOnce() -> R) -> Self
+    pub fn by_floats<R>(mut self, recorder: impl FnOnce() -> R) -> Self
     where
         R: FnOnce(&[Vec<u32>]) -> Vec<u32> + 'static,
     {
@@ -173,7 +174,7 @@ impl Second {
                 parts
                     .1
                     .into_iter()
-                    .for_each(|(position, slots)| apex::record(slots, first + position as u32));
+                    .for_each(|(position, slots)| Cone::Length.record(slots, first + position as u32));
                 return first;
             }
         };

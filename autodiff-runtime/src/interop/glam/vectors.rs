@@ -72,8 +72,8 @@ macro_rules! vector {
                 fn distance_squared(this: Self, other: Self) -> $F = { let gap = this - other; gap.dot(gap) };
                 fn element_sum(this: Self) -> $F = this.reduce(Real::add);
                 fn element_product(this: Self) -> $F = this.reduce(Real::mul);
-                fn min_element(this: Self) -> $F = ByValue(|_, least| Real::chosen(least, &this.0));
-                fn max_element(this: Self) -> $F = ByValue(|_, greatest| Real::chosen(greatest, &this.0));
+                fn min_element(this: Self) -> $F = ByValue(|_, least| Real::least(least, &this.0));
+                fn max_element(this: Self) -> $F = ByValue(|_, greatest| Real::greatest(greatest, &this.0));
 
                 fn try_normalize(this: Self) -> Option<Self> = this.normalize();
                 fn normalize_or(this: Self, fallback: Self) -> Self = normalize_or(this, fallback);
@@ -101,8 +101,8 @@ macro_rules! vector {
                 };
 
                 fn mul_add(this: Self, factor: Self, addend: Self) -> Self = this * factor + addend;
-                fn min(this: Self, other: Self) -> Self = ByValue(|i, least| Real::chosen(least, &[this[i], other[i]]));
-                fn max(this: Self, other: Self) -> Self = ByValue(|i, greatest| Real::chosen(greatest, &[this[i], other[i]]));
+                fn min(this: Self, other: Self) -> Self = ByValue(|i, least| Real::least(least, &[this[i], other[i]]));
+                fn max(this: Self, other: Self) -> Self = ByValue(|i, greatest| Real::greatest(greatest, &[this[i], other[i]]));
                 fn clamp(this: Self, low: Self, high: Self) -> Self =
                     ByValue(|i, value| clamped(value, this[i], low[i], high[i]));
                 fn saturate(this: Self) -> Self = ByValue(|i, value| clamped(value, this[i], Real::zero(), Real::one()));

@@ -3,6 +3,9 @@
 use crate::real::{curvatures, partials};
 pub use crate::rules::real::Real;
 use crate::rules::real::functions;
+use crate::shadow::{Dual, Shadow};
+use crate::tape::apex::Cone;
+use crate::tape::trace::wants_curvatures;
 use std::ops::Add;
 
 impl Real {
@@ -29,10 +32,24 @@ impl Real {
         self.value == value || self.value.is_nan() && value.is_nan()
     }
 
-    /// The one of `candidates` that is `value`. Those that tie for it share equally.
+    /// The greatest of `candidates`, which is `value`. Those that tie for it share equally.
     #[inline]
-    pub fn chosen(value: f64, candidates: &[Self]) -> Self {
+    pub fn greatest(value: f64, candidates: &[Self]) -> Self {
+        Self::extreme(Cone::Extreme(1.0), value, candidates)
+    }
+
+    #[inline]
+    pub fn least(value: f64, candidates: &[Self]) -> Self {
+        Self::extreme(Cone::Extreme(-1.0), value, candidates)
+    }
+
+    #[inline]
+    fn extreme(cone: Cone, value: f64, candidates: &[Self]) -> Self {
         let ties = candidates.iter().copied().filter(|candidate| candidate.may_be(value));
+        if wants_curvatures() {
+            let slot = cone.of(ties.map(|tie| tie.shadow::<f64>().slot()).collect());
+            return Self::of(Dual { value, shadow: Shadow::from_slot(slot) });
+        }
         match (ties.clone().count(), ties.reduce(Self::add).unwrap_or(Self::zero())) {
             (0 | 1, only) => only,
             (count, sum) => sum * (count as f64).recip(),

@@ -10,7 +10,9 @@ use crate::rules::parts::{join_option, share};
 use crate::shadow::Dual;
 use crate::step::block::{Lent, blockwise_lent};
 use crate::step::{Invocation, complete};
+use crate::tape::apex::Cone;
 use crate::tape::trace::wants_curvatures;
+use crate::tape::weighted_sum;
 use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
@@ -63,8 +65,8 @@ fn normalization<T: Floats>(operand: &Dual<T>) -> Step<impl Terms + use<T>> {
     })
 }
 
-/// The greatest or least entry, or of the entries' sizes. Those that tie for it share equally.
-fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, value: F) -> Dual<F> {
+/// The greatest entry or size of an entry, or with an `order` of -1 the least. Those that tie for it share equally.
+fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, order: f64, value: F) -> Dual<F> {
     let (input, floats) = (Input::of(matrix), matrix.value.kept());
     // nalgebra's comparisons start afresh after each NaN, and return one that comes last.
     let first = floats.iter().rposition(|x| x.is_nan()).map_or(0, |nan| (nan + 1).min(floats.len() - 1));
@@ -76,9 +78,16 @@ fn extreme<T: Floats, F: Scalar>(matrix: &Dual<T>, of_sizes: bool, value: F) -> 
             extremes().for_each(|(i, x)| slopes[i] = if of_sizes { sign(x) * share } else { share });
         })
     });
-    let step = step.linear().apexes(|slots| match Vec::from_iter(extremes())[..] {
-        [(i, 0.0)] if of_sizes => vec![(0, vec![slots[0][i]])],
-        _ => Vec::new(),
+    let step = step.by_floats(|| {
+        let extremes = Vec::from_iter(extremes());
+        move |slots: &[Vec<u32>]| {
+            let contestant = |&(i, x): &(usize, f64)| match slots[0][i] {
+                slot if !of_sizes => slot,
+                slot if x == 0.0 => Cone::Length.of(vec![slot]),
+                slot => weighted_sum((slot, sign(x)), (0, 0.0)),
+            };
+            vec![Cone::Extreme(order).of(extremes.iter().map(contestant).collect())]
+        }
     });
     step.finish(value)
 }
@@ -144,19 +153,19 @@ fn squared_length<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>>(
 #[rules]
 impl<F: Float, R: Dim, C: Dim, S: Storage<F, R, C>> NormRules<F, R, C, S> for Matrix<F, R, C, S> {
     fn max(this: Dual<&Self>) -> Dual<F> {
-        extreme(&this, false, Matrix::max(this.value))
+        extreme(&this, false, 1.0, Matrix::max(this.value))
     }
 
     fn min(this: Dual<&Self>) -> Dual<F> {
-        extreme(&this, false, Matrix::min(this.value))
+        extreme(&this, false, -1.0, Matrix::min(this.value))
     }
 
     fn amax(this: Dual<&Self>) -> Dual<F> {
-        extreme(&this, true, this.value.amax())
+        extreme(&this, true, 1.0, this.value.amax())
     }
 
     fn amin(this: Dual<&Self>) -> Dual<F> {
-        extreme(&this, true, this.value.amin())
+        extreme(&this, true, -1.0, this.value.amin())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -67,8 +67,9 @@ impl Along {
     /// Begins the passes that `rule` needs.
     fn branch(&mut self, rule: &dyn FlatRule, inputs: &[u32]) {
         let tangents = self.ahead.tangents();
-        let has_sides = rule.has_sides() && inputs.iter().any(|&slot| tangents[slot as usize] != 0.0);
-        if has_sides && self.other(Pass::Behind).is_none() {
+        let turns = rule.has_sides()
+            && rule.turns(&Vec::from_iter(inputs.iter().map(|&slot| tangents[slot as usize])));
+        if turns && self.other(Pass::Behind).is_none() {
             self.others.push((Pass::Behind, self.ahead.clone()));
         }
         if rule.is_probed() && self.other(Pass::EvenProbe).is_none() {
@@ -94,10 +95,9 @@ impl Along {
 pub(crate) fn catch_up() {
     with_tape(|tape| {
         tape.commit();
-        let (mut along, curves) = (tape.along.borrow_mut(), &mut tape.trace.borrow_mut().curves);
+        let (mut along, curves) = (tape.along.borrow_mut(), &tape.trace.borrow().curves);
         let nodes = &tape.nodes.borrow()[along.ahead.bends.len()..];
         along.all().for_each(|(_, followed)| followed.follow(nodes, curves));
-        curves.clear();
     });
 }
 
@@ -206,11 +206,16 @@ impl Tape {
         if !is_careful && (has_nan(&memory[1..inputs]) || has_nan(&memory[slots..][1..inputs])) {
             sweep(&mut memory, Pass::Ahead, &along.ahead, true);
         }
-        // Before the probes, a root has the slope that it has in any gradient.
+        // So far, an apex or a root has the slopes that it has in any gradient.
         let gradient = read_gradient(&memory[..inputs]);
+        let mut has_changed =
+            self.with_sweeps(|trace| trace.settle(inputs - 1)).iter().any(|side| side.touches);
         if let [Some(even), Some(uneven)] = Pass::PROBES.map(|probe| along.other(probe)) {
             sweep(&mut memory, Pass::EvenProbe, even, true);
             sweep(&mut memory, Pass::UnevenProbe, uneven, true);
+            has_changed = true;
+        }
+        if has_changed {
             sweep(&mut memory, Pass::Ahead, &along.ahead, true);
         }
         if let Some(behind) = along.other(Pass::Behind) {

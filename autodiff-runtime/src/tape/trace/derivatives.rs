@@ -65,7 +65,7 @@ impl Tape {
         self.evaluate_curves();
         self.with_sweeper(0, |sweeper| {
             let cotangents = (&[result][..], &[1.0][..]);
-            sweeper.probe(cotangents);
+            sweeper.probe(cotangents, columns);
             for (block, seeds) in columns.chunks(WIDTH).enumerate() {
                 let products =
                     sweeper.hessian_products::<WIDTH>(cotangents, columns, &|tangents| seed(tangents, seeds));
@@ -132,8 +132,9 @@ impl Sweeper<'_> {
         }
     }
 
-    /// Lets each root find its curvature, for the sum of some slots with these weights.
-    fn probe(&mut self, cotangents: Weighted) {
+    /// Lets each apex find its side and each root its curvature, for the sum of some slots with these weights.
+    fn probe(&mut self, cotangents: Weighted, inputs: &[u32]) {
+        self.sweeps.settle(inputs.last().map_or(0, |&slot| slot as usize));
         if self.sweeps.calls.iter().any(|call| call.rule.is_probed()) {
             for probe in Pass::PROBES {
                 self.hessian_products_on::<1>(probe, cotangents, &[], &|_| {});
@@ -231,7 +232,7 @@ impl FlatRule for Copied {
     fn bend(&self, cotangents: &[f64], tangents: &[f64]) -> Option<Vec<f64>> {
         Some(self.swept(|sweeper| {
             let seed = |values: &mut [[f64; 1]]| scatter(values, &self.inputs, 0, tangents);
-            sweeper.probe((&self.outputs, cotangents));
+            sweeper.probe((&self.outputs, cotangents), &self.inputs);
             sweeper.hessian_products((&self.outputs, cotangents), &self.inputs, &seed)
         }))
     }

@@ -9,6 +9,7 @@ mod derivatives;
 mod elimination;
 pub(crate) mod events;
 pub(crate) mod inner;
+pub(crate) mod jets;
 pub(crate) mod nan;
 mod sparse;
 mod sweeps;
@@ -20,6 +21,7 @@ pub(crate) use sweeps::Sweeps;
 use super::with_tape;
 use crate::real::{Curve, scale};
 use crate::tape::run::{is_paired, is_tracing};
+use jets::Jet;
 use nan::{Evaluation, Site};
 use std::iter::zip;
 use std::panic::Location;
@@ -87,9 +89,19 @@ pub(crate) trait FlatRule {
         unreachable!("only a marked rule runs again")
     }
 
-    /// Whether it is an [apex](super::apex), and needs [`Pass::Behind`] if it moves.
+    /// Whether it is an [apex](super::apex).
     fn has_sides(&self) -> bool {
         false
+    }
+
+    /// Whether these tangents give it other slopes in [`Pass::Behind`].
+    fn turns(&self, _tangents: &[f64]) -> bool {
+        false
+    }
+
+    /// The jet of an apex or a root, and whether its operands only touch it.
+    fn follow(&self, _: Pass, _operands: &[Jet]) -> Option<(Jet, bool)> {
+        None
     }
 
     /// Whether it is a [root](super::root), which needs the probes, and must see zeros too.
@@ -98,8 +110,8 @@ pub(crate) trait FlatRule {
     }
 
     /// The slopes of an apex or a root on the side to which its inputs move, or NaNs unless it is linear there.
-    fn slopes_on(&self, _: Pass, tangents: &[f64]) -> Vec<f64> {
-        vec![f64::NAN; tangents.len()]
+    fn slopes_along(&self, operands: &[Jet]) -> Vec<f64> {
+        vec![f64::NAN; operands.len()]
     }
 
     fn push_forward_on(&self, _: Pass, tangents: &[f64]) -> Vec<f64> {
@@ -183,7 +195,11 @@ pub(crate) fn call(inputs: Vec<u32>, outputs: Vec<u32>, rule: Rc<dyn FlatRule>, 
         assert!(is_inner && !is_hook, "{refusal}");
     }
     if is_paired() {
-        return super::paired::call(inputs, outputs, rule);
+        super::paired::call(inputs.clone(), outputs.clone(), rule.clone());
+        // Jets cannot be followed through a kernel or a copy of lanes.
+        if with_tape(|tape| tape.log.borrow().steps.len() > tape.deferred.borrow().len()) {
+            return;
+        }
     }
     with_tape(|tape| {
         let mut trace = tape.trace.borrow_mut();

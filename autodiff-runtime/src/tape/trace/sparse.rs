@@ -5,12 +5,12 @@
 
 use super::elimination::{Edge, Graph, Scratch, Sweep};
 use super::events::{Arithmetic, Event};
-use super::{Call, Pass, Sweeps};
+use super::jets::Side;
+use super::{Call, Sweeps};
 use crate::SparseMatrix;
 use crate::real::scale;
 use crate::tape::nodes::Bend;
 use crate::tape::{Tape, apex};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::iter::zip;
 
 /// A trace, and then some edges that are not its own.
@@ -21,16 +21,13 @@ struct Linearised<'t> {
     further: Vec<Edge>,
 }
 
-/// A side of every [apex], and the tangent of each slot along some direction.
-type Side<'s> = (Pass, &'s [[f64; 1]]);
-
 /// The edge, unless it has a constant end.
 fn edge(target: usize, source: usize, weight: f64) -> Option<Edge> {
     (target != 0 && source != 0).then_some(Edge { target: target as u32, source: source as u32, weight })
 }
 
 impl<'t> Linearised<'t> {
-    fn of(trace: Sweeps<'t>, side: Side) -> Self {
+    fn of(trace: Sweeps<'t>, side: &Side) -> Self {
         let edges =
             |call: &Call| call.slopes(side).filter_map(|(to, from, slope)| edge(to, from, slope)).collect();
         Self { trace, of_calls: trace.calls.iter().map(edges).collect(), further: Vec::new() }
@@ -75,7 +72,7 @@ impl Tape {
     /// Fills `matrix` with the derivatives of the values in the slots `rows` with respect to the first `width`.
     pub(crate) fn sparse_jacobian(&self, rows: &[u32], width: usize, matrix: &mut SparseMatrix) {
         self.with_scratch(|trace, scratch| {
-            scratch.eliminate(trace.slots, &Linearised::of(trace, (Pass::Ahead, &[])), (rows, width), matrix);
+            scratch.eliminate(trace.slots, &Linearised::of(trace, &Side::default()), (rows, width), matrix);
         });
     }
 
@@ -83,7 +80,7 @@ impl Tape {
     pub(crate) fn sparse_hessian(&self, result: u32, width: usize, matrix: &mut SparseMatrix) {
         self.with_scratch(|trace, scratch| {
             assert!(u32::try_from(2 * trace.slots).is_ok(), "a sparse Hessian can track 2^31 values at most");
-            let mut fill = |side: Side, matrix: &mut SparseMatrix| {
+            let mut fill = |side: &Side, matrix: &mut SparseMatrix| {
                 let (graph, adjoints) = (Linearised::of(trace, side), vec![None; trace.slots]);
                 let mut sweep = Reversal { graph, adjoints, side };
                 sweep.adjoints[result as usize] = Some(1.0);
@@ -94,11 +91,11 @@ impl Tape {
                 let rows = Vec::from_iter((1..=width).map(|slot| sweep.vertex(slot) as u32));
                 scratch.eliminate(2 * trace.slots, &sweep.graph, (&rows, width), matrix);
             };
-            let (ahead, has_sides) = trace.generic_tangents(Pass::Ahead, width);
-            fill((Pass::Ahead, &ahead), matrix);
-            if has_sides {
+            let sides = trace.settle(width);
+            fill(&sides[0], matrix);
+            if let Some(behind) = sides.get(1) {
                 let mut other = matrix.clone();
-                fill((Pass::Behind, &trace.generic_tangents(Pass::Behind, width).0), &mut other);
+                fill(behind, &mut other);
                 apex::average(matrix.values_mut(), other.values_mut());
             }
         });
@@ -116,22 +113,7 @@ impl Tape {
 struct Reversal<'t> {
     graph: Linearised<'t>,
     adjoints: Vec<Option<f64>>,
-    side: Side<'t>,
-}
-
-impl Sweeps<'_> {
-    /// The tangents along a direction in the first `width` slots that lies in no kink, unless there is no apex. Also says
-    /// whether one moves.
-    fn generic_tangents(mut self, pass: Pass, width: usize) -> (Vec<[f64; 1]>, bool) {
-        if !self.calls.iter().any(|call| call.rule.has_sides()) {
-            return (Vec::new(), false);
-        }
-        let (mut tangents, hasher) = (vec![[0.0]; self.slots], BuildHasherDefault::<DefaultHasher>::new());
-        (1..=width).for_each(|slot| tangents[slot] = [hasher.hash_one(slot) as f64 / u64::MAX as f64]);
-        self.pass = Some(pass);
-        let has_sides = self.push_forward(&mut tangents);
-        (tangents, has_sides)
-    }
+    side: &'t Side,
 }
 
 impl Reversal<'_> {
@@ -180,15 +162,14 @@ impl Reversal<'_> {
 
 impl Call {
     /// Each output and input, with the slope of one in the other.
-    fn slopes(&self, (pass, tangents): Side) -> impl Iterator<Item = (usize, usize, f64)> {
+    fn slopes(&self, side: &Side) -> impl Iterator<Item = (usize, usize, f64)> {
         assert!(
             !self.is_hook,
             "a hook of `with_derivative` need not be linear, and so has no sparse matrix; use `jacobian!`"
         );
-        let along = move |&slot: &u32| tangents.get(slot as usize).map_or(0.0, |&[tangent]| tangent);
         self.outputs.iter().enumerate().flat_map(move |(position, &output)| {
             let slopes = match self.is_singular() {
-                true => self.rule.slopes_on(pass, &Vec::from_iter(self.inputs.iter().map(along))),
+                true => self.rule.slopes_along(&self.read(&side.jets)),
                 false => self.rule.pull_back(&unit(position, self.outputs.len())),
             };
             zip(&self.inputs, slopes).map(move |(&input, slope)| (output as usize, input as usize, slope))

@@ -116,7 +116,7 @@ impl<'t> Sweeps<'t> {
                         None => call.rule.push_forward(&inputs),
                     };
                     scatter(tangents, &call.outputs, which, &pushed);
-                    has_sides |= call.rule.has_sides();
+                    has_sides |= call.rule.turns(&inputs);
                 }
             }
         }

@@ -14,7 +14,7 @@ pub(super) fn slope(
 ) -> Real {
     let value = [point.p, point.q][operand];
     match curvature {
-        Curvature::Zero | Curvature::Size => return Real::constant(value),
+        Curvature::Zero | Curvature::Size | Curvature::Signed => return Real::constant(value),
         Curvature::Product => return [y, x][operand],
         _ if x.is_constant() && y.is_constant() => return Real::constant(value),
         _ if wants_curvatures() => match formula(curvature, [x, y, z], operand) {
