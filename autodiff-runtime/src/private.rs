@@ -9,16 +9,22 @@ pub use autodiff_macros::made_items;
 // Shadows, and the steps from a place to its parts.
 pub use crate::resolve::subscript::{IndexMutRule, subscript, subscript_mut};
 pub use crate::shadow::adjust::{
-    Erases, assign, bind, borrow, borrow_exactly, borrow_new, coerce, load, pass,
+    Beyond, Erases, Step, assign, bind, borrow, borrow_exactly, borrow_new, coerce, load, pass,
 };
 pub use crate::shadow::owner::{Owner, overwriting};
 pub use crate::shadow::project::{
-    Field, Member, Scope, Structured, Subscript, Unknown, array_repeat, assemble, between, constant_place,
-    field, from_end, from_start, packed_size, put, put_from, range, referent,
+    Field, Member, Pointer, Scope, Structured, Subscript, Unknown, array_repeat, assemble, between,
+    constant_place, field, from_end, from_start, packed_size, put, put_from, range, referent,
 };
 pub use crate::shadow::sealed::Hiding;
 pub use crate::shadow::tag::{Callee, Never, Tag, tag_of, tags};
 pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
+
+// A marked `Deref`.
+pub use crate::resolve::newtype::{
+    Autoderef, Derived, Lending, LendsMutably, Loan, PutNoDerivativeOnTheDerefOfATypeWithIndex, Reaching,
+    expect_newtype, steps as newtype,
+};
 
 // Parameters and closures.
 pub use crate::shadow::closure::{
@@ -55,7 +61,7 @@ pub mod inherent {
 
 /// How a method takes its receiver.
 pub mod mode {
-    pub use crate::resolve::gate::mode::{Answer, Elsewhere, Reads, Writes, fallbacks, mode_and_receiver};
+    pub use crate::resolve::gate::mode::{Answer, Elsewhere, Reads, Writes, fallbacks, mode_and_borrow};
 }
 
 // The link-time table.
@@ -75,8 +81,7 @@ pub use crate::assumptions::checks::{
     second, unreached,
 };
 pub use crate::assumptions::hiding::{
-    Derived, OfAnyOrigin, Origins, Unless, expect_our_without_derivative,
-    the_macros_that_a_derivative_follows,
+    OfAnyOrigin, Origins, Unless, expect_our_without_derivative, the_macros_that_a_derivative_follows,
 };
 pub use crate::assumptions::lending::{expect_followed, inspected, lend_constant};
 pub use crate::assumptions::namesakes::{
@@ -99,8 +104,8 @@ pub use crate::rules::vec::{vec_from_array, vec_repeat};
 
 // Iterators.
 pub use crate::rules::iterator::{
-    BorrowedState, FromItems, Generator, IntoSource, OwnedState, Source, Total, Variation, items, track,
-    tracked,
+    Borrowed, BorrowedState, ExtendItems, FromItems, Generator, IntoSource, OwnedState, Source, Total,
+    Variation, items, track, tracked,
 };
 
 // `#[derivative]` rules.

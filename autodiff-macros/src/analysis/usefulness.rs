@@ -7,8 +7,7 @@ use super::aliases::{Doubt, Loans, exposed_receiver, written_receiver};
 use super::bits::gives_bits;
 use super::types::Type;
 use super::{Table, Values};
-use crate::ir::{BinaryOp, Body, Call, Callee, Closure, Expr, ExprKind, LocalId};
-use crate::syntax::spelling::last_name;
+use crate::ir::{BinaryOp, Body, Call, Closure, Expr, ExprKind, LocalId};
 use crate::syntax::{hints, known};
 
 pub struct Usefulness {
@@ -48,19 +47,10 @@ pub fn find(body: &Body, values: &Values) -> Usefulness {
 
 /// Whether a value may come back from this call by a way that its types do not show.
 pub fn may_smuggle(call: &Call) -> bool {
-    match &call.callee {
-        Callee::Method { receiver, name, .. } => {
-            let unlocks = |expr: &Expr| match &expr.kind {
-                ExprKind::Call(inner) => inner.as_method().is_some_and(|(_, name)| known::unlocks(&name)),
-                _ => false,
-            };
-            known::may_smuggle(&name.to_string()) || receiver.any(&unlocks)
-        }
-        Callee::Function(path) | Callee::Associated(path) => {
-            known::may_smuggle(&last_name(&path.path).to_string())
-        }
-        Callee::Value(_) | Callee::Operator(_) => false,
-    }
+    let unlocks =
+        |expr: &Expr| expr.as_call().and_then(Call::as_method).is_some_and(|(_, name)| known::unlocks(&name));
+    call.callee.name().is_some_and(|name| known::may_smuggle(&name.to_string()))
+        || call.as_method().is_some_and(|(receiver, _)| receiver.any(&unlocks))
 }
 
 /// The receiver of a call, if that is in a variable which may hide a mutable borrow.

@@ -288,7 +288,10 @@ fn find_mode(
     let shared = ask(quote!(AfterShared), quote!(shared), quote!(#rt::Tag::<#rt::mode::Reads>));
     let owned = ask(quote!(AfterOwned), quote!(owned), quote!(#search.mode_by_value()));
     let mode = match can_move {
-        true => quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver).settled()),
+        true => {
+            let borrow = quote!({ let #search = #receiver.search().if_borrow(); #shared #search });
+            quote!(#rt::mode::mode_and_borrow(#search.mode(), #borrow).settled())
+        }
         false => quote!(#search.mode()),
     };
     quote_spanned!(span=> {

@@ -1,8 +1,9 @@
-//! Functions and closures that Rust coerces to function pointers, where syntax shows that it does.
+//! Functions and closures that Rust coerces to function pointers, where syntax or the crate's outline shows that it does.
 
 use super::Emitter;
 use crate::ir::{Block, Body, Construct, Expr, ExprId, ExprKind, Form, Statement};
-use crate::syntax::spelling::{bare, named};
+use crate::syntax::outline::Outline;
+use crate::syntax::spelling::{bare, last_name, named};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
@@ -26,6 +27,9 @@ pub(super) fn find(body: &Body) -> HashMap<ExprId, Vec<&Expr>> {
             }
             _ => {}
         }
+        for closure in given_for_pointers(expr) {
+            groups.entry(closure.id).or_insert_with(Vec::new);
+        }
         group.retain(|it| is_callable(it));
         for member in group.iter().filter(|_| group.len() > 1) {
             groups.entry(member.id).or_insert_with(|| group.clone());
@@ -44,6 +48,20 @@ pub(super) fn find(body: &Body) -> HashMap<ExprId, Vec<&Expr>> {
         groups.entry(callable.id).or_default();
     }
     groups
+}
+
+/// The closures without captures that this gives to a function or a struct which seems to take a pointer.
+fn given_for_pointers(expr: &Expr) -> Vec<&Expr> {
+    let taker = match &expr.kind {
+        ExprKind::Call(call) => call.callee.name(),
+        ExprKind::Construct(Construct { form: Form::Named { path, .. }, .. }) => Some(last_name(&path.path)),
+        _ => None,
+    };
+    let takes_pointer =
+        |name| Outline::around(name).is_some_and(|outline| outline.callables.takes_pointer(name));
+    let is_bare =
+        |part: &&Expr| matches!(&part.kind, ExprKind::Closure(closure) if closure.captures.is_empty());
+    expr.children().into_iter().filter(|part| is_bare(part) && taker.is_some_and(takes_pointer)).collect()
 }
 
 fn is_callable(expr: &Expr) -> bool {

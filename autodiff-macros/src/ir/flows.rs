@@ -1,6 +1,6 @@
 //! Where values go, which is all that the data-flow passes need to know about control flow.
 
-use super::{Block, Call, Callee, Construct, Expr, ExprKind, Form, LocalId, Pattern, Statement};
+use super::{Block, Construct, Expr, ExprKind, Form, LocalId, Pattern, Statement};
 
 /// A pattern, and what it is matched against.
 pub struct Matching<'e> {
@@ -101,7 +101,7 @@ impl Expr {
         match &self.kind {
             ExprKind::Local(local) | ExprKind::Function(_, local) | ExprKind::Lent(local, _) => Some(*local),
             ExprKind::Closure(closure) => Some(closure.this),
-            ExprKind::Call(Call { callee: Callee::Operator(nested), .. }) => nested.pullback,
+            ExprKind::Call(call) => call.made,
             ExprKind::Block(Some(target), _) | ExprKind::Loop(target, _) => Some(target.result),
             _ => None,
         }

@@ -10,7 +10,7 @@ mod walk;
 pub use flows::Matching;
 
 use crate::syntax::operator::{Operator, Subject};
-use crate::syntax::spelling::is_item_of;
+use crate::syntax::spelling::{is_item_of, last_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Member;
 
@@ -187,6 +187,8 @@ pub struct Measured {
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Expr>,
+    /// It stands for the closure that the call gives, which must be differentiated even if the arguments are constant.
+    pub made: Option<LocalId>,
 }
 
 pub enum Callee {
@@ -211,8 +213,6 @@ pub struct Nested {
     pub subject: Subject,
     pub are_directed: Vec<bool>,
     pub captures: Vec<LocalId>,
-    /// It stands for the closure that `vjp!` gives.
-    pub pullback: Option<LocalId>,
 }
 
 impl Nested {
@@ -438,6 +438,16 @@ impl Expr {
 
     pub fn is_place(&self) -> bool {
         self.as_local().is_some() || self.base().is_some()
+    }
+}
+
+impl Callee {
+    pub fn name(&self) -> Option<&Ident> {
+        match self {
+            Self::Function(path) | Self::Associated(path) => Some(last_name(&path.path)),
+            Self::Method { name, .. } => Some(name),
+            Self::Value(_) | Self::Operator(_) => None,
+        }
     }
 }
 

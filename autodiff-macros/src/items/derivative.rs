@@ -7,7 +7,7 @@ use super::{as_written, dump, overriding, witness};
 use crate::analysis::certainty::holds_floats;
 use crate::analysis::{self, Facts};
 use crate::emit::{Emitter, Unit, Watched};
-use crate::ir::Body;
+use crate::ir::{Body, Expr};
 use crate::lower::{self, Outside};
 use crate::optimise::registers::{is_small, is_worth_compiling};
 use crate::optimise::{arrays, closures};
@@ -87,9 +87,9 @@ fn derive(
         _ => quote!(#name),
     };
     let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
-    // A unit takes `self` under another name, which a format string would not know, and must name its result.
+    // A unit takes `self` under another name, which the format string of an unknown macro would not know, and must name its result.
     let is_compiled = !mentions(function.output(), |word| word == "impl")
-        && !block.to_token_stream().to_string().contains("{self")
+        && !(spelling::formats_self(block) && body.value.any(&Expr::is_unseen))
         && match calling {
             Calling::Deferred => true,
             // A short one that is not inlined would only make its recursion's frames larger.

@@ -9,6 +9,7 @@ pub mod function;
 mod grid;
 pub mod methods;
 pub mod module;
+mod newtype;
 mod overriding;
 pub mod rules;
 mod signature;

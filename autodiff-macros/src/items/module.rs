@@ -246,7 +246,7 @@ impl Scope {
         let Some((path, _)) = &unmarked.trait_ else { return Item::Impl(marked) };
         let first = &path.segments[0].ident;
         if std_traits::is_known(path) || self.traits.contains(first) {
-            return Item::Impl(if std_traits::has_derivative(path) { marked } else { unmarked });
+            return Item::Impl(if std_traits::has_derivative(&unmarked, path) { marked } else { unmarked });
         }
         // Another crate's trait may have a derive macro of its name, which would be taken for a companion.
         let is_own = self.is_own(first) || (path.segments.len() == 1 && !self.foreign.contains(first));

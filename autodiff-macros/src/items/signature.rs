@@ -6,11 +6,13 @@ use crate::syntax::lifetimes;
 use crate::syntax::names::{self, private};
 use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{
-    bare, is_float, is_plainly_discrete, last_arguments, last_name, mentions, referent, type_arguments,
+    bare, is_float, is_plainly_discrete, last_arguments, last_name, mentions, names_self, referent,
+    type_arguments,
 };
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::collections::BTreeMap;
+use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Generics, TraitBound, Type, WherePredicate, parse_quote};
 
@@ -60,7 +62,7 @@ impl Signature {
             if !function.bounds.is_callable(&primal) {
                 widen_object(&mut primal, function);
             }
-            if function.bounds.is_iterable(&primal) && parameter.is_wrt {
+            if function.bounds.is_iterable(&primal) && parameter.is_wrt && !is_held(function, &primal) {
                 let iterable =
                     if let Type::Reference(to) = &mut primal { &mut *to.elem } else { &mut primal };
                 if let Type::ImplTrait(opaque) = bare(iterable) {
@@ -69,7 +71,7 @@ impl Signature {
                     *iterable = parse_quote!(#name);
                 }
                 if form != Form::Items && !matches!(bare(iterable), Type::TraitObject(_)) {
-                    predicates.push(parse_quote!(#iterable: #rt::Source));
+                    predicates.push(parse_quote!(#iterable: #rt::Borrowed));
                 }
             }
             primals.push(primal);
@@ -147,13 +149,37 @@ fn widen_object(parameter: &mut Type, function: &Function) {
 
 fn form(function: &Function, parameter: &Parameter) -> Form {
     match parameter.is_wrt {
-        true if function.bounds.is_iterable(&parameter.ty) && referent(&parameter.ty).is_none() => {
+        true if function.bounds.is_iterable(&parameter.ty)
+            && referent(&parameter.ty).is_none()
+            && !is_held(function, &parameter.ty) =>
+        {
             Form::Items
         }
         true => Form::Shadow,
         false if parameter.is_scratch() => Form::Scratch,
         false => Form::Fixed,
     }
+}
+
+/// Whether this is the iterator of an adaptor: a type of the crate that is in the signature, and holds it in a field.
+/// It keeps its type there, and is advanced through a borrow.
+fn is_held(function: &Function, iterator: &Type) -> bool {
+    struct Holders<'t>(&'t Type, bool);
+    impl Visit<'_> for Holders<'_> {
+        fn visit_path_segment(&mut self, segment: &syn::PathSegment) {
+            let holds = type_arguments(segment)
+                .iter()
+                .any(|it| quote!(#it).to_string() == self.0.to_token_stream().to_string());
+            self.1 |= holds && Outline::follows_fields(&segment.ident);
+            syn::visit::visit_path_segment(self, segment);
+        }
+    }
+    let (mut holders, output) = (Holders(iterator, false), function.output());
+    let wanted = function.parameters.iter().filter(|it| it.is_wrt).map(|it| &it.ty);
+    for ty in wanted.chain([&output]) {
+        holders.visit_type(function.home.as_ref().filter(|_| names_self(ty)).map_or(ty, |home| &home.ty));
+    }
+    holders.1 && function.bounds.has_any(iterator, &["Iterator"])
 }
 
 /// `::<T, N>`, for the type and const parameters.
@@ -202,6 +228,7 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> (Vec<WherePred
                 let marker = marker();
                 quote!(#rt::Unary<#rt::op::Neg, <#ty as ::core::ops::Neg>::Output, #marker>)
             }
+            "Iterator" if is_held(function, ty) => quote!(#rt::Borrowed),
             "Sum" => quote!(#rt::Total<#rt::op::Add, #right>),
             "Product" => quote!(#rt::Total<#rt::op::Mul, #right>),
             "Float" | "FloatCore" => quote!(#rt::Scalar),

@@ -1,13 +1,12 @@
 //! Marked impls of std's traits. Those cannot take hidden methods, so each implements a trait of the runtime.
 
 use super::derivative::{self, Calling};
-use super::grid;
 use super::methods::Method;
 use super::signature::{Bounding, Signature, derived_bounds};
+use super::{grid, newtype};
 use crate::optimise::grids;
-use crate::syntax::lifetimes::for_each_lifetime;
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{bare, last_arguments, last_name, mentions};
+use crate::syntax::spelling::{bare, last_arguments, last_name, mentions, named};
 use crate::syntax::tokens::{always_inline, quiet, regrouped};
 use crate::syntax::{Errors, names};
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
@@ -15,7 +14,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, ImplItem, ItemImpl, Type};
 
 pub const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 15] = [
+const OTHERS: [&str; 17] = [
     "AsRef",
     "AsMut",
     "Iterator",
@@ -31,9 +30,11 @@ const OTHERS: [&str; 15] = [
     "Sum",
     "Product",
     "Deref",
+    "DerefMut",
+    "Extend",
 ];
 /// Nothing varying goes into these and comes out again, or they follow another rule.
-const WITHOUT_DERIVATIVE: [&str; 12] = [
+const WITHOUT_DERIVATIVE: [&str; 11] = [
     "Default",
     "Display",
     "Debug",
@@ -45,14 +46,13 @@ const WITHOUT_DERIVATIVE: [&str; 12] = [
     "Drop",
     "FromStr",
     "Clone",
-    "DerefMut",
 ];
 
 pub fn is_known(path: &syn::Path) -> bool {
     let name = last_name(path).to_string();
     let operator = name.strip_suffix("Assign").unwrap_or(&name);
-    // Crates that are older than std's have their own.
-    if name == "TryFrom" && Outline::defines_trait(last_name(path)) {
+    // Crates have traits of their own by these names.
+    if (name == "TryFrom" || name == "Extend") && Outline::defines_trait(last_name(path)) {
         return false;
     }
     BINARY.contains(&operator)
@@ -60,11 +60,14 @@ pub fn is_known(path: &syn::Path) -> bool {
         || WITHOUT_DERIVATIVE.contains(&name.as_str())
 }
 
-/// Whether a marked module gives a derivative to an impl of this trait of std's. That of `into_iter` compiles only for
-/// some iterators, and so must be asked for.
-pub fn has_derivative(path: &syn::Path) -> bool {
-    let name = last_name(path).to_string();
-    name != "Deref" && name != "IntoIterator" && !WITHOUT_DERIVATIVE.contains(&name.as_str())
+/// Whether a marked module gives a derivative to this impl of one of std's traits. That of `into_iter` compiles only for
+/// some iterators, and so must be asked for unless it is one of a slice's.
+pub fn has_derivative(item: &ItemImpl, of_trait: &syn::Path) -> bool {
+    let is_of_slice = |member: &ImplItem| matches!(member, ImplItem::Type(it) if named(&it.ty).is_some_and(|(name, _)| name.starts_with("Iter")) && mentions(&it.ty, |word| word == "slice"));
+    match last_name(of_trait).to_string().as_str() {
+        "IntoIterator" => item.items.iter().any(is_of_slice),
+        name => !WITHOUT_DERIVATIVE.contains(&name),
+    }
 }
 
 /// Whether a call of a method with this name, of one of these traits, would find the trait's derivative.
@@ -94,6 +97,9 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     // An iterator's other methods only restate what `next` does.
     if name == "Iterator" && function.name() != "next" {
         return quote!();
+    }
+    if name.starts_with("Deref") && !method.is_constant {
+        return newtype::implement(item, block);
     }
     let signature = Signature::new(function, Bounding::Free);
     let Some(first) = signature
@@ -220,10 +226,15 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
             quote!(IndexMutRule<#argument>),
             quote!(#always fn index_mut(#first: #dual<&mut Self>, #second: #dual<#argument>) -> #dual<&mut #output> { #body }),
         ),
-        "Deref" => {
-            let message = "`Deref` cannot be differentiated; reach the value by a field or a `#[differentiable]` method";
-            errors.on(last_name(path), message);
-            return quote!();
+        "Extend" => {
+            let members = quote! {
+                #[inline]
+                fn extend_items(#first: #dual<&mut Self>, #second: impl Iterator<Item = #dual<#argument>>) {
+                    let #second = #rt::argument(#rt::track(#second));
+                    #rt::apply((#first,), |(#first,)| -> #dual<()> { #body });
+                }
+            };
+            (quote!(ExtendItems<#argument>), members)
         }
         assigning if assigning.ends_with("Assign") => (
             quote!(Assigning<#rt::op::#op, #argument>),
@@ -245,38 +256,25 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
         .extend(derived_bounds(function, Bounding::Free).0.into_iter().filter(is_of_impl));
     let ((generics, _, bounds), quiet) = (generics.split_for_impl(), quiet());
     let header = quote!(#quiet impl #generics);
-    let source = |borrow: TokenStream, state: TokenStream| {
-        let (own, mut generics) = (&mut (**own).clone(), item.generics.clone());
-        name_elided(own, &mut generics);
-        let generics = generics.split_for_impl().0;
+    let sources = (name == "Iterator").then(|| {
         quote! {
-            #quiet impl #generics #rt::IntoSource for #borrow #own #bounds {
-                type Cursor = #rt::#state<#own>;
+            #header #rt::IntoSource for #own #bounds {
+                type Cursor = #rt::OwnedState<Self>;
                 #[inline]
-                fn cursor(&self, shadow: #rt::Shadow<Self>) -> Self::Cursor {
-                    shadow.into()
-                }
+                fn cursor(&self, shadow: #rt::Shadow<Self>) -> #rt::OwnedState<Self> { shadow.into() }
+            }
+            #header #rt::Borrowed for #own #bounds {
+                type Cursor = #rt::BorrowedState<Self>;
+                #[inline]
+                fn cursor(borrow: #rt::Shadow<&mut Self>) -> #rt::BorrowedState<Self> { borrow.into() }
             }
         }
-    };
-    let sources = (name == "Iterator")
-        .then(|| [source(quote!(), quote!(OwnedState)), source(quote!(&mut), quote!(BorrowedState))]);
-    let sources = sources.iter().flatten();
+    });
     let rows = (calling == Calling::Indexing).then(|| grids::rows(function, block)).flatten().map(|rows| {
         let (rule, members) = grid::implement(rows, &argument, name == "IndexMut");
         quote!(#header #rt::#rule for #own #bounds { #members })
     });
-    quote!(#header #rt::#rule for #own #bounds { #members } #(#sources)* #rows)
-}
-
-/// Gives each elided lifetime of an impl's type a name, which an associated type can use.
-fn name_elided(own: &mut Type, generics: &mut syn::Generics) {
-    for_each_lifetime(own, |lifetime| {
-        if lifetime.ident == "_" {
-            *lifetime = syn::Lifetime::new(&format!("'__elided_{}", generics.params.len()), lifetime.span());
-            generics.params.insert(0, syn::parse_quote!(#lifetime));
-        }
-    });
+    quote!(#header #rt::#rule for #own #bounds { #members } #sources #rows)
 }
 
 /// Gives the right operand a lifetime of its own, if it shares one with the left that nothing `elsewhere` needs. Rust

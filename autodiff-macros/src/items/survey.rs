@@ -13,7 +13,7 @@ use crate::syntax::function::Function;
 use crate::syntax::known::takes_hook;
 use crate::syntax::lifetimes::with_lifetime;
 use crate::syntax::names::{self, private};
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{formats_self, last_name, mentions, names_member_of_self};
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -179,9 +179,6 @@ pub fn submission(
 
 /// Whether the copy means the same outside the function's impl, and with `self` renamed.
 fn can_be_copied(function: &Function, copy: &TokenStream) -> bool {
-    let text = copy.to_string();
-    let names_associated_type =
-        text.split("Self ::").skip(1).any(|rest| rest.trim_start().starts_with(char::is_uppercase));
     let is_of_trait = function.home.as_ref().is_some_and(|home| home.of_trait.is_some());
-    !(text.contains("{self") || (is_of_trait && names_associated_type))
+    !(formats_self(copy) || (is_of_trait && names_member_of_self(copy)))
 }

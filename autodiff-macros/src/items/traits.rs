@@ -7,7 +7,7 @@ use crate::resolve::{companion, hiding};
 use crate::syntax::bounds::{Bounds, traits};
 use crate::syntax::function::{Function, Home};
 use crate::syntax::options::Options;
-use crate::syntax::spelling::{last_name, mentions};
+use crate::syntax::spelling::{last_name, mentions, names_self};
 use crate::syntax::tokens::{quiet, standing_for};
 use crate::syntax::{Errors, known, names};
 use proc_macro2::{Ident, TokenStream};
@@ -251,15 +251,12 @@ fn has_dyn_members(item: &ItemTrait, functions: &[Function]) -> bool {
     let is_dispatchable = |function: &Function| {
         let generics = &function.signature.generics;
         let mut types = function.parameters.iter().skip(1).map(|it| it.ty.clone()).chain([function.output()]);
-        let names_self = |ty: syn::Type| {
-            ty.to_token_stream().to_string().replace("Self ::", "").contains("Self")
-                || mentions(ty, |word| word == "impl")
-        };
+        let is_unnameable = |ty: syn::Type| names_self(&ty) || mentions(ty, |word| word == "impl");
         function.receiver().is_some()
             && generics.params.len() == generics.lifetimes().count()
             && generics.where_clause.is_none()
             && function.signature.asyncness.is_none()
-            && !types.any(names_self)
+            && !types.any(is_unnameable)
     };
     let is_opted_out = |function: &Function| function.bounds.has_any(&parse_quote!(Self), &["Sized"]);
     let has_plain_members = item.items.iter().all(|member| match member {

@@ -8,7 +8,7 @@ use super::std_traits::{is_known, replace_self};
 use crate::resolve::companion;
 use crate::syntax::function::{Function, Parameter};
 use crate::syntax::names::{self, private};
-use crate::syntax::spelling::mentions;
+use crate::syntax::spelling::{formats_self, mentions, names_member_of_self};
 use crate::syntax::tokens::never_run;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -81,13 +81,11 @@ impl<'f> Validity<'f> {
             .output
             .iter()
             .fold(definition, |tokens, output| replace_self(tokens, None, &quote!(#output)));
-        let names_associated_item = (definition.to_string().split("Self ::").skip(1))
-            .any(|rest| rest.trim_start().starts_with(char::is_uppercase));
         // The derivative of `sum` or `from_iter` lacks the original's type parameter.
         let is_rewritten = home.of_trait.as_ref().is_some_and(is_known) && generics.type_params().count() > 0;
         let is_out_of_reach = is_rewritten
             || mentions(quote!(#owner #parameters #conditions), is_self)
-            || (home.of_trait.is_some() && names_associated_item)
+            || (home.of_trait.is_some() && names_member_of_self(&definition))
             || function.receiver().is_some_and(|it| {
                 is_by_value && !matches!(&it.ty, syn::Type::Path(it) if it.path.is_ident("Self"))
             });
@@ -126,7 +124,7 @@ impl<'f> Validity<'f> {
         });
         let passed = |value: &Ident| quote!(if false { loop {} #verdict.pass(#value) } else { #value });
         // A format string can name `self`, but nothing else by that name.
-        let renamed = receiver.filter(|_| !statements.to_string().contains("{self"));
+        let renamed = receiver.filter(|_| !formats_self(&statements));
         let statements = match renamed.map(|receiver| &receiver.pattern) {
             Some(syn::Pat::Ident(syn::PatIdent { mutability, ident, .. })) => {
                 let (value, statements) =

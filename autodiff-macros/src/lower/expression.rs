@@ -220,12 +220,12 @@ impl Lowerer<'_> {
                 if !is_associated(path) && known::takes_hook(&name.to_string(), call.args.len()) {
                     let arguments = vec![self.expr(&call.args[0]), self.hook(&call.args[1])];
                     let callee = Callee::Function(path.clone());
-                    return self.make(name.span(), ExprKind::Call(Call { callee, arguments }));
+                    return self.make(name.span(), ExprKind::Call(Call { callee, arguments, made: None }));
                 }
                 if !is_associated(path) && known::takes_residual(&name.to_string(), call.args.len()) {
                     let arguments = vec![self.expr(&call.args[0]), self.residual(&call.args[1])];
                     let callee = Callee::Function(path.clone());
-                    return self.make(name.span(), ExprKind::Call(Call { callee, arguments }));
+                    return self.make(name.span(), ExprKind::Call(Call { callee, arguments, made: None }));
                 }
                 let callee = if is_associated(path) { Callee::Associated } else { Callee::Function };
                 (name.span(), callee(path.clone()))
@@ -238,7 +238,14 @@ impl Lowerer<'_> {
                 closure.is_joined = hints::runs_in_parallel(&last_name(&path.path).to_string());
             }
         }
-        self.make(span, ExprKind::Call(Call { callee, arguments }))
+        let call = self.called(callee, arguments);
+        self.make(span, call)
+    }
+
+    fn called(&mut self, callee: Callee, arguments: Vec<Expr>) -> ExprKind {
+        let is_maker = |name| Outline::around(name).is_some_and(|outline| outline.callables.is_maker(name));
+        let made = callee.name().is_some_and(is_maker).then(|| self.stand_in(LocalKind::Callable));
+        ExprKind::Call(Call { callee, arguments, made })
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprKind {
@@ -264,7 +271,7 @@ impl Lowerer<'_> {
         }
         let callee =
             Callee::Method { receiver, name: call.method.clone(), turbofish: call.turbofish.clone() };
-        ExprKind::Call(Call { callee, arguments })
+        self.called(callee, arguments)
     }
 
     /// `.map(f64::sin)` as `.map(|x| f64::sin(x))`, whose call is resolved statically.

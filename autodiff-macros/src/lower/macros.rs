@@ -120,7 +120,8 @@ impl Lowerer<'_> {
     }
 
     fn format_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
-        let written = call.parse_body_with(Arguments::parse_terminated).ok()?;
+        let mut written = call.parse_body_with(Arguments::parse_terminated).ok()?;
+        pass_receiver(&mut written, &last_name(&call.path).to_string());
         let is_lent =
             |argument: &syn::Expr| matches!(argument, syn::Expr::Reference(it) if it.mutability.is_some());
         if written.iter().skip(known::written_arguments(&last_name(&call.path).to_string())).any(is_lent) {
@@ -178,6 +179,24 @@ impl Lowerer<'_> {
             is_member = !is_member && matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.');
         }
         locals
+    }
+}
+
+/// Makes an argument of a `{self}` in a format string, since a derivative has another name for its receiver.
+fn pass_receiver(arguments: &mut Arguments, name: &str) {
+    let tested = usize::from(name.contains("assert")) + usize::from(name.contains("assert_"));
+    let format = arguments.iter_mut().skip(tested).find_map(|argument| match argument {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text),
+        _ => None,
+    });
+    let Some(format) = format else { return };
+    let (text, span) = (format.value(), format.span());
+    let renamed =
+        text.split("{{").map(|part| part.replace("{self}", "{__self}").replace("{self:", "{__self:"));
+    let renamed = Vec::from_iter(renamed).join("{{");
+    if renamed != text {
+        *format = syn::LitStr::new(&renamed, span);
+        arguments.push(parse_quote_spanned!(span=> __self = self));
     }
 }
 

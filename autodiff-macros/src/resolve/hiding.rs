@@ -141,7 +141,9 @@ pub fn expect_unhidden_in_general(
 ) -> TokenStream {
     let is_nameable = |it: &&Function| {
         let generics = &it.signature.generics;
+        let is_condition = |word: &Ident| word != "where" && word != "Self" && word != "Sized";
         generics.params.len() == generics.lifetimes().count()
+            && !mentions(&generics.where_clause, is_condition)
             && !mentions(&it.signature.inputs, |word| word == "impl")
     };
     let checks = carriers(functions).into_iter().filter(is_nameable).map(|function| {

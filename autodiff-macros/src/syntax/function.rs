@@ -3,7 +3,7 @@
 use super::Errors;
 use super::bounds::Bounds;
 use super::options::{Options, take_attribute};
-use super::spelling::{is_float, is_plainly_discrete, mentions, referent};
+use super::spelling::{is_float, is_plainly_discrete, mentions, names_self, referent};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::{FnArg, Pat, ReceiverKind, ReturnType, Signature, Type, parse_quote};
@@ -117,7 +117,7 @@ impl Function {
     /// Whether it neither takes nor returns a `Self`, so that a trait's other methods can call it unsized.
     pub fn is_static(&self) -> bool {
         let types = self.parameters.iter().map(|parameter| parameter.ty.clone()).chain([self.output()]);
-        !quote!(#(#types)*).to_string().replace("Self ::", "").contains("Self")
+        !names_self(quote!(#(#types,)*))
     }
 
     pub fn output(&self) -> Type {

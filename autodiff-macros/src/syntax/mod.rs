@@ -1,6 +1,7 @@
 //! Attribute arguments and signatures, parsed and checked, and what is known of names.
 
 pub mod bounds;
+pub mod callables;
 pub mod configuration;
 pub mod declarations;
 pub mod features;

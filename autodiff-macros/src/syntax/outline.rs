@@ -2,6 +2,7 @@
 //!
 //! A macro is given one item, so this reads the files that rustc was given. It goes by names alone, and so is a hint.
 
+use super::callables::Callables;
 use super::declarations::Declarations;
 use super::floats::Floats;
 use super::fragments::spelled_out;
@@ -83,6 +84,7 @@ pub struct Outline {
     pub files: Vec<PathBuf>,
     pub definitions: Vec<Definition>,
     pub declarations: Declarations,
+    pub callables: Callables,
     pub types: Names,
     pub traits: Names,
     /// The types that have lifetime parameters.
@@ -134,6 +136,23 @@ impl Outline {
         !hints::is_of_std(&text)
             && !hints::is_of_containers(&text)
             && Self::around(name).is_some_and(|outline| outline.setters.contains(&text))
+    }
+
+    /// Whether this type may have an impl of `Index`, from a derive or a macro too.
+    pub fn may_index(&self, ty: &str) -> bool {
+        self.definitions.iter().any(|it| match &it.header {
+            Some(header) => header.of_trait.as_deref() == Some("Index") && header.types.contains(ty),
+            None => it.uses.contains("Index"),
+        })
+    }
+
+    /// Whether this is a struct or an enum of the crate, none of whose fields is left out of its derivative.
+    pub fn follows_fields(name: &Ident) -> bool {
+        let text = name.to_string();
+        let leaves_out =
+            |it: &Definition| it.name.as_ref() == Some(&text) && it.uses.contains("no_derivative");
+        Self::around(name)
+            .is_some_and(|it| it.types.contains(&text) && !it.definitions.iter().any(leaves_out))
     }
 
     pub fn may_be_in_trait(&self, method: &str) -> bool {
@@ -199,6 +218,11 @@ impl Reader<'_> {
         });
     }
 
+    fn add_function(&mut self, function: &syn::Signature, attributes: &[Attribute], is_in_marked: bool) {
+        let is_marked = is_in_marked || self.marker.is_some() || has_mark(attributes);
+        self.outline.callables.add_function(function, is_marked);
+    }
+
     fn read_impl(&mut self, block: &ItemImpl) {
         let (header, is_marked) = (Header::of(block), has_mark(&block.attrs));
         self.define(None, Some(&header), &block.self_ty, is_marked);
@@ -206,6 +230,7 @@ impl Reader<'_> {
             match member {
                 ImplItem::Fn(it) => {
                     self.outline.setters.extend(is_setter(&it.sig).then(|| it.sig.ident.to_string()));
+                    self.add_function(&it.sig, &it.attrs, is_marked);
                     let is_wanted = has_mark(&it.attrs) || (is_marked && block.trait_.is_some());
                     self.define(Some(&it.sig.ident), Some(&header), it, is_wanted)
                 }
@@ -288,6 +313,7 @@ impl Reader<'_> {
 impl Visit<'_> for Reader<'_> {
     fn visit_item(&mut self, item: &Item) {
         self.outline.declarations.add(item);
+        self.outline.callables.add_type(item);
         self.outline.floats.add(item, self.marker.is_some());
         if let Item::Struct(syn::ItemStruct { ident, generics, .. })
         | Item::Enum(syn::ItemEnum { ident, generics, .. })
@@ -299,6 +325,7 @@ impl Visit<'_> for Reader<'_> {
             Item::Mod(module) => return self.read_module(module),
             Item::Impl(block) => self.read_impl(block),
             Item::Fn(function) => {
+                self.add_function(&function.sig, &function.attrs, false);
                 self.define(Some(&function.sig.ident), None, item, has_mark(&function.attrs))
             }
             Item::Trait(declared) => {
@@ -306,6 +333,7 @@ impl Visit<'_> for Reader<'_> {
                 self.define(Some(&declared.ident), None, &declared.supertraits, false);
                 for member in &declared.items {
                     if let TraitItem::Fn(it) = member {
+                        self.add_function(&it.sig, &it.attrs, has_mark(&declared.attrs));
                         self.outline.trait_methods.insert(it.sig.ident.to_string());
                         self.define(
                             Some(&it.sig.ident),

@@ -1,6 +1,6 @@
 //! What the spelling of a type or path says about it.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Punct, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments, Type};
@@ -167,4 +167,40 @@ pub fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
         }
         _ => expr,
     }
+}
+
+/// What follows each `Self` in these tokens: the next name of its path, if it starts one.
+fn after_self(tokens: TokenStream) -> Vec<Option<Ident>> {
+    let tokens = Vec::from_iter(tokens);
+    let at = |position: usize| match &tokens[position..] {
+        [TokenTree::Group(group), ..] => after_self(group.stream()),
+        [TokenTree::Ident(word), rest @ ..] if word == "Self" => match rest {
+            [TokenTree::Punct(a), TokenTree::Punct(b), TokenTree::Ident(next), ..]
+                if [a, b].map(Punct::as_char) == [':'; 2] =>
+            {
+                vec![Some(next.clone())]
+            }
+            _ => vec![None],
+        },
+        _ => Vec::new(),
+    };
+    (0..tokens.len()).flat_map(at).collect()
+}
+
+/// Whether it has `Self` as a whole type.
+pub fn names_self(tokens: impl ToTokens) -> bool {
+    after_self(tokens.to_token_stream()).contains(&None)
+}
+
+/// Whether it has an associated type or constant, or a variant, of `Self`.
+pub fn names_member_of_self(tokens: impl ToTokens) -> bool {
+    after_self(tokens.to_token_stream()).iter().flatten().any(is_capitalised)
+}
+
+/// Whether a format string may name `self`, which then cannot be renamed.
+pub fn formats_self(tokens: impl ToTokens) -> bool {
+    any_token(
+        tokens.to_token_stream(),
+        &|token| matches!(token, TokenTree::Literal(it) if it.to_string().contains("{self")),
+    )
 }

@@ -250,7 +250,7 @@ impl<F> Code<F> {
         assert!(
             fingerprint(&result.value) == expected,
             "the checkpoint at {} gave another value when it ran again. Its function must be pure: no random \
-             numbers, clocks or shared state",
+             numbers, clocks or shared state, and no sum in the order of a new `HashMap`",
             self.location
         );
         let slots = slots_of(&result);
@@ -269,12 +269,11 @@ fn is_zero(floats: &[f64]) -> bool {
     floats.iter().all(|&float| float == 0.0)
 }
 
-/// A hash of the floats, in which all NaNs are alike.
+/// A hash of the floats, in which all NaNs are alike. It ignores their runs, which a clone of a `VecDeque` moves.
 fn fingerprint(value: &impl Differentiable) -> u64 {
     struct Floats(DefaultHasher);
     impl Floats {
         fn write(&mut self, values: &[impl Scalar]) {
-            self.0.write_usize(values.len());
             for value in values.iter().map(|value| value.widen()) {
                 self.0.write_u64(if value.is_nan() { u64::MAX } else { value.to_bits() });
             }

@@ -1,6 +1,8 @@
 //! What generated code needs to find that a name hides the one whose derivative is known.
 
 use crate::Differentiable;
+use crate::resolve::newtype::Derived;
+use crate::shadow::project::Pointer;
 use crate::shadow::tag::Tag;
 use std::marker::PhantomData;
 
@@ -21,9 +23,6 @@ impl<T: ?Sized> Choose<T> for Exempt<false> {
     type Chosen = T;
 }
 
-/// A type with `#[derive(Differentiable)]`.
-pub trait Derived {}
-
 /// Questions about a type, as constants. They tell a user's type from a library's, whose methods cannot be marked.
 pub struct Origins<T: ?Sized>(PhantomData<T>);
 
@@ -39,12 +38,22 @@ impl<T: ?Sized + std::ops::Deref> Origins<T> {
     pub const DEREFERENCES: bool = true;
 }
 
+impl<T: ?Sized + std::ops::DerefMut> Origins<T> {
+    pub const DEREFERENCES_MUTABLY: bool = true;
+}
+
+impl<T: ?Sized + Pointer> Origins<T> {
+    pub const IS_POINTER: bool = true;
+}
+
 impl<T: ?Sized + Ord> Origins<T> {
     pub const IS_ORDERED: bool = true;
 }
 
 pub trait OfAnyOrigin {
     const DEREFERENCES: bool = false;
+    const DEREFERENCES_MUTABLY: bool = false;
+    const IS_POINTER: bool = false;
     const IS_ORDERED: bool = false;
     const IS_DIFFERENTIABLE: bool = false;
     const IS_DERIVED: bool = false;

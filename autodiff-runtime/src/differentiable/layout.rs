@@ -35,6 +35,11 @@ impl Layout {
         }
     }
 
+    /// The same, unless the value must keep its slots.
+    pub const fn unless(self, has_slots: bool) -> Self {
+        if has_slots { Self::OTHER } else { self }
+    }
+
     /// That of an array of `count` such elements, each of `size` bytes.
     pub(crate) const fn repeated(self, count: usize, size: usize) -> Self {
         let (mut array, mut i) = (Self::EMPTY, 0);

@@ -3,5 +3,6 @@
 pub mod call;
 pub mod dispatch;
 pub mod gate;
+pub mod newtype;
 pub mod subscript;
 pub mod witness;

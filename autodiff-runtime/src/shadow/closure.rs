@@ -398,8 +398,8 @@ pub fn apply<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
 #[track_caller]
 fn not_differentiated() -> ! {
     panic!(
-        "a varying value was given to a function value that was made outside differentiated code, or that a \
-         call with only constant arguments returned. Write the closure, or name the function, in the marked code \
+        "a varying value was given to a function value that was made outside differentiated code, or that is \
+         in a value which was made of constants alone. Write the closure, or name the function, in the marked code \
          that calls it, or wrap the argument in `without_derivative(..)`"
     )
 }

@@ -27,7 +27,8 @@ pub const fn key(name: &str) -> u64 {
 
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the dereferencing of `{Self}`",
-    note = "reach the value by a field or a `#[differentiable]` method, or wrap it in `without_derivative(..)`"
+    note = "mark its `Deref` impl `#[differentiable]` if that only lends a field, reach the value by a field or a marked \
+            method, or wrap it in `without_derivative(..)`"
 )]
 pub trait Pointer {
     type Referent: ?Sized;
@@ -113,7 +114,7 @@ pub trait Elements {
 #[diagnostic::on_unimplemented(
     message = "indexing `{Self}` has no derivative",
     label = "not `#[differentiable]`",
-    note = "mark its `Index` impl `#[differentiable]`, or wrap it in `without_derivative(..)`"
+    note = "mark its `Index` or `Deref` impl `#[differentiable]`, or wrap it in `without_derivative(..)`"
 )]
 pub trait Subscript<Primal: ?Sized, I> {
     type Output: ?Sized;

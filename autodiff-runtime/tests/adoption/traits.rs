@@ -218,3 +218,60 @@ mod extensions {
 
     cases!(a_trait_of_borrowed_slices a_trait_named_scalar);
 }
+
+#[autodiff_runtime::differentiable]
+mod associated {
+    pub trait Layer {
+        type Out;
+        fn forward(&self, x: f64) -> Self::Out;
+
+        fn boxed(self) -> Box<dyn Layer<Out = Self::Out>>
+        where
+            Self: Sized + 'static,
+        {
+            Box::new(self)
+        }
+    }
+
+    #[derive(Debug, Clone, Copy)]
+    pub struct Scale(pub f64);
+
+    impl Layer for Scale {
+        type Out = f64;
+        fn forward(&self, x: f64) -> Self::Out {
+            self.0 * x
+        }
+    }
+
+    impl std::ops::Mul for Scale {
+        type Output = Self;
+        fn mul(self, other: Self) -> Self {
+            assert!(other.0 > 0.0, "{{self}} is {self:?}");
+            Scale(self.0 * other.0)
+        }
+    }
+
+    pub struct Shifted<L>(pub L);
+
+    impl<L: Layer> Layer for Shifted<L> {
+        type Out = L::Out;
+        fn forward(&self, x: f64) -> Self::Out {
+            self.0.forward(x + 1.0)
+        }
+    }
+
+    pub fn f(x: f64) -> f64 {
+        Shifted(Scale(x) * Scale(x)).boxed().forward(x)
+    }
+}
+
+#[test]
+fn a_trait_may_name_its_types_and_bound_its_provided_methods() {
+    assert_eq!(autodiff_runtime::gradient!(associated::f, 2.0), 16.0);
+}
+
+#[test]
+#[should_panic(expected = "{self} is Scale(-1.0)")]
+fn an_operator_may_format_its_receiver() {
+    autodiff_runtime::gradient!(associated::f, -1.0);
+}

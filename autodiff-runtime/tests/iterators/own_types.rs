@@ -127,3 +127,68 @@ impl Iterator for Cubes<'_> {
 fn an_iterator_may_elide_its_lifetime() {
     assert_eq!(gradient!(|rest: &[f64]| Cubes { rest }.sum::<f64>(), &[1.0, 2.0]), [3.0, 12.0]);
 }
+
+#[derive(Differentiable)]
+struct Gain<I> {
+    source: I,
+    factor: f64,
+}
+
+#[differentiable]
+impl<I: Iterator<Item = f64>> Gain<I> {
+    fn new(source: I, factor: f64) -> Self {
+        Self { source, factor }
+    }
+}
+
+#[differentiable]
+impl<I: Iterator<Item = f64>> Iterator for Gain<I> {
+    type Item = f64;
+
+    fn next(&mut self) -> Option<f64> {
+        Some(self.factor * self.source.next()?)
+    }
+}
+
+#[test]
+fn an_adaptor_holds_any_iterator_that_can_be_followed() {
+    #[differentiable]
+    fn of_slice(x: &[f64], factor: f64) -> f64 {
+        Gain::new(Gain::new(x.iter().map(|x| x * x), factor), factor).sum()
+    }
+    assert_eq!(gradient!(of_slice, &[1.0, 2.0], 3.0), (vec![18.0, 36.0], 30.0));
+
+    #[differentiable]
+    fn second(items: &mut impl Iterator<Item = f64>) -> f64 {
+        items.nth(1).unwrap()
+    }
+    #[differentiable]
+    fn of_own(rate: f64) -> f64 {
+        let mut map = Logistic { x: 0.5, rate };
+        let first = Gain::new(&mut map, 4.0).next().unwrap();
+        first + second(&mut Gain::new(Logistic { x: 0.5, rate }, 1.0)) + map.x
+    }
+    // The first two items are `r / 4` and `r² (4 - r) / 16`.
+    assert_eq!(gradient!(of_own, 2.0), 1.0 + 0.25 + 0.25);
+    assert_eq!(jvp!(of_own, 2.0 => 1.0).1, 1.5);
+}
+
+#[differentiable]
+impl Extend<f64> for Squares {
+    fn extend<I: IntoIterator<Item = f64>>(&mut self, terms: I) {
+        for term in terms {
+            self.0 += term * term;
+        }
+    }
+}
+
+#[test]
+fn a_marked_extend_is_followed() {
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        let mut total = Squares(0.0);
+        total.extend([x, 2.0 * x]);
+        total.0
+    }
+    assert_eq!(gradient!(f, 3.0), 30.0);
+}

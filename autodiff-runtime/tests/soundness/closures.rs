@@ -165,3 +165,50 @@ mod a_captured_place_is_assigned_while_the_closure_lives {
         assert_slope!(repointed(2.0), 12.0);
     }
 }
+
+#[differentiable]
+mod made {
+    type Kernel = Box<dyn Fn(f64) -> f64>;
+
+    fn raising_to(exponent: f64) -> impl Fn(f64) -> f64 {
+        move |x| x.powf(exponent)
+    }
+
+    struct Line(f64);
+
+    impl Line {
+        fn kernel(&self) -> Kernel {
+            let slope = self.0;
+            Box::new(move |x| slope * x)
+        }
+    }
+
+    pub fn from_constants(x: &[f64]) -> f64 {
+        let (line, powers) = (Line(5.0).kernel(), [raising_to(2.0), raising_to(3.0)]);
+        x.iter().copied().map(raising_to(2.0)).sum::<f64>() + line(x[0]) + powers[1](x[1])
+    }
+
+    struct Layer {
+        weight: f64,
+        activation: fn(f64) -> f64,
+    }
+
+    fn twice(x: f64, step: fn(f64) -> f64) -> f64 {
+        step(step(x))
+    }
+
+    pub fn as_pointers(x: f64) -> f64 {
+        let layer = Layer { weight: x, activation: |z| 2.0 * z };
+        twice((layer.activation)(layer.weight), |z| z * z)
+    }
+}
+
+#[test]
+fn a_closure_that_is_made_of_constants_is_differentiated() {
+    assert_eq!(gradient!(made::from_constants, &[1.0, 2.0]), [7.0, 16.0]);
+}
+
+#[test]
+fn a_closure_becomes_a_pointer_for_a_parameter_or_a_field() {
+    assert_eq!(gradient!(made::as_pointers, 1.0), 64.0);
+}

@@ -284,3 +284,33 @@ fn a_result_that_is_named_like_a_pointer() {
     }
     assert_slope!(cost(1.5), 3.0);
 }
+
+#[differentiable]
+mod forwarded {
+    pub trait Model {
+        fn penalty(&self) -> f64 {
+            1.0
+        }
+    }
+
+    pub struct Spring(f64);
+
+    impl Model for Spring {
+        fn penalty(&self) -> f64 {
+            10.0 * self.0
+        }
+    }
+
+    impl<T: Model + ?Sized> Model for &mut T {}
+
+    pub fn through_a_borrow(x: f64) -> f64 {
+        let mut spring = Spring(x);
+        let borrow = &mut spring;
+        x * borrow.penalty() + (*borrow).penalty()
+    }
+}
+
+#[test]
+fn a_method_of_a_mutable_reference_comes_before_that_of_its_referent() {
+    assert_eq!(value_and_gradient!(forwarded::through_a_borrow, 3.0), (33.0, 11.0));
+}

@@ -10,6 +10,7 @@ mod cloning;
 mod derived_tangents;
 mod faulty_rules;
 mod inputs;
+mod newtypes;
 mod objects;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

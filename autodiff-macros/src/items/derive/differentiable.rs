@@ -79,7 +79,8 @@ fn layout(model: &Model) -> Option<TokenStream> {
         let (member, layout) = (&field.member, method(model, field, "__LAYOUT"));
         quote!(.and(::core::mem::offset_of!(Self, #member), #layout))
     });
-    Some(quote!(const __LAYOUT: #private::Layout = #private::Layout::EMPTY #(#fields)*;))
+    let whole = quote!(#private::Layout::EMPTY #(#fields)*.unless(<Self as #private::Derived>::IS_NEWTYPE));
+    Some(quote!(const __LAYOUT: #private::Layout = #whole;))
 }
 
 fn zero(model: &Model, tangent: &TangentType, variant: &Variant) -> TokenStream {

@@ -4,7 +4,7 @@
 use super::model::{Field, Model, Variant};
 use crate::syntax::lints::allowing;
 use crate::syntax::names::{hygienic, key, private};
-use crate::syntax::spelling::{is_plainly_discrete, mentions};
+use crate::syntax::spelling::{is_float, is_plainly_discrete, mentions, named};
 use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -13,9 +13,7 @@ use syn::parse_quote;
 pub fn emit(model: &Model) -> TokenStream {
     let (private, name) = (private(), &model.input.ident);
     let (generics, arguments, bounds) = model.input.generics.split_for_impl();
-    let is_discrete = model.is_enum() && model.variants.iter().all(|variant| variant.fields.is_empty());
-    let discrete =
-        is_discrete.then(|| quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #private::Informative; }));
+    let discrete = discrete(model);
     let is_concrete = model.input.generics.params.iter().all(|it| matches!(it, syn::GenericParam::Const(_)));
     let concrete =
         is_concrete.then(|| quote!(impl #generics #private::Concrete for #name #arguments #bounds {}));
@@ -27,13 +25,36 @@ pub fn emit(model: &Model) -> TokenStream {
         #quiet
         const _: () = {
             impl #generics #private::Structured for #name #arguments #bounds { #is_constructor }
-            impl #generics #private::Derived for #name #arguments #bounds {}
+            impl #generics #private::Derived for #name #arguments #bounds {
+                const IS_NEWTYPE: ::core::primitive::bool = { use #private::OfAnyOrigin as _; #private::Origins::<Self>::IS_POINTER };
+            }
             #discrete
             #concrete
             #undropped
             #(#fields)*
         };
     }
+}
+
+/// A type is discrete if its fields are. One that has any may be the handle of a value that was stored out of sight, and
+/// so does not pass for the answer to a question.
+fn discrete(model: &Model) -> Option<TokenStream> {
+    let (private, name, mut generics) = (private(), &model.input.ident, model.input.generics.clone());
+    let types = Vec::from_iter(model.variants.iter().flat_map(|it| &it.fields).map(|field| &field.ty));
+    let may_be_discrete = |ty: &&syn::Type| {
+        is_plainly_discrete(ty) || (!is_float(ty) && named(ty).is_some_and(|it| it.1.is_empty()))
+    };
+    let (kind, is_bare) = match model.is_enum() && types.is_empty() {
+        true => (quote!(#private::Informative), true),
+        false => (quote!(()), !types.is_empty() && generics.params.is_empty()),
+    };
+    let bounds =
+        types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #private::Discrete) });
+    generics.make_where_clause().predicates.extend(bounds);
+    let (generics, arguments, bounds) = generics.split_for_impl();
+    (is_bare && types.iter().all(may_be_discrete)).then(
+        || quote!(impl #generics #private::Discrete for #name #arguments #bounds { type Kind = #kind; }),
+    )
 }
 
 fn is_constructor(model: &Model) -> Option<TokenStream> {

@@ -51,7 +51,7 @@ fn length_of(call: &Expr) -> Option<(&Expr, &Ident)> {
 
 fn method(expr: &Expr) -> Option<(&Expr, &Ident, &[Expr])> {
     match expr.as_call()? {
-        Call { callee: Callee::Method { receiver, name, turbofish: None }, arguments } => {
+        Call { callee: Callee::Method { receiver, name, turbofish: None }, arguments, .. } => {
             Some((receiver, name, arguments))
         }
         _ => None,

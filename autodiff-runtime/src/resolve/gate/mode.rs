@@ -127,13 +127,20 @@ impl<T: ?Sized + Deref> Search<T> {
     }
 }
 
-impl<T: ?Sized> Tag<(Reads, *const &mut T)> {
+impl<T: ?Sized> Search<&mut T> {
+    pub fn if_borrow(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Tag<(Reads, Search<&mut T>)> {
     pub fn settled(self) -> Reborrows {
         Reborrows
     }
 }
 
-pub fn mode_and_receiver<Mode, P: ?Sized>(_: Mode, _: Tag<P>) -> Tag<(Mode, *const P)> {
+/// `borrow` is the search at the receiver itself, if that is a `&mut`. A method that is found there borrows it in turn.
+pub fn mode_and_borrow<Mode, Borrow>(_: Mode, _borrow: Borrow) -> Tag<(Mode, Borrow)> {
     Tag
 }
 
@@ -143,6 +150,10 @@ pub mod fallbacks {
     pub trait AnySearch: Sized {
         fn past_reference(self) -> Self {
             self
+        }
+
+        fn if_borrow(self) -> Search<Nothing> {
+            Search(PhantomData)
         }
 
         fn owned(&self) -> Nothing {
@@ -174,7 +185,7 @@ pub mod fallbacks {
             Tag.conjure()
         }
     }
-    impl<Mode, P: ?Sized> AnyMode<Mode> for Tag<(Mode, *const P)> {}
+    impl<Mode, Borrow> AnyMode<Mode> for Tag<(Mode, Borrow)> {}
 
     // `(&&&answer).outcome()` takes the first of these that applies. A type that is still being inferred, which
     // would pass for a miss, is taken for a float.

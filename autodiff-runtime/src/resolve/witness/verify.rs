@@ -108,6 +108,10 @@ impl Problem {
             None => format!("a varying value is passed to `{function}` at {site}"),
         };
         let message = match TABLE.choose(callee).map(|choice| choice.reverse) {
+            None if function.contains("> as core::ops::") => format!(
+                "{call}, but no derivative of it is linked into this program. A generic impl is found only through a \
+                 bound of the caller's own, such as `where T: Add<Output = T>`. Add that, and mark the impl"
+            ),
             None => format!(
                 "{call}, but no derivative of it is linked into this program. Give it a \
                  `#[derivative(of = ..)]`, or wrap the argument in `without_derivative(..)`. If the rule is in \

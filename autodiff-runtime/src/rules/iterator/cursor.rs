@@ -25,6 +25,9 @@ impl Advance {
 
 /// Follows an `I` as it runs.
 pub trait Cursor<I: Iterator>: Clone {
+    /// It has no [`Self::shadow`], and makes each item itself.
+    const GENERATES: bool = false;
+
     /// The shadow of `item`, which `iterator` has just yielded.
     fn shadow(&mut self, iterator: &I, item: &I::Item, advance: Advance) -> Shadow<I::Item>;
 
@@ -69,7 +72,23 @@ impl<I: Iterator> Cursor<I> for Constants {
 #[derive(Clone)]
 pub struct Through<C>(pub(super) C);
 
-impl<I: Iterator, C: Cursor<I>> Cursor<&mut I> for Through<C> {
+impl<'a, I: Iterator, C: Cursor<I>> Cursor<&'a mut I> for Through<C> {
+    const GENERATES: bool = C::GENERATES;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take(
+        &mut self,
+        iterator: &mut &'a mut I,
+        advance: Advance,
+        plain: impl FnOnce(&mut &'a mut I) -> Option<I::Item>,
+    ) -> Option<Dual<I::Item>> {
+        if const { C::GENERATES } {
+            return self.0.take(iterator, advance, I::next);
+        }
+        let value = plain(iterator)?;
+        Some(Dual { shadow: self.shadow(iterator, &value, advance), value })
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shadow(&mut self, iterator: &&mut I, item: &I::Item, advance: Advance) -> Shadow<I::Item> {
         self.0.shadow(iterator, item, advance)

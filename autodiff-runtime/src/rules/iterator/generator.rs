@@ -1,7 +1,7 @@
 //! The user's own iterators, whose `next` has a derivative.
 //!
 //! Their shadows change as they run, so they are not [`Source`](super::Source)s. A marked `impl Iterator`
-//! implements [`Generator`], and [`IntoSource`](super::IntoSource) with the two cursors here.
+//! implements [`Generator`], and with the two cursors here, [`IntoSource`](super::IntoSource) and [`Borrowed`](super::Borrowed).
 
 use super::cursor::{Advance, Cursor, expect_shareable};
 use crate::rules::parts::split_option;
@@ -74,8 +74,13 @@ impl<G> Clone for BorrowedState<G> {
 }
 
 impl<'a, G: Generator> Cursor<&'a mut G> for BorrowedState<G> {
+    const GENERATES: bool = true;
+
     fn shadow(&mut self, _: &&'a mut G, _: &G::Item, _: Advance) -> Shadow<G::Item> {
-        unreachable!("the derivative of `next` gives each item its shadow")
+        panic!(
+            "a varying `{}` cannot be a `dyn Iterator`. Collect it into a `Vec` first",
+            std::any::type_name::<G>()
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -36,7 +36,7 @@ pub use generator::{BorrowedState, Generator, OwnedState};
 #[cfg(feature = "rayon")]
 pub use parameter::Varying;
 pub use parameter::{Duals, Variation, items, tracked};
-pub use source::{IntoSource, Source};
+pub use source::{Borrowed, IntoSource, Source};
 pub use total::Total;
 pub use tracked::{Tracked, track};
 

@@ -44,11 +44,30 @@ impl<I: Source> IntoSource for I {
     }
 }
 
-impl<I: Source> Source for &mut I {
-    type Cursor = Through<I::Cursor>;
+/// An iterator that can be advanced through a `&mut`: a [`Source`], or a [`Generator`](super::Generator).
+#[diagnostic::on_unimplemented(
+    message = "a derivative cannot follow the items of `{Self}`",
+    note = "collect them into a `Vec` where the iterator is made, or wrap it in `without_derivative(..)`"
+)]
+pub trait Borrowed: Iterator + Sized {
+    type Cursor: for<'a> Cursor<&'a mut Self>;
+    fn cursor(borrow: Shadow<&mut Self>) -> Self::Cursor;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: Source> Borrowed for I {
+    type Cursor = Through<<I as Source>::Cursor>;
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cursor(shadow: Shadow<Self>) -> Self::Cursor {
-        Through(<I as Source>::cursor(referent(Slot::new(shadow).place()).load()))
+    fn cursor(borrow: Shadow<&mut Self>) -> Self::Cursor {
+        Through(<I as Source>::cursor(referent(Slot::new(borrow).place()).load()))
+    }
+}
+
+impl<I: Borrowed> Source for &mut I {
+    type Cursor = I::Cursor;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn cursor(shadow: Shadow<Self>) -> I::Cursor {
+        I::cursor(shadow)
     }
 }
 

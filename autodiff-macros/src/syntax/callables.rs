@@ -1,0 +1,82 @@
+//! The functions of a crate that make closures, and those that take function pointers, by their names.
+//!
+//! A wrong guess here only has a closure differentiated for nothing, or refused as it would have been.
+
+use super::bounds::Bounds;
+use super::spelling::{bare, named};
+use std::collections::HashMap;
+use syn::{Ident, Item, ReturnType, Signature, Type};
+
+#[derive(Clone, PartialEq)]
+enum Spelled {
+    Pointer,
+    Closure,
+    /// It may be an alias.
+    Named(String),
+    Other,
+}
+
+impl Spelled {
+    fn of(ty: &Type) -> Self {
+        match named(ty) {
+            _ if matches!(bare(ty), Type::FnPtr(_)) => Self::Pointer,
+            _ if Bounds::default().is_callable(ty) => Self::Closure,
+            name => name.map_or(Self::Other, |(name, _)| Self::Named(name)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Callables {
+    aliases: HashMap<String, Spelled>,
+    /// The result of each function of a name, if it is marked.
+    results: HashMap<String, Vec<Spelled>>,
+    /// The parameters of each function, and the fields of each struct.
+    operands: HashMap<String, Vec<Spelled>>,
+}
+
+impl Callables {
+    pub fn add_function(&mut self, function: &Signature, is_marked: bool) {
+        let result = match &function.output {
+            ReturnType::Type(_, ty) if is_marked => Spelled::of(ty),
+            _ => Spelled::Other,
+        };
+        self.results.entry(function.ident.to_string()).or_default().push(result);
+        let typed = function
+            .inputs
+            .iter()
+            .filter_map(|it| if let syn::FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
+        self.add_operands(&function.ident, typed);
+    }
+
+    pub fn add_type(&mut self, item: &Item) {
+        match item {
+            Item::Type(alias) => drop(self.aliases.insert(alias.ident.to_string(), Spelled::of(&alias.ty))),
+            Item::Struct(record) => self.add_operands(&record.ident, record.fields.iter().map(|it| &it.ty)),
+            _ => {}
+        }
+    }
+
+    fn add_operands<'t>(&mut self, owner: &Ident, types: impl Iterator<Item = &'t Type>) {
+        self.operands.entry(owner.to_string()).or_default().extend(types.map(Spelled::of));
+    }
+
+    fn resolved<'s>(&'s self, ty: &'s Spelled) -> &'s Spelled {
+        if let Spelled::Named(name) = ty { self.aliases.get(name).unwrap_or(ty) } else { ty }
+    }
+
+    /// Whether every function of this name is marked, and returns something to call.
+    pub fn is_maker(&self, name: &Ident) -> bool {
+        let is_callable = |ty| matches!(self.resolved(ty), Spelled::Pointer | Spelled::Closure);
+        self.results.get(&name.to_string()).is_some_and(|results| results.iter().all(is_callable))
+    }
+
+    /// Whether a function or struct of this name takes a function pointer.
+    pub fn takes_pointer(&self, name: &Ident) -> bool {
+        self.operands
+            .get(&name.to_string())
+            .into_iter()
+            .flatten()
+            .any(|ty| *self.resolved(ty) == Spelled::Pointer)
+    }
+}
