@@ -22,8 +22,8 @@ pub use crate::shadow::{Dual, Place, Shadow, Slot, storage::with_shadow};
 
 // A marked `Deref`.
 pub use crate::resolve::newtype::{
-    Autoderef, Derived, Lending, LendsMutably, Loan, PutNoDerivativeOnTheDerefOfATypeWithIndex, Reaching,
-    expect_newtype, steps as newtype,
+    Autoderef, Derived, Lending, LendsMutably, Loan, PutNoDerivativeOnDerefOrMarkDerefMut,
+    PutNoDerivativeOnTheDerefOfATypeWithIndex, Reaching, expect_newtype, steps as newtype,
 };
 
 // Parameters and closures.
@@ -61,7 +61,7 @@ pub mod inherent {
 
 /// How a method takes its receiver.
 pub mod mode {
-    pub use crate::resolve::gate::mode::{Answer, Elsewhere, Reads, Writes, fallbacks, mode_and_borrow};
+    pub use crate::resolve::gate::mode::{Answer, Elsewhere, Reads, Writes, fallbacks, mode_and_receiver};
 }
 
 // The link-time table.
@@ -218,7 +218,9 @@ pub mod methods {
     pub use crate::resolve::subscript::{Exclusive, MarkedIndexMut, UnmarkedIndexMut};
     pub use crate::rules::iterator::chain::{OfOther as _, OfSource as _};
     pub use crate::shadow::adjust::boxings::{OfData as _, OfIterator as _};
-    pub use crate::shadow::closure::{CallData, CallFunction, NameOfData as _, NameOfFunction as _};
+    pub use crate::shadow::closure::{
+        CallData, CallFunction, CallOfBorrow as _, CallOfValue as _, NameOfData as _, NameOfFunction as _,
+    };
     pub use crate::shadow::pin::Unpinned as _;
     pub use crate::shadow::project::{ProjectOpaque, ProjectStructured, ProjectUnknown};
     pub use crate::step::{

@@ -202,6 +202,11 @@ impl Solver<'_> {
         let method = call.as_method();
         if call.arguments.iter().any(|argument| self.varies(argument)) {
             if let Some((object, name)) = &method {
+                if !hints::is_of_std(name) && !hints::is_of_containers(name) {
+                    let Loans { callables, held, .. } = &self.loans[*object];
+                    let called = if self.types[*object] == Type::Callable { callables } else { held };
+                    called.iter().for_each(|&callable| self.feed(callable));
+                }
                 let written = written_receiver(call, self.body, self.types, self.loans);
                 let root = object.root().as_local().filter(|root| written.contains(root));
                 let may_store = self.discarded[expr]
@@ -229,7 +234,9 @@ impl Solver<'_> {
 
     /// Works out which parameters of the closures among a call's arguments vary.
     fn feed_arguments(&mut self, call: &Call, method: Option<(&Expr, String)>) {
-        if !call.operands().any(|operand| self.varies(operand)) {
+        if !call.operands().any(|operand| self.varies(operand))
+            && !call.made.is_some_and(|it| self.activity.varies[it])
+        {
             return;
         }
         let adaptor = method.and_then(|(receiver, name)| Some((receiver, hints::item_parameter(&name)?)));

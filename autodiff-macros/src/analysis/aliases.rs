@@ -6,9 +6,11 @@
 //! derivative checks that by its type before it lets code run as written on it.
 
 use super::Table;
+use super::nominal::constructed;
 use super::types::Type;
 use crate::ir::{Body, Call, Callee, Closure, Expr, ExprKind, LocalId, LocalKind, Pattern};
 use crate::syntax::bounds::Bounds;
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::may_lend_mutably;
 use crate::syntax::{hints, known};
 use std::collections::BTreeSet;
@@ -21,6 +23,8 @@ pub struct Loans {
     pub evident: BTreeSet<LocalId>,
     /// The closures and functions that it is or holds. They are differentiated if it goes anywhere beside a varying value.
     pub callables: BTreeSet<LocalId>,
+    /// Those among them that are in a struct which keeps their derivatives. Its methods may call them.
+    pub held: BTreeSet<LocalId>,
     /// Those that it may be, as it came out of something that held them. They are differentiated if it is called.
     pub kin: BTreeSet<LocalId>,
     /// Those that were given to the calls that made it. Its type must show that it hides none that writes.
@@ -64,6 +68,7 @@ impl Loans {
         self.possible.extend(&other.possible);
         self.evident.extend(&other.evident);
         self.callables.extend(&other.callables);
+        self.held.extend(&other.held);
         self.kin.extend(&other.kin);
         self.kept.extend(&other.kept);
         self.doubt = self.doubt.max(other.doubt);
@@ -79,7 +84,7 @@ impl Loans {
         match ty {
             _ if ty.is_plain_data() => Self::default(),
             _ if ty.is_shared_reference() => {
-                Self { callables: self.callables, kin: self.kin, ..Self::default() }
+                Self { callables: self.callables, held: self.held, kin: self.kin, ..Self::default() }
             }
             _ => self,
         }
@@ -137,6 +142,12 @@ pub fn written_receiver(
         _ => root.as_local().filter(|&local| body.local(local).is_mutable),
     };
     loans[root].possible.iter().copied().chain(variable).collect()
+}
+
+/// Whether this is `Solver { .. }` or `Solver::new(..)`, for a struct that may hold a closure.
+fn makes_holder(expr: &Expr) -> bool {
+    let is_holder = |name| Outline::around(name).is_some_and(|outline| outline.callables.is_holder(name));
+    constructed(expr).is_some_and(|path| path.segments.iter().any(|segment| is_holder(&segment.ident)))
 }
 
 struct Tracer<'a> {
@@ -201,7 +212,7 @@ impl Tracer<'_> {
 
         let mut loans = expr.reads().map(|local| self.loans[local].clone()).unwrap_or_default();
         expr.sources().into_iter().for_each(|source| loans.absorb(&self.loans[source]));
-        let loans = match &expr.kind {
+        let mut loans = match &expr.kind {
             ExprKind::Function(_, this) => Loans { callables: [*this].into(), ..loans },
             ExprKind::Closure(closure) => self.closure(closure),
             ExprKind::Borrow { is_mutable: true, place } => self.mutable_borrow(place),
@@ -230,6 +241,10 @@ impl Tracer<'_> {
             }
             _ => loans,
         };
+        if makes_holder(expr) {
+            loans.held.extend(expr.children().into_iter().flat_map(|it| &self.loans[it].callables));
+            loans.callables.extend(&loans.held);
+        }
         // The type of a call's result may be a guess.
         let is_guess = matches!(expr.kind, ExprKind::Call(_))
             && self.types[expr] != Type::Discrete

@@ -320,6 +320,7 @@ impl Emitter<'_> {
         self.record(quote!(#back.reclaim();));
         let call = quote_spanned!(span=> #rt::call_as(
             #rt::tags((#(#tags,)*)),
+            (&&if false { loop {} #rt::tag_of(&#primal) } else { #rt::Tag }).called_item(),
             &(&&#rt::Called(#shadow)).called_shadow(),
             (#(#tags.expect(#duals),)*),
             #invoke,

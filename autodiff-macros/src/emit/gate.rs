@@ -8,9 +8,10 @@ use super::{Emitter, then};
 use crate::analysis::aliases::written_receiver;
 use crate::analysis::types::Type;
 use crate::analysis::usefulness::may_smuggle;
-use crate::ir::{Call, Callee, Expr, ExprKind, LocalKind};
+use crate::ir::{Call, Callee, Expr, ExprKind, LocalId, LocalKind};
 use crate::optimise::kernel::disturbs;
 use crate::syntax::outline::Outline;
+use crate::syntax::spelling::{last_name, referent};
 use crate::syntax::tokens::{at, never_run, runtime_at};
 use crate::syntax::{hints, known, names, surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -91,9 +92,22 @@ impl Emitter<'_> {
             }
     }
 
-    /// Whether the receiver is a variable that started as a constant, and has only been lent.
+    /// Whether this parameter borrows a struct or enum of this crate, which may derive nothing.
+    fn borrows_record(&self, local: LocalId) -> bool {
+        let parameter = self.body.parameters.iter().find(|it| it.pattern.as_variable() == Some(local));
+        let Some((syn::Type::Path(ty), _)) = parameter.and_then(|it| referent(it.ty.as_ref()?)) else {
+            return false;
+        };
+        let name = last_name(&ty.path);
+        self.facts.nominal[local]
+            && Outline::around(name).is_some_and(|it| it.records.is_nominal(&name.to_string()))
+    }
+
+    /// Whether the receiver is such a parameter, or a variable that started as a constant and has only been lent.
     fn is_lent(&self, receiver: &Expr, name: &str) -> bool {
-        receiver.as_local().is_some_and(|local| !self.facts.activity.is_assigned[local])
+        receiver
+            .as_local()
+            .is_some_and(|local| !self.facts.activity.is_assigned[local] || self.borrows_record(local))
             && self.varies(receiver)
             && !hints::only_reads(name)
             && *self.type_of(receiver).peeled() == Type::Unknown
@@ -276,22 +290,19 @@ fn find_mode(
 ) -> TokenStream {
     let (rt, span, search) = (runtime_at(name.span()), at(name.span()), names::hygienic("search"));
     let decoys = module(&name.unraw().to_string(), tags.len());
-    let ask = |decoy: TokenStream, subject: TokenStream, mode: TokenStream| {
-        quote_spanned! {span=>
-            let #search = {
-                use #decoys::#decoy as _;
-                let __answer = #rt::mode::Answer(#search.#subject().#name(#(#tags.conjure()),*));
-                #search.after((&&&__answer).outcome(), #mode, #output)
-            };
-        }
+    let outcome = |decoy: TokenStream, subject: TokenStream| {
+        quote_spanned!(span=> {
+            use #decoys::#decoy as _;
+            (&&&#rt::mode::Answer(#subject.#name(#(#tags.conjure()),*))).outcome()
+        })
     };
-    let shared = ask(quote!(AfterShared), quote!(shared), quote!(#rt::Tag::<#rt::mode::Reads>));
-    let owned = ask(quote!(AfterOwned), quote!(owned), quote!(#search.mode_by_value()));
+    let ask = |outcome: TokenStream, mode: TokenStream| quote_spanned!(span=> let #search = #search.after(#outcome, #mode, #output););
+    let shared =
+        ask(outcome(quote!(AfterShared), quote!(#search.shared())), quote!(#rt::Tag::<#rt::mode::Reads>));
+    let owned = ask(outcome(quote!(AfterOwned), quote!(#search.owned())), quote!(#search.mode_by_value()));
+    let at_borrow = outcome(quote!(AfterShared), quote!(#receiver.search().if_borrow().shared()));
     let mode = match can_move {
-        true => {
-            let borrow = quote!({ let #search = #receiver.search().if_borrow(); #shared #search });
-            quote!(#rt::mode::mode_and_borrow(#search.mode(), #borrow).settled())
-        }
+        true => quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver, #at_borrow).settled()),
         false => quote!(#search.mode()),
     };
     quote_spanned!(span=> {

@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::unit::Entry;
+use crate::ir::Body;
 use crate::resolve::bridge::Bridge;
 use crate::resolve::dispatch::{FreeCall, Tags, path_derivative};
 use crate::syntax::bounds::Bounds;
@@ -221,6 +222,23 @@ fn by_path(path: &syn::ExprPath, arguments: Vec<TokenStream>) -> Expansion {
     Expansion { code: quote!({ #(let #declared = #rt::Tag;)* #call }), bridges: BTreeSet::new() }
 }
 
+/// A closure that varies outside an operator would have no derivative where its function is called plainly.
+fn expect_no_outer_call(body: &Body, facts: &analysis::Facts, errors: &mut Errors) {
+    body.value.walk(&mut |part| {
+        if let Some(call) = part.as_call()
+            && call.called_variable().is_some_and(|local| body.varying_captures.contains(&local))
+            && facts.usefulness.useful[part]
+            && call.arguments.iter().any(|argument| facts.certain[argument])
+        {
+            let advice = "call a marked function, or the method of a marked trait";
+            errors.at(
+                part.span,
+                format!("an operator cannot differentiate a closure from outside its own; {advice}"),
+            );
+        }
+    });
+}
+
 fn by_closure(
     closure: &syn::ExprClosure,
     arguments: &[TokenStream],
@@ -233,6 +251,7 @@ fn by_closure(
     let body = lower::closure(closure, &known, errors);
     let facts = analysis::analyse(&body, &Bounds::default(), analysis::declared::Guesses::none(&body));
     analysis::features::check(&body, &facts, errors);
+    expect_no_outer_call(&body, &facts, errors);
     let names: Vec<_> = (0..arguments.len()).map(|i| names::hygienic(&format!("input_{i}"))).collect();
     let captured_shadows = captures.iter().filter_map(|capture| capture.shadow.clone()).collect();
     let emitter = Emitter { is_twice, captured_shadows, ..Emitter::new(&body, &facts, errors) };

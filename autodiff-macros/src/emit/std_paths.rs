@@ -6,8 +6,9 @@ use crate::ir::Call;
 use crate::resolve::companion;
 use crate::resolve::hiding;
 use crate::syntax::names;
+use crate::syntax::outline::Outline;
 use crate::syntax::tokens::{at, never_run, runtime_at};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 impl Emitter<'_> {
@@ -33,7 +34,18 @@ impl Emitter<'_> {
                 );
             }
             "Clone" | "IntoIterator" => by(format_ident!("{owner_name}Rules")),
-            "Into" if owner.arguments.is_none() => quote_spanned!(span=> #rt::IntoRule::into_dual),
+            "AsMut" | "AsRef" | "From" | "Into"
+                if owner.arguments.is_none() && !Outline::defines_trait(&owner.ident) =>
+            {
+                let own = Ident::new(&owner_name, span);
+                let check =
+                    expect_std(span, quote!(#of_trait<U>), quote_spanned!(span=> ::core::convert::#own<U>));
+                let rule = match owner_name.starts_with("As") {
+                    true => by(format_ident!("{owner_name}Rules")),
+                    false => quote_spanned!(span=> #rt::IntoRule::into_dual),
+                };
+                quote!({ #check #rule })
+            }
             "Float" => {
                 let (check, rule) = (hiding::expect_float_trait(&of_trait), by(format_ident!("FloatRules")));
                 companion::ask_trait(
@@ -44,12 +56,10 @@ impl Emitter<'_> {
             }
             _ if is_operator => {
                 let (own, rule) = (Ident::new(&owner_name, span), by(format_ident!("{owner_name}Rules")));
-                let arguments = &owner.arguments;
-                let check = never_run(quote_spanned! {span=>
-                    fn rename_a_trait_that_is_not_stds<T: ::core::ops::#own #arguments>() {}
-                    fn this_trait<T: #of_trait>() { rename_a_trait_that_is_not_stds::<T>() }
-                });
-                let check = arguments.is_none().then_some(check);
+                let check = owner
+                    .arguments
+                    .is_none()
+                    .then(|| expect_std(span, quote!(#of_trait), quote_spanned!(span=> ::core::ops::#own)));
                 quote!({ #check #rule })
             }
             _ => return None,
@@ -67,4 +77,12 @@ impl Emitter<'_> {
             #slot.hold(#rt::tracked(#iterator)).#derivative #turbofish(#rt::receiver(#slot.place_mut()), #(#arguments),*)
         }
     }
+}
+
+/// Has rustc check that a bound which is named like one of std's implies it. Either may have a parameter `U`.
+fn expect_std(span: Span, named: TokenStream, of_std: TokenStream) -> TokenStream {
+    never_run(quote_spanned! {span=>
+        fn rename_a_trait_that_is_not_stds<T: #of_std, U>() {}
+        fn this_trait<T: #named, U>() { rename_a_trait_that_is_not_stds::<T, U>() }
+    })
 }

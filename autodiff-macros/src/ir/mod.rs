@@ -471,6 +471,11 @@ impl Call {
         }
     }
 
+    /// The variable that holds the closure or function.
+    pub fn called_variable(&self) -> Option<LocalId> {
+        if let Callee::Value(callee) = &self.callee { callee.as_local() } else { None }
+    }
+
     /// The receiver, if there is one, and then the arguments.
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
         self.receiver().into_iter().chain(&self.arguments)

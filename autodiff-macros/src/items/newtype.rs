@@ -1,35 +1,54 @@
 //! A marked `Deref` that only lends a field. Autoderef runs no derivative, so it is followed as a step to that field.
 
+use crate::ir::member_name;
 use crate::syntax::names;
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{last_name, named, ungrouped};
+use crate::syntax::spelling::{named, ungrouped};
 use crate::syntax::tokens::{always_inline, quiet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ImplItem, ItemImpl, Stmt, Type, parse_quote};
 
-/// The impls for `Deref` or `DerefMut`, whose method has this body. Any other gets none, and is refused where it is used.
-pub fn implement(item: &ItemImpl, block: &Block) -> TokenStream {
-    let (rt, target) = (names::private(), item.items.iter().find_map(target));
-    let field = if let [Stmt::Expr(value, None)] = &block.stmts[..] { lent(value) } else { None };
-    let Some((field, is_sliced)) = field else { return quote!() };
-    let key = names::key(&field);
-    let Some(target) = target else {
-        return implemented(item, quote!(), quote!(#rt::LendsMutably<#key>), quote!(), quote!());
-    };
+/// The impls for a `DerefMut` whose method has this body. One that does more gets none, and is refused where it is used.
+pub fn deref_mut(item: &ItemImpl, block: &Block) -> TokenStream {
+    let Some(Loan { key, is_sliced }) = Loan::of(block) else { return quote!() };
+    let rt = names::private();
+    implemented(
+        item,
+        quote!(),
+        quote!(#rt::LendsMutably<#key>),
+        quote!(),
+        quote!(const IS_SLICED: bool = #is_sliced;),
+    )
+}
 
-    let (always, [place, inner]) = (always_inline(), ["place", "inner"].map(names::hygienic));
-    let sliced = is_sliced.then(|| quote!(let #inner = (&&#rt::Lending(#inner)).sliced();));
+/// The same for a `Deref`, whose `method` has it.
+pub fn deref(item: &ItemImpl, method: &Ident, block: &Block) -> TokenStream {
+    let Some((Loan { key, is_sliced }, target)) = Loan::of(block).zip(item.items.iter().find_map(target))
+    else {
+        return quote!();
+    };
+    let (rt, always, [place, inner]) =
+        (names::private(), always_inline(), ["place", "inner"].map(names::hygienic));
+    let known = named(&item.self_ty).map(|it| it.0).zip(Outline::around(method));
+    let lacks = |of_trait| known.as_ref().is_some_and(|(own, outline)| !outline.may_implement(own, of_trait));
+    // The orphan rules prove that there is none, for any arguments.
+    let is_read_only = lacks("DerefMut");
+    let proof = is_read_only.then(|| {
+        implemented(item, quote!(), quote!(#rt::PutNoDerivativeOnDerefOrMarkDerefMut), quote!(), quote!())
+    });
     let referent = quote! {
         type Referent = #target;
         #always
         #[track_caller]
         fn referent(#place: #rt::Place<Self>) -> #rt::Place<#target> {
-            use #rt::{OfAnyOrigin as _, methods::*, newtype::*};
-            let is_followed = !#rt::Origins::<Self>::DEREFERENCES_MUTABLY || #rt::Loan::<Self, #key>::IS_MARKED;
-            #rt::expect_newtype::<Self>(is_followed, (&&#rt::Tag::<Self>).has_slots());
+            use #rt::{methods::*, newtype::*};
+            let __mutably = #rt::Loan::<Self, #key>::IS_SLICED;
+            #rt::expect_newtype::<Self>(#is_read_only || __mutably.is_some(), (&&#rt::Tag::<Self>).is_newtype());
             let #inner = (&&&#rt::Member::<_, 0, #key>(#place)).project();
-            #sliced
+            if #is_sliced || __mutably == ::core::option::Option::Some(true) {
+                (&&#rt::Lending(#inner)).expect_sequence();
+            }
             (&&#rt::Reaching(#inner, #rt::Tag::<#target>)).reached()
         }
     };
@@ -44,15 +63,10 @@ pub fn implement(item: &ItemImpl, block: &Block) -> TokenStream {
         quote!(#target: #rt::Autoderef<__To, __Via>),
         quote!(#always fn step(#place: #rt::Place<Self>) -> #rt::Place<__To> { #rt::Autoderef::reach(#followed) }),
     );
-    let (own, span) = (
-        named(&item.self_ty).map(|it| it.0),
-        last_name(&item.trait_.as_ref().expect("it is `Deref`").0).span(),
-    );
-    let Some((own, outline)) = own.zip(Outline::around(&Ident::new("Deref", span))) else {
-        return quote!(#pointer #beyond);
-    };
-    let inherited =
-        named(target).map(|(name, _)| outline.declarations.fields_behind(&own, &name)).unwrap_or_default();
+    let inherited = known.as_ref().zip(named(target));
+    let inherited = inherited
+        .map(|((own, outline), (inner, _))| outline.records.fields_behind(own, &inner))
+        .unwrap_or_default();
     let fields = inherited.iter().map(|name| {
         let key = names::key(name);
         let field = quote!(#rt::Field<__VARIANT, #key, __Field>);
@@ -63,8 +77,8 @@ pub fn implement(item: &ItemImpl, block: &Block) -> TokenStream {
         };
         implemented(item, quote!(__Field, const __VARIANT: u64), field.clone(), quote!(#target: #field), members)
     });
-    let subscript = (!outline.may_index(&own)).then(|| subscript(item, target));
-    quote!(#pointer #beyond #(#fields)* #subscript)
+    let subscript = lacks("Index").then(|| subscript(item, target));
+    quote!(#proof #pointer #beyond #(#fields)* #subscript)
 }
 
 /// Indexing goes on to the target only if the type has no `Index` of its own. rustc checks that.
@@ -116,19 +130,31 @@ fn target(member: &ImplItem) -> Option<&Type> {
     if let ImplItem::Type(it) = member { Some(&it.ty) } else { None }
 }
 
-/// The field of `self` that this leads to, and whether it is then taken as a slice. The target's type tells the rest.
-fn lent(value: &Expr) -> Option<(String, bool)> {
-    let sliced = |whole| Some((lent(whole)?.0, true));
-    match ungrouped(value) {
-        Expr::Field(it) if it.base.to_token_stream().to_string() == "self" => {
-            Some((crate::ir::member_name(&it.member), false))
+/// The field of `self` that a body lends. The target's type tells how far it goes from there.
+struct Loan {
+    key: u64,
+    /// It calls `as_slice`, or indexes by `..`.
+    is_sliced: bool,
+}
+
+impl Loan {
+    fn of(block: &Block) -> Option<Self> {
+        let [Stmt::Expr(value, None)] = &block.stmts[..] else { return None };
+        let mut place = ungrouped(value);
+        while let Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) = place
+        {
+            place = ungrouped(expr);
         }
-        Expr::Reference(it) => lent(&it.expr),
-        Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => lent(&it.expr),
-        Expr::Index(it) if it.index.to_token_stream().to_string() == ".." => sliced(&it.expr),
-        Expr::MethodCall(it) if it.method == "as_slice" || it.method == "as_mut_slice" => {
-            sliced(&it.receiver)
-        }
-        _ => None,
+        let (place, is_sliced) = match place {
+            Expr::Index(it) if it.index.to_token_stream().to_string() == ".." => (&*it.expr, true),
+            Expr::MethodCall(it) if it.method == "as_slice" || it.method == "as_mut_slice" => {
+                (&*it.receiver, true)
+            }
+            _ => (place, false),
+        };
+        let Expr::Field(field) = place else { return None };
+        (field.base.to_token_stream().to_string() == "self")
+            .then(|| Self { key: names::key(&member_name(&field.member)), is_sliced })
     }
 }

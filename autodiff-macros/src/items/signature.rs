@@ -167,10 +167,12 @@ fn is_held(function: &Function, iterator: &Type) -> bool {
     struct Holders<'t>(&'t Type, bool);
     impl Visit<'_> for Holders<'_> {
         fn visit_path_segment(&mut self, segment: &syn::PathSegment) {
-            let holds = type_arguments(segment)
-                .iter()
-                .any(|it| quote!(#it).to_string() == self.0.to_token_stream().to_string());
-            self.1 |= holds && Outline::follows_fields(&segment.ident);
+            let is_it = |ty: &&Type| quote!(#ty).to_string() == self.0.to_token_stream().to_string();
+            let holds = |position| {
+                Outline::around(&segment.ident)
+                    .is_some_and(|it| it.records.holds(&segment.ident.to_string(), position))
+            };
+            self.1 |= type_arguments(segment).iter().position(is_it).is_some_and(holds);
             syn::visit::visit_path_segment(self, segment);
         }
     }
@@ -228,7 +230,9 @@ pub fn derived_bounds(function: &Function, bounding: Bounding) -> (Vec<WherePred
                 let marker = marker();
                 quote!(#rt::Unary<#rt::op::Neg, <#ty as ::core::ops::Neg>::Output, #marker>)
             }
-            "Iterator" if is_held(function, ty) => quote!(#rt::Borrowed),
+            "Iterator" if is_held(function, ty) => {
+                quote!(#rt::Borrowed + #rt::IntoSource<Item = <#ty as ::core::iter::Iterator>::Item, IntoIter = #ty>)
+            }
             "Sum" => quote!(#rt::Total<#rt::op::Add, #right>),
             "Product" => quote!(#rt::Total<#rt::op::Mul, #right>),
             "Float" | "FloatCore" => quote!(#rt::Scalar),

@@ -6,7 +6,7 @@ use super::signature::{Bounding, Signature, derived_bounds};
 use super::{grid, newtype};
 use crate::optimise::grids;
 use crate::syntax::outline::Outline;
-use crate::syntax::spelling::{bare, last_arguments, last_name, mentions, named};
+use crate::syntax::spelling::{bare, last_arguments, last_name, mentions};
 use crate::syntax::tokens::{always_inline, quiet, regrouped};
 use crate::syntax::{Errors, names};
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
@@ -60,12 +60,21 @@ pub fn is_known(path: &syn::Path) -> bool {
         || WITHOUT_DERIVATIVE.contains(&name.as_str())
 }
 
-/// Whether a marked module gives a derivative to this impl of one of std's traits. That of `into_iter` compiles only for
-/// some iterators, and so must be asked for unless it is one of a slice's.
+/// Whether a marked module gives a derivative to this impl of one of std's traits. One that may not compile must be
+/// asked for: that of an `into_iter` which is not plainly a slice's, or of an `extend` that names its iterator's type.
 pub fn has_derivative(item: &ItemImpl, of_trait: &syn::Path) -> bool {
-    let is_of_slice = |member: &ImplItem| matches!(member, ImplItem::Type(it) if named(&it.ty).is_some_and(|(name, _)| name.starts_with("Iter")) && mentions(&it.ty, |word| word == "slice"));
+    let mut methods =
+        item.items.iter().filter_map(|it| if let ImplItem::Fn(it) = it { Some(it) } else { None });
     match last_name(of_trait).to_string().as_str() {
-        "IntoIterator" => item.items.iter().any(is_of_slice),
+        "IntoIterator" => {
+            let is_of_slice =
+                |it: &ImplItem| matches!(it, ImplItem::Type(it) if mentions(&it.ty, |word| word == "slice"));
+            let borrows = |it: &syn::Stmt| matches!(it, syn::Stmt::Expr(syn::Expr::MethodCall(it), None) if it.method == "iter" || it.method == "iter_mut");
+            item.items.iter().any(is_of_slice) && methods.all(|it| it.block.stmts.iter().all(borrows))
+        }
+        "Extend" => !methods.any(|it| {
+            it.sig.generics.type_params().any(|own| mentions(&it.block, |word| *word == own.ident))
+        }),
         name => !WITHOUT_DERIVATIVE.contains(&name),
     }
 }
@@ -98,8 +107,10 @@ pub fn implement(item: &ItemImpl, method: &Method, block: &Block, errors: &mut E
     if name == "Iterator" && function.name() != "next" {
         return quote!();
     }
-    if name.starts_with("Deref") && !method.is_constant {
-        return newtype::implement(item, block);
+    match name.as_str() {
+        "Deref" if !method.is_constant => return newtype::deref(item, function.name(), block),
+        "DerefMut" if !method.is_constant => return newtype::deref_mut(item, block),
+        _ => {}
     }
     let signature = Signature::new(function, Bounding::Free);
     let Some(first) = signature

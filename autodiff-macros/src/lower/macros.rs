@@ -184,12 +184,10 @@ impl Lowerer<'_> {
 
 /// Makes an argument of a `{self}` in a format string, since a derivative has another name for its receiver.
 fn pass_receiver(arguments: &mut Arguments, name: &str) {
-    let tested = usize::from(name.contains("assert")) + usize::from(name.contains("assert_"));
-    let format = arguments.iter_mut().skip(tested).find_map(|argument| match argument {
-        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text),
-        _ => None,
-    });
-    let Some(format) = format else { return };
+    let tested = if name.contains("assert_") { 2 } else { usize::from(name.contains("assert")) };
+    let format =
+        arguments.iter_mut().skip(tested).find(|it| matches!(it, syn::Expr::Lit(_) | syn::Expr::Macro(_)));
+    let Some(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. })) = format else { return };
     let (text, span) = (format.value(), format.span());
     let renamed =
         text.split("{{").map(|part| part.replace("{self}", "{__self}").replace("{self:", "{__self:"));

@@ -1,6 +1,7 @@
 //! From `syn` to the IR: names are resolved, and sugar is removed.
 
 mod alternatives;
+mod expected;
 mod expression;
 mod flow;
 mod items;
@@ -11,7 +12,6 @@ mod operator;
 mod outside;
 mod pattern;
 mod reborrows;
-mod returned;
 mod tuples;
 mod undifferentiated;
 
@@ -37,7 +37,7 @@ pub fn function(function: &Function, block: &syn::Block, outside: Outside, error
     });
     let parameters = parameters.collect();
     let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
-    let block = Block { is_unsafe, ..lowerer.block(&returned::annotated(block, &function.output())) };
+    let block = Block { is_unsafe, ..lowerer.block(&expected::annotated(block, &function.output())) };
     let value = lowerer.make(block.span, ExprKind::Block(None, block));
     Body { output: Some(function.output()), ..lowerer.finish(parameters, value) }
 }

@@ -1,7 +1,7 @@
 //! `gradient!` and the other operators, inside a body.
 
 use super::Lowerer;
-use crate::ir::{Call, Callee, Closure, Expr, ExprKind, LocalId, LocalKind, Nested};
+use crate::ir::{Call, Callee, Expr, ExprKind, LocalId, LocalKind, Nested};
 use crate::syntax::operator::{Invocation, Operator, Subject};
 use crate::syntax::spelling::{last_name, mentions};
 
@@ -31,22 +31,17 @@ impl Lowerer<'_> {
         let mut lowered = self.expr(argument);
         if let (ExprKind::Closure(closure), syn::Expr::Closure(source)) = (&mut lowered.kind, argument) {
             closure.residual = Some(Box::new(source.clone()));
-            self.expect_no_outer_call(closure, "the residual of `at_root`");
+            let is_captured = |local| closure.captures.contains(&local);
+            if closure
+                .body
+                .any(&|part| part.as_call().and_then(Call::called_variable).is_some_and(is_captured))
+            {
+                let message = "the residual of `at_root` cannot call a closure from outside it; call a marked function, \
+                               or the method of a marked trait";
+                self.errors.on(argument, message);
+            }
         }
         lowered
-    }
-
-    /// Where the function is called plainly, such a closure has no derivative.
-    fn expect_no_outer_call(&mut self, closure: &Closure, role: &str) {
-        closure.body.walk(&mut |part| {
-            if let Some(Call { callee: Callee::Value(callee), .. }) = part.as_call()
-                && callee.as_local().is_some_and(|local| closure.captures.contains(&local))
-            {
-                let advice = "call a marked function, or the method of a marked trait";
-                self.errors
-                    .at(callee.span, format!("{role} cannot call a closure from outside it; {advice}"));
-            }
-        });
     }
 
     /// `None` if it calls a macro of this body, by which it could name variables unseen.
@@ -59,7 +54,6 @@ impl Lowerer<'_> {
         let (errors, lowered) = (self.errors.count(), self.expr(&syn::Expr::Closure(closure.clone())));
         self.errors.take_from(errors);
         let ExprKind::Closure(mut lowered) = lowered.kind else { return None };
-        self.expect_no_outer_call(&lowered, "an operator's closure");
         lowered
             .captures
             .retain(|it| matches!(self.locals[it.0].kind, LocalKind::Variable | LocalKind::Capture));

@@ -1,11 +1,11 @@
-//! The functions of a crate that make closures, and those that take function pointers, by their names.
+//! What makes closures in a crate, what holds them and what takes function pointers, by name.
 //!
-//! A wrong guess here only has a closure differentiated for nothing, or refused as it would have been.
+//! A guess here decides which closures are differentiated. One that is missed is refused when it gets a varying value.
 
 use super::bounds::Bounds;
-use super::spelling::{bare, named};
+use super::spelling::{bare, has_word, named};
 use std::collections::HashMap;
-use syn::{Ident, Item, ReturnType, Signature, Type};
+use syn::{Ident, Item, ItemStruct, ReturnType, Signature, Type};
 
 #[derive(Clone, PartialEq)]
 enum Spelled {
@@ -33,6 +33,8 @@ pub struct Callables {
     results: HashMap<String, Vec<Spelled>>,
     /// The parameters of each function, and the fields of each struct.
     operands: HashMap<String, Vec<Spelled>>,
+    /// The fields that may vary of each struct that is `Differentiable`. A type parameter counts as a closure.
+    parts: HashMap<String, Vec<Spelled>>,
 }
 
 impl Callables {
@@ -49,12 +51,29 @@ impl Callables {
         self.add_operands(&function.ident, typed);
     }
 
-    pub fn add_type(&mut self, item: &Item) {
+    pub fn add_type(&mut self, item: &Item, is_in_marked: bool) {
         match item {
             Item::Type(alias) => drop(self.aliases.insert(alias.ident.to_string(), Spelled::of(&alias.ty))),
-            Item::Struct(record) => self.add_operands(&record.ident, record.fields.iter().map(|it| &it.ty)),
+            Item::Struct(record) => {
+                self.add_operands(&record.ident, record.fields.iter().map(|it| &it.ty));
+                if is_in_marked || has_word(&record.attrs, "Differentiable") {
+                    self.add_parts(record);
+                }
+            }
             _ => {}
         }
+    }
+
+    fn add_parts(&mut self, record: &ItemStruct) {
+        let spelled = |field: &syn::Field| match Spelled::of(&field.ty) {
+            Spelled::Named(name) if record.generics.type_params().any(|it| it.ident == name) => {
+                Spelled::Closure
+            }
+            other => other,
+        };
+        let parts =
+            record.fields.iter().filter(|field| !has_word(&field.attrs, "no_derivative")).map(spelled);
+        self.parts.entry(record.ident.to_string()).or_default().extend(parts);
     }
 
     fn add_operands<'t>(&mut self, owner: &Ident, types: impl Iterator<Item = &'t Type>) {
@@ -67,8 +86,18 @@ impl Callables {
 
     /// Whether every function of this name is marked, and returns something to call.
     pub fn is_maker(&self, name: &Ident) -> bool {
-        let is_callable = |ty| matches!(self.resolved(ty), Spelled::Pointer | Spelled::Closure);
-        self.results.get(&name.to_string()).is_some_and(|results| results.iter().all(is_callable))
+        self.results
+            .get(&name.to_string())
+            .is_some_and(|results| results.iter().all(|ty| self.is_callable(ty)))
+    }
+
+    /// Whether a struct of this name may hold a closure along with its derivative.
+    pub fn is_holder(&self, name: &Ident) -> bool {
+        self.parts.get(&name.to_string()).is_some_and(|parts| parts.iter().any(|ty| self.is_callable(ty)))
+    }
+
+    fn is_callable(&self, ty: &Spelled) -> bool {
+        matches!(self.resolved(ty), Spelled::Pointer | Spelled::Closure)
     }
 
     /// Whether a function or struct of this name takes a function pointer.

@@ -4,7 +4,7 @@
 
 use super::spelling::{bare, identifiers, is_float, is_packed, is_plainly_discrete, last_name, mentions};
 use quote::ToTokens;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use syn::{Generics, Ident, ImplItem, Item, ItemImpl, Signature, TraitItem, UseTree};
 
 /// A type that outlasts the expansion in which it was read.
@@ -296,19 +296,6 @@ impl Declarations {
             }
             owner => (self.member(Role::Field, &owner, name))
                 .or_else(|| self.member(Role::Field, &owner, &of_variant(variant, name))),
-        }
-    }
-
-    /// The fields of the struct `inner` whose names the struct `outer` does not have.
-    pub fn fields_behind(&self, outer: &str, inner: &str) -> BTreeSet<&str> {
-        let of = |owner: &str| -> BTreeSet<_> {
-            let own = self.types.keys().filter(|key| key.0 == Role::Field && key.1.as_deref() == Some(owner));
-            own.map(|key| key.2.as_str()).collect()
-        };
-        if of(outer).is_empty() || self.doubted.contains(outer) {
-            BTreeSet::new()
-        } else {
-            &of(inner) - &of(outer)
         }
     }
 

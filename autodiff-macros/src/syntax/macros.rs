@@ -31,6 +31,10 @@ impl Macros {
         self.markers.extend((ident == "differentiable_items").then(|| rename.to_string()));
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
     /// Those of a marked macro. They stand where `name` does.
     pub fn rules(&self, name: &Ident) -> Option<TokenStream> {
         let (marker, rules) = self.definitions.get(&name.to_string())?.as_ref()?;

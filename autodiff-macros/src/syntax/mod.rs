@@ -17,6 +17,7 @@ pub mod names;
 pub mod operator;
 pub mod options;
 pub mod outline;
+pub mod records;
 pub mod spelling;
 pub mod surroundings;
 pub mod templates;

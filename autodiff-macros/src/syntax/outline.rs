@@ -8,7 +8,8 @@ use super::floats::Floats;
 use super::fragments::spelled_out;
 use super::macros::Macros;
 use super::options::{has_mark, is_mark};
-use super::spelling::{last_name, mentions, referent};
+use super::records::Records;
+use super::spelling::{has_word, last_name, mentions, referent};
 use super::{hints, known, templates};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -85,6 +86,7 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     pub declarations: Declarations,
     pub callables: Callables,
+    pub records: Records,
     pub types: Names,
     pub traits: Names,
     /// The types that have lifetime parameters.
@@ -138,21 +140,18 @@ impl Outline {
             && Self::around(name).is_some_and(|outline| outline.setters.contains(&text))
     }
 
-    /// Whether this type may have an impl of `Index`, from a derive or a macro too.
-    pub fn may_index(&self, ty: &str) -> bool {
+    /// Whether this type may have an impl of the trait, by an alias, a derive or a macro too.
+    pub fn may_implement(&self, ty: &str, of_trait: &str) -> bool {
+        let may_be_it = |name: &String| name == ty || self.records.is_alias(name);
         self.definitions.iter().any(|it| match &it.header {
-            Some(header) => header.of_trait.as_deref() == Some("Index") && header.types.contains(ty),
-            None => it.uses.contains("Index"),
+            Some(header) => {
+                header.of_trait.as_deref() == Some(of_trait) && header.types.iter().any(may_be_it)
+            }
+            None => {
+                it.uses.contains(of_trait)
+                    && it.name.as_ref().is_some_and(|it| it == ty || self.macros.contains(it))
+            }
         })
-    }
-
-    /// Whether this is a struct or an enum of the crate, none of whose fields is left out of its derivative.
-    pub fn follows_fields(name: &Ident) -> bool {
-        let text = name.to_string();
-        let leaves_out =
-            |it: &Definition| it.name.as_ref() == Some(&text) && it.uses.contains("no_derivative");
-        Self::around(name)
-            .is_some_and(|it| it.types.contains(&text) && !it.definitions.iter().any(leaves_out))
     }
 
     pub fn may_be_in_trait(&self, method: &str) -> bool {
@@ -250,7 +249,7 @@ impl Reader<'_> {
         let folder = self.folder.join(given.as_deref().unwrap_or(name));
         match (&module.content, given.map(|path| self.beside.join(path))) {
             (Some((_, items)), _) => {
-                let is_left = module.attrs.iter().any(|it| mentions(it, |word| word == "no_derivative"));
+                let is_left = has_word(&module.attrs, "no_derivative");
                 let own = has_mark(&module.attrs).then(|| "differentiable".to_owned());
                 let marker = own.or(self.marker.clone()).filter(|_| !is_left);
                 let mut inner = Reader { outline: self.outline, beside: folder.clone(), folder, marker };
@@ -313,7 +312,8 @@ impl Reader<'_> {
 impl Visit<'_> for Reader<'_> {
     fn visit_item(&mut self, item: &Item) {
         self.outline.declarations.add(item);
-        self.outline.callables.add_type(item);
+        self.outline.callables.add_type(item, self.marker.is_some());
+        self.outline.records.add(item);
         self.outline.floats.add(item, self.marker.is_some());
         if let Item::Struct(syn::ItemStruct { ident, generics, .. })
         | Item::Enum(syn::ItemEnum { ident, generics, .. })

@@ -80,6 +80,10 @@ pub fn mentions(tokens: impl ToTokens, test: impl Fn(&Ident) -> bool) -> bool {
     any_token(tokens.to_token_stream(), &|token| matches!(token, TokenTree::Ident(word) if test(word)))
 }
 
+pub fn has_word(attributes: &[syn::Attribute], word: &str) -> bool {
+    attributes.iter().any(|attribute| mentions(attribute, |it| it == word))
+}
+
 /// Whether the expression, or one inside it, passes the test.
 pub fn any(expr: &syn::Expr, test: impl Fn(&syn::Expr) -> bool) -> bool {
     struct Search<F>(F, bool);

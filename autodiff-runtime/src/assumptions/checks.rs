@@ -45,8 +45,9 @@ pub fn expect_constant_bits<T: ?Sized>(is_discrete: bool, receiver: Dual<&T>) {
 pub fn expect_constant_item<T>(shadow: &Shadow<T>, name: &str) {
     assert!(
         shadow.is_zero(),
-        "`{name}` varies, but was taken to be constant because it comes from a method named like one of std's \
-         iterator adaptors. Rename that method, or wrap the value in `without_derivative(..)`"
+        "`{name}` varies, but was taken to be constant because of how it was passed. If it comes from a method named like \
+         one of std's iterator adaptors, rename that. If a method gives it to a closure that the receiver holds, call that by \
+         path, as in `Type::method(&value, x)`"
     );
 }
 

@@ -38,10 +38,6 @@ impl<T: ?Sized + std::ops::Deref> Origins<T> {
     pub const DEREFERENCES: bool = true;
 }
 
-impl<T: ?Sized + std::ops::DerefMut> Origins<T> {
-    pub const DEREFERENCES_MUTABLY: bool = true;
-}
-
 impl<T: ?Sized + Pointer> Origins<T> {
     pub const IS_POINTER: bool = true;
 }
@@ -52,7 +48,6 @@ impl<T: ?Sized + Ord> Origins<T> {
 
 pub trait OfAnyOrigin {
     const DEREFERENCES: bool = false;
-    const DEREFERENCES_MUTABLY: bool = false;
     const IS_POINTER: bool = false;
     const IS_ORDERED: bool = false;
     const IS_DIFFERENTIABLE: bool = false;

@@ -5,6 +5,7 @@ use super::layout::Layout;
 use super::traverse::Visitor;
 use crate::NoTangent;
 use crate::shadow::Place;
+use crate::shadow::project::{Field, key};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::iter::{Rev, Skip, StepBy, Take};
 use std::num::{self, NonZero};
@@ -121,3 +122,16 @@ no_tangent! {
     impl[T: Discrete] BTreeSet<T>,
     impl[T: Discrete, S] HashSet<T, S>
 }
+
+macro_rules! wrapped_integers {
+    ($($Wrapper:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Discrete, const VARIANT: u64> Field<VARIANT, { key("0") }, T> for num::$Wrapper<T> {
+            #[inline]
+            fn field(place: Place<Self>) -> Place<T> {
+                place.field(0)
+            }
+        }
+    )*};
+}
+wrapped_integers!(Wrapping Saturating);

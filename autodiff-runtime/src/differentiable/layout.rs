@@ -35,9 +35,9 @@ impl Layout {
         }
     }
 
-    /// The same, unless the value must keep its slots.
-    pub const fn unless(self, has_slots: bool) -> Self {
-        if has_slots { Self::OTHER } else { self }
+    /// The same, unless the value has a marked `Deref`, and so must keep its slots.
+    pub const fn unless(self, is_newtype: bool) -> Self {
+        if is_newtype { Self::OTHER } else { self }
     }
 
     /// That of an array of `count` such elements, each of `size` bytes.

@@ -2,7 +2,6 @@
 
 use crate::shadow::Place;
 use crate::shadow::adjust::{Beyond, Same, Step, Unsized};
-use crate::shadow::project::{Elements, Unknown};
 use crate::shadow::tag::Tag;
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -30,14 +29,21 @@ routes! {
 }
 
 /// A marked `DerefMut` that lends the field with this key.
-pub trait LendsMutably<const FIELD: u64> {}
+pub trait LendsMutably<const FIELD: u64> {
+    /// It takes a slice of the field, by a method that is only known for std's sequences.
+    const IS_SLICED: bool;
+}
 
-/// `Loan::<T, FIELD>::IS_MARKED` is whether `T` has one.
+/// `Loan::<T, FIELD>::IS_SLICED` is `None` unless `T` has one.
 pub struct Loan<T: ?Sized, const FIELD: u64>(PhantomData<T>);
 
 impl<T: ?Sized + LendsMutably<FIELD>, const FIELD: u64> Loan<T, FIELD> {
-    pub const IS_MARKED: bool = true;
+    pub const IS_SLICED: Option<bool> = Some(T::IS_SLICED);
 }
+
+/// A type that seems to have no `DerefMut` implements this too. Its name is what rustc shows if the two conflict.
+pub trait PutNoDerivativeOnDerefOrMarkDerefMut {}
+impl<T: ?Sized + DerefMut> PutNoDerivativeOnDerefOrMarkDerefMut for T {}
 
 /// A type with `#[derive(Differentiable)]`.
 pub trait Derived {
@@ -47,15 +53,15 @@ pub trait Derived {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn expect_newtype<T: ?Sized>(is_lent_alike: bool, has_slots: bool) {
+pub fn expect_newtype<T: ?Sized>(is_lent_alike: bool, is_newtype: bool) {
     assert!(
         is_lent_alike,
-        "a derivative follows the `Deref` of `{}` only if its `DerefMut` is marked too, and only lends the same field. \
-         Name the field instead",
+        "a derivative follows the `Deref` of `{}` only if its `DerefMut` is marked too, has the same bounds, and only \
+         lends the same field. Name the field instead",
         type_name::<T>()
     );
     assert!(
-        has_slots,
+        is_newtype,
         "a derivative follows the `Deref` of `{}` only if it derives `Differentiable`, and that impl has no bounds of \
          its own. Name the field instead",
         type_name::<T>()
@@ -87,13 +93,13 @@ pub mod steps {
     use super::*;
 
     pub trait AnyLoan {
-        const IS_MARKED: bool = false;
+        const IS_SLICED: Option<bool> = None;
     }
     impl<T: ?Sized, const FIELD: u64> AnyLoan for Loan<T, FIELD> {}
 
     pub trait OfDerived<T: ?Sized + Derived>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn has_slots(self) -> bool {
+        fn is_newtype(self) -> bool {
             T::IS_NEWTYPE
         }
     }
@@ -108,7 +114,7 @@ pub mod steps {
     impl<T: DerefMut> OfMutable<T> for &&Tag<T> {}
 
     pub trait OfOtherType<T: ?Sized + Deref>: Sized {
-        fn has_slots(self) -> bool {
+        fn is_newtype(self) -> bool {
             false
         }
 
@@ -118,18 +124,15 @@ pub mod steps {
     }
     impl<T: ?Sized + Deref> OfOtherType<T> for &Tag<T> {}
 
-    pub trait OfSequence<F: ?Sized + Elements> {
-        fn sliced(self) -> Place<[F::Element]>;
-    }
-    impl<F: ?Sized + Elements> OfSequence<F> for &&Lending<F> {
+    pub trait OfSequence: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn sliced(self) -> Place<[F::Element]> {
-            F::elements(self.0)
-        }
+        fn expect_sequence(self) {}
     }
+    impl<T> OfSequence for &&Lending<Vec<T>> {}
+    impl<T, const N: usize> OfSequence for &&Lending<[T; N]> {}
 
     pub trait OfOtherField<F: ?Sized>: Sized {
-        fn sliced(self) -> Place<Unknown> {
+        fn expect_sequence(self) {
             lost::<F>()
         }
     }

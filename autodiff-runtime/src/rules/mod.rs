@@ -37,7 +37,7 @@ pub mod methods {
     pub use super::array::ArrayRules as _;
     pub use super::by_type::plans::*;
     pub use super::clone::{CloneConstant, CloneRules, ShareShadow};
-    pub use super::convert::{AsMutRules as _, AsRefRules as _, FromRules as _, ToOwnedRules as _};
+    pub use super::convert::{AsMutRules, AsRefRules, FromRules as _, ToOwnedRules as _};
     pub use super::cow::CowRules as _;
     pub use super::deque::DequeRules as _;
     pub use super::discrete::integer::{
@@ -77,6 +77,7 @@ pub mod methods {
         ArcCountRules as _, ArcRules as _, BoxRules as _, BoxedSliceRules as _, DerefMutRules as _,
         DerefRules as _, RcCountRules as _, RcRules as _,
     };
+    pub use super::question_mark::ControlFlowRules as _;
     pub use super::result::{ResultOfOptionRules as _, ResultOfReferenceRules as _, ResultRules as _};
     pub use super::shared::{
         AtomicBoolRules as _, AtomicI32Rules as _, AtomicI64Rules as _, AtomicU32Rules as _,

@@ -1,7 +1,12 @@
-//! The `?` operator, on `Option` and `Result`.
+//! The `?` operator, on `Option`, `Result` and `ControlFlow`.
 
-use super::parts::{join_option, split_option, split_result, wrap};
-use crate::shadow::{Dual, Shadow, Slot};
+use super::parts::{join_option, payload, split_option, split_result, wrap};
+use crate::resolve::witness::link;
+use crate::shadow::tag::same_type;
+use crate::shadow::{Dual, Place, Shadow, Slot};
+use autodiff_macros::rules;
+use std::any::type_name;
+use std::error::Error;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The stable stand-in for `Try`: `Option` or `Result`, as `?`, `try_fold` and `collect` see them.
@@ -75,22 +80,80 @@ impl<T, E> Fallible for Result<T, E> {
     }
 }
 
-/// Most errors have no marked `From` impl, so none is asked for: only an unconverted error may vary.
+/// Most errors have no marked `From` impl, so one is looked for only when the error turns out to vary.
 impl<T, E, F: From<E>> FromFailure<Dual<E>> for Result<T, F> {
     #[inline]
     fn from_failure(error: Dual<E>) -> Dual<Self> {
-        let shadow = if typeid::of::<E>() == typeid::of::<F>() {
-            Slot::new(error.shadow).place().cast::<F>().load()
-        } else {
-            assert!(
-                error.shadow.is_zero(),
-                "`?` would drop the derivative of a varying `{}` in converting it to `{}`. If the error is only \
-                 reported, write `.map_err(|error| without_derivative(error))?`; otherwise build the new one in `map_err`",
-                std::any::type_name::<E>(),
-                std::any::type_name::<F>(),
-            );
-            Shadow::zero()
+        let shadow = match typeid::of::<E>() == typeid::of::<F>() {
+            true => Slot::new(error.shadow).place().cast::<F>().load(),
+            false if error.shadow.is_zero() => Shadow::zero(),
+            false => return wrap(converted(error, F::from), Err),
         };
         wrap(Dual { value: F::from(error.value), shadow }, Err)
+    }
+}
+
+#[cold]
+#[track_caller]
+fn converted<E, F, Conversion: FnOnce(E) -> F>(error: Dual<E>, from: Conversion) -> Dual<F> {
+    if let Some(derivative) = link::of_item::<Conversion, (E,), F>() {
+        return derivative((error,));
+    }
+    assert!(
+        same_type::<F, Box<dyn Error>>() || same_type::<F, Box<dyn Error + Send + Sync>>(),
+        "`?` would drop the derivative of a varying `{}` in converting it to `{}`. If the error is only reported, write \
+         `.map_err(|error| without_derivative(error))?`; otherwise mark the `From` impl, or build the new one in `map_err`",
+        type_name::<E>(),
+        type_name::<F>(),
+    );
+    // Nothing is read back out of a `dyn Error`, but its box must not pass for a constant.
+    let place = Place::allocate(&error.value);
+    place.store(error.shadow);
+    let shadow = Slot::new(place.cast::<dyn Error>().pointer::<Box<dyn Error>>()).place().cast().load();
+    Dual { value: from(error.value), shadow }
+}
+
+impl<B, C> Fallible for ControlFlow<B, C> {
+    type Success = C;
+    type Failure = Stop<B>;
+
+    #[inline]
+    fn branch(this: Dual<Self>) -> ControlFlow<Stop<B>, Dual<C>> {
+        match this.value {
+            Continue(going) => Continue(payload(going, this.shadow)),
+            Break(stop) => Break(Stop(payload(stop, this.shadow))),
+        }
+    }
+
+    #[inline]
+    fn merge(outcome: ControlFlow<Stop<B>, Dual<C>>) -> Dual<Self> {
+        match outcome {
+            Continue(going) => wrap(going, Continue),
+            Break(stop) => Self::from_failure(stop),
+        }
+    }
+}
+
+/// The value of a `Break`.
+pub struct Stop<B>(Dual<B>);
+
+impl<B, C> FromFailure<Stop<B>> for ControlFlow<B, C> {
+    #[inline]
+    fn from_failure(stop: Stop<B>) -> Dual<Self> {
+        wrap(stop.0, Break)
+    }
+}
+
+#[rules(Sized)]
+impl<B, C> ControlFlowRules<B, C> for ControlFlow<B, C> {
+    fn is_break(&self) -> bool;
+    fn is_continue(&self) -> bool;
+
+    fn break_value(this: Dual<Self>) -> Dual<Option<B>> {
+        join_option(branch(this).break_value().map(|stop| stop.0))
+    }
+
+    fn continue_value(this: Dual<Self>) -> Dual<Option<C>> {
+        join_option(branch(this).continue_value())
     }
 }

@@ -298,6 +298,23 @@ impl<F: ?Sized> CallFunction<F> for &Called<F> {
     }
 }
 
+/// `(&&tag).called_item()` is the type that is called, without a `&`.
+pub trait CallOfBorrow<F: ?Sized>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn called_item(self) -> Tag<F> {
+        Tag
+    }
+}
+impl<F: ?Sized> CallOfBorrow<F> for &&Tag<&F> {}
+
+pub trait CallOfValue<F: ?Sized>: Sized {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn called_item(self) -> Tag<F> {
+        Tag
+    }
+}
+impl<F: ?Sized> CallOfValue<F> for &Tag<F> {}
+
 const NOT_A_FUNCTION: &str = "a varying value was taken for a function, since it may be a constant with a lower-case name. Annotate its type";
 
 /// A callable that Rust may have coerced, from `Box<F>` to `Box<dyn Fn(..)>` for one.
@@ -344,6 +361,18 @@ pub(crate) fn may_write_captures<F>(shadow: &Shadow<F>) -> bool {
 #[autodiff_macros::flattened]
 #[track_caller]
 pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: impl FnOnce(A) -> R) -> Dual<R> {
+    call_or(shadow, duals, invoke, || None)
+}
+
+/// The same, where `find` may know the derivative of a constant callable that is given varying arguments.
+#[autodiff_macros::flattened]
+#[track_caller]
+pub fn call_or<F, A: Arguments, R>(
+    shadow: &Shadow<F>,
+    duals: A::Duals,
+    invoke: impl FnOnce(A) -> R,
+    find: impl FnOnce() -> Option<fn(A::Duals) -> Dual<R>>,
+) -> Dual<R> {
     let entry = Entry::of(shadow);
     if let Some(derivative) = entry.and_then(|entry| entry.derivative) {
         // SAFETY: see `Named::function`. Types with no size and no alignment are passed alike.
@@ -351,11 +380,12 @@ pub fn call<F, A: Arguments, R>(shadow: &Shadow<F>, duals: A::Duals, invoke: imp
             duals, Tag, Tag, Tag,
         );
     }
+    if entry.is_none() && !A::are_constant(&duals) {
+        let Some(derivative) = find() else { not_differentiated() };
+        return derivative(duals);
+    }
     let (values, shadows) = A::split(duals);
     if entry.is_none() {
-        if !A::are_zero(&shadows) {
-            not_differentiated();
-        }
         return Dual::constant(invoke(values));
     }
     let mut frame =

@@ -7,7 +7,7 @@ use super::place::{Holding, Place};
 use super::storage::{Dual, Shadow, Slot};
 use super::tag::Callee;
 use std::mem::offset_of;
-use std::ops::{Range, RangeBounds};
+use std::ops::{ControlFlow, Range, RangeBounds};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -343,9 +343,12 @@ payloads! {
     impl<T> Option<T> { Some(T) }
     impl<T, E> Result<T, E> { Ok(T) }
     impl<T, E> Result<T, E> { Err(E) }
+    impl<B, C> ControlFlow<B, C> { Break(B) }
+    impl<B, C> ControlFlow<B, C> { Continue(C) }
 }
 structured!([T] Option<T>: Self::Some);
 structured!([T, E] Result<T, E>: Self::Ok, Self::Err);
+structured!([B, C] ControlFlow<B, C>: Self::Break, Self::Continue);
 
 /// The places of the start and the end of a range, which are the first two `T`s of its shadow.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -3,7 +3,8 @@
 use super::invocation::Invocation;
 use super::kind::{Adjoint, Count};
 use super::{Back, Way};
-use crate::shadow::closure::{Arguments, call};
+use crate::resolve::witness::link;
+use crate::shadow::closure::{Arguments, call_or};
 use crate::shadow::tag::Tag;
 use crate::shadow::{Dual, Shadow};
 use crate::tape::activation::{lend, reclaim};
@@ -49,17 +50,20 @@ impl<I: Iterator> Iterator for Borrower<'_, I> {
 }
 
 /// A call of a closure or a function value, with the types of its parameters told in advance.
+///
+/// A function item that comes from outside or out of a field has no shadow, so the table is asked about its type.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub fn call_as<F, A: Arguments, R>(
+pub fn call_as<Item: ?Sized, F, A: Arguments, R>(
     _: Tag<A>,
+    _: Tag<Item>,
     shadow: &Shadow<F>,
     duals: A::Duals,
     invoke: impl FnOnce(A) -> R,
     way: Way,
 ) -> Dual<R> {
     way.lend();
-    way.reclaim(call(shadow, duals, invoke))
+    way.reclaim(call_or(shadow, duals, invoke, link::of_item::<Item, A, R>))
 }
 
 /// The last operand of a call, after which the loan starts. A call that is not eager has no use for one.

@@ -164,3 +164,39 @@ mod operators {
         assert_eq!((&Mass(1.0) + &[2.0].into_iter().sum::<Mass>()).0, 9.0);
     }
 }
+
+#[test]
+fn a_generator_that_derives_nothing_may_be_a_parameter() {
+    use std::num::Wrapping;
+
+    struct Counter(Wrapping<u8>);
+
+    impl Counter {
+        fn draw(&mut self) -> f64 {
+            self.0 += 1;
+            f64::from(self.0.0)
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Walk {
+        scale: f64,
+        seed: Wrapping<u8>,
+    }
+
+    #[differentiable]
+    fn noisy(xs: &[f64], noise: &mut Counter) -> f64 {
+        let mut sum = 0.0;
+        for x in xs {
+            sum += x * noise.draw();
+        }
+        sum
+    }
+
+    #[differentiable]
+    fn f(xs: &[f64]) -> f64 {
+        let walk = Walk { scale: xs[0], seed: Wrapping(10) };
+        noisy(xs, &mut Counter(Wrapping(0))) + walk.scale * walk.seed.0 as f64
+    }
+    assert_eq!(gradient!(f, &[0.5, 0.25]), [11.0, 2.0]);
+}

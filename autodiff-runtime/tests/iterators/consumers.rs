@@ -67,3 +67,13 @@ fn a_million_items_need_no_stack() {
     let slope = gradient!(|x: f64| (0..1_000_000).map(|_| x * x).fold(0.0, |a, b| a + b), 0.5);
     assert_eq!(slope, 1e6);
 }
+
+#[test]
+fn a_fold_takes_the_type_of_its_total_from_what_is_expected() {
+    #[differentiable]
+    fn peak(xs: &[f32]) -> f32 {
+        let horner: f32 = xs.iter().fold(0.0, |total, &x| total.mul_add(2.0, x));
+        xs.iter().fold(0.0, |most, x| most.max(x.abs() * horner))
+    }
+    assert_eq!(gradient!(peak, &[3.0, -1.0]), [11.0, 3.0]);
+}

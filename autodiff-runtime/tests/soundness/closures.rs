@@ -212,3 +212,105 @@ fn a_closure_that_is_made_of_constants_is_differentiated() {
 fn a_closure_becomes_a_pointer_for_a_parameter_or_a_field() {
     assert_eq!(gradient!(made::as_pointers, 1.0), 64.0);
 }
+
+#[derive(Differentiable)]
+struct Link<F> {
+    function: F,
+}
+
+#[differentiable]
+impl<F: Fn(f64) -> f64> Link<F> {
+    fn new(function: F) -> Self {
+        Self { function }
+    }
+
+    fn at(&self, x: f64) -> f64 {
+        (self.function)(x)
+    }
+}
+
+#[differentiable]
+fn cubed(x: f64) -> f64 {
+    x * x * x
+}
+
+#[test]
+fn a_method_calls_the_closure_that_its_struct_holds() {
+    #[differentiable]
+    fn f(a: f64, x: f64) -> f64 {
+        let scaled = Link { function: |y: f64| a * y };
+        scaled.at(x) + Link::new(|y: f64| y * y).at(x) + Link::new(cubed).at(x)
+    }
+    assert_eq!(gradient!(f, 5.0, 2.0), (2.0, 21.0));
+    assert_eq!(jvp!(f, 5.0 => 0.0, 2.0 => 1.0).1, 21.0);
+}
+
+#[test]
+fn a_closure_may_be_the_receiver_of_a_trait() {
+    #[differentiable]
+    trait Potential {
+        fn energy(&self, x: f64) -> f64;
+    }
+
+    #[differentiable]
+    impl<F: Fn(f64) -> f64> Potential for F {
+        fn energy(&self, x: f64) -> f64 {
+            self(x)
+        }
+    }
+
+    #[differentiable]
+    fn f(k: f64, x: f64) -> f64 {
+        let spring = |x: f64| k * x * x;
+        spring.energy(x)
+    }
+    assert_eq!(gradient!(f, 3.0, 2.0), (4.0, 12.0));
+}
+
+#[test]
+fn a_function_in_a_constant_field_is_found_by_its_type() {
+    #[derive(Differentiable)]
+    struct Neuron<F> {
+        weight: f64,
+        #[no_derivative]
+        activation: F,
+    }
+
+    #[differentiable]
+    fn output<F: Fn(f64) -> f64>(neuron: &Neuron<F>) -> f64 {
+        (neuron.activation)(neuron.weight)
+    }
+    let neuron = Neuron { weight: 2.0, activation: cubed };
+    assert_eq!(gradient!(output, &neuron).weight, 12.0);
+    assert_eq!(hessian!(|x: f64| Link::new(cubed).at(x), 2.0)[(0, 0)], 12.0);
+}
+
+#[test]
+fn a_marked_function_may_be_passed_in_from_plain_code() {
+    fn slope(f: &impl Fn(f64) -> f64, x: f64) -> f64 {
+        gradient!(|x: f64| (f)(x), x)
+    }
+
+    #[differentiable(wrt(x))]
+    fn twice(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+        f(f(x))
+    }
+    assert_eq!(slope(&cubed, 2.0), 12.0);
+    assert_eq!(gradient!(twice, cubed, 1.0), 9.0);
+}
+
+#[test]
+fn a_derived_struct_may_hold_a_function_pointer() {
+    #[derive(Differentiable)]
+    struct Neuron {
+        weight: f64,
+        activation: fn(f64) -> f64,
+    }
+
+    #[differentiable]
+    fn output(weight: f64) -> f64 {
+        let neuron = Neuron { weight, activation: cubed };
+        (neuron.activation)(neuron.weight)
+    }
+    assert_eq!(gradient!(output, 2.0), 12.0);
+}

@@ -314,3 +314,37 @@ mod forwarded {
 fn a_method_of_a_mutable_reference_comes_before_that_of_its_referent() {
     assert_eq!(value_and_gradient!(forwarded::through_a_borrow, 3.0), (33.0, 11.0));
 }
+
+#[differentiable]
+mod amplified {
+    pub trait Stage {
+        fn pass(&mut self, x: f64) -> f64;
+    }
+
+    pub struct Gain(f64);
+
+    impl Stage for Gain {
+        fn pass(&mut self, x: f64) -> f64 {
+            self.0 *= x;
+            self.0
+        }
+    }
+
+    impl<T: Stage> Stage for &mut T {
+        fn pass(&mut self, x: f64) -> f64 {
+            5.0 * (**self).pass(x)
+        }
+    }
+
+    pub fn through_two_borrows(x: f64) -> f64 {
+        let mut gain = Gain(x);
+        let mut once = &mut gain;
+        let twice = &mut once;
+        twice.pass(x)
+    }
+}
+
+#[test]
+fn a_borrow_of_a_borrow_has_the_method_of_the_inner_one() {
+    assert_eq!(value_and_gradient!(amplified::through_two_borrows, 3.0), (45.0, 30.0));
+}

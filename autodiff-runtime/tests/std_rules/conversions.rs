@@ -24,3 +24,8 @@ cases! {
     integers(p) -> f64 { let s = (3_u8, p[0]); f64::from(s.0) * s.1 * p[usize::from(s.0)] + p[usize::try_from(i32::from(s.0)).unwrap()] }
     strings(p) -> f64 { let s = ("ab", p[0]); let owned: String = s.0.into(); s.1 * owned.len() as f64 }
 }
+
+cases! {
+    from_by_the_name_of_its_trait(p) -> Vec<Option<f64>> { p.iter().copied().map(From::from).collect() }
+    as_ref_by_the_name_of_its_trait(p) -> Vec<f64> { [p.to_vec(), p[3..].to_vec()].iter().map(AsRef::as_ref).map(|row: &[f64]| row[1]).collect() }
+}

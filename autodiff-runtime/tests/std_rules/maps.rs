@@ -98,3 +98,47 @@ fn keys_that_hash_alike_are_refused() {
     }
     let _ = gradient!(first, 1.0);
 }
+
+/// Two are equal if their names are, whatever their prices.
+#[derive(Clone, Copy, Debug, Differentiable)]
+struct Asset {
+    name: char,
+    price: f64,
+}
+
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Asset {}
+
+impl PartialOrd for Asset {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Asset {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.name.cmp(&other.name)
+    }
+}
+
+impl Hash for Asset {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state)
+    }
+}
+
+#[differentiable]
+fn holding(pair: &[f64]) -> (Asset, f64) {
+    (Asset { name: 'a', price: pair[0] }, pair[1])
+}
+
+cases! {
+    a_tree_collects_the_key_that_std_does(p) -> f64 { let m: BTreeMap<_, _> = p.chunks(2).map(holding).collect(); m.iter().map(|(k, n)| k.price * n).sum() }
+    a_tree_from_an_array_does_too(p) -> f64 { BTreeMap::from([holding(p), holding(&p[2..])]).iter().map(|(k, n)| k.price * n).sum() }
+    a_table_collects_the_key_that_std_does(p) -> f64 { let m: HashMap<_, _> = p.chunks(2).map(holding).collect(); m.iter().map(|(k, n)| k.price * n).sum() }
+}

@@ -1,4 +1,5 @@
 use autodiff_runtime::prelude::*;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 #[differentiable]
 fn positive(x: f64) -> Option<f64> {
@@ -67,6 +68,65 @@ cases! {
     result_inspect(p) -> f64 { let mut seen = 0.0; for e in [p[0], p[1]] { let _ = signed(e).inspect(|x| seen += x).inspect_err(|e| seen += e.1); } seen }
     result_and(p) -> [[Result<f64, (f32, f64)>; 2]; 2] { [p[0], p[1]].map(|e| [signed(e).and(signed(p[2])), signed(e).and_then(signed)]) }
     result_or(p) -> [[Result<f64, (f32, f64)>; 2]; 2] { [p[0], p[1]].map(|e| [signed(e).or(signed(p[4])), signed(e).or_else(|e| signed(-e.1))]) }
+    iter(p) -> [f64; 2] { [p[0], p[1]].map(|e| positive(e).iter().chain(signed(e).iter()).map(|x| x * p[2]).sum()) }
+    iter_mut(p) -> [f64; 2] { let (mut a, mut b) = (Some(p[0]), signed(p[2])); for x in a.iter_mut().chain(b.iter_mut()) { *x *= p[3]; } [a.unwrap(), b.unwrap()] }
+    control_flow(p) -> [f64; 2] { [p[0], p[2]].map(|e| match doubled_twice(e) { Break(x) => x * p[3], Continue(x) => x * p[4] }) }
+    control_flow_fold(p) -> [Option<f64>; 2] { let run = |n| p[..n].iter().try_fold(0.0, |sum: f64, e| doubled(sum + e)); [run(8).break_value(), run(2).continue_value()] }
+}
+
+#[differentiable]
+fn doubled(x: f64) -> ControlFlow<f64, f64> {
+    if x > 2.8 { Break(x * x) } else { Continue(2.0 * x) }
+}
+
+#[differentiable]
+fn doubled_twice(x: f64) -> ControlFlow<f64, f64> {
+    doubled(doubled(x)?)
+}
+
+#[differentiable]
+mod failures {
+    #[derive(Debug)]
+    pub struct Negative(pub f64);
+
+    impl std::fmt::Display for Negative {
+        fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            write!(out, "{} is negative", self.0)
+        }
+    }
+
+    impl std::error::Error for Negative {}
+
+    pub struct Penalty(pub f64);
+
+    impl From<Negative> for Penalty {
+        fn from(error: Negative) -> Self {
+            Self(error.0 * error.0)
+        }
+    }
+
+    fn root(x: f64) -> Result<f64, Negative> {
+        if x < 0.0 { Err(Negative(x)) } else { Ok(x.sqrt()) }
+    }
+
+    pub fn penalised(x: f64) -> Result<f64, Penalty> {
+        Ok(root(x)?)
+    }
+
+    pub fn reported(x: f64) -> Result<f64, Box<dyn std::error::Error>> {
+        Ok(root(x)?)
+    }
+}
+
+#[test]
+fn a_varying_error_is_converted_by_a_marked_from() {
+    assert_eq!(gradient!(|x: f64| failures::penalised(x).unwrap_or_else(|penalty| penalty.0), -3.0), -6.0);
+}
+
+#[test]
+fn a_varying_error_may_be_boxed() {
+    assert_eq!(gradient!(|x: f64| failures::reported(x).unwrap_or(2.0 * x), -3.0), 2.0);
+    assert_eq!(jvp!(failures::reported, -3.0 => 1.0).0.unwrap_err().to_string(), "-3 is negative");
 }
 
 #[test]

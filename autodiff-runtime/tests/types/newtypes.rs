@@ -4,6 +4,7 @@ use super::panic_message;
 use autodiff_runtime::{check, prelude::*};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
 #[derive(Clone, Differentiable)]
 struct Samples<T>(Vec<T>);
@@ -185,4 +186,82 @@ fn a_deref_mut_that_lends_another_field_is_refused() {
         buffers.back[0]
     }
     assert!(panic_message(|| gradient!(f, 2.0)).contains("only lends the same field"));
+}
+
+#[test]
+fn a_deref_mut_that_holds_for_fewer_types_is_refused() {
+    #[derive(Clone, Differentiable)]
+    struct Shared<T>(Rc<Vec<T>>);
+
+    #[differentiable]
+    impl<T> Deref for Shared<T> {
+        type Target = Vec<T>;
+        fn deref(&self) -> &Vec<T> {
+            &self.0
+        }
+    }
+
+    impl<T: Clone> DerefMut for Shared<T> {
+        fn deref_mut(&mut self) -> &mut Vec<T> {
+            Rc::make_mut(&mut self.0)
+        }
+    }
+
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        let first = Shared(Rc::new(vec![x]));
+        let mut second = first.clone();
+        second.iter_mut().for_each(|it| *it *= x);
+        first.0[0]
+    }
+    assert!(panic_message(|| gradient!(f, 2.0)).contains("has the same bounds"));
+}
+
+#[test]
+fn an_as_slice_that_is_not_stds_is_refused() {
+    trait Interior {
+        fn as_slice(&self) -> &[f64];
+    }
+
+    impl Interior for Box<[f64]> {
+        fn as_slice(&self) -> &[f64] {
+            &self[1..]
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Padded(Box<[f64]>);
+
+    #[differentiable]
+    impl Deref for Padded {
+        type Target = [f64];
+        fn deref(&self) -> &[f64] {
+            self.0.as_slice()
+        }
+    }
+
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        Padded(vec![x, x * x].into_boxed_slice())[0]
+    }
+    assert!(panic_message(|| gradient!(f, 2.0)).contains("Name the field"));
+}
+
+#[test]
+fn a_tree_of_integers_may_name_itself_by_an_alias() {
+    #[differentiable]
+    mod forest {
+        type Children = Vec<Tree>;
+
+        struct Tree {
+            id: usize,
+            children: Children,
+        }
+
+        pub fn weighed(x: f64) -> f64 {
+            let tree = Tree { id: 2, children: vec![] };
+            x * (tree.id + tree.children.len()) as f64
+        }
+    }
+    assert_eq!(gradient!(forest::weighed, 1.0), 2.0);
 }

@@ -140,7 +140,7 @@ impl Tangents<'_, '_> {
             let along = (0..2).map(|i| operands.get(i).map_or(quote!(0.0), |operand| self.read(operand)));
             let name = format_ident!("{}", rule.function.name());
             let curvature = quote!(&#rt::paired::curvatures::#name);
-            let flag = if rule.function.may_be_singular() { is_singular().into_token_stream() } else { quote!(false) };
+            let flag = if self.0.may_be_singular { is_singular().into_token_stream() } else { quote!(false) };
             quote!(let #bends = #rt::paired::bends(#curvature, [#(#point),*], #z, &#partials, [#(#along),*], &mut #flag);)
         });
         quote!(#(#of_operands)* #found #(#of_partials)*)

@@ -4,7 +4,8 @@
 use super::model::{Field, Model, Variant};
 use crate::syntax::lints::allowing;
 use crate::syntax::names::{hygienic, key, private};
-use crate::syntax::spelling::{is_float, is_plainly_discrete, mentions, named};
+use crate::syntax::outline::Outline;
+use crate::syntax::spelling::{is_plainly_discrete, mentions, named};
 use crate::syntax::tokens::always_inline;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -41,8 +42,10 @@ pub fn emit(model: &Model) -> TokenStream {
 fn discrete(model: &Model) -> Option<TokenStream> {
     let (private, name, mut generics) = (private(), &model.input.ident, model.input.generics.clone());
     let types = Vec::from_iter(model.variants.iter().flat_map(|it| &it.fields).map(|field| &field.ty));
+    // An alias could lead back to this type, and its bound would then have no end.
+    let is_nominal = |ty: &str| Outline::around(name).is_some_and(|outline| outline.records.is_nominal(ty));
     let may_be_discrete = |ty: &&syn::Type| {
-        is_plainly_discrete(ty) || (!is_float(ty) && named(ty).is_some_and(|it| it.1.is_empty()))
+        is_plainly_discrete(ty) || named(ty).is_some_and(|it| it.1.is_empty() && is_nominal(&it.0))
     };
     let (kind, is_bare) = match model.is_enum() && types.is_empty() {
         true => (quote!(#private::Informative), true),

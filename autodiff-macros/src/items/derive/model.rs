@@ -1,6 +1,7 @@
 //! The type that derives, with its attributes read. A struct is an enum of one variant.
 
 use super::spelling::can_be_asked;
+use crate::syntax::bounds::Bounds;
 use crate::syntax::names::hygienic;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -203,7 +204,8 @@ impl<'a> Field<'a> {
         let mut ty = syntax.ty.clone();
         SpellOutSelf(owner).visit_type_mut(&mut ty);
         let has_tangent = !(is_constant || (options.is_own_tangent && is_plainly_discrete(&ty)));
-        let is_doubtful = options.is_lenient && can_be_asked(&ty, owner);
+        let is_doubtful =
+            (options.is_lenient || Bounds::default().is_callable(&ty)) && can_be_asked(&ty, owner);
         Ok(Self { syntax, member, position, ty, is_constant, is_boxed, has_tangent, is_doubtful })
     }
 

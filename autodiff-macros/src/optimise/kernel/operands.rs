@@ -45,7 +45,7 @@ impl<'e> Builder<'e> {
         if function == Function::Powi && self.varies(parts[1]) {
             return None;
         }
-        self.may_be_singular |= function.may_be_singular();
+        self.may_be_singular |= function.may_be_singular(&parts);
         let known = self.variables.len();
         let operands = self.operands(&parts)?;
         if function == Function::Cast

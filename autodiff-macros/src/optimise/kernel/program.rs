@@ -1,6 +1,7 @@
 //! A loop nest as a linear program: each operation sends its adjoint to its operands, times a slope.
 
-use crate::ir::{BinaryOp, Closure, Expr, ExprId, For, Let, LocalId, Statement};
+use crate::ir::{BinaryOp, Closure, Expr, ExprId, ExprKind, For, Let, LocalId, Statement};
+use crate::syntax::known;
 
 pub struct Kernel<'e> {
     pub nest: Loop<'e>,
@@ -271,9 +272,12 @@ pub enum Function {
 
 impl Function {
     /// Whether it has a kink or a root, through which only the tape follows a second derivative.
-    pub fn may_be_singular(&self) -> bool {
-        let names = ["abs", "acos", "acosh", "asin", "copysign", "hypot", "max", "min", "powf", "sqrt"];
-        names.iter().any(|&name| self.name() == name)
+    pub fn may_be_singular(&self, operands: &[&Expr]) -> bool {
+        let is_other_power = |it: &&Expr| matches!(&it.kind, ExprKind::Literal(syn::Lit::Float(it)) if it.base10_parse::<f32>().is_ok_and(|it| it != 0.5));
+        match self.name().as_str() {
+            "powf" => !operands.last().is_some_and(is_other_power),
+            name => known::lists("abs acos acosh asin copysign hypot max min sqrt", name),
+        }
     }
 
     pub fn method(name: String) -> Self {

@@ -17,7 +17,7 @@ use crate::shadow::tag::{Tag, same_type};
 use crate::shadow::{Dual, Place};
 use crate::{Differentiable, Scalar};
 use inherent::Inherent;
-use mode::{Moves, Reading, Reads, Reborrows, Writes};
+use mode::{Moves, Reading, Reads, Reborrows, Relends, Writes};
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
@@ -142,6 +142,7 @@ open_gates! {
     Writes: Shut, Open, Shut;
     Moves: Shut, Shut, Open;
     Reborrows: Shut, Shut, Reborrow;
+    Relends: Shut, Shut, Relend;
     Inherent: Inherent, Shut, Shut;
 }
 
@@ -169,6 +170,10 @@ pub struct Open;
 /// An open gate that coerces a `&mut T` to a `&T`, which unlike a borrow of it may outlive the variable.
 #[derive(Clone, Copy)]
 pub struct Reborrow;
+
+/// An open gate that reborrows a `&mut T`, and leaves its type as it is.
+#[derive(Clone, Copy)]
+pub struct Relend;
 
 #[derive(Clone, Copy)]
 pub struct Shut;
@@ -207,7 +212,7 @@ macro_rules! open {
         }
     )*};
 }
-open!(Open Reborrow Inherent);
+open!(Open Reborrow Relend Inherent);
 
 /// The gates behind which the receiver keeps its type, and its method is probed for namesakes.
 macro_rules! probed {
@@ -229,9 +234,17 @@ macro_rules! probed {
 probed! {
     Open [R] R;
     Reborrow [T: ?Sized] &T;
+    Relend [T: ?Sized] &mut T;
 }
 
 impl Open {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
+        place
+    }
+}
+
+impl Relend {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place<A: ?Sized>(self, place: Place<A>) -> Place<A> {
         place

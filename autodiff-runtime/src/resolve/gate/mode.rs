@@ -13,6 +13,8 @@ pub struct Reads;
 /// As [`Reads`], where the receiver is a `&mut`.
 pub struct Reborrows;
 pub struct Writes;
+/// As [`Writes`], where the receiver is a `&mut` to another, and either may have the method.
+pub struct Relends;
 pub struct Moves;
 
 /// A way to take a receiver of type `T` by which nothing else can be changed.
@@ -133,14 +135,24 @@ impl<T: ?Sized> Search<&mut T> {
     }
 }
 
-impl<T: ?Sized> Tag<(Reads, Search<&mut T>)> {
+impl<T: ?Sized> Tag<(Reads, *const &mut T, Miss)> {
     pub fn settled(self) -> Reborrows {
         Reborrows
     }
 }
 
-/// `borrow` is the search at the receiver itself, if that is a `&mut`. A method that is found there borrows it in turn.
-pub fn mode_and_borrow<Mode, Borrow>(_: Mode, _borrow: Borrow) -> Tag<(Mode, Borrow)> {
+impl<T: ?Sized, Outcome> Tag<(Writes, *const &mut &mut T, Outcome)> {
+    pub fn settled(self) -> Relends {
+        Relends
+    }
+}
+
+/// The outcome is that at the receiver itself, if it is a `&mut`. A method that is found there must borrow it in turn.
+pub fn mode_and_receiver<Mode, P: ?Sized, Outcome>(
+    _: Mode,
+    _: Tag<P>,
+    _: Outcome,
+) -> Tag<(Mode, *const P, Outcome)> {
     Tag
 }
 
@@ -185,7 +197,7 @@ pub mod fallbacks {
             Tag.conjure()
         }
     }
-    impl<Mode, Borrow> AnyMode<Mode> for Tag<(Mode, Borrow)> {}
+    impl<Mode, P: ?Sized, Outcome> AnyMode<Mode> for Tag<(Mode, *const P, Outcome)> {}
 
     // `(&&&answer).outcome()` takes the first of these that applies. A type that is still being inferred, which
     // would pass for a miss, is taken for a float.

@@ -121,6 +121,12 @@ pub fn users_rule<A: Arguments, R>(callee: Callee) -> Option<Entry<A, R>> {
     find::<A, R>(callee, |resolved| resolved.is_custom)
 }
 
+/// The derivative of the function whose item has the type `F`, if that is one and has one.
+#[cold]
+pub(crate) fn of_item<F: ?Sized, A: Arguments, R>() -> Option<Entry<A, R>> {
+    find::<A, R>(Callee { id: typeid::of::<F>(), name: std::any::type_name::<F>(), address: 0 }, |_| true)
+}
+
 /// The derivative of a callee that is given a varying value.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]

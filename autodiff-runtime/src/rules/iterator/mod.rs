@@ -50,4 +50,5 @@ pub mod methods {
         ChunksExactMutRules, ChunksExactRules, IterMutRules, IterRules, RChunksExactMutRules,
         RChunksExactRules, SliceIteratorRules,
     };
+    pub use super::source::{OptionIteratorRules, ResultIteratorRules};
 }

@@ -2,8 +2,9 @@
 
 use super::cursor::{Constants, Cursor, Inline, Moved, Only, Through};
 use crate::shadow::project::referent;
-use crate::shadow::{Shadow, Slot};
-use std::{array, iter, ops, option, str, vec};
+use crate::shadow::{Dual, Shadow, Slot};
+use autodiff_macros::rules;
+use std::{array, iter, ops, option, result, str, vec};
 
 /// An iterator whose shadow leads to the shadows of its items.
 ///
@@ -96,7 +97,7 @@ impl<T, const N: usize> IntoSource for [T; N] {
 }
 
 macro_rules! optional {
-    ($(impl<$($parameter:ident),*> $optional:ty;)*) => {$(
+    ($($Rules:ident<$($parameter:ident),*> for $optional:ty, in $module:ident;)*) => {$(
         impl<$($parameter),*> IntoSource for $optional {
             type Cursor = Only<T>;
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -105,26 +106,44 @@ macro_rules! optional {
             }
         }
 
-        impl<'a, $($parameter),*> IntoSource for &'a $optional {
-            type Cursor = Only<&'a T>;
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
-                Only(referent(Slot::new(shadow).place()).field::<T>(0).pointer())
-            }
-        }
+        optional!(@borrowed [$($parameter),*] $optional, $module::Iter<'a, T>, [] place);
+        optional!(@borrowed [$($parameter),*] $optional, $module::IterMut<'a, T>, [mut] place_mut);
 
-        impl<'a, $($parameter),*> IntoSource for &'a mut $optional {
-            type Cursor = Only<&'a mut T>;
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
-                Only(referent(Slot::new(shadow).place_mut()).field::<T>(0).pointer())
+        /// The shadow of each iterator is that of its one item.
+        #[rules(Sized)]
+        impl<$($parameter),*> $Rules<T> for $optional {
+            fn iter(this: Dual<&Self>) -> Dual<$module::Iter<'_, T>> {
+                let item = this.place().field::<T>(0).pointer::<&T>();
+                Dual { value: this.value.iter(), shadow: Slot::new(item).place().cast().load() }
+            }
+
+            fn iter_mut(this: Dual<&mut Self>) -> Dual<$module::IterMut<'_, T>> {
+                let item = this.place().field::<T>(0).pointer::<&mut T>();
+                Dual { value: this.value.iter_mut(), shadow: Slot::new(item).place().cast().load() }
             }
         }
     )*};
+    (@borrowed [$($parameter:ident),*] $optional:ty, $iterator:ty, [$($mutable:tt)?] $place:ident) => {
+        impl<'a, $($parameter),*> IntoSource for &'a $($mutable)? $optional {
+            type Cursor = Only<&'a $($mutable)? T>;
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn cursor(&self, shadow: Shadow<Self>) -> Self::Cursor {
+                Only(referent(Slot::new(shadow).$place()).field::<T>(0).pointer())
+            }
+        }
+
+        impl<'a, T> Source for $iterator {
+            type Cursor = Only<&'a $($mutable)? T>;
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn cursor(shadow: Shadow<Self>) -> Self::Cursor {
+                Only(Slot::new(shadow).place().cast().load())
+            }
+        }
+    };
 }
 optional! {
-    impl<T> Option<T>;
-    impl<T, E> Result<T, E>;
+    OptionIteratorRules<T> for Option<T>, in option;
+    ResultIteratorRules<T, E> for Result<T, E>, in result;
 }
 
 /// Iterators that only look varying to the macro. Ranges and text hold no floats, and the rest keep

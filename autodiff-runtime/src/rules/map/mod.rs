@@ -171,12 +171,6 @@ macro_rules! map_rules {
             }
         }
 
-        impl<K: $Key + Hash, V $(, $hasher: BuildHasher + Default)?> FromItems<(K, V)> for $map {
-            fn from_items(items: impl Iterator<Item = Dual<(K, V)>>) -> Dual<Self> {
-                Self::extend_default(items)
-            }
-        }
-
         impl<K: $Key + Hash, V, const N: usize $(, $hasher: BuildHasher + Default)?> FromRule<[(K, V); N]> for $map
         where
             Self: From<[(K, V); N]>,
@@ -191,6 +185,21 @@ macro_rules! map_rules {
 map_rules! {
     HashMapRules for HashMap<K, V, S>, in hash_map, [S], keys Eq;
     BTreeMapRules for BTreeMap<K, V>, in btree_map, [], keys Ord;
+}
+
+impl<K: Eq + Hash, V, S: BuildHasher + Default> FromItems<(K, V)> for HashMap<K, V, S> {
+    fn from_items(items: impl Iterator<Item = Dual<(K, V)>>) -> Dual<Self> {
+        Self::extend_default(items)
+    }
+}
+
+/// Of equal keys, std's `collect` keeps another than `insert` does. So it chooses first.
+impl<K: Ord + Hash, V> FromItems<(K, V)> for BTreeMap<K, V> {
+    fn from_items(items: impl Iterator<Item = Dual<(K, V)>>) -> Dual<Self> {
+        let by_key = items.map(split_pair).map(|(key, held)| (key.value, (key.shadow, held)));
+        let kept = BTreeMap::from_iter(by_key).into_iter();
+        Self::extend_default(kept.map(|(value, (shadow, held))| join_pair(Dual { value, shadow }, held)))
+    }
 }
 
 #[rules(Sized)]

@@ -1,22 +1,32 @@
-//! A closure in a returned tuple takes the types of its parameters from the signature.
+//! A closure takes the types of its parameters from what is expected of it: in a returned tuple, or as the step of a fold.
 //!
-//! rustc does that for the original. A derivative builds the tuple before its type is known, so it spells them.
+//! rustc does that for the original. A derivative builds such a value before its type is known, so it spells them.
 
 use crate::syntax::bounds::{call_signature, traits};
-use crate::syntax::spelling::bare;
-use std::borrow::Cow;
+use crate::syntax::spelling::{any, bare, is_float};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Pat, Stmt, Type, parse_quote};
+use syn::{Block, Expr, Ident, Pat, Stmt, Type, parse_quote};
 
-pub fn annotated<'b>(block: &'b Block, output: &Type) -> Cow<'b, Block> {
-    let (mut block, mut results) = (Cow::Borrowed(block), Results(output));
-    if let Type::Tuple(_) = bare(output) {
-        results.visit_block_mut(block.to_mut());
-        results.tail(block.to_mut());
-    }
+pub fn annotated(block: &Block, output: &Type) -> Block {
+    let (mut block, mut results) = (block.clone(), Results(output));
+    results.visit_block_mut(&mut block);
+    results.tail(&mut block);
+    Lets.visit_block_mut(&mut block);
     block
 }
 
+struct Lets;
+
+impl VisitMut for Lets {
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init) {
+            Results(&typed.ty).result(&mut init.expr);
+        }
+        visit_mut::visit_local_mut(self, local);
+    }
+}
+
+/// Values of this type.
 struct Results<'t>(&'t Type);
 
 impl Results<'_> {
@@ -50,6 +60,16 @@ impl Results<'_> {
                     }
                 }
             }
+            (Expr::MethodCall(call), ty)
+                if is_float(ty) && (call.method == "fold" || call.method == "rfold") =>
+            {
+                if let Some(Expr::Closure(step)) = call.args.get_mut(1)
+                    && let Some(total) = step.inputs.first_mut()
+                    && matches!(total, Pat::Ident(variable) if has_method_called(&variable.ident, &step.body))
+                {
+                    *total = Pat::Type(parse_quote!(#total: #ty));
+                }
+            }
             _ => {}
         }
     }
@@ -65,4 +85,10 @@ impl VisitMut for Results<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// Rust allows that of a float only if something has given it a type.
+fn has_method_called(variable: &Ident, body: &Expr) -> bool {
+    let is_it = |receiver: &Expr| matches!(receiver, Expr::Path(it) if it.path.is_ident(variable));
+    any(body, |part| matches!(part, Expr::MethodCall(call) if is_it(&call.receiver)))
 }
