@@ -37,7 +37,7 @@ pub use crate::shadow::parameter::{
 };
 
 // Derived types and trait objects.
-pub use crate::differentiable::derived::{Checked, Content, HasTangent, OwnTangent, zeroed};
+pub use crate::differentiable::derived::{Checked, Content, FunctionPointer, HasTangent, OwnTangent, zeroed};
 pub use crate::differentiable::discrete::{Discrete, Informative};
 pub use crate::differentiable::dynamic::{DynDifferentiable, Object};
 pub use crate::differentiable::traverse::Visitor;

@@ -150,6 +150,24 @@ fn makes_holder(expr: &Expr) -> bool {
     constructed(expr).is_some_and(|path| path.segments.iter().any(|segment| is_holder(&segment.ident)))
 }
 
+/// Whether this is a closure that calls a method which may have none. Its holder may only ever give it constants.
+fn may_lack_derivative(callable: LocalId, body: &Body) -> bool {
+    let is_doubtful = |part: &Expr| {
+        let name = part
+            .as_call()
+            .filter(|it| !matches!(it.callee, Callee::Function(_)))
+            .and_then(|it| it.callee.name());
+        name.is_some_and(|name| {
+            !hints::is_of_std(&name.to_string())
+                && !hints::is_of_containers(&name.to_string())
+                && !Outline::around(name).is_some_and(|outline| outline.callables.is_marked(name))
+        })
+    };
+    body.value.any(
+        &|it| matches!(&it.kind, ExprKind::Closure(it) if it.this == callable && it.body.any(&is_doubtful)),
+    )
+}
+
 struct Tracer<'a> {
     body: &'a Body,
     bounds: &'a Bounds,
@@ -242,7 +260,8 @@ impl Tracer<'_> {
             _ => loans,
         };
         if makes_holder(expr) {
-            loans.held.extend(expr.children().into_iter().flat_map(|it| &self.loans[it].callables));
+            let given = expr.children().into_iter().flat_map(|it| &self.loans[it].callables);
+            loans.held.extend(given.filter(|&&it| !may_lack_derivative(it, self.body)));
             loans.callables.extend(&loans.held);
         }
         // The type of a call's result may be a guess.

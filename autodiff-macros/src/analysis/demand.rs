@@ -44,7 +44,7 @@ impl Demand {
     }
 
     fn has(&self, name: Option<&str>, header: Option<&Header>) -> bool {
-        let Some(Header { of_trait, types }) = header else {
+        let Some(Header { of_trait, types, .. }) = header else {
             return name.is_none_or(|name| self.reached.contains(name));
         };
         let is_named = name.is_none_or(|name| self.names(name));

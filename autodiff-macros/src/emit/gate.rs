@@ -196,16 +196,19 @@ impl Emitter<'_> {
             }
             false => quote_spanned!(span=> #rt::constant_receiver()),
         };
+        // An element may be unsized, so only one that is a `&mut` is passed by value.
+        let moved =
+            if passing == Passing::Borrowed { quote!(#primal.__exclusive()) } else { quote!(#primal) };
         let ways = [
             (&shared, quote_spanned!(span=> (*#shared.pass(&#primal)))),
             (&exclusive, quote_spanned!(span=> (*#exclusive.pass(#primal.__exclusive())))),
-            (&owned, quote_spanned!(span=> #owned.pass(#primal))),
+            (&owned, quote_spanned!(span=> #owned.pass(#moved))),
         ];
         let find = |can_move| find_mode(name, &quote!(#rt::tag_of(&#primal)), &tags, &output, can_move);
         let (ways, found) = match passing {
             Passing::Shared => (&ways[..1], quote!(#rt::mode::Reads)),
             Passing::Exclusive => (&ways[1..2], quote!(#rt::mode::Writes)),
-            Passing::Borrowed => (&ways[..2], find(false)),
+            Passing::Borrowed => (&ways[..], find(false)),
             Passing::Any => (&ways[..], find(true)),
         };
         let (inherent, found) = match self.is_contested(receiver, name) && passing != Passing::Exclusive {
@@ -300,11 +303,11 @@ fn find_mode(
     let shared =
         ask(outcome(quote!(AfterShared), quote!(#search.shared())), quote!(#rt::Tag::<#rt::mode::Reads>));
     let owned = ask(outcome(quote!(AfterOwned), quote!(#search.owned())), quote!(#search.mode_by_value()));
-    let at_borrow = outcome(quote!(AfterShared), quote!(#receiver.search().if_borrow().shared()));
-    let mode = match can_move {
-        true => quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver, #at_borrow).settled()),
-        false => quote!(#search.mode()),
+    let at_borrow = match can_move {
+        true => outcome(quote!(AfterShared), quote!(#receiver.search().if_borrow().shared())),
+        false => quote!(()),
     };
+    let mode = quote!(#rt::mode::mode_and_receiver(#search.mode(), #receiver, #at_borrow).settled());
     quote_spanned!(span=> {
         use #rt::mode::fallbacks::*;
         let #search = #receiver.search().past_reference().past_reference();

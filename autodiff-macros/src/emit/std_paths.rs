@@ -35,7 +35,8 @@ impl Emitter<'_> {
             }
             "Clone" | "IntoIterator" => by(format_ident!("{owner_name}Rules")),
             "AsMut" | "AsRef" | "From" | "Into"
-                if owner.arguments.is_none() && !Outline::defines_trait(&owner.ident) =>
+                if owner.arguments.is_none()
+                    && (owner_name == "Into" || !Outline::defines_trait(&owner.ident)) =>
             {
                 let own = Ident::new(&owner_name, span);
                 let check =

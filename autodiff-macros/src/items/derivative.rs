@@ -88,8 +88,9 @@ fn derive(
     };
     let arguments: Vec<_> = signature.names.iter().zip(&signature.forms).map(argument).collect();
     // A unit takes `self` under another name, which the format string of an unknown macro would not know, and must name its result.
+    let needs_self = spelling::formats_self(block) && body.value.any(&Expr::is_unseen);
     let is_compiled = !mentions(function.output(), |word| word == "impl")
-        && !(spelling::formats_self(block) && body.value.any(&Expr::is_unseen))
+        && !needs_self
         && match calling {
             Calling::Deferred => true,
             // A short one that is not inlined would only make its recursion's frames larger.

@@ -44,7 +44,7 @@ pub fn deref(item: &ItemImpl, method: &Ident, block: &Block) -> TokenStream {
         fn referent(#place: #rt::Place<Self>) -> #rt::Place<#target> {
             use #rt::{methods::*, newtype::*};
             let __mutably = #rt::Loan::<Self, #key>::IS_SLICED;
-            #rt::expect_newtype::<Self>(#is_read_only || __mutably.is_some(), (&&#rt::Tag::<Self>).is_newtype());
+            #rt::expect_newtype::<Self>(#is_read_only || __mutably.is_some(), (&&#rt::Tag::<Self>).has_marked_deref());
             let #inner = (&&&#rt::Member::<_, 0, #key>(#place)).project();
             if #is_sliced || __mutably == ::core::option::Option::Some(true) {
                 (&&#rt::Lending(#inner)).expect_sequence();

@@ -3,6 +3,7 @@
 //! rustc does that for the original. A derivative builds such a value before its type is known, so it spells them.
 
 use crate::syntax::bounds::{call_signature, traits};
+use crate::syntax::outline::Outline;
 use crate::syntax::spelling::{any, bare, is_float};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Ident, Pat, Stmt, Type, parse_quote};
@@ -60,9 +61,7 @@ impl Results<'_> {
                     }
                 }
             }
-            (Expr::MethodCall(call), ty)
-                if is_float(ty) && (call.method == "fold" || call.method == "rfold") =>
-            {
+            (Expr::MethodCall(call), ty) if is_float(ty) && is_fold_from_literal(call) => {
                 if let Some(Expr::Closure(step)) = call.args.get_mut(1)
                     && let Some(total) = step.inputs.first_mut()
                     && matches!(total, Pat::Ident(variable) if has_method_called(&variable.ident, &step.body))
@@ -91,4 +90,17 @@ impl VisitMut for Results<'_> {
 fn has_method_called(variable: &Ident, body: &Expr) -> bool {
     let is_it = |receiver: &Expr| matches!(receiver, Expr::Path(it) if it.path.is_ident(variable));
     any(body, |part| matches!(part, Expr::MethodCall(call) if is_it(&call.receiver)))
+}
+
+/// A `fold` of the crate's own may give its closure another type than it returns.
+fn is_fold_from_literal(call: &syn::ExprMethodCall) -> bool {
+    let is_own = |outline: &Outline| {
+        outline.definitions.iter().any(|it| it.name.as_ref().is_some_and(|it| call.method == it))
+    };
+    (call.method == "fold" || call.method == "rfold")
+        && call
+            .args
+            .first()
+            .is_some_and(|start| !any(start, |it| !matches!(it, Expr::Lit(_) | Expr::Unary(_))))
+        && !Outline::around(&call.method).is_some_and(is_own)
 }

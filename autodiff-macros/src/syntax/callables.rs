@@ -3,14 +3,15 @@
 //! A guess here decides which closures are differentiated. One that is missed is refused when it gets a varying value.
 
 use super::bounds::Bounds;
-use super::spelling::{bare, has_word, named};
-use std::collections::HashMap;
+use super::spelling::{bare, has_word, mentions, named};
+use std::collections::{HashMap, HashSet};
 use syn::{Ident, Item, ItemStruct, ReturnType, Signature, Type};
 
 #[derive(Clone, PartialEq)]
 enum Spelled {
     Pointer,
     Closure,
+    Parameter,
     /// It may be an alias.
     Named(String),
     Other,
@@ -33,8 +34,12 @@ pub struct Callables {
     results: HashMap<String, Vec<Spelled>>,
     /// The parameters of each function, and the fields of each struct.
     operands: HashMap<String, Vec<Spelled>>,
-    /// The fields that may vary of each struct that is `Differentiable`. A type parameter counts as a closure.
+    /// The fields that may vary of each struct that is `Differentiable`.
     parts: HashMap<String, Vec<Spelled>>,
+    /// The types that have a parameter which is bounded as a closure, by themselves or by an impl.
+    over_closures: HashSet<String>,
+    /// Whether every function of a name is marked.
+    are_marked: HashMap<String, bool>,
 }
 
 impl Callables {
@@ -44,6 +49,7 @@ impl Callables {
             _ => Spelled::Other,
         };
         self.results.entry(function.ident.to_string()).or_default().push(result);
+        *self.are_marked.entry(function.ident.to_string()).or_insert(true) &= is_marked;
         let typed = function
             .inputs
             .iter()
@@ -59,6 +65,10 @@ impl Callables {
                 if is_in_marked || has_word(&record.attrs, "Differentiable") {
                     self.add_parts(record);
                 }
+                self.over_closures.extend(bounds_closure(&record.generics).then(|| record.ident.to_string()));
+            }
+            Item::Impl(block) if bounds_closure(&block.generics) => {
+                self.over_closures.extend(named(&block.self_ty).map(|it| it.0));
             }
             _ => {}
         }
@@ -67,7 +77,7 @@ impl Callables {
     fn add_parts(&mut self, record: &ItemStruct) {
         let spelled = |field: &syn::Field| match Spelled::of(&field.ty) {
             Spelled::Named(name) if record.generics.type_params().any(|it| it.ident == name) => {
-                Spelled::Closure
+                Spelled::Parameter
             }
             other => other,
         };
@@ -93,7 +103,14 @@ impl Callables {
 
     /// Whether a struct of this name may hold a closure along with its derivative.
     pub fn is_holder(&self, name: &Ident) -> bool {
-        self.parts.get(&name.to_string()).is_some_and(|parts| parts.iter().any(|ty| self.is_callable(ty)))
+        let name = name.to_string();
+        let holds =
+            |ty| self.is_callable(ty) || (*ty == Spelled::Parameter && self.over_closures.contains(&name));
+        self.parts.get(&name).is_some_and(|parts| parts.iter().any(holds))
+    }
+
+    pub fn is_marked(&self, function: &Ident) -> bool {
+        self.are_marked.get(&function.to_string()) == Some(&true)
     }
 
     fn is_callable(&self, ty: &Spelled) -> bool {
@@ -108,4 +125,9 @@ impl Callables {
             .flatten()
             .any(|ty| *self.resolved(ty) == Spelled::Pointer)
     }
+}
+
+fn bounds_closure(generics: &syn::Generics) -> bool {
+    let is_call = |word: &Ident| word == "Fn" || word == "FnMut" || word == "FnOnce";
+    mentions(generics, is_call) || mentions(&generics.where_clause, is_call)
 }

@@ -9,7 +9,7 @@ use super::fragments::spelled_out;
 use super::macros::Macros;
 use super::options::{has_mark, is_mark};
 use super::records::Records;
-use super::spelling::{has_word, last_name, mentions, referent};
+use super::spelling::{has_word, last_name, mentions, named, referent};
 use super::{hints, known, templates};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -61,6 +61,7 @@ fn names_in(code: impl ToTokens) -> Names {
 #[derive(Clone, Default)]
 pub struct Header {
     pub of_trait: Option<String>,
+    pub implementor: Option<String>,
     /// The names in its type, and in its trait's arguments.
     pub types: Names,
 }
@@ -69,7 +70,11 @@ impl Header {
     pub fn of(block: &ItemImpl) -> Self {
         let last = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
         let (ty, arguments) = (&block.self_ty, last.map(|it| &it.arguments));
-        Self { of_trait: last.map(|it| it.ident.to_string()), types: names_in(quote!(#ty #arguments)) }
+        Self {
+            of_trait: last.map(|it| it.ident.to_string()),
+            implementor: named(ty).map(|it| it.0),
+            types: names_in(quote!(#ty #arguments)),
+        }
     }
 }
 
@@ -145,7 +150,7 @@ impl Outline {
         let may_be_it = |name: &String| name == ty || self.records.is_alias(name);
         self.definitions.iter().any(|it| match &it.header {
             Some(header) => {
-                header.of_trait.as_deref() == Some(of_trait) && header.types.iter().any(may_be_it)
+                header.of_trait.as_deref() == Some(of_trait) && header.implementor.iter().any(may_be_it)
             }
             None => {
                 it.uses.contains(of_trait)

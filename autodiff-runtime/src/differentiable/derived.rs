@@ -82,6 +82,23 @@ impl<T: ?Sized> Content<T> for HasTangent<false> {
     }
 }
 
+/// The content of a field that is spelled `fn(..)`. Its shadow only leads to the derivative of what it points to.
+pub struct FunctionPointer;
+
+impl<T: PartialEq> Content<T> for FunctionPointer {
+    type Tangent = NoTangent;
+    const __LAYOUT: Layout = Layout::OTHER;
+    fn zero_tangent(_: &T) -> NoTangent {
+        NoTangent
+    }
+    fn move_along(_: &mut T, _: &NoTangent) {}
+    fn __visit(_: &T, _: Place<T>, _: &mut impl Visitor) {}
+    fn __follow_clone(value: &T, from: Place<T>, copy: &T, to: Place<T>) -> bool {
+        to.materialise(copy).store(from.load());
+        from.is_constant(value) || value == copy
+    }
+}
+
 fn expect_constant<T: ?Sized>(value: &T, place: Place<T>) {
     assert!(
         place.is_constant(value),

@@ -99,7 +99,7 @@ pub mod steps {
 
     pub trait OfDerived<T: ?Sized + Derived>: Sized {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn is_newtype(self) -> bool {
+        fn has_marked_deref(self) -> bool {
             T::IS_NEWTYPE
         }
     }
@@ -114,7 +114,7 @@ pub mod steps {
     impl<T: DerefMut> OfMutable<T> for &&Tag<T> {}
 
     pub trait OfOtherType<T: ?Sized + Deref>: Sized {
-        fn is_newtype(self) -> bool {
+        fn has_marked_deref(self) -> bool {
             false
         }
 

@@ -41,7 +41,7 @@ pub trait Follow<To: ?Sized, Via> {
     fn follow(place: Place<Self>) -> Place<To>;
 }
 
-/// [`Follow`], by at least one step.
+/// `Follow`, by at least one step.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the implicit conversion of `{Self}` to `{To}`",
     note = "if this is a trait object, mark the trait `#[differentiable]`, or `#[differentiable(dyn)]` if it has \

@@ -152,6 +152,7 @@ fn squared_peak(x: &[f64]) -> f64 {
 }
 
 #[differentiable(twice)]
+#[allow(clippy::needless_range_loop, reason = "a loop over indices is under test")]
 fn squared_lengths(x: &[f64]) -> f64 {
     let mut total = 1.0;
     for i in 0..x.len() {

@@ -227,6 +227,10 @@ impl<F: Fn(f64) -> f64> Link<F> {
     fn at(&self, x: f64) -> f64 {
         (self.function)(x)
     }
+
+    fn times(&self, x: f64) -> f64 {
+        self.at(2.0) * x
+    }
 }
 
 #[differentiable]
@@ -301,7 +305,7 @@ fn a_marked_function_may_be_passed_in_from_plain_code() {
 
 #[test]
 fn a_derived_struct_may_hold_a_function_pointer() {
-    #[derive(Differentiable)]
+    #[derive(Clone, Differentiable)]
     struct Neuron {
         weight: f64,
         activation: fn(f64) -> f64,
@@ -310,7 +314,41 @@ fn a_derived_struct_may_hold_a_function_pointer() {
     #[differentiable]
     fn output(weight: f64) -> f64 {
         let neuron = Neuron { weight, activation: cubed };
-        (neuron.activation)(neuron.weight)
+        let twin = neuron.clone();
+        (neuron.activation)(neuron.weight) + (twin.activation)(twin.weight)
     }
-    assert_eq!(gradient!(output, 2.0), 12.0);
+    assert_eq!(gradient!(output, 2.0), 24.0);
+}
+
+#[test]
+fn a_closure_that_a_struct_only_gives_constants_needs_no_derivative() {
+    struct Table(f64);
+
+    impl Table {
+        fn lookup(&self, t: f64) -> f64 {
+            self.0 * t
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Pair<T>(T, T);
+
+    impl Pair<f64> {
+        fn sampled(f: impl Fn(f64) -> f64) -> Self {
+            Self(f(1.0), f(2.0))
+        }
+    }
+
+    #[differentiable]
+    fn line(pair: &Pair<f64>, x: f64) -> f64 {
+        pair.0 + pair.1 * x
+    }
+
+    #[differentiable]
+    fn f(x: f64) -> f64 {
+        let table = Table(5.0);
+        let forcing = Link { function: |t: f64| table.lookup(t) };
+        forcing.times(x) + line(&Pair::sampled(|t| t + 1.0), x)
+    }
+    assert_eq!(gradient!(f, 1.0), 13.0);
 }

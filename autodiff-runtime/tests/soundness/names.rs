@@ -342,9 +342,17 @@ mod amplified {
         let twice = &mut once;
         twice.pass(x)
     }
+
+    pub fn through_an_element(x: f64) -> f64 {
+        let mut gain = Gain(x);
+        let mut once = &mut gain;
+        let stages = [&mut once];
+        stages[0].pass(x)
+    }
 }
 
 #[test]
 fn a_borrow_of_a_borrow_has_the_method_of_the_inner_one() {
     assert_eq!(value_and_gradient!(amplified::through_two_borrows, 3.0), (45.0, 30.0));
+    assert_eq!(jvp!(amplified::through_an_element, 3.0 => 1.0), (45.0, 30.0));
 }

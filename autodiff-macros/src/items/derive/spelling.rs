@@ -1,7 +1,7 @@
 //! What can be told about a field's type from the way it is written. A wrong guess cannot compile.
 
 use crate::syntax::names::{private, runtime};
-use crate::syntax::spelling::is_float;
+use crate::syntax::spelling::{bare, is_float};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit::{self, Visit};
@@ -164,6 +164,9 @@ pub fn can_be_asked(ty: &Type, owner: &DeriveInput) -> bool {
 /// What stands for the `Differentiable` impl of such a type, which may have none.
 pub fn asked(ty: &Type, owner: &DeriveInput) -> TokenStream {
     let (private, concrete) = (private(), without_lifetimes(ty, owner));
+    if matches!(bare(ty), Type::FnPtr(_)) {
+        return quote!(<#private::FunctionPointer as #private::Content<#ty>>);
+    }
     let answer =
         quote!({ use #private::OfAnyOrigin as _; #private::Origins::<#concrete>::IS_DIFFERENTIABLE });
     quote!(<#private::HasTangent<#answer> as #private::Content<#ty>>)
