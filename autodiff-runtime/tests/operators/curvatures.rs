@@ -115,3 +115,19 @@ fn extreme_arguments_do_not_overflow() {
     super::assert_near(&[hvp!(|x: f64| x.asinh(), 1e150 => 1.0)], &[-1e-300], 1e-14);
     super::assert_near(&[hvp!(|y: f64| 1e300 / y, 1e200 => 1.0)], &[2e-300], 1e-14);
 }
+
+#[test]
+fn a_zero_wins_over_an_infinity_through_a_rule() {
+    fn ripple(x: f64, y: f64) -> f64 {
+        x * y.sin()
+    }
+
+    #[derivative(of = ripple, jvp)]
+    fn ripple_jvp(x: f64, y: f64) -> (f64, impl Fn(f64, f64) -> f64, impl Fn(f64, (f64, f64)) -> (f64, f64)) {
+        let (sin, cos) = y.sin_cos();
+        let second = move |v: f64, (dx, dy): (f64, f64)| (v * cos * dy, v * (cos * dx - x * sin * dy));
+        (x * sin, move |dx, dy| dx * sin + dy * x * cos, second)
+    }
+    // The function is zero everywhere, though the slope of its root is infinite.
+    assert_eq!(hvp!(|y: f64| ripple(0.0, y).sqrt(), 1.0 => 1.0), 0.0);
+}

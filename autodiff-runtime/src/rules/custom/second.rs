@@ -4,6 +4,7 @@ use super::derived;
 use super::flat::Tangents;
 use super::linear::{Packs, TwoWay};
 use super::ports::Ports;
+use crate::real::scale;
 use crate::tangent::tuple::Tuple;
 use crate::tape::trace::inner::Direction;
 use crate::tape::trace::{self, FlatRule};
@@ -98,10 +99,23 @@ where
         if let Some(marked) = S::MARKED {
             return Some(derived::bend(self, marked, cotangents, tangents));
         }
-        let change =
-            self.second.bend(unflatten(&self.outputs, cotangents), unflatten(&self.inputs, tangents))?;
-        self.inputs.expect_shape_of(&change, "tangent from a rule's second derivative");
-        Some(change.to_flat())
+        let bend = |cotangents: &[f64]| {
+            let change =
+                self.second.bend(unflatten(&self.outputs, cotangents), unflatten(&self.inputs, tangents))?;
+            self.inputs.expect_shape_of(&change, "tangent from a rule's second derivative");
+            Some(change.to_flat())
+        };
+        if cotangents.iter().all(|it| it.is_finite()) {
+            return bend(cotangents);
+        }
+        // A zero would not win in the user's arithmetic. That is linear in the cotangents, so they are applied afterwards.
+        let mut total =
+            bend(&Vec::from_iter(cotangents.iter().map(|&it| if it.is_finite() { it } else { 0.0 })))?;
+        for (position, &cotangent) in cotangents.iter().enumerate().filter(|it| !it.1.is_finite()) {
+            let changes = bend(&trace::unit(position, cotangents.len()))?;
+            total.iter_mut().zip(changes).for_each(|(total, change)| *total += scale(cotangent, change));
+        }
+        Some(total)
     }
 
     fn refusal(&self) -> Option<&'static str> {
