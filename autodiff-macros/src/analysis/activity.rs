@@ -182,10 +182,7 @@ impl Solver<'_> {
             lent.extend(written_receiver(call, self.body, self.types, self.loans));
         }
         let is_procedure = self.discarded[expr]
-            && expr
-                .as_call()
-                .and_then(Call::as_method)
-                .is_none_or(|(_, name)| !hints::is_of_std(&name) && !hints::is_of_containers(&name));
+            && expr.as_call().and_then(Call::as_method).is_none_or(|(_, name)| !hints::is_of_library(&name));
         for &operand in operands.iter().skip(receiver.iter().len()).filter(|_| is_given_varying) {
             let Loans { possible, evident, .. } = &self.loans[operand];
             let may_view = is_procedure || matches!(expr.kind, ExprKind::Binary(..));
@@ -202,7 +199,7 @@ impl Solver<'_> {
         let method = call.as_method();
         if call.arguments.iter().any(|argument| self.varies(argument)) {
             if let Some((object, name)) = &method {
-                if !hints::is_of_std(name) && !hints::is_of_containers(name) {
+                if !hints::is_of_library(name) {
                     let Loans { callables, held, .. } = &self.loans[*object];
                     let called = if self.types[*object] == Type::Callable { callables } else { held };
                     called.iter().for_each(|&callable| self.feed(callable));

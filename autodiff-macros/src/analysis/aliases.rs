@@ -158,8 +158,7 @@ fn may_lack_derivative(callable: LocalId, body: &Body) -> bool {
             .filter(|it| !matches!(it.callee, Callee::Function(_)))
             .and_then(|it| it.callee.name());
         name.is_some_and(|name| {
-            !hints::is_of_std(&name.to_string())
-                && !hints::is_of_containers(&name.to_string())
+            !hints::is_of_library(&name.to_string())
                 && !Outline::around(name).is_some_and(|outline| outline.callables.is_marked(name))
         })
     };

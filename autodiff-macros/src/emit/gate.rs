@@ -42,7 +42,7 @@ impl Emitter<'_> {
             true => *ty != Type::Unknown,
             false if hints::is_of_slices(name) && *ty != Type::Unknown => true,
             false if (is_field || self.is_shared(receiver)) && !has_varying => hints::is_of_std(name),
-            false => hints::is_of_std(name) || hints::is_of_containers(name),
+            false => hints::is_of_library(name),
         };
         let can_be_named_again = match self.varies(receiver.root()) {
             true => receiver.is_place() || !has_varying,

@@ -61,7 +61,7 @@ impl Site {
 }
 
 fn is_of_std(name: &str) -> bool {
-    hints::is_of_std(name) || hints::is_of_containers(name) || hints::makes_iterator(name) || name == "new"
+    hints::is_of_library(name) || hints::makes_iterator(name) || name == "new"
 }
 
 /// The runtime's `Count`.

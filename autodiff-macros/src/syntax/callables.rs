@@ -31,25 +31,22 @@ impl Spelled {
 pub struct Callables {
     aliases: HashMap<String, Spelled>,
     /// The result of each function of a name, if it is marked.
-    results: HashMap<String, Vec<Spelled>>,
+    results: HashMap<String, Vec<Option<Spelled>>>,
     /// The parameters of each function, and the fields of each struct.
     operands: HashMap<String, Vec<Spelled>>,
     /// The fields that may vary of each struct that is `Differentiable`.
     parts: HashMap<String, Vec<Spelled>>,
     /// The types that have a parameter which is bounded as a closure, by themselves or by an impl.
     over_closures: HashSet<String>,
-    /// Whether every function of a name is marked.
-    are_marked: HashMap<String, bool>,
 }
 
 impl Callables {
     pub fn add_function(&mut self, function: &Signature, is_marked: bool) {
         let result = match &function.output {
-            ReturnType::Type(_, ty) if is_marked => Spelled::of(ty),
-            _ => Spelled::Other,
+            ReturnType::Type(_, ty) => Spelled::of(ty),
+            ReturnType::Default => Spelled::Other,
         };
-        self.results.entry(function.ident.to_string()).or_default().push(result);
-        *self.are_marked.entry(function.ident.to_string()).or_insert(true) &= is_marked;
+        self.results.entry(function.ident.to_string()).or_default().push(is_marked.then_some(result));
         let typed = function
             .inputs
             .iter()
@@ -96,9 +93,8 @@ impl Callables {
 
     /// Whether every function of this name is marked, and returns something to call.
     pub fn is_maker(&self, name: &Ident) -> bool {
-        self.results
-            .get(&name.to_string())
-            .is_some_and(|results| results.iter().all(|ty| self.is_callable(ty)))
+        let makes = |result: &Option<Spelled>| result.as_ref().is_some_and(|ty| self.is_callable(ty));
+        self.results.get(&name.to_string()).is_some_and(|results| results.iter().all(makes))
     }
 
     /// Whether a struct of this name may hold a closure along with its derivative.
@@ -110,7 +106,7 @@ impl Callables {
     }
 
     pub fn is_marked(&self, function: &Ident) -> bool {
-        self.are_marked.get(&function.to_string()) == Some(&true)
+        self.results.get(&function.to_string()).is_some_and(|results| results.iter().all(Option::is_some))
     }
 
     fn is_callable(&self, ty: &Spelled) -> bool {

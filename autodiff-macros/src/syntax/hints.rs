@@ -71,9 +71,14 @@ pub fn is_of_containers(name: &str) -> bool {
         )
 }
 
+/// The methods of both lists.
+pub fn is_of_library(name: &str) -> bool {
+    is_of_std(name) || is_of_containers(name)
+}
+
 /// Methods whose result may hold the items of their operands. A closure that is missed there panics when it is called.
 pub fn passes_items(name: &str) -> bool {
-    (is_of_std(name) || is_of_containers(name)) && item_parameter(name).is_none() && !takes_predicate(name)
+    is_of_library(name) && item_parameter(name).is_none() && !takes_predicate(name)
 }
 
 /// Further methods of slices, as for [`is_of_containers`].

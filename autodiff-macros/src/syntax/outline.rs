@@ -140,8 +140,7 @@ impl Outline {
     /// Whether the crate has such a [setter](Self::setters). One that is missed panics if it stores a varying value.
     pub fn has_setter(name: &Ident) -> bool {
         let text = name.to_string();
-        !hints::is_of_std(&text)
-            && !hints::is_of_containers(&text)
+        !hints::is_of_library(&text)
             && Self::around(name).is_some_and(|outline| outline.setters.contains(&text))
     }
 

@@ -45,11 +45,15 @@ impl Cone {
 
     /// The same, for a new slot that has been made already.
     pub(crate) fn record(self, inputs: Vec<u32>, output: u32) {
-        let rule = Apex { cone: self, slopes: RefCell::new(self.slopes(&vec![0.0; inputs.len()])) };
+        let rule = Apex { cone: self, slopes: RefCell::new(self.conventional_slopes(inputs.len())) };
         trace::call(inputs, vec![output], Rc::new(rule), false);
     }
 
-    /// Those just past the apex in this direction. With no direction they are the conventional ones.
+    fn conventional_slopes(self, operands: usize) -> Vec<f64> {
+        self.slopes(&vec![0.0; operands])
+    }
+
+    /// Those just past the apex in this direction.
     fn slopes(self, direction: &[f64]) -> Vec<f64> {
         let over = |size: f64, &part: &f64| if part == 0.0 { 0.0 } else { part / size };
         match self {
@@ -95,7 +99,7 @@ impl Apex {
 
     /// Takes the side that a touching operand has in one direction. If the opposite one disagrees, no slope is right.
     fn settle(&self, pass: Pass, found: &[f64]) {
-        let (mut slopes, usual) = (self.slopes.borrow_mut(), self.cone.slopes(&vec![0.0; found.len()]));
+        let (mut slopes, usual) = (self.slopes.borrow_mut(), self.cone.conventional_slopes(found.len()));
         if pass == Pass::Ahead || *slopes == usual {
             slopes.copy_from_slice(found);
         } else if found != usual && zip(&*slopes, found).any(|(a, b)| (a - b).abs() > 1e-9) {
@@ -114,7 +118,7 @@ fn shares(slopes: &[f64], cotangents: &[f64]) -> Vec<f64> {
 
 impl FlatRule for Apex {
     fn push_forward(&self, tangents: &[f64]) -> Vec<f64> {
-        image(&self.cone.slopes(&vec![0.0; tangents.len()]), tangents)
+        image(&self.cone.conventional_slopes(tangents.len()), tangents)
     }
 
     fn pull_back(&self, cotangents: &[f64]) -> Vec<f64> {
